@@ -1,0 +1,2 @@
+find_package(yaml-cpp CONFIG REQUIRED)
+rowcall_folder(bundle model sql yaml-cpp::yaml-cpp)

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+#include "model/job.h"
+
+// The one way in for a job: reads a bundle or a Jobs API file, with the code that it names, and checks all of it.
+namespace rowcall::bundle {
+
+struct SavedQuery {
+  std::string id;
+  std::string name;
+  std::string text;
+};
+
+// What a job may name that lives in the home rather than beside it.
+class HomeObjects {
+ public:
+  virtual ~HomeObjects() = default;
+  virtual fs::path workspace_folder() const = 0;  // Stands for /Workspace.
+  virtual std::optional<SavedQuery> find_query(std::string_view id_or_name) = 0;
+  virtual std::optional<model::JobId> find_job(std::string_view id_or_name) = 0;
+};
+
+struct Request {
+  fs::path folder;  // The user's working folder, absolute. The process's own is never used.
+  // A key in the bundle at or above `folder`, a bundle's folder, or a job file. Empty for that bundle as a whole.
+  std::string job;
+  std::string target;
+  TextMap variables;    // --var
+  TextMap environment;  // The user's. The process's own is never used.
+  TextMap parameters;   // --param, which counts as passed when looking for parameters that nothing passes.
+  bool strict = false;  // What Databricks would refuse and Rowcall allows is an error, not a warning.
+  // For a run: problems are reported only for the chosen job and its children, and several jobs need a choice.
+  bool needs_one_job = false;
+};
+
+struct Loaded {
+  std::vector<Problem> problems;  // All of them, by file and line. With any error, `jobs` is empty.
+  // The chosen job and its children, or with none chosen the whole bundle. A child that is only a saved job in
+  // the home is absent. Ids are the same on every load: they follow from bundle name, target and key, or a path.
+  model::JobSet jobs;
+  std::optional<model::JobId> chosen;
+  // Loads the chosen job again from anywhere, as a repair must: absolute, with the target and the variables that
+  // came from flags or the environment spelled out, and with no environment.
+  Request again;
+};
+
+// Nothing if `request.job` is no file, folder or bundle key, so that the caller can look for a saved job.
+std::optional<Loaded> load(const Request& request, HomeObjects& home);
+
+// The job keys of the bundle at or above `folder`, for hints. Empty if there is none or it cannot be read.
+std::vector<std::string> job_keys(const Request& request);
+
+// Writes a small working bundle and returns its files. Throws UsageError rather than overwrite anything.
+std::vector<fs::path> write_starter_bundle(const fs::path& folder);
+
+}  // namespace rowcall::bundle

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/time.h"
+
+// A job's settings, checked and typed. Text fields may still hold {{...}} references.
+namespace rowcall::model {
+
+using JobId = std::int64_t;
+
+// SQL or a notebook, read when the job was loaded, so that every iteration and a resumed run see one version.
+struct Code {
+  std::string text;
+  Place origin;  // Where `text` begins: a file (by absolute path), a spot in the job file, or a saved query.
+};
+
+// A wheel that a bundle builds from its own source.
+struct Artifact {
+  std::string folder;
+  std::string build_command;  // Empty for the default build.
+};
+
+struct Libraries {
+  std::vector<std::string> requirements;  // As lines of a pip requirements file. Paths are absolute and may be globs.
+  std::vector<Artifact> artifacts;        // To build before the globs are expanded.
+};
+
+struct SqlTask {
+  Code code;
+  TextMap parameters;
+};
+
+struct NotebookTask {
+  std::string path;  // As Databricks would report it.
+  Code code;
+  TextMap parameters;
+  bool sql_only = false;  // It names a warehouse, where any other cell fails.
+};
+
+struct ScriptTask {
+  std::string file;  // Absolute.
+  std::vector<std::string> parameters;
+};
+
+struct WheelTask {
+  std::string package;
+  std::string entry_point;
+  std::vector<std::string> parameters;
+  std::optional<TextMap> named_parameters;  // Set in the keyword form, which receives the job's parameters too.
+};
+
+enum class Comparison { equal, not_equal, greater, greater_or_equal, less, less_or_equal };
+
+struct ConditionTask {
+  Comparison comparison = Comparison::equal;
+  std::string left;
+  std::string right;
+};
+
+struct RunJobTask {
+  JobId job_id = 0;
+  TextMap parameters;
+};
+
+// What rowcall.yml says about a loop. Rates are shares from 0 to 1.
+struct LoopPolicy {
+  std::vector<std::string> key;  // The columns that identify a row; empty for the whole row.
+  std::optional<std::int64_t> stop_after_failures;
+  std::optional<double> stop_at_failure_rate;
+  std::int64_t failure_rate_min_iterations = 20;  // The rate is judged once this many have ended.
+  std::int64_t tolerate_failures = 0;
+  double tolerate_failure_rate = 0;
+  std::optional<double> starts_per_second;
+};
+
+struct Task;
+
+struct ForEachTask {
+  std::string inputs;
+  int concurrency = 1;
+  std::shared_ptr<const Task> task;
+  LoopPolicy policy;
+};
+
+// Valid on Databricks but not runnable here. It fails with `reason` when it is reached.
+struct UnsupportedTask {
+  Problem reason;
+};
+
+enum class RunIf { all_success, at_least_one_success, none_failed, all_done, at_least_one_failed, all_failed };
+
+struct Dependency {
+  std::string task_key;
+  std::optional<bool> outcome;  // Towards a condition task.
+};
+
+struct Task {
+  std::string key;
+  std::variant<SqlTask, NotebookTask, ScriptTask, WheelTask, ConditionTask, RunJobTask, ForEachTask, UnsupportedTask>
+      action;
+  std::vector<Dependency> depends_on;
+  RunIf run_if = RunIf::all_success;
+  bool disabled = false;
+  int max_retries = 0;  // -1 for no end.
+  Millis retry_interval_ms = 0;
+  bool retry_on_timeout = false;
+  Millis timeout_ms = 0;  // 0 for none.
+  Libraries libraries;
+  Place place;
+  std::string settings_json;  // The task as the Jobs API writes it, with references unresolved.
+
+  const ForEachTask* loop() const { return std::get_if<ForEachTask>(&action); }
+  // What an attempt runs: a loop's nested task, or else the task itself.
+  const Task& body() const { return loop() != nullptr ? *loop()->task : *this; }
+};
+
+struct Job {
+  JobId id = 0;
+  std::string key;  // The bundle's resource key, or the job file's name without its extension.
+  std::string name;
+  TextMap parameters;       // The defaults.
+  std::vector<Task> tasks;  // Acyclic, with unique keys, each after the tasks that it depends on.
+  int max_concurrent_runs = 1;
+  bool queue = true;
+  Millis timeout_ms = 0;      // 0 for none.
+  std::string settings_json;  // The job as the Jobs API writes it, ignored settings included.
+};
+
+// A job together with every job that it can start.
+using JobSet = std::map<JobId, std::shared_ptr<const Job>>;
+
+// The form in which the run store keeps jobs, code included. Every later release must be able to read it.
+std::string serialize(const JobSet& jobs);
+JobSet deserialize(std::string_view text);
+
+}  // namespace rowcall::model

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/job.h"
+
+namespace rowcall::model {
+
+struct Cell {
+  std::string language;  // python, sql, md, or another magic's name such as pip or run.
+  std::string title;
+  Code code;  // Without the magic and the MAGIC prefixes.
+};
+
+// Whether Databricks would take the file for a notebook: an .ipynb, or source with the header line.
+bool is_notebook(const Code& file);
+
+// Splits a source-format notebook, an .ipynb or a plain .py or .sql file, told apart by the origin's extension.
+// Throws Error, with the place, if it cannot be read.
+std::vector<Cell> parse_notebook(const Code& file);
+
+}  // namespace rowcall::model

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/table.h"
+
+// What one attempt showed. A notebook has a cell for each of its own that ran; other tasks have one, with no source.
+namespace rowcall::model {
+
+struct Printed {
+  std::string text;
+  bool is_stderr = false;
+
+  bool operator==(const Printed&) const = default;
+};
+
+struct CellOutput {
+  std::string language;  // python, sql or md.
+  std::string title;
+  std::string source;
+  std::vector<std::variant<Printed, Table>> shown;  // In order.
+  std::string error;                                // In full: a traceback, or a SQL error with its caret.
+
+  bool operator==(const CellOutput&) const = default;
+};
+
+struct Output {
+  std::vector<CellOutput> cells;
+  std::optional<std::string> result;  // A notebook's exit value; "true" or "false" for a condition.
+  bool cut = false;                   // Something was dropped at limits::output_bytes.
+
+  bool operator==(const Output&) const = default;
+};
+
+}  // namespace rowcall::model

@@ -1,0 +1,1 @@
+rowcall_folder(sql base)

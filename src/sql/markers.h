@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+// What can be said of SQL text from its tokens alone.
+namespace rowcall::sql {
+
+struct Marker {
+  std::string name;
+  Place place;
+};
+
+// Each :name and legacy {{name}} that needs a value. Never throws: it stops at text that cannot be read.
+std::vector<Marker> find_markers(std::string_view text, const Place& origin);
+
+// Whether a prompt can run the text: it ends with a semicolon that is outside strings and comments.
+bool ends_statement(std::string_view text);
+
+}  // namespace rowcall::sql

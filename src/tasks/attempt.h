@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+#include "model/job.h"
+#include "model/output.h"
+#include "model/references.h"
+
+namespace rowcall::tasks {
+
+// The command that asked for the run. It may be another process than this one.
+struct Caller {
+  fs::path folder;
+  TextMap environment;
+  std::string python;  // --python; empty for Rowcall's own interpreter.
+};
+
+// One try of a task or an iteration.
+struct Attempt {
+  std::shared_ptr<const model::Task> task;  // Never a loop or a run_job_task; the service runs those itself.
+  model::Arguments arguments;
+  std::shared_ptr<const Caller> caller;
+  bool in_loop = false;
+  bool read_only = false;       // For `plan`: a statement that would write fails with code READ_ONLY.
+  bool keeps_all_rows = false;  // Another task reads this SQL result, so it is whole or the attempt fails.
+  std::string receipt_key;      // See warehouse::SessionOptions.
+  // Another task's value as JSON. Throws Error if there is no such task.
+  std::function<std::optional<std::string>(const std::string& task_key, const std::string& name)> read_value;
+};
+
+struct Outcome {
+  // The message is the cause on one line, such as "ValueError: no rate"; the cell's output has the whole trace.
+  std::optional<Problem> error;
+  model::Output output;
+  TextMap values;                     // Task values as JSON, including those set before a failure.
+  std::vector<std::string> warnings;  // For the run, which shows equal ones once.
+};
+
+}  // namespace rowcall::tasks

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+
+#include "tasks/attempt.h"
+#include "warehouse/warehouse.h"
+
+namespace rowcall::tasks {
+
+// Runs an attempt of any task type on the calling thread. Safe to use from many threads.
+class Runners {
+ public:
+  // `cache_folder` holds installed libraries. `warehouse` is called only by attempts that run SQL.
+  Runners(fs::path cache_folder, std::function<warehouse::Warehouse&()> warehouse);
+  // Ends every Python process.
+  ~Runners();
+
+  // Starts in the background the interpreters that the job will need, so that they load during its lookups.
+  void warm_up(const model::Job& job, const std::shared_ptr<const Caller>& caller);
+
+  // Never throws. A stop request ends the query or the whole process group promptly; the outcome then has an
+  // error with code CANCELED, and the output so far.
+  Outcome run(const Attempt& attempt, const std::stop_token& stop);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace rowcall::tasks

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/table.h"
+
+// Arrow's C data interface.
+struct ArrowSchema;
+struct ArrowArray;
+
+namespace rowcall::warehouse {
+
+// A parameter's value: `text` cast to `type`. Task parameters and widgets are strings.
+struct Argument {
+  std::optional<std::string> text;  // Nothing for NULL.
+  std::string type = "STRING";
+};
+
+// Databricks SQL: any number of statements.
+struct Script {
+  std::string text;
+  Place origin{"", 1, 1};  // Where `text` begins, so that errors point into the user's file.
+  std::map<std::string, Argument, std::less<>> named;
+  std::vector<Argument> positional;
+};
+
+// Fetching stops here, and the table says that it was cut.
+struct RowLimit {
+  std::size_t rows;
+  std::size_t bytes;
+};
+
+// Takes a query's result as Arrow, batch by batch. The session releases each structure that was not moved from.
+struct ArrowSink {
+  std::function<void(const std::vector<Column>&, ArrowSchema&)> begin;
+  std::function<void(ArrowArray&)> batch;
+};
+
+// One connection, with its own current catalog and schema, variables and temporary views, for one thread at a time.
+// Every call throws Error with Spark's error class and the user's place; after a stop request, with code CANCELED.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  // Runs the statements in order, each in its own transaction, and returns the last query's result.
+  virtual std::optional<Table> execute(const Script& script, RowLimit limit, std::stop_token stop) = 0;
+
+  // For one statement: a query's columns without running it, or nothing if it is not a query.
+  virtual std::optional<std::vector<Column>> describe(const Script& script) = 0;
+  // Runs one query.
+  virtual void fetch_arrow(const Script& script, const ArrowSink& sink, std::stop_token stop) = 0;
+};
+
+}  // namespace rowcall::warehouse

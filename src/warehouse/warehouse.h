@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+#include "warehouse/session.h"
+
+namespace rowcall::warehouse {
+
+// A read-only table in `system.rowcall` whose rows come from elsewhere.
+struct ProvidedTable {
+  // Values as text, each to be cast to its column's type; a TIMESTAMP is milliseconds since 1970.
+  using Row = std::vector<std::optional<std::string>>;
+  // Fills in the next row, or gives false. It is called from any thread, but from one at a time.
+  using Reader = std::function<bool(Row&)>;
+
+  std::string name;
+  std::vector<Column> columns;
+  // `run_id` is set when the query can only want rows with that value in their run_id column.
+  std::function<Reader(std::optional<std::int64_t> run_id)> open;
+};
+
+struct SessionOptions {
+  // Names the attempt of a SQL task, whose script is the session's only one. Each writing statement then commits a
+  // receipt with its effect, and running the script again under this key goes on after the last receipt.
+  std::string receipt_key;
+  // A statement that would change the warehouse fails with code READ_ONLY, before it has any effect.
+  bool read_only = false;
+};
+
+// The embedded warehouse: catalogs in DuckDB files under one folder. Safe to use from many threads.
+class Warehouse {
+ public:
+  // Creates what is missing. One process at a time may open a folder.
+  explicit Warehouse(const fs::path& folder, std::vector<ProvidedTable> provided = {});
+  ~Warehouse();
+
+  // The session must not outlive the warehouse.
+  std::unique_ptr<Session> connect(SessionOptions options = {});
+
+  // Cheap, since it is answered from memory.
+  std::size_t receipt_key_count() const;
+  std::vector<std::string> receipt_keys() const;
+  void forget_receipts(const std::vector<std::string>& keys);
+
+  // Holds back writing statements, calls `meanwhile`, and copies every catalog as it then is into a new folder.
+  void copy_to(const fs::path& folder, const std::function<void()>& meanwhile);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace rowcall::warehouse
