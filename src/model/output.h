@@ -35,4 +35,16 @@ struct Output {
   bool operator==(const Output&) const = default;
 };
 
+// A SQL task's result, or a notebook's last `display`. Null if there is none.
+template <typename MaybeConstOutput>
+auto* last_table(MaybeConstOutput& output) {
+  decltype(std::get_if<Table>(output.cells.data()->shown.data())) last = nullptr;
+  for (auto& cell : output.cells) {
+    for (auto& shown : cell.shown) {
+      if (auto* table = std::get_if<Table>(&shown)) last = table;
+    }
+  }
+  return last;
+}
+
 }  // namespace rowcall::model
