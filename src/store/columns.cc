@@ -1,0 +1,106 @@
+#include "store/columns.h"
+
+#include <fmt/format.h>
+
+#include "base/json.h"
+#include "base/json_text.h"
+
+namespace rowcall::store {
+namespace {
+
+std::string encode(const std::vector<std::string>& texts) {
+  std::vector<std::string> quoted;
+  quoted.reserve(texts.size());
+  for (const std::string& text : texts) quoted.push_back(json_quote(text));
+  return json_array(quoted);
+}
+
+template <typename Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <typename Value>
+void read_optional(const Json& json, std::optional<Value>& value) {
+  value = json.is_null() ? std::nullopt : std::optional(json.get<Value>());
+}
+
+}  // namespace
+
+engine::Progress read_progress(Rows& rows) {
+  engine::Progress progress;
+  rows.read(progress.state, progress.attempts, progress.retries, progress.recoveries, progress.keeps_child,
+            progress.due, progress.start_time, progress.end_time);
+  return progress;
+}
+
+std::optional<AttemptRecord> read_attempt(Rows& rows) {
+  const auto id = rows.get<std::optional<Id>>();
+  if (!id) return std::nullopt;
+  AttemptRecord attempt{*id};
+  rows.read(attempt.number, attempt.pass, attempt.state, attempt.start_time, attempt.end_time, attempt.child_run_id,
+            attempt.list_id, attempt.result);
+  if (auto code = rows.get<std::optional<std::string>>()) {
+    attempt.error = {std::move(*code)};
+    rows.read(attempt.error->message, attempt.error->place);
+  }
+  return attempt;
+}
+
+std::string encode(const TextMap& map) {
+  std::string text = "{";
+  for (const auto& [name, value] : map) {
+    text += fmt::format("{}{}:{}", text.size() > 1 ? "," : "", json_quote(name), json_quote(value));
+  }
+  return text + "}";
+}
+
+std::string encode(const Origin& origin) {
+  return to_text(
+      {{"folder", origin.folder}, {"job", origin.job}, {"target", origin.target}, {"variables", origin.variables}});
+}
+
+std::string encode(const RunRequest& request) {
+  return to_text({{"parameters", request.parameters},
+                  {"only", request.only},
+                  {"concurrency", or_null(request.concurrency)},
+                  {"limit", or_null(request.limit)},
+                  {"python", request.python},
+                  {"strict", request.strict},
+                  {"repair_parameters", request.repair_parameters},
+                  {"repair_concurrency", or_null(request.repair_concurrency)}});
+}
+
+std::string encode(const model::Arguments& arguments) {
+  return fmt::format("[{},{}]", encode(arguments.named), encode(arguments.positional));
+}
+
+void decode(std::string_view text, TextMap& map) { parse_json(text).get_to(map); }
+
+void decode(std::string_view text, Origin& origin) {
+  const Json json = parse_json(text);
+  json.at("folder").get_to(origin.folder);
+  json.at("job").get_to(origin.job);
+  json.at("target").get_to(origin.target);
+  json.at("variables").get_to(origin.variables);
+}
+
+void decode(std::string_view text, RunRequest& request) {
+  const Json json = parse_json(text);
+  json.at("parameters").get_to(request.parameters);
+  json.at("only").get_to(request.only);
+  read_optional(json.at("concurrency"), request.concurrency);
+  read_optional(json.at("limit"), request.limit);
+  json.at("python").get_to(request.python);
+  json.at("strict").get_to(request.strict);
+  json.at("repair_parameters").get_to(request.repair_parameters);
+  read_optional(json.at("repair_concurrency"), request.repair_concurrency);
+}
+
+void decode(std::string_view text, model::Arguments& arguments) {
+  const Json json = parse_json(text);
+  json.at(0).get_to(arguments.named);
+  json.at(1).get_to(arguments.positional);
+}
+
+}  // namespace rowcall::store

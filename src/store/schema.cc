@@ -1,0 +1,123 @@
+#include "store/schema.h"
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+
+namespace rowcall::store {
+namespace {
+
+// States are engine::State's numbers, and times are milliseconds since 1970, with 0 for none.
+constexpr std::string_view version_1 = R"(
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO settings VALUES ('identity', lower(hex(randomblob(8))));
+
+CREATE TABLE queries (
+  id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, text TEXT NOT NULL,
+  create_time INTEGER NOT NULL, update_time INTEGER NOT NULL);
+
+-- A job with its children and their code, shared by every run that used that version.
+CREATE TABLE definitions (id INTEGER PRIMARY KEY AUTOINCREMENT, hash INTEGER NOT NULL, jobs TEXT NOT NULL);
+CREATE INDEX definitions_by_hash ON definitions (hash);
+
+CREATE TABLE jobs (
+  id INTEGER PRIMARY KEY, key TEXT NOT NULL, name TEXT NOT NULL, definition_id INTEGER NOT NULL,
+  origin TEXT NOT NULL, create_time INTEGER NOT NULL, update_time INTEGER NOT NULL);
+
+CREATE TABLE runs (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, job_id INTEGER NOT NULL, name TEXT NOT NULL, definition_id INTEGER NOT NULL,
+  origin TEXT NOT NULL, request TEXT NOT NULL, parameters TEXT NOT NULL,
+  parent_run_id INTEGER, parent_attempt_id INTEGER, interrupted INTEGER NOT NULL,
+  state INTEGER NOT NULL, stop INTEGER, message TEXT NOT NULL, repair_count INTEGER NOT NULL,
+  start_time INTEGER NOT NULL, end_time INTEGER NOT NULL);
+CREATE INDEX runs_by_job ON runs (job_id, id);
+CREATE INDEX runs_by_parent ON runs (parent_run_id) WHERE parent_run_id IS NOT NULL;
+CREATE INDEX runs_unfinished ON runs (id) WHERE state < 3;
+
+-- The original run is pass 0, and each repair is another.
+CREATE TABLE passes (
+  run_id INTEGER NOT NULL, number INTEGER NOT NULL, definition_id INTEGER NOT NULL, state INTEGER NOT NULL,
+  start_time INTEGER NOT NULL, end_time INTEGER NOT NULL, PRIMARY KEY (run_id, number)) WITHOUT ROWID;
+
+CREATE TABLE warnings (run_id INTEGER NOT NULL, text TEXT NOT NULL, UNIQUE (run_id, text));
+
+CREATE TABLE tasks (
+  id INTEGER PRIMARY KEY, run_id INTEGER NOT NULL, key TEXT NOT NULL,
+  position INTEGER,  -- NULL once a repair's settings no longer have the task.
+  nested_key TEXT, list_id INTEGER, has_sql_rows INTEGER NOT NULL DEFAULT 0, rows_left_out INTEGER NOT NULL DEFAULT 0,
+  state INTEGER NOT NULL DEFAULT 0, attempts INTEGER NOT NULL DEFAULT 0, retries INTEGER NOT NULL DEFAULT 0,
+  recoveries INTEGER NOT NULL DEFAULT 0, keeps_child INTEGER NOT NULL DEFAULT 0, due INTEGER NOT NULL DEFAULT 0,
+  start_time INTEGER NOT NULL DEFAULT 0, end_time INTEGER NOT NULL DEFAULT 0,
+  message TEXT NOT NULL DEFAULT '', outcome INTEGER, is_current INTEGER NOT NULL DEFAULT 0,
+  refreshing INTEGER NOT NULL DEFAULT 0, stop INTEGER,
+  total INTEGER NOT NULL DEFAULT 0, next_fresh INTEGER NOT NULL DEFAULT 0, running INTEGER NOT NULL DEFAULT 0,
+  succeeded INTEGER NOT NULL DEFAULT 0, failed INTEGER NOT NULL DEFAULT 0, removed INTEGER NOT NULL DEFAULT 0,
+  ended_in_pass INTEGER NOT NULL DEFAULT 0, failed_in_pass INTEGER NOT NULL DEFAULT 0,
+  UNIQUE (run_id, key));
+
+-- A SQL task's result or a loop's literal inputs. A loop over a SQL task's rows shares that task's list.
+CREATE TABLE lists (id INTEGER PRIMARY KEY, run_id INTEGER NOT NULL, size INTEGER NOT NULL, is_cut INTEGER NOT NULL);
+CREATE INDEX lists_by_run ON lists (run_id);
+CREATE TABLE list_items (
+  list_id INTEGER NOT NULL, position INTEGER NOT NULL, json TEXT NOT NULL,
+  PRIMARY KEY (list_id, position)) WITHOUT ROWID;
+
+-- What reading a loop's inputs again changed. The list stays as it was, so that indexes keep their meaning.
+CREATE TABLE row_changes (
+  task_id INTEGER NOT NULL, position INTEGER NOT NULL, pass INTEGER NOT NULL, before TEXT, after TEXT,
+  PRIMARY KEY (task_id, position, pass)) WITHOUT ROWID;
+
+CREATE TABLE iterations (
+  task_id INTEGER NOT NULL, position INTEGER NOT NULL,
+  state INTEGER NOT NULL, attempts INTEGER NOT NULL, retries INTEGER NOT NULL, recoveries INTEGER NOT NULL,
+  keeps_child INTEGER NOT NULL, due INTEGER NOT NULL, start_time INTEGER NOT NULL, end_time INTEGER NOT NULL,
+  PRIMARY KEY (task_id, position)) WITHOUT ROWID;
+
+CREATE TABLE attempts (
+  id INTEGER PRIMARY KEY, task_id INTEGER NOT NULL,
+  position INTEGER NOT NULL,  -- -1 outside a loop.
+  number INTEGER NOT NULL, pass INTEGER NOT NULL, state INTEGER NOT NULL,
+  start_time INTEGER NOT NULL, end_time INTEGER NOT NULL DEFAULT 0, child_run_id INTEGER, list_id INTEGER,
+  error_code TEXT, error_message TEXT, error_place TEXT, result TEXT, arguments TEXT NOT NULL, output TEXT,
+  UNIQUE (task_id, position, number));
+
+-- A notebook's cells are the same in every iteration, so outputs name them by hash.
+CREATE TABLE cell_sources (task_id INTEGER NOT NULL, hash INTEGER NOT NULL, text TEXT NOT NULL, UNIQUE (task_id, hash));
+
+CREATE TABLE task_values (attempt_id INTEGER NOT NULL, name TEXT NOT NULL, json TEXT NOT NULL, UNIQUE (attempt_id, name));
+)";
+
+std::size_t checked_version(Database& database, std::size_t newest) {
+  const auto version = *database.find<std::size_t>("PRAGMA user_version");
+  if (version <= newest) return version;
+  database.leave_untouched();
+  throw StoreError("STORE_TOO_NEW",
+                   fmt::format("the run store has format version {}, and this Rowcall reads up to {}", version, newest),
+                   {database.file().string()}, "use the newer Rowcall that wrote it, or another --home");
+}
+
+}  // namespace
+
+std::span<const std::string_view> migrations() {
+  static constexpr std::array scripts{version_1};
+  return scripts;
+}
+
+void migrate(Database& database, std::span<const std::string_view> scripts) {
+  if (checked_version(database, scripts.size()) == scripts.size()) return;
+  database.run("BEGIN IMMEDIATE");
+  try {
+    // Another process may have migrated while this one waited for the lock.
+    for (const std::string_view script : scripts.subspan(checked_version(database, scripts.size()))) {
+      database.run_script(std::string(script));
+    }
+    database.run_script(fmt::format("PRAGMA user_version = {}; COMMIT", scripts.size()));
+  } catch (...) {
+    if (database.in_transaction()) database.run("ROLLBACK");
+    throw;
+  }
+}
+
+}  // namespace rowcall::store

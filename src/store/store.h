@@ -1,0 +1,125 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/output.h"
+#include "model/references.h"
+#include "store/database.h"
+#include "store/records.h"
+
+namespace rowcall::store {
+
+// Steps through a loop's iterations in input order, holding one at a time.
+class IterationCursor {
+ public:
+  IterationCursor(Rows rows, const engine::TaskState& loop)
+      : rows_(std::move(rows)), next_fresh_(loop.loop.next_fresh) {}
+  std::optional<IterationRecord> next();
+
+ private:
+  Rows rows_;
+  Index next_fresh_;
+};
+
+struct RunFilter {
+  std::optional<model::JobId> job_id;
+  std::optional<Id> before_id;
+  std::int64_t limit = -1;  // -1 for all.
+};
+
+// Jobs, saved queries and the history of runs, in one SQLite file. One object serves one thread at a time; others,
+// in any process, may read meanwhile. Only the home's owner writes.
+class Store {
+ public:
+  // Creates or migrates the file. ":memory:" gives a store that lasts as long as the object.
+  explicit Store(const fs::path& file);
+  virtual ~Store() = default;
+
+  // Commits all that `work` wrote or, if it throws, nothing. The commit survives a crash of the process at once,
+  // and a power cut after `sync`.
+  void transact(const std::function<void()>& work);
+  virtual void sync();
+  // Everything that `work` reads is of one moment, and on disk before it is shown to anyone.
+  void read_consistently(const std::function<void()>& work);
+  void copy_to(const fs::path& file);
+
+  // store.cc: settings, saved queries and jobs.
+  std::optional<std::string> setting(std::string_view name);
+  void set_setting(std::string_view name, const std::optional<std::string>& value);
+  // Random, and made with the file. Run ids are unique only together with it.
+  const std::string& identity() const { return identity_; }
+  QueryRecord save_query(std::string_view name, std::string_view text, Millis now);
+  std::optional<QueryRecord> find_query(std::string_view id_or_name);
+  std::vector<QueryRecord> queries();
+  Id save_definition(std::string_view jobs);
+  std::string definition(Id id);
+  void save_job(const JobRecord& job, Millis now);
+  // By id, key or name; the most recently saved first.
+  std::vector<JobRecord> find_jobs(std::string_view name);
+
+  // runs.cc: runs and their tasks.
+  // Reserves an id; `save_run` must follow in the same transaction.
+  Id create_run(const RunRecord& run);
+  void save_run(const RunRecord& run, Millis now);
+  std::optional<RunRecord> find_run(Id id);
+  // Newest first.
+  std::vector<RunRecord> runs(const RunFilter& filter);
+  // Oldest first, and without the children that an attempt waits for.
+  std::vector<Id> unfinished_roots();
+  void mark_unfinished_interrupted();
+  std::vector<PassRecord> passes(Id run_id);
+  void add_warning(Id run_id, std::string_view text);
+  std::vector<std::string> warnings(Id run_id);
+  // Gives the run a record for each of the job's tasks, keeping those that it has.
+  void place_tasks(Id run_id, const model::Job& job);
+  // In the job's order, then any that the job no longer has.
+  std::vector<TaskRecord> tasks(Id run_id);
+  void save_task(Id task_id, const engine::TaskState& state);
+  void save_loop_inputs(Id task_id, const LoopInputs& inputs);
+  // Deletes the runs that ended before `time`, each with all of its children, and counts them.
+  std::int64_t delete_runs_before(Millis time);
+
+  // loops.cc: lists and iterations.
+  Id create_list(Id run_id, const std::vector<std::string>& items, bool is_cut);
+  ListRecord list(Id list_id);
+  std::vector<std::string> list_items(Id list_id, Index count);
+  std::string input(const TaskRecord& loop, Index index);
+  void save_row_change(Id task_id, int pass, const RowChange& change);
+  std::vector<RowChange> row_changes(Id task_id, int pass);
+  void save_iteration(Id task_id, const engine::Iteration& iteration);
+  std::vector<engine::Iteration> active_iterations(Id task_id);
+  // Those that failed, were cancelled or never started, in a loop that has ended.
+  std::vector<engine::Iteration> iterations_short(const TaskRecord& loop);
+  IterationCursor iterations(const TaskRecord& loop, Index first = 0);
+  // Equal errors of the failed iterations, the commonest first.
+  std::vector<ErrorGroup> error_groups(Id task_id, int limit);
+
+  // attempts.cc: attempts and what they produced.
+  // Known beforehand, since an attempt's arguments may hold it.
+  Id next_attempt_id();
+  void start_attempt(Id task_id, Index index, const AttemptRecord& attempt, const model::Arguments& arguments);
+  void set_child_run(Id attempt_id, Id child_run_id);
+  // With `attempt.list_id`, that list holds the rows of the output's last table.
+  void end_attempt(Id task_id, const AttemptRecord& attempt, const model::Output& output, const TextMap& values);
+  std::optional<AttemptRecord> find_attempt(Id task_id, Index index, int number);
+  std::vector<AttemptRecord> attempts(Id task_id, Index index);
+  model::Arguments arguments(Id attempt_id);
+  // A list's rows are read up to the limit for output.
+  model::Output output(Id attempt_id);
+  std::optional<std::string> task_value(Id attempt_id, std::string_view name);
+  // True unless the attempt is running, or may yet start under that key.
+  bool attempt_is_over(Id run_id, std::string_view task_key, Index index, int number);
+
+ protected:
+  // Tests crash on either side of it.
+  virtual void commit();
+
+ private:
+  Database database_;
+  std::string identity_;
+};
+
+}  // namespace rowcall::store
