@@ -1,0 +1,14 @@
+#pragma once
+
+#include "service/service.h"
+
+namespace rowcall::service {
+
+// Copies a home, live or not, into a folder that is new or empty. The copy is itself a home, without caches, and it
+// appears under its name only once it is whole.
+void back_up(Service& service, const fs::path& folder);
+
+// Makes `home`, which must be new or empty, a copy of the backup.
+void restore(const fs::path& backup, const Home& home);
+
+}  // namespace rowcall::service

@@ -1,0 +1,297 @@
+#include "service/coordinator.h"
+
+#include <fmt/format.h>
+
+namespace rowcall::service {
+
+using store::Id;
+
+store::RunRecord existing_run(store::Store& store, Id run_id) {
+  if (auto run = store.find_run(run_id)) return std::move(*run);
+  throw UsageError("RUN_NOT_FOUND", fmt::format("there is no run {}", run_id), {}, "see `rowcall runs list`");
+}
+
+store::RunRecord repairable_run(store::Store& store, Id run_id, bool is_live) {
+  store::RunRecord run = existing_run(store, run_id);
+  if (engine::has_ended(run.state.state)) return run;
+  if (is_live) {
+    throw UsageError("RUN_ACTIVE", fmt::format("run {} is still going", run_id), {},
+                     fmt::format("wait for it, or stop it with `rowcall runs cancel {}`", run_id));
+  }
+  throw UsageError("RUN_INTERRUPTED", fmt::format("run {} was interrupted", run_id), {},
+                   fmt::format("finish it with `rowcall resume`, or end it with `rowcall runs cancel {}`", run_id));
+}
+
+Coordinator::Coordinator(store::Store& store, Workers& workers) : store_(store), workers_(workers) {
+  if (!store_.unfinished_roots().empty()) store_.transact([&] { store_.mark_unfinished_interrupted(); });
+}
+
+Id Coordinator::start(const JobVersion& version, store::RunRequest request, const Caller& caller, Millis now) {
+  engine::Graph(version.job()).select(request.only);  // Refuses an unknown task before anything is stored.
+  Id run_id = 0;
+  transact(now, [&] {
+    store::RunRecord record{.job_id = version.id,
+                            .definition_id = save_version(version, now),
+                            .origin = version.origin,
+                            .request = std::move(request)};
+    LiveRun& run = create(std::move(record), std::make_shared<model::JobSet>(version.jobs), caller, now);
+    run_id = run.record().id;
+  });
+  return run_id;
+}
+
+bool Coordinator::repair(Id run_id, const JobVersion& version, const RepairRequest& request, const Caller& caller,
+                         Millis now) {
+  store::RunRecord record = repairable_run(store_, run_id, live_.contains(run_id));
+  engine::Graph(version.job()).select(record.request.only);
+  const engine::Repair chosen = choose_repair(store_, run_id, version.job(), request);
+  if (chosen.tasks.empty()) return false;
+  record.request.repair_parameters = request.parameters;
+  record.request.repair_concurrency = request.concurrency;
+  record.request.python = request.python.value_or(record.request.python);
+  transact(now, [&] {
+    record.definition_id = save_version(version, now);
+    reopen(record, std::make_shared<model::JobSet>(version.jobs), chosen, caller, now);
+  });
+  return true;
+}
+
+std::vector<Id> Coordinator::resume(const Caller& caller, Millis now) {
+  INVARIANT(is_settled());
+  std::vector<Id> roots = store_.unfinished_roots();
+  std::erase_if(roots, [&](Id run_id) { return live_.contains(run_id); });
+  if (roots.empty()) return roots;
+  transact(now, [&] {
+    for (const Id run_id : roots) enqueue(take_up(existing_run(store_, run_id), nullptr, caller), now);
+  });
+  return roots;
+}
+
+void Coordinator::cancel(Id run_id, const Caller& caller, Millis now) {
+  const store::RunRecord record = existing_run(store_, run_id);
+  if (engine::has_ended(record.state.state)) return;
+  if (!live_.contains(run_id) && record.parent_attempt_id) {
+    throw UsageError("RUN_INTERRUPTED", fmt::format("run {} was interrupted together with its parent", run_id), {},
+                     fmt::format("cancel run {}, or use `rowcall resume`", *record.parent_run_id));
+  }
+  transact(now, [&] {
+    LiveRun& run = live_.contains(run_id) ? *live_.at(run_id) : take_up(record, nullptr, caller);
+    run.engine().cancel(now);
+    touched_.push_back(run_id);
+  });
+}
+
+void Coordinator::finish(Id attempt_id, tasks::Outcome outcome, Millis now) {
+  endings_ += abandoned_attempts_.erase(attempt_id);
+  if (!flights_.contains(attempt_id)) return;
+  flights_.at(attempt_id).is_with_worker = false;
+  transact(now, [&] { report(attempt_id, std::move(outcome), now); });
+}
+
+void Coordinator::tick(Millis now) {
+  if (wake_time().value_or(now + 1) > now) return;
+  transact(now, [&] {
+    for (const auto& [run_id, run] : live_) {
+      if (run->engine().wake_time().value_or(now + 1) > now) continue;
+      run->engine().tick(now);
+      touched_.push_back(run_id);
+    }
+  });
+}
+
+std::optional<Millis> Coordinator::wake_time() const {
+  std::optional<Millis> earliest;
+  for (const auto& [run_id, run] : live_) {
+    const auto time = run->engine().wake_time();
+    if (time && (!earliest || time < earliest)) earliest = time;
+  }
+  return earliest;
+}
+
+LiveRun* Coordinator::find_live(Id run_id) {
+  const auto found = live_.find(run_id);
+  return found == live_.end() ? nullptr : found->second.get();
+}
+
+std::optional<Problem> Coordinator::why_abandoned(Id run_id) const {
+  const auto found = abandoned_runs_.find(run_id);
+  return found == abandoned_runs_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<std::string> Coordinator::read_value(Id attempt_id, std::string_view task_key, std::string_view name) {
+  const auto flight = flights_.find(attempt_id);
+  if (flight == flights_.end()) throw Error("CANCELED", "the run has stopped");
+  return live_.at(flight->second.run_id)->upstream().value(task_key, name);
+}
+
+void Coordinator::transact(Millis now, const std::function<void()>& event) {
+  try {
+    store_.transact([&] {
+      event();
+      for (; !touched_.empty(); touched_.pop_front()) {
+        if (LiveRun* run = find_live(touched_.front())) apply(*run, now);
+      }
+    });
+    if (std::exchange(needs_sync_, false)) store_.sync();
+  } catch (const std::exception& failure) {
+    abandon(problem_of(failure));
+    throw;
+  }
+  endings_ += std::exchange(retired_, {}).size();
+  for (auto& [attempt_id, launch] : std::exchange(launches_, {})) {
+    flights_.at(attempt_id).is_with_worker = true;
+    workers_.start(std::move(launch));
+  }
+  for (const Id attempt_id : std::exchange(stops_, {})) workers_.stop(attempt_id);
+}
+
+void Coordinator::apply(LiveRun& run, Millis now) {
+  const engine::Decision decision = run.engine().take_decision();
+  const bool has_ended = engine::has_ended(run.engine().state().state);
+  needs_sync_ |= decision.needs_sync;
+  run.save(decision, now);
+  for (const engine::Effect& effect : decision.effects) {
+    if (const auto* start = std::get_if<engine::StartAttempt>(&effect)) {
+      start_attempt(run, *start, now);
+    } else if (const auto* close = std::get_if<engine::CloseAttempt>(&effect)) {
+      run.close_attempt(*close, now);
+    } else if (const auto* stop = std::get_if<engine::StopAttempt>(&effect)) {
+      stop_attempt(run, stop->key, now);
+    } else {
+      run.read_inputs(std::get<engine::ReadInputs>(effect), now);
+      touched_.push_back(run.record().id);
+    }
+  }
+  if (has_ended) retire(run, now);
+}
+
+void Coordinator::start_attempt(LiveRun& run, const engine::StartAttempt& start, Millis now) {
+  Launch launch = run.start_attempt(start);
+  const auto* call = std::get_if<model::RunJobTask>(&launch.attempt.task->action);
+  if (call != nullptr && !launch.refusal) {
+    if (auto obstacle = why_child_cannot_start(run, call->job_id)) run.refuse(start.key, launch, std::move(*obstacle));
+  }
+  flights_[launch.attempt_id] = {run.record().id, start.key};
+  if (call != nullptr && !launch.refusal) {
+    start_child(run, start, launch, now);
+  } else {
+    // A refusal goes through a worker too, so that a million of them are not one transaction.
+    launches_.emplace(launch.attempt_id, std::move(launch));
+  }
+}
+
+void Coordinator::stop_attempt(LiveRun& run, const engine::AttemptKey& key, Millis now) {
+  const Id attempt_id = run.find_attempt(key).value().id;
+  const auto flight = flights_.find(attempt_id);
+  if (flight == flights_.end()) return;
+  if (const auto child_id = flight->second.child_run_id) {
+    live_.at(*child_id)->engine().cancel(now);
+    touched_.push_back(*child_id);
+  } else if (const auto launch = launches_.find(attempt_id); launch != launches_.end()) {
+    launch->second.is_stopped = true;
+  } else {
+    stops_.push_back(attempt_id);
+  }
+}
+
+void Coordinator::report(Id attempt_id, tasks::Outcome outcome, Millis now) {
+  const Flight flight = flights_.extract(attempt_id).mapped();
+  live_.at(flight.run_id)->report(flight.key, std::move(outcome), now);
+  touched_.push_back(flight.run_id);
+}
+
+void Coordinator::abandon(const Problem& cause) {
+  for (const auto& [run_id, run] : live_) retired_.push_back(run_id);
+  for (const Id run_id : std::exchange(retired_, {})) abandoned_runs_[run_id] = cause;
+  for (const auto& [attempt_id, flight] : flights_) {
+    if (!flight.is_with_worker) continue;
+    abandoned_attempts_.insert(attempt_id);
+    workers_.stop(attempt_id);
+  }
+  ++endings_;
+  live_.clear();
+  queues_.clear();
+  flights_.clear();
+  touched_.clear();
+  launches_.clear();
+  stops_.clear();
+}
+
+Id Coordinator::save_version(const JobVersion& version, Millis now) {
+  const Id definition_id = store_.save_definition(model::serialize(version.jobs));
+  for (const model::JobId job_id : version.from_files) {
+    const model::Job& job = *version.jobs.at(job_id);
+    store_.save_job({job_id, job.key, job.name, definition_id, version.origin}, now);
+  }
+  return definition_id;
+}
+
+LiveRun& Coordinator::create(store::RunRecord record, const std::shared_ptr<const model::JobSet>& jobs,
+                             const Caller& caller, Millis now) {
+  const model::Job& job = *jobs->at(record.job_id);
+  record.id = store_.create_run(record);
+  record.state.start_time = now;
+  store_.place_tasks(record.id, job);
+  LiveRun& run = take_up(std::move(record), jobs, caller);
+  const bool is_full = std::ssize(queues_[job.id].going) >= job.max_concurrent_runs;
+  if (job.max_concurrent_runs == 0 || (is_full && !job.queue)) {
+    run.engine().skip(now);
+  } else {
+    enqueue(run, now);
+  }
+  return run;
+}
+
+void Coordinator::reopen(const store::RunRecord& record, const std::shared_ptr<const model::JobSet>& jobs,
+                         const engine::Repair& repair, const Caller& caller, Millis now) {
+  store_.place_tasks(record.id, *jobs->at(record.job_id));
+  LiveRun& run = take_up(record, jobs, caller);
+  run.engine().repair(repair);
+  enqueue(run, now);
+}
+
+LiveRun& Coordinator::take_up(store::RunRecord record, std::shared_ptr<const model::JobSet> jobs,
+                              const Caller& caller) {
+  if (!jobs) jobs = std::make_shared<model::JobSet>(model::deserialize(store_.definition(record.definition_id)));
+  const Id run_id = record.id;
+  record.name = jobs->at(record.job_id)->name;
+  abandoned_runs_.erase(run_id);
+  touched_.push_back(run_id);
+  needs_sync_ = true;
+  return *(live_[run_id] = std::make_unique<LiveRun>(store_, std::move(record), std::move(jobs), caller));
+}
+
+void Coordinator::enqueue(LiveRun& run, Millis now) {
+  if (run.engine().state().stop) {  // A run that is only winding down needs no turn.
+    run.engine().begin(now);
+    return;
+  }
+  queues_[run.record().job_id].waiting.push_back(run.record().id);
+  admit(run.record().job_id, now);
+}
+
+void Coordinator::admit(model::JobId job_id, Millis now) {
+  JobQueue& queue = queues_[job_id];
+  for (; !queue.waiting.empty(); queue.waiting.pop_front()) {
+    LiveRun* run = find_live(queue.waiting.front());
+    if (run == nullptr || run->engine().has_begun()) continue;  // It was cancelled while it waited.
+    if (std::ssize(queue.going) >= std::max(run->engine().job().max_concurrent_runs, 1)) break;
+    queue.going.insert(run->record().id);
+    run->engine().begin(now);
+    touched_.push_back(run->record().id);
+  }
+}
+
+void Coordinator::retire(LiveRun& run, Millis now) {
+  store::RunRecord record = run.record();
+  live_.erase(record.id);
+  retired_.push_back(record.id);
+  queues_[record.job_id].going.erase(record.id);
+  admit(record.job_id, now);
+  if (const auto attempt_id = std::exchange(record.parent_attempt_id, std::nullopt)) {
+    store_.save_run(record, now);
+    report_child(*attempt_id, record, now);
+  }
+}
+
+}  // namespace rowcall::service

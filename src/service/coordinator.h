@@ -1,0 +1,112 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "service/job_versions.h"
+#include "service/live_run.h"
+#include "service/repair_choice.h"
+
+namespace rowcall::service {
+
+// Where attempts run. Each one that is started is later passed to Coordinator::finish, stopped or not.
+class Workers {
+ public:
+  virtual ~Workers() = default;
+  virtual void start(Launch launch) = 0;
+  virtual void stop(store::Id attempt_id) = 0;
+};
+
+// Throws UsageError if there is no such run.
+store::RunRecord existing_run(store::Store& store, store::Id run_id);
+// Also if it has not ended.
+store::RunRecord repairable_run(store::Store& store, store::Id run_id, bool is_live);
+
+// Drives every live run: feeds events to their engines, commits what those decide, and only then acts on it. One
+// event is one transaction, even where it crosses from a child run to its parent. It has no thread or clock.
+//
+// If the store fails, every live run is abandoned as a crash would leave it, and the error is thrown on.
+class Coordinator {
+ public:
+  using Caller = std::shared_ptr<const tasks::Caller>;
+
+  // Whatever the store has as unfinished was interrupted, since only the home's owner makes a coordinator.
+  Coordinator(store::Store& store, Workers& workers);
+
+  store::Id start(const JobVersion& version, store::RunRequest request, const Caller& caller, Millis now);
+  // False if there is nothing to repair.
+  bool repair(store::Id run_id, const JobVersion& version, const RepairRequest& request, const Caller& caller,
+              Millis now);
+  // Takes up the interrupted runs, and names those that are no other run's child.
+  std::vector<store::Id> resume(const Caller& caller, Millis now);
+  void cancel(store::Id run_id, const Caller& caller, Millis now);
+  void finish(store::Id attempt_id, tasks::Outcome outcome, Millis now);
+  void tick(Millis now);
+
+  std::optional<Millis> wake_time() const;
+  LiveRun* find_live(store::Id run_id);
+  std::optional<Problem> why_abandoned(store::Id run_id) const;
+  // Until this holds, an abandoned attempt is still winding down and must not be continued.
+  bool is_settled() const { return abandoned_attempts_.empty(); }
+  // Grows whenever a run stops being live or an abandoned attempt is over.
+  std::uint64_t endings() const { return endings_; }
+  // A task value, as the given running attempt sees it.
+  std::optional<std::string> read_value(store::Id attempt_id, std::string_view task_key, std::string_view name);
+
+ private:
+  struct Flight {
+    store::Id run_id;
+    engine::AttemptKey key;
+    std::optional<store::Id> child_run_id;
+    bool is_with_worker = false;
+  };
+  struct JobQueue {
+    std::set<store::Id> going;
+    std::deque<store::Id> waiting;
+  };
+
+  // coordinator.cc
+  void transact(Millis now, const std::function<void()>& event);
+  void apply(LiveRun& run, Millis now);
+  void start_attempt(LiveRun& run, const engine::StartAttempt& start, Millis now);
+  void stop_attempt(LiveRun& run, const engine::AttemptKey& key, Millis now);
+  void report(store::Id attempt_id, tasks::Outcome outcome, Millis now);
+  void abandon(const Problem& cause);
+  store::Id save_version(const JobVersion& version, Millis now);
+  LiveRun& create(store::RunRecord record, const std::shared_ptr<const model::JobSet>& jobs, const Caller& caller,
+                  Millis now);
+  void reopen(const store::RunRecord& record, const std::shared_ptr<const model::JobSet>& jobs,
+              const engine::Repair& repair, const Caller& caller, Millis now);
+  LiveRun& take_up(store::RunRecord record, std::shared_ptr<const model::JobSet> jobs, const Caller& caller);
+  void enqueue(LiveRun& run, Millis now);
+  void admit(model::JobId job_id, Millis now);
+  void retire(LiveRun& run, Millis now);
+
+  // child_runs.cc
+  void start_child(LiveRun& parent, const engine::StartAttempt& start, const Launch& launch, Millis now);
+  std::optional<Problem> why_child_cannot_start(LiveRun& parent, model::JobId job_id);
+  void report_child(store::Id attempt_id, const store::RunRecord& child, Millis now);
+
+  store::Store& store_;
+  Workers& workers_;
+  std::map<store::Id, std::unique_ptr<LiveRun>> live_;
+  std::map<model::JobId, JobQueue> queues_;
+  std::map<store::Id, Flight> flights_;  // By attempt.
+  std::map<store::Id, Problem> abandoned_runs_;
+  std::set<store::Id> abandoned_attempts_;
+  std::uint64_t endings_ = 0;
+
+  // Gathered within one transaction.
+  std::deque<store::Id> touched_;
+  std::vector<store::Id> retired_;
+  std::map<store::Id, Launch> launches_;
+  std::vector<store::Id> stops_;
+  bool needs_sync_ = false;
+};
+
+}  // namespace rowcall::service

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "store/store.h"
+
+// Runs as programs see them. These shapes are a promise: fields may be added, never changed or removed.
+namespace rowcall::service {
+
+// Unfinished, with no process driving it.
+bool is_interrupted(const store::RunRecord& run, bool home_has_owner);
+
+// A result state once ended; else QUEUED, RUNNING or INTERRUPTED.
+std::string_view run_state_name(const store::RunRecord& run, bool home_has_owner);
+// A result state once ended; else PENDING, RUNNING or WAITING_FOR_RETRY.
+std::string_view iteration_state_name(const engine::Progress& progress);
+
+// As the Jobs API's runs/list gives it.
+std::string run_summary_json(const store::RunRecord& run, bool home_has_owner);
+// As runs/get gives it, with `warnings`, `partial` and `interrupted` added.
+std::string run_json(store::Store& store, const store::RunRecord& run, bool home_has_owner);
+
+std::string iteration_json(store::Store& store, const store::IterationRecord& iteration);
+// With its parameters and its output cell by cell.
+std::string attempt_json(store::Store& store, const store::AttemptRecord& attempt);
+
+}  // namespace rowcall::service

@@ -1,0 +1,195 @@
+#include "service/service.h"
+
+#include <chrono>
+
+#include <fmt/format.h>
+
+#include "service/system_tables.h"
+
+namespace rowcall::service {
+namespace {
+
+using store::Id;
+
+// Calls `work` on leaving the scope, however that happens.
+template <typename Work>
+class Finally {
+ public:
+  explicit Finally(Work work) : work_(std::move(work)) {}
+  Finally(const Finally&) = delete;
+  Finally& operator=(const Finally&) = delete;
+  ~Finally() { work_(); }
+
+ private:
+  Work work_;
+};
+
+}  // namespace
+
+Service::Service(Home home)
+    : home_(std::move(home)),
+      store_(home_.store_file()),
+      runners_(home_.cache_folder(), [this]() -> warehouse::Warehouse& { return warehouse(); }),
+      workers_(mutex_, std::bind_front(&Service::run_attempt, this), std::bind_front(&Service::finish_attempt, this)),
+      coordinator_(store_, workers_),
+      clock_(std::bind_front(&Service::keep_time, this)) {}
+
+Service::~Service() {
+  clock_ = {};
+  workers_.shut_down();
+}
+
+Id Service::start(const JobVersion& version, store::RunRequest request, const Caller& caller) {
+  const std::scoped_lock lock(mutex_);
+  const Finally announcing([this] { announce(); });
+  const Id run_id = coordinator_.start(version, std::move(request), caller, now_ms());
+  warm_up(run_id);
+  return run_id;
+}
+
+bool Service::repair(Id run_id, const JobVersion& version, const RepairRequest& request, const Caller& caller) {
+  const std::scoped_lock lock(mutex_);
+  const Finally announcing([this] { announce(); });
+  return coordinator_.repair(run_id, version, request, caller, now_ms());
+}
+
+std::vector<Id> Service::resume(const Caller& caller) {
+  std::unique_lock lock(mutex_);
+  run_ended_.wait(lock, [&] { return coordinator_.is_settled(); });
+  const Finally announcing([this] { announce(); });
+  return coordinator_.resume(caller, now_ms());
+}
+
+void Service::cancel(Id run_id, const Caller& caller) {
+  std::unique_lock lock(mutex_);
+  run_ended_.wait(lock, [&] { return coordinator_.is_settled(); });
+  const Finally announcing([this] { announce(); });
+  coordinator_.cancel(run_id, caller, now_ms());
+}
+
+bool Service::wait(Id run_id, Millis timeout_ms) {
+  {
+    std::unique_lock lock(mutex_);
+    const auto is_over = [&] { return coordinator_.find_live(run_id) == nullptr && coordinator_.is_settled(); };
+    if (!run_ended_.wait_for(lock, std::chrono::milliseconds(timeout_ms), is_over)) return false;
+    if (auto cause = coordinator_.why_abandoned(run_id)) {
+      cause->hint +=
+          fmt::format("{}run {} is interrupted, with all that it had stored; finish it with `rowcall resume`",
+                      cause->hint.empty() ? "" : ". Then: ", run_id);
+      throw Error(std::move(*cause));
+    }
+  }
+  prune_receipts(0);
+  return true;
+}
+
+bool Service::is_live(Id run_id) {
+  const std::scoped_lock lock(mutex_);
+  return coordinator_.find_live(run_id) != nullptr;
+}
+
+void Service::write(const std::function<void(store::Store&)>& work) {
+  const std::scoped_lock lock(mutex_);
+  store_.transact([&] { work(store_); });
+  store_.sync();
+}
+
+// With writing statements held back, every attempt that the copied store has as ended is in the copied warehouse,
+// and every other statement in that warehouse still has its receipt.
+void Service::snapshot(const Home& copy) {
+  const std::scoped_lock pruning(pruning_mutex_);
+  warehouse().copy_to(copy.warehouse_folder(), [&] { store::Store(home_.store_file()).copy_to(copy.store_file()); });
+}
+
+std::int64_t Service::apply_retention() {
+  const std::scoped_lock lock(mutex_);
+  const auto days = parse_integer(store_.setting(retention_setting).value_or(""));
+  if (!days) return 0;
+  constexpr Millis day_ms = Millis{24} * 60 * 60 * 1000;
+  std::int64_t deleted = 0;
+  store_.transact([&] { deleted = store_.delete_runs_before(now_ms() - *days * day_ms); });
+  return deleted;
+}
+
+warehouse::Warehouse& Service::warehouse() {
+  if (warehouse::Warehouse* open = open_warehouse_) return *open;
+  const std::scoped_lock lock(warehouse_mutex_);
+  if (!warehouse_) warehouse_ = std::make_unique<warehouse::Warehouse>(home_.warehouse_folder(), system_tables(home_));
+  open_warehouse_ = warehouse_.get();
+  return *warehouse_;
+}
+
+tasks::Outcome Service::run_attempt(Launch& launch, const std::stop_token& stop) {
+  if (launch.refusal) return {std::move(launch.refusal)};
+  constexpr std::size_t receipts_between_prunings = 5000;
+  prune_receipts(receipts_between_prunings);
+  launch.attempt.read_value = [this, id = launch.attempt_id](const std::string& task_key, const std::string& name) {
+    const std::scoped_lock lock(mutex_);
+    return coordinator_.read_value(id, task_key, name);
+  };
+  return runners_.run(launch.attempt, stop);
+}
+
+void Service::finish_attempt(Id attempt_id, tasks::Outcome outcome) {
+  try {
+    coordinator_.finish(attempt_id, std::move(outcome), now_ms());
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): whoever waits for the run is told.
+  }
+  announce();
+}
+
+void Service::keep_time(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (!stop.stop_requested()) {
+    const std::optional<Millis> wake_time = wake_time_ = coordinator_.wake_time();
+    constexpr Millis nap_max_ms = 10'000;  // The wall clock may be set meanwhile.
+    const Millis nap_ms = wake_time ? std::min(*wake_time - now_ms(), nap_max_ms) : nap_max_ms;
+    wake_time_moved_.wait_for(lock, stop, std::chrono::milliseconds(nap_ms), [&] { return wake_time_ != wake_time; });
+    try {
+      coordinator_.tick(now_ms());
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): whoever waits for the run is told.
+    }
+    announce();
+  }
+}
+
+// Wakes only those for whom something changed, since this follows every iteration.
+void Service::announce() {
+  const std::uint64_t endings = coordinator_.endings();
+  if (std::exchange(announced_endings_, endings) != endings) run_ended_.notify_all();
+  if (const auto time = coordinator_.wake_time(); time && (!wake_time_ || time < wake_time_)) {
+    wake_time_ = time;
+    wake_time_moved_.notify_one();
+  }
+}
+
+void Service::warm_up(Id run_id) {
+  LiveRun* run = coordinator_.find_live(run_id);
+  if (run == nullptr) return;
+  for (const auto& [job_id, job] : *run->jobs()) runners_.warm_up(*job, run->caller());
+}
+
+void Service::prune_receipts(std::size_t when_more_than) {
+  warehouse::Warehouse* open = open_warehouse_;
+  if (open == nullptr || open->receipt_key_count() <= when_more_than) return;
+  const std::unique_lock pruning(pruning_mutex_, std::try_to_lock);
+  if (!pruning || (when_more_than > 0 && open->receipt_key_count() <= receipts_kept_ + when_more_than)) return;
+  try {
+    std::vector<std::string> keys = open->receipt_keys();
+    {
+      const std::scoped_lock lock(mutex_);
+      std::erase_if(keys, [&](const std::string& text) {
+        const ReceiptKey key = ReceiptKey::parse(text);
+        // Another store's receipts may belong to one that is only moved away.
+        return key.store_identity != store_.identity() ||
+               !store_.attempt_is_over(key.run_id, key.task_key, key.index, key.number);
+      });
+      store_.sync();
+    }
+    open->forget_receipts(keys);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a receipt that stays does no harm, and goes next time.
+  }
+  receipts_kept_ = open->receipt_key_count();
+}
+
+}  // namespace rowcall::service

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <stop_token>
+#include <thread>
+#include <vector>
+
+#include "service/coordinator.h"
+
+namespace rowcall::service {
+
+// A thread for every attempt in flight, reused between attempts. The engine has already limited their number.
+// `start` and `stop` are called with the mutex held, and so is `finish`; `run` is called without it.
+class WorkerThreads : public Workers {
+ public:
+  using Run = std::function<tasks::Outcome(Launch&, const std::stop_token&)>;
+  using Finish = std::function<void(store::Id attempt_id, tasks::Outcome)>;
+
+  WorkerThreads(std::mutex& mutex, Run run, Finish finish);
+  ~WorkerThreads() override { shut_down(); }
+
+  void start(Launch launch) override;
+  void stop(store::Id attempt_id) override;
+  // Stops the attempts in flight without reporting them, which leaves their runs to be resumed.
+  void shut_down();
+
+ private:
+  void work();
+  void wake_one();
+
+  std::mutex& mutex_;
+  Run run_;
+  Finish finish_;
+  std::condition_variable has_work_;
+  std::deque<Launch> queue_;
+  std::map<store::Id, std::stop_source> stops_;
+  std::vector<std::jthread> threads_;
+  std::size_t idle_ = 0;
+  bool has_free_thread_ = false;  // The thread inside `finish` takes the next launch itself, with no hand-over.
+  bool is_shut_down_ = false;
+};
+
+}  // namespace rowcall::service
