@@ -1,1 +1,17 @@
 rowcall_folder(tasks model warehouse)
+
+# Rowcall's own interpreter is the one of the environment that it was built in.
+find_program(ROWCALL_PYTHON python3 REQUIRED)
+set_source_files_properties(interpreters.cc PROPERTIES COMPILE_DEFINITIONS ROWCALL_PYTHON="${ROWCALL_PYTHON}")
+
+# The executable looks for python/ beside itself.
+file(GLOB_RECURSE python_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/*.py)
+add_custom_command(
+  OUTPUT python.stamp
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${PROJECT_BINARY_DIR}/python
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/python ${PROJECT_BINARY_DIR}/python
+  COMMAND ${CMAKE_COMMAND} -E touch python.stamp
+  DEPENDS ${python_sources}
+  COMMENT "Copying python/")
+add_custom_target(python_copy DEPENDS python.stamp)
+add_dependencies(tasks python_copy)

@@ -1,0 +1,121 @@
+"""`dbutils`. The owner holds the widgets and task values, so that SQL cells share them."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, NoReturn
+
+from rowcall_worker import link
+
+
+class InputWidgetNotDefined(link.OwnerError):
+    def __str__(self) -> str:
+        # Notebooks look for the name in the text, since Databricks wraps it in another class.
+        return f"InputWidgetNotDefined: {super().__str__()}"
+
+
+class NotebookExit(BaseException):
+    """Not an Exception, so that `except Exception` does not keep a notebook from ending."""
+
+    def __init__(self, value: str) -> None:
+        super().__init__(value)
+        self.value = value
+
+
+def _text(value: object, parameter: str) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{parameter} must be a string, not {type(value).__name__}")
+    return value
+
+
+class _Utility:
+    _name: str
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise NotImplementedError(f"{self._name}.{name} is not supported by Rowcall")
+
+
+class _Widgets(_Utility):
+    _name = "dbutils.widgets"
+
+    def text(self, name: str, defaultValue: str, label: str | None = None) -> None:
+        self._request("declare", name, default=_text(defaultValue, "defaultValue"))
+
+    def combobox(self, name: str, defaultValue: str, choices: Iterable[str], label: str | None = None) -> None:
+        self.text(name, defaultValue)
+
+    def dropdown(self, name: str, defaultValue: str, choices: Iterable[str], label: str | None = None) -> None:
+        texts = [_text(choice, "each choice") for choice in choices]
+        self._request("declare", name, default=_text(defaultValue, "defaultValue"), choices=texts)
+
+    multiselect = dropdown
+
+    def get(self, name: str) -> str:
+        return self.getArgument(name)
+
+    def getArgument(self, name: str, defaultValue: str | None = None) -> str:
+        default = None if defaultValue is None else _text(defaultValue, "defaultValue")
+        return str(self._request("get", name, default=default))
+
+    def getAll(self) -> dict[str, str]:
+        return dict(link.request("widget.all"))
+
+    def remove(self, name: str) -> None:
+        self._request("remove", name)
+
+    def removeAll(self) -> None:
+        link.request("widget.remove_all")
+
+    def _request(self, verb: str, name: str, **fields: Any) -> Any:
+        try:
+            return link.request(f"widget.{verb}", name=_text(name, "a widget's name"), **fields)
+        except link.OwnerError as error:
+            problem = error.rowcall_problem
+        raise (InputWidgetNotDefined if problem["code"] == "InputWidgetNotDefined" else link.OwnerError)(problem)
+
+
+class _TaskValues(_Utility):
+    _name = "dbutils.jobs.taskValues"
+
+    def set(self, key: str, value: Any) -> None:
+        try:
+            text = json.dumps(value, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"the task value '{key}' cannot be written as JSON: {error}") from None
+        link.request("value.set", name=_text(key, "key"), json=text)
+
+    def get(self, taskKey: str, key: str, default: Any = None, debugValue: Any = None) -> Any:
+        try:
+            text = link.request("value.get", task=_text(taskKey, "taskKey"), name=_text(key, "key"))
+        except link.OwnerError as error:
+            raise ValueError(str(error)) from None
+        if text is not None:
+            return json.loads(text)
+        if default is None:
+            raise ValueError(
+                f'No task values with key "{key}" were found in the task "{taskKey}", and no default is set'
+            )
+        return default
+
+
+class _Jobs(_Utility):
+    _name = "dbutils.jobs"
+    taskValues = _TaskValues()
+
+
+class _Notebook(_Utility):
+    _name = "dbutils.notebook"
+
+    def exit(self, value: object) -> NoReturn:
+        raise NotebookExit(str(value).encode(errors="backslashreplace").decode())
+
+
+class _DBUtils(_Utility):
+    _name = "dbutils"
+    widgets = _Widgets()
+    jobs = _Jobs()
+    notebook = _Notebook()
+
+
+dbutils = _DBUtils()

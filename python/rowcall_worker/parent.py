@@ -1,0 +1,149 @@
+"""The warm process that forks a worker for each attempt, reports how it ended and kills what it left behind."""
+
+import contextlib
+import ctypes
+import fcntl
+import gc
+import os
+import select
+import signal
+import socket
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from rowcall_worker import imports, spark, worker
+
+_PR_SET_CHILD_SUBREAPER = 36
+_prctl = ctypes.CDLL(None).prctl
+
+
+def serve(control_descriptor: int, loads_spark: bool) -> NoReturn:
+    gc.disable()  # Loading makes little garbage, and looking for it takes a tenth of the time.
+    imports.install()
+    if loads_spark:
+        spark.preload()
+    gc.freeze()  # A worker's collections would otherwise copy every page.
+    gc.enable()
+    _Parent(socket.socket(fileno=control_descriptor)).run()
+
+
+def _adopt_orphans() -> None:
+    _prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+
+
+def _children() -> list[int]:
+    try:
+        return [int(pid) for pid in Path(f"/proc/self/task/{os.getpid()}/children").read_bytes().split()]
+    except FileNotFoundError:  # A kernel option. Without it, only what stays in a worker's group is found.
+        return []
+
+
+def _kill(pid: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.kill(pid, signal.SIGKILL)
+
+
+def _hang_on(lifeline: int) -> None:
+    """Has the kernel kill this process group as soon as the pipe is written to or closed."""
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
+    fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    already = select.poll()
+    already.register(lifeline, select.POLLIN)
+    if already.poll(0):
+        os._exit(1)
+
+
+class _Parent:
+    def __init__(self, control: socket.socket) -> None:
+        self._control = control
+        self._status_pipes: dict[int, int] = {}  # By the worker's process id.
+        self._wake_reader, self._wake_writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+
+    def run(self) -> NoReturn:
+        _adopt_orphans()
+        signal.set_wakeup_fd(self._wake_writer, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        signal.signal(signal.SIGTERM, lambda *_: None)
+        events = select.poll()
+        events.register(self._control, select.POLLIN)
+        events.register(self._wake_reader, select.POLLIN)
+        while True:
+            for descriptor, event in events.poll():
+                if descriptor == self._wake_reader:
+                    if signal.SIGTERM in os.read(descriptor, 65536):
+                        self._end()
+                    self._reap()
+                elif event & (select.POLLHUP | select.POLLERR):
+                    self._end()
+                else:
+                    self._fork(socket.recv_fds(self._control, 1, 5)[1])
+
+    def _fork(self, descriptors: list[int]) -> None:
+        *theirs, status = descriptors
+        try:
+            pid = os.fork()
+        except OSError as error:
+            self._report(status, f"could not be started: {error.strerror}")
+        else:
+            if pid == 0:
+                self._become_worker(descriptors)
+            self._status_pipes[pid] = status
+        for descriptor in theirs:
+            os.close(descriptor)
+
+    def _become_worker(self, descriptors: list[int]) -> NoReturn:
+        try:
+            link, stdout, stderr, lifeline, status = descriptors
+            os.setsid()
+            _hang_on(lifeline)
+            # A live attempt keeps its own orphans, so any that reach the parent belong to one that has ended.
+            _adopt_orphans()
+            signal.set_wakeup_fd(-1)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            os.dup2(stdout, 1)
+            os.dup2(stderr, 2)
+            self._control.close()
+            for unused in (stdout, stderr, status, self._wake_reader, self._wake_writer, *self._status_pipes.values()):
+                os.close(unused)
+            os.set_inheritable(link, False)
+            os.set_inheritable(lifeline, False)
+            worker.run(link)
+        except BaseException:
+            sys.excepthook(*sys.exc_info())
+        finally:
+            os._exit(1)
+
+    def _reap(self) -> None:
+        with contextlib.suppress(ChildProcessError):
+            # Until it is reaped, no other process can take the number of a worker or its group.
+            while ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+                status = self._status_pipes.pop(ended.si_pid, None)
+                if status is not None:
+                    _kill(-ended.si_pid)
+                code = os.waitstatus_to_exitcode(os.waitpid(ended.si_pid, 0)[1])
+                if status is not None:
+                    self._report(status, str(code))
+        for pid in _children():
+            if pid not in self._status_pipes:
+                _kill(pid)
+
+    @staticmethod
+    def _report(status: int, text: str) -> None:
+        with contextlib.suppress(BrokenPipeError):
+            os.write(status, text.encode())
+        os.close(status)
+
+    def _end(self) -> NoReturn:
+        for pid in self._status_pipes:
+            _kill(-pid)
+        # Each death hands over the next generation. One that cannot be killed must not hold up the owner for ever.
+        signal.alarm(2)
+        with contextlib.suppress(ChildProcessError):
+            while True:
+                for pid in _children():
+                    _kill(pid)
+                os.wait()
+        os._exit(0)

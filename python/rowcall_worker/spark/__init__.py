@@ -1,0 +1,57 @@
+"""`spark`: PySpark's own Connect client, answered in this process. Importing this module does not load PySpark.
+
+client → server → relations and expressions (a plan becomes SQL) → warehouse (the owner runs it) → arrow
+"""
+
+import contextlib
+import os
+import sys
+from typing import Any
+
+from rowcall_worker.failures import TaskError
+
+
+def session() -> Any:
+    try:
+        import pyspark  # noqa: F401 - first, since loading it calls `take_over`, which comes back here.
+
+        from rowcall_worker.spark import client
+    except ImportError as error:
+        message = f"spark needs PySpark 4 with its Connect client, and {sys.executable} cannot load it: {error}"
+        raise ImportError(message) from None
+    return client.session()
+
+
+def take_over() -> None:
+    """Runs once PySpark is imported, so that no code starts a Spark of its own, with other tables."""
+    os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
+    sys.modules["pyspark.sql.session"].SparkSession.Builder.getOrCreate = get_or_create
+    with contextlib.suppress(ImportError):  # It is raised again if the code asks for a session.
+        session()
+
+
+def get_or_create(builder: Any) -> Any:
+    spark = session()
+    for key, value in builder._options.items():
+        if key == "spark.remote":
+            raise TaskError("UNSUPPORTED_FEATURE", "a task cannot connect to another Spark with builder.remote")
+        spark.conf.set(key, value)
+    return spark
+
+
+def preload() -> None:
+    """For the parent. Whatever goes wrong here happens again in the worker, where the user sees it."""
+    with contextlib.suppress(Exception):
+        session()
+        sys.modules[f"{__name__}.client"].rehearse()
+
+
+class _LazySession:
+    def __getattr__(self, name: str) -> Any:
+        return getattr(session(), name)
+
+
+def for_globals() -> Any:
+    if "pyspark" in sys.modules:
+        os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"  # A worker has replaced the parent's variables.
+    return session() if f"{__name__}.client" in sys.modules else _LazySession()

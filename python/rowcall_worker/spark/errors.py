@@ -1,0 +1,32 @@
+"""Failures as the exception classes that PySpark would raise."""
+
+from pyspark.errors.exceptions import connect
+
+_CLASSES: dict[type[connect.SparkConnectGrpcException], tuple[str, ...]] = {
+    connect.ParseException: ("PARSE_", "INVALID_SQL_SYNTAX", "INVALID_IDENTIFIER", "UNCLOSED_"),
+    connect.ArithmeticException: (
+        "DIVIDE_BY_ZERO",
+        "REMAINDER_BY_ZERO",
+        "ARITHMETIC_OVERFLOW",
+        "BINARY_ARITHMETIC_OVERFLOW",
+        "CAST_OVERFLOW",
+        "NUMERIC_VALUE_OUT_OF_RANGE",
+    ),
+    connect.NumberFormatException: ("CAST_INVALID_INPUT",),
+    connect.ArrayIndexOutOfBoundsException: ("INVALID_ARRAY_INDEX",),
+    connect.SparkRuntimeException: ("USER_RAISED_EXCEPTION", "SCALAR_SUBQUERY_TOO_MANY_ROWS"),
+    # Code that catches AnalysisException to test for a table must not take these for an answer.
+    connect.UnsupportedOperationException: ("UNSUPPORTED_FEATURE", "READ_ONLY"),
+    connect.SparkException: ("CANCELED", "IO_ERROR", "INTERNAL_ERROR", "LIMIT_EXCEEDED", "OUT_OF_MEMORY"),
+}
+
+
+def exception(code: str, message: str, hint: str = "", caret: str = "") -> Exception:
+    kind = next((kind for kind, codes in _CLASSES.items() if code.startswith(codes)), connect.AnalysisException)
+    error = kind(f"[{code}] {message}{caret}" + (f"\n  hint: {hint}" if hint else ""), errorClass=code)
+    vars(error)["rowcall_problem"] = {"code": code, "message": message, "hint": hint}
+    return error
+
+
+def unsupported(what: str, hint: str = "") -> Exception:
+    return exception("UNSUPPORTED_FEATURE", f"{what} is not supported by Rowcall", hint)

@@ -1,0 +1,95 @@
+"""The text of `DataFrame.show`, as Spark lays it out."""
+
+import decimal
+import math
+import re
+
+import numpy as np
+import pyarrow as pa
+
+_ESCAPES = str.maketrans({"\n": r"\n", "\r": r"\r", "\t": r"\t", "\f": r"\f", "\b": r"\b", "\v": r"\v", "\a": r"\a"})
+# Spark gives two columns to these ranges, and to whatever Java stores as two characters.
+_WIDE = re.compile(
+    "[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe10-\ufe19\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6"
+    "\U00010000-\U0010ffff]"
+)
+
+
+def render(table: pa.Table, rows: int, truncate: int, vertical: bool) -> str:
+    header = [name.translate(_ESCAPES) for name in table.column_names]
+    columns = [[_cell(value, truncate) for value in column] for column in table.slice(0, rows).columns]
+    body = [list(row) for row in zip(*columns, strict=True)]
+    text = _vertical(header, body) if vertical else _grid(header, body, aligns_right=truncate > 0)
+    if vertical and not body:
+        return text + "(0 rows)"
+    if table.num_rows > rows:
+        text += f"only showing top {rows} {'row' if rows == 1 else 'rows'}"
+    return text
+
+
+def _width(text: str) -> int:
+    return len(text) + len(_WIDE.findall(text))
+
+
+def _padded(text: str, width: int, aligns_right: bool = False) -> str:
+    padding = " " * (width - _width(text))
+    return padding + text if aligns_right else text + padding
+
+
+def _grid(header: list[str], body: list[list[str]], aligns_right: bool) -> str:
+    widths = [max(3, *map(_width, column)) for column in zip(header, *body, strict=True)]
+    rule = "+" + "+".join("-" * width for width in widths) + "+\n"
+
+    def line(cells: list[str]) -> str:
+        return "|" + "|".join(_padded(*each, aligns_right) for each in zip(cells, widths, strict=True)) + "|\n"
+
+    return rule + line(header) + rule + "".join(map(line, body)) + rule
+
+
+def _vertical(header: list[str], body: list[list[str]]) -> str:
+    name_width = max([3, *map(_width, header)])
+    value_width = max([3, *(_width(cell) for row in body for cell in row)])
+    lines = []
+    for index, row in enumerate(body):
+        lines.append(f"-RECORD {index}".ljust(name_width + value_width + 5, "-") + "\n")
+        for name, cell in zip(header, row, strict=True):
+            lines.append(f" {_padded(name, name_width)} | {_padded(cell, value_width)} \n")
+    return "".join(lines)
+
+
+def _cell(value: pa.Scalar, truncate: int) -> str:
+    text = _text(value).translate(_ESCAPES)
+    if not 0 < truncate < len(text):
+        return text
+    return text[:truncate] if truncate < 4 else text[: truncate - 3] + "..."
+
+
+def _text(value: pa.Scalar) -> str:
+    kind = value.type
+    if not value.is_valid:
+        return "NULL"
+    if pa.types.is_map(kind):
+        return "{" + ", ".join(f"{_text(entry[0])} -> {_text(entry[1])}" for entry in value.values) + "}"
+    if pa.types.is_list(kind):
+        return "[" + ", ".join(map(_text, value.values)) + "]"
+    if pa.types.is_struct(kind):
+        return "{" + ", ".join(_text(value[index]) for index in range(kind.num_fields)) + "}"
+    plain = value.as_py()
+    if pa.types.is_floating(kind):
+        return _java_float(np.float32(plain) if pa.types.is_float32(kind) else plain)
+    if pa.types.is_timestamp(kind):
+        return str(plain.replace(tzinfo=None).isoformat(" ", "microseconds")).rstrip("0").rstrip(".")
+    if pa.types.is_binary(kind):
+        return f"[{plain.hex(' ').upper()}]"
+    if pa.types.is_decimal(kind):
+        return format(plain, "f")
+    return str(plain).lower() if pa.types.is_boolean(kind) else str(plain)
+
+
+def _java_float(number: "float | np.float32") -> str:
+    if not math.isfinite(number):
+        return "NaN" if math.isnan(number) else "Infinity" if number > 0 else "-Infinity"
+    shortest = decimal.Decimal(str(number))
+    if number == 0 or -3 <= shortest.adjusted() < 7:
+        return np.format_float_positional(number, trim="0")
+    return np.format_float_scientific(number, trim="0", exp_digits=1).upper().replace("+", "")

@@ -1,0 +1,79 @@
+"""Between PySpark's types and their names in SQL."""
+
+import re
+
+from pyspark.sql import types
+
+from rowcall_worker.spark import errors, sql
+
+_SIMPLE: dict[str, types.DataType] = {
+    "VOID": types.NullType(),
+    "BOOLEAN": types.BooleanType(),
+    "TINYINT": types.ByteType(),
+    "SMALLINT": types.ShortType(),
+    "INT": types.IntegerType(),
+    "BIGINT": types.LongType(),
+    "FLOAT": types.FloatType(),
+    "DOUBLE": types.DoubleType(),
+    "STRING": types.StringType(),
+    "BINARY": types.BinaryType(),
+    "DATE": types.DateType(),
+    "TIMESTAMP": types.TimestampType(),
+    "TIMESTAMP_NTZ": types.TimestampNTZType(),
+}
+_TOKEN = re.compile(r"`(?:[^`]|``)*`|[^\s`<>(),:]+")
+
+
+def schema_of(columns: list[list[str]]) -> types.StructType:
+    return types.StructType([types.StructField(name, _parse(text)) for name, text in columns])
+
+
+def _parse(text: str) -> types.DataType:
+    """Reads a type as the warehouse writes it."""
+    position = 0
+
+    def word() -> str:
+        nonlocal position
+        match = _TOKEN.search(text, position)
+        assert match is not None, text
+        position = match.end()
+        return match[0][1:-1].replace("``", "`") if match[0].startswith("`") else match[0]
+
+    def takes(symbol: str) -> bool:
+        nonlocal position
+        found = text.startswith(symbol, position)
+        position += len(symbol) if found else 0
+        return found
+
+    def read() -> types.DataType:
+        kind = word().upper()
+        result: types.DataType
+        if kind in _SIMPLE:
+            return _SIMPLE[kind]
+        if kind == "DECIMAL":
+            result = types.DecimalType(int(word()), int(word()))
+        elif kind == "ARRAY":
+            result = types.ArrayType(read())
+        elif kind == "MAP":
+            result = types.MapType(read(), read())
+        elif kind == "STRUCT":
+            fields = []
+            while not takes("<>") and not takes(">"):
+                fields.append(types.StructField(word(), read()))
+            return types.StructType(fields)
+        else:
+            raise errors.unsupported(f"a DataFrame column of type {text}", "cast it to STRING")
+        takes(")" if kind == "DECIMAL" else ">")
+        return result
+
+    return read()
+
+
+def to_sql(kind: types.DataType) -> str:
+    if isinstance(kind, types.ArrayType):
+        return f"ARRAY<{to_sql(kind.elementType)}>"
+    if isinstance(kind, types.MapType):
+        return f"MAP<{to_sql(kind.keyType)}, {to_sql(kind.valueType)}>"
+    if isinstance(kind, types.StructType):
+        return "STRUCT<" + ", ".join(f"{sql.name(each.name)}: {to_sql(each.dataType)}" for each in kind) + ">"
+    return kind.simpleString().upper()

@@ -1,0 +1,179 @@
+"""One attempt's process: it reports on each step and is given the next."""
+
+import atexit
+import contextlib
+import gc
+import importlib
+import io
+import linecache
+import os
+import re
+import sys
+import time
+import types
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from rowcall_worker import failures, link, spark
+from rowcall_worker.dbutils import NotebookExit, dbutils
+from rowcall_worker.display import display
+
+# Settings for a live editor, which mean nothing in a job.
+_EDITOR_MAGIC = re.compile(r"%(load_ext|reload_ext|autoreload|matplotlib)\b")
+
+
+def run(descriptor: int) -> None:
+    link.connect(descriptor)
+    steps = _Steps()
+    report: dict[str, Any] = {}
+    while True:
+        step, parts = link.exchange("ready", used_spark="pyspark" in sys.modules, **report)
+        report = _outcome(getattr(steps, step.pop("step")), parts, step)
+        if not link.is_connected():  # The user's code forked, and this is the child.
+            os._exit(1 if "failure" in report else 0)
+
+
+def _outcome(step: Callable[..., None], parts: list[bytearray], fields: dict[str, Any]) -> dict[str, Any]:
+    try:
+        step(*(os.fsdecode(bytes(part)) for part in parts), **fields)
+    except NotebookExit as ending:
+        return {"result": ending.value}
+    except BaseException as error:
+        return {"failure": failures.report(error)}
+    finally:
+        for stream in (sys.stdout, sys.stderr):  # The code may have put buffered ones in their place.
+            with contextlib.suppress(Exception):
+                stream.flush()
+    return {}
+
+
+def _unbuffered(descriptor: int) -> io.TextIOWrapper:
+    """Nothing that was printed is lost when the process dies."""
+    return io.TextIOWrapper(io.FileIO(descriptor, "w", closefd=False), "utf-8", "backslashreplace", write_through=True)
+
+
+def _compile(source: str, file: str, first_line: int) -> types.CodeType:
+    """Tracebacks get the file's line numbers and the text that ran, even if the file has changed since."""
+    lines = [line + "\n" for line in source.split("\n")]
+    known = linecache.cache.get(file, ())
+    remembered = known[2] if len(known) == 4 and known[1] is None else []
+    remembered[first_line - 1 :] = ["\n"] * (first_line - 1 - len(remembered)) + lines
+    linecache.cache[file] = (0, None, remembered, file)
+    while True:
+        try:
+            return compile("\n" * (first_line - 1) + "".join(lines), file, "exec", dont_inherit=True)
+        except SyntaxError as error:
+            index = (error.lineno or 0) - first_line
+            if not 0 <= index < len(lines):
+                raise
+            if not _EDITOR_MAGIC.match(lines[index]):
+                error.text = lines[index]
+                raise
+            lines[index] = "\n"
+
+
+def _as_program(name: str, arguments: list[str], main: Callable[[], object]) -> None:
+    sys.argv = [name, *arguments]
+    try:
+        main()
+    except SystemExit as ending:
+        if ending.code not in (None, 0):
+            raise
+
+
+def _find_entry_point(package: str, name: str) -> Callable[[], object]:
+    """As on Databricks: the entry point of that name in any group, else the package's own function."""
+    from importlib import metadata
+
+    try:
+        declared = list(metadata.distribution(package).entry_points)
+    except metadata.PackageNotFoundError:
+        declared = []
+    for entry_point in declared:
+        if entry_point.name == name:
+            loaded: Callable[[], object] = entry_point.load()
+            return loaded
+    module_name = package.replace("-", "_")
+    try:
+        function: Callable[[], object] | None = getattr(importlib.import_module(module_name), name, None)
+    except ModuleNotFoundError as error:
+        if error.name != module_name:
+            raise
+        if not declared:
+            hint = "list its wheel in the task's libraries or environment"
+            raise failures.TaskError("PACKAGE_NOT_FOUND", f"the package '{package}' is not installed", hint) from None
+        function = None
+    if not callable(function):
+        hint = "it declares: " + ", ".join(each.name for each in declared) if declared else ""
+        raise failures.TaskError("ENTRY_POINT_NOT_FOUND", f"the package '{package}' has no entry point '{name}'", hint)
+    return function
+
+
+class _Steps:
+    """Each method is a step that the owner can ask for."""
+
+    def __init__(self) -> None:
+        self._main = types.ModuleType("__main__")
+
+    def enter(self, environment: str, folder: str) -> None:
+        sys.stdout = sys.__stdout__ = _unbuffered(1)  # type: ignore[misc]
+        sys.stderr = sys.__stderr__ = _unbuffered(2)  # type: ignore[misc]
+        os.environ.clear()
+        os.environ.update(entry.partition("=")[::2] for entry in environment.split("\0") if entry.find("=") > 0)
+        time.tzset()
+        try:
+            os.chdir(folder)
+        except OSError as error:
+            raise failures.TaskError("IO_ERROR", f"cannot work in the folder {folder}: {error.strerror}") from None
+        sys.path[:0] = filter(None, os.environ.get("PYTHONPATH", "").split(":"))
+        # State that every worker would otherwise share with the parent.
+        if "numpy.random" in sys.modules:
+            sys.modules["numpy.random"].seed()
+        if "tempfile" in sys.modules:
+            vars(sys.modules["tempfile"])["tempdir"] = None
+        vars(self._main).update(spark=spark.for_globals(), dbutils=dbutils, display=display)
+        sys.modules["__main__"] = self._main
+
+    def cell(self, source: str, file: str, line: int) -> None:
+        if "__builtins__" not in vars(self._main):
+            sys.argv = [file]
+            sys.path.insert(0, str(Path.cwd()))
+        try:
+            exec(_compile(source, file, line), vars(self._main))
+        except SystemExit as ending:
+            failures.add_hint(ending, "to end a notebook early with success, call dbutils.notebook.exit")
+            raise
+
+    def script(self, source: str, file: str, arguments: list[str]) -> None:
+        self._main.__file__ = file
+        sys.path.insert(0, str(Path.cwd()))
+        _as_program(file, arguments, lambda: exec(_compile(source, file, 1), vars(self._main)))
+
+    def entry_point(self, package: str, name: str, arguments: list[str]) -> None:
+        _as_program(package, arguments, lambda: _find_entry_point(package, name)())
+
+    def command(self, command: list[str]) -> None:
+        import subprocess
+
+        if status := subprocess.call(command):
+            raise failures.TaskError("COMMAND_FAILED", f"the command exited with status {status}")
+
+    def create_environment(self, folder: str) -> None:
+        import site
+        import venv
+
+        venv.create(folder, symlinks=True)
+        # `system_site_packages` would skip this interpreter's own packages if it is itself in a virtual environment.
+        inherited = [*filter(sys.path.__contains__, [site.getusersitepackages()]), *site.getsitepackages()]
+        [packages] = Path(folder).glob("lib/*/site-packages")
+        lines = (f"import site; site.addsitedir({each!a})\n" for each in inherited)
+        (packages / "rowcall-inherited.pth").write_text("".join(lines))
+
+    def finish(self) -> None:
+        """The part of an interpreter's shutdown that users rely on; the rest would only take time."""
+        atexit._run_exitfuncs()
+        for each in gc.get_objects():
+            if issubclass(type(each), (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)):
+                with contextlib.suppress(ValueError):  # It is closed.
+                    each.flush()

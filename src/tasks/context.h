@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+
+#include "tasks/attempt.h"
+#include "tasks/transcript.h"
+#include "tasks/widgets.h"
+#include "warehouse/warehouse.h"
+
+namespace rowcall::tasks {
+
+using WarehouseSource = std::function<warehouse::Warehouse&()>;
+
+// What the cells of one attempt share, whatever their language.
+class Context {
+ public:
+  Context(const Attempt& attempt, Outcome& outcome, const WarehouseSource& warehouse, const std::stop_token& stop)
+      : attempt(attempt),
+        outcome(outcome),
+        stop(stop),
+        transcript(outcome.output),
+        widgets(attempt, outcome.warnings),
+        warehouse_(warehouse) {}
+
+  // Connects on first use. Only a SQL task has receipts, since only there is the script the session's only one.
+  warehouse::Session& session() {
+    const bool is_sql_task = std::holds_alternative<model::SqlTask>(attempt.task->action);
+    if (!session_) session_ = warehouse_().connect({is_sql_task ? attempt.receipt_key : "", attempt.read_only});
+    return *session_;
+  }
+
+  // The first failure is the attempt's.
+  void fail(Problem problem) {
+    if (outcome.error) return;
+    transcript.fail(describe(problem));
+    outcome.error = std::move(problem);
+  }
+
+  const Attempt& attempt;
+  Outcome& outcome;
+  const std::stop_token& stop;
+  Transcript transcript;
+  Widgets widgets;
+
+ private:
+  const WarehouseSource& warehouse_;
+  std::unique_ptr<warehouse::Session> session_;
+};
+
+inline Error canceled() { return {"CANCELED", "the attempt was stopped"}; }
+
+}  // namespace rowcall::tasks

@@ -1,0 +1,205 @@
+#include "tasks/libraries.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "tasks/python_process.h"
+#include "tasks/requirements.h"
+
+namespace rowcall::tasks {
+namespace {
+
+// It is written last, so a folder without it is the remains of a crash.
+constexpr std::string_view complete_marker = "rowcall-complete";
+// Long enough that a loop's other iterations do not each repeat a failure, short enough for a later retry to try.
+constexpr Millis failure_memory_ms = 30'000;
+
+std::string artifact_key(const model::Artifact& artifact) { return artifact.folder + '\0' + artifact.build_command; }
+
+// The kernel drops the lock when its holder dies.
+Descriptor lock_file(const fs::path& file, const std::stop_token& stop) {
+  fs::create_directories(file.parent_path());
+  Descriptor lock(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  while (!lock || flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (!lock || errno != EWOULDBLOCK) throw system_failure("lock " + file.string());
+    if (stop.stop_requested()) throw canceled();
+    poll(nullptr, 0, 20);
+  }
+  return lock;
+}
+
+bool builds_with_setuptools(const fs::path& project) {
+  const fs::path settings = project / "pyproject.toml";
+  for (const std::string& line : split(fs::exists(settings) ? read_text_file(settings) : "", '\n')) {
+    if (trim(line).starts_with("build-backend")) return line.find("setuptools") != std::string::npos;
+  }
+  return true;
+}
+
+// The line of a tool's output that most likely says why it failed.
+std::string cause_in(const std::string& log) {
+  const std::vector<std::string> lines = split(trim(log), '\n');
+  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
+    if (to_lower(*line).find("error") != std::string::npos) return std::string(trim(*line));
+  }
+  return lines.empty() ? "" : std::string(trim(lines.back()));
+}
+
+}  // namespace
+
+// The work for one list of libraries.
+class LibraryCache::Installation {
+ public:
+  Installation(LibraryCache& cache, const Context& context, Interpreter base)
+      : cache_(cache), caller_(*context.attempt.caller), stop_(context.stop), base_(std::move(base)) {}
+
+  void build(const model::Artifact& artifact) {
+    std::vector<std::string> command{"/bin/sh", "-c", artifact.build_command};
+    if (artifact.build_command.empty()) {
+      command = {own_python(), "-I", "-m", "pip", "wheel", "--no-deps", "--wheel-dir", "dist", "."};
+      // Ours is at hand, so this needs no network.
+      if (builds_with_setuptools(artifact.folder)) command.emplace_back("--no-build-isolation");
+    }
+    run("BUILD_FAILED", "build the wheel in " + artifact.folder, artifact.folder,
+        [&](PythonProcess& process) { process.run_command(command); });
+  }
+
+  Requirements resolve(const model::Libraries& libraries) const {
+    // Installed code is tied to the interpreter's version.
+    const fs::path real = fs::canonical(base_.executable);
+    const std::string salt = fmt::format("{} {} {}", base_.executable.string(), real.string(), fs::file_size(real));
+    return resolve_requirements(libraries.requirements, caller_.folder, salt);
+  }
+
+  // In place, because an environment's scripts hold its path.
+  void install(const Requirements& requirements, const fs::path& folder) {
+    fs::remove_all(folder);
+    write_file(folder / "requirements.txt", requirements.file_text);
+    // Unlike uv, pip counts the packages that the environment inherits as installed.
+    const auto pip = [&](std::vector<std::string> options, const std::vector<std::string>& packages) {
+      options.insert(options.begin(), {own_python(), "-I", "-m", "pip", "--python", folder / "bin/python", "install",
+                                       "--no-user", "--no-warn-script-location"});
+      options.insert(options.end(), packages.begin(), packages.end());
+      return options;
+    };
+    run("LIBRARY_INSTALL_FAILED", "install the task's libraries", caller_.folder, [&](PythonProcess& process) {
+      process.create_environment(folder);
+      // The user's interpreter may hold an older build of the same version, which pip would take for the wheel.
+      if (base_.caller && !requirements.local_packages.empty()) {
+        process.run_command(pip({"--no-deps", "--ignore-installed"}, requirements.local_packages));
+      }
+      process.run_command(pip({"-r", folder / "requirements.txt"}, requirements.arguments));
+    });
+    const Descriptor opened(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!opened || syncfs(opened.get()) != 0) throw system_failure("sync " + folder.string());
+    write_file(folder / complete_marker, "1\n");
+  }
+
+  // What the last command printed.
+  const std::string& log() const { return log_; }
+
+ private:
+  TextMap tool_environment() const {
+    TextMap environment = caller_.environment;
+    for (const char* name : {"PYTHONHOME", "PYTHONPATH", "PIP_TARGET", "PIP_PREFIX", "PIP_ROOT"})
+      environment.erase(name);
+    // A build command finds the user's tools first, as it does under Databricks' own command, and then ours.
+    std::string& path = environment.try_emplace("PATH", "/usr/bin:/bin").first->second;
+    if (base_.caller) path = base_.executable.parent_path().string() + ":" + path;
+    path += ":" + own_python().parent_path().string();
+    environment["PYTHONDONTWRITEBYTECODE"] = "1";
+    environment["PIP_DISABLE_PIP_VERSION_CHECK"] = "1";
+    environment["PIP_NO_INPUT"] = "1";
+    // With a fixed time, the same source gives the same wheel and so finds its environment again.
+    environment.try_emplace("SOURCE_DATE_EPOCH", "315532800");
+    return environment;
+  }
+
+  // Tools run in a worker, so that they are stopped and never outlive the owner, like any user's code.
+  void run(const char* code, const std::string& action, const fs::path& folder,
+           const std::function<void(PythonProcess&)>& steps) {
+    model::Output output;
+    Transcript transcript(output);
+    try {
+      PythonProcess process(cache_.parents_, {base_, false, folder, tool_environment()}, transcript, stop_, nullptr);
+      steps(process);
+    } catch (const Error& error) {
+      for (const model::CellOutput& cell : output.cells) {
+        for (const auto& printed : cell.shown) log_ += std::get<model::Printed>(printed).text;
+      }
+      const Problem& problem = error.problem();
+      if (problem.code == "CANCELED" || problem.code == "PYTHON_UNAVAILABLE") throw;
+      const std::string cause =
+          problem.code == "COMMAND_FAILED" && !trim(log_).empty() ? cause_in(log_) : problem.message;
+      throw Error(code, fmt::format("cannot {}: {}", action, first_characters(cause, 500)));
+    }
+  }
+
+  LibraryCache& cache_;
+  const Caller& caller_;
+  const std::stop_token& stop_;
+  Interpreter base_;
+  std::string log_;
+};
+
+Interpreter LibraryCache::interpreter(Context& context) {
+  const model::Libraries& libraries = context.attempt.task->libraries;
+  const std::shared_ptr<const Caller>& caller = context.attempt.caller;
+  const Interpreter base = interpreter_for(caller);
+  if (libraries.requirements.empty()) return base;
+  const auto in = [&](const fs::path& environment) { return Interpreter{environment / "bin/python", base.caller}; };
+
+  std::string key = join(libraries.requirements, "\n");
+  for (const model::Artifact& artifact : libraries.artifacts) key += '\0' + artifact_key(artifact);
+  if (const auto environment = recall(context, key)) return in(*environment);
+
+  // One lock for all: a build rewrites the wheels that another installation may be reading.
+  const Descriptor lock = lock_file(folder_ / "libraries/lock", context.stop);
+  if (const auto environment = recall(context, key)) return in(*environment);
+  Installation installation(*this, context, base);
+  const auto with_known = [&](const auto& use) {
+    const std::scoped_lock guard(mutex_);
+    return use(known(caller));
+  };
+  try {
+    for (const model::Artifact& artifact : libraries.artifacts) {
+      if (with_known([&](Known& known) { return known.built.contains(artifact_key(artifact)); })) continue;
+      installation.build(artifact);
+      with_known([&](Known& known) { known.built.insert(artifact_key(artifact)); });
+    }
+    const Requirements requirements = installation.resolve(libraries);
+    const fs::path environment = folder_ / "libraries" / requirements.digest;
+    if (!fs::exists(environment / complete_marker)) installation.install(requirements, environment);
+    with_known([&](Known& known) { known.environments[key] = environment; });
+    return in(environment);
+  } catch (const Error& error) {
+    if (!context.stop.stop_requested()) {
+      with_known(
+          [&](Known& known) { known.environments[key] = Failure{error.problem(), installation.log(), now_ms()}; });
+    }
+    context.transcript.print(installation.log(), true);
+    throw;
+  }
+}
+
+std::optional<fs::path> LibraryCache::recall(Context& context, const std::string& key) {
+  const std::scoped_lock guard(mutex_);
+  const auto& environments = known(context.attempt.caller).environments;
+  const auto found = environments.find(key);
+  if (found == environments.end()) return std::nullopt;
+  const auto* failure = std::get_if<Failure>(&found->second);
+  if (failure == nullptr) return std::get<fs::path>(found->second);
+  if (now_ms() - failure->time > failure_memory_ms) return std::nullopt;
+  context.transcript.print(failure->log, true);
+  throw Error(failure->problem);
+}
+
+LibraryCache::Known& LibraryCache::known(const std::shared_ptr<const Caller>& caller) {
+  std::erase_if(known_, [](const auto& entry) { return entry.first.expired(); });
+  return known_[caller];
+}
+
+}  // namespace rowcall::tasks

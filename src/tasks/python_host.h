@@ -1,0 +1,34 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "tasks/libraries.h"
+#include "tasks/python_process.h"
+
+namespace rowcall::tasks {
+
+// Chooses and starts the process for an attempt's Python code. Safe to use from many threads.
+class PythonHost {
+ public:
+  explicit PythonHost(fs::path cache_folder) : libraries_(std::move(cache_folder), parents_) {}
+
+  // Starts the parent that the task will need, unless that depends on an installation. Throws Error.
+  void warm_up(const model::Task& task, const std::shared_ptr<const Caller>& caller);
+
+  // For a notebook, a script or a wheel. Throws Error.
+  void run(Context& context);
+
+ private:
+  class Execution;
+
+  bool needs_spark(const std::string& name, std::string_view source);
+  void note_use_of_spark(const std::string& name);
+
+  Parents parents_;
+  LibraryCache libraries_;
+  std::mutex mutex_;
+  std::set<std::string> spark_users_;  // Code whose own text did not show that it loads PySpark.
+};
+
+}  // namespace rowcall::tasks

@@ -1,0 +1,223 @@
+#include "tasks/python_process.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/json.h"
+#include "base/json_text.h"
+#include "tasks/arrow_wire.h"
+#include "tasks/sql_code.h"
+
+namespace rowcall::tasks {
+namespace {
+
+// Searched by key, where base's Json is a list that a request with many parameters would make quadratic.
+using Request = nlohmann::json;
+
+constexpr std::size_t task_value_bytes = 256 * limits::mebibyte;
+
+Error too_large(std::string_view subject, std::size_t limit) {
+  return {"LIMIT_EXCEEDED",
+          fmt::format("{} over the limit of {} MiB", subject, limit / limits::mebibyte),
+          {},
+          "keep large data in a table"};
+}
+
+template <typename Value>
+std::optional<Value> optional_at(const Request& request, const char* key) {
+  const auto found = request.find(key);
+  return found == request.end() || found->is_null() ? std::nullopt : std::optional(found->get<Value>());
+}
+
+warehouse::Argument argument_in(const Request& argument) {
+  return {optional_at<std::string>(argument, "text"), argument.at("type")};
+}
+
+warehouse::Script script_in(const Request& request) {
+  warehouse::Script script{request.at("text")};
+  for (const auto& [name, argument] : request.at("named").items()) script.named[name] = argument_in(argument);
+  for (const Request& argument : request.at("positional")) script.positional.push_back(argument_in(argument));
+  return script;
+}
+
+Json columns_json(const std::vector<Column>& columns) {
+  Json list = Json::array();
+  for (const Column& column : columns) list.push_back(Json::array({column.name, column.type}));
+  return list;
+}
+
+// The answers to a worker's requests. A reply's first byte says whether it is the answer (A), a failure (F) or one
+// of the parts that come before either (P).
+class Requests {
+ public:
+  Requests(Worker& worker, Context* context, std::size_t& value_bytes)
+      : worker_(worker), context_(context), value_bytes_(value_bytes) {}
+
+  void answer(const std::string& kind, const Request& request) {
+    try {
+      if (context_ == nullptr) throw Error("INTERNAL_ERROR", "this process belongs to no attempt");
+      worker_.send("A" + to_text(kind.starts_with("widget.")  ? widget(kind, request)
+                                 : kind.starts_with("value.") ? task_value(kind, request)
+                                                              : sql(kind, request)));
+    } catch (const std::exception& exception) {
+      const Problem problem = problem_of(exception);
+      const Problem bare{.place = problem.place, .excerpt = problem.excerpt};
+      worker_.send("F" + to_text({{"code", problem.code},
+                                  {"message", problem.message},
+                                  {"hint", problem.hint},
+                                  {"excerpt", problem.excerpt},
+                                  {"caret", describe(bare).substr(summarize(bare).size())}}));
+    }
+  }
+
+ private:
+  Json widget(const std::string& kind, const Request& request) {
+    Widgets& widgets = context_->widgets;
+    if (kind == "widget.get") return widgets.get(request.at("name"), optional_at<std::string>(request, "default"));
+    if (kind == "widget.all") return widgets.all();
+    if (kind == "widget.declare") {
+      widgets.declare(request.at("name"), request.at("default"),
+                      optional_at<std::vector<std::string>>(request, "choices"));
+    } else if (kind == "widget.remove") {
+      widgets.remove(request.at("name"));
+    } else {
+      widgets.remove_all();
+    }
+    return nullptr;
+  }
+
+  // Values travel as JSON text inside a string, so that their numbers keep every digit.
+  Json task_value(const std::string& kind, const Request& request) {
+    const Attempt& attempt = context_->attempt;
+    const std::string name = request.at("name");
+    if (kind == "value.get") {
+      const std::string task = request.at("task");
+      const TextMap& own = context_->outcome.values;
+      if (task == attempt.task->key && own.contains(name)) return own.at(name);
+      const auto value = attempt.read_value ? attempt.read_value(task, name) : std::nullopt;
+      return value ? Json(*value) : Json();
+    }
+    TextMap& values = context_->outcome.values;
+    std::string compact = json_compact(request.at("json").get_ref<const std::string&>());
+    const auto replaced = values.find(name);
+    const std::size_t total = value_bytes_ + compact.size() - (replaced == values.end() ? 0 : replaced->second.size());
+    if (total > task_value_bytes) throw too_large("the task values of one attempt are", task_value_bytes);
+    value_bytes_ = total;
+    const std::string& value = values[name] = std::move(compact);
+    constexpr std::size_t portable_characters = 49'152;
+    if (first_characters(value, portable_characters).size() < value.size()) {
+      std::vector<std::string>& warnings = context_->outcome.warnings;
+      const std::string warning =
+          fmt::format("task value '{}' of task '{}' is over Databricks' limit of 48 KiB", name, attempt.task->key);
+      if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
+    }
+    return nullptr;
+  }
+
+  Json sql(const std::string& kind, const Request& request) {
+    if (kind == "sql.enclose") return enclosable_sql(request.at("text").get_ref<const std::string&>());
+    const warehouse::Script script = script_in(request);
+    warehouse::Session& session = context_->session();
+    if (kind == "sql.describe") {
+      const auto columns = session.describe(script);
+      return columns ? columns_json(*columns) : Json();
+    }
+    worker_.while_alive([&](const std::stop_token& stop) {
+      if (kind == "sql.fetch") return fetch(session, script, stop);
+      auto table = session.execute(script, context_->transcript.room_for_rows(), stop);
+      if (table && kind == "sql.display") context_->transcript.show(*std::move(table));
+    });
+    return nullptr;
+  }
+
+  void fetch(warehouse::Session& session, const warehouse::Script& script, const std::stop_token& stop) {
+    std::optional<ArrowEncoder> encoder;
+    const auto begin = [&](const std::vector<Column>& columns, const ArrowSchema& schema) {
+      const std::string layout = encoder.emplace(schema).layout_json();
+      worker_.send("P" + to_text({{"columns", columns_json(columns)}, {"layout", raw_json(layout)}}));
+    };
+    session.fetch_arrow(script, {begin, [&](const ArrowArray& batch) { worker_.send("P" + encoder->encode(batch)); }},
+                        stop);
+  }
+
+  Worker& worker_;
+  Context* context_;
+  std::size_t& value_bytes_;
+};
+
+void send_step(Worker& worker, const Json& step) { worker.send("A" + to_text(step)); }
+
+}  // namespace
+
+PythonProcess::PythonProcess(Parents& parents, const Launch& launch, Transcript& transcript,
+                             const std::stop_token& stop, Context* context)
+    : worker_(parents, launch.interpreter, launch.loads_spark, transcript, stop),
+      transcript_(transcript),
+      context_(context) {
+  // Variables and paths are bytes, not always text, so they do not go into JSON.
+  worker_.send("P" + environment_block(launch.environment));
+  worker_.send("P" + launch.folder.string());
+  send_step(worker_, {{"step", "enter"}});
+  await_step();
+}
+
+bool PythonProcess::run_cell(const model::Cell& cell) {
+  const Place& origin = cell.code.origin;
+  send_step(worker_, {{"step", "cell"}, {"source", cell.code.text}, {"file", origin.file}, {"line", origin.line}});
+  return await_step();
+}
+
+void PythonProcess::run_script(const model::Code& script, const std::vector<std::string>& arguments) {
+  send_step(worker_,
+            {{"step", "script"}, {"source", script.text}, {"file", script.origin.file}, {"arguments", arguments}});
+  await_step();
+}
+
+void PythonProcess::run_entry_point(const model::WheelTask& wheel, const std::vector<std::string>& arguments) {
+  send_step(
+      worker_,
+      {{"step", "entry_point"}, {"package", wheel.package}, {"name", wheel.entry_point}, {"arguments", arguments}});
+  await_step();
+}
+
+void PythonProcess::run_command(const std::vector<std::string>& command) {
+  send_step(worker_, {{"step", "command"}, {"command", command}});
+  await_step();
+}
+
+void PythonProcess::create_environment(const fs::path& folder) {
+  send_step(worker_, {{"step", "create_environment"}, {"folder", folder.string()}});
+  await_step();
+}
+
+void PythonProcess::finish() {
+  if (!is_ready_) return;
+  send_step(worker_, {{"step", "finish"}});
+  await_step();
+}
+
+bool PythonProcess::await_step() {
+  is_ready_ = false;
+  Request request;
+  while (true) {
+    request = Request::parse(worker_.receive());
+    const std::string kind = request.at("kind");
+    if (kind == "ready") break;
+    Requests(worker_, context_, value_bytes_).answer(kind, request);
+  }
+  is_ready_ = true;
+  used_spark_ = request.at("used_spark");
+  if (const auto failure = optional_at<Request>(request, "failure")) {
+    transcript_.fail(failure->at("traceback"));
+    throw Error(failure->at("code"), failure->at("message"), {failure->at("file"), failure->at("line")},
+                failure->at("hint"));
+  }
+  const auto result = optional_at<std::string>(request, "result");
+  if (result && result->size() > limits::output_bytes)
+    throw too_large("the notebook's exit value is", limits::output_bytes);
+  if (result && context_ != nullptr) context_->outcome.output.result = result;
+  return !result;
+}
+
+}  // namespace rowcall::tasks

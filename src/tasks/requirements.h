@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+
+namespace rowcall::tasks {
+
+// What pip is to install, with globs expanded.
+struct Requirements {
+  // Local files and folders go on pip's command line, where no character of a path has a special meaning.
+  std::vector<std::string> arguments;
+  std::vector<std::string> local_packages;  // Those of the arguments that are wheels, archives or project folders.
+  std::string file_text;                    // Every other line, as a requirements file.
+  // Changes with the lines and with the content of every local file that they lead to, but not with their paths.
+  std::string digest;
+};
+
+// `folder` is where pip will run. Throws Error for a path that matches nothing.
+Requirements resolve_requirements(const std::vector<std::string>& lines, const fs::path& folder, std::string_view salt);
+
+}  // namespace rowcall::tasks

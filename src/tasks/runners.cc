@@ -1,0 +1,62 @@
+#include "tasks/runners.h"
+
+#include "tasks/condition.h"
+#include "tasks/python_host.h"
+#include "tasks/sql_code.h"
+
+namespace rowcall::tasks {
+
+struct Runners::State {
+  State(fs::path cache_folder, WarehouseSource source)
+      : warehouse(std::move(source)), python(std::move(cache_folder)) {}
+
+  void run(Context& context) {
+    const model::Task& task = *context.attempt.task;
+    if (context.stop.stop_requested()) throw canceled();
+    if (const auto* sql = std::get_if<model::SqlTask>(&task.action)) {
+      run_sql_task(*sql, context);
+    } else if (const auto* condition = std::get_if<model::ConditionTask>(&task.action)) {
+      const TextMap& operands = context.attempt.arguments.named;
+      const bool holds = condition_holds(condition->comparison, operands.at("left"), operands.at("right"), task.place);
+      context.outcome.output.result = holds ? "true" : "false";
+    } else if (const auto* unsupported = std::get_if<model::UnsupportedTask>(&task.action)) {
+      Problem reason = unsupported->reason;
+      reason.severity = Severity::error;
+      throw Error(std::move(reason));
+    } else {
+      python.run(context);
+    }
+  }
+
+  WarehouseSource warehouse;
+  PythonHost python;
+};
+
+Runners::Runners(fs::path cache_folder, std::function<warehouse::Warehouse&()> warehouse)
+    : state_(std::make_unique<State>(std::move(cache_folder), std::move(warehouse))) {}
+
+Runners::~Runners() = default;
+
+void Runners::warm_up(const model::Job& job, const std::shared_ptr<const Caller>& caller) {
+  for (const model::Task& task : job.tasks) {
+    try {
+      if (!task.disabled) state_->python.warm_up(task.body(), caller);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the task's attempt will report it.
+    }
+  }
+}
+
+Outcome Runners::run(const Attempt& attempt, const std::stop_token& stop) {
+  Outcome outcome;
+  Context context(attempt, outcome, state_->warehouse, stop);
+  try {
+    state_->run(context);
+  } catch (const std::exception& exception) {
+    context.fail(problem_of(exception));
+  }
+  context.transcript.end_cell();
+  if (outcome.error && outcome.error->place.file.empty()) outcome.error->place = attempt.task->place;
+  return outcome;
+}
+
+}  // namespace rowcall::tasks

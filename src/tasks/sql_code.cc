@@ -1,0 +1,145 @@
+#include "tasks/sql_code.h"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "sql/lexer.h"
+#include "sql/markers.h"
+
+namespace rowcall::tasks {
+namespace {
+
+using sql::Lexer;
+using sql::Token;
+using sql::TokenKind;
+
+Token end_of_statement(Lexer& lexer, Token token) {
+  while (token.kind != TokenKind::end && !token.is(";")) token = lexer.next();
+  return token;
+}
+
+class SqlCell {
+ public:
+  SqlCell(const model::Code& code, Context& context) : text_(code.text), place_(code.origin), context_(context) {}
+
+  // The statements between two widget statements go to the warehouse as one script.
+  void run() {
+    Lexer lexer(text_);
+    bool has_statements = false;
+    for (Token first = lexer.next(); first.kind != TokenKind::end; first = lexer.next()) {
+      if (!first.is_one_of("CREATE REMOVE") || !Lexer(lexer).next().is("WIDGET")) {
+        has_statements = has_statements || !first.is(";");
+        end_of_statement(lexer, first);
+        continue;
+      }
+      if (std::exchange(has_statements, false)) execute_up_to(first.offset);
+      take_up_to(first.offset);
+      const Token last = end_of_statement(lexer, first);
+      change_widget(take_up_to(last.kind == TokenKind::end ? text_.size() : last.offset));
+    }
+    if (has_statements) execute_up_to(text_.size());
+    if (result_) context_.transcript.show(*std::move(result_));
+  }
+
+ private:
+  warehouse::Script take_up_to(std::size_t end) {
+    warehouse::Script script{std::string(text_.substr(done_, end - done_)), place_};
+    place_ = sql::advance(place_, script.text);
+    done_ = end;
+    return script;
+  }
+
+  void execute_up_to(std::size_t end) {
+    warehouse::Script script = take_up_to(end);
+    for (const sql::Marker& marker : sql::find_markers(script.text, script.origin)) {
+      if (auto value = context_.widgets.find(marker.name)) script.named[marker.name] = {std::move(value)};
+    }
+    auto table = context_.session().execute(script, context_.transcript.room_for_rows(), context_.stop);
+    if (table) result_ = std::move(table);
+  }
+
+  // A widget's choices only fill a menu, so their query is not run.
+  void change_widget(const warehouse::Script& statement) {
+    Lexer lexer(statement.text);
+    const auto expect = [&](const auto& fits) {
+      const Token token = lexer.next();
+      if (fits(token)) return token;
+      throw Error("PARSE_SYNTAX_ERROR", fmt::format("syntax error at or near '{}'", first_characters(token.text, 50)),
+                  sql::advance(statement.origin, std::string_view(statement.text).substr(0, token.offset)),
+                  "write CREATE WIDGET TEXT name DEFAULT 'value', or REMOVE WIDGET name");
+    };
+    const auto keyword = [&](std::string_view list) {
+      return expect([&](const Token& token) { return token.is_one_of(list); });
+    };
+    const auto of_kind = [&](auto... kinds) {
+      return expect([&](const Token& token) { return ((token.kind == kinds) || ...); });
+    };
+    const bool creates = lexer.next().is("CREATE");
+    keyword("WIDGET");
+    const bool has_choices = creates && !keyword("TEXT DROPDOWN COMBOBOX MULTISELECT").is("TEXT");
+    const std::string name = sql::name_value(of_kind(TokenKind::word, TokenKind::quoted_name));
+    if (creates) keyword("DEFAULT");
+    const std::string default_value = creates ? sql::string_value(of_kind(TokenKind::string)) : "";
+    has_choices ? keyword("CHOICES") : of_kind(TokenKind::end);
+    try {
+      creates ? context_.widgets.declare(name, default_value, std::nullopt) : context_.widgets.remove(name);
+    } catch (const Error& error) {
+      throw Error(error.problem().code, error.problem().message, statement.origin, error.problem().hint);
+    }
+  }
+
+  std::string_view text_;
+  std::size_t done_ = 0;
+  Place place_;  // Of `done_`.
+  Context& context_;
+  std::optional<Table> result_;
+};
+
+}  // namespace
+
+void run_sql_task(const model::SqlTask& task, Context& context) {
+  const Attempt& attempt = context.attempt;
+  context.transcript.begin_cell({.language = "sql"});
+  warehouse::Script script{task.code.text, task.code.origin};
+  for (const auto& [name, value] : attempt.arguments.named) script.named.emplace(name, warehouse::Argument{value});
+  const warehouse::RowLimit limit = attempt.keeps_all_rows ? warehouse::RowLimit{limits::loop_rows, limits::loop_bytes}
+                                                           : context.transcript.room_for_rows();
+  std::optional<Table> table = context.session().execute(script, limit, context.stop);
+  if (!table) return;
+  if (table->cut && attempt.keeps_all_rows) {
+    throw Error("LIMIT_EXCEEDED",
+                fmt::format("another task reads this result, and it is over the limit of {} rows or {} MiB",
+                            with_commas(limits::loop_rows), limits::loop_bytes / limits::mebibyte),
+                task.code.origin, "select fewer rows or columns");
+  }
+  context.transcript.show(*std::move(table));
+}
+
+void run_sql_cell(const model::Code& cell, Context& context) { SqlCell(cell, context).run(); }
+
+std::string_view enclosable_sql(std::string_view text) {
+  const auto syntax_error = [&](std::string_view near) {
+    return Error("PARSE_SYNTAX_ERROR",
+                 fmt::format("syntax error at or near {} in: {}", near, first_characters(text, 200)));
+  };
+  Lexer lexer(text);
+  std::size_t end = 0;
+  int depth = 0;
+  bool has_ended = false;
+  for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
+    if (token.is(";")) {
+      has_ended = true;
+      continue;
+    }
+    depth += static_cast<int>(token.is("(")) - static_cast<int>(token.is(")"));
+    if (has_ended || depth < 0 || token.kind == TokenKind::unclosed) {
+      throw syntax_error(fmt::format("'{}'", first_characters(token.text, 50)));
+    }
+    end = token.end();
+  }
+  if (depth > 0 || end == 0) throw syntax_error("the end of input");
+  return text.substr(0, end);
+}
+
+}  // namespace rowcall::tasks

@@ -1,0 +1,86 @@
+#include "tasks/transcript.h"
+
+#include <bit>
+#include <utility>
+
+#include "base/json_text.h"
+#include "base/text.h"
+
+namespace rowcall::tasks {
+namespace {
+
+// Charged for each item, so that a flood of tiny ones is bounded too.
+constexpr std::size_t item_bytes = 64;
+
+// The length of `bytes` without a last character that lacks its end.
+std::size_t whole_characters_length(std::string_view bytes) {
+  for (std::size_t back = 1; back <= std::min<std::size_t>(3, bytes.size()); ++back) {
+    const std::size_t length = std::countl_one(static_cast<unsigned char>(bytes[bytes.size() - back]));
+    if (length != 1) return length > back ? bytes.size() - back : bytes.size();
+  }
+  return bytes.size();
+}
+
+}  // namespace
+
+void Transcript::begin_cell(model::CellOutput cell) {
+  end_cell();
+  output_.cells.push_back(std::move(cell));
+}
+
+void Transcript::print(std::string_view bytes, bool is_stderr) {
+  printed_bytes_ += bytes.size();
+  if (room_ == 0) {
+    output_.cut = true;
+    return;
+  }
+  std::string& text = unfinished_[is_stderr ? 1 : 0].append(bytes);
+  const std::size_t whole = whole_characters_length(text);
+  keep(std::string_view(text).substr(0, whole), is_stderr);
+  text.erase(0, whole);
+}
+
+void Transcript::show(Table table) {
+  std::size_t size = item_bytes;
+  for (const Column& column : table.columns) size += item_bytes + column.name.size() + column.type.size();
+  for (const std::string& row : table.rows) size += row.size();
+  if (room_ == 0 || (table.cut && table.rows.size() < limits::output_table_rows)) output_.cut = true;
+  if (room_ == 0) return;
+  room_ -= std::min(room_, size);
+  cell().shown.emplace_back(std::move(table));
+}
+
+void Transcript::fail(std::string error) {
+  if (cell().error.empty()) cell().error = std::move(error);
+}
+
+void Transcript::end_cell() {
+  keep(std::exchange(unfinished_[0], {}), false);
+  keep(std::exchange(unfinished_[1], {}), true);
+}
+
+void Transcript::keep(std::string_view bytes, bool is_stderr) {
+  if (bytes.empty()) return;
+  std::string text = valid_utf8_length(bytes) == bytes.size() ? std::string(bytes) : json_unquote(json_quote(bytes));
+  const std::size_t size = text.size();
+  if (size > room_) {
+    text.resize(whole_characters_length(std::string_view(text).substr(0, room_)));
+    output_.cut = true;
+  }
+  room_ -= std::min(room_, size);
+  if (text.empty()) return;
+  auto& shown = cell().shown;
+  auto* last = shown.empty() ? nullptr : std::get_if<model::Printed>(&shown.back());
+  if (last != nullptr && last->is_stderr == is_stderr) {
+    last->text += text;
+    return;
+  }
+  room_ -= std::min(room_, item_bytes);
+  shown.emplace_back(model::Printed{std::move(text), is_stderr});
+}
+
+model::CellOutput& Transcript::cell() {
+  return output_.cells.empty() ? output_.cells.emplace_back() : output_.cells.back();
+}
+
+}  // namespace rowcall::tasks

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "base/limits.h"
+#include "model/output.h"
+#include "warehouse/session.h"
+
+namespace rowcall::tasks {
+
+// Fills in an attempt's output as it happens. It keeps valid UTF-8 only, and no more than limits::output_bytes.
+class Transcript {
+ public:
+  explicit Transcript(model::Output& output) : output_(output) {}
+
+  void begin_cell(model::CellOutput cell);
+  // A character may be split between two calls.
+  void print(std::string_view bytes, bool is_stderr);
+  // Kept or not.
+  std::size_t printed_bytes() const { return printed_bytes_; }
+  // The limit under which to fetch the next table.
+  warehouse::RowLimit room_for_rows() const { return {limits::output_table_rows, room_}; }
+  void show(Table table);
+  // Keeps the cell's first error.
+  void fail(std::string error);
+  // Call it last: it keeps what is left of split characters.
+  void end_cell();
+
+ private:
+  void keep(std::string_view bytes, bool is_stderr);
+  model::CellOutput& cell();
+
+  model::Output& output_;
+  std::size_t room_ = limits::output_bytes;
+  std::size_t printed_bytes_ = 0;
+  std::array<std::string, 2> unfinished_;  // For each stream, the start of a character.
+};
+
+}  // namespace rowcall::tasks
