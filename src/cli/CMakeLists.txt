@@ -1,1 +1,8 @@
-rowcall_folder(cli service)
+find_package(CLI11 CONFIG REQUIRED)
+find_library(EDIT_LIBRARY edit REQUIRED)
+rowcall_folder(cli service CLI11::CLI11 ${EDIT_LIBRARY})
+set_source_files_properties(options.cc PROPERTIES COMPILE_DEFINITIONS ROWCALL_VERSION="${PROJECT_VERSION}")
+
+add_executable(rowcall main.cc)
+target_link_libraries(rowcall PRIVATE cli)
+set_target_properties(rowcall PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -6,22 +6,6 @@ namespace rowcall::service {
 
 using store::Id;
 
-store::RunRecord existing_run(store::Store& store, Id run_id) {
-  if (auto run = store.find_run(run_id)) return std::move(*run);
-  throw UsageError("RUN_NOT_FOUND", fmt::format("there is no run {}", run_id), {}, "see `rowcall runs list`");
-}
-
-store::RunRecord repairable_run(store::Store& store, Id run_id, bool is_live) {
-  store::RunRecord run = existing_run(store, run_id);
-  if (engine::has_ended(run.state.state)) return run;
-  if (is_live) {
-    throw UsageError("RUN_ACTIVE", fmt::format("run {} is still going", run_id), {},
-                     fmt::format("wait for it, or stop it with `rowcall runs cancel {}`", run_id));
-  }
-  throw UsageError("RUN_INTERRUPTED", fmt::format("run {} was interrupted", run_id), {},
-                   fmt::format("finish it with `rowcall resume`, or end it with `rowcall runs cancel {}`", run_id));
-}
-
 Coordinator::Coordinator(store::Store& store, Workers& workers) : store_(store), workers_(workers) {
   if (!store_.unfinished_roots().empty()) store_.transact([&] { store_.mark_unfinished_interrupted(); });
 }
@@ -67,9 +51,9 @@ std::vector<Id> Coordinator::resume(const Caller& caller, Millis now) {
   return roots;
 }
 
-void Coordinator::cancel(Id run_id, const Caller& caller, Millis now) {
+bool Coordinator::cancel(Id run_id, const Caller& caller, Millis now) {
   const store::RunRecord record = existing_run(store_, run_id);
-  if (engine::has_ended(record.state.state)) return;
+  if (engine::has_ended(record.state.state)) return false;
   if (!live_.contains(run_id) && record.parent_attempt_id) {
     throw UsageError("RUN_INTERRUPTED", fmt::format("run {} was interrupted together with its parent", run_id), {},
                      fmt::format("cancel run {}, or use `rowcall resume`", *record.parent_run_id));
@@ -79,6 +63,7 @@ void Coordinator::cancel(Id run_id, const Caller& caller, Millis now) {
     run.engine().cancel(now);
     touched_.push_back(run_id);
   });
+  return true;
 }
 
 void Coordinator::finish(Id attempt_id, tasks::Outcome outcome, Millis now) {

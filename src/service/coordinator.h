@@ -8,6 +8,7 @@
 #include <set>
 #include <vector>
 
+#include "service/existing.h"
 #include "service/job_versions.h"
 #include "service/live_run.h"
 #include "service/repair_choice.h"
@@ -21,11 +22,6 @@ class Workers {
   virtual void start(Launch launch) = 0;
   virtual void stop(store::Id attempt_id) = 0;
 };
-
-// Throws UsageError if there is no such run.
-store::RunRecord existing_run(store::Store& store, store::Id run_id);
-// Also if it has not ended.
-store::RunRecord repairable_run(store::Store& store, store::Id run_id, bool is_live);
 
 // Drives every live run: feeds events to their engines, commits what those decide, and only then acts on it. One
 // event is one transaction, even where it crosses from a child run to its parent. It has no thread or clock.
@@ -44,7 +40,8 @@ class Coordinator {
               Millis now);
   // Takes up the interrupted runs, and names those that are no other run's child.
   std::vector<store::Id> resume(const Caller& caller, Millis now);
-  void cancel(store::Id run_id, const Caller& caller, Millis now);
+  // False if it had ended.
+  bool cancel(store::Id run_id, const Caller& caller, Millis now);
   void finish(store::Id attempt_id, tasks::Outcome outcome, Millis now);
   void tick(Millis now);
 

@@ -4,11 +4,14 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/error.h"
 
 namespace rowcall::service {
 namespace {
+
+constexpr std::size_t address_bytes = 128;
 
 // A lock of this kind belongs to the open file, so the kernel frees it however the process ends, and it can be
 // tested without being taken.
@@ -51,6 +54,18 @@ bool Home::has_owner() const {
   const Descriptor file(open(owner_file().c_str(), O_RDONLY | O_CLOEXEC));
   struct flock lock = whole_file();
   return file && fcntl(file.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+std::string Home::owner_address() const {
+  const Descriptor file(open(owner_file().c_str(), O_RDONLY | O_CLOEXEC));
+  char address[address_bytes + 1] = {};
+  return read(file.get(), address, address_bytes) > 0 ? address : "";
+}
+
+// It overwrites the last one in place, so that a home on a full disk can still be opened.
+void Home::publish_owner_address(const Descriptor& lock, std::string address) const {
+  address.resize(address_bytes);
+  if (!write_all(lock.get(), address)) throw unusable(folder_);
 }
 
 }  // namespace rowcall::service

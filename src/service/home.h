@@ -18,16 +18,19 @@ class Home {
   fs::path warehouse_folder() const { return folder_ / "warehouse"; }
   fs::path workspace_folder() const { return folder_ / "workspace"; }
   fs::path cache_folder() const { return folder_ / "cache"; }
-  // Locked by the owner, and holding the path of its socket.
-  fs::path owner_file() const { return folder_ / "owner"; }
 
   // Makes the folder, private to its user, unless it is there.
   void create() const;
   // Makes this process the owner for as long as the descriptor is open, or gives nothing if there is one.
   std::optional<Descriptor> try_to_own() const;
   bool has_owner() const;
+  // The path of the socket on which the owner, or else the last one, listens.
+  std::string owner_address() const;
+  void publish_owner_address(const Descriptor& lock, std::string address) const;
 
  private:
+  fs::path owner_file() const { return folder_ / "owner"; }
+
   fs::path folder_;
 };
 

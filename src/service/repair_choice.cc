@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "engine/rows.h"
+#include "service/existing.h"
 
 namespace rowcall::service {
 namespace {
@@ -102,17 +103,11 @@ class Chooser {
   }
 
   store::IterationRecord row_at(std::size_t loop, store::Index index) {
-    const store::TaskRecord& record = records_[loop];
-    auto row = index < 0 ? std::nullopt : store_.iterations(record, index).next();
-    if (!row) {
-      throw UsageError("NO_SUCH_ITERATION",
-                       fmt::format("'{}' has {}, numbered from 0, so there is no iteration {}", record.key,
-                                   counted(record.state.loop.total, "iteration"), index));
-    }
-    if (row->progress.state == State::excluded) {
+    store::IterationRecord row = existing_iteration(store_, records_[loop], index);
+    if (row.progress.state == State::excluded) {
       throw UsageError("NO_SUCH_ITERATION", fmt::format("a refresh removed the row of iteration {}", index));
     }
-    return std::move(*row);
+    return row;
   }
 
   void refresh(std::size_t loop) {

@@ -216,6 +216,8 @@ std::string run_json(store::Store& store, const store::RunRecord& run, bool home
     add_task_entries(entries, store, task,
                      task.position ? parse_json(job->tasks.at(*task.position).settings_json) : Json::object());
     is_partial |= task.inputs.rows_left_out > 0;
+    const auto changes = store.row_changes(task.id, run.state.repair_count);
+    if (!changes.empty()) entries.back()["row_changes"] = raw_json(row_changes_json(changes));
   }
   Json json = summary(run, home_has_owner);
   json["partial"] = is_partial;
@@ -224,6 +226,18 @@ std::string run_json(store::Store& store, const store::RunRecord& run, bool home
   json["repair_history"] = repair_history(store, run.id);
   json["warnings"] = store.warnings(run.id);
   return to_text(json);
+}
+
+std::string row_changes_json(const std::vector<store::RowChange>& changes) {
+  std::vector<std::string> entries;
+  entries.reserve(changes.size());
+  for (const store::RowChange& change : changes) {
+    entries.push_back(to_text({{"index", change.index},
+                               {"change", change.kind()},
+                               {"before", raw_json(change.before.value_or("null"))},
+                               {"after", raw_json(change.after.value_or("null"))}}));
+  }
+  return json_array(entries);
 }
 
 std::string iteration_json(store::Store& store, const store::IterationRecord& iteration) {

@@ -18,9 +18,11 @@ std::string_view iteration_state_name(const engine::Progress& progress);
 
 // As the Jobs API's runs/list gives it.
 std::string run_summary_json(const store::RunRecord& run, bool home_has_owner);
-// As runs/get gives it, with `warnings`, `partial` and `interrupted` added.
+// As runs/get gives it, with `warnings`, `partial`, `interrupted` and a refreshed loop's `row_changes` added.
 std::string run_json(store::Store& store, const store::RunRecord& run, bool home_has_owner);
 
+// An array of {index, change, before, after}.
+std::string row_changes_json(const std::vector<store::RowChange>& changes);
 std::string iteration_json(store::Store& store, const store::IterationRecord& iteration);
 // With its parameters and its output cell by cell.
 std::string attempt_json(store::Store& store, const store::AttemptRecord& attempt);

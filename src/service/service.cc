@@ -60,11 +60,11 @@ std::vector<Id> Service::resume(const Caller& caller) {
   return coordinator_.resume(caller, now_ms());
 }
 
-void Service::cancel(Id run_id, const Caller& caller) {
+bool Service::cancel(Id run_id, const Caller& caller) {
   std::unique_lock lock(mutex_);
   run_ended_.wait(lock, [&] { return coordinator_.is_settled(); });
   const Finally announcing([this] { announce(); });
-  coordinator_.cancel(run_id, caller, now_ms());
+  return coordinator_.cancel(run_id, caller, now_ms());
 }
 
 bool Service::wait(Id run_id, Millis timeout_ms) {

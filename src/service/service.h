@@ -27,7 +27,7 @@ class Service {
   store::Id start(const JobVersion& version, store::RunRequest request, const Caller& caller);
   bool repair(store::Id run_id, const JobVersion& version, const RepairRequest& request, const Caller& caller);
   std::vector<store::Id> resume(const Caller& caller);
-  void cancel(store::Id run_id, const Caller& caller);
+  bool cancel(store::Id run_id, const Caller& caller);
   // Whether the run ended within the time. Throws Error if it had to be abandoned.
   bool wait(store::Id run_id, Millis timeout_ms);
   bool is_live(store::Id run_id);

@@ -105,6 +105,8 @@ struct RowChange {
   Index index = 0;
   std::optional<std::string> before;  // Nothing for an added row.
   std::optional<std::string> after;   // Nothing for a removed one.
+
+  const char* kind() const { return !before ? "added" : after ? "changed" : "removed"; }
 };
 
 struct Failure {

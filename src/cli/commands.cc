@@ -1,0 +1,68 @@
+#include "cli/commands.h"
+
+#include <algorithm>
+#include <array>
+
+namespace rowcall::cli {
+namespace {
+
+enum class Runs { anywhere, in_owner };
+
+struct Command {
+  std::string_view name;
+  int (*carry_out)(const Context&);
+  Runs runs = Runs::anywhere;
+};
+
+constexpr std::array commands{
+    Command{"run", run_job, Runs::in_owner},
+    Command{"repair", repair_run, Runs::in_owner},
+    Command{"resume", resume_runs, Runs::in_owner},
+    Command{"runs cancel", cancel_run, Runs::in_owner},
+    Command{"plan", plan_job, Runs::in_owner},
+    Command{"sql", run_sql, Runs::in_owner},
+    Command{"queries save", save_query, Runs::in_owner},
+    Command{"backup", back_up_home, Runs::in_owner},
+    Command{"retention", set_retention, Runs::in_owner},
+    Command{"validate", validate_job},
+    Command{"init", init_bundle},
+    Command{"runs list", list_runs},
+    Command{"runs show", show_run},
+    Command{"iterations", list_iterations},
+    Command{"logs", show_logs},
+    Command{"history", show_history},
+    Command{"queries list", list_queries},
+    Command{"workspace import", import_to_workspace},
+    Command{"workspace list", list_workspace},
+    Command{"restore", restore_home},
+};
+
+const Command& command_of(const Options& options) {
+  const auto* found = std::ranges::find(commands, options.command, &Command::name);
+  INVARIANT(found != commands.end());
+  return *found;
+}
+
+}  // namespace
+
+bool needs_owner(const Options& options) { return command_of(options).runs == Runs::in_owner; }
+
+int carry_out(const Context& context) { return command_of(context.options).carry_out(context); }
+
+int reporting_errors(Console& console, const std::function<int()>& work) {
+  int status = exit_usage;
+  try {
+    status = work();
+  } catch (const service::InvalidJob& invalid) {
+    for (const Problem& problem : invalid.problems()) console.report(problem);
+  } catch (const UsageError& error) {
+    console.report(error.problem());
+  } catch (const std::exception& failure) {
+    console.report(problem_of(failure));
+    status = exit_failure;
+  }
+  console.flush();
+  return status;
+}
+
+}  // namespace rowcall::cli

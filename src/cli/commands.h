@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+
+#include "cli/context.h"
+
+namespace rowcall::cli {
+
+// Whether the command can be carried out only in the process that owns the home.
+bool needs_owner(const Options& options);
+// Returns the exit status.
+int carry_out(const Context& context);
+// Reports whatever `work` throws, and gives the exit status for it.
+int reporting_errors(Console& console, const std::function<int()>& work);
+
+// run_commands.cc
+int run_job(const Context& context);
+int repair_run(const Context& context);
+int resume_runs(const Context& context);
+int cancel_run(const Context& context);
+
+// preview_commands.cc
+int validate_job(const Context& context);
+int plan_job(const Context& context);
+// repair_preview.cc
+int preview_repair(const Context& context, const service::JobVersion& version, const service::RepairRequest& request);
+
+// history_commands.cc
+int list_runs(const Context& context);
+int show_run(const Context& context);
+int list_iterations(const Context& context);
+int show_history(const Context& context);
+// logs_command.cc
+int show_logs(const Context& context);
+
+// sql_command.cc
+int run_sql(const Context& context);
+
+// home_commands.cc
+int init_bundle(const Context& context);
+int save_query(const Context& context);
+int list_queries(const Context& context);
+int import_to_workspace(const Context& context);
+int list_workspace(const Context& context);
+int back_up_home(const Context& context);
+int restore_home(const Context& context);
+int set_retention(const Context& context);
+
+}  // namespace rowcall::cli

@@ -1,0 +1,95 @@
+#include "cli/guest.h"
+
+#include <cerrno>
+#include <functional>
+#include <mutex>
+
+#include <poll.h>
+
+#include "cli/guest_protocol.h"
+#include "cli/options.h"
+
+namespace rowcall::cli {
+namespace {
+
+Error owner_problem(const service::Home& home, std::string code, std::string message, std::string hint) {
+  return {std::move(code), std::move(message), {home.folder().string()}, std::move(hint)};
+}
+
+// An owner that is suspended still has its socket, and says nothing.
+void await_answer(int socket, Console& console) {
+  constexpr int step_ms = 100;
+  constexpr int patience_ms = 3000;
+  pollfd answer{socket, POLLIN};
+  for (int waited_ms = 0; poll(&answer, 1, step_ms) <= 0; waited_ms += step_ms) {
+    if (console.interruption().stop_requested()) throw Error("CANCELED", "cancelled before the command began");
+    if (waited_ms == patience_ms) console.note("Waiting for the rowcall that owns this home. Is it suspended?");
+  }
+}
+
+class Guest {
+ public:
+  Guest(int socket, Console& console) : socket_(socket), console_(console) { pass_on_interruption(); }
+
+  std::optional<int> attend() {
+    while (const auto message = receive_message(socket_)) {
+      if (message->word == Word::exit) return std::stoi(message->text);
+      if (message->word == Word::ask) {
+        answer(message->text);
+      } else if (message->word == Word::err) {
+        console_.err(message->text);
+      } else {
+        console_.out(message->text);
+        console_.flush();
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  void say(Word word, std::string_view text = "") {
+    const std::scoped_lock lock(mutex_);
+    send_message(socket_, word, text);
+  }
+
+  void answer(const std::string& prompt) {
+    console_.carry_on();
+    pass_on_interruption();
+    const auto line = console_.ask(prompt);
+    if (!line) return say(Word::end_of_input);
+    say(line->is_abandoned ? Word::line_abandoned : Word::line, line->text);
+  }
+
+  void pass_on_interruption() {
+    on_interruption_.emplace(console_.interruption(), [this] { say(Word::interrupt); });
+  }
+
+  int socket_;
+  Console& console_;
+  std::mutex mutex_;
+  std::optional<std::stop_callback<std::function<void()>>> on_interruption_;
+};
+
+}  // namespace
+
+std::optional<int> visit_owner(const service::Home& home, const Invocation& invocation, Console& console) {
+  const Descriptor socket = connect_to(home.owner_address());
+  if (socket ? !is_same_user(socket.get()) : errno == EACCES) {
+    throw owner_problem(home, "HOME_IN_USE", "another user's rowcall is using this home",
+                        "run this command as that user, or use another --home");
+  }
+  if (!socket) return std::nullopt;
+  await_answer(socket.get(), console);
+  const auto welcome = receive_message(socket.get());
+  if (!welcome) return std::nullopt;
+  if (welcome->text != protocol_version) {
+    throw owner_problem(home, "HOME_IN_USE", "another version of Rowcall is using this home",
+                        "use that version, or wait until it has finished");
+  }
+  if (!send_visit(socket.get(), invocation, console.terminal())) return std::nullopt;
+  if (const auto status = Guest(socket.get(), console).attend()) return status;
+  throw owner_problem(home, "OWNER_LOST", "the rowcall process that owned this home died before this command ended",
+                      "what was committed is kept; `rowcall resume` finishes any interrupted run");
+}
+
+}  // namespace rowcall::cli

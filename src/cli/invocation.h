@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+#include "base/text.h"
+
+namespace rowcall::cli {
+
+// One use of the command, with all that it takes from its process, so that another process can carry it out.
+struct Invocation {
+  std::vector<std::string> arguments;
+  fs::path folder;
+  TextMap environment;
+  std::optional<std::string> input;  // The text of --file or of standard input, where the command reads one.
+};
+
+// From NAME=VALUE entries.
+TextMap parse_environment(const std::vector<std::string>& entries);
+
+}  // namespace rowcall::cli

@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+
+#include "cli/commands.h"
+#include "cli/iteration_table.h"
+#include "cli/run_report.h"
+#include "engine/rows.h"
+#include "service/run_views.h"
+
+namespace rowcall::cli {
+namespace {
+
+store::Index chosen_iteration(const Context& context, store::Store& store, const store::TaskRecord& task) {
+  const Options& options = context.options;
+  if (!task.nested_key) {
+    if (options.iterations.empty() && options.where.empty()) return engine::whole_task;
+    throw UsageError("NOT_A_LOOP", fmt::format("'{}' is no For each task, so it has no iterations", task.key));
+  }
+  if (options.iterations.size() == 1) return service::existing_iteration(store, task, options.iterations.front()).index;
+  const engine::RowFilter filter(options.where);
+  std::vector<store::Index> found = options.iterations;
+  for (auto cursor = store.iterations(task); const auto iteration = found.size() < 2 ? cursor.next() : std::nullopt;) {
+    if (filter.matches(iteration->input)) found.push_back(iteration->index);
+  }
+  filter.check_columns();
+  if (found.size() == 1) return found.front();
+  if (found.empty())
+    throw UsageError("NO_SUCH_ITERATION", fmt::format("'{}' has no such iteration. {}", task.key, task.state.message));
+  throw UsageError("AMBIGUOUS_ITERATION", "choose one iteration, with --iteration N or --where COLUMN=VALUE", {},
+                   fmt::format("see `{}`", context.suggest(fmt::format("iterations {} {}", options.run_id, task.key))));
+}
+
+store::AttemptRecord chosen_attempt(const std::vector<store::AttemptRecord>& attempts, std::optional<int> number) {
+  if (attempts.empty()) throw UsageError("NO_SUCH_ATTEMPT", "this never started, so it has no output");
+  for (const store::AttemptRecord& attempt : attempts) {
+    if (attempt.number == number.value_or(attempts.back().number)) return attempt;
+  }
+  throw UsageError("NO_SUCH_ATTEMPT", fmt::format("this has had {}, numbered from 0, so there is no attempt {}",
+                                                  counted(std::ssize(attempts), "attempt"), *number));
+}
+
+void print_lines(Console& console, std::string_view text) {
+  if (!text.empty()) console.out(printable_lines(text) + (text.ends_with('\n') ? "" : "\n"));
+}
+
+void print_cell(Console& console, const model::CellOutput& cell, std::size_t number) {
+  if (!cell.source.empty()) {
+    console.out(fmt::format("\nCell {} ({}){}\n", number, cell.language,
+                            cell.title.empty() ? "" : ": " + printable(cell.title)));
+    for (const std::string& line : split(trim(cell.source), '\n')) console.out("  | " + printable_lines(line) + "\n");
+  } else if (!cell.shown.empty() || !cell.error.empty()) {
+    console.out("\n");
+  }
+  for (const auto& shown : cell.shown) {
+    if (const auto* printed = std::get_if<model::Printed>(&shown)) {
+      print_lines(console, printed->text);
+    } else {
+      print_table(console, std::get<Table>(shown));
+    }
+  }
+  print_lines(console, cell.error);
+}
+
+void print_attempt(const Context& context, store::Store& store, const store::AttemptRecord& attempt) {
+  Console& console = context.console;
+  constexpr std::size_t value_width = 200;
+  const model::Arguments arguments = store.arguments(attempt.id);
+  for (const auto& [name, value] : arguments.named) {
+    console.out(fmt::format("  {} = {}\n", printable(name), fit(printable(value), value_width)));
+  }
+  for (const std::string& value : arguments.positional) console.out("  " + fit(printable(value), value_width) + "\n");
+  const model::Output output = store.output(attempt.id);
+  for (std::size_t cell = 0; cell < output.cells.size(); ++cell) print_cell(console, output.cells[cell], cell + 1);
+  if (output.cut) console.out("\n(the output was cut at its limit)\n");
+  if (output.result) print_lines(console, "\nResult: " + *output.result);
+  if (attempt.error) print_lines(console, "\nError: " + attempt.error->text());
+  if (attempt.child_run_id) {
+    console.out(
+        fmt::format("\nIts child run: {}\n", context.suggest(fmt::format("runs show {}", *attempt.child_run_id))));
+  }
+}
+
+}  // namespace
+
+int show_logs(const Context& context) {
+  context.read([&](const Reading& reading) {
+    store::Store& store = reading.store;
+    const store::RunRecord run = service::existing_run(store, context.options.run_id);
+    const store::TaskRecord task = store::find_task(store.tasks(run.id), context.options.tasks.at(0));
+    const store::Index index = chosen_iteration(context, store, task);
+    const std::vector<store::AttemptRecord> attempts = store.attempts(task.id, index);
+    const store::AttemptRecord attempt = chosen_attempt(attempts, context.options.attempt);
+    if (context.options.json) {
+      context.console.out(service::attempt_json(store, attempt) + "\n");
+    } else {
+      const std::string state =
+          state_cell(name_of(attempt.state), service::is_interrupted(run, reading.home_has_owner));
+      const std::string duration = duration_cell(attempt.state, attempt.start_time, attempt.end_time);
+      context.console.out(fmt::format("Run {}, task {}{}, attempt {}{}: {}, started {}{}\n", run.id, task.key,
+                                      index == engine::whole_task ? "" : fmt::format(", iteration {}", index),
+                                      attempt.number,
+                                      attempts.size() > 1 ? fmt::format(" of 0 to {}", attempts.back().number) : "",
+                                      painted_state(context.console, state), format_local_time(attempt.start_time),
+                                      duration.empty() ? "; its output is stored when it ends" : ", took " + duration));
+      print_attempt(context, store, attempt);
+    }
+    note_interrupted_runs(context, reading);
+  });
+  return exit_success;
+}
+
+}  // namespace rowcall::cli

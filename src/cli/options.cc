@@ -1,0 +1,289 @@
+#include "cli/options.h"
+
+#include <algorithm>
+#include <limits>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "base/limits.h"
+
+namespace rowcall::cli {
+namespace {
+
+UsageError wrong_usage(std::string message, std::string hint = "") {
+  return {"INVALID_USAGE", std::move(message), {}, std::move(hint)};
+}
+
+// Declares one command and its flags.
+class Command {
+ public:
+  Command(CLI::App& parent, Options& options, const std::string& name, const std::string& summary,
+          const std::vector<std::string>& examples)
+      : app_(*parent.add_subcommand(name, summary)), options_(options) {
+    app_.footer("Examples:\n  rowcall " + join(examples, "\n  rowcall "));
+    app_.add_option("--home", options.home, "The folder that holds all state [$ROWCALL_HOME]")->type_name("FOLDER");
+    flag("--json", options.json, "Print only JSON");
+  }
+
+  Command& flag(const std::string& name, bool& value, const std::string& help) {
+    app_.add_flag(name, value, help);
+    return *this;
+  }
+
+  CLI::Option& each(const std::string& name, const std::string& type, const std::string& help,
+                    const std::function<void(const std::string&)>& take) {
+    CLI::Option& option = *app_.add_option(name, [](const CLI::results_t&) { return true; }, help);
+    return *option.each(take)->type_name(type);
+  }
+
+  template <typename Text>
+  Command& text(const std::string& name, const std::string& type, Text& value, const std::string& help,
+                bool is_required = false) {
+    each(name, type, help, [&value](const std::string& given) { value = given; }).required(is_required);
+    return *this;
+  }
+
+  Command& texts(const std::string& name, const std::string& type, std::vector<std::string>& values,
+                 const std::string& help, char delimiter = '\0') {
+    const auto take = [&values](const std::string& given) { values.push_back(given); };
+    each(name, type, help, take).take_all()->delimiter(delimiter);
+    return *this;
+  }
+
+  Command& pairs(const std::string& name, TextMap& map, const std::string& help) {
+    each(name, "NAME=VALUE", help, [&map, name](const std::string& given) {
+      const std::size_t equals = given.find('=');
+      if (equals == 0 || equals == std::string::npos) {
+        throw wrong_usage(fmt::format("{} takes NAME=VALUE, not '{}'", name, given));
+      }
+      map[given.substr(0, equals)] = given.substr(equals + 1);
+    }).take_all();
+    return *this;
+  }
+
+  CLI::Option& number(const std::string& name, std::int64_t least, std::int64_t most, const std::string& help,
+                      const std::function<void(std::int64_t)>& take) {
+    return each(name, name.starts_with('-') ? "N" : "", help, [=](const std::string& given) {
+      const auto value = parse_integer(given);
+      if (!value || *value < least || *value > most) {
+        const std::string upper = most == unbounded ? "" : " to " + with_commas(most);
+        throw wrong_usage(fmt::format("{} is a whole number from {}{}, not '{}'", name, least, upper, given));
+      }
+      take(*value);
+    });
+  }
+
+  Command& run() {
+    number("RUN", 1, unbounded, "The run's id", [&run_id = options_.run_id](auto id) { run_id = id; }).required();
+    return *this;
+  }
+  Command& task() {
+    const auto take = [&tasks = options_.tasks](const std::string& key) { tasks.push_back(key); };
+    each("TASK", "", "The task's key", take).required();
+    return *this;
+  }
+  Command& job() {
+    text("JOB", "", options_.job, "A key in this bundle, a bundle's folder, a Jobs API file or a saved job");
+    text("-t,--target", "TARGET", options_.target, "The bundle's target");
+    return pairs("--var", options_.variables, "Set a bundle variable");
+  }
+  Command& parameters() { return pairs("--param", options_.parameters, "Set a parameter"); }
+  Command& strict() { return flag("--strict", options_.strict, "Refuse what Databricks would refuse"); }
+  Command& only() {
+    return texts("--only", "TASKS", options_.only, "Only these tasks: KEY, +KEY with ancestors, KEY+ with dependants",
+                 ',');
+  }
+  Command& where() {
+    return texts("--where", "COLUMN=VALUE", options_.where, "Rows with this value, or with != any other");
+  }
+  Command& limit(const std::string& help) {
+    number("--limit", 0, unbounded, help, [&limit = options_.limit](auto count) { limit = count; });
+    return *this;
+  }
+  Command& iterations(const std::string& help) {
+    const auto take = [&iterations = options_.iterations](auto index) { iterations.push_back(index); };
+    number("--iteration", 0, unbounded, help, take).take_all()->delimiter(',');
+    return *this;
+  }
+  Command& attempt() {
+    number("--attempt", 0, std::numeric_limits<int>::max(), "The attempt, from 0; the latest by default",
+           [&attempt = options_.attempt](auto number) { attempt = static_cast<int>(number); });
+    return *this;
+  }
+  Command& execution() {
+    number("--concurrency", 1, limits::loop_concurrency, "Iterations at once, in every loop",
+           [&concurrency = options_.concurrency](auto count) { concurrency = static_cast<int>(count); });
+    return text("--python", "PATH", options_.python, "Run Python code with this interpreter");
+  }
+
+ private:
+  static constexpr std::int64_t unbounded = std::numeric_limits<std::int64_t>::max();
+
+  CLI::App& app_;
+  Options& options_;
+};
+
+void declare_running(CLI::App& app, Options& options) {
+  Command(app, options, "run", "Run a job and wait for it",
+          {"run nightly -t dev --param day=2026-01-31", "run job.json --limit 5", "run --only report+"})
+      .job()
+      .parameters()
+      .only()
+      .execution()
+      .limit("Try only the first N rows of each loop")
+      .strict();
+  Command(app, options, "repair", "Rerun what did not succeed, or what you choose, and what depends on it",
+          {"repair 12", "repair 12 --iteration 3", "repair 12 --where market=NL --dry-run", "repair 12 --refresh"})
+      .run()
+      .texts("--task", "KEY", options.tasks, "Only this task", ',')
+      .iterations("Only this iteration, even if it succeeded")
+      .where()
+      .flag("--failed", options.failed, "Of those chosen, only what did not succeed")
+      .flag("--refresh", options.refresh, "Read the loop's rows again, and run the new and changed ones too")
+      .flag("--dry-run", options.dry_run, "Show what would rerun")
+      .parameters()
+      .execution();
+  Command(app, options, "resume", "Finish the runs that a crash interrupted", {"resume"});
+}
+
+void declare_checking(CLI::App& app, Options& options) {
+  Command(app, options, "validate", "Check a job or a whole bundle without running anything",
+          {"validate", "validate nightly -t prod --strict"})
+      .job()
+      .parameters()
+      .strict();
+  Command(app, options, "plan", "Run only a job's lookups, and show what each iteration would receive",
+          {"plan nightly", "plan job.json --limit 10 --json"})
+      .job()
+      .parameters()
+      .only()
+      .limit("Show only the first N rows of each loop")
+      .strict();
+  Command(app, options, "init", "Write a small working bundle", {"init", "init my_project"})
+      .text("FOLDER", "", options.path, "Where; this folder by default");
+}
+
+void declare_history(CLI::App& app, Options& options) {
+  CLI::App& runs = *app.add_subcommand("runs", "List, show and cancel runs");
+  Command(runs, options, "list", "List runs, newest first", {"runs list", "runs list nightly --limit 5"})
+      .job()
+      .limit("At most N runs; 25 by default, and all with --json");
+  Command(runs, options, "show", "Show a run with its tasks, iterations and errors", {"runs show 12"}).run();
+  Command(runs, options, "cancel", "Stop a run, leaving it repairable", {"runs cancel 12"}).run();
+  Command(app, options, "iterations", "List a loop's iterations in input order",
+          {"iterations 12 each_market --failed", "iterations 12 each_market --where market=NL --json"})
+      .run()
+      .task()
+      .flag("--failed", options.failed, "Only those that failed or timed out")
+      .texts("--state", "STATE", options.states, "Only those in this state", ',')
+      .where();
+  Command(app, options, "logs", "Show one attempt's output",
+          {"logs 12 read_markets", "logs 12 each_market --iteration 3 --attempt 0"})
+      .run()
+      .task()
+      .iterations("The iteration, from 0")
+      .where()
+      .attempt();
+  Command(app, options, "history", "Show one row across runs: when it last succeeded and how long it takes",
+          {"history nightly --where market=NL"})
+      .job()
+      .where()
+      .texts("--task", "KEY", options.tasks, "Only this loop", ',')
+      .limit("List at most N entries; 25 by default, and all with --json");
+}
+
+void declare_home(CLI::App& app, Options& options) {
+  Command(app, options, "sql", "Run SQL statements, or open a prompt",
+          {"sql 'SELECT * FROM config.markets WHERE market = :m' --param m=NL", "sql -f setup.sql"})
+      .text("TEXT", "", options.text, "The statements")
+      .text("-f,--file", "FILE", options.file, "Read them from a file, or with - from standard input")
+      .parameters();
+  CLI::App& queries = *app.add_subcommand("queries", "Save and list queries");
+  Command(queries, options, "save", "Save a query; one of the same name keeps its id",
+          {"queries save read_markets -f read_markets.sql"})
+      .text("NAME", "", options.name, "The query's name", true)
+      .text("-f,--file", "FILE", options.file, "Its SQL, or - for standard input", true);
+  Command(queries, options, "list", "List the saved queries", {"queries list"});
+  CLI::App& workspace = *app.add_subcommand("workspace", "Keep notebooks and files under /Workspace");
+  Command(workspace, options, "import", "Copy a notebook or file into the workspace",
+          {"workspace import process_market.py /Workspace/Users/me/process_market"})
+      .text("FILE", "", options.file, "The local file", true)
+      .text("PATH", "", options.path, "Its path in the workspace", true);
+  Command(workspace, options, "list", "List a workspace folder", {"workspace list /Workspace/Users/me"})
+      .text("PATH", "", options.path, "The folder; /Workspace by default");
+  Command(app, options, "backup", "Copy the home, even while runs are going", {"backup /backups/monday"})
+      .text("FOLDER", "", options.path, "A new or empty folder", true);
+  Command(app, options, "restore", "Make a new home from a backup", {"restore /backups/monday --home restored"})
+      .text("FOLDER", "", options.path, "The backup", true);
+  Command(app, options, "retention", "Show or set how long ended runs are kept", {"retention 30", "retention off"})
+      .text("DAYS", "", options.text, "A number of days, or off to keep every run");
+}
+
+std::vector<std::string> commands_of(const CLI::App& app) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) names.push_back(command->get_name());
+  return names;
+}
+
+// For arguments that no flag or command took.
+UsageError not_understood(const CLI::App& app, const std::string& command, const std::string& argument) {
+  std::vector<std::string> known = commands_of(app);
+  const bool is_flag = argument.starts_with('-');
+  const char* kind = is_flag ? "flag" : known.empty() ? "extra argument" : "command";
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+  }
+  const auto likely = closest(argument.substr(0, argument.find('=')), known);
+  return wrong_usage(fmt::format("{} takes no {} '{}'", command, kind, first_characters(argument, 80)),
+                     likely ? fmt::format("did you mean '{}'?", *likely) : fmt::format("see `{} --help`", command));
+}
+
+}  // namespace
+
+std::variant<Options, Answer> parse_options(const std::vector<std::string>& arguments) {
+  for (const std::string& argument : arguments) {
+    if (valid_utf8_length(argument) == argument.size()) continue;
+    throw wrong_usage(fmt::format("the argument '{}' is not UTF-8", printable(first_characters(argument, 80))));
+  }
+  Options options;
+  CLI::App app("Runs Databricks jobs, notebooks and SQL on this machine, once for each row of a table.", "rowcall");
+  app.allow_extras()->require_subcommand(0, 1)->get_formatter()->enable_footer_formatting(false);
+  app.set_version_flag("--version", "rowcall " ROWCALL_VERSION);
+  app.add_option("--home", options.home, "The folder that holds all state [$ROWCALL_HOME]")->type_name("FOLDER");
+  app.add_flag("--json", options.json, "Print only JSON");
+  declare_running(app, options);
+  declare_checking(app, options);
+  declare_history(app, options);
+  declare_home(app, options);
+  app.footer(
+      "Examples:\n  rowcall init demo && rowcall run demo\n  rowcall repair 1 --iteration 2\n  rowcall run --help");
+
+  std::optional<std::string> refusal;
+  try {
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::CallForVersion& version) {
+    return Answer{version.what() + std::string("\n")};
+  } catch (const CLI::CallForHelp&) {
+    return Answer{app.help()};
+  } catch (const CLI::ParseError& error) {
+    refusal = error.what();
+  }
+  std::vector<std::string> words{"rowcall"};
+  const CLI::App* chosen = &app;
+  while (true) {
+    for (const std::string& extra : chosen->remaining()) {
+      if (extra != "--") throw not_understood(*chosen, join(words, " "), extra);
+    }
+    if (chosen->get_subcommands().empty()) break;
+    chosen = chosen->get_subcommands().front();
+    words.push_back(chosen->get_name());
+  }
+  if (!refusal && !commands_of(*chosen).empty()) refusal = "name a command: " + join(commands_of(*chosen), ", ");
+  if (refusal) throw wrong_usage(*refusal, fmt::format("see `{} --help`", join(words, " ")));
+  options.command = join({words.begin() + 1, words.end()}, " ");
+  return options;
+}
+
+}  // namespace rowcall::cli

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/text.h"
+
+namespace rowcall::cli {
+
+inline constexpr int exit_success = 0;
+inline constexpr int exit_failure = 1;
+inline constexpr int exit_usage = 2;
+
+// A parsed command line. Each command reads the members that its flags fill.
+struct Options {
+  std::string command;  // "run", "runs list".
+  std::string home;
+  bool json = false;
+
+  std::string job;
+  std::string target;
+  TextMap variables;
+  TextMap parameters;
+  std::vector<std::string> only;
+  std::optional<int> concurrency;
+  std::optional<std::int64_t> limit;
+  std::optional<std::string> python;
+  bool strict = false;
+
+  std::int64_t run_id = 0;
+  std::vector<std::string> tasks;
+  std::vector<std::int64_t> iterations;
+  std::optional<int> attempt;
+  std::vector<std::string> where;
+  std::vector<std::string> states;
+  bool failed = false;
+  bool refresh = false;
+  bool dry_run = false;
+
+  std::optional<std::string> text;  // SQL, or the retention's days.
+  std::string name;
+  std::string file;
+  std::string path;
+};
+
+// What was asked for in place of a command: help, or the version.
+struct Answer {
+  std::string text;
+};
+
+// Without the program's name. Throws UsageError.
+std::variant<Options, Answer> parse_options(const std::vector<std::string>& arguments);
+
+}  // namespace rowcall::cli

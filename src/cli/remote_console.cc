@@ -1,0 +1,41 @@
+#include "cli/remote_console.h"
+
+#include <sys/socket.h>
+
+#include "cli/guest_protocol.h"
+
+namespace rowcall::cli {
+
+RemoteConsole::RemoteConsole(int socket, Terminal terminal)
+    : Console(terminal), socket_(socket), listener_([this] { listen(); }) {}
+
+RemoteConsole::~RemoteConsole() { shutdown(socket_, SHUT_RD); }
+
+bool RemoteConsole::write(Stream stream, std::string_view text) {
+  return send_message(socket_, stream == Stream::out ? Word::out : Word::err, text);
+}
+
+std::optional<TypedLine> RemoteConsole::read_line(std::string_view prompt) {
+  send_message(socket_, Word::ask, prompt);
+  std::unique_lock lock(mutex_);
+  answered_.wait(lock, [this] { return line_ || input_has_ended_; });
+  return std::exchange(line_, std::nullopt);
+}
+
+void RemoteConsole::listen() {
+  for (auto message = receive_message(socket_); message && message->word != Word::end_of_input;
+       message = receive_message(socket_)) {
+    if (message->word == Word::interrupt) {
+      interrupt();
+      continue;
+    }
+    const std::scoped_lock lock(mutex_);
+    line_ = {std::move(message->text), message->word == Word::line_abandoned};
+    answered_.notify_one();
+  }
+  const std::scoped_lock lock(mutex_);
+  input_has_ended_ = true;
+  answered_.notify_one();
+}
+
+}  // namespace rowcall::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "cli/console.h"
+
+namespace rowcall::cli {
+
+// A guest's terminal, as the owner sees it. If the guest goes away, its command goes on unseen.
+class RemoteConsole : public Console {
+ public:
+  RemoteConsole(int socket, Terminal terminal);
+  ~RemoteConsole() override;
+
+ private:
+  bool write(Stream stream, std::string_view text) override;
+  std::optional<TypedLine> read_line(std::string_view prompt) override;
+  void listen();
+
+  int socket_;
+  std::mutex mutex_;
+  std::condition_variable answered_;
+  std::optional<TypedLine> line_;
+  bool input_has_ended_ = false;
+  std::jthread listener_;
+};
+
+}  // namespace rowcall::cli

@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include "base/json_text.h"
+#include "cli/commands.h"
+#include "cli/progress.h"
+#include "cli/run_report.h"
+#include "service/run_views.h"
+
+namespace rowcall::cli {
+namespace {
+
+enum class Shape { one, list };
+
+// Prints the runs as they ended, and gives the exit status.
+int report(const Context& context, const std::vector<store::Id>& run_ids, Shape shape) {
+  int status = exit_success;
+  context.read([&](const Reading& reading) {
+    std::vector<std::string> documents;
+    for (const store::Id run_id : run_ids) {
+      const store::RunRecord run = service::existing_run(reading.store, run_id);
+      if (!engine::succeeded(run.state.state)) status = exit_failure;
+      for (const std::string& warning : reading.store.warnings(run_id)) context.console.note("warning: " + warning);
+      if (context.options.json) {
+        documents.push_back(service::run_json(reading.store, run, true));
+        if (engine::succeeded(run.state.state)) continue;
+        context.console.note(fmt::format("Run {}: {}. {}", run_id, name_of(run.state.state), run.state.message));
+      } else {
+        if (run_id != run_ids.front()) context.console.out("\n");
+        print_run(context, reading, run);
+      }
+    }
+    if (context.options.json)
+      context.console.out((shape == Shape::one ? documents.at(0) : json_array(documents)) + "\n");
+    note_interrupted_runs(context, reading);
+  });
+  return status;
+}
+
+int see_through(const Context& context, const std::vector<store::Id>& run_ids, Shape shape) {
+  await_runs(context, run_ids);
+  const int status = report(context, run_ids, shape);
+  context.console.flush();
+  context.service->apply_retention();
+  return status;
+}
+
+void report_warnings(const Context& context, const service::JobVersion& version) {
+  for (const Problem& warning : version.warnings) context.console.report(warning);
+  std::vector<std::string> declared;
+  for (const auto& [name, value] : version.job().parameters) declared.push_back(name);
+  for (const auto& [name, value] : context.options.parameters) {
+    const auto likely = version.job().parameters.contains(name) ? std::nullopt : closest(name, declared);
+    if (!likely) continue;
+    context.console.note(
+        fmt::format("warning: the job declares no parameter '{}', so '{}' keeps its default", name, *likely));
+  }
+}
+
+}  // namespace
+
+int run_job(const Context& context) {
+  const service::JobVersion version = service::JobFinder(context.home).load(context.job_request());
+  report_warnings(context, version);
+  const store::Id run_id = context.service->start(version, context.run_request(), context.caller());
+  context.console.note(fmt::format("Started run {} of {}", run_id, printable(version.job().name)));
+  return see_through(context, {run_id}, Shape::one);
+}
+
+int repair_run(const Context& context) {
+  const Options& options = context.options;
+  const service::RepairRequest request{
+      options.tasks,       options.iterations,
+      options.where,       options.failed,
+      options.refresh,     options.parameters,
+      options.concurrency, options.python ? std::optional(context.run_request().python) : std::nullopt};
+  const bool is_live = context.service->is_live(options.run_id);
+  store::RunRecord run;
+  context.read([&](const Reading& reading) { run = service::repairable_run(reading.store, options.run_id, is_live); });
+  const service::JobVersion version = service::JobFinder(context.home).current_version(run, options.parameters);
+  report_warnings(context, version);
+  if (options.dry_run) return preview_repair(context, version, request);
+  if (context.service->repair(run.id, version, request, context.caller())) {
+    context.console.note(fmt::format("Repairing run {} of {}", run.id, printable(run.name)));
+  } else {
+    context.console.note(
+        fmt::format("Run {} has nothing to repair. --task, --iteration and --where rerun what succeeded.", run.id));
+  }
+  return see_through(context, {run.id}, Shape::one);
+}
+
+int resume_runs(const Context& context) {
+  const std::vector<store::Id> run_ids = context.service->resume(context.caller());
+  for (const store::Id run_id : run_ids) context.console.note(fmt::format("Resuming run {}", run_id));
+  if (run_ids.empty()) context.console.note("No run was interrupted.");
+  return see_through(context, run_ids, Shape::list);
+}
+
+int cancel_run(const Context& context) {
+  const store::Id run_id = context.options.run_id;
+  if (context.service->cancel(run_id, context.caller())) {
+    context.console.note(fmt::format("Cancelling run {}", run_id));
+  } else {
+    context.console.note(fmt::format("Run {} had already ended.", run_id));
+  }
+  await_runs(context, {run_id});
+  report(context, {run_id}, Shape::one);
+  return exit_success;
+}
+
+}  // namespace rowcall::cli

@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include "base/limits.h"
+#include "cli/commands.h"
+#include "cli/text_table.h"
+#include "sql/markers.h"
+
+namespace rowcall::cli {
+namespace {
+
+void print_json_rows(Console& console, const std::vector<std::string>& rows) {
+  console.out("[");
+  for (const std::string& row : rows) {
+    if (!console.out(&row == &rows.front() ? row : "," + row)) return;
+  }
+  console.out("]\n");
+}
+
+void execute(const Context& context, warehouse::Session& session, std::string text, std::string file) {
+  warehouse::Script script{std::move(text), {std::move(file), 1, 1}};
+  for (const auto& [name, value] : context.options.parameters) script.named[name] = {value};
+  constexpr std::size_t terminal_rows = 1000;
+  const bool is_for_eyes = !context.options.json && context.console.terminal().out_columns > 0;
+  const auto table = session.execute(script, {is_for_eyes ? terminal_rows : limits::loop_rows, limits::loop_bytes},
+                                     context.console.interruption());
+  if (table && table->cut && !is_for_eyes) {
+    throw Error("LIMIT_EXCEEDED",
+                fmt::format("the result is over the limit of {} rows or {} MiB", with_commas(limits::loop_rows),
+                            with_commas(limits::loop_bytes / limits::mebibyte)),
+                {}, "select fewer rows or columns");
+  }
+  if (context.options.json) {
+    print_json_rows(context.console, table ? table->rows : std::vector<std::string>{});
+  } else if (table) {
+    print_table(context.console, *table);
+  } else {
+    context.console.out("OK\n");
+  }
+}
+
+bool asks_to_leave(std::string_view line) {
+  const std::string word = to_lower(trim(line.substr(0, line.find(';'))));
+  return word == "exit" || word == "quit" || word == "\\q";
+}
+
+void prompt(const Context& context, warehouse::Session& session) {
+  Console& console = context.console;
+  console.note("End a statement with a semicolon. Ctrl-C stops it, and Ctrl-D leaves.");
+  std::string text;
+  while (const auto line = console.ask(text.empty() ? "sql> " : "...> ")) {
+    if (text.empty() && asks_to_leave(line->text)) return;
+    text += line->text + "\n";
+    if (line->is_abandoned || trim(text).empty()) text.clear();
+    if (!sql::ends_statement(text)) continue;
+    try {
+      execute(context, session, std::exchange(text, {}), "");
+    } catch (const Error& error) {
+      console.report(error.problem());
+    }
+    console.carry_on();
+  }
+}
+
+}  // namespace
+
+int run_sql(const Context& context) {
+  const auto session = context.service->warehouse().connect();
+  if (context.options.text) {
+    execute(context, *session, *context.options.text, "");
+  } else if (context.invocation.input) {
+    execute(context, *session, *context.invocation.input, context.options.file == "-" ? "" : context.options.file);
+  } else {
+    prompt(context, *session);
+  }
+  return exit_success;
+}
+
+}  // namespace rowcall::cli

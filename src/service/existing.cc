@@ -1,0 +1,42 @@
+#include "service/existing.h"
+
+#include <fmt/format.h>
+
+namespace rowcall::service {
+
+using store::Id;
+
+store::RunRecord existing_run(store::Store& store, Id run_id) {
+  if (auto run = store.find_run(run_id)) return std::move(*run);
+  throw UsageError("RUN_NOT_FOUND", fmt::format("there is no run {}", run_id), {}, "see `rowcall runs list`");
+}
+
+store::RunRecord repairable_run(store::Store& store, Id run_id, bool is_live) {
+  store::RunRecord run = existing_run(store, run_id);
+  if (engine::has_ended(run.state.state)) return run;
+  if (is_live) {
+    throw UsageError("RUN_ACTIVE", fmt::format("run {} is still going", run_id), {},
+                     fmt::format("wait for it, or stop it with `rowcall runs cancel {}`", run_id));
+  }
+  throw UsageError("RUN_INTERRUPTED", fmt::format("run {} was interrupted", run_id), {},
+                   fmt::format("finish it with `rowcall resume`, or end it with `rowcall runs cancel {}`", run_id));
+}
+
+store::TaskRecord existing_loop(store::Store& store, Id run_id, std::string_view task_key) {
+  const std::vector<store::TaskRecord> tasks = store.tasks(run_id);
+  if (const store::TaskRecord& task = store::find_task(tasks, task_key); task.nested_key) return task;
+  std::vector<std::string> loops;
+  for (const store::TaskRecord& task : tasks) {
+    if (task.nested_key) loops.push_back(task.key);
+  }
+  throw UsageError("NOT_A_LOOP", fmt::format("'{}' is no For each task, so it has no iterations", task_key), {},
+                   loops.empty() ? "" : "the run's loops are " + join(loops, ", "));
+}
+
+store::IterationRecord existing_iteration(store::Store& store, const store::TaskRecord& loop, store::Index index) {
+  if (auto found = index < 0 ? std::nullopt : store.iterations(loop, index).next()) return std::move(*found);
+  throw UsageError("NO_SUCH_ITERATION", fmt::format("'{}' has {}, numbered from 0, so there is no iteration {}",
+                                                    loop.key, counted(loop.state.loop.total, "iteration"), index));
+}
+
+}  // namespace rowcall::service
