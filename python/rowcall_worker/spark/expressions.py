@@ -12,9 +12,7 @@ from pyspark.sql.connect.types import proto_schema_to_pyspark_data_type
 from rowcall_worker.spark import errors, sql, types, warehouse
 from rowcall_worker.spark.sql import Sql, Value
 
-_INFIX = {
-    name: name.upper() for name in ["+", "-", "*", "/", "%", "<", "<=", ">", ">=", "<=>", "&", "|", "^", "and", "or"]
-} | {"==": "="}
+_INFIX = {"+", "-", "*", "/", "%", "==", "<", "<=", ">", ">=", "<=>", "&", "|", "^", "and", "or"}
 _PATTERNS = ("like", "ilike", "rlike")
 _SUFFIXES = {"isnull": " IS NULL", "isnotnull": " IS NOT NULL"}
 _PLAIN_LITERALS = {
@@ -122,7 +120,7 @@ class Expressions:
         name = call.function_name.lower()
         arguments = [self.translate(argument) for argument in call.arguments]
         if name in _INFIX or (name in _PATTERNS and len(arguments) == 2):
-            return "(", sql.joined(arguments, f" {_INFIX.get(name, name)} "), ")"
+            return "(", sql.joined(arguments, f" {name} "), ")"
         if name in _SUFFIXES:
             return "(", arguments[0], _SUFFIXES[name], ")"
         if name == "not":
