@@ -21,54 +21,55 @@ class OwnerError(Exception):
         return type(self), (self.rowcall_problem,)
 
 
+class _Exchange:
+    """A request and its reply. A signal handler may raise at any point of `complete`, which can then be called again.
+
+    Python runs handlers only between its own instructions, so `map` makes one step of moving bytes and noting it.
+    """
+
+    def __init__(self, descriptor: int, content: bytes) -> None:
+        self._descriptor = descriptor
+        self._request = memoryview(len(content).to_bytes(4, "little") + content)
+        self._written: list[int] = []
+        self._received = bytearray()
+
+    def complete(self) -> list[tuple[bytes, bytes]]:
+        """Each frame's first byte, and the rest of it."""
+        while unsent := self._request[sum(self._written) :]:
+            self._written.extend(map(os.write, [self._descriptor], [unsent]))
+        frames: list[tuple[bytes, bytes]] = []
+        end = 0
+        while not frames or frames[-1][0] == b"P":
+            start = end + 4
+            end = start + int.from_bytes(self._read(end, start), "little")
+            frames.append((self._read(start, start + 1), self._read(start + 1, end)))
+        return frames
+
+    def _read(self, start: int, end: int) -> bytes:
+        while (size := len(self._received)) < end:
+            any(map(self._received.extend, map(os.read, [self._descriptor], [65536])))
+            if len(self._received) == size:  # The attempt is over, and the group is being killed.
+                os._exit(1)
+        return bytes(self._received[start:end])
+
+
 class _Link:
     def __init__(self, descriptor: int) -> None:
         self.descriptor = descriptor
         self._lock = threading.Lock()
-        self._received = bytearray()
-        self._awaits_reply = False
+        self._unfinished: _Exchange | None = None
 
-    def exchange(self, message: dict[str, Any]) -> tuple[Any, list[bytearray]]:
+    def exchange(self, message: dict[str, Any]) -> tuple[Any, list[bytes]]:
         content = json.dumps(message, ensure_ascii=False).encode()
         with self._lock:
-            if self._awaits_reply:  # A signal handler, such as a timeout's, raised during the last request.
-                self._reply()
-            self.send(content)
-            self._awaits_reply = True
-            *parts, last = self._reply()
-        body = json.loads(last[1:])
-        if last.startswith(b"F"):
-            raise OwnerError(body)
-        for part in parts:
-            del part[0]
-        return body, parts
-
-    def send(self, content: bytes) -> None:
-        unsent = memoryview(len(content).to_bytes(4, "little") + content)
-        while unsent:
-            unsent = unsent[os.write(self.descriptor, unsent) :]
-
-    def _reply(self) -> list[bytearray]:
-        frames = [self._frame()]
-        while frames[-1].startswith(b"P"):
-            frames.append(self._frame())
-        self._awaits_reply = False
-        return frames
-
-    def _frame(self) -> bytearray:
-        self._fill(4)
-        end = 4 + int.from_bytes(self._received[:4], "little")
-        self._fill(end)
-        frame = self._received[4:end]
-        del self._received[:end]
-        return frame
-
-    def _fill(self, size: int) -> None:
-        while len(self._received) < size:
-            block = os.read(self.descriptor, 65536)
-            if not block:  # The attempt is over, and the group is being killed.
-                os._exit(1)
-            self._received += block
+            if self._unfinished is not None:  # A signal handler, such as a timeout's, raised during it.
+                self._unfinished.complete()
+            self._unfinished = _Exchange(self.descriptor, content)
+            *parts, (kind, body) = self._unfinished.complete()
+            self._unfinished = None
+        if kind == b"F":
+            raise OwnerError(json.loads(body))
+        return json.loads(body), [part for _, part in parts]
 
 
 _link: _Link | None = None
@@ -91,7 +92,7 @@ def is_connected() -> bool:
     return _link is not None
 
 
-def exchange(kind: str, **fields: Any) -> tuple[Any, list[bytearray]]:
+def exchange(kind: str, **fields: Any) -> tuple[Any, list[bytes]]:
     """The answer and the parts that came before it. Any thread may call it."""
     if _link is None:
         raise RuntimeError("spark and dbutils work only in the task's own process; use threads, not multiprocessing")

@@ -34,9 +34,9 @@ def run(descriptor: int) -> None:
             os._exit(1 if "failure" in report else 0)
 
 
-def _outcome(step: Callable[..., None], parts: list[bytearray], fields: dict[str, Any]) -> dict[str, Any]:
+def _outcome(step: Callable[..., None], parts: list[bytes], fields: dict[str, Any]) -> dict[str, Any]:
     try:
-        step(*(os.fsdecode(bytes(part)) for part in parts), **fields)
+        step(*map(os.fsdecode, parts), **fields)
     except NotebookExit as ending:
         return {"result": ending.value}
     except BaseException as error:

@@ -10,6 +10,8 @@ add_custom_command(
   OUTPUT python.stamp
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${PROJECT_BINARY_DIR}/python
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/python ${PROJECT_BINARY_DIR}/python
+  # Workers write no bytecode, so each start would compile these again.
+  COMMAND ${ROWCALL_PYTHON} -I -m compileall -q ${PROJECT_BINARY_DIR}/python
   COMMAND ${CMAKE_COMMAND} -E touch python.stamp
   DEPENDS ${python_sources}
   COMMENT "Copying python/")

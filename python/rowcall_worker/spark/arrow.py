@@ -24,7 +24,7 @@ _FORMATS = {
 }
 
 
-def decode(layout: list[Any], batches: list[bytearray], columns: StructType) -> pa.Table:
+def decode(layout: list[Any], batches: list[bytes], columns: StructType) -> pa.Table:
     schema = to_arrow_schema(columns)
     row = pa.struct(list(schema))
     return pa.Table.from_batches(
@@ -43,8 +43,8 @@ def _leaf_type(code: str) -> pa.DataType:
 
 
 class _Reader:
-    def __init__(self, batch: bytearray) -> None:
-        self._bytes = pa.py_buffer(bytes(batch))  # The copy is aligned.
+    def __init__(self, batch: bytes) -> None:
+        self._bytes = pa.py_buffer(batch)
         self._position = 0
 
     def array(self, layout: list[Any], wanted: pa.DataType) -> pa.Array:

@@ -26,8 +26,8 @@ _METHODS = {
 
 @dataclass(frozen=True)
 class Relation:
-    query: "Sql | None"  # None for the result of a statement that is no query.
-    table: "Sql | None" = None  # What FROM can name directly, which keeps the table's name in scope.
+    query: Sql | None  # None for the result of a statement that is no query.
+    table: Sql | None = None  # What FROM can name directly, which keeps the table's name in scope.
     frames: frozenset[int] = frozenset()  # The DataFrames whose column names mean the same here.
 
     def source(self) -> Sql:

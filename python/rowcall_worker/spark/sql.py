@@ -21,7 +21,7 @@ class Written:
 
 
 # A string is our own text, and a tuple is its parts in order.
-Sql: TypeAlias = "str | Value | Written | tuple[Sql, ...]"
+Sql: TypeAlias = str | Value | Written | tuple["Sql", ...]
 
 
 def name(identifier: str) -> str:

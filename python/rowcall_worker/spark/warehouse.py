@@ -10,7 +10,7 @@ from rowcall_worker import link
 from rowcall_worker.spark import arrow, errors, sql, types
 
 
-def _request(verb: str, statement: sql.Sql) -> tuple[Any, list[bytearray]]:
+def _request(verb: str, statement: sql.Sql) -> tuple[Any, list[bytes]]:
     try:
         return link.exchange(f"sql.{verb}", **sql.script(statement))
     except link.OwnerError as error:
