@@ -11,7 +11,8 @@ import pytest
 PROJECT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("ROWCALL_BIN", PROJECT / "build" / "rowcall"))
 # Only a guard against a hang; no test's result depends on speed.
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = int(os.environ.get("ROWCALL_TEST_PATIENCE", 300))
+ENDLESS_SQL = "SELECT max(id % 7) FROM range(1000000000000000)"
 
 
 def wait_until(condition):
@@ -23,6 +24,13 @@ def wait_until(condition):
     return found
 
 
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
 def sql_task(key, text, parameters=None, **settings):
     action = {"warehouse_id": "default", "query": {"query_text": text}, "parameters": parameters or {}}
     return {"task_key": key, "sql_task": action, **settings}
@@ -31,6 +39,11 @@ def sql_task(key, text, parameters=None, **settings):
 def notebook_task(key, path, parameters=None, **settings):
     action = {"notebook_path": str(path), "base_parameters": parameters or {}}
     return {"task_key": key, "notebook_task": action, **settings}
+
+
+def run_job_task(key, job, parameters=None, **settings):
+    action = {"job_id": f"${{resources.jobs.{job}.id}}", "job_parameters": parameters or {}}
+    return {"task_key": key, "run_job_task": action, **settings}
 
 
 def after(*keys):
@@ -52,6 +65,11 @@ def lookup_and_loop(query, nested, concurrency=1):
 def task_states(run):
     """Each task's latest result."""
     return {task["task_key"]: task["state"].get("result_state") for task in run["tasks"]}
+
+
+def most_at_once(iterations):
+    spans = [(iteration["start_time"], iteration["end_time"]) for iteration in iterations]
+    return max(sum(start <= moment < end for start, end in spans) for moment, _ in spans)
 
 
 class Rowcall:
@@ -114,6 +132,34 @@ class Rowcall:
         """`run` is a run or its id."""
         printed = self("iterations", run["run_id"] if isinstance(run, dict) else run, task, "--json", *flags).stdout
         return [json.loads(line) for line in printed.split("\n") if line]
+
+    def wait_for_states(self, run_id, states, task="loop"):
+        def current():
+            printed = self("iterations", run_id, task, "--json", status=None).stdout
+            return [json.loads(line)["state"] for line in printed.splitlines()]
+
+        wait_until(lambda: current() == states)
+
+    def gated_task(self):
+        """A nested notebook that notes its process id in `started/INPUT`, then waits for `open_gate`."""
+        (self.folder / "started").mkdir(exist_ok=True)
+        source = f"""import os, pathlib, time
+folder, name = pathlib.Path({str(self.folder)!r}), dbutils.widgets.get("name")
+with open(folder / "started" / name, "a") as note:
+    print(os.getpid(), file=note)
+while not any((folder / "gates" / gate).exists() for gate in (name, "all")):
+    time.sleep(0.01)
+"""
+        return notebook_task("gated", self.notebook("gated.py", source), {"name": "{{input}}"})
+
+    def open_gate(self, *inputs):
+        for name in inputs or ["all"]:
+            self.write(f"gates/{name}", "")
+
+    def workers_of(self, name):
+        """The process id of each start of a gated task's input."""
+        note = self.folder / "started" / str(name)
+        return [int(pid) for pid in note.read_text().split()] if note.exists() else []
 
     def close(self):
         for process in self._started:

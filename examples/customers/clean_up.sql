@@ -1,0 +1,1 @@
+DELETE FROM billing.busy WHERE run_id = :run_id

@@ -1,0 +1,1 @@
+INSERT INTO billing.busy VALUES (CAST(:run_id AS BIGINT))

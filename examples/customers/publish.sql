@@ -1,0 +1,1 @@
+INSERT OVERWRITE billing.bills SELECT customer_id, amount FROM billing.drafts

@@ -1,0 +1,1 @@
+SELECT table_name FROM config.sources ORDER BY table_name
