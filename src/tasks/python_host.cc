@@ -122,8 +122,13 @@ class PythonHost::Execution {
     if (process_) return *process_;
     name_ = name;
     const Caller& caller = *context_.attempt.caller;
-    const Launch launch{host_.libraries_.interpreter(context_), host_.needs_spark(name, source), caller.folder / folder,
-                        environment_for(caller)};
+    Launch launch{host_.libraries_.interpreter(context_), host_.needs_spark(name, source), caller.folder / folder,
+                  environment_for(caller)};
+    if (!context_.attempt.task->libraries.requirements.empty()) {
+      // The libraries' commands.
+      std::string& path = launch.environment.try_emplace("PATH", "/usr/bin:/bin").first->second;
+      path = launch.interpreter.executable.parent_path().string() + ":" + path;
+    }
     return process_.emplace(host_.parents_, launch, context_.transcript, context_.stop, &context_);
   }
 

@@ -1,5 +1,7 @@
 #include "tasks/sql_code.h"
 
+#include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include <fmt/format.h>
@@ -17,6 +19,25 @@ using sql::TokenKind;
 Token end_of_statement(Lexer& lexer, Token token) {
   while (token.kind != TokenKind::end && !token.is(";")) token = lexer.next();
   return token;
+}
+
+// Databricks pastes a value in the place of ${name} and $widget, inside quotes too, where they would pass for text.
+void refuse_pasted_values(const warehouse::Script& script, const Widgets& widgets) {
+  const std::string_view text = script.text;
+  const auto is_in_name = [](unsigned char each) { return std::isalnum(each) != 0 || each == '_'; };
+  Lexer lexer(text);
+  for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
+    for (std::size_t at = token.text.find('$'); at != std::string_view::npos; at = token.text.find('$', at + 1)) {
+      std::string_view rest = text.substr(token.offset + at + 1);
+      const bool has_brace = rest.starts_with('{');
+      rest.remove_prefix(has_brace ? 1 : 0);
+      const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, is_in_name));
+      if (name.empty() || !(has_brace || widgets.has(name))) continue;
+      throw Error("UNSUPPORTED_FEATURE", "pasting a value into SQL with ${name} or $name is not supported",
+                  sql::advance(script.origin, text.substr(0, token.offset + at)),
+                  fmt::format("write :{0} outside quotes, or IDENTIFIER(:{0}) for a name", name));
+    }
+  }
 }
 
 class SqlCell {
@@ -52,6 +73,7 @@ class SqlCell {
 
   void execute_up_to(std::size_t end) {
     warehouse::Script script = take_up_to(end);
+    refuse_pasted_values(script, context_.widgets);
     for (const sql::Marker& marker : sql::find_markers(script.text, script.origin)) {
       if (auto value = context_.widgets.find(marker.name)) script.named[marker.name] = {std::move(value)};
     }

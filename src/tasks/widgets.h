@@ -20,6 +20,7 @@ class Widgets {
   void remove(const std::string& name);
   void remove_all() { defaults_.clear(); }
 
+  bool has(std::string_view name) const { return attempt_.arguments.named.contains(name) || defaults_.contains(name); }
   // The passed value, else the widget's default, else `fallback`. Inside a loop, using a default is a warning.
   std::optional<std::string> find(const std::string& name, const std::optional<std::string>& fallback = {});
   // Throws Error, with code InputWidgetNotDefined, where `find` has nothing.

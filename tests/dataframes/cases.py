@@ -36,7 +36,7 @@ CASES = [
     "people.filter('id > 9').count()",
     "people.filter('id > 9').isEmpty(), people.isEmpty()",
     "people.filter(\"market = 'NL' OR id = 2 -- why\").filter('id > 1').select('id').collect()",
-    "people.filter(people.name == \"O'Neil\\n:x\").select(people.id).collect()",
+    'people.filter(people.name == "O\'Neil\\n:x").select(people.id).collect()',
     "people.where((F.col('id') != 2) & ~F.col('name').isNull() | (F.col('amount') < 1)).select('id').collect()",
     "people.filter(F.col('market').isin('NL', 'x')).count(), people.filter(F.col('market').isin([])).count()",
     "people.filter(F.col('market').eqNullSafe(None)).select('id').collect()",

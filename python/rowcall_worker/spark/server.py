@@ -28,6 +28,7 @@ class Server:
     def ExecutePlan(self, request: proto.ExecutePlanRequest) -> Iterator[proto.ExecutePlanResponse]:
         session = request.session_id
         if request.plan.HasField("command"):
+            self._settings.refuse_use_in(request.plan.command.sql_command.input.sql.query)
             response = proto.ExecutePlanResponse(session_id=session)
             response.sql_command_result.relation.CopyFrom(_run_command(request.plan.command))
             yield response

@@ -52,5 +52,11 @@ class Settings:
             raise errors.unsupported(f"the setting {key}")
         self._changed[key] = value
 
+    def refuse_use_in(self, statement: str) -> None:
+        """Spark pastes a setting in the place of ${key}, inside quotes too, where it would pass for text."""
+        for key in self._changed:
+            if f"${{{key}}}" in statement:
+                raise errors.unsupported(f"pasting ${{{key}}} into SQL", "pass the value in spark.sql's args")
+
     def unset(self, key: str) -> None:
         self._changed.pop(key, None)
