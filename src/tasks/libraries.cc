@@ -1,5 +1,7 @@
 #include "tasks/libraries.h"
 
+#include <ranges>
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
@@ -42,8 +44,8 @@ bool builds_with_setuptools(const fs::path& project) {
 // The line of a tool's output that most likely says why it failed.
 std::string cause_in(const std::string& log) {
   const std::vector<std::string> lines = split(trim(log), '\n');
-  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-    if (to_lower(*line).find("error") != std::string::npos) return std::string(trim(*line));
+  for (const std::string& line : std::views::reverse(lines)) {
+    if (to_lower(line).find("error") != std::string::npos) return std::string(trim(line));
   }
   return lines.empty() ? "" : std::string(trim(lines.back()));
 }
@@ -148,7 +150,7 @@ class LibraryCache::Installation {
 Interpreter LibraryCache::interpreter(Context& context) {
   const model::Libraries& libraries = context.attempt.task->libraries;
   const std::shared_ptr<const Caller>& caller = context.attempt.caller;
-  const Interpreter base = interpreter_for(caller);
+  Interpreter base = interpreter_for(caller);
   if (libraries.requirements.empty()) return base;
   const auto in = [&](const fs::path& environment) { return Interpreter{environment / "bin/python", base.caller}; };
 

@@ -2,7 +2,7 @@
 
 import atexit
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import pyarrow as pa
 from pyspark.sql.connect import functions
@@ -62,6 +62,15 @@ def display(frame: DataFrame) -> None:
     warehouse.display(relations.translate(frame._plan.plan(frame.sparkSession.client)).query)
 
 
+def _is_empty(frame: DataFrame) -> bool:
+    """PySpark's own asks for rows without columns, which SQL cannot give."""
+    return not frame.select(functions.lit(1)).take(1)
+
+
+def _refuse_local_data(*arguments: object, **options: object) -> NoReturn:
+    raise errors.unsupported("createDataFrame", "write VALUES in spark.sql")
+
+
 def rehearse() -> None:
     """Has the parent load what PySpark loads on first use, which every worker would otherwise load again."""
     frame: Any = session().table("t")
@@ -70,4 +79,6 @@ def rehearse() -> None:
 
 
 DataFrame.display = display  # type: ignore[attr-defined]
+DataFrame.isEmpty = _is_empty  # type: ignore[method-assign, assignment]
+SparkSession.createDataFrame = _refuse_local_data  # type: ignore[method-assign]
 SparkSession.Builder.getOrCreate = spark.get_or_create  # type: ignore[method-assign, assignment]

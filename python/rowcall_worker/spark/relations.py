@@ -12,8 +12,7 @@ from rowcall_worker.spark.sql import Sql, Value
 
 # The methods behind the kinds of relation whose own names would not tell the user.
 _METHODS = {
-    "local_relation": "createDataFrame",
-    "to_df": "createDataFrame or toDF",
+    "to_df": "toDF",
     "with_columns": "withColumn",
     "with_columns_renamed": "withColumnRenamed",
     "set_op": "union, intersect or subtract",

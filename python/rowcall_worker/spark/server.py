@@ -54,7 +54,7 @@ class Server:
         elif kind == "spark_version":
             response.spark_version.version = pyspark.__version__
         elif kind == "ddl_parse":
-            raise errors.unsupported("createDataFrame, a reader or a UDF with a schema given as text")
+            raise errors.unsupported("a reader or a UDF with a schema given as text")
         else:
             raise errors.unsupported(f"the DataFrame operation {kind}")
         return response
