@@ -15,6 +15,7 @@ _CLASSES: dict[type[connect.SparkConnectGrpcException], tuple[str, ...]] = {
     connect.NumberFormatException: ("CAST_INVALID_INPUT",),
     connect.ArrayIndexOutOfBoundsException: ("INVALID_ARRAY_INDEX",),
     connect.SparkRuntimeException: ("USER_RAISED_EXCEPTION", "SCALAR_SUBQUERY_TOO_MANY_ROWS"),
+    connect.SparkNoSuchElementException: ("SQL_CONF_NOT_FOUND",),
     # Code that catches AnalysisException to test for a table must not take these for an answer.
     connect.UnsupportedOperationException: ("UNSUPPORTED_FEATURE", "READ_ONLY"),
     connect.SparkException: ("CANCELED", "IO_ERROR", "INTERNAL_ERROR", "LIMIT_EXCEEDED", "OUT_OF_MEMORY"),

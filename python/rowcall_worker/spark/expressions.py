@@ -137,4 +137,5 @@ class Expressions:
     def sort_key(self, order: Any) -> Sql:
         direction = " DESC" if order.direction == order.SORT_DIRECTION_DESCENDING else " ASC"
         nulls = " NULLS LAST" if order.null_ordering == order.SORT_NULLS_LAST else " NULLS FIRST"
-        return self.translate(order.child), direction, nulls
+        is_position = order.child.literal.HasField("integer")  # As in Spark's SQL.
+        return str(order.child.literal.integer) if is_position else self.translate(order.child), direction, nulls
