@@ -41,9 +41,8 @@ void Simulation::heal_and_drain() {
       drain();
     }
   }
-  for (const store::RunRecord& run : store_.runs({})) {
-    if (!repaired_by_choice_.contains(run.id)) check_reruns(store_, run, job_of(run));
-  }
+  if (user_chooses_) return;
+  for (const store::RunRecord& run : store_.runs({})) check_reruns(store_, run, job_of(run));
 }
 
 void Simulation::start(Launch launch) {
@@ -127,8 +126,7 @@ void Simulation::repair(Id run_id) {
   JobVersion version = version_;
   version.id = run.job_id;
   RepairRequest request;
-  if (dice_.one_in(2)) {
-    repaired_by_choice_.insert(run_id);
+  if (user_chooses_ && dice_.one_in(2)) {
     if (dice_.one_in(2)) request.tasks = {dice_.any_of(job_of(run).tasks).key};
     if (dice_.one_in(3)) request.iterations = {dice_.below(3)};
     if (dice_.one_in(5)) request.where = {fmt::format("id={}", dice_.below(4))};

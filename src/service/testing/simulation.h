@@ -45,6 +45,8 @@ class Simulation : private Workers {
   Dice dice_;
   JobVersion version_;
   bool has_faults_ = true;
+  // Tasks and rows to repair. Only where the user never does can each rerun be held to a reason.
+  bool user_chooses_ = dice_.one_in(2);
   FaultyStore store_;
   std::optional<Coordinator> coordinator_;
   Coordinator::Caller caller_ = std::make_shared<tasks::Caller>();
@@ -56,7 +58,6 @@ class Simulation : private Workers {
   std::set<std::string> pruned_;
   std::set<store::Id> acknowledged_runs_;
   std::set<store::Id> cancelled_;
-  std::set<store::Id> repaired_by_choice_;
   std::map<store::Id, engine::RunState> ended_;
 };
 
