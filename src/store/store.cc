@@ -17,9 +17,23 @@ std::vector<QueryRecord> read_queries(Rows rows) {
   return queries;
 }
 
+// A new store appears whole, since a reader that met a half-made one would compete to finish it.
+fs::path made_if_missing(const fs::path& file) {
+  if (file == ":memory:" || fs::exists(file)) return file;
+  const fs::path draft = file.string() + ".new";
+  {
+    Database database(draft);
+    migrate(database);
+    database.run_script("PRAGMA journal_mode = WAL");
+  }
+  fs::rename(draft, file);
+  sync_path(file.parent_path());
+  return file;
+}
+
 }  // namespace
 
-Store::Store(const fs::path& file) : database_(file) {
+Store::Store(const fs::path& file) : database_(made_if_missing(file)) {
   migrate(database_);
   database_.run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 67108864");
   identity_ = setting("identity").value();

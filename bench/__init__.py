@@ -1,0 +1,1 @@
+"""Rowcall's benchmarks. docs/performance.md gives their method and figures."""

@@ -1,0 +1,87 @@
+"""Times whole commands, from the start of the process to its exit."""
+
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+BUILD = Path(__file__).resolve().parent.parent / "build"
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_mib: float  # Of the largest process.
+
+
+def measure(command: Sequence[object], folder: Path, status: int = 0, env: Mapping[str, str] | None = None) -> Cost:
+    with tempfile.TemporaryFile() as printed:
+        start = time.perf_counter()
+        process = subprocess.Popen([str(part) for part in command], cwd=folder, env=env, stdout=printed, stderr=printed)
+        _, code, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(code)
+        if process.returncode != status:
+            printed.seek(0)
+            raise SystemExit(f"{command} exited with {process.returncode}:\n{printed.read(4000).decode()}")
+    return Cost(seconds, usage.ru_maxrss / 1024)
+
+
+def medians(*trials: Callable[[], Cost], rounds: int = 5) -> list[Cost]:
+    """Takes the trials in turn, so that a busy moment hits them alike. The first round only warms up."""
+    costs = [[trial() for trial in trials] for _ in range(rounds + 1)][1:]
+    return [
+        Cost(statistics.median(cost.seconds for cost in column), max(cost.peak_mib for cost in column))
+        for column in zip(*costs, strict=True)
+    ]
+
+
+def require(condition: bool, what: str) -> None:
+    if not condition:
+        raise SystemExit(f"the benchmark's work went wrong: {what}")
+
+
+class Home:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def command(self, *arguments: object) -> list[str]:
+        return [str(part) for part in (BUILD / "rowcall", *arguments, "--home", self.folder / "home")]
+
+    def time(self, *arguments: object, status: int = 0) -> Cost:
+        return measure(self.command(*arguments), self.folder, status)
+
+    def json(self, *arguments: object) -> Any:
+        return json.loads(subprocess.check_output(self.command(*arguments, "--json"), stderr=subprocess.DEVNULL))
+
+    def succeeded_in_last_run(self) -> int:
+        query = "SELECT succeeded FROM system.rowcall.tasks WHERE task_key = 'loop' ORDER BY run_id DESC LIMIT 1"
+        return int(self.json("sql", query)[0]["succeeded"])
+
+    def control_table(self, rows: int) -> None:
+        self.json("sql", f"CREATE OR REPLACE TABLE control AS SELECT id, concat('m', id) AS market FROM range({rows})")
+
+    def loop_job(self, body: str, is_notebook: bool = False) -> str:
+        """A lookup of the control table, then `body` for each row, two at a time."""
+        row = {"id": "{{input.id}}", "market": "{{input.market}}"}
+        nested: dict[str, object] = {"sql_task": _sql(body) | {"parameters": row}}
+        if is_notebook:
+            (self.folder / "body.py").write_text("# Databricks notebook source\n" + body)
+            nested = {"notebook_task": {"notebook_path": "body.py", "base_parameters": row}}
+        loop = {"inputs": "{{tasks.lookup.output.rows}}", "concurrency": 2, "task": {"task_key": "body", **nested}}
+        tasks = [
+            {"task_key": "lookup", "sql_task": _sql("SELECT id, market FROM control ORDER BY id")},
+            {"task_key": "loop", "depends_on": [{"task_key": "lookup"}], "for_each_task": loop},
+        ]
+        (self.folder / "job.json").write_text(json.dumps({"name": "bench", "tasks": tasks}))
+        return "job.json"
+
+
+def _sql(text: str) -> dict[str, object]:
+    return {"warehouse_id": "default", "query": {"query_text": text}}

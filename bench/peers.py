@@ -1,0 +1,40 @@
+"""The same fan-out in other tools."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from bench.measure import Cost, measure, require
+
+Trial = Callable[[], Cost]
+# Peers have an environment of their own, so that their packages cannot change Rowcall's.
+PROGRAMS = Path(os.environ["ROWCALL_BENCH_PEERS"])
+
+
+def _write_rows(folder: Path, rows: int) -> None:
+    (folder / "rows.jsonl").write_text("".join(json.dumps({"id": n, "market": f"m{n}"}) + "\n" for n in range(rows)))
+
+
+def luigi(folder: Path, rows: int) -> Trial:
+    def trial() -> Cost:
+        _write_rows(folder, rows)
+        shutil.rmtree(folder / "out", ignore_errors=True)
+        cost = measure([PROGRAMS / "python", Path(__file__).with_name("luigi_flow.py")], folder)
+        require(len(list(folder.glob("out/*"))) == rows, "Luigi lost rows")
+        return cost
+
+    return trial
+
+
+def gnu_parallel(folder: Path, rows: int) -> Trial:
+    env = {"PATH": f"{PROGRAMS}:{os.defpath}", "HOME": str(folder), "PARALLEL_SHELL": "/bin/sh"}
+
+    def trial() -> Cost:
+        _write_rows(folder, rows)
+        cost = measure([PROGRAMS / "parallel", "-j2", "--joblog", "log", "echo", "::::", "rows.jsonl"], folder, env=env)
+        require(len((folder / "log").read_text().splitlines()) == rows + 1, "GNU parallel lost rows")
+        return cost
+
+    return trial
