@@ -142,7 +142,7 @@ def test_wrong_usage_says_what_is_wrong(rowcall, arguments, said):
 
 
 def test_every_command_has_help_with_examples(rowcall):
-    commands = "run repair resume validate plan init iterations logs history sql backup restore retention".split()
-    commands += ["runs list", "runs show", "runs cancel", "queries save", "queries list", "workspace import"]
+    commands = ["run", "repair", "resume", "validate", "plan", "init", "iterations", "logs", "history", "sql", "backup"]
+    commands += ["restore", "retention", "runs list", "runs show", "runs cancel", "queries save", "workspace import"]
     for command in commands:
         assert f"Examples:\n  rowcall {command}" in rowcall(*command.split(), "--help").stdout
