@@ -1,0 +1,220 @@
+// The arithmetic and bitwise operators.
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "sql/functions/registry.h"
+#include "sql/terms/lowering.h"
+#include "sql/values/decimal.h"
+
+namespace rowcall::sql {
+namespace {
+
+enum class Operation { add, subtract, multiply, divide, whole_divide, remainder, modulo };
+
+constexpr bool divides(Operation operation) { return operation >= Operation::divide; }
+
+Error overflow(const Type& type) {
+  if (type.is(Kind::decimal)) {
+    return {"NUMERIC_VALUE_OUT_OF_RANGE", fmt::format("The result does not fit in {}.", to_string(type))};
+  }
+  return {"ARITHMETIC_OVERFLOW",
+          fmt::format("The result does not fit in {}.", to_string(type)),
+          {},
+          "Cast to a wider type first."};
+}
+
+std::optional<Int128> decimal_result(Operation operation, Decimal left, Decimal right, const Type& type) {
+  switch (operation) {
+    case Operation::add:
+      return sql::add(left, right, type);
+    case Operation::subtract:
+      return sql::add(left, {-right.unscaled, right.scale}, type);
+    case Operation::multiply:
+      return sql::multiply(left, right, type);
+    case Operation::divide:
+      return sql::divide(left, right, type);
+    default:
+      break;
+  }
+  const Type aligned = Type::decimal(max_precision, std::max(left.scale, right.scale));
+  const auto dividend = rescale(left, aligned);
+  const auto divisor = rescale(right, aligned);
+  if (!dividend || !divisor) throw unsupported(0, "the remainder of numbers that span more than 38 digits");
+  if (operation == Operation::whole_divide) return *dividend / *divisor;
+  Int128 rest = *dividend % *divisor;
+  if (operation == Operation::modulo && rest < 0 && *divisor > 0) rest += *divisor;
+  return rescale({rest, aligned.scale()}, type);
+}
+
+Int128 whole_result(Operation operation, Int128 left, Int128 right) {
+  switch (operation) {
+    case Operation::add:
+      return left + right;
+    case Operation::subtract:
+      return left - right;
+    case Operation::multiply:
+      return left * right;
+    case Operation::remainder:
+      return left % right;
+    case Operation::modulo:
+      return left % right < 0 ? (left % right + right) % right : left % right;
+    default:
+      return left / right;
+  }
+}
+
+template <typename Real>
+double real_result(Operation operation, Real left, Real right) {
+  switch (operation) {
+    case Operation::add:
+      return left + right;
+    case Operation::subtract:
+      return left - right;
+    case Operation::multiply:
+      return left * right;
+    case Operation::divide:
+      return left / right;
+    default:
+      break;
+  }
+  const Real rest = std::fmod(left, right);
+  return operation == Operation::modulo && rest < 0 ? std::fmod(rest + right, right) : rest;
+}
+
+// With `Tries`, what would be an error is NULL.
+template <Operation Op, bool Tries>
+Value compute(const Inputs& in) {
+  if (divides(Op) && in[1].integer == 0 && in[1].real == 0) {
+    if (Tries) return {};
+    throw Error(Op >= Operation::remainder ? "REMAINDER_BY_ZERO" : "DIVIDE_BY_ZERO", "Division by zero.", {},
+                "Use try_divide or try_mod to get NULL instead.");
+  }
+  if (in.result.is(Kind::float64)) return Value::of_real(real_result(Op, in[0].real, in[1].real));
+  if (in.result.is(Kind::float32)) {
+    return Value::of_real(real_result(Op, static_cast<float>(in[0].real), static_cast<float>(in[1].real)));
+  }
+  const auto result = in.types[0].is(Kind::decimal) ? decimal_result(Op, {in[0].integer, in.types[0].scale()},
+                                                                     {in[1].integer, in.types[1].scale()}, in.result)
+                                                    : whole_result(Op, in[0].integer, in[1].integer);
+  if (result && (in.result.is(Kind::decimal) || in_range(*result, in.result.kind()))) return Value::of_integer(*result);
+  if (Tries) return {};
+  throw overflow(in.result);
+}
+
+// Beside a DECIMAL, a whole number in the text counts for only as many digits as it has.
+Type operand_decimal(const Term& term) {
+  if (!term.is_written || !term.type.is_integral() || term.type.is(Kind::int8) || term.value.is_null)
+    return as_decimal(term.type);
+  return Type::decimal(static_cast<int>(decimal_text(term.value.integer, 0).size()) - (term.value.integer < 0 ? 1 : 0),
+                       0);
+}
+
+// The precision and scale that lose nothing, which may be more than a DECIMAL has.
+std::pair<int, int> exact_size(Operation operation, const Type& left, const Type& right) {
+  const int left_whole = left.precision() - left.scale();
+  const int right_whole = right.precision() - right.scale();
+  const int scale = std::max(left.scale(), right.scale());
+  if (operation <= Operation::subtract) return {std::max(left_whole, right_whole) + scale + 1, scale};
+  if (operation == Operation::multiply) return {left.precision() + right.precision() + 1, left.scale() + right.scale()};
+  if (operation != Operation::divide) return {std::min(left_whole, right_whole) + scale, scale};
+  const int quotient_scale = std::max(6, left.scale() + right.precision() + 1);
+  return {left_whole + right.scale() + quotient_scale, quotient_scale};
+}
+
+TermPtr decimal_operation(Call& call, Operation operation, Kernel kernel, std::string_view pattern) {
+  for (TermPtr& argument : call.arguments) argument = cast(argument, operand_decimal(*argument));
+  if (operation == Operation::whole_divide) return call.run(Kind::int64, kernel);
+  const auto [precision, scale] = exact_size(operation, call.type(0), call.type(1));
+  if (precision > max_precision) {
+    return call.run(Type::decimal(max_precision, std::max(max_precision - (precision - scale), std::min(scale, 6))),
+                    kernel);
+  }
+  const Type type = Type::decimal(precision, scale);
+  if (divides(operation) || pattern.empty()) return call.run(type, kernel);
+  // DuckDB computes in the width of the operands, so they are widened first.
+  for (TermPtr& argument : call.arguments) {
+    argument =
+        cast(argument, operation == Operation::multiply ? Type::decimal(precision, argument->type.scale()) : type);
+  }
+  return native(call.offset, type, fmt::format("CAST({} AS {})", pattern, storage_type(type)), call.arguments, kernel);
+}
+
+TermPtr date_operation(Call& call, Operation operation) {
+  const bool is_reversed = operation == Operation::add && !call.type(0).is(Kind::date);
+  const TermPtr& date = call[is_reversed ? 1 : 0];
+  const TermPtr& days = call[is_reversed ? 0 : 1];
+  if (!date->type.is(Kind::date) || !days->type.is_integral()) {
+    throw unsupported(call.offset, fmt::format("{} {} {}", to_string(call.type(0)), call.name, to_string(call.type(1))),
+                      "Use datediff, timestampdiff, date_add or an INTERVAL.");
+  }
+  return call.other(operation == Operation::add ? "date_add" : "date_sub", {date, days});
+}
+
+template <Operation Op, bool Tries = false>
+TermPtr arithmetic(Call& call) {
+  if (Op <= Operation::subtract && !Tries && (call.type(0).is_datetime() || call.type(1).is_datetime()))
+    return date_operation(call, Op);
+  auto type = common_type(call.type(0), call.type(1));
+  if (type && type->is(Kind::null)) type = Op == Operation::whole_divide ? Kind::int64 : Kind::float64;
+  if (!type || !type->is_numeric() || (Op == Operation::whole_divide && type->is_floating())) {
+    const bool are_alike = type && (call.type(0) == call.type(1) || Op != Operation::whole_divide);
+    throw type_mismatch(
+        call.offset, are_alike ? "BINARY_OP_WRONG_TYPE" : "BINARY_OP_DIFF_TYPES",
+        fmt::format("{} does not work on {} and {}.", call.name, to_string(call.type(0)), to_string(call.type(1))));
+  }
+  for (TermPtr& argument : call.arguments) {
+    if (!type->is(Kind::decimal) || argument->type.is(Kind::null)) argument = cast(argument, *type);
+  }
+  const std::string_view pattern = call.function->native;
+  if (type->is(Kind::decimal)) return decimal_operation(call, Op, compute<Op, Tries>, pattern);
+  if (Op == Operation::divide || Op == Operation::whole_divide)
+    type = Op == Operation::whole_divide ? Kind::int64 : Kind::float64;
+  for (TermPtr& argument : call.arguments) argument = cast(argument, *type);
+  const Value& divisor = call[1]->value;
+  const bool is_safe = !divides(Op) || (Op == Operation::divide ? divisor.real != 0 : divisor.integer > 0);
+  if (pattern.empty() || !is_safe) return call.run(*type, compute<Op, Tries>);
+  return native(call.offset, *type, pattern, call.arguments, compute<Op, Tries>);
+}
+
+Value negate(const Inputs& in) {
+  if (in.result.is_floating()) return Value::of_real(-in[0].real);
+  if (in.result.is_integral() && !in_range(-in[0].integer, in.result.kind())) throw overflow(in.result);
+  return Value::of_integer(-in[0].integer);
+}
+
+template <typename Combine>
+TermPtr bitwise(Call& call) {
+  const Type type = unify(call.arguments, call.offset, call.name);
+  return call.run(type, [](const Inputs& in) { return Value::of_integer(Combine{}(in[0].integer, in[1].integer)); });
+}
+
+}  // namespace
+
+Functions arithmetic_functions() {
+  return {
+      {.names = "+", .signature = "any any", .native = "(? + ?)", .bind = arithmetic<Operation::add>},
+      {.names = "-", .signature = "any any", .native = "(? - ?)", .bind = arithmetic<Operation::subtract>},
+      {.names = "*", .signature = "any any", .native = "(? * ?)", .bind = arithmetic<Operation::multiply>},
+      {.names = "/", .signature = "any any", .native = "(? / ?)", .bind = arithmetic<Operation::divide>},
+      {.names = "div", .signature = "any any", .native = "(? // ?)", .bind = arithmetic<Operation::whole_divide>},
+      {.names = "% mod", .signature = "any any", .native = "(? % ?)", .bind = arithmetic<Operation::remainder>},
+      {.names = "pmod", .signature = "any any", .bind = arithmetic<Operation::modulo>},
+      {.names = "try_add", .signature = "any any", .bind = arithmetic<Operation::add, true>},
+      {.names = "try_subtract", .signature = "any any", .bind = arithmetic<Operation::subtract, true>},
+      {.names = "try_multiply", .signature = "any any", .bind = arithmetic<Operation::multiply, true>},
+      {.names = "try_divide", .signature = "any any", .bind = arithmetic<Operation::divide, true>},
+      {.names = "try_mod", .signature = "any any", .bind = arithmetic<Operation::remainder, true>},
+      {"#negative negative", "number -> first", negate},
+      {.names = "#positive positive", .signature = "number", .bind = [](Call& call) { return call[0]; }},
+      {"abs", "number -> first",
+       [](const Inputs& in) { return in[0].integer < 0 || std::signbit(in[0].real) ? negate(in) : in[0]; }},
+      {.names = "&", .signature = "whole whole", .bind = bitwise<std::bit_and<>>},
+      {.names = "|", .signature = "whole whole", .bind = bitwise<std::bit_or<>>},
+      {.names = "^", .signature = "whole whole", .bind = bitwise<std::bit_xor<>>},
+      {"~", "whole -> first", [](const Inputs& in) { return Value::of_integer(~in[0].integer); }},
+  };
+}
+
+}  // namespace rowcall::sql

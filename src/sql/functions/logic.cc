@@ -1,0 +1,239 @@
+// Comparisons, Boolean operators and conditionals.
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include <fmt/format.h>
+
+#include "sql/functions/registry.h"
+#include "sql/syntax/parse.h"
+
+namespace rowcall::sql {
+namespace {
+
+TermPtr truth(bool value) { return literal(Kind::boolean, Value::of_boolean(value)); }
+bool is_constant(const TermPtr& term, bool value) {
+  return term->is_literal() && !term->value.is_null && (term->value.integer != 0) == value;
+}
+
+TermPtr conditional(Sql& sql, Type type, Offset offset) {
+  return finish(sql.draft(Term::Form::conditional, std::move(type), offset));
+}
+
+// Structs compare by position, whatever their fields are called.
+Type named_like(const Type& type, const Type& model) {
+  if (!type.is_nested() || type.kind() != model.kind() || type.fields().size() != model.fields().size()) return type;
+  std::vector<Field> fields = model.fields();
+  for (std::size_t i = 0; i < fields.size(); ++i) fields[i].type = named_like(type.child(i), model.child(i));
+  return Type::nested(type.kind(), std::move(fields));
+}
+
+void make_comparable(Call& call, std::string_view subclass) {
+  Type type;
+  for (TermPtr& argument : call.arguments) {
+    argument = cast(argument, named_like(argument->type, type));
+    const auto common = common_type(type, argument->type);
+    if (!common) {
+      throw type_mismatch(call.offset, subclass,
+                          fmt::format("{} cannot be compared with {}.", to_string(type), to_string(argument->type)));
+    }
+    type = *common;
+  }
+  for (TermPtr& argument : call.arguments) argument = sort_key(cast(argument, type));
+}
+
+template <typename Test>
+TermPtr comparison(Call& call) {
+  make_comparable(call, "BINARY_OP_DIFF_TYPES");
+  const Kernel kernel = [](const Inputs& in) {
+    const auto order = compare(in[0], in[1]);
+    return Value::of_boolean(Test{}(order < 0 ? -1 : order > 0 ? 1 : 0, 0));
+  };
+  return native(call.offset, Kind::boolean, call.function->native, call.arguments, kernel, call.function->nulls);
+}
+
+TermPtr membership(Call& call) {
+  make_comparable(call, "DATA_DIFF_TYPES");
+  Sql sql("(? IN (", {call[0]});
+  sql.list({call.arguments.begin() + 1, call.arguments.end()}) << "))";
+  Term term = sql.draft(Term::Form::scalar, Kind::boolean, call.offset);
+  term.nulls = Nulls::seen;
+  term.kernel = [](const Inputs& in) {
+    const auto list = in.values.subspan(1);
+    if (in[0].is_null) return Value{};
+    if (std::ranges::any_of(list, [&](const Value& each) { return compare(in[0], each) == 0; }))
+      return Value::of_boolean(true);
+    return std::ranges::any_of(list, &Value::is_null) ? Value{} : Value::of_boolean(false);
+  };
+  return finish(std::move(term));
+}
+
+// `Decisive` is the value of an operand that settles the result.
+template <bool Decisive>
+TermPtr connective(Call& call) {
+  Terms open;
+  for (const TermPtr& operand : call.arguments) {
+    if (is_constant(operand, Decisive)) return operand;
+    if (!is_constant(operand, !Decisive)) open.push_back(operand);
+  }
+  if (open.empty()) return truth(!Decisive);
+  if (open.size() == 1 || std::ranges::all_of(open, &Term::is_literal)) return open[0];
+  Sql sql;
+  // DuckDB evaluates every operand, while `b <> 0 AND a / b > 1` relies on the first to guard the second.
+  const bool needs_order = std::any_of(open.begin() + 1, open.end(), std::mem_fn(&Term::calls_kernel)) &&
+                           std::ranges::none_of(open, &Term::is_volatile);
+  if (needs_order) {
+    sql << "CASE";
+    for (const TermPtr& operand : open)
+      sql << (Decisive ? " WHEN " : " WHEN NOT ") << operand << (Decisive ? " THEN true" : " THEN false");
+    sql << " ELSE ";
+  }
+  (sql << "(").list(open, Decisive ? " OR " : " AND ") << (needs_order ? ") END" : ")");
+  return conditional(sql, Kind::boolean, call.offset);
+}
+
+// Conditions and results in turn, and perhaps a last result.
+TermPtr choice(Call& call) {
+  Terms conditions;
+  Terms results;
+  for (std::size_t i = 0; i < call.size(); ++i) {
+    const bool is_condition = i % 2 == 0 && i + 1 < call.size();
+    if (is_condition && !call.type(i).is(Kind::boolean) && !call.type(i).is(Kind::null))
+      throw call.wrong_type(i, "BOOLEAN");
+    (is_condition ? conditions : results).push_back(call[i]);
+  }
+  if (results.size() == conditions.size()) results.push_back(literal(Kind::null, {}));
+  const Type type = unify(results, call.offset, call.name == "#case" ? "CASE" : call.name);
+  Sql sql("CASE");
+  bool has_branch = false;
+  std::size_t last = 0;
+  for (; last < conditions.size() && !is_constant(conditions[last], true); ++last) {
+    if (conditions[last]->is_literal()) continue;
+    sql << " WHEN " << conditions[last] << " THEN " << results[last];
+    has_branch = true;
+  }
+  if (!has_branch) return results[last];
+  return conditional(sql << " ELSE " << results[last] << " END", type, call.offset);
+}
+
+TermPtr choice_by_value(Call& call) {
+  Terms operands(call.arguments.begin() + 1, call.arguments.end());
+  for (std::size_t i = 0; i + 1 < operands.size(); i += 2) operands[i] = call.other("=", {call[0], operands[i]});
+  return call.other("#case", std::move(operands));
+}
+
+TermPtr coalesce(Call& call) {
+  Terms open;
+  for (const TermPtr& operand : call.arguments) {
+    if (!operand->is_literal() || !operand->value.is_null) open.push_back(operand);
+    if (operand->is_literal() && !operand->value.is_null) break;
+  }
+  if (open.size() < 2) return open.empty() ? call[0] : open[0];
+  return conditional(Sql("coalesce(").list(open) << ")", call.type(0), call.offset);
+}
+
+template <bool Greatest>
+TermPtr extreme(Call& call) {
+  const auto is_string = [](const TermPtr& term) { return term->type.is(Kind::string); };
+  const bool has_string = std::ranges::any_of(call.arguments, is_string);
+  for (const TermPtr& argument : call.arguments) {
+    sort_key(argument);
+    if (!has_string || is_string(argument) || argument->type.is(Kind::null)) continue;
+    throw type_mismatch(
+        call.offset, "DATA_DIFF_TYPES",
+        fmt::format("{} needs values of one type, but has STRING and {}.", call.name, to_string(argument->type)));
+  }
+  const Type type = unify(call.arguments, call.offset, call.name);
+  const Kernel kernel = [](const Inputs& in) {
+    const Value* best = in.values.data();
+    for (const Value& value : in.values) {
+      if (value.is_null) continue;
+      if (best->is_null || (Greatest ? compare(value, *best) > 0 : compare(value, *best) < 0)) best = &value;
+    }
+    return *best;
+  };
+  return call.run(type, kernel, Nulls::seen);
+}
+
+// Volatile, so that nothing computes it ahead of the row that reaches it.
+TermPtr raise_error(Call& call) {
+  const Kernel kernel = [](const Inputs& in) -> Value {
+    throw Error("USER_RAISED_EXCEPTION", to_text(in[0], Kind::string));
+  };
+  return finish({.form = Term::Form::scalar,
+                 .offset = call.offset,
+                 .operands = call.arguments,
+                 .kernel = kernel,
+                 .nulls = Nulls::seen,
+                 .is_volatile = true});
+}
+
+TermPtr assert_true(Call& call) {
+  const TermPtr message = call.size() > 1 ? call[1] : string_literal("The condition of assert_true is not true.");
+  return call.other("if", {call[0], literal(Kind::null, {}), call.other("raise_error", {message})});
+}
+
+}  // namespace
+
+Functions logic_functions() {
+  return {
+      {.names = "=", .signature = "any any", .native = "(? = ?)", .bind = comparison<std::equal_to<>>},
+      {.names = "<>", .signature = "any any", .native = "(? <> ?)", .bind = comparison<std::not_equal_to<>>},
+      {.names = "<", .signature = "any any", .native = "(? < ?)", .bind = comparison<std::less<>>},
+      {.names = "<=", .signature = "any any", .native = "(? <= ?)", .bind = comparison<std::less_equal<>>},
+      {.names = ">", .signature = "any any", .native = "(? > ?)", .bind = comparison<std::greater<>>},
+      {.names = ">=", .signature = "any any", .native = "(? >= ?)", .bind = comparison<std::greater_equal<>>},
+      {.names = "<=> equal_null",
+       .signature = "any any",
+       .native = "(? IS NOT DISTINCT FROM ?)",
+       .nulls = Nulls::seen,
+       .bind = comparison<std::equal_to<>>},
+      {.names = "#in", .signature = "any any any*", .bind = membership},
+      {.names = "#between",
+       .signature = "any any any",
+       .bind =
+           [](Call& call) {
+             if (call[0]->is_volatile) throw unsupported(call.offset, "BETWEEN on a random value");
+             return call.other("#and", {call.other(">=", {call[0], call[1]}), call.other("<=", {call[0], call[2]})});
+           }},
+      {.names = "#and", .signature = "boolean*", .bind = connective<false>},
+      {.names = "#or", .signature = "boolean*", .bind = connective<true>},
+      {"#not", "boolean -> boolean", [](const Inputs& in) { return Value::of_boolean(in[0].integer == 0); }, "(NOT ?)"},
+      {"isnull", "any -> boolean", [](const Inputs& in) { return Value::of_boolean(in[0].is_null); }, "(? IS NULL)",
+       Nulls::seen},
+      {"isnotnull", "any -> boolean", [](const Inputs& in) { return Value::of_boolean(!in[0].is_null); },
+       "(? IS NOT NULL)", Nulls::seen},
+      {"isnan", "double -> boolean",
+       [](const Inputs& in) { return Value::of_boolean(!in[0].is_null && std::isnan(in[0].real)); },
+       "coalesce(isnan(?), false)", Nulls::seen},
+      {.names = "#case", .signature = "any any any*", .bind = choice},
+      {.names = "#case_of", .signature = "any any any any*", .bind = choice_by_value},
+      {.names = "if iff", .signature = "boolean any any", .bind = choice},
+      {.names = "coalesce", .signature = "same same*", .bind = coalesce},
+      {.names = "nvl ifnull", .signature = "same same", .bind = coalesce},
+      {.names = "nvl2",
+       .signature = "any any any",
+       .bind = [](Call& call) { return call.other("if", {call.other("isnotnull", {call[0]}), call[1], call[2]}); }},
+      {.names = "nullif",
+       .signature = "any any",
+       .bind =
+           [](Call& call) {
+             return call.other("if", {call.other("=", call.arguments), literal(call.type(0), {}), call[0]});
+           }},
+      {.names = "greatest", .signature = "any any any*", .bind = extreme<true>},
+      {.names = "least", .signature = "any any any*", .bind = extreme<false>},
+      {.names = "raise_error", .signature = "string", .bind = raise_error},
+      {.names = "assert_true", .signature = "boolean string?", .bind = assert_true},
+      {.names = "typeof",
+       .signature = "any",
+       .bind = [](Call& call) { return string_literal(to_compact_string(call.type(0))); }},
+      {.names = "current_catalog", .bind = [](Call& call) { return string_literal(call.moment->catalog); }},
+      {.names = "current_schema current_database",
+       .bind = [](Call& call) { return string_literal(call.moment->schema); }},
+      {.names = "boolean tinyint smallint int bigint float double decimal string binary date timestamp",
+       .signature = "any",
+       .bind = [](Call& call) { return cast(call[0], parse_type(call.name, call.offset), call.offset); }},
+  };
+}
+
+}  // namespace rowcall::sql

@@ -1,0 +1,183 @@
+#include "sql/functions/registry.h"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/syntax/parse.h"
+
+namespace rowcall::sql {
+namespace {
+
+struct Parameter {
+  std::string word;
+  std::optional<Type> type;  // Unless the word stands for several.
+};
+
+struct Entry {
+  Function function;
+  std::vector<Parameter> parameters;
+  std::size_t fewest = 0;
+  bool repeats_last = false;
+  Parameter result;
+};
+
+Parameter read_parameter(std::string word) {
+  constexpr std::array families{"number", "whole", "text", "array", "map", "any", "same", "first"};
+  if (std::ranges::find(families, word) != families.end()) return {std::move(word)};
+  return {to_upper(word), parse_type(word, 0)};
+}
+
+Entry read_entry(const Function& function) {
+  Entry entry{function};
+  bool is_result = false;
+  for (std::string word : split(function.signature, ' ')) {
+    if (word.empty()) continue;
+    if (word == "->") {
+      is_result = true;
+    } else if (is_result) {
+      entry.result = read_parameter(word);
+    } else {
+      entry.repeats_last = word.ends_with('*');
+      if (entry.repeats_last || word.ends_with('?')) {
+        word.pop_back();
+      } else {
+        ++entry.fewest;
+      }
+      entry.parameters.push_back(read_parameter(word));
+    }
+  }
+  return entry;
+}
+
+const std::map<std::string, Entry, std::less<>>& entries() {
+  static const auto all = [] {
+    std::map<std::string, Entry, std::less<>> by_name;
+    for (const auto group : {aggregate_functions, arithmetic_functions, collection_functions, date_functions,
+                             json_functions, logic_functions, maths_functions, pattern_functions, string_functions}) {
+      for (const Function& function : group()) {
+        const Entry entry = read_entry(function);
+        for (const std::string& name : split(function.names, ' ')) INVARIANT(by_name.emplace(name, entry).second);
+      }
+    }
+    return by_name;
+  }();
+  return all;
+}
+
+// The type that an argument must become, or nothing if it will not do.
+std::optional<Type> accepted_type(const Parameter& parameter, const Type& given) {
+  const bool is_loose = given.is(Kind::null) || given.is(Kind::string);
+  const auto given_if = [&](bool fits) { return fits ? std::optional(given) : std::nullopt; };
+  if (parameter.type) return casts_implicitly(given, *parameter.type) ? parameter.type : std::nullopt;
+  if (parameter.word == "number") return is_loose ? Type(Kind::float64) : given_if(given.is_numeric());
+  if (parameter.word == "whole") return given.is(Kind::null) ? Type(Kind::int32) : given_if(given.is_integral());
+  if (parameter.word == "text")
+    return given.is_nested() || given.is(Kind::binary) ? given_if(!given.is_nested()) : Type(Kind::string);
+  if (parameter.word == "array") return given_if(given.is(Kind::array));
+  if (parameter.word == "map") return given_if(given.is(Kind::map));
+  return given;
+}
+
+void check_count(const Entry& entry, const Call& call) {
+  const std::size_t most = entry.parameters.size();
+  if (call.size() >= entry.fewest && (entry.repeats_last || call.size() <= most)) return;
+  const std::string wanted = entry.repeats_last     ? fmt::format("at least {}", entry.fewest)
+                             : most == entry.fewest ? fmt::to_string(most)
+                                                    : fmt::format("{} to {}", entry.fewest, most);
+  throw Fault(call.offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+              fmt::format("The number of arguments of {} must be {}, but is {}.", call.name, wanted, call.size()));
+}
+
+void coerce_arguments(const Entry& entry, Call& call) {
+  std::vector<std::size_t> sharing;
+  Terms shared;
+  for (std::size_t i = 0; i < call.size(); ++i) {
+    const Parameter& parameter = entry.parameters[std::min(i, entry.parameters.size() - 1)];
+    const auto type = accepted_type(parameter, call.type(i));
+    if (!type) throw call.wrong_type(i, parameter.word == "whole" ? "a whole number" : parameter.word);
+    call.arguments[i] = cast(call[i], *type);
+    if (parameter.word != "same") continue;
+    sharing.push_back(i);
+    shared.push_back(call[i]);
+  }
+  unify(shared, call.offset, call.name);
+  for (std::size_t i = 0; i < sharing.size(); ++i) call.arguments[sharing[i]] = shared[i];
+}
+
+void check_clauses(const Function& function, const Call& call) {
+  const auto refuse = [&](std::string_view clause) {
+    return Fault(call.offset, "INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
+                 fmt::format("The function {} does not take {}.", call.name, clause));
+  };
+  if (function.role != Role::aggregate && (call.distinct || call.filter)) throw refuse("DISTINCT or FILTER");
+  if (call.ignores_nulls && !function.may_ignore_nulls) throw refuse("IGNORE NULLS");
+  if (call.over && function.role != Role::aggregate && function.role != Role::window) {
+    throw Fault(call.offset, "UNSUPPORTED_EXPR_FOR_WINDOW",
+                fmt::format("The function {} does not take OVER.", call.name));
+  }
+  if (call.over && call.distinct) {
+    throw Fault(call.offset, "DISTINCT_WINDOW_FUNCTION_UNSUPPORTED", "A window function cannot be DISTINCT.");
+  }
+  if (!call.over && function.role == Role::window) {
+    throw Fault(call.offset, "WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE",
+                fmt::format("The function {} needs OVER.", call.name));
+  }
+}
+
+}  // namespace
+
+const Value& Call::constant(std::size_t index) const {
+  const Term& argument = *arguments[index];
+  if (argument.failure) throw Fault(*argument.failure);
+  if (argument.is_literal()) return argument.value;
+  throw unsupported(offset, fmt::format("{} with an argument {} that is not a constant", name, index + 1));
+}
+
+Fault Call::wrong_type(std::size_t index, std::string_view expected) const {
+  return type_mismatch(offset, "UNEXPECTED_INPUT_TYPE",
+                       fmt::format("Argument {} of {} must be {}, but is {}.", index + 1,
+                                   name.substr(name.starts_with('#') ? 1 : 0), expected, to_string(type(index))));
+}
+
+TermPtr Call::run(Type result, Kernel kernel, Nulls nulls) const {
+  return kernel_call(offset, std::move(result), kernel, arguments, nulls);
+}
+
+TermPtr Call::other(std::string_view function_name, Terms operands) const {
+  return bind_call({std::string(function_name), offset, std::move(operands), moment});
+}
+
+const Function* find_function(std::string_view name) {
+  const auto found = entries().find(name);
+  return found == entries().end() ? nullptr : &found->second.function;
+}
+
+std::vector<std::string> function_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, entry] : entries()) {
+    if (name[0] >= 'a' && name[0] <= 'z') names.push_back(name);
+  }
+  return names;
+}
+
+TermPtr bind_call(Call call) {
+  const Entry& entry = entries().at(call.name);
+  const Function& function = entry.function;
+  call.function = &function;
+  check_clauses(function, call);
+  check_count(entry, call);
+  coerce_arguments(entry, call);
+  if (function.bind != nullptr) return function.bind(call);
+  Type result = entry.result.type ? *entry.result.type : call.type(0);
+  if (function.native.empty()) return call.run(std::move(result), function.kernel, function.nulls);
+  return native(call.offset, std::move(result), function.native, call.arguments, function.kernel, function.nulls);
+}
+
+TermPtr bind_call(std::string_view name, Offset offset, Terms arguments) {
+  return bind_call({std::string(name), offset, std::move(arguments)});
+}
+
+}  // namespace rowcall::sql

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sql/terms/coercion.h"
+#include "sql/terms/term.h"
+
+// Every function and operator. Nothing reaches DuckDB that is not declared here.
+namespace rowcall::sql {
+
+struct Function;
+
+// What stays the same throughout a statement.
+struct Moment {
+  std::int64_t micros = 0;
+  std::string catalog;
+  std::string schema;
+};
+
+struct Call {
+  std::string name;
+  Offset offset;
+  Terms arguments;
+  const Moment* moment = nullptr;
+  std::vector<std::string> labels;  // The names that arguments give to a struct's fields; empty for none.
+  bool distinct = false;
+  bool ignores_nulls = false;
+  TermPtr filter;
+  TermPtr over;  // The text inside OVER's brackets.
+  const Function* function = nullptr;
+
+  const TermPtr& operator[](std::size_t index) const { return arguments[index]; }
+  std::size_t size() const { return arguments.size(); }
+  const Type& type(std::size_t index) const { return arguments[index]->type; }
+
+  // The value of an argument that must be a constant.
+  const Value& constant(std::size_t index) const;
+  Fault wrong_type(std::size_t index, std::string_view expected) const;
+  // The kernel on all the arguments.
+  TermPtr run(Type result, Kernel kernel, Nulls nulls = Nulls::propagate) const;
+  // Another function of the registry, at the same place.
+  TermPtr other(std::string_view function_name, Terms operands) const;
+};
+
+enum class Role { scalar, aggregate, window, generator };
+
+struct Function {
+  // With spaces between them. One that begins with # is for syntax, and cannot be called.
+  std::string_view names;
+  // "string int int? -> string". The arguments are cast to their parameters' types before anything below sees them.
+  // Beside the types there are `number`, `whole`, `text` (STRING or BINARY), `array`, `map`, `any`, and `same` for
+  // those that share one type. `?` marks an optional parameter, and `*` any number. `first` is the first's type.
+  std::string_view signature;
+  Kernel kernel = nullptr;
+  // DuckDB's exact equal of the kernel, with a question mark for each argument.
+  std::string_view native;
+  Nulls nulls = Nulls::propagate;
+  // Takes the place of the three above where the types or the arguments decide.
+  TermPtr (*bind)(Call&) = nullptr;
+  Role role = Role::scalar;
+  bool may_ignore_nulls = false;
+  // Arguments that Spark shows in a column's name when they are left out, for the last parameters: "1,2147483647".
+  std::string_view shown_defaults;
+};
+using Functions = std::vector<Function>;
+
+// Null if there is none. The name is in lower case.
+const Function* find_function(std::string_view name);
+std::vector<std::string> function_names();
+
+// Checks and casts the arguments, and gives the call's term. Throws Fault.
+TermPtr bind_call(Call call);
+TermPtr bind_call(std::string_view name, Offset offset, Terms arguments);
+
+Functions aggregate_functions();
+Functions arithmetic_functions();
+Functions collection_functions();
+Functions date_functions();
+Functions json_functions();
+Functions logic_functions();
+Functions maths_functions();
+Functions pattern_functions();
+Functions string_functions();
+
+}  // namespace rowcall::sql

@@ -1,0 +1,366 @@
+#include <algorithm>
+#include <limits>
+
+#include <fmt/ranges.h>
+#include <utf8proc.h>
+
+#include "base/text.h"
+#include "sql/functions/characters.h"
+#include "sql/functions/registry.h"
+
+namespace rowcall::sql {
+namespace {
+
+Value text(std::string_view bytes) { return Value::of_text(std::string(bytes)); }
+
+template <typename Visit>
+void for_each_code(std::string_view rest, Visit visit) {
+  while (!rest.empty()) {
+    const std::string_view character = take_character(rest);
+    utf8proc_int32_t code = 0;
+    utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(character.data()), std::ssize(character), &code);
+    visit(character, code, rest);
+  }
+}
+
+utf8proc_int32_t first_code(std::string_view bytes) {
+  utf8proc_int32_t first = 0;
+  for_each_code(bytes.substr(0, prefix_size(bytes, 1)), [&](auto, utf8proc_int32_t code, auto) { first = code; });
+  return first;
+}
+
+bool has_case(utf8proc_int32_t code) { return utf8proc_islower(code) != 0 || utf8proc_isupper(code) != 0; }
+
+// Unicode's full mapping: a letter with no capital of its own, such as ß or a ligature, becomes several.
+std::string upper(std::string_view input) {
+  std::string result;
+  for_each_code(input, [&](std::string_view character, utf8proc_int32_t code, auto) {
+    utf8proc_int32_t folded[4] = {code};
+    const auto count = code < 0x80 || utf8proc_isupper(code) != 0
+                           ? 1
+                           : utf8proc_decompose_char(code, folded, 4, UTF8PROC_CASEFOLD, nullptr);
+    if (count == 1) result += to_upper(character);
+    for (int i = 0; count > 1 && i < count; ++i) {
+      utf8proc_uint8_t bytes[4];
+      result.append(reinterpret_cast<const char*>(bytes), utf8proc_encode_char(utf8proc_toupper(folded[i]), bytes));
+    }
+  });
+  return result;
+}
+
+std::string lower(std::string_view input, bool follows_letter = false) {
+  std::string result;
+  for_each_code(input, [&](std::string_view character, utf8proc_int32_t code, std::string_view rest) {
+    const bool is_final_sigma = character == "Σ" && follows_letter && !has_case(first_code(rest));
+    result += is_final_sigma ? "ς" : character == "İ" ? "i\u0307" : to_lower(character);
+    follows_letter = has_case(code);
+  });
+  return result;
+}
+
+Value initcap(const Inputs& in) {
+  std::vector<std::string> words = split(in[0].text, ' ');
+  for (std::string& word : words) {
+    std::string_view rest = word;
+    const std::string capital = upper(take_character(rest));
+    std::string_view tail = capital;
+    const std::string head(take_character(tail));
+    word = head + lower(tail) + lower(rest, has_case(first_code(head)));
+  }
+  return Value::of_text(join(words, " "));
+}
+
+Value slice(const Inputs& in, std::int64_t position, std::int64_t length) {
+  const bool is_binary = in.types[0].is(Kind::binary);
+  const std::string_view whole = in[0].text;
+  const std::int64_t start = position > 0    ? position - 1
+                             : position == 0 ? 0
+                                             : (is_binary ? std::ssize(whole) : character_count(whole)) + position;
+  const auto size_of = [&](std::int64_t count) {
+    return is_binary ? static_cast<std::size_t>(std::clamp<std::int64_t>(count, 0, std::ssize(whole)))
+                     : prefix_size(whole, count);
+  };
+  const std::size_t begin = size_of(start);
+  return text(whole.substr(begin, std::max(size_of(start + length), begin) - begin));
+}
+
+Value substring(const Inputs& in) {
+  return slice(in, in[1].int64(), in.size() > 2 ? in[2].int64() : std::numeric_limits<int>::max());
+}
+
+template <bool Left, bool Right>
+Value strip(std::string_view rest, std::string_view unwanted) {
+  while (Left && !rest.empty() && unwanted.find(rest.substr(0, prefix_size(rest, 1))) != std::string_view::npos)
+    take_character(rest);
+  while (Right && !rest.empty()) {
+    std::size_t last = rest.size() - 1;
+    while (last > 0 && !begins_character(rest[last])) --last;
+    if (unwanted.find(rest.substr(last)) == std::string_view::npos) break;
+    rest = rest.substr(0, last);
+  }
+  return text(rest);
+}
+
+template <bool Left, bool Right>
+Value trim_ends(const Inputs& in) {
+  return strip<Left, Right>(in.values.back().text, in.size() > 1 ? std::string_view(in[0].text) : " ");
+}
+
+template <bool Left>
+Value pad(const Inputs& in) {
+  const std::string_view filler = in.size() > 2 ? std::string_view(in[2].text) : " ";
+  const std::string kept = in[0].text.substr(0, prefix_size(in[0].text, in[1].int64()));
+  const std::int64_t missing = in[1].int64() - character_count(kept);
+  if (missing <= 0 || filler.empty()) return Value::of_text(kept);
+  const std::int64_t times = missing / character_count(filler);
+  check_made_size(times * filler.size());
+  std::string padding;
+  for (std::int64_t i = 0; i < times; ++i) padding += filler;
+  padding += filler.substr(0, prefix_size(filler, missing % character_count(filler)));
+  return Value::of_text(Left ? padding + kept : kept + padding);
+}
+
+Value repeat(const Inputs& in) {
+  const std::int64_t times = in[0].text.empty() ? 0 : std::max<std::int64_t>(in[1].int64(), 0);
+  check_made_size(times * in[0].text.size());
+  std::string result;
+  for (std::int64_t i = 0; i < times; ++i) result += in[0].text;
+  return Value::of_text(std::move(result));
+}
+
+std::vector<std::string_view> split_on(std::string_view rest, std::string_view separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t found = 0; !separator.empty() && (found = rest.find(separator)) != std::string_view::npos;) {
+    parts.push_back(rest.substr(0, found));
+    rest.remove_prefix(found + separator.size());
+  }
+  parts.push_back(rest);
+  return parts;
+}
+
+Value replace(const Inputs& in) {
+  const auto parts = split_on(in[0].text, in[1].text);
+  const std::string_view replacement = in.size() > 2 ? std::string_view(in[2].text) : "";
+  check_made_size((parts.size() - 1) * replacement.size());
+  return Value::of_text(fmt::to_string(fmt::join(parts, replacement)));
+}
+
+Value split_part(const Inputs& in) {
+  const auto parts = split_on(in[0].text, in[1].text);
+  const std::int64_t number = in[2].int64();
+  if (number == 0) throw Error("INVALID_INDEX_OF_ZERO", "Parts are counted from 1, or from -1 at the end.");
+  return text(std::abs(number) > std::ssize(parts) ? "" : parts[number > 0 ? number - 1 : parts.size() + number]);
+}
+
+Value substring_index(const Inputs& in) {
+  const std::string_view whole = in[0].text;
+  const std::string_view separator = in[1].text;
+  const std::int64_t count = in[2].int64();
+  if (separator.empty() || count == 0) return text("");
+  std::size_t found = std::string_view::npos;
+  for (std::int64_t i = 0; i < std::abs(count); ++i) {
+    if (count < 0 && found == 0) return in[0];
+    found = count > 0 ? whole.find(separator, found + 1) : whole.rfind(separator, found - 1);
+    if (found == std::string_view::npos) return in[0];
+  }
+  return text(count > 0 ? whole.substr(0, found) : whole.substr(found + separator.size()));
+}
+
+Value position_of(std::string_view wanted, std::string_view whole, std::int64_t start) {
+  if (start < 1 || wanted.empty()) return Value::of_integer(start < 1 ? 0 : 1);
+  const std::size_t found = whole.find(wanted, prefix_size(whole, start - 1));
+  return Value::of_integer(found == std::string_view::npos ? 0 : character_count(whole.substr(0, found)) + 1);
+}
+
+Value locate_text(const Inputs& in) {
+  if (in.size() > 2 && in[2].is_null) return Value::of_integer(0);
+  if (in[0].is_null || in[1].is_null) return {};
+  return position_of(in[0].text, in[1].text, in.size() > 2 ? in[2].int64() : 1);
+}
+
+Value translate(const Inputs& in) {
+  const std::string_view from = in[1].text;
+  const std::string_view to = in[2].text;
+  std::string result;
+  for (std::string_view rest = in[0].text; !rest.empty();) {
+    const std::string_view character = take_character(rest);
+    const std::size_t found = from.find(character);
+    if (found == std::string_view::npos) {
+      result += character;
+      continue;
+    }
+    std::string_view replacement = to.substr(prefix_size(to, character_count(from.substr(0, found))));
+    result += take_character(replacement);
+  }
+  return Value::of_text(std::move(result));
+}
+
+Value concatenate(const Inputs& in) {
+  Value result = Value::of_text("");
+  for (const Value& part : in.values) {
+    check_made_size(result.text.size() + part.text.size());
+    result.text += part.text;
+    result.items.insert(result.items.end(), part.items.begin(), part.items.end());
+  }
+  return result;
+}
+
+TermPtr concat(Call& call) {
+  const auto all_are = [&](Kind kind) {
+    return call.size() > 0 &&
+           std::ranges::all_of(call.arguments, [&](const TermPtr& each) { return each->type.is(kind); });
+  };
+  if (all_are(Kind::binary)) return call.run(Kind::binary, concatenate);
+  if (all_are(Kind::array)) return call.run(unify(call.arguments, call.offset, call.name), concatenate);
+  for (TermPtr& argument : call.arguments) {
+    if (argument->type.is_nested())
+      throw type_mismatch(call.offset, "DATA_DIFF_TYPES", "concat joins either strings or arrays.");
+    argument = cast(argument, Kind::string);
+  }
+  return call.run(Kind::string, concatenate);
+}
+
+TermPtr concat_ws(Call& call) {
+  for (std::size_t i = 1; i < call.size(); ++i) {
+    const bool is_array = call.type(i).is(Kind::array);
+    if ((is_array ? call.type(i).child(0) : call.type(i)).is_nested())
+      throw call.wrong_type(i, "STRING or ARRAY<STRING>");
+    call.arguments[i] = cast(call[i], is_array ? Type::array(Kind::string) : Kind::string);
+  }
+  const Kernel kernel = [](const Inputs& in) {
+    std::vector<std::string> parts;
+    for (std::size_t i = 1; i < in.size(); ++i) {
+      for (const Value& part : in.types[i].is(Kind::array) ? std::span(in[i].items) : in.values.subspan(i, 1)) {
+        if (!part.is_null) parts.push_back(part.text);
+      }
+    }
+    check_made_size(parts.size() * in[0].text.size());
+    return in[0].is_null ? Value{} : Value::of_text(join(parts, in[0].text));
+  };
+  return call.run(Kind::string, kernel, Nulls::seen);
+}
+
+TermPtr reverse(Call& call) {
+  if (call.type(0).is(Kind::array)) {
+    return call.run(call.type(0),
+                    [](const Inputs& in) { return Value::of_items({in[0].items.rbegin(), in[0].items.rend()}); });
+  }
+  if (call.type(0).is_nested()) throw call.wrong_type(0, "STRING or ARRAY");
+  call.arguments[0] = cast(call[0], Kind::string);
+  return call.run(Kind::string, [](const Inputs& in) {
+    Value result = in[0];
+    for (std::string_view rest = in[0].text; !rest.empty();) {
+      const std::string_view character = take_character(rest);
+      character.copy(result.text.data() + rest.size(), character.size());
+    }
+    return result;
+  });
+}
+
+// Spark pads and trims BINARY by other rules.
+TermPtr strings_only(Call& call) {
+  for (std::size_t i = 0; i < call.size(); ++i) {
+    if (call.type(i).is(Kind::binary)) throw unsupported(call.offset, call.name + " of BINARY");
+  }
+  return call.run(Kind::string, call.function->kernel);
+}
+
+Value character(const Inputs& in) {
+  if (in[0].integer < 0) return text("");
+  utf8proc_uint8_t bytes[4];
+  const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(in[0].integer & 0xFF), bytes);
+  return text({reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)});
+}
+
+TermPtr hex(Call& call) {
+  if (!call.type(0).is_numeric()) {
+    if (!call.type(0).is(Kind::binary) && !call.type(0).is(Kind::string))
+      throw call.wrong_type(0, "a number, STRING or BINARY");
+    return call.run(Kind::string, [](const Inputs& in) { return Value::of_text(to_hex(in[0].text)); });
+  }
+  call.arguments[0] = cast(call[0], Kind::int64);
+  return call.run(Kind::string, [](const Inputs& in) {
+    return Value::of_text(fmt::format("{:X}", static_cast<std::uint64_t>(in[0].integer)));
+  });
+}
+
+Value unhex(const Inputs& in) {
+  const std::string& digits = in[0].text;
+  if (digits.find_first_not_of("0123456789abcdefABCDEF") != std::string::npos) return {};
+  return Value::of_text(from_hex(digits.size() % 2 == 0 ? digits : "0" + digits));
+}
+
+TermPtr sha2(Call& call) {
+  const auto bits = call.constant(1).integer;
+  if (call[1]->value.is_null || (bits != 0 && bits != 256))
+    throw unsupported(call.offset, "sha2 with other than 256 bits");
+  return native(call.offset, Kind::string, "sha256(?)", {call[0]});
+}
+
+}  // namespace
+
+Functions string_functions() {
+  return {
+      {.names = "concat", .signature = "any*", .bind = concat},
+      {.names = "concat_ws", .signature = "string any*", .bind = concat_ws},
+      {"upper ucase", "string -> string", [](const Inputs& in) { return Value::of_text(upper(in[0].text)); }},
+      {"lower lcase", "string -> string", [](const Inputs& in) { return Value::of_text(lower(in[0].text)); }},
+      {"initcap", "string -> string", initcap},
+      {"length len char_length character_length", "text -> int",
+       [](const Inputs& in) {
+         return Value::of_integer(in.types[0].is(Kind::binary) ? std::ssize(in[0].text) : character_count(in[0].text));
+       }},
+      {"octet_length", "text -> int", [](const Inputs& in) { return Value::of_integer(in[0].text.size()); }},
+      {.names = "substring substr",
+       .signature = "text int int? -> first",
+       .kernel = substring,
+       .shown_defaults = "2147483647"},
+      {"left", "text int -> first", [](const Inputs& in) { return slice(in, 1, in[1].int64()); }},
+      {"right", "string int -> string", [](const Inputs& in) { return slice(in, -in[1].int64(), in[1].int64()); }},
+      {.names = "trim", .signature = "text text?", .kernel = trim_ends<true, true>, .bind = strings_only},
+      {.names = "ltrim", .signature = "text text?", .kernel = trim_ends<true, false>, .bind = strings_only},
+      {.names = "rtrim", .signature = "text text?", .kernel = trim_ends<false, true>, .bind = strings_only},
+      {"btrim", "string string? -> string",
+       [](const Inputs& in) { return strip<true, true>(in[0].text, in.size() > 1 ? in[1].text : " "); }},
+      {.names = "lpad",
+       .signature = "text int text?",
+       .kernel = pad<true>,
+       .bind = strings_only,
+       .shown_defaults = " "},
+      {.names = "rpad",
+       .signature = "text int text?",
+       .kernel = pad<false>,
+       .bind = strings_only,
+       .shown_defaults = " "},
+      {"repeat", "string int -> string", repeat},
+      {.names = "space",
+       .signature = "int",
+       .bind = [](Call& call) { return call.other("repeat", {string_literal(" "), call[0]}); }},
+      {.names = "reverse", .signature = "any", .bind = reverse},
+      {"replace", "string string string? -> string", replace},
+      {"translate", "string string string -> string", translate},
+      {"split_part", "string string int -> string", split_part},
+      {"substring_index", "string string int -> string", substring_index},
+      {"instr", "string string -> int", [](const Inputs& in) { return position_of(in[1].text, in[0].text, 1); }},
+      {.names = "locate position",
+       .signature = "string string int? -> int",
+       .kernel = locate_text,
+       .nulls = Nulls::seen,
+       .shown_defaults = "1"},
+      {"contains", "text text -> boolean",
+       [](const Inputs& in) { return Value::of_boolean(in[0].text.find(in[1].text) != std::string::npos); }},
+      {"startswith", "text text -> boolean",
+       [](const Inputs& in) { return Value::of_boolean(in[0].text.starts_with(in[1].text)); }},
+      {"endswith", "text text -> boolean",
+       [](const Inputs& in) { return Value::of_boolean(in[0].text.ends_with(in[1].text)); }},
+      {"ascii", "string -> int", [](const Inputs& in) { return Value::of_integer(first_code(in[0].text)); }},
+      {"chr char", "bigint -> string", character},
+      {.names = "hex", .signature = "any", .bind = hex},
+      {"unhex", "string -> binary", unhex},
+      {"md5", "binary -> string", nullptr, "md5(?)"},
+      {"sha1 sha", "binary -> string", nullptr, "sha1(?)"},
+      {.names = "sha2", .signature = "binary int", .bind = sha2},
+  };
+}
+
+}  // namespace rowcall::sql

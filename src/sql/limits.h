@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "sql/source.h"
+
+namespace rowcall::sql {
+
+// Brackets, calls, operators, joins and WITH entries count one level each. Chains of AND, OR, || or one set operator
+// count once, however long. The limit keeps every walk of the tree, DuckDB's too, well inside a thread's stack.
+inline constexpr int nesting_limit = 256;
+inline constexpr int levels_per_query = 4;
+// Nested views, NULLIF, BETWEEN and struct() can each double what a statement expands to.
+inline constexpr std::size_t expression_parts_limit = 1'000'000;
+inline constexpr std::size_t type_parts_limit = 10'000;
+inline constexpr int expression_height_limit = 4 * nesting_limit;
+inline constexpr int view_uses_limit = 1000;
+inline constexpr std::size_t lowered_bytes_limit = std::size_t{512} * 1024 * 1024;
+// For functions such as repeat, whose result can dwarf their arguments.
+inline constexpr std::size_t made_string_bytes_limit = std::size_t{256} * 1024 * 1024;
+
+inline constexpr std::size_t made_array_elements_limit = 1'000'000;
+
+Fault too_complex(Offset offset, std::string_view what, std::size_t limit);
+
+// Counts levels of nesting for as long as it lives.
+class Nesting {
+ public:
+  Nesting(int& depth, Offset offset, std::size_t levels = 1);
+  Nesting(const Nesting&) = delete;
+  Nesting& operator=(const Nesting&) = delete;
+  ~Nesting() { depth_ -= levels_; }
+
+ private:
+  int& depth_;
+  int levels_;
+};
+
+}  // namespace rowcall::sql

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "sql/catalog.h"
+#include "sql/terms/term.h"
+
+namespace rowcall::sql {
+
+// Statements may use one object at the same time if both read it or both append to it.
+enum class Access { read, append, exclusive };
+using Uses = std::map<Path, Access>;
+
+// What one statement does.
+struct Plan {
+  // Every name that it relies on, with the schemas and catalogs above them.
+  Uses uses;
+
+  // The statement's result, unless `change_session` takes it.
+  TermPtr query;
+  std::vector<Field> columns;
+
+  // One transaction.
+  std::vector<TermPtr> steps;
+  std::vector<ObjectPtr> saved;
+  std::vector<Path> dropped;
+
+  // Takes the one row of `query`, if there is a query.
+  std::function<void(SessionState&, const std::vector<Value>&)> change_session;
+
+  bool writes() const { return !steps.empty() || !saved.empty() || !dropped.empty(); }
+};
+
+// Resolves every name and type. Throws Fault.
+Plan plan_statement(const Statement& statement, Catalog& catalog, const SessionState& session);
+
+// Whether it is a query, SHOW or DESCRIBE.
+bool gives_rows(const Statement& statement);
+
+}  // namespace rowcall::sql

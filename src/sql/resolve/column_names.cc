@@ -1,0 +1,150 @@
+// The names that Spark gives to columns that have no alias.
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/lexer.h"
+#include "sql/resolve/resolver.h"
+
+namespace rowcall::sql {
+namespace {
+
+using Form = Expression::Form;
+
+std::string display_case(std::string_view operation, std::vector<std::string> operands) {
+  if (operation == "#case_of") {
+    for (std::size_t i = 1; i + 1 < operands.size(); i += 2)
+      operands[i] = fmt::format("({} = {})", operands[0], operands[i]);
+    operands.erase(operands.begin());
+  }
+  std::string text = "CASE";
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    text += (i % 2 == 1 ? " THEN " : i + 1 == operands.size() ? " ELSE " : " WHEN ") + operands[i];
+  }
+  return text + " END";
+}
+
+std::string display_operation(std::string_view operation, const std::vector<std::string>& operands) {
+  const std::string& first = operands[0];
+  if (operation.starts_with("#case")) return display_case(operation, operands);
+  if (operation == "#not") return fmt::format("(NOT {})", first);
+  if (operation == "#negative" || operation == "#positive")
+    return fmt::format("({} {})", operation == "#negative" ? '-' : '+', first);
+  if (operation == "~") return "~" + first;
+  if (operation == "isnull" || operation == "isnotnull")
+    return fmt::format("({} IS {}NULL)", first, operation == "isnull" ? "" : "NOT ");
+  if (operation == "#in") return fmt::format("({} IN ({}))", first, join({operands.begin() + 1, operands.end()}, ", "));
+  if (operation == "#row") return fmt::format("struct({})", join(operands, ", "));
+  if (operation == "#between") return fmt::format("between({})", join(operands, ", "));
+  if (operation == "#subscript") return fmt::format("{}[{}]", first, operands[1]);
+  if (operation == "#json_path")
+    return operands.back().starts_with('.') || operands.back().starts_with('[') ? operands.back().substr(1)
+                                                                                : operands.back();
+  if (operation == "<>") return fmt::format("(NOT ({} = {}))", first, operands[1]);
+  if (operation == "like") return fmt::format("{} LIKE {}", first, operands[1]);
+  if (operation == "ilike") return fmt::format("ilike({}, {})", first, operands[1]);
+  if (operation == "rlike") return fmt::format("RLIKE({}, {})", first, operands[1]);
+  // A chain nests to the left.
+  const bool is_concat = operation == "concat";
+  const std::string separator =
+      is_concat ? ", " : fmt::format(" {} ", operation.starts_with('#') ? to_upper(operation.substr(1)) : operation);
+  std::string text;
+  for (std::size_t i = 1; i < operands.size(); ++i) text += is_concat ? "concat(" : "(";
+  text += first;
+  for (std::size_t i = 1; i < operands.size(); ++i) text += separator + operands[i] + ")";
+  return text;
+}
+
+}  // namespace
+
+std::string Resolver::column_name(const Expression& given) {
+  const Expression* inner = &given;
+  while (inner->form == Form::cast || inner->form == Form::try_cast) inner = inner->operands[0].get();
+  if (inner->form == Form::column) return parts(inner->name).back();
+  if (given.form == Form::field) return given.name.pieces[0].text;
+  return inner->operation == "#json_path" ? display(*inner) : display(given);
+}
+
+std::string Resolver::display(const Expression& given) {
+  const auto operand = [&] { return display(*given.operands[0]); };
+  switch (given.form) {
+    case Form::literal:
+      return given.type.is(Kind::string) && !given.value.is_null ? given.value.text : to_sql(given.value, given.type);
+    case Form::interval:
+      return fmt::format("INTERVAL '{}' {}", given.value.int64(), given.operation);
+    case Form::column:
+      return parts(given.name).back();
+    case Form::star:
+      return "*";
+    case Form::cast:
+      return fmt::format("CAST({} AS {})", operand(), to_string(given.type));
+    case Form::try_cast:
+      return fmt::format("TRY_CAST({} AS {})", operand(), to_string(given.type));
+    case Form::field:
+      return operand() + "." + given.name.pieces[0].text;
+    case Form::alias:
+      return operand() + " AS " + given.name.pieces[0].text;
+    case Form::subquery:
+      return "scalarsubquery()";
+    case Form::exists:
+      return "exists()";
+    case Form::in_subquery:
+      return fmt::format("({} IN (listquery()))", operand());
+    default:
+      return display_call(given);
+  }
+}
+
+std::string Resolver::display_call(const Expression& given) {
+  std::vector<std::string> operands;
+  bool has_interval = false;
+  for (const ExpressionPtr& operand : given.operands) {
+    operands.push_back(display(*operand));
+    has_interval = has_interval || operand->form == Form::interval;
+  }
+  if (given.form == Form::operation) {
+    return has_interval ? fmt::format("{} {} {}", operands[0], given.operation, operands[1])
+                        : display_operation(given.operation, operands);
+  }
+  std::string name = to_lower(parts(given.name).back());
+  if (name == "count" && operands == std::vector<std::string>{"*"}) operands[0] = "1";
+  if (name == "if") return fmt::format("(IF({}))", rowcall::join(operands, ", "));
+  if (name == "extract") return fmt::format("extract({} FROM {})", operands[0], operands[1]);
+  if (const Function* function = find_function(name); function != nullptr && !function->shown_defaults.empty()) {
+    const std::vector<std::string> defaults = split(function->shown_defaults, ',');
+    const std::vector<std::string> words = split(function->signature.substr(0, function->signature.find(" ->")), ' ');
+    while (operands.size() < words.size() && words.size() - operands.size() <= defaults.size()) {
+      operands.push_back(defaults[defaults.size() - (words.size() - operands.size())]);
+    }
+  }
+  if (Token{TokenKind::word, name}.is_one_of(
+          "CEIL FLOOR SQRT CBRT EXP LOG10 LOG2 SIN COS TAN ASIN ACOS ATAN ATAN2 DEGREES RADIANS PI E POWER SIGNUM")) {
+    name = to_upper(name);
+  }
+  std::string text = fmt::format("{}({}{})", name, given.distinct ? "DISTINCT " : "", rowcall::join(operands, ", "));
+  if (given.filter) text += fmt::format(" FILTER (WHERE {})", display(*given.filter));
+  return given.window ? text + display_window(*given.window, name) : text;
+}
+
+std::string Resolver::display_window(const Window& given, std::string_view function) {
+  std::string text;
+  for (const ExpressionPtr& key : given.partition_by) text += (text.empty() ? "PARTITION BY " : ", ") + display(*key);
+  for (const Order& order : given.order_by) {
+    text += (&order != given.order_by.data() ? ", "
+             : text.empty()                  ? "ORDER BY "
+                                             : " ORDER BY ") +
+            display(*order.expression) + order_text(order);
+  }
+  using Edge = Window::Edge;
+  const bool is_ordered = !given.order_by.empty();
+  const Window::Frame frame =
+      given.frame.value_or(Window::Frame{!is_ordered || find_function(to_lower(function))->role == Role::window,
+                                         {Edge::first},
+                                         {is_ordered ? Edge::current : Edge::last}});
+  const auto bound = [&](const Window::Bound& end) {
+    return (end.distance ? display(*end.distance) : "") + edge_text(end.edge);
+  };
+  return fmt::format(" OVER ({}{}{} BETWEEN {} AND {})", text, text.empty() ? "" : " ",
+                     frame.counts_rows ? "ROWS" : "RANGE", bound(frame.start), bound(frame.end));
+}
+
+}  // namespace rowcall::sql

@@ -1,0 +1,188 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/limits.h"
+#include "sql/resolve/resolver.h"
+#include "sql/syntax/parse.h"
+
+namespace rowcall::sql {
+namespace {
+
+Path qualifier_of(const Alias& alias, Path otherwise = {}) {
+  return alias.name.empty() ? std::move(otherwise) : Path{to_lower(alias.name)};
+}
+
+// `rows` must be something that DuckDB takes after FROM.
+Source make_source(Sql rows, int relation, const std::vector<Field>& fields, const Path& qualifier, Offset offset) {
+  Source source{(rows << fmt::format(" AS r{}", relation)).query(offset)};
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    source.columns.emplace_back(fields[i].name, column(relation, column_at(i), fields[i].type, offset), qualifier);
+  }
+  return source;
+}
+
+Binding& shared_column(Bindings& columns, const std::string& name, std::string_view side, Offset offset) {
+  const auto found = std::ranges::find_if(
+      columns, [key = to_lower(name)](const Binding& each) { return each.key == key && !each.needs_qualifier; });
+  if (found != columns.end()) return *found;
+  throw Fault(offset, "UNRESOLVED_USING_COLUMN_FOR_JOIN",
+              fmt::format("The {} side of the join has no column `{}`.", side, name));
+}
+
+std::vector<std::string> common_names(const Bindings& left, const Bindings& right) {
+  std::vector<std::string> names;
+  const Bindings others = star_columns(right, {});
+  for (const Binding& column : star_columns(left, {})) {
+    if (std::ranges::count(others, column.key, &Binding::key) > 0) names.push_back(column.name);
+  }
+  return names;
+}
+
+}  // namespace
+
+Source Resolver::as_source(const Relation& relation, const Path& qualifier) {
+  return make_source(Sql("(?)", {relation.query}), new_relation(), relation.columns, qualifier, relation.query->offset);
+}
+
+Source Resolver::from(const From& given, Enclosing* enclosing) {
+  const Nesting nesting(depth_, given.offset);
+  if (const auto* named = std::get_if<From::Table>(&given.source)) return table(named->name, given.alias);
+  if (const auto* joins = std::get_if<From::Joins>(&given.source)) {
+    const Nesting join_nesting(depth_, given.offset, joins->rest.size());
+    Source joined = from(*joins->first, enclosing);
+    for (const From::Join& next : joins->rest) joined = join(std::move(joined), next, enclosing);
+    if (given.alias.name.empty()) return joined;
+    if (!given.alias.columns.empty()) throw unsupported(given.offset, "column aliases on a join");
+    joined.columns = star_columns(joined.columns, {});
+    for (Binding& column : joined.columns) column.qualifier = qualifier_of(given.alias);
+    return joined;
+  }
+  const auto* function = std::get_if<From::Function>(&given.source);
+  Relation relation =
+      function != nullptr ? table_function(*function, enclosing) : query(*std::get<QueryPtr>(given.source), enclosing);
+  rename_columns(relation.columns, given.alias.columns, given.offset);
+  return as_source(relation, qualifier_of(given.alias));
+}
+
+Source Resolver::table(const Name& name, const Alias& alias) {
+  const auto finish_source = [&](Sql rows, std::vector<Field> fields, const Path& own_name) {
+    rename_columns(fields, alias.columns, name.offset);
+    return make_source(std::move(rows), new_relation(), fields, qualifier_of(alias, own_name), name.offset);
+  };
+  const Path written = lower_case(parts(name));
+  const auto named = std::ranges::find(named_queries_.rbegin(), named_queries_.rend(), written[0], &NamedQuery::key);
+  if (written.size() == 1 && named != named_queries_.rend())
+    return finish_source(Sql(fmt::format("w{}", named->number)), named->columns, written);
+
+  const ObjectPtr object = table_or_view(name, Access::read);
+  if (object->kind == ObjectKind::view) {
+    const Relation relation = view(*object, name.offset);
+    return finish_source(Sql("(?)", {relation.query}), relation.columns, object->path);
+  }
+  std::vector<Field> fields;
+  for (const ColumnDefinition& column : object->columns) fields.push_back({column.name, column.type});
+  if (!object->is_provided) return finish_source(Sql(object->storage), fields, object->path);
+  const auto run = std::make_shared<Term>(Term{Term::Form::literal, Kind::int64});
+  Source source = finish_source(Sql("provided(" + object->storage + ", ?)", {run}), fields, object->path);
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i] == Field{"run_id", Kind::int64}) run_filters_.push_back({source.columns[i].term, run});
+  }
+  return source;
+}
+
+Relation Resolver::view(const Object& object, Offset offset) {
+  if (++view_uses_ > view_uses_limit) throw too_complex(offset, "uses of views", view_uses_limit);
+  if (std::ranges::count(open_views_, object.path) > 0) {
+    throw Fault(offset, "RECURSIVE_VIEW", fmt::format("The view {} would refer to itself.", quoted_name(object.path)));
+  }
+  std::vector<Path> open = open_views_;
+  open.push_back(object.path);
+  const Temporarily opened(open_views_, std::move(open));
+  const Temporarily schema(schema_, object.view.schema);
+  const Temporarily names(named_queries_, {});
+  const Temporarily visibility(sees_session_, sees_session_ && object.path.size() == 1);
+  const Nesting nesting(depth_, offset, levels_per_query);
+  const Source source = as_source(query(*parse_query(object.view.text, object.view.arguments, offset), nullptr));
+
+  // The tables underneath may have changed, so the view's columns are found again by name.
+  Relation result;
+  Terms terms;
+  Bindings unused = source.columns;
+  for (std::size_t i = 0; i < object.columns.size(); ++i) {
+    const ColumnDefinition& wanted = object.columns[i];
+    const auto found = std::ranges::find(unused, to_lower(object.view.names[i]), &Binding::key);
+    if (found == unused.end() ||
+        (common_type(found->term->type, wanted.type, Strings::keep) != wanted.type && !wanted.type.is(Kind::string))) {
+      throw Fault(offset, found == unused.end() ? "INCOMPATIBLE_VIEW_SCHEMA_CHANGE" : "CANNOT_UP_CAST_DATATYPE",
+                  fmt::format("The query of the view {} no longer gives the {} column `{}`.", quoted_name(object.path),
+                              to_string(wanted.type), wanted.name),
+                  "Create the view again.");
+    }
+    terms.push_back(cast(found->term, wanted.type));
+    result.columns.push_back({wanted.name, wanted.type});
+    unused.erase(found);
+  }
+  Sql sql("SELECT ");
+  result.query = (append_columns(sql, terms) << " FROM " << source.from).query(offset);
+  return result;
+}
+
+Relation Resolver::table_function(const From::Function& given, Enclosing* enclosing) {
+  const std::string name = to_lower(rowcall::join(parts(given.name), "."));
+  const Offset offset = given.name.offset;
+  if (const Function* function = find_function(name); function != nullptr && function->role == Role::generator) {
+    Terms arguments;
+    for (const ExpressionPtr& argument : given.arguments)
+      arguments.push_back(row_expression(*argument, {{}, enclosing}, name));
+    const TermPtr rows = bind_call(given.outer ? "explode_outer" : name, offset, std::move(arguments));
+    return {Sql("SELECT ? AS c0", {rows}).query(offset), {{"col", rows->type}}};
+  }
+  if (name != "range") {
+    throw Fault(offset, "UNRESOLVABLE_TABLE_VALUED_FUNCTION",
+                fmt::format("The table function `{}` does not exist, or Rowcall does not support it.", name));
+  }
+  if (given.arguments.empty() || given.arguments.size() > 4) {
+    throw Fault(offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+                "range takes an end, or a start, an end and perhaps a step.");
+  }
+  Terms bounds;
+  for (const ExpressionPtr& argument : given.arguments)
+    bounds.push_back(literal(Kind::int64, constant(*argument, Kind::int64, "An argument of range")));
+  if (bounds.size() > 2 && bounds[2]->value.integer == 0)
+    throw Fault(offset, "FAILED_FUNCTION_CALL", "The step of range cannot be 0.");
+  bounds.resize(std::min<std::size_t>(bounds.size(), 3));  // The fourth is a number of partitions.
+  return {(Sql("SELECT range AS c0 FROM range(").list(bounds) << ")").query(offset), {{"id", Kind::int64}}};
+}
+
+Source Resolver::join(Source left, const From::Join& given, Enclosing* enclosing) {
+  const Offset offset = given.right->offset;
+  const Scope left_scope{given.lateral ? left.columns : Bindings{}, enclosing};
+  Enclosing beside{left_scope};
+  Source right = from(*given.right, given.lateral ? &beside : enclosing);
+
+  Bindings columns;
+  Terms tests;
+  for (const std::string& name : given.natural ? common_names(left.columns, right.columns) : given.shared_columns) {
+    Binding& ours = shared_column(left.columns, name, "left", offset);
+    Binding& theirs = shared_column(right.columns, name, "right", offset);
+    tests.push_back(bind_call("=", offset, {ours.term, theirs.term}));
+    const Binding& kept = given.kind == JoinKind::right ? theirs : ours;
+    columns.emplace_back(
+        kept.name, given.kind == JoinKind::full ? bind_call("coalesce", offset, {ours.term, theirs.term}) : kept.term);
+    ours.needs_qualifier = theirs.needs_qualifier = true;
+  }
+  columns.insert(columns.end(), left.columns.begin(), left.columns.end());
+  Scope both{columns, enclosing};
+  both.columns.insert(both.columns.end(), right.columns.begin(), right.columns.end());
+  const TermPtr test =
+      given.condition ? condition(*given.condition, both, "ON") : bind_call("#and", offset, std::move(tests));
+
+  constexpr std::array keywords{"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"};
+  const std::string pattern = fmt::format("(? {} JOIN ? ON ?)", keywords.at(static_cast<std::size_t>(given.kind)));
+  return {Sql(pattern, {left.from, right.from, test}).query(offset),
+          given.kind >= JoinKind::semi ? std::move(columns) : std::move(both.columns)};
+}
+
+}  // namespace rowcall::sql

@@ -1,0 +1,192 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "sql/functions/registry.h"
+#include "sql/plan.h"
+#include "sql/resolve/scope.h"
+
+namespace rowcall::sql {
+
+// A resolved query. DuckDB calls its columns c0, c1 and so on.
+struct Relation {
+  TermPtr query;
+  std::vector<Field> columns;
+};
+
+// A resolved FROM clause, or a part of one.
+struct Source {
+  TermPtr from;
+  Bindings columns;
+};
+
+// Turns one statement into its plan. Use it through plan.h.
+class Resolver {
+ public:
+  Resolver(Catalog& catalog, const SessionState& session, Offset offset);
+
+  Plan take_plan() { return std::move(plan_); }
+
+  void statement(const QueryPtr& root);
+  [[noreturn]] static void statement(const Fault& fault) { throw fault; }
+  // resolve_write.cc
+  void statement(const Insert& insert);
+  void statement(const Update& update);
+  // resolve_merge.cc
+  void statement(const Merge& merge);
+  // resolve_definition.cc
+  void statement(const Create& create);
+  void statement(const Drop& drop);
+  void statement(const AddColumns& add);
+  // resolve_session.cc
+  void statement(const Use& use_statement);
+  void statement(const Declare& declare);
+  void statement(const SetVariables& set);
+  void statement(const Show& show);
+  void statement(const ShowColumns& show);
+  void statement(const Describe& describe);
+
+ private:
+  struct NamedQuery {
+    std::string key;
+    int number;
+    std::vector<Field> columns;
+  };
+  // A provided table's run_id column, and the argument that narrows its rows.
+  struct RunFilter {
+    TermPtr column;
+    std::shared_ptr<Term> argument;
+  };
+  // The table that a statement writes.
+  struct Target {
+    ObjectPtr table;
+    int relation;
+    Bindings columns;
+  };
+
+  // resolver.cc
+  std::vector<std::string> parts(const Name& name);
+  // The name of a catalog, schema, table or view, completed from the current schema.
+  Path path(const Name& name, ObjectKind kind);
+  ObjectPtr use(const Path& path, Access access);
+  ObjectPtr require(const Path& path, Access access, Offset offset);
+  ObjectPtr temporary_view(const Name& name);
+  ObjectPtr table_or_view(const Name& name, Access access);
+  static void check_writable(const Object& object, Offset offset);
+  Value constant(const Expression& given, const Type& type, std::string_view what);
+  int new_relation() { return ++relations_; }
+
+  // resolve_expression.cc
+  TermPtr expression(const Expression& given, const Scope& scope);
+  // With no aggregate, window function or generator.
+  TermPtr row_expression(const Expression& given, const Scope& scope, std::string_view clause);
+  TermPtr condition(const Expression& given, const Scope& scope, std::string_view clause);
+  TermPtr reference(const Name& name, const Scope& scope);
+  const Variable* variable(const Path& name, std::size_t& parts_used) const;
+  TermPtr call(const Expression& given, const Scope& scope);
+  TermPtr interval_call(const Expression& given, std::string_view name, const Scope& scope);
+  TermPtr window(const Window& given, const Call& call, const Scope& scope);
+  TermPtr subquery(const Expression& given, const Scope& scope);
+  Bindings star(const Expression& given, const Scope& scope);
+
+  // column_names.cc
+  std::string column_name(const Expression& given);
+  std::string display(const Expression& given);
+  std::string display_call(const Expression& given);
+  std::string display_window(const Window& given, std::string_view function);
+
+  // resolve_query.cc
+  Relation query(const Query& given, Enclosing* enclosing);
+  Relation values(const Query::Values& given, Offset offset);
+  Relation set_operation(const Query::SetOperation& given, Offset offset, Enclosing* enclosing);
+  Relation converted(const Relation& relation, const std::vector<Field>& columns);
+  TermPtr row_count(const Expression& given, std::string_view clause);
+
+  // resolve_select.cc
+  Relation select(const Query::Select& given, const Query& whole, const Source& source, int first_relation,
+                  Enclosing* enclosing);
+  Bindings select_list(const Query::Select& given, Scope& scope);
+  Terms group_keys(const Query::Select& given, const Bindings& outputs, const Scope& scope);
+  std::vector<std::pair<TermPtr, const Order*>> order_keys(const Query& whole, const Bindings& outputs,
+                                                           const Scope& scope);
+  void narrow_provided_tables(const Expression& where, const Scope& scope);
+
+  // resolve_from.cc
+  Source from(const From& given, Enclosing* enclosing);
+  Source table(const Name& name, const Alias& alias);
+  Relation view(const Object& object, Offset offset);
+  Relation table_function(const From::Function& given, Enclosing* enclosing);
+  Source join(Source left, const From::Join& given, Enclosing* enclosing);
+  Source as_source(const Relation& relation, const Path& qualifier = {});
+
+  // resolve_write.cc
+  Target target(const Name& name, const Alias& alias, Access access);
+  std::size_t target_column(const Target& written, const Name& name);
+  // A value for each column, or null for those that are not assigned.
+  Terms assigned_values(const std::vector<Assignment>& assignments, const Target& written, const Scope& scope);
+  // resolve_merge.cc
+  Terms merged_values(const Merge::Clause& clause, const Target& written, const Source& source, const Scope& scope);
+
+  // resolve_definition.cc
+  void create_table(const Create& create, Object& created);
+  void create_view(const Create& create, Object& created);
+  void create_temporary_view(const Create& create);
+  void remove(const ObjectPtr& object);
+
+  // resolve_session.cc
+  std::string variable_name(const Name& name);
+  void drop_variable(const Drop& drop);
+  void give_single_row(const Terms& row);
+  void give_rows(std::vector<Field> columns, const std::vector<std::vector<Value>>& rows);
+
+  Catalog& catalog_;
+  const SessionState& session_;
+  Offset offset_;
+  Moment moment_;
+  Plan plan_;
+  Path schema_;
+  std::vector<NamedQuery> named_queries_;
+  std::vector<RunFilter> run_filters_;
+  std::vector<Path> open_views_;
+  bool sees_session_ = true;  // A stored view cannot see variables and temporary views.
+  bool used_session_ = false;
+  bool in_aggregate_ = false;
+  int relations_ = 0;
+  int depth_ = 0;
+  int view_uses_ = 0;
+};
+
+// Gives a variable another value for as long as it lives.
+template <typename T>
+class Temporarily {
+ public:
+  Temporarily(T& variable, std::type_identity_t<T> value)
+      : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
+  Temporarily(const Temporarily&) = delete;
+  Temporarily& operator=(const Temporarily&) = delete;
+  ~Temporarily() { variable_ = std::move(saved_); }
+
+ private:
+  T& variable_;
+  T saved_;
+};
+
+// "c3"
+std::string column_at(std::size_t index);
+// "a AS c0, b AS c1"
+Sql& append_columns(Sql& sql, const Terms& terms);
+Terms terms_of(const Bindings& bindings);
+// Does nothing if there are no names.
+void rename_columns(std::vector<Field>& columns, const std::vector<std::string>& names, Offset offset);
+std::string order_text(const Order& order);
+const char* edge_text(Window::Edge edge);
+TermPtr as_condition(const TermPtr& term, std::string_view clause);
+// Puts off the error of a constant until a row needs it.
+TermPtr when_reached(const TermPtr& term);
+// The value as the column takes it, with the column's checks.
+TermPtr stored_value(const TermPtr& value, const ColumnDefinition& column, bool matches_fields_by_name);
+
+}  // namespace rowcall::sql

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sql/catalog.h"
+#include "sql/terms/term.h"
+
+namespace rowcall::sql {
+
+// A named value: a column that a FROM clause offers, or one that a query gives.
+struct Binding {
+  Binding(std::string given_name, TermPtr given_term, Path given_qualifier = {});
+
+  std::string name;
+  std::string key;  // The name in lower case.
+  TermPtr term;
+  Path qualifier;
+  // After JOIN USING, the two sides' own columns are only reached through a qualifier.
+  bool needs_qualifier = false;
+};
+using Bindings = std::vector<Binding>;
+
+struct Scope;
+
+// The query round a subquery.
+struct Enclosing {
+  const Scope& scope;
+  Terms used;
+};
+
+// What the names in an expression can refer to.
+struct Scope {
+  Bindings columns;
+  Enclosing* enclosing = nullptr;
+  // The select list. Columns hide its names, except where `prefers_outputs` and outside aggregate functions.
+  const Bindings* outputs = nullptr;
+  bool prefers_outputs = false;
+  Terms grouped_columns;  // These hide the select list's names in any case.
+};
+
+struct Match {
+  TermPtr term;
+  std::size_t parts_used;  // The rest of the name are fields.
+};
+
+// Throws Fault if the name is ambiguous.
+std::optional<Match> find_column(const Scope& scope, const Path& name, bool in_aggregate, Offset offset);
+Fault unresolved_column(const Scope& scope, const std::vector<std::string>& name, Offset offset);
+
+// The columns of `qualifier.*`, or of a bare star.
+Bindings star_columns(const Bindings& columns, const Path& qualifier);
+
+Path lower_case(std::vector<std::string> parts);
+// `a`.`b`
+std::string quoted_name(const std::vector<std::string>& parts);
+
+}  // namespace rowcall::sql

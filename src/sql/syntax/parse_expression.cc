@@ -1,0 +1,244 @@
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "sql/syntax/parser.h"
+
+namespace rowcall::sql {
+namespace {
+
+struct BinaryOperator {
+  std::string_view token;
+  std::string_view operation;
+  int precedence;
+};
+
+constexpr std::array<BinaryOperator, 19> binary_operators{{
+    {"=", "=", 0}, {"==", "=", 0},  {"<=>", "<=>", 0}, {"<>", "<>", 0},   {"!=", "<>", 0},
+    {"<", "<", 0}, {"<=", "<=", 0}, {">", ">", 0},     {">=", ">=", 0},   {"|", "|", 1},
+    {"^", "^", 2}, {"&", "&", 3},   {"+", "+", 4},     {"-", "-", 4},     {"||", "concat", 4},
+    {"*", "*", 5}, {"/", "/", 5},   {"%", "%", 5},     {"DIV", "div", 5},
+}};
+
+ExpressionPtr make_operation(std::string_view operation, Offset offset, std::vector<ExpressionPtr> operands) {
+  return make_expression({Expression::Form::operation, offset, std::move(operands), {}, operation});
+}
+
+ExpressionPtr negate_if(bool negated, const ExpressionPtr& test) {
+  return negated ? make_operation("#not", test->offset, {test}) : test;
+}
+
+}  // namespace
+
+ExpressionPtr make_expression(Expression expression) {
+  for (const ExpressionPtr& operand : expression.operands) {
+    expression.height = std::max(expression.height, operand->height + 1);
+  }
+  if (expression.height > nesting_limit) throw too_complex(expression.offset, "levels of nesting", nesting_limit);
+  return std::make_shared<const Expression>(std::move(expression));
+}
+
+ExpressionPtr Parser::expression() {
+  const Nesting nesting(depth_, here());
+  return chain("OR", "#or", &Parser::conjunction);
+}
+
+std::vector<ExpressionPtr> Parser::expressions() {
+  return list([&] { return expression(); });
+}
+
+ExpressionPtr Parser::chain(std::string_view keyword, std::string_view operation, ExpressionPtr (Parser::*operand)()) {
+  ExpressionPtr first = (this->*operand)();
+  if (!sees(keyword)) return first;
+  std::vector operands{first};
+  while (accept(keyword)) operands.push_back((this->*operand)());
+  return make_operation(operation, first->offset, std::move(operands));
+}
+
+ExpressionPtr Parser::conjunction() { return chain("AND", "#and", &Parser::negation); }
+
+ExpressionPtr Parser::negation() {
+  const Offset offset = here();
+  if (!accept("NOT") && !accept("!")) return predicate();
+  const Nesting nesting(depth_, offset);
+  return make_operation("#not", offset, {negation()});
+}
+
+ExpressionPtr Parser::predicate() {
+  ExpressionPtr value = binary();
+  const Offset offset = value->offset;
+  if (accept("IS")) return is_test(value);
+  const bool negated = sees("NOT") && peek(1).is_one_of("BETWEEN IN LIKE ILIKE RLIKE REGEXP") && accept("NOT");
+  if (accept("RLIKE") || accept("REGEXP"))
+    return negate_if(negated, make_operation("rlike", offset, {value, binary()}));
+  if (accept("IN")) return negate_if(negated, membership(value));
+  if (accept("BETWEEN")) {
+    const ExpressionPtr lowest = binary();
+    expect("AND");
+    return negate_if(negated, make_operation("#between", offset, {value, lowest, binary()}));
+  }
+  if (!peek().is_one_of("LIKE ILIKE")) return value;
+  const std::string_view operation = take().is("LIKE") ? "like" : "ilike";
+  if (peek(1).is("(")) refuse("ANY SOME ALL", "LIKE ");
+  std::vector operands{value, binary()};
+  if (accept("ESCAPE")) {
+    if (peek().kind != TokenKind::string) fail("a string");
+    operands.push_back(literal());
+  }
+  return negate_if(negated, make_operation(operation, offset, std::move(operands)));
+}
+
+ExpressionPtr Parser::is_test(ExpressionPtr value) {
+  const Offset offset = value->offset;
+  const bool negated = accept("NOT");
+  if (accept("NULL") || accept("UNKNOWN")) {
+    return make_operation(negated ? "isnotnull" : "isnull", offset, {std::move(value)});
+  }
+  if (accept("DISTINCT FROM")) return negate_if(!negated, make_operation("<=>", offset, {value, binary()}));
+  if (!peek().is_one_of("TRUE FALSE")) fail("NULL, TRUE, FALSE or DISTINCT FROM");
+  return negate_if(negated, make_operation("<=>", offset, {value, literal()}));
+}
+
+ExpressionPtr Parser::membership(ExpressionPtr value) {
+  if (sees("(") && sees_query(1)) return subquery(Form::in_subquery, {std::move(value)});
+  expect("(");
+  std::vector<ExpressionPtr> operands = expressions();
+  expect(")");
+  operands.insert(operands.begin(), value);
+  return make_operation("#in", value->offset, std::move(operands));
+}
+
+ExpressionPtr Parser::binary(int lowest_precedence) {
+  ExpressionPtr left = unary();
+  while (true) {
+    if (sees("> >")) throw unsupported(here(), "the operator >>");
+    const auto* found = std::ranges::find_if(binary_operators, [&](const auto& each) { return peek().is(each.token); });
+    if (found == binary_operators.end() || found->precedence < lowest_precedence) return left;
+    std::vector operands{left};
+    do {
+      take();
+      operands.push_back(binary(found->precedence + 1));
+    } while (found->token == "||" && sees("||"));
+    left = make_operation(found->operation, left->offset, std::move(operands));
+  }
+}
+
+ExpressionPtr Parser::unary() {
+  const Offset offset = here();
+  if (peek().is_one_of("- + ~") && !(sees("-") && peek(1).kind == TokenKind::number)) {
+    const Nesting nesting(depth_, offset);
+    const Token& sign = take();
+    return make_operation(sign.is("-") ? "#negative" : sign.is("+") ? "#positive" : "~", offset, {unary()});
+  }
+  ExpressionPtr value = primary();
+  while (true) {
+    if (accept("::")) {
+      value = make_expression({Form::cast, offset, {value}, {}, {}, type()});
+    } else if (accept("? ::")) {
+      value = make_expression({Form::try_cast, offset, {value}, {}, {}, type()});
+    } else if (accept("[")) {
+      value = make_operation("#subscript", offset, {value, expression()});
+      expect("]");
+    } else if (accept(".")) {
+      if (sees("*")) throw unsupported(here(), "a star after an expression");
+      value = make_expression({Form::field, offset, {value}, {{{identifier()}}, offset}});
+    } else if (sees(":")) {
+      value = json_path(value);
+    } else {
+      return value;
+    }
+  }
+}
+
+// Each step is an operand: an index, or a name after a dot if case is ignored and after a bracket if not.
+ExpressionPtr Parser::json_path(const ExpressionPtr& document) {
+  std::vector operands{document};
+  take();
+  if (!sees("[")) operands.push_back(make_string(here(), "." + identifier()));
+  while (sees(".") || sees("[")) {
+    const Offset offset = here();
+    if (take().is(".")) {
+      operands.push_back(make_string(offset, "." + identifier()));
+      continue;
+    }
+    if (sees("*")) throw unsupported(offset, "[*] in a JSON path");
+    operands.push_back(peek().kind == TokenKind::number ? number() : make_string(offset, "[" + string()));
+    expect("]");
+  }
+  return make_operation("#json_path", document->offset, std::move(operands));
+}
+
+ExpressionPtr Parser::primary() {
+  if (ExpressionPtr found = literal()) return found;
+  const Offset offset = here();
+  if (sees("(")) return bracketed();
+  if (accept("*")) return make_expression({Form::star, offset});
+  if (sees("CASE")) return case_expression();
+  if (sees("CAST (") || sees("TRY_CAST (")) return cast();
+  if (sees("EXISTS (") && sees_query(2) && accept("EXISTS")) return subquery(Form::exists);
+  if (!sees_name() || peek().is_one_of("SELECT FROM WHERE HAVING UNION JOIN ON AS WHEN THEN ELSE AND OR")) {
+    fail("an expression");
+  }
+  return column_or_call();
+}
+
+ExpressionPtr Parser::bracketed() {
+  if (sees_query(1)) return subquery(Form::subquery);
+  const Offset offset = here();
+  take();
+  std::vector<ExpressionPtr> items = list([&] { return labelled_expression(); });
+  expect(")");
+  if (sees("->")) throw unsupported(here(), "lambda functions");
+  return items.size() == 1 && items[0]->form != Form::alias ? items[0]
+                                                            : make_operation("#row", offset, std::move(items));
+}
+
+ExpressionPtr Parser::subquery(Form form, std::vector<ExpressionPtr> operands) {
+  const Offset offset = here();
+  expect("(");
+  QueryPtr inner = query();
+  expect(")");
+  return make_expression({.form = form, .offset = offset, .operands = std::move(operands), .query = std::move(inner)});
+}
+
+ExpressionPtr Parser::case_expression() {
+  const Offset offset = here();
+  take();
+  std::vector<ExpressionPtr> operands;
+  const bool has_subject = !sees("WHEN");
+  if (has_subject) operands.push_back(expression());
+  do {
+    expect("WHEN");
+    operands.push_back(expression());
+    expect("THEN");
+    operands.push_back(expression());
+  } while (sees("WHEN"));
+  if (accept("ELSE")) operands.push_back(expression());
+  expect("END");
+  return make_operation(has_subject ? "#case_of" : "#case", offset, std::move(operands));
+}
+
+ExpressionPtr Parser::cast() {
+  const Offset offset = here();
+  const Form form = take().is("CAST") ? Form::cast : Form::try_cast;
+  take();
+  const ExpressionPtr value = expression();
+  expect("AS");
+  const Type target = type();
+  expect(")");
+  return make_expression({form, offset, {value}, {}, {}, target});
+}
+
+ExpressionPtr Parser::column_or_call() {
+  const Offset offset = here();
+  Name dotted{{name_piece()}, offset};
+  while (accept(".")) {
+    if (accept("*")) return make_expression({Form::star, offset, {}, std::move(dotted)});
+    dotted.pieces.push_back(name_piece());
+  }
+  if (sees("->")) throw unsupported(here(), "lambda functions");
+  if (sees("(")) return call(std::move(dotted));
+  return make_expression({Form::column, offset, {}, std::move(dotted)});
+}
+
+}  // namespace rowcall::sql

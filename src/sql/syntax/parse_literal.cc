@@ -1,0 +1,230 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/syntax/parse.h"
+#include "sql/syntax/parser.h"
+#include "sql/values/cast.h"
+#include "sql/values/decimal.h"
+
+namespace rowcall::sql {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, Kind>, 13> simple_types{{
+    {"STRING", Kind::string},
+    {"INT INTEGER", Kind::int32},
+    {"BIGINT LONG", Kind::int64},
+    {"BOOLEAN", Kind::boolean},
+    {"DOUBLE", Kind::float64},
+    {"FLOAT REAL", Kind::float32},
+    {"SMALLINT SHORT", Kind::int16},
+    {"TINYINT BYTE", Kind::int8},
+    {"DATE", Kind::date},
+    {"TIMESTAMP TIMESTAMP_LTZ", Kind::timestamp},
+    {"TIMESTAMP_NTZ", Kind::timestamp_ntz},
+    {"BINARY", Kind::binary},
+    {"VOID", Kind::null},
+}};
+
+std::optional<Kind> simple_type(const Token& token) {
+  for (const auto& [names, kind] : simple_types) {
+    if (token.is_one_of(names)) return kind;
+  }
+  return std::nullopt;
+}
+
+ExpressionPtr make_literal(Offset offset, Type type, Value value) {
+  return make_expression({Expression::Form::literal, offset, {}, {}, {}, std::move(type), std::move(value)});
+}
+
+Fault too_precise(Offset offset, std::int64_t precision) {
+  return {offset, "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
+          fmt::format("A DECIMAL has at most {} digits, and this has {}.", max_precision, precision)};
+}
+
+ExpressionPtr decimal_literal(Offset offset, const Digits& number) {
+  const std::int64_t scale = std::max<std::int64_t>(-number.exponent, 0);
+  const std::int64_t precision = std::max<std::int64_t>({number.whole_digits() + scale, scale, 1});
+  if (precision > max_precision) throw too_precise(offset, precision);
+  const Type type = Type::decimal(static_cast<int>(precision), static_cast<int>(scale));
+  return make_literal(offset, type, Value::of_integer(*number.to_decimal(type)));
+}
+
+Value cast_text(const std::string& text, const Type& type, Offset offset, const char* code = nullptr) {
+  try {
+    return cast_value(Value::of_text(text), Kind::string, type);
+  } catch (const Error& error) {
+    const Problem& problem = error.problem();
+    const bool keeps_code = code == nullptr || problem.code == "UNSUPPORTED_FEATURE";
+    throw Fault(offset, keeps_code ? problem.code : code, problem.message);
+  }
+}
+
+}  // namespace
+
+ExpressionPtr make_string(Offset offset, std::string text) {
+  return make_literal(offset, Kind::string, Value::of_text(std::move(text)));
+}
+
+// Null if no literal comes next.
+ExpressionPtr Parser::literal() {
+  const Offset offset = here();
+  const bool string_follows = peek(1).kind == TokenKind::string;
+  if (peek().kind == TokenKind::number || (sees("-") && peek(1).kind == TokenKind::number)) return number();
+  if (peek().kind == TokenKind::string || (sees(":") && sees_name(1) && peek(2).kind == TokenKind::string)) {
+    return make_string(offset, string());
+  }
+  if (sees_parameter()) return parameter();
+  if (accept("NULL")) return make_literal(offset, Kind::null, {});
+  if (peek().is_one_of("TRUE FALSE")) return make_literal(offset, Kind::boolean, Value::of_boolean(take().is("TRUE")));
+  if (peek().kind == TokenKind::binary) {
+    const std::string digits = string_value(take());
+    if (digits.find_first_not_of("0123456789abcdefABCDEF") != std::string::npos) {
+      throw Fault(offset, "INVALID_TYPED_LITERAL", "A binary literal holds only hexadecimal digits.");
+    }
+    return make_literal(offset, Kind::binary, Value::of_text(from_hex(digits.size() % 2 == 0 ? digits : "0" + digits)));
+  }
+  const bool parameter_follows =
+      peek(1).kind == TokenKind::legacy_marker || (peek(1).is(":") && peek(1).offset > peek().end());
+  if (sees("INTERVAL") && (string_follows || parameter_follows || peek(1).kind == TokenKind::number ||
+                           (peek(1).is_one_of("- +") && sees_name(3)))) {
+    return interval();
+  }
+  if (peek().kind != TokenKind::word || !(string_follows || parameter_follows)) return nullptr;
+  refuse("TIME", "the type ");
+  const Type type = simple_type(peek()).value_or(Kind::null);
+  if (!type.is_datetime()) return nullptr;
+  take();
+  return make_literal(offset, type, cast_text(string(), type, offset, "INVALID_TYPED_LITERAL"));
+}
+
+ExpressionPtr Parser::number() {
+  const Offset offset = here();
+  std::string text = accept("-") ? "-" : "";
+  text += take().text;
+  const std::size_t size = text.find_last_of("0123456789.") + 1;
+  const std::string suffix = to_upper(text.substr(size));
+  text.resize(size);
+  const auto out_of_range = [&](const Type& type) {
+    return Fault(offset, "INVALID_NUMERIC_LITERAL_RANGE",
+                 fmt::format("{} is out of range for {}.", text, to_string(type)));
+  };
+  const auto whole = parse_integer(text);
+  if (suffix.empty() && whole) {
+    return make_literal(offset, in_range(*whole, Kind::int32) ? Kind::int32 : Kind::int64, Value::of_integer(*whole));
+  }
+  if (suffix == "L" || suffix == "S" || suffix == "Y") {
+    const Kind kind = suffix == "L" ? Kind::int64 : suffix == "S" ? Kind::int16 : Kind::int8;
+    if (!whole || !in_range(*whole, kind)) throw out_of_range(kind);
+    return make_literal(offset, kind, Value::of_integer(*whole));
+  }
+  const Digits digits = *Digits::parse(text);
+  if (suffix == "BD" || (suffix.empty() && text.find_first_of("eE") == std::string::npos)) {
+    return decimal_literal(offset, digits);
+  }
+  const Kind kind = suffix == "F" ? Kind::float32 : Kind::float64;
+  const double real = digits.to_real(kind);
+  if (std::isinf(real)) throw out_of_range(kind);
+  return make_literal(offset, kind, Value::of_real(real));
+}
+
+ExpressionPtr Parser::parameter() {
+  const Offset offset = here();
+  std::string name;
+  if (accept("?")) {
+    name = fmt::format("?{}", ++question_marks_);
+  } else {
+    name = accept(":") ? name_value(take()) : *legacy_marker_name(take());
+  }
+  const Argument& given = argument(name, offset);
+  const Type type = given.type == "STRING" ? Kind::string : parse_type(given.type, offset);
+  if (!given.text) return make_literal(offset, type, {});
+  if (!can_cast(Kind::string, type)) throw unsupported(offset, fmt::format("a parameter of type {}", to_string(type)));
+  return make_literal(offset, type, cast_text(*given.text, type, offset));
+}
+
+ExpressionPtr Parser::interval() {
+  const Offset offset = here();
+  take();
+  accept("+");
+  const ExpressionPtr amount = literal();
+  if (!amount) fail("a number");
+  // The unit is inside the string or after it.
+  std::string text(trim(to_text(amount->value, amount->type)));
+  if (text.find(' ') == std::string::npos && sees_name()) text.append(" ").append(take().text);
+  const std::size_t space = std::min(text.find(' '), text.size());
+  const auto count = parse_integer(text.substr(0, space));
+  const std::string unit = to_upper(trim(text.substr(space)));
+  const bool goes_on = sees("TO") || peek().kind == TokenKind::number || peek().kind == TokenKind::string;
+  for (const std::string_view known : {"YEAR", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND"}) {
+    if (count && in_range(*count, Kind::int32) && !goes_on && (unit == known || unit == std::string(known) + "S")) {
+      return make_expression({Form::interval, offset, {}, {}, known, Kind::int32, Value::of_integer(*count)});
+    }
+  }
+  throw unsupported(offset, "this form of INTERVAL", "Use a whole number of one unit, such as INTERVAL 7 DAYS.");
+}
+
+int Parser::type_size() {
+  const auto size = parse_integer(peek().text);
+  if (!size || !in_range(*size, Kind::int32)) fail("a whole number");
+  take();
+  return static_cast<int>(*size);
+}
+
+Type Parser::struct_type() {
+  auto fields = list([&] {
+    Field field{identifier()};
+    accept(":");
+    field.type = type();
+    if (sees("NOT NULL")) throw unsupported(here(), "NOT NULL on a struct's field");
+    if (accept("COMMENT")) string();
+    return field;
+  });
+  expect(">");
+  return Type::nested(Kind::structure, std::move(fields));
+}
+
+Type Parser::type() {
+  const Offset offset = here();
+  const Nesting nesting(depth_, offset);
+  if (const auto kind = simple_type(peek())) {
+    take();
+    return *kind;
+  }
+  if (accept("DECIMAL") || accept("DEC") || accept("NUMERIC")) {
+    if (!accept("(")) return Type::decimal(10, 0);
+    const int precision = type_size();
+    const int scale = accept(",") ? type_size() : 0;
+    expect(")");
+    if (precision > max_precision) throw too_precise(offset, precision);
+    if (precision < 1 || scale > precision) {
+      throw Fault(offset, "INVALID_DECIMAL_TYPE", "A DECIMAL's precision must be at least 1, and at least its scale.");
+    }
+    return Type::decimal(precision, scale);
+  }
+  if (accept("VARCHAR") || accept("CHAR") || accept("CHARACTER")) {
+    if (!accept("(")) throw Fault(offset, "DATATYPE_MISSING_SIZE", "This type needs a length, as in VARCHAR(10).");
+    type_size();
+    expect(")");
+    ++sized_strings_;
+    return Kind::string;
+  }
+  if (accept("STRUCT <")) return struct_type();
+  if (sees("ARRAY <") || sees("MAP <")) {
+    const bool is_map = take().is("MAP");
+    take();
+    const Type first = type();
+    if (is_map) expect(",");
+    Type result = is_map ? Type::map(first, type()) : Type::array(first);
+    expect(">");
+    return result;
+  }
+  refuse("INTERVAL VARIANT TIME GEOMETRY GEOGRAPHY OBJECT", "the type ");
+  if (!sees_name() || peek().is_one_of("ARRAY MAP STRUCT")) fail("a type");
+  throw Fault(offset, "UNSUPPORTED_DATATYPE", fmt::format("There is no type {}.", peek().text));
+}
+
+}  // namespace rowcall::sql

@@ -1,0 +1,240 @@
+#include "sql/syntax/parser.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/syntax/parse.h"
+
+namespace rowcall::sql {
+namespace {
+
+// Where the grammar stops at one of these, the statement is more likely beyond Rowcall than wrong.
+constexpr std::string_view unsupported_keywords =
+    "WINDOW PIVOT UNPIVOT LATERAL TABLESAMPLE COLLATE WITHIN CLUSTER CLUSTERED "
+    "DISTRIBUTE SORT PARTITION PARTITIONED TBLPROPERTIES DBPROPERTIES OPTIONS LOCATION MANAGED CLONE SHALLOW DEEP "
+    "DEFAULT GENERATED CONSTRAINT PRIMARY REFERENCES CHECK MASK IGNORE RESPECT -> => |> <<";
+
+template <typename Read>
+auto parse_whole(std::string_view text, const Arguments& arguments, Offset at, Read read) {
+  Parser parser(text, arguments, at);
+  parser.load_statement();
+  auto result = std::invoke(read, parser);
+  parser.expect_end();
+  if (parser.statement_end() < text.size()) throw Fault(at, "PARSE_SYNTAX_ERROR", "Syntax error at ';'.");
+  return result;
+}
+
+}  // namespace
+
+Parser::Parser(std::string_view text, const Arguments& arguments, std::optional<Offset> fixed_offset)
+    : text_(text), arguments_(arguments), fixed_offset_(fixed_offset), lexer_(text) {}
+
+bool Parser::load_statement() {
+  tokens_.clear();
+  closers_.clear();
+  next_ = 0;
+  std::vector<std::size_t> open;
+  Token token = lexer_.next();
+  while (token.is(";") && !fixed_offset_) token = lexer_.next();
+  for (; token.kind != TokenKind::end && !token.is(";"); token = lexer_.next()) {
+    if (token.is("(")) open.push_back(tokens_.size());
+    if (token.is(")") && !open.empty()) {
+      closers_[open.back()] = tokens_.size();
+      open.pop_back();
+    }
+    closers_.push_back(tokens_.size());
+    tokens_.push_back(token);
+  }
+  const bool ends_text = token.kind == TokenKind::end && !tokens_.empty() && !fixed_offset_;
+  tokens_.push_back({TokenKind::end, {}, ends_text ? tokens_.back().end() : token.offset});
+  return tokens_.size() > 1;
+}
+
+void Parser::expect_end() {
+  if (peek().kind != TokenKind::end) fail("the end of the statement");
+}
+
+const Token& Parser::peek(std::size_t ahead) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
+
+const Token& Parser::take() {
+  const Token& token = peek();
+  if (token.kind != TokenKind::end) ++next_;
+  return token;
+}
+
+bool Parser::sees(std::string_view words) const {
+  for (std::size_t ahead = 0;; ++ahead) {
+    const std::size_t space = words.find(' ');
+    if (!peek(ahead).is(words.substr(0, space))) return false;
+    if (space == std::string_view::npos) return true;
+    words.remove_prefix(space + 1);
+  }
+}
+
+bool Parser::accept(std::string_view words) {
+  if (!sees(words)) return false;
+  next_ += std::ranges::count(words, ' ') + 1;
+  return true;
+}
+
+void Parser::expect(std::string_view words) {
+  if (!accept(words)) fail(fmt::format("'{}'", words));
+}
+
+void Parser::fail(std::string_view expected) const {
+  refuse(unsupported_keywords);
+  const Token& token = peek();
+  if (token.kind == TokenKind::unclosed) {
+    const bool is_comment = token.text.starts_with("/*");
+    throw Fault(here(), is_comment ? "UNCLOSED_BRACKETED_COMMENT" : "PARSE_SYNTAX_ERROR",
+                fmt::format("The {} that opens here is never closed.", is_comment ? "comment" : "quote"));
+  }
+  const std::string found =
+      token.kind == TokenKind::end ? "the end of the statement" : fmt::format("'{}'", first_characters(token.text, 40));
+  const bool is_marker = token.kind == TokenKind::legacy_marker || token.is(":");
+  throw Fault(here(), "PARSE_SYNTAX_ERROR", fmt::format("Syntax error at {}: expected {}.", found, expected),
+              is_marker ? "A parameter is a value. To use it as a name, write IDENTIFIER(:name)." : "");
+}
+
+void Parser::refuse(std::string_view keywords, std::string_view context) const {
+  if (peek().is_one_of(keywords)) throw unsupported(here(), std::string(context) + to_upper(peek().text));
+}
+
+bool Parser::sees_name(std::size_t ahead) const {
+  return peek(ahead).kind == TokenKind::word || peek(ahead).kind == TokenKind::quoted_name;
+}
+
+bool Parser::sees_parameter() const {
+  return peek().kind == TokenKind::legacy_marker || sees("?") || (sees(":") && sees_name(1));
+}
+
+// After an opening bracket, tells `(SELECT 1) UNION ...` from `(SELECT 1) + ...`.
+bool Parser::sees_query(std::size_t ahead) const {
+  for (int depth = 0; peek(ahead).is("(") && depth < nesting_limit; ++ahead, ++depth) {
+    const Token& after = tokens_[closers_[next_ + ahead] + 1];
+    if (!after.is_one_of(") UNION INTERSECT EXCEPT MINUS ORDER LIMIT OFFSET")) return false;
+  }
+  return peek(ahead).is_one_of("SELECT WITH VALUES") || (peek(ahead).is("TABLE") && sees_name(ahead + 1));
+}
+
+std::string Parser::identifier() {
+  if (!sees_name()) fail("a name");
+  const Offset offset = here();
+  const Token& token = take();
+  const auto marker = fixed_offset_ && arguments_.empty() ? std::nullopt : legacy_marker_name(token);
+  if (marker) return argument(*marker, offset).text.value_or("");
+  if (token.kind == TokenKind::word && std::ranges::any_of(token.text, [](char c) { return (c & 0x80) != 0; })) {
+    throw Fault(offset, "INVALID_IDENTIFIER", fmt::format("The name {} holds letters beyond ASCII.", token.text),
+                fmt::format("Write it in backticks: `{}`.", token.text));
+  }
+  if (token.kind == TokenKind::word && sees("-") && peek().offset == token.end() && next_ >= 2 &&
+      tokens_[next_ - 2].is_one_of("FROM JOIN INTO TABLE CATALOG SCHEMA UPDATE EXISTS")) {
+    throw Fault(offset, "INVALID_IDENTIFIER", "A name with a hyphen must be written in backticks.");
+  }
+  return name_value(token);
+}
+
+std::vector<std::string> Parser::identifiers_in_brackets() {
+  expect("(");
+  auto names = list([&] { return identifier(); });
+  expect(")");
+  return names;
+}
+
+Name::Piece Parser::name_piece() {
+  if (!accept("IDENTIFIER (")) return {identifier()};
+  Name::Piece piece{.computed = expression()};
+  expect(")");
+  return piece;
+}
+
+Name Parser::name() {
+  Name result{.offset = here()};
+  do {
+    result.pieces.push_back(name_piece());
+  } while (accept("."));
+  return result;
+}
+
+std::vector<std::string> Parser::plain_name() {
+  std::vector<std::string> parts;
+  do {
+    parts.push_back(identifier());
+  } while (accept("."));
+  return parts;
+}
+
+// Strings that follow each other are one, and a string parameter may be among them.
+std::string Parser::string() {
+  if (peek().kind != TokenKind::string && !sees_parameter()) fail("a string");
+  std::string text;
+  while (peek().kind == TokenKind::string || sees_parameter()) {
+    if (peek().kind == TokenKind::string) {
+      text += string_value(take());
+      continue;
+    }
+    const ExpressionPtr given = parameter();
+    if (!given->type.is(Kind::string) || given->value.is_null) {
+      throw Fault(given->offset, "PARSE_SYNTAX_ERROR", "The parameter here must be a string.");
+    }
+    text += given->value.text;
+  }
+  return text;
+}
+
+const Argument& Parser::argument(const std::string& name, Offset offset) {
+  const auto found = arguments_.find(name);
+  if (found == arguments_.end()) {
+    std::vector<std::string> given;
+    for (const auto& [key, value] : arguments_) given.push_back(key);
+    throw Fault(
+        offset, "UNBOUND_SQL_PARAMETER", fmt::format("Found the unbound parameter: {}.", name),
+        given.empty() ? "No parameter was given." : fmt::format("The parameters given are: {}.", join(given, ", ")));
+  }
+  const std::optional<std::string>& text = found->second.text;
+  if (text && !equals_ignoring_case(found->second.type, "BINARY") && valid_utf8_length(*text) < text->size()) {
+    throw Fault(offset, "INVALID_UTF8_STRING", fmt::format("The value of the parameter {} is not UTF-8.", name));
+  }
+  used_arguments_.insert(*found);
+  return found->second;
+}
+
+std::vector<Statement> parse_script(std::string_view text, const Arguments& arguments) {
+  std::vector<Statement> statements;
+  if (const Offset valid = valid_utf8_length(text); valid < text.size()) {
+    statements.push_back({Fault(valid, "INVALID_UTF8_STRING", "The SQL text is not UTF-8."), valid, valid});
+    return statements;
+  }
+  for (Parser parser(text, arguments); parser.load_statement();) {
+    const Offset offset = parser.here();
+    try {
+      Statement::Body body = parser.statement();
+      parser.expect_end();
+      statements.push_back({std::move(body), offset, parser.statement_end()});
+    } catch (const Fault& fault) {
+      statements.push_back({fault, offset, parser.statement_end()});
+      break;
+    }
+  }
+  return statements;
+}
+
+QueryPtr parse_query(std::string_view text, const Arguments& arguments, Offset at) {
+  return parse_whole(text, arguments, at, &Parser::query);
+}
+
+Type parse_type(std::string_view text, Offset at) { return parse_whole(text, {}, at, &Parser::type); }
+
+std::vector<std::string> parse_name(std::string_view text, Offset at) {
+  try {
+    return parse_whole(text, {}, at, &Parser::plain_name);
+  } catch (const Fault& fault) {
+    throw Fault(at, fault.problem().code == "INVALID_IDENTIFIER" ? "INVALID_IDENTIFIER" : "PARSE_SYNTAX_ERROR",
+                fmt::format("IDENTIFIER was given '{}', which is not a name.", first_characters(text, 200)),
+                "A part with anything but ASCII letters, digits and underscores needs backticks inside the string.");
+  }
+}
+
+}  // namespace rowcall::sql

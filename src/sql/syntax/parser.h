@@ -1,0 +1,148 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sql/lexer.h"
+#include "sql/limits.h"
+#include "sql/syntax/syntax.h"
+
+namespace rowcall::sql {
+
+// Recursive descent with no backtracking, one statement at a time. Use it through parse.h.
+class Parser {
+ public:
+  Parser(std::string_view text, const Arguments& arguments, std::optional<Offset> fixed_offset = {});
+
+  // Moves on to the next statement, or gives false.
+  bool load_statement();
+  Offset here() const { return fixed_offset_.value_or(peek().offset); }
+  Offset statement_end() const { return tokens_.back().offset; }
+  void expect_end();
+
+  Statement::Body statement();
+  QueryPtr query();
+  Type type();
+  std::vector<std::string> plain_name();
+
+ private:
+  using Form = Expression::Form;
+
+  // parser.cc
+  const Token& peek(std::size_t ahead = 0) const;
+  const Token& take();
+  // `words` are keywords or symbols with single spaces between them.
+  bool sees(std::string_view words) const;
+  bool accept(std::string_view words);
+  void expect(std::string_view words);
+  [[noreturn]] void fail(std::string_view expected) const;
+  // Refuses the next token by name if it is one of `keywords`.
+  void refuse(std::string_view keywords, std::string_view context = "") const;
+  bool sees_name(std::size_t ahead = 0) const;
+  bool sees_parameter() const;
+  bool sees_query(std::size_t ahead = 0) const;
+  std::string identifier();
+  std::vector<std::string> identifiers_in_brackets();
+  Name::Piece name_piece();
+  Name name();
+  std::string string();
+  const Argument& argument(const std::string& name, Offset offset);
+  template <typename Read>
+  auto list(Read read) {
+    std::vector<decltype(read())> items;
+    do {
+      items.push_back(read());
+    } while (accept(","));
+    return items;
+  }
+
+  // parse_literal.cc
+  ExpressionPtr literal();
+  ExpressionPtr number();
+  ExpressionPtr parameter();
+  ExpressionPtr interval();
+  int type_size();
+  Type struct_type();
+
+  // parse_expression.cc
+  ExpressionPtr expression();
+  std::vector<ExpressionPtr> expressions();
+  ExpressionPtr chain(std::string_view keyword, std::string_view operation, ExpressionPtr (Parser::*operand)());
+  ExpressionPtr conjunction();
+  ExpressionPtr negation();
+  ExpressionPtr predicate();
+  ExpressionPtr is_test(ExpressionPtr value);
+  ExpressionPtr membership(ExpressionPtr value);
+  ExpressionPtr binary(int lowest_precedence = 0);
+  ExpressionPtr unary();
+  ExpressionPtr primary();
+  ExpressionPtr bracketed();
+  ExpressionPtr case_expression();
+  ExpressionPtr cast();
+  ExpressionPtr column_or_call();
+  ExpressionPtr json_path(const ExpressionPtr& document);
+  ExpressionPtr subquery(Form form, std::vector<ExpressionPtr> operands = {});
+
+  // parse_call.cc
+  ExpressionPtr call(Name function);
+  bool keyword_arguments(const Token& function, Expression& result);
+  ExpressionPtr unit();
+  ExpressionPtr labelled_expression();
+  Window window();
+  Window::Bound frame_bound();
+
+  // parse_query.cc
+  std::vector<Query::Named> with_clause();
+  Query set_operations(bool intersections);
+  Query query_primary();
+  Query::Select select();
+  Query::Item select_item();
+  Order order();
+  From::Join lateral_view();
+  FromPtr inline_table();
+  FromPtr from_list();
+  void joins(From::Joins& joined);
+  FromPtr joined_table();
+  FromPtr table();
+  Alias alias();
+
+  // parse_statement.cc
+  Insert insert();
+  Update update();
+  Update delete_rows();
+  Merge merge();
+  Merge::Clause merge_clause();
+  std::vector<Assignment> assignments();
+  ObjectKind object_kind(std::string_view verb);
+  Create create();
+  void create_clauses(Create& created);
+  ColumnDefinition column_definition(bool has_type);
+  Drop drop();
+  AddColumns alter();
+  Use use();
+  Declare declare();
+  SetVariables set_variables();
+  Statement::Body show();
+  void table_properties();
+  Describe describe();
+
+  std::string_view text_;
+  const Arguments& arguments_;
+  std::optional<Offset> fixed_offset_;
+  Lexer lexer_;
+  std::vector<Token> tokens_;         // The last is always an end.
+  std::vector<std::size_t> closers_;  // For an opening bracket, the index of its partner.
+  std::size_t next_ = 0;
+  int depth_ = 0;
+  int question_marks_ = 0;
+  int sized_strings_ = 0;  // CHAR and VARCHAR types read so far.
+  Arguments used_arguments_;
+};
+
+// Finishes a node, and refuses one that is nested too deeply.
+ExpressionPtr make_expression(Expression expression);
+ExpressionPtr make_string(Offset offset, std::string text);
+
+}  // namespace rowcall::sql

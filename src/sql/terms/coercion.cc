@@ -1,0 +1,170 @@
+#include "sql/terms/coercion.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/terms/lowering.h"
+#include "sql/values/cast.h"
+
+namespace rowcall::sql {
+namespace {
+
+Type common_number(const Type& lower, const Type& higher) {
+  if (higher.is_floating()) return Kind::float64;
+  if (higher.is_integral()) return higher;
+  const Type left = as_decimal(lower);
+  const int whole = std::max(left.precision() - left.scale(), higher.precision() - higher.scale());
+  const int scale = std::min(std::max(left.scale(), higher.scale()), max_precision - whole);
+  return Type::decimal(whole + scale, scale);
+}
+
+std::optional<Type> common_nested(const Type& left, const Type& right, Strings strings) {
+  if (left.kind() != right.kind() || left.fields().size() != right.fields().size()) return std::nullopt;
+  std::vector<Field> fields = left.fields();
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const auto type = common_type(fields[i].type, right.child(i), strings);
+    if (!type || !equals_ignoring_case(fields[i].name, right.fields()[i].name)) return std::nullopt;
+    fields[i].type = *type;
+  }
+  return Type::nested(left.kind(), std::move(fields));
+}
+
+// Whether DuckDB's cast cannot fail and gives Spark's value.
+bool casts_natively(const Type& from, const Type& to) {
+  if (from.is(Kind::float32)) return to.is(Kind::float64);
+  if (from.is_integral() && (to.is_floating() || to.is(Kind::string))) return true;
+  if (from.is_integral() && to.is_integral()) return from.kind() < to.kind();
+  if ((from.is_integral() || from.is(Kind::decimal)) && to.is(Kind::decimal)) {
+    const Type exact = as_decimal(from);
+    return exact.scale() <= to.scale() && exact.precision() - exact.scale() <= to.precision() - to.scale();
+  }
+  return false;
+}
+
+void check_cast(const Type& from, const Type& to, Offset offset) {
+  if (can_cast(from, to)) return;
+  throw type_mismatch(offset, "CAST_WITHOUT_SUGGESTION",
+                      fmt::format("{} cannot be cast to {}.", to_string(from), to_string(to)));
+}
+
+void append_big_endian(std::string& key, unsigned __int128 bits, int bytes) {
+  while (bytes-- > 0) key += static_cast<char>(bits >> (8 * bytes));
+}
+
+// Bytes whose order is that of `compare`.
+void append_sort_key(std::string& key, const Value& value, const Type& type) {
+  key += value.is_null ? '\1' : '\2';
+  if (value.is_null) return;
+  if (type.is_nested()) {
+    for (std::size_t i = 0; i < value.items.size(); ++i) {
+      append_sort_key(key, value.items[i], type.child(type.is(Kind::array) ? 0 : i));
+    }
+    key += '\0';
+  } else if (type.is(Kind::string) || type.is(Kind::binary)) {
+    for (const char byte : value.text) key += {'\1', byte};
+    key += '\0';
+  } else if (type.is_floating()) {
+    const auto bits = std::bit_cast<std::uint64_t>(std::isnan(value.real) ? std::nan("") : value.real + 0.0);
+    append_big_endian(key, bits >> 63 != 0 ? ~bits : bits | std::uint64_t{1} << 63, 8);
+  } else {
+    append_big_endian(key, value.integer ^ static_cast<unsigned __int128>(1) << 127, 16);
+  }
+}
+
+}  // namespace
+
+Fault type_mismatch(Offset offset, std::string_view subclass, std::string message) {
+  return {offset, fmt::format("DATATYPE_MISMATCH.{}", subclass), std::move(message)};
+}
+
+Type as_decimal(const Type& type) {
+  switch (type.kind()) {
+    case Kind::int8:
+      return Type::decimal(3, 0);
+    case Kind::int16:
+      return Type::decimal(5, 0);
+    case Kind::int32:
+      return Type::decimal(10, 0);
+    case Kind::int64:
+      return Type::decimal(20, 0);
+    default:
+      return type;
+  }
+}
+
+std::optional<Type> common_type(const Type& left, const Type& right, Strings strings) {
+  if (left == right || right.is(Kind::null)) return left;
+  if (left.is(Kind::null)) return right;
+  if (left.is_nested() || right.is_nested()) return common_nested(left, right, strings);
+  if (left.is(Kind::string) || right.is(Kind::string)) {
+    if (strings == Strings::keep) return std::nullopt;
+    const Type& other = left.is(Kind::string) ? right : left;
+    return other.is_integral() ? Kind::int64 : other.is_numeric() ? Kind::float64 : other;
+  }
+  const bool is_in_order = left.kind() < right.kind();
+  const Type& higher = is_in_order ? right : left;
+  if (left.is_numeric() && right.is_numeric()) return common_number(is_in_order ? left : right, higher);
+  if (left.is_datetime() && right.is_datetime()) return higher;
+  return std::nullopt;
+}
+
+Type unify(Terms& terms, Offset offset, std::string_view user) {
+  Type type;
+  for (const TermPtr& term : terms) {
+    const auto common = common_type(type, term->type);
+    if (!common) {
+      throw type_mismatch(
+          offset, "DATA_DIFF_TYPES",
+          fmt::format("{} needs values of one type, but has {} and {}.", user, to_string(type), to_string(term->type)));
+    }
+    type = *common;
+  }
+  for (TermPtr& term : terms) term = cast(term, type);
+  return type;
+}
+
+bool casts_implicitly(const Type& from, const Type& to) {
+  if (from == to || from.is(Kind::null)) return true;
+  if (from.is_nested() || to.is_nested()) return false;
+  return from.is(Kind::string) || to.is(Kind::string) || (from.is_numeric() && to.is_numeric()) ||
+         (from.is_datetime() && to.is_datetime());
+}
+
+TermPtr cast(const TermPtr& term, const Type& to, Offset offset) {
+  if (term->type == to) return term;
+  check_cast(term->type, to, offset);
+  const Kernel kernel = [](const Inputs& in) { return cast_value(in[0], in.types[0], in.result); };
+  if (!term->is_literal() && (casts_natively(term->type, to) || storage_type(term->type) == storage_type(to))) {
+    return native(offset, to, "CAST(? AS " + storage_type(to) + ")", {term});
+  }
+  return kernel_call(offset, to, kernel, {term});
+}
+
+TermPtr try_cast(const TermPtr& term, const Type& to, Offset offset) {
+  check_cast(term->type, to, offset);
+  if (term->type == to || term->type.is(Kind::null) || casts_natively(term->type, to)) return cast(term, to, offset);
+  if (to.is_nested()) throw unsupported(offset, "try_cast to " + to_string(to));
+  const Kernel kernel = [](const Inputs& in) {
+    return try_cast_value(in[0], in.types[0], in.result).value_or(Value{});
+  };
+  return kernel_call(offset, to, kernel, {term});
+}
+
+TermPtr sort_key(const TermPtr& term) {
+  if (term->type.contains(Kind::map)) {
+    throw type_mismatch(term->offset, "INVALID_ORDERING_TYPE", fmt::format("{} has no order.", to_string(term->type)));
+  }
+  if (!term->type.is_nested()) return term;
+  const Kernel kernel = [](const Inputs& in) {
+    std::string key;
+    append_sort_key(key, in[0], in.types[0]);
+    return Value::of_text(std::move(key));
+  };
+  return kernel_call(term->offset, Kind::binary, kernel, {term});
+}
+
+}  // namespace rowcall::sql

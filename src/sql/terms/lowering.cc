@@ -1,0 +1,129 @@
+#include "sql/terms/lowering.h"
+
+#include <iterator>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/limits.h"
+#include "sql/values/datetime.h"
+
+namespace rowcall::sql {
+namespace {
+
+void append_literal(std::string& sql, const Value& value, const Type& type);
+
+void append_string(std::string& sql, std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) {
+    sql += "decode(unhex('" + to_hex(text) + "'))";
+    return;
+  }
+  sql += '\'';
+  for (const char c : text) sql.append(c == '\'' ? 2 : 1, c);
+  sql += '\'';
+}
+
+void append_nested(std::string& sql, const Value& value, const Type& type) {
+  const auto append_all = [&](const auto& append_one) {
+    for (std::size_t i = 0; i < value.items.size(); ++i) {
+      if (i > 0) sql += ", ";
+      append_one(i, value.items[i]);
+    }
+  };
+  if (type.is(Kind::array)) {
+    sql += '[';
+    append_all([&](std::size_t, const Value& item) { append_literal(sql, item, type.child(0)); });
+    sql += ']';
+    return;
+  }
+  sql += type.is(Kind::map) ? "MAP {" : "{";
+  append_all([&](std::size_t index, const Value& item) {
+    if (type.is(Kind::structure)) {
+      sql += fmt::format("f{}: ", index);
+      append_literal(sql, item, type.child(index));
+    } else {
+      append_literal(sql, item.items[0], type.child(0));
+      sql += ": ";
+      append_literal(sql, item.items[1], type.child(1));
+    }
+  });
+  sql += '}';
+}
+
+// Always inside a cast, so that DuckDB neither chooses its type nor takes it for a column's position.
+void append_literal(std::string& sql, const Value& value, const Type& type) {
+  sql += "CAST(";
+  if (value.is_null) {
+    sql += "NULL";
+  } else if (type.is_nested()) {
+    append_nested(sql, value, type);
+  } else if (type.is(Kind::binary)) {
+    sql += "unhex('" + to_hex(value.text) + "')";
+  } else if (type.is(Kind::date)) {
+    sql += fmt::format("DATE '1970-01-01' + {}", value.int64());
+  } else if (type.is_datetime()) {
+    sql += fmt::format("make_timestamp({})", value.int64());
+  } else if (type.is_integral() || type.is(Kind::boolean)) {
+    sql += to_text(value, type);
+  } else {
+    append_string(sql, to_text(value, type));
+  }
+  sql.append(" AS ").append(storage_type(type)) += ')';
+}
+
+void append_term(std::string& sql, const Term& term, const KernelNamer& name_kernel) {
+  if (sql.size() > lowered_bytes_limit) throw too_complex(term.offset, "bytes once expanded", lowered_bytes_limit);
+  if (term.is_literal()) {
+    append_literal(sql, term.value, term.type);
+    return;
+  }
+  const bool is_call = term.pieces.empty();
+  if (is_call) sql += fmt::format("{}({}", name_kernel(term), term.offset);
+  for (std::size_t i = 0; i < term.operands.size(); ++i) {
+    sql += is_call ? std::string_view(", ") : term.pieces[i];
+    append_term(sql, *term.operands[i], name_kernel);
+  }
+  sql += is_call ? std::string_view(")") : term.pieces.back();
+}
+
+}  // namespace
+
+std::string lower(const TermPtr& term, const KernelNamer& name_kernel) {
+  if (term->failure) throw Fault(*term->failure);
+  std::string sql;
+  append_term(sql, *term, name_kernel);
+  return sql;
+}
+
+std::string lower_string(std::string_view text) {
+  std::string sql;
+  append_string(sql, text);
+  return sql;
+}
+
+std::string storage_type(const Type& type) {
+  switch (type.kind()) {
+    case Kind::null:
+      return "BOOLEAN";
+    case Kind::string:
+      return "VARCHAR";
+    case Kind::binary:
+      return "BLOB";
+    case Kind::timestamp_ntz:
+      return "TIMESTAMP";
+    case Kind::array:
+      return storage_type(type.child(0)) + "[]";
+    case Kind::map:
+      return fmt::format("MAP({}, {})", storage_type(type.child(0)), storage_type(type.child(1)));
+    case Kind::structure: {
+      std::vector<std::string> fields;
+      for (const Field& field : type.fields())
+        fields.push_back(fmt::format("f{} {}", fields.size(), storage_type(field.type)));
+      return "STRUCT(" + join(fields, ", ") + ")";
+    }
+    default:
+      return to_string(type);
+  }
+}
+
+}  // namespace rowcall::sql

@@ -1,0 +1,178 @@
+#include "sql/values/cast.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/lexer.h"
+#include "sql/values/datetime.h"
+#include "sql/values/decimal.h"
+
+namespace rowcall::sql {
+namespace {
+
+template <typename Number>
+std::optional<Value> integer_value(std::optional<Number> number) {
+  return number ? std::optional(Value::of_integer(*number)) : std::nullopt;
+}
+
+std::optional<Value> integral_value(Int128 number, Kind kind) {
+  return in_range(number, kind) ? std::optional(Value::of_integer(number)) : std::nullopt;
+}
+
+std::string_view trim_controls(std::string_view text) {
+  const auto is_control = [](unsigned char c) { return c <= ' ' || c == 0x7F; };
+  while (!text.empty() && is_control(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_control(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+bool is_any_word(std::string_view text, std::string_view words) {
+  return Token{TokenKind::word, text}.is_one_of(words);
+}
+
+std::optional<Value> parse_real(std::string_view text, Kind kind) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  if (auto number =
+          Digits::parse(text.substr(0, text.size() - (text.find_last_of("dDfF") + 1 == text.size() ? 1 : 0)))) {
+    return Value::of_real(number->to_real(kind));
+  }
+  if (is_any_word(text, "INF +INF INFINITY +INFINITY")) return Value::of_real(infinity);
+  if (is_any_word(text, "-INF -INFINITY")) return Value::of_real(-infinity);
+  if (is_any_word(text, "NAN") || text == "+NaN" || text == "-NaN") return Value::of_real(std::nan(""));
+  if (text.find("0x") <= 1 && text.find_first_of("pP") != std::string_view::npos) {
+    throw unsupported(0, "hexadecimal floating-point text");
+  }
+  return std::nullopt;
+}
+
+std::optional<Value> from_string(const Value& value, const Type& to) {
+  if (to.is(Kind::binary)) return value;
+  std::string_view text = trim_controls(value.text);
+  if (to.is_integral()) {
+    if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+    const auto number = parse_integer(text);
+    return number ? integral_value(*number, to.kind()) : std::nullopt;
+  }
+  if (to.is_floating()) return parse_real(text, to.kind());
+  if (to.is(Kind::decimal)) {
+    const auto number = Digits::parse(text);
+    return number ? integer_value(number->to_decimal(to)) : std::nullopt;
+  }
+  if (to.is(Kind::date)) return integer_value(parse_date(text));
+  if (to.is_datetime()) return integer_value(parse_timestamp(text, to.is(Kind::timestamp)));
+  if (is_any_word(text, "T TRUE Y YES 1")) return Value::of_boolean(true);
+  if (is_any_word(text, "F FALSE N NO 0")) return Value::of_boolean(false);
+  return std::nullopt;
+}
+
+std::optional<Value> from_real(double number, const Type& to) {
+  if (to.is(Kind::boolean)) return Value::of_boolean(number != 0);
+  if (to.is_floating()) return Value::of_real(to.is(Kind::float32) ? static_cast<float>(number) : number);
+  if (to.is(Kind::decimal)) return std::isfinite(number) ? integer_value(Digits::of(number).to_decimal(to)) : Value{};
+  if (to.is(Kind::timestamp)) number *= micros_per_second;
+  if (!(std::abs(number) <= 0x1p63)) return std::nullopt;
+  // Spark compares the bounds as doubles, which lets 2 to the 63rd through as the largest BIGINT.
+  const Int128 whole = std::min<Int128>(static_cast<Int128>(number), std::numeric_limits<std::int64_t>::max());
+  return integral_value(whole, to.is_integral() ? to.kind() : Kind::int64);
+}
+
+std::optional<Value> from_exact(Decimal number, const Type& to) {
+  if (to.is(Kind::boolean)) return Value::of_boolean(number.unscaled != 0);
+  if (to.is(Kind::decimal)) return integer_value(rescale(number, to));
+  if (to.is_integral()) return integral_value(number.unscaled / power_of_ten(number.scale), to.kind());
+  if (to.is(Kind::timestamp)) {
+    if (number.scale > 6) return integral_value(number.unscaled / power_of_ten(number.scale - 6), Kind::int64);
+    const auto micros = rescale(number, Type::decimal(max_precision, 6));
+    return micros ? integral_value(*micros, Kind::int64) : std::nullopt;
+  }
+  // Doubles hold both sides exactly, so the division rounds once.
+  constexpr Int128 exact = Int128{1} << 53;
+  if (to.is(Kind::float64) && number.scale <= 22 && number.unscaled < exact && number.unscaled > -exact) {
+    return Value::of_real(static_cast<double>(number.unscaled) / static_cast<double>(power_of_ten(number.scale)));
+  }
+  return Value::of_real(Digits::parse(decimal_text(number.unscaled, number.scale))->to_real(to.kind()));
+}
+
+std::optional<Value> from_datetime(const Value& value, const Type& from, const Type& to) {
+  if (from.is(Kind::date)) return integer_value(to_micros(value.int64(), 0));
+  if (to.is(Kind::date)) return Value::of_integer(floor_divide(value.int64(), micros_per_day));
+  if (to.is_datetime()) return value;
+  if (to.is_integral()) return integral_value(floor_divide(value.int64(), micros_per_second), to.kind());
+  return from_real(static_cast<double>(value.int64()) / micros_per_second, to);
+}
+
+Value from_nested(const Value& value, const Type& from, const Type& to) {
+  std::vector<Value> items;
+  for (const Value& item : value.items) {
+    if (from.is(Kind::map)) {
+      items.push_back(Value::of_items({cast_value(item.items[0], from.child(0), to.child(0)),
+                                       cast_value(item.items[1], from.child(1), to.child(1))}));
+    } else {
+      const std::size_t child = from.is(Kind::array) ? 0 : items.size();
+      items.push_back(cast_value(item, from.child(child), to.child(child)));
+    }
+  }
+  return from.is(Kind::map) ? make_map(std::move(items), to.child(0)) : Value::of_items(std::move(items));
+}
+
+}  // namespace
+
+bool can_cast(const Type& from, const Type& to) {
+  if (from == to || from.is(Kind::null) || to.is(Kind::string)) return true;
+  if (from.is_nested() || to.is_nested()) {
+    return from.kind() == to.kind() &&
+           std::ranges::equal(from.fields(), to.fields(), can_cast, &Field::type, &Field::type);
+  }
+  if (from.is(Kind::string)) return !to.is(Kind::null);
+  if (from.is_numeric()) return to.is_numeric() || to.is(Kind::boolean) || to.is(Kind::timestamp);
+  if (to.is_numeric()) return from.is(Kind::boolean) || from.is(Kind::timestamp);
+  return from.is_datetime() && to.is_datetime();
+}
+
+std::optional<Value> try_cast_value(const Value& value, const Type& from, const Type& to) {
+  if (value.is_null || from == to) return value;
+  if (to.is(Kind::string)) {
+    std::string text = to_text(value, from);
+    if (from.contains(Kind::binary) && valid_utf8_length(text) < text.size()) {
+      throw unsupported(0, "a STRING whose bytes are not UTF-8");
+    }
+    return Value::of_text(std::move(text));
+  }
+  if (from.is(Kind::string)) return from_string(value, to);
+  if (from.is_floating()) return from_real(value.real, to);
+  if (from.is_datetime()) return from_datetime(value, from, to);
+  if (from.is_nested()) return from_nested(value, from, to);
+  return from_exact({value.integer, from.scale()}, to);
+}
+
+Value cast_value(const Value& value, const Type& from, const Type& to) {
+  if (auto result = try_cast_value(value, from, to)) return std::move(*result);
+  const bool is_malformed = from.is(Kind::string) ? !(to.is(Kind::decimal) && Digits::parse(trim_controls(value.text)))
+                                                  : to.is(Kind::timestamp) && !std::isfinite(value.real);
+  const char* overflow = to.is(Kind::decimal) ? "NUMERIC_VALUE_OUT_OF_RANGE" : "CAST_OVERFLOW";
+  throw Error(is_malformed ? "CAST_INVALID_INPUT" : overflow,
+              fmt::format("The {} value {} cannot be cast to {}, because it is {}.", to_string(from),
+                          to_sql(value, from), to_string(to), is_malformed ? "malformed" : "out of range"),
+              {}, "Correct the value, or use try_cast to get NULL instead.");
+}
+
+Value make_map(std::vector<Value> entries, const Type& key_type) {
+  std::vector<const Value*> keys;
+  for (const Value& entry : entries) {
+    if (entry.items[0].is_null) throw Error("NULL_MAP_KEY", "A map's key cannot be NULL.");
+    keys.push_back(entry.items.data());
+  }
+  std::ranges::sort(keys, [](const Value* a, const Value* b) { return compare(*a, *b) < 0; });
+  const auto repeated =
+      std::ranges::adjacent_find(keys, [](const Value* a, const Value* b) { return compare(*a, *b) == 0; });
+  if (repeated != keys.end()) {
+    throw Error("DUPLICATED_MAP_KEY", fmt::format("The map has the key {} twice.", to_sql(**repeated, key_type)));
+  }
+  return Value::of_items(std::move(entries));
+}
+
+}  // namespace rowcall::sql

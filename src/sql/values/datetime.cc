@@ -1,0 +1,194 @@
+#include "sql/values/datetime.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "sql/source.h"
+#include "sql/values/value.h"
+
+namespace rowcall::sql {
+namespace {
+
+// The calendar repeats every 400 years, which brings any date into the range of <chrono>.
+constexpr std::int64_t years_per_era = 400;
+constexpr std::int64_t days_per_era = 146'097;
+
+class Reader {
+ public:
+  explicit Reader(std::string_view text) : rest_(text) {}
+
+  std::string_view rest() const { return rest_; }
+
+  bool take(char expected) {
+    if (!rest_.starts_with(expected)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  std::string_view digits() {
+    const std::string_view found = rest_.substr(0, rest_.find_first_not_of("0123456789"));
+    rest_.remove_prefix(found.size());
+    return found;
+  }
+
+  bool number(std::size_t fewest, std::size_t most, std::int64_t& value) {
+    const std::string_view found = digits();
+    if (found.size() < fewest || found.size() > most) return false;
+    value = 0;
+    for (const char digit : found) value = value * 10 + (digit - '0');
+    return true;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+// Only a date that has its day may be followed by anything.
+std::optional<std::int64_t> read_date(Reader& reader, std::size_t year_digits) {
+  const bool negative = reader.take('-');
+  if (!negative) reader.take('+');
+  CivilDate date{0, 1, 1};
+  if (!reader.number(4, year_digits, date.year)) return std::nullopt;
+  if (negative) date.year = -date.year;
+  for (std::int64_t* part : {&date.month, &date.day}) {
+    if (reader.rest().empty()) break;
+    if (!reader.take('-') || !reader.number(1, 2, *part)) return std::nullopt;
+  }
+  return to_days(date);
+}
+
+std::optional<std::int64_t> zone_offset(std::string_view zone) {
+  zone.remove_prefix(std::min(zone.find_first_not_of(' '), zone.size()));
+  if (zone == "Z") return 0;
+  for (const std::string_view name : {"UTC", "GMT", "UT"}) {
+    if (zone == name) return 0;
+    if (zone.starts_with(name) && (zone[name.size()] == '+' || zone[name.size()] == '-'))
+      zone.remove_prefix(name.size());
+  }
+  if (!zone.empty() && zone[0] >= 'A' && zone[0] <= 'Z' && zone != "AM" && zone != "PM") {
+    throw unsupported(0, fmt::format("time zone names such as '{}'", zone), "Write an offset such as +02:00.");
+  }
+  Reader reader(zone);
+  const bool negative = reader.take('-');
+  if (!negative && !reader.take('+')) return std::nullopt;
+  std::int64_t hours = 0;
+  std::int64_t minutes = 0;
+  std::int64_t seconds = 0;
+  if (zone.find(':') != std::string_view::npos) {
+    if (!reader.number(1, 2, hours) || !reader.take(':') || !reader.number(1, 2, minutes)) return std::nullopt;
+    if (reader.take(':') && !reader.number(2, 2, seconds)) return std::nullopt;
+  } else {
+    const std::size_t size = reader.rest().size();
+    if (size == 3 || size == 5 || !reader.number(1, 6, hours)) return std::nullopt;
+    if (size == 6) seconds = std::exchange(hours, hours / 100) % 100;
+    if (size >= 4) minutes = std::exchange(hours, hours / 100) % 100;
+  }
+  const std::int64_t offset = hours * micros_per_hour + minutes * micros_per_minute + seconds * micros_per_second;
+  if (!reader.rest().empty() || minutes > 59 || seconds > 59 || offset > 18 * micros_per_hour) return std::nullopt;
+  return negative ? -offset : offset;
+}
+
+std::optional<std::int64_t> read_time(Reader& reader, bool applies_zone) {
+  std::int64_t time = 0;
+  for (const std::int64_t unit : {micros_per_hour, micros_per_minute, micros_per_second}) {
+    std::int64_t count = 0;
+    if (unit != micros_per_hour && reader.rest().empty()) return time;
+    if (unit != micros_per_hour && !reader.take(':')) return std::nullopt;
+    if (!reader.number(1, 2, count) || count > (unit == micros_per_hour ? 23 : 59)) return std::nullopt;
+    time += count * unit;
+  }
+  if (reader.take('.')) {
+    std::int64_t unit = micros_per_second;
+    for (const char digit : reader.digits()) time += (digit - '0') * (unit /= 10);
+  }
+  if (reader.rest().empty()) return time;
+  const auto offset = zone_offset(reader.rest());
+  if (!offset) return std::nullopt;
+  return applies_zone ? time - *offset : time;
+}
+
+std::string date_and_time(std::int64_t micros, char separator) {
+  const std::int64_t time = floor_mod(micros, micros_per_day);
+  return fmt::format("{}{}{:02}:{:02}:{:02}.{:06}", date_text(floor_divide(micros, micros_per_day)), separator,
+                     time / micros_per_hour, time / micros_per_minute % 60, time / micros_per_second % 60,
+                     time % micros_per_second);
+}
+
+}  // namespace
+
+CivilDate to_civil(std::int64_t days) {
+  const std::chrono::year_month_day date{std::chrono::sys_days{std::chrono::days{floor_mod(days, days_per_era)}}};
+  return {static_cast<int>(date.year()) + floor_divide(days, days_per_era) * years_per_era,
+          static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day())};
+}
+
+std::int64_t days_in_month(std::int64_t year, std::int64_t month) {
+  const std::chrono::year in_era{static_cast<int>(floor_mod(year, years_per_era))};
+  return static_cast<unsigned>((in_era / static_cast<int>(month) / std::chrono::last).day());
+}
+
+std::optional<std::int64_t> to_days(CivilDate date) {
+  if (date.month < 1 || date.month > 12 || date.day < 1 || date.day > days_in_month(date.year, date.month)) {
+    return std::nullopt;
+  }
+  const std::chrono::year year{static_cast<int>(floor_mod(date.year, years_per_era))};
+  const std::chrono::sys_days in_era{year / static_cast<int>(date.month) / static_cast<int>(date.day)};
+  const std::int64_t days = in_era.time_since_epoch().count() + floor_divide(date.year, years_per_era) * days_per_era;
+  return in_range(days, Kind::int32) ? std::optional(days) : std::nullopt;
+}
+
+std::optional<std::int64_t> to_micros(std::int64_t days, std::int64_t time_of_day) {
+  const Int128 micros = Int128{days} * micros_per_day + time_of_day;
+  return in_range(micros, Kind::int64) ? std::optional(static_cast<std::int64_t>(micros)) : std::nullopt;
+}
+
+std::optional<std::int64_t> add_months(std::int64_t days, std::int64_t months) {
+  const CivilDate date = to_civil(days);
+  const std::int64_t total = date.year * 12 + date.month - 1 + months;
+  const std::int64_t year = floor_divide(total, 12);
+  const std::int64_t month = floor_mod(total, 12) + 1;
+  return to_days({year, month, std::min(date.day, days_in_month(year, month))});
+}
+
+std::string date_text(std::int64_t days) {
+  const auto [year, month, day] = to_civil(days);
+  return fmt::format("{}{:04}-{:02}-{:02}", year < 0 ? "-" : year > 9999 ? "+" : "", std::abs(year), month, day);
+}
+
+std::string timestamp_text(std::int64_t micros) {
+  std::string text = date_and_time(micros, ' ');
+  text.resize(text.find_last_not_of('0') + 1);
+  if (text.ends_with('.')) text.pop_back();
+  return text;
+}
+
+std::string iso_timestamp_text(std::int64_t micros) {
+  std::string text = date_and_time(micros, 'T');
+  if (text.ends_with("000")) text.resize(text.size() - 3);
+  return text;
+}
+
+std::optional<std::int64_t> parse_date(std::string_view text) {
+  Reader reader(text);
+  const auto days = read_date(reader, 7);
+  return reader.rest().empty() || reader.take(' ') || reader.take('T') ? days : std::nullopt;
+}
+
+std::optional<std::int64_t> parse_timestamp(std::string_view text, bool applies_zone) {
+  Reader time_only(text);
+  if ((time_only.take('T') || text.find(':') <= 2) && applies_zone && read_time(time_only, true)) {
+    throw unsupported(0, fmt::format("a TIMESTAMP with no date, such as '{}'", text));
+  }
+  Reader reader(text);
+  const auto days = read_date(reader, 6);
+  if (!days) return std::nullopt;
+  if (reader.rest().empty()) return to_micros(*days, 0);
+  if (!reader.take(' ') && !reader.take('T')) return std::nullopt;
+  const auto time = read_time(reader, applies_zone);
+  return time ? to_micros(*days, *time) : std::nullopt;
+}
+
+}  // namespace rowcall::sql

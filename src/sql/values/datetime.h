@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// Dates are days and timestamps microseconds since 1970, on the proleptic Gregorian calendar. The time zone is UTC.
+namespace rowcall::sql {
+
+inline constexpr std::int64_t micros_per_second = 1'000'000;
+inline constexpr std::int64_t micros_per_minute = 60 * micros_per_second;
+inline constexpr std::int64_t micros_per_hour = 60 * micros_per_minute;
+inline constexpr std::int64_t micros_per_day = 24 * micros_per_hour;
+
+constexpr std::int64_t floor_mod(std::int64_t number, std::int64_t unit) { return (number % unit + unit) % unit; }
+constexpr std::int64_t floor_divide(std::int64_t number, std::int64_t unit) {
+  return number / unit - (number % unit < 0 ? 1 : 0);
+}
+
+struct CivilDate {
+  std::int64_t year;
+  std::int64_t month;
+  std::int64_t day;
+};
+
+CivilDate to_civil(std::int64_t days);
+// Nothing if there is no such day, or a DATE cannot hold it.
+std::optional<std::int64_t> to_days(CivilDate date);
+// Nothing if a TIMESTAMP cannot hold it.
+std::optional<std::int64_t> to_micros(std::int64_t days, std::int64_t time_of_day);
+std::int64_t days_in_month(std::int64_t year, std::int64_t month);
+// A day that the new month lacks becomes its last.
+std::optional<std::int64_t> add_months(std::int64_t days, std::int64_t months);
+
+std::string date_text(std::int64_t days);
+std::string timestamp_text(std::int64_t micros);
+std::string iso_timestamp_text(std::int64_t micros);
+
+// What casts accept, once trimmed. Throws Error for a time zone's name, or a time with no date.
+std::optional<std::int64_t> parse_date(std::string_view text);
+std::optional<std::int64_t> parse_timestamp(std::string_view text, bool applies_zone);
+
+}  // namespace rowcall::sql

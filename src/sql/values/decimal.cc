@@ -1,0 +1,218 @@
+#include "sql/values/decimal.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <limits>
+
+#include <fmt/format.h>
+
+namespace rowcall::sql {
+namespace {
+
+using Unsigned128 = unsigned __int128;
+
+Unsigned128 magnitude(Int128 number) { return number < 0 ? -static_cast<Unsigned128>(number) : number; }
+
+// Unsigned, and wide enough for the 115 digits of the largest dividend.
+class Wide {
+ public:
+  explicit Wide(Unsigned128 number)
+      : limbs_{static_cast<std::uint64_t>(number), static_cast<std::uint64_t>(number >> 64)} {}
+
+  void multiply(Unsigned128 factor) {
+    const Limbs other = Wide(factor).limbs_;
+    Limbs product{};
+    for (std::size_t j = 0; j < 2; ++j) {
+      Unsigned128 carry = 0;
+      for (std::size_t i = 0; i + j < size; ++i) {
+        carry += static_cast<Unsigned128>(limbs_[i]) * other[j] + product[i + j];
+        product[i + j] = static_cast<std::uint64_t>(carry);
+        carry >>= 64;
+      }
+    }
+    limbs_ = product;
+  }
+
+  // Rounds down. The divisor is below 2 to the 127th.
+  void divide(Unsigned128 divisor) {
+    const int step = divisor >> 64 == 0 ? 64 : 1;
+    Unsigned128 rest = 0;
+    for (std::size_t i = size; i-- > 0;) {
+      if (rest == 0 && limbs_[i] == 0) continue;
+      Unsigned128 quotient = 0;
+      for (int shift = 64 - step; shift >= 0; shift -= step) {
+        rest = rest << step | (limbs_[i] >> shift & ((Unsigned128{1} << step) - 1));
+        quotient = quotient << step | rest / divisor;
+        rest %= divisor;
+      }
+      limbs_[i] = static_cast<std::uint64_t>(quotient);
+    }
+  }
+
+  // Two's complement makes this subtract too.
+  void add(const Wide& other, bool subtract = false) {
+    Unsigned128 carry = subtract ? 1 : 0;
+    for (std::size_t i = 0; i < size; ++i) {
+      carry += static_cast<Unsigned128>(limbs_[i]) + (subtract ? ~other.limbs_[i] : other.limbs_[i]);
+      limbs_[i] = static_cast<std::uint64_t>(carry);
+      carry >>= 64;
+    }
+  }
+
+  void shift_digits(int count) {
+    for (; count > 0; count -= std::min(count, 19)) multiply(power_of_ten(std::min(count, 19)));
+    for (; count < 0; count += std::min(-count, 19)) divide(power_of_ten(std::min(-count, 19)));
+  }
+
+  bool operator<(const Wide& other) const {
+    return std::lexicographical_compare(limbs_.rbegin(), limbs_.rend(), other.limbs_.rbegin(), other.limbs_.rend());
+  }
+
+  std::optional<Int128> to_decimal(bool negative, int scale, const Type& result) {
+    if (scale > result.scale()) {
+      shift_digits(result.scale() + 1 - scale);
+      add(Wide(5));
+      divide(10);
+    } else {
+      shift_digits(result.scale() - scale);
+    }
+    if (!(*this < Wide(power_of_ten(result.precision())))) return std::nullopt;
+    const auto number = static_cast<Int128>(static_cast<Unsigned128>(limbs_[1]) << 64 | limbs_[0]);
+    return negative ? -number : number;
+  }
+
+ private:
+  static constexpr std::size_t size = 7;
+  using Limbs = std::array<std::uint64_t, size>;
+  Limbs limbs_;
+};
+
+std::string_view take_digits(std::string_view& text) {
+  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+// True if it was a minus.
+bool take_sign(std::string_view& text) {
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  return negative;
+}
+
+template <typename Real>
+double read_real(const std::string& text, bool is_large) {
+  Real number = is_large ? std::numeric_limits<Real>::infinity() : 0;  // Stays if the text is out of range.
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+}  // namespace
+
+Int128 power_of_ten(int exponent) {
+  static constexpr auto powers = [] {
+    std::array<Int128, max_precision + 1> table{1};
+    for (std::size_t i = 1; i < table.size(); ++i) table[i] = table[i - 1] * 10;
+    return table;
+  }();
+  return powers.at(exponent);
+}
+
+std::string decimal_text(Int128 unscaled, int scale) {
+  std::string text = fmt::format("{}{:0{}}", unscaled < 0 ? "-" : "", magnitude(unscaled), scale + 1);
+  if (scale > 0) text.insert(text.size() - scale, ".");
+  return text;
+}
+
+std::optional<Int128> rescale(Decimal number, const Type& result) {
+  return Wide(magnitude(number.unscaled)).to_decimal(number.unscaled < 0, number.scale, result);
+}
+
+std::optional<Int128> add(Decimal left, Decimal right, const Type& result) {
+  const int scale = std::max(left.scale, right.scale);
+  Wide larger(magnitude(left.unscaled));
+  Wide smaller(magnitude(right.unscaled));
+  larger.shift_digits(scale - left.scale);
+  smaller.shift_digits(scale - right.scale);
+  if (larger < smaller) {
+    std::swap(larger, smaller);
+    std::swap(left, right);
+  }
+  larger.add(smaller, (left.unscaled < 0) != (right.unscaled < 0));
+  return larger.to_decimal(left.unscaled < 0, scale, result);
+}
+
+std::optional<Int128> multiply(Decimal left, Decimal right, const Type& result) {
+  Wide product(magnitude(left.unscaled));
+  product.multiply(magnitude(right.unscaled));
+  return product.to_decimal((left.unscaled < 0) != (right.unscaled < 0), left.scale + right.scale, result);
+}
+
+std::optional<Int128> divide(Decimal left, Decimal right, const Type& result) {
+  const int scale = result.scale() + 1;  // One more digit decides the rounding.
+  Wide quotient(magnitude(left.unscaled));
+  quotient.shift_digits(scale - left.scale + right.scale);
+  quotient.divide(magnitude(right.unscaled));
+  return quotient.to_decimal((left.unscaled < 0) != (right.unscaled < 0), scale, result);
+}
+
+std::optional<Digits> Digits::parse(std::string_view text) {
+  Digits number{.negative = take_sign(text), .digits = std::string(take_digits(text))};
+  if (text.starts_with('.')) {
+    text.remove_prefix(1);
+    const std::string_view fraction = take_digits(text);
+    number.digits += fraction;
+    number.exponent = -static_cast<std::int64_t>(fraction.size());
+  }
+  if (number.digits.empty()) return std::nullopt;
+  number.digits.erase(0, number.digits.find_first_not_of('0'));
+  if (text.starts_with('e') || text.starts_with('E')) {
+    text.remove_prefix(1);
+    const bool negative = take_sign(text);
+    const std::string_view digits = take_digits(text);
+    if (digits.empty()) return std::nullopt;
+    int exponent = std::numeric_limits<int>::max();
+    std::from_chars(digits.data(), digits.data() + digits.size(), exponent);
+    number.exponent += negative ? -exponent : exponent;
+  }
+  return text.empty() ? std::optional(std::move(number)) : std::nullopt;
+}
+
+Digits Digits::of(double number) { return *parse(fmt::to_string(number)); }
+
+void Digits::round(std::int64_t scale) {
+  if (exponent >= -scale) return;
+  const std::int64_t kept = whole_digits() + scale;
+  const bool rounds_up = kept >= 0 && digits[kept] >= '5';
+  digits.resize(std::max<std::int64_t>(kept, 0));
+  exponent = -scale;
+  if (!rounds_up) return;
+  std::size_t last = digits.size();
+  while (last > 0 && digits[last - 1] == '9') digits[--last] = '0';
+  if (last == 0) {
+    digits = "1" + digits;
+  } else {
+    ++digits[last - 1];
+  }
+}
+
+std::optional<Int128> Digits::to_decimal(const Type& type) const {
+  Digits rounded = *this;
+  rounded.round(type.scale());
+  if (rounded.digits.empty()) return 0;
+  if (rounded.whole_digits() > type.precision() - type.scale()) return std::nullopt;
+  Int128 number = 0;
+  for (const char digit : rounded.digits) number = number * 10 + (digit - '0');
+  number *= power_of_ten(static_cast<int>(rounded.exponent + type.scale()));
+  return negative ? -number : number;
+}
+
+double Digits::to_real(Kind kind) const {
+  const std::string text = fmt::format("0{}e{}", digits, exponent);
+  const bool is_large = !digits.empty() && whole_digits() > 0;
+  const double number = kind == Kind::float32 ? read_real<float>(text, is_large) : read_real<double>(text, is_large);
+  return negative ? -number : number;
+}
+
+}  // namespace rowcall::sql

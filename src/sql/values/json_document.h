@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rowcall::sql {
+
+struct JsonNode {
+  enum class Form { null, boolean, number, string, array, object };
+
+  Form form = Form::null;
+  std::string text;  // A string's content, or any other scalar as it was written.
+  std::string key;   // Of an object's member.
+  std::vector<JsonNode> children;
+};
+
+// Reads as leniently as Spark, which no JSON library does: strings may have single quotes and raw control
+// characters, and whatever follows the first value is ignored.
+std::optional<JsonNode> read_json(std::string_view text);
+
+// Spark rewrites fractions as doubles in some functions: 1.50 becomes 1.5.
+enum class Fractions { as_written, as_doubles };
+std::string write_json(const JsonNode& node, Fractions fractions);
+std::string spark_json_string(std::string_view text);
+
+}  // namespace rowcall::sql

@@ -1,0 +1,84 @@
+#include "sql/values/type.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "sql/lexer.h"
+
+namespace rowcall::sql {
+namespace {
+
+std::string write(const Type& type, bool compact) {
+  constexpr std::array names{"VOID",          "BOOLEAN",   "TINYINT", "SMALLINT", "INT",    "BIGINT",
+                             "DECIMAL",       "FLOAT",     "DOUBLE",  "STRING",   "BINARY", "DATE",
+                             "TIMESTAMP_NTZ", "TIMESTAMP", "ARRAY",   "MAP",      "STRUCT"};
+  std::string name = names.at(static_cast<std::size_t>(type.kind()));
+  if (compact) name = to_lower(name);
+  if (type.is(Kind::decimal)) {
+    return name + "(" + std::to_string(type.precision()) + "," + std::to_string(type.scale()) + ")";
+  }
+  if (!type.is_nested()) return name;
+  std::vector<std::string> parts;
+  for (const Field& field : type.fields()) {
+    const std::string label = compact ? field.name + ":" : backquote_if_needed(field.name) + ": ";
+    parts.push_back((type.is(Kind::structure) ? label : "") + write(field.type, compact));
+  }
+  return name + "<" + join(parts, compact ? "," : ", ") + ">";
+}
+
+}  // namespace
+
+struct Type::Nested {
+  std::vector<Field> fields;
+  int depth = 1;
+  std::size_t parts = 1;
+};
+
+Type Type::decimal(int precision, int scale) {
+  Type type(Kind::decimal);
+  type.precision_ = static_cast<short>(precision);
+  type.scale_ = static_cast<short>(scale);
+  return type;
+}
+
+Type Type::array(Type element) { return nested(Kind::array, {{"", std::move(element)}}); }
+
+Type Type::map(Type key, Type value) { return nested(Kind::map, {{"", std::move(key)}, {"", std::move(value)}}); }
+
+Type Type::nested(Kind kind, std::vector<Field> fields) {
+  Nested nested{std::move(fields)};
+  for (const Field& field : nested.fields) {
+    nested.depth = std::max(nested.depth, field.type.depth() + 1);
+    nested.parts += field.type.parts();
+  }
+  Type type(kind);
+  type.nested_ = std::make_shared<const Nested>(std::move(nested));
+  return type;
+}
+
+const std::vector<Field>& Type::fields() const {
+  static const std::vector<Field> none;
+  return nested_ ? nested_->fields : none;
+}
+
+const Type& Type::child(std::size_t index) const { return fields()[index].type; }
+
+bool Type::contains(Kind kind) const {
+  return kind_ == kind || std::ranges::any_of(fields(), [&](const Field& field) { return field.type.contains(kind); });
+}
+
+int Type::depth() const { return nested_ ? nested_->depth : 1; }
+
+std::size_t Type::parts() const { return nested_ ? nested_->parts : 1; }
+
+bool Type::operator==(const Type& other) const {
+  return kind_ == other.kind_ && precision_ == other.precision_ && scale_ == other.scale_ &&
+         (nested_ == other.nested_ || fields() == other.fields());
+}
+
+std::string to_string(const Type& type) { return write(type, false); }
+
+std::string to_compact_string(const Type& type) { return write(type, true); }
+
+}  // namespace rowcall::sql
