@@ -37,6 +37,7 @@ struct RowLimit {
 };
 
 // Takes a query's result as Arrow, batch by batch. The session releases each structure that was not moved from.
+// Names, time zones and the type VOID are only in the columns: Arrow's schema gives just the layout.
 struct ArrowSink {
   std::function<void(const std::vector<Column>&, ArrowSchema&)> begin;
   std::function<void(ArrowArray&)> batch;

@@ -33,7 +33,9 @@ struct SessionOptions {
   bool read_only = false;
 };
 
-// The embedded warehouse: catalogs in DuckDB files under one folder. Safe to use from many threads.
+class Storage;
+
+// The embedded warehouse: every catalog in one DuckDB database under a folder. Safe to use from many threads.
 class Warehouse {
  public:
   // Creates what is missing. One process at a time may open a folder.
@@ -52,8 +54,7 @@ class Warehouse {
   void copy_to(const fs::path& folder, const std::function<void()>& meanwhile);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<Storage> storage_;
 };
 
 }  // namespace rowcall::warehouse

@@ -1,0 +1,87 @@
+#include "warehouse/directory.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/terms/lowering.h"
+#include "warehouse/stored_forms.h"
+
+namespace rowcall::warehouse {
+namespace {
+
+// No name holds a dot.
+std::string key_of(const sql::Path& path) { return sql::lower_string(join(path, ".")); }
+
+void save(Connection& connection, const sql::Object& object) {
+  connection.run(
+      fmt::format("INSERT INTO objects VALUES ({}, {})", key_of(object.path), sql::lower_string(stored_form(object))));
+}
+
+}  // namespace
+
+void Directory::create(Connection& connection) {
+  connection.run("CREATE TABLE objects (path VARCHAR, definition VARCHAR)");
+  for (const char* catalog : {"workspace", "main"}) {
+    save(connection, {sql::ObjectKind::catalog, {catalog}});
+    save(connection, {sql::ObjectKind::schema, {catalog, "default"}});
+  }
+}
+
+Directory::Directory(const Database& database, const std::vector<sql::ObjectPtr>& built_in) {
+  Connection(database).read("SELECT definition FROM objects", {{"", sql::Kind::string}}, [&](const auto& row) {
+    const sql::ObjectPtr object = read_object(row[0].text);
+    objects_[object->path] = object;
+    if (!object->storage.empty())
+      last_storage_ = std::max(last_storage_.load(), parse_integer(object->storage.substr(1)).value_or(0));
+    return true;
+  });
+  for (const sql::ObjectPtr& object : built_in) objects_[object->path] = object;
+}
+
+Directory::Planned Directory::plan(const sql::Statement& statement, const sql::SessionState& session) {
+  const std::shared_lock lock(mutex_);
+  return {plan_statement(statement, *this, session), version_};
+}
+
+bool Directory::has_changed_since(std::uint64_t version) {
+  const std::scoped_lock lock(committing_);
+  return version_ != version;
+}
+
+void Directory::commit(Connection& connection, const sql::Plan& plan) {
+  if (plan.dropped.empty() && plan.saved.empty()) {
+    connection.run("COMMIT");
+    return;
+  }
+  std::vector<std::string> keys;
+  std::ranges::transform(plan.dropped, std::back_inserter(keys), key_of);
+  if (!keys.empty()) connection.run(fmt::format("DELETE FROM objects WHERE path IN ({})", join(keys, ", ")));
+  for (const sql::ObjectPtr& object : plan.saved) save(connection, *object);
+
+  const std::scoped_lock committing(committing_);
+  connection.run("COMMIT");
+  const std::unique_lock lock(mutex_);
+  for (const sql::Path& path : plan.dropped) objects_.erase(path);
+  for (const sql::ObjectPtr& object : plan.saved) objects_[object->path] = object;
+  ++version_;
+}
+
+sql::ObjectPtr Directory::find(const sql::Path& path) const {
+  const auto found = objects_.find(path);
+  return found == objects_.end() ? nullptr : found->second;
+}
+
+std::vector<sql::ObjectPtr> Directory::descendants(const sql::Path& path) const {
+  std::vector<sql::ObjectPtr> found;
+  for (auto next = objects_.upper_bound(path); next != objects_.end(); ++next) {
+    if (std::ranges::mismatch(path, next->first).in1 != path.end()) break;
+    found.push_back(next->second);
+  }
+  return found;
+}
+
+std::string Directory::new_storage() { return fmt::format("t{}", ++last_storage_); }
+
+}  // namespace rowcall::warehouse

@@ -1,0 +1,169 @@
+#include "warehouse/duckdb/database.h"
+
+#include <array>
+#include <chrono>
+#include <thread>
+
+#include <arrow/c/abi.h>
+#include <fmt/format.h>
+
+#include "warehouse/duckdb/failure.h"
+#include "warehouse/duckdb/vectors.h"
+
+namespace rowcall::warehouse {
+namespace {
+
+// The version that api.h describes.
+constexpr std::string_view library_version = "v1.5.";
+
+constexpr std::array<std::pair<const char*, const char*>, 4> settings{{
+    {"autoinstall_known_extensions", "false"},
+    {"autoload_known_extensions", "false"},
+    {"max_expression_depth", "10000"},  // Our own limits come first.
+    {"enable_external_access", "false"},
+}};
+
+using Chunk = Handle<duckdb_data_chunk, duckdb_destroy_data_chunk>;
+
+// DuckDB forgets an interrupt that comes just before a statement starts, so this repeats it until the call is over.
+class Interrupter {
+ public:
+  Interrupter(duckdb_connection connection, const std::stop_token& stop)
+      : on_stop_(stop, [this, connection] { thread_ = std::jthread(keep_interrupting, connection); }) {}
+
+ private:
+  static void keep_interrupting(const std::stop_token& is_over, duckdb_connection connection) {
+    while (!is_over.stop_requested()) {
+      duckdb_interrupt(connection);
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+  }
+
+  std::jthread thread_;
+  std::stop_callback<std::function<void()>> on_stop_;
+};
+
+class Result {
+ public:
+  Result() = default;
+  Result(const Result&) = delete;
+  Result& operator=(const Result&) = delete;
+  ~Result() { duckdb_destroy_result(&result_); }
+
+  duckdb_result* get() { return &result_; }
+
+  void check(duckdb_state state = DuckDBSuccess) {
+    if (const char* message = duckdb_result_error(&result_)) throw_failure(message);
+    if (state != DuckDBSuccess) throw_failure("no message");
+  }
+
+  void stream(duckdb_connection connection, const std::string& sql) {
+    duckdb_prepared_statement prepared = nullptr;
+    const duckdb_state state = duckdb_prepare(connection, sql.c_str(), &prepared);
+    const Handle<duckdb_prepared_statement, duckdb_destroy_prepare> owner(prepared);
+    if (state != DuckDBSuccess) throw_failure(duckdb_prepare_error(prepared));
+    check(duckdb_execute_prepared_streaming(prepared, &result_));
+  }
+
+  // Null at the end.
+  Chunk next() {
+    Chunk chunk(duckdb_fetch_chunk(result_));
+    if (!chunk) check();
+    return chunk;
+  }
+
+ private:
+  duckdb_result result_{};
+};
+
+// Calls `fill` and then `use` on one of Arrow's structures, and releases it unless it was moved from.
+template <typename Structure, typename Fill, typename Use>
+void pass_on(Fill fill, Use use) {
+  Structure structure{};
+  const auto release = [](Structure* held) {
+    if (held->release != nullptr) held->release(held);
+  };
+  const std::unique_ptr<Structure, decltype(release)> owner(&structure);
+  const Handle<duckdb_error_data, duckdb_destroy_error_data> error(fill(&structure));
+  if (error && duckdb_error_data_has_error(error.get())) throw_failure(duckdb_error_data_message(error.get()));
+  use(structure);
+}
+
+}  // namespace
+
+Database::Database(const fs::path& file) {
+  if (const std::string_view found = duckdb_library_version(); !found.starts_with(library_version)) {
+    throw Error("WAREHOUSE_FAILURE", fmt::format("Rowcall needs DuckDB {}x, but found {}.", library_version, found));
+  }
+  duckdb_config config = nullptr;
+  INVARIANT(duckdb_create_config(&config) == DuckDBSuccess);
+  const Handle<duckdb_config, duckdb_destroy_config> config_owner(config);
+  for (const auto& [name, value] : settings) INVARIANT(duckdb_set_config(config, name, value) == DuckDBSuccess);
+  duckdb_database opened = nullptr;
+  char* message = nullptr;
+  if (duckdb_open_ext(fs::absolute(file).c_str(), &opened, config, &message) != DuckDBSuccess) {
+    const std::unique_ptr<char, decltype(&duckdb_free)> message_owner(message, duckdb_free);
+    throw_failure(message);
+  }
+  handle_.reset(opened);
+}
+
+Connection::Connection(const Database& database) {
+  duckdb_connection connection = nullptr;
+  if (duckdb_connect(database.handle_.get(), &connection) != DuckDBSuccess) throw_failure("FATAL Error: no connection");
+  handle_.reset(connection);
+}
+
+void Connection::run(const std::string& sql, const std::stop_token& stop) {
+  const Interrupter interrupter(get(), stop);
+  Result result;
+  result.check(duckdb_query(get(), sql.c_str(), result.get()));
+}
+
+void Connection::read(const std::string& sql, const std::vector<sql::Field>& columns, const RowTaker& take,
+                      const std::stop_token& stop) {
+  const Interrupter interrupter(get(), stop);
+  Result result;
+  result.stream(get(), sql);
+  std::vector<sql::Value> values(columns.size());
+  while (const Chunk chunk = result.next()) {
+    std::vector<VectorReader> readers;
+    readers.reserve(columns.size());
+    for (const sql::Field& column : columns)
+      readers.emplace_back(duckdb_data_chunk_get_vector(chunk.get(), readers.size()), column.type);
+    for (idx_t row = 0, rows = duckdb_data_chunk_get_size(chunk.get()); row < rows; ++row) {
+      for (std::size_t i = 0; i < readers.size(); ++i) readers[i].read(row, values[i]);
+      if (!take(values)) return;
+    }
+  }
+}
+
+void Connection::read_arrow(const std::string& sql, const std::vector<sql::Field>& columns, const ArrowSink& sink,
+                            const std::stop_token& stop) {
+  const Interrupter interrupter(get(), stop);
+  Result result;
+  result.stream(get(), sql);
+  const Handle<duckdb_arrow_options, duckdb_destroy_arrow_options> options(
+      duckdb_result_get_arrow_options(result.get()));
+  NumberedTypes layout(columns, 'c');
+  pass_on<ArrowSchema>(
+      [&](ArrowSchema* schema) {
+        return duckdb_to_arrow_schema(options.get(), layout.types(), layout.names(), columns.size(), schema);
+      },
+      [&](ArrowSchema& schema) { sink.begin(public_columns(columns), schema); });
+  while (const Chunk chunk = result.next()) {
+    for (std::size_t i = 0; i < columns.size(); ++i)
+      check_type(duckdb_data_chunk_get_vector(chunk.get(), i), columns[i].type);
+    pass_on<ArrowArray>(
+        [&](ArrowArray* array) { return duckdb_data_chunk_to_arrow(options.get(), chunk.get(), array); }, sink.batch);
+  }
+}
+
+std::vector<Column> public_columns(const std::vector<sql::Field>& columns) {
+  std::vector<Column> result;
+  result.reserve(columns.size());
+  for (const sql::Field& column : columns) result.push_back({column.name, to_string(column.type)});
+  return result;
+}
+
+}  // namespace rowcall::warehouse

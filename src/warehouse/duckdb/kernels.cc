@@ -1,0 +1,77 @@
+#include "warehouse/duckdb/kernels.h"
+
+#include <fmt/format.h>
+
+#include "sql/terms/lowering.h"
+#include "warehouse/duckdb/failure.h"
+#include "warehouse/duckdb/vectors.h"
+
+namespace rowcall::warehouse {
+namespace {
+
+struct Signature {
+  sql::Kernel kernel;
+  sql::Nulls nulls;
+  sql::Type result;
+  std::vector<sql::Type> parameters;
+};
+
+void compute(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
+  const auto& signature = *static_cast<const Signature*>(duckdb_scalar_function_get_extra_info(info));
+  try {
+    std::vector<VectorReader> readers;
+    readers.reserve(signature.parameters.size());
+    for (const sql::Type& type : signature.parameters)
+      readers.emplace_back(duckdb_data_chunk_get_vector(input, readers.size() + 1), type);
+    std::vector<sql::Value> values(readers.size());
+    const sql::Inputs inputs{values, signature.parameters, signature.result};
+    for (idx_t row = 0, rows = duckdb_data_chunk_get_size(input); row < rows; ++row) {
+      for (std::size_t i = 0; i < readers.size(); ++i) readers[i].read(row, values[i]);
+      write_value(output, signature.result, row, run_kernel(signature.kernel, signature.nulls, inputs));
+    }
+  } catch (const std::exception& exception) {
+    const auto* offsets =
+        static_cast<const std::int64_t*>(duckdb_vector_get_data(duckdb_data_chunk_get_vector(input, 0)));
+    duckdb_scalar_function_set_error(info, smuggled(exception, offsets[0]).c_str());
+  }
+}
+
+void register_function(const Database& database, const std::string& name, const sql::Term& call) {
+  const Handle<duckdb_scalar_function, duckdb_destroy_scalar_function> owner(duckdb_create_scalar_function());
+  duckdb_scalar_function function = owner.get();
+  auto signature = std::make_unique<Signature>(Signature{call.kernel, call.nulls, call.type});
+  duckdb_scalar_function_set_name(function, name.c_str());
+  duckdb_scalar_function_add_parameter(function, logical_type(sql::Kind::int64).get());
+  for (const sql::TermPtr& operand : call.operands) {
+    signature->parameters.push_back(operand->type);
+    duckdb_scalar_function_add_parameter(function, logical_type(operand->type).get());
+  }
+  duckdb_scalar_function_set_return_type(function, logical_type(call.type).get());
+  duckdb_scalar_function_set_special_handling(function);
+  if (call.is_volatile) duckdb_scalar_function_set_volatile(function);
+  duckdb_scalar_function_set_extra_info(function, signature.release(), delete_as<Signature>);
+  duckdb_scalar_function_set_function(function, compute);
+  if (duckdb_register_scalar_function(Connection(database).get(), function) != DuckDBSuccess) {
+    throw_failure("FATAL Error: a function could not be added");
+  }
+}
+
+}  // namespace
+
+std::string Kernels::lower(const sql::TermPtr& term) {
+  return sql::lower(term, [this](const sql::Term& call) { return name_of(call); });
+}
+
+std::string Kernels::name_of(const sql::Term& call) {
+  std::string signature = fmt::format("{} {} {} {}", reinterpret_cast<const void*>(call.kernel),
+                                      call.nulls == sql::Nulls::seen, call.is_volatile, to_string(call.type));
+  for (const sql::TermPtr& operand : call.operands) signature.append(" ").append(to_string(operand->type));
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = names_.find(signature); found != names_.end()) return found->second;
+  std::string name = fmt::format("k{}", names_.size());
+  register_function(database_, name, call);
+  names_.emplace(std::move(signature), name);
+  return name;
+}
+
+}  // namespace rowcall::warehouse

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sql/values/value.h"
+#include "warehouse/duckdb/handles.h"
+
+// Values in and out of DuckDB's flat vectors.
+namespace rowcall::warehouse {
+
+// The type that sql::storage_type spells.
+TypeHandle logical_type(const sql::Type& type);
+
+// Types with the names that DuckDB knows them by: the prefix, then 0, 1 and so on.
+class NumberedTypes {
+ public:
+  NumberedTypes(const std::vector<sql::Field>& fields, char prefix);
+
+  duckdb_logical_type* types() { return types_.data(); }
+  const char** names() { return names_.data(); }
+
+ private:
+  std::vector<TypeHandle> owned_types_;
+  std::vector<std::string> owned_names_;
+  std::vector<duckdb_logical_type> types_;
+  std::vector<const char*> names_;
+};
+
+// Throws Error if the vector holds another type, rather than let its bytes be misread.
+void check_type(duckdb_vector vector, const sql::Type& type);
+
+class VectorReader {
+ public:
+  VectorReader(duckdb_vector vector, const sql::Type& type);
+
+  // Reuses the memory of `value`, which must be new or of the same type.
+  void read(idx_t row, sql::Value& value) const;
+
+ private:
+  sql::Type type_;
+  void* data_;
+  const std::uint64_t* validity_;
+  std::vector<VectorReader> children_;
+};
+
+void write_value(duckdb_vector vector, const sql::Type& type, idx_t row, const sql::Value& value);
+
+}  // namespace rowcall::warehouse

@@ -1,0 +1,231 @@
+#include "warehouse/embedded_session.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/json_text.h"
+#include "base/text.h"
+#include "sql/syntax/parse.h"
+#include "warehouse/duckdb/failure.h"
+
+namespace rowcall::warehouse {
+namespace {
+
+using Row = std::vector<sql::Value>;
+// Runs a query, given as DuckDB's SQL.
+using Fetch = std::function<void(Connection&, const std::string&, const std::vector<sql::Field>&)>;
+
+std::vector<sql::Statement> parse(const Script& script) {
+  sql::Arguments arguments;
+  for (const auto& [name, argument] : script.named) arguments[name] = {argument.text, argument.type};
+  for (std::size_t i = 0; i < script.positional.size(); ++i) {
+    arguments[fmt::format("?{}", i + 1)] = {script.positional[i].text, script.positional[i].type};
+  }
+  return sql::parse_script(script.text, arguments);
+}
+
+sql::Statement parse_one(const Script& script) {
+  std::vector<sql::Statement> statements = parse(script);
+  if (statements.size() == 1) return std::move(statements[0]);
+  if (statements.empty()) throw Error("PARSE_EMPTY_STATEMENT", "There is no statement.", script.origin);
+  throw sql::locate({"PARSE_SYNTAX_ERROR", "Only one statement can be given here."}, statements[1].offset, script.text,
+                    script.origin);
+}
+
+// Gives errors their place in the script.
+template <typename Work>
+auto located(const Script& script, const sql::Statement& statement, Work work) {
+  try {
+    return work();
+  } catch (const sql::Fault& fault) {
+    throw sql::locate(fault.problem(), std::clamp(fault.offset(), statement.offset, statement.end), script.text,
+                      script.origin);
+  } catch (const Error& error) {
+    if (!error.problem().place.file.empty()) throw;
+    throw sql::locate(error.problem(), statement.offset, script.text, script.origin);
+  }
+}
+
+Table read_table(Connection& connection, const std::string& query, const std::vector<sql::Field>& columns,
+                 RowLimit limit, const std::stop_token& stop) {
+  Table table{public_columns(columns)};
+  std::vector<std::string> labels;
+  labels.reserve(columns.size());
+  for (const sql::Field& column : columns)
+    labels.push_back((labels.empty() ? "{" : ",") + json_quote(column.name) + ":");
+  std::size_t bytes = 0;
+  std::string json;
+  connection.read(
+      query, columns,
+      [&](const Row& row) {
+        json.clear();
+        for (std::size_t i = 0; i < row.size(); ++i) append_json(json += labels[i], row[i], columns[i].type);
+        json += '}';
+        bytes += json.size();
+        table.cut = table.rows.size() == limit.rows || bytes > limit.bytes;
+        if (!table.cut) table.rows.push_back(json);
+        return !table.cut;
+      },
+      stop);
+  return table;
+}
+
+class EmbeddedSession final : public Session {
+ public:
+  EmbeddedSession(Storage& storage, SessionOptions options) : storage_(storage), options_(std::move(options)) {}
+
+  std::optional<Table> execute(const Script& script, RowLimit limit, std::stop_token stop) override {
+    const std::vector<sql::Statement> statements = parse(script);
+    const auto last_query = std::ranges::find_if(statements.rbegin(), statements.rend(), sql::gives_rows);
+    Progress progress = resume(script);
+    for (; progress.statements_done < statements.size(); ++progress.statements_done) {
+      const sql::Statement& statement = statements[progress.statements_done];
+      const Fetch fetch = [&](Connection& connection, const std::string& query, const auto& columns) {
+        if (&statement == &*last_query) {
+          progress.result = read_table(connection, query, columns, limit, stop);
+        } else {
+          connection.read(query, columns, [](const Row&) { return true; }, stop);  // It may raise an error.
+        }
+      };
+      located(script, statement, [&] { run(statement, fetch, progress, stop); });
+    }
+    return std::move(progress.result);
+  }
+
+  std::optional<std::vector<Column>> describe(const Script& script) override {
+    const sql::Statement statement = parse_one(script);
+    if (!gives_rows(statement) && !std::holds_alternative<sql::Fault>(statement.body)) return std::nullopt;
+    return located(script, statement, [&] {
+      return public_columns(Storage::Lease(storage_)->directory.plan(statement, state_).plan.columns);
+    });
+  }
+
+  void fetch_arrow(const Script& script, const ArrowSink& sink, std::stop_token stop) override {
+    const sql::Statement statement = parse_one(script);
+    const Fetch fetch = [&](Connection& connection, const std::string& query, const auto& columns) {
+      connection.read_arrow(query, columns, sink, stop);
+    };
+    located(script, statement, [&] {
+      if (!gives_rows(statement) && !std::holds_alternative<sql::Fault>(statement.body))
+        throw Error("PARSE_SYNTAX_ERROR", "This is not a query.");
+      Progress progress;
+      run(statement, fetch, progress, stop);
+    });
+  }
+
+ private:
+  struct Progress {
+    std::uint64_t script_hash = 0;
+    std::size_t statements_done = 0;
+    std::optional<Table> result;
+    bool result_has_receipt = false;
+  };
+
+  Progress resume(const Script& script) {
+    if (options_.receipt_key.empty()) return {};
+    const std::uint64_t hash = stable_hash(script.text);
+    const Storage::Lease lease(storage_);
+    auto receipt = storage_.receipts.has(options_.receipt_key) ? Receipts::latest(lease->database, options_.receipt_key)
+                                                               : std::nullopt;
+    if (!receipt) return {hash};
+    if (receipt->script_hash != hash) {
+      throw Error("SCRIPT_CHANGED",
+                  "A part of this SQL had taken effect before it was interrupted, and its text has changed since.",
+                  script.origin, "Check the tables that it writes, then repair the task.");
+    }
+    state_ = std::move(receipt->session);
+    const bool has_result = receipt->result.has_value();
+    return {hash, receipt->statements_done, std::move(receipt->result), has_result};
+  }
+
+  // Locks can only be known from a plan, and the plan only holds under its locks, so this plans until the two agree.
+  void run(const sql::Statement& statement, const Fetch& fetch, Progress& progress, const std::stop_token& stop) {
+    const Storage::Lease lease(storage_);
+    std::optional<Locks::Held> held;
+    while (true) {
+      if (stop.stop_requested()) throw canceled();
+      auto [plan, version] = lease->directory.plan(statement, state_);
+      if (plan.writes()) {
+        if (options_.read_only)
+          throw Error("READ_ONLY", "This statement would change the warehouse, which is not allowed here.");
+        plan.uses.emplace(all_data, sql::Access::append);
+      }
+      const bool is_covered = plan.writes() && held && held->covers(plan.uses);
+      if (!is_covered) {
+        held.reset();
+        storage_.make_samples(lease, plan, stop);
+      }
+      if (!plan.writes()) {
+        if (read(lease, plan, version, fetch, stop)) return;
+        continue;
+      }
+      if (!is_covered) {
+        held.emplace(storage_.locks, plan.uses, stop);
+        // After a wait, current_timestamp must be later than that of the statement waited for.
+        if (held->had_to_wait() || lease->directory.has_changed_since(version)) continue;
+      }
+      write(lease, plan, progress, stop);
+      return;
+    }
+  }
+
+  // Reading takes no locks. Gives false if a table was replaced or dropped just after the plan was made.
+  bool read(const Storage::Lease& lease, const sql::Plan& plan, std::uint64_t version, const Fetch& fetch,
+            const std::stop_token& stop) {
+    Row values;
+    if (plan.query) {
+      const std::string query = lease->kernels.lower(plan.query);
+      Connection connection(lease->database);
+      try {
+        // DuckDB plans by the ranges of the stored values, so planning and running must see the same rows.
+        if (!plan.uses.empty()) connection.run("BEGIN");
+        if (plan.change_session) {
+          connection.read(
+              query, plan.columns,
+              [&](const Row& row) {
+                values = row;
+                return false;
+              },
+              stop);
+        } else {
+          fetch(connection, query, plan.columns);
+        }
+      } catch (const Error& error) {
+        if (error.problem().code == table_vanished && lease->directory.has_changed_since(version)) return false;
+        throw;
+      }
+    }
+    if (plan.change_session) plan.change_session(state_, values);
+    return true;
+  }
+
+  void write(const Storage::Lease& lease, const sql::Plan& plan, Progress& progress, const std::stop_token& stop) {
+    std::vector<std::string> steps;
+    steps.reserve(plan.steps.size());
+    for (const sql::TermPtr& step : plan.steps) steps.push_back(lease->kernels.lower(step));
+    Connection connection(lease->database);
+    connection.run("BEGIN");
+    for (const std::string& step : steps) connection.run(step, stop);
+    if (stop.stop_requested()) throw canceled();
+    if (!options_.receipt_key.empty()) {
+      storage_.receipts.add(connection, options_.receipt_key,
+                            {progress.script_hash, progress.statements_done + 1, state_,
+                             progress.result_has_receipt ? std::nullopt : progress.result});
+      progress.result_has_receipt = progress.result.has_value();
+    }
+    lease->directory.commit(connection, plan);
+  }
+
+  Storage& storage_;
+  const SessionOptions options_;
+  sql::SessionState state_;
+};
+
+}  // namespace
+
+std::unique_ptr<Session> make_session(Storage& storage, SessionOptions options) {
+  return std::make_unique<EmbeddedSession>(storage, std::move(options));
+}
+
+}  // namespace rowcall::warehouse

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "warehouse/storage.h"
+
+namespace rowcall::warehouse {
+
+std::unique_ptr<Session> make_session(Storage& storage, SessionOptions options);
+
+}  // namespace rowcall::warehouse

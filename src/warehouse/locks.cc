@@ -1,0 +1,47 @@
+#include "warehouse/locks.h"
+
+#include <algorithm>
+
+#include "warehouse/duckdb/failure.h"
+
+namespace rowcall::warehouse {
+
+using sql::Access;
+
+Locks::Held::Held(Locks& locks, sql::Uses uses, const std::stop_token& stop) : locks_(locks), uses_(std::move(uses)) {
+  std::unique_lock lock(locks.mutex_);
+  for (const Held* earlier : locks.queue_) blockers_ += conflicts_with(*earlier) ? 1 : 0;
+  place_ = locks.queue_.insert(locks.queue_.end(), this);
+  had_to_wait_ = blockers_ > 0;
+  if (unblocked_.wait(lock, stop, [&] { return blockers_ == 0; })) return;
+  leave();
+  throw canceled();
+}
+
+Locks::Held::~Held() {
+  const std::scoped_lock lock(locks_.mutex_);
+  leave();
+}
+
+bool Locks::Held::covers(const sql::Uses& uses) const {
+  return std::ranges::all_of(uses, [&](const auto& use) {
+    const auto held = uses_.find(use.first);
+    return held != uses_.end() && (held->second == use.second || held->second == Access::exclusive);
+  });
+}
+
+bool Locks::Held::conflicts_with(const Held& other) const {
+  return std::ranges::any_of(uses_, [&](const auto& use) {
+    const auto theirs = other.uses_.find(use.first);
+    return theirs != other.uses_.end() && (theirs->second != use.second || use.second == Access::exclusive);
+  });
+}
+
+void Locks::Held::leave() {
+  for (auto later = locks_.queue_.erase(place_); later != locks_.queue_.end(); ++later) {
+    Held& waiter = **later;
+    if (waiter.blockers_ > 0 && conflicts_with(waiter) && --waiter.blockers_ == 0) waiter.unblocked_.notify_one();
+  }
+}
+
+}  // namespace rowcall::warehouse

@@ -1,0 +1,81 @@
+#include "warehouse/receipts.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/terms/lowering.h"
+#include "warehouse/stored_forms.h"
+
+namespace rowcall::warehouse {
+
+using sql::Kind;
+using sql::lower_string;
+
+void Receipts::create(Connection& connection) {
+  connection.run(
+      "CREATE TABLE receipts (key VARCHAR, script_hash BIGINT, statements_done BIGINT, session VARCHAR, result "
+      "VARCHAR)");
+}
+
+void Receipts::load(const Database& database) {
+  std::unordered_set<std::string> stored;
+  Connection(database).read("SELECT key FROM receipts", {{"", Kind::string}}, [&](const auto& row) {
+    stored.insert(row[0].text);
+    return true;
+  });
+  const std::scoped_lock lock(mutex_);
+  keys_ = std::move(stored);
+}
+
+std::size_t Receipts::key_count() const {
+  const std::scoped_lock lock(mutex_);
+  return keys_.size();
+}
+
+std::vector<std::string> Receipts::keys() const {
+  const std::scoped_lock lock(mutex_);
+  return {keys_.begin(), keys_.end()};
+}
+
+bool Receipts::has(const std::string& key) const {
+  const std::scoped_lock lock(mutex_);
+  return keys_.contains(key);
+}
+
+std::optional<Receipt> Receipts::latest(const Database& database, const std::string& key) {
+  std::optional<Receipt> found;
+  Connection(database).read(fmt::format("SELECT script_hash, statements_done, session, max(result) OVER () FROM "
+                                        "receipts WHERE key = {} ORDER BY statements_done DESC LIMIT 1",
+                                        lower_string(key)),
+                            {{"", Kind::int64}, {"", Kind::int64}, {"", Kind::string}, {"", Kind::string}},
+                            [&](const std::vector<sql::Value>& row) {
+                              found = {static_cast<std::uint64_t>(row[0].integer),
+                                       static_cast<std::size_t>(row[1].integer), read_session(row[2].text)};
+                              if (!row[3].is_null) found->result = read_table(row[3].text);
+                              return false;
+                            });
+  return found;
+}
+
+void Receipts::add(Connection& connection, const std::string& key, const Receipt& receipt) {
+  connection.run(fmt::format("INSERT INTO receipts VALUES ({}, {}, {}, {}, {})", lower_string(key),
+                             static_cast<std::int64_t>(receipt.script_hash), receipt.statements_done,
+                             lower_string(stored_form(receipt.session)),
+                             receipt.result ? lower_string(stored_form(*receipt.result)) : "NULL"));
+  const std::scoped_lock lock(mutex_);
+  keys_.insert(key);
+}
+
+void Receipts::forget(const Database& database, const std::vector<std::string>& keys) {
+  if (keys.empty()) return;
+  // One string is far quicker for DuckDB to read than thousands.
+  std::vector<std::string> encoded;
+  encoded.reserve(keys.size());
+  for (const std::string& key : keys) encoded.push_back(sql::to_hex(key));
+  Connection(database).run(fmt::format(
+      "DELETE FROM receipts WHERE hex(key) IN (SELECT unnest(string_split('{}', ' ')))", join(encoded, " ")));
+  const std::scoped_lock lock(mutex_);
+  for (const std::string& key : keys) keys_.erase(key);
+}
+
+}  // namespace rowcall::warehouse

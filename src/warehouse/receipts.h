@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "sql/catalog.h"
+#include "warehouse/duckdb/database.h"
+
+namespace rowcall::warehouse {
+
+// How far a script had come when one of its writing statements committed: all that is needed to go on from there.
+struct Receipt {
+  std::uint64_t script_hash;
+  std::size_t statements_done;
+  sql::SessionState session;
+  std::optional<Table> result;  // The script's, in the first receipt after its last query.
+};
+
+// The keys are held in memory, so that a script that has no receipt costs no query.
+class Receipts {
+ public:
+  static void create(Connection& connection);
+  void load(const Database& database);
+
+  std::size_t key_count() const;
+  std::vector<std::string> keys() const;
+  bool has(const std::string& key) const;
+
+  // With the result, whichever receipt holds it.
+  static std::optional<Receipt> latest(const Database& database, const std::string& key);
+  // Inside the statement's transaction.
+  void add(Connection& connection, const std::string& key, const Receipt& receipt);
+  void forget(const Database& database, const std::vector<std::string>& keys);
+
+ private:
+  mutable std::mutex mutex_;
+  std::unordered_set<std::string> keys_;  // Also those whose transaction then failed, which does no harm.
+};
+
+}  // namespace rowcall::warehouse

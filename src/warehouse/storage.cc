@@ -1,0 +1,101 @@
+#include "warehouse/storage.h"
+
+#include <fmt/format.h>
+
+#include "warehouse/duckdb/provided.h"
+#include "warehouse/folder.h"
+#include "warehouse/samples.h"
+
+namespace rowcall::warehouse {
+namespace {
+
+using sql::Object;
+using sql::ObjectKind;
+
+const sql::Path sample_path{"samples", "wanderbricks", "properties"};
+constexpr const char* sample_storage = "sample_properties";
+
+Object table_of(const ProvidedTable& table, sql::Path path, std::string storage) {
+  Object object{.kind = ObjectKind::table, .path = std::move(path), .storage = std::move(storage)};
+  for (const sql::Field& field : typed_columns(table)) object.columns.push_back({field.name, field.type});
+  return object;
+}
+
+// The sample's rows come from the first provided table, and those of `system.rowcall` from the rest.
+std::vector<sql::ObjectPtr> built_in_objects(const std::vector<ProvidedTable>& provided) {
+  std::vector<Object> objects{{ObjectKind::catalog, {"samples"}},
+                              {ObjectKind::schema, {"samples", "default"}},
+                              {ObjectKind::schema, {"samples", "wanderbricks"}},
+                              {ObjectKind::catalog, {"system"}},
+                              {ObjectKind::schema, {"system", "default"}},
+                              {ObjectKind::schema, {"system", "rowcall"}},
+                              table_of(provided[0], sample_path, sample_storage)};
+  for (std::size_t i = 1; i < provided.size(); ++i) {
+    objects.push_back(table_of(provided[i], {"system", "rowcall", provided[i].name}, std::to_string(i)));
+    objects.back().is_provided = true;
+  }
+  std::vector<sql::ObjectPtr> shared;
+  for (Object& object : objects) {
+    object.is_read_only = true;
+    shared.push_back(std::make_shared<const Object>(std::move(object)));
+  }
+  return shared;
+}
+
+std::vector<ProvidedTable> after_samples(std::vector<ProvidedTable> provided) {
+  provided.insert(provided.begin(), sample_properties());
+  return provided;
+}
+
+bool works(const Database& database, const std::string& sql) {
+  try {
+    Connection(database).run(sql);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+Storage::Open::Open(const fs::path& folder, const std::vector<ProvidedTable>& provided)
+    : database(prepare_folder(folder)), directory(database, built_in_objects(provided)) {
+  register_provided_tables(database, provided);
+}
+
+Storage::Lease::Lease(Storage& storage) : storage_(storage), lock_(storage.opening_) {
+  const auto is_usable = [&] { return storage.open_ && !storage.open_->is_broken; };
+  while (!is_usable()) {
+    lock_.unlock();
+    if (const std::unique_lock alone(storage.opening_); !is_usable()) storage.open();
+    lock_.lock();
+  }
+}
+
+Storage::Lease::~Lease() {
+  Open& open = *storage_.open_;
+  if (std::uncaught_exceptions() > exceptions_ && !works(open.database, "FROM objects LIMIT 0")) open.is_broken = true;
+}
+
+Storage::Storage(fs::path warehouse_folder, std::vector<ProvidedTable> provided)
+    : folder(std::move(warehouse_folder)), provided_(after_samples(std::move(provided))) {
+  open();
+}
+
+void Storage::open() {
+  open_.reset();
+  auto opened = std::make_unique<Open>(folder, provided_);
+  receipts.load(opened->database);
+  open_ = std::move(opened);
+}
+
+void Storage::make_samples(const Lease& lease, const sql::Plan& plan, const std::stop_token& stop) {
+  if (lease->has_samples || !plan.uses.contains(sample_path)) return;
+  const Locks::Held held(locks, {{all_data, sql::Access::append}, {sample_path, sql::Access::exclusive}}, stop);
+  if (lease->has_samples) return;
+  Connection(lease->database)
+      .run(fmt::format("CREATE TABLE IF NOT EXISTS {} AS FROM provided(0, NULL)", sample_storage), stop);
+  lease->has_samples = true;
+}
+
+}  // namespace rowcall::warehouse

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
+#include <vector>
+
+#include "warehouse/directory.h"
+#include "warehouse/duckdb/kernels.h"
+#include "warehouse/locks.h"
+#include "warehouse/receipts.h"
+#include "warehouse/warehouse.h"
+
+namespace rowcall::warehouse {
+
+// Writing statements share this lock, and a backup keeps them out. No user's object has its name.
+inline const sql::Path all_data{"."};
+
+// What the sessions of one warehouse share.
+class Storage {
+ public:
+  // One opening of the database.
+  struct Open {
+    Open(const fs::path& folder, const std::vector<ProvidedTable>& provided);
+
+    Database database;
+    Kernels kernels{database};
+    Directory directory;
+    std::atomic<bool> has_samples = false;
+    std::atomic<bool> is_broken = false;
+  };
+
+  // Keeps the database open. After a failure such as a full disk DuckDB refuses all work, so the next lease opens
+  // it again, as after a crash. A thread holds one lease at a time.
+  class Lease {
+   public:
+    explicit Lease(Storage& storage);
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+    ~Lease();
+
+    Open* operator->() const { return storage_.open_.get(); }
+
+   private:
+    Storage& storage_;
+    std::shared_lock<std::shared_mutex> lock_;
+    int exceptions_ = std::uncaught_exceptions();
+  };
+
+  Storage(fs::path warehouse_folder, std::vector<ProvidedTable> provided);
+
+  // Fills the sample tables that the plan reads, if this is their first use. Call it with no lock held.
+  void make_samples(const Lease& lease, const sql::Plan& plan, const std::stop_token& stop);
+
+  const fs::path folder;
+  Locks locks;
+  Receipts receipts;
+
+ private:
+  void open();
+
+  const std::vector<ProvidedTable> provided_;
+  std::shared_mutex opening_;
+  std::unique_ptr<Open> open_;
+};
+
+}  // namespace rowcall::warehouse
