@@ -1,0 +1,74 @@
+#include "model/report.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/text.h"
+
+namespace rowcall::model {
+
+void Report::add(Problem problem) {
+  std::size_t& count = problem.severity == Severity::error ? errors_ : warnings_;
+  if (count > problems_max) return;
+  if (!summaries_.insert(summarize(problem)).second) {
+    // The same fault may be harmless to one reader and fatal to another.
+    if (problem.severity != Severity::error) return;
+    for (Problem& known : problems_) {
+      if (known.severity == Severity::warning && known.place == problem.place && known.message == problem.message) {
+        known = problem;
+        ++errors_;
+      }
+    }
+    return;
+  }
+  if (++count <= problems_max) problems_.push_back(std::move(problem));
+}
+
+void Report::error(Spot spot, std::string code, std::string message, std::string hint) {
+  if (errors_ <= problems_max) add(problem_at(spot, std::move(code), std::move(message), std::move(hint)));
+}
+
+void Report::warn(Spot spot, std::string code, std::string message, std::string hint) {
+  if (warnings_ > problems_max) return;
+  add(problem_at(spot, std::move(code), std::move(message), std::move(hint), Severity::warning));
+}
+
+void Report::not_portable(Spot spot, std::string code, std::string message, std::string hint) {
+  (this->*(strict_ ? &Report::error : &Report::warn))(spot, std::move(code), std::move(message), std::move(hint));
+}
+
+void Report::ignore(std::string_view name, Spot spot) {
+  if (ignored_.empty()) first_ignored_ = spot.place();
+  if (!ignored_.contains(name)) ignored_.emplace(name);
+}
+
+std::string Report::suggestion(std::string_view name, const std::vector<std::string>& names) {
+  constexpr std::size_t listed_max = 12;
+  if (const std::optional<std::string> found = closest(name, names)) return fmt::format("did you mean '{}'?", *found);
+  return names.empty() || names.size() > listed_max ? "" : "choose from: " + join(names, ", ");
+}
+
+std::vector<Problem> Report::problems() const {
+  std::vector<Problem> sorted = problems_;
+  std::ranges::stable_sort(sorted, {}, [](const Problem& problem) {
+    return std::tie(problem.place.file, problem.place.line, problem.place.column);
+  });
+  if (errors_ > problems_max || warnings_ > problems_max) {
+    sorted.push_back({.code = "TOO_MANY_PROBLEMS",
+                      .message = fmt::format("only the first {} errors and warnings are shown, and there are more",
+                                             with_commas(problems_max)),
+                      .severity = Severity::warning});
+  }
+  if (!ignored_.empty()) {
+    sorted.push_back({.code = "IGNORED_SETTINGS",
+                      .message = fmt::format("accepted, but ignored here: {}", fmt::join(ignored_, ", ")),
+                      .place = first_ignored_,
+                      .severity = Severity::warning});
+  }
+  return sorted;
+}
+
+}  // namespace rowcall::model
