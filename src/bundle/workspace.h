@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,5 +29,8 @@ class Workspace {
  private:
   fs::path folder_;
 };
+
+// The file at `path`, or the notebook there whose extension the path leaves out.
+std::optional<fs::path> find_notebook(const fs::path& path);
 
 }  // namespace rowcall::bundle

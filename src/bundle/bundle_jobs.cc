@@ -1,0 +1,142 @@
+#include "bundle/bundle_jobs.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "bundle/facts.h"
+#include "bundle/job_surroundings.h"
+#include "bundle/merge.h"
+#include "bundle/paths.h"
+#include "bundle/presets.h"
+#include "bundle/substitution.h"
+#include "model/fields.h"
+
+namespace rowcall::bundle {
+namespace {
+
+using model::Node;
+using JobIds = std::map<std::string, model::JobId>;
+
+Node look_up(const Node& lookup, const Node& jobs, const JobIds& ids, HomeObjects& home, model::Report& report) {
+  const Node* kind = lookup.is_map() && lookup.children.size() == 1 ? &lookup.children.front() : nullptr;
+  if (kind != nullptr && kind->gap) return *kind;
+  if (kind == nullptr || !kind->is_scalar()) {
+    const Problem problem = problem_at(lookup.spot, "INVALID_VALUE", "a lookup must name one object",
+                                       "for example: lookup: {warehouse: Shared}");
+    report.add(problem);
+    return Node::of_gap(problem, lookup.spot);
+  }
+  if (kind->key == "warehouse") return Node::of_text("default", kind->spot);
+  if (kind->key == "query") {
+    if (const auto query = home.find_query(kind->text)) return Node::of_text(query->id, kind->spot);
+  } else if (kind->key == "job") {
+    const auto own = std::ranges::find(jobs.children, kind->text, [](const Node& job) { return job["name"].text; });
+    const auto id = own != jobs.children.end() ? ids.at(own->key) : home.find_job(kind->text);
+    if (id) return Node::of_integer(*id, kind->spot);
+  }
+  return Node::of_gap(
+      problem_at(kind->spot, "LOOKUP_FAILED", fmt::format("there is no {} '{}' here to look up", kind->key, kind->text),
+                 "give the variable a value with --var", Severity::warning),
+      kind->spot);
+}
+
+std::vector<model::Artifact> read_artifacts(Configuration& configuration, model::Report& report) {
+  model::Fields fields(report);
+  std::vector<model::Artifact> artifacts;
+  for (Node& artifact : fields.members(configuration.root.find("artifacts"))) {
+    if (artifact.is_null() || fields.map(&artifact) == nullptr) continue;
+    fields.check_names(artifact, {"type", "path", "build", "files"}, {"executable", "dynamic_version"});
+    const Node* path = fields.text(artifact.find("path"));
+    const Node* build = fields.text(artifact.find("build"));
+    const std::string& type = artifact["type"].text;
+    if (!type.empty() && type != "whl") report.ignore(type + " artifacts", artifact.name_spot());
+    // With `files` and no command, the wheel is already built.
+    if (build != nullptr ? !type.empty() && type != "whl" : type != "whl" || artifact.find("files") != nullptr)
+      continue;
+    const fs::path folder = configuration.folder();
+    artifacts.push_back({(path != nullptr ? tidy(folder_of(*path, folder) / path->text) : folder).string(),
+                         build != nullptr ? build->text : ""});
+  }
+  return artifacts;
+}
+
+// Resolves the jobs in `wanted`, and adds to it the jobs that they start.
+void resolve_with_children(std::vector<Node*>& wanted, const std::map<model::JobId, Node*>& jobs,
+                           Substitution& substitution) {
+  std::set<Node*> seen(wanted.begin(), wanted.end());
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    Node& job = *wanted[i];
+    substitution.resolve(job);
+    for (const Node& task : job["tasks"].children) {
+      for (const Node* caller : {&task, &task["for_each_task"]["task"]}) {
+        const auto child = jobs.find(parse_integer((*caller)["run_job_task"]["job_id"].text).value_or(0));
+        if (child != jobs.end() && seen.insert(child->second).second) wanted.push_back(child->second);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+JobIds job_ids(const Configuration& configuration) {
+  const Node& name = configuration.root["bundle"]["name"];
+  const std::string bundle = name.is_scalar() ? name.text : configuration.file.string();
+  const Node& jobs = configuration.root["resources"]["jobs"];
+  JobIds ids;
+  if (!jobs.is_map()) return ids;
+  for (const Node& job : jobs.children) {
+    ids[job.key] = job_id_of(fmt::format("bundle\n{}\n{}\n{}", bundle, configuration.target, job.key));
+  }
+  return ids;
+}
+
+model::JobSet read_jobs(Configuration& configuration, const std::vector<std::string>& keys,
+                        const LoopPolicies& policies, HomeObjects& home, model::Report& report) {
+  const JobIds ids = job_ids(configuration);
+  Node facts = gather_facts(configuration);
+  Node& root = configuration.root;
+  Node& settings = root.member("resources").member("jobs");
+  if (!settings.is_map()) return {};
+
+  Layout layout{.folder = configuration.folder(), .is_bundle = true, .files_folder = files_folder(configuration)};
+  std::map<model::JobId, Node*> by_id;
+  Node& deployed = facts.member("resources").member("jobs");
+  deployed.kind = Node::Kind::map;
+  for (Node& job : settings.children) {
+    const model::JobId id = ids.at(job.key);
+    by_id[id] = &job;
+    layout.job_ids.insert(id);
+    deployed.children.emplace_back(Node{.key = job.key}).member("id").set_value(Node::of_integer(id));
+  }
+  std::vector<Node*> wanted;
+  wanted.reserve(keys.size());
+  for (const std::string& key : keys) wanted.push_back(by_id.at(ids.at(key)));
+
+  Substitution substitution(
+      root, facts, [&](const Node& lookup) { return look_up(lookup, settings, ids, home, report); }, report);
+  for (const char* section : {"bundle", "presets", "artifacts"}) {
+    if (Node* found = root.find(section)) substitution.resolve(*found);
+  }
+  Node deployed_path = Node::of_text("${workspace.root_path}/files");
+  substitution.resolve(deployed_path);
+  resolve_with_children(wanted, by_id, substitution);
+
+  layout.deployed_path = tidy(deployed_path.text);
+  layout.artifacts = read_artifacts(configuration, report);
+  const Presets presets(root, report);
+  JobSurroundings surroundings(std::move(layout), home, report);
+  model::JobSet jobs;
+  for (Node* each : wanted) {
+    merge_job_lists(*each, report);
+    presets.apply(*each);
+    model::Job job = model::read_job(*each, surroundings, report);
+    job.key = each->key;
+    job.id = ids.at(job.key);
+    policies.apply(job);
+    jobs[ids.at(each->key)] = std::make_shared<const model::Job>(std::move(job));
+  }
+  return jobs;
+}
+
+}  // namespace rowcall::bundle

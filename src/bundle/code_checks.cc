@@ -1,0 +1,126 @@
+#include "bundle/code_checks.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include "base/limits.h"
+#include "bundle/code_needs.h"
+#include "sql/source.h"
+
+namespace rowcall::bundle {
+namespace {
+
+using Names = std::set<std::string, std::less<>>;
+
+void add_names(const TextMap& parameters, Names& names) {
+  for (const auto& [name, value] : parameters) names.insert(name);
+}
+
+// The job parameters that each job may have in a run: its own, and those that its parents pass down.
+std::map<model::JobId, Names> job_parameters(const model::JobSet& jobs, const TextMap& given) {
+  std::map<model::JobId, Names> names;
+  for (const auto& [id, job] : jobs) {
+    add_names(job->parameters, names[id]);
+    add_names(given, names[id]);
+  }
+  for (int level = 0; level < limits::child_job_depth; ++level) {
+    for (const auto& [id, job] : jobs) {
+      for (const model::Task& task : job->tasks) {
+        const auto* call = std::get_if<model::RunJobTask>(&task.body().action);
+        if (call == nullptr || call->job_id == id) continue;
+        add_names(call->parameters, names[call->job_id]);
+        names[call->job_id].insert(names[id].begin(), names[id].end());
+      }
+    }
+  }
+  return names;
+}
+
+class CodeChecker {
+ public:
+  CodeChecker(const Request& request, const Documents& documents, model::Report& report)
+      : request_(request), documents_(documents), report_(report) {}
+
+  void check(const model::Task& task, const Names& from_job) {
+    const model::Task& body = task.body();
+    if (const auto* sql = std::get_if<model::SqlTask>(&body.action)) {
+      check(task, sql->code, needs_of(sql->code, false), sql->parameters, from_job);
+    } else if (const auto* notebook = std::get_if<model::NotebookTask>(&body.action)) {
+      check(task, notebook->code, needs_of(notebook->code, true), notebook->parameters, from_job);
+    }
+  }
+
+ private:
+  const CodeNeeds& needs_of(const model::Code& code, bool is_notebook) {
+    const auto [known, is_new] = needs_[is_notebook ? 1 : 0].try_emplace(to_string(code.origin));
+    if (!is_new || code.text.empty()) return known->second;
+    try {
+      known->second = is_notebook ? needs_of_notebook(model::parse_notebook(code)) : needs_of_sql(code);
+    } catch (const Error& error) {
+      report_.add(error.problem());
+    }
+    return known->second;
+  }
+
+  void check(const model::Task& task, const model::Code& code, const CodeNeeds& found, const TextMap& own,
+             const Names& from_job) {
+    for (const Need& need : found.needs) {
+      if (own.contains(need.name) || from_job.contains(need.name) || report_.is_full(Severity::warning)) continue;
+      const bool has_default = found.declared.contains(need.name);
+      // A run warns of a default in a loop by itself, and only if it really is used.
+      if (has_default ? task.loop() == nullptr || request_.needs_one_job : found.declares_others) continue;
+      const std::string& key = task.body().key;
+      const std::string hint = report_.suggest(need.name, [&] {
+        Names passed = from_job;
+        add_names(own, passed);
+        return std::vector(passed.begin(), passed.end());
+      });
+      Problem problem{
+          has_default ? "WIDGET_DEFAULT_IN_LOOP" : "UNBOUND_PARAMETER",
+          has_default ? fmt::format("task '{}' does not pass the widget '{}', so every iteration gets its default", key,
+                                    need.name)
+          : need.is_marker ? fmt::format("nothing passes :{} to task '{}'", need.name, key)
+                           : fmt::format("nothing passes the widget '{}' to task '{}'", need.name, key),
+          need.place,
+          hint.starts_with("did you mean")
+              ? hint
+              : fmt::format("add '{}' to the parameters of the task at {}", need.name, to_string(task.body().place)),
+          {},
+          Severity::warning};
+      add_excerpt(problem, code, need.name);
+      report_.add(std::move(problem));
+    }
+  }
+
+  void add_excerpt(Problem& problem, const model::Code& code, const std::string& name) const {
+    Place& place = problem.place;
+    if (place.file != code.origin.file) return;  // A cell of an .ipynb.
+    const bool is_whole_file = code.origin.line == 1 && code.origin.column == 1;
+    problem.excerpt = is_whole_file ? line_at(code.text, place.line) : documents_.line(place);
+    // The column leaves out what the file has before the code: a MAGIC prefix, indentation or escapes.
+    const std::size_t from = first_characters(problem.excerpt, std::max(place.column - 1, 0)).size();
+    std::size_t at = problem.excerpt.find(name, from);
+    if (at == std::string::npos) return;
+    if (at > from && problem.excerpt[at - 1] == ':') --at;
+    place.column = sql::advance({"", 1, 1}, std::string_view(problem.excerpt).substr(0, at)).column;
+  }
+
+  const Request& request_;
+  const Documents& documents_;
+  model::Report& report_;
+  std::unordered_map<std::string, CodeNeeds> needs_[2];  // By origin: of SQL, and of notebooks.
+};
+
+}  // namespace
+
+void check_code(const model::JobSet& jobs, const Request& request, const Documents& documents, model::Report& report) {
+  const std::map<model::JobId, Names> parameters = job_parameters(jobs, request.parameters);
+  CodeChecker checker(request, documents, report);
+  for (const auto& [id, job] : jobs) {
+    for (const model::Task& task : job->tasks) checker.check(task, parameters.at(id));
+  }
+}
+
+}  // namespace rowcall::bundle

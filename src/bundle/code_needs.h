@@ -1,0 +1,27 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/notebook.h"
+
+// The parameters that code asks for, as far as its tokens show.
+namespace rowcall::bundle {
+
+struct Need {
+  std::string name;
+  Place place;
+  bool is_marker = false;  // :name in SQL, rather than a widget that Python reads.
+};
+
+struct CodeNeeds {
+  std::vector<Need> needs;         // The first use of each name.
+  std::set<std::string> declared;  // Widgets with a default.
+  bool declares_others = false;    // By %run, or under computed names.
+};
+
+CodeNeeds needs_of_sql(const model::Code& code);
+CodeNeeds needs_of_notebook(const std::vector<model::Cell>& cells);
+
+}  // namespace rowcall::bundle

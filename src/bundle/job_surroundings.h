@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+
+#include "bundle/load.h"
+#include "model/settings.h"
+
+namespace rowcall::bundle {
+
+// Where a job's files are.
+struct Layout {
+  fs::path folder;  // Of databricks.yml, or of the job file.
+  bool is_bundle = false;
+  fs::path files_folder;   // What a bundle would upload,
+  fs::path deployed_path;  // and where to.
+  std::vector<model::Artifact> artifacts;
+  std::set<model::JobId> job_ids;
+};
+
+// Finds what jobs name, on this machine and in the home. Each file is read once.
+class JobSurroundings final : public model::Surroundings {
+ public:
+  JobSurroundings(Layout layout, HomeObjects& home, model::Report& report)
+      : layout_(std::move(layout)), home_(home), report_(report) {}
+
+  model::NotebookTask notebook(const model::Node& path, bool in_git) override;
+  model::Code sql_file(const model::Node& path, bool in_git) override;
+  std::string script(const model::Node& path, bool in_git) override;
+  model::Code saved_query(const model::Node& id) override;
+  model::JobId job(const model::Node& id) override;
+  void add_library(const model::Node& library, Library kind, model::Libraries& libraries) override;
+
+ private:
+  struct File {
+    model::Code code;
+    bool is_notebook = false;
+  };
+  struct Found {
+    const File* file = nullptr;
+    std::string reported_path;
+    std::string objection;  // Why a bundle with this path would not deploy.
+  };
+
+  const Found& find(const model::Node& path, bool in_git, bool wants_notebook);
+  Found search(const model::Node& path, bool in_git, bool wants_notebook);
+  std::vector<fs::path> places_of(std::string_view path, const model::Node& setting, bool in_git) const;
+  const File& read(const fs::path& file);
+  model::Code copy(const model::Code& code);
+  void add_builds(const fs::path& wheel, model::Libraries& libraries) const;
+  Error elsewhere(std::string code, std::string message, std::string hint) const;
+
+  Layout layout_;
+  HomeObjects& home_;
+  model::Report& report_;
+  std::map<std::tuple<const model::Source*, std::string, bool, bool>, Found> found_;
+  std::map<std::string, File> files_;
+  std::size_t code_bytes_ = 0;
+};
+
+}  // namespace rowcall::bundle

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/document.h"
+#include "model/report.h"
+
+namespace rowcall::bundle {
+
+// What a target's `mode` and `presets` do to each of its jobs.
+class Presets {
+ public:
+  // `root` is the configuration, with those settings resolved.
+  Presets(model::Node& root, model::Report& report);
+
+  void apply(model::Node& job) const;
+
+ private:
+  std::string name_prefix_;
+  model::Node tags_;
+  std::optional<std::int64_t> max_concurrent_runs_;
+  bool pauses_triggers_ = false;
+};
+
+}  // namespace rowcall::bundle
