@@ -15,7 +15,7 @@ std::string variable(const Invocation& invocation, std::string_view name) {
 
 std::string shell_word(const std::string& text) {
   const auto is_plain = [](unsigned char byte) {
-    return std::isalnum(byte) || std::string_view("/._-").find(byte) < 4;
+    return std::isalnum(byte) || byte == '_' || (byte >= '-' && byte <= '/');
   };
   if (std::ranges::all_of(text, is_plain)) return text;
   return "'" + join(split(text, '\''), R"('\'')") + "'";

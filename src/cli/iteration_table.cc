@@ -53,13 +53,13 @@ void print_row_changes(Console& console, const std::vector<store::RowChange>& ch
   console.out(fmt::format("Rows: {} added, {} changed, {} removed\n", with_commas(added),
                           with_commas(std::ssize(changes) - added - removed), with_commas(removed)));
   if (changes.empty()) return;
-  constexpr std::size_t changes_shown = 50;
+  constexpr std::ptrdiff_t changes_shown = 50;
   TextTable table(console, {{"#", Look::number}, {"change"}, {"row"}, {"was"}});
-  for (const store::RowChange& change : std::span(changes).first(std::min(changes.size(), changes_shown))) {
+  for (const store::RowChange& change : std::span(changes).first(std::min(std::ssize(changes), changes_shown))) {
     table.add({std::to_string(change.index), change.kind(), change.after.value_or(""), change.before.value_or("")});
   }
   table.finish();
-  if (changes.size() > changes_shown) {
+  if (std::ssize(changes) > changes_shown) {
     console.out(fmt::format("and {} more; --json has them all\n", with_commas(std::ssize(changes) - changes_shown)));
   }
 }

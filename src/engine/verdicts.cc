@@ -13,14 +13,14 @@ std::optional<Verdict> judge_run_if(model::RunIf rule, const std::vector<State>&
   if (std::ranges::count(dependencies, State::disabled) > 0) {
     return Verdict{State::disabled, "An upstream task is disabled."};
   }
-  const Verdict excluded{State::excluded, "Its conditions for running were not met."};
+  Verdict excluded{State::excluded, "Its conditions for running were not met."};
   if (std::ranges::all_of(dependencies, is_excluded)) return excluded;
 
   const bool any_short = std::ranges::any_of(dependencies, fell_short);
   const bool all_short = std::ranges::all_of(dependencies, fell_short);
-  const Verdict upstream = std::ranges::any_of(dependencies, is_failure)
-                               ? Verdict{State::upstream_failed, "An upstream task failed."}
-                               : Verdict{State::upstream_canceled, "An upstream task was cancelled."};
+  Verdict upstream = std::ranges::any_of(dependencies, is_failure)
+                         ? Verdict{State::upstream_failed, "An upstream task failed."}
+                         : Verdict{State::upstream_canceled, "An upstream task was cancelled."};
   switch (rule) {
     case model::RunIf::all_success:
       if (any_short) return upstream;

@@ -38,7 +38,7 @@ TEST(RunIf, GivesEachRulesResult) {
 }
 
 TEST(RunIf, RulesKeepTheirRelationsForAnyDependencies) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must replay.
   for (int round = 0; round < 5000; ++round) {
     std::vector<State> states(1 + random() % 4);
     for (State& state : states) state = static_cast<State>(static_cast<int>(State::success) + random() % 9);
