@@ -65,9 +65,9 @@ def test_an_error_in_a_jupyter_file_names_its_cell_and_line(rowcall):
     path = rowcall.write(
         "work.ipynb", jupyter(("code", "def f():\n    return 1 / 0"), ("markdown", "x"), ("code", "f()"))
     )
-    run = rowcall("run", rowcall.job([notebook_task("work", path)]), status=1)
-    assert "work.ipynb:cell 1:2" in run.stdout + run.stderr
+    rowcall("run", rowcall.job([notebook_task("work", path)]), status=1)
     logs = rowcall("logs", 1, "work").stdout
+    assert 'work.ipynb:cell 1", line 2' in logs
     assert 'work.ipynb:cell 3", line 1' in logs and "return 1 / 0" in logs
 
 
@@ -78,7 +78,10 @@ from pyspark.sql.functions import col
 display(spark.sql("SELECT :v AS v", args={"v": v}).filter(col("v") == v))
 dbutils.notebook.exit(v)"""
     nested = notebook_task("work", rowcall.notebook("work.py", source), {"v": "{{input.v}}"})
-    run = rowcall.json("run", rowcall.job([loop([{"v": value} for value in values], nested, concurrency=3)]))
+    rowcall("sql", "CREATE TABLE control (n INT, v STRING)")
+    for n, value in enumerate(values):
+        rowcall("sql", f"INSERT INTO control VALUES ({n}, :v)", "--param", f"v={value}")
+    run = rowcall.json("run", rowcall.job(lookup_and_loop("SELECT v FROM control ORDER BY n", nested, concurrency=3)))
     outputs = [each["output"] for each in rowcall.iterations(run)]
     assert [(each["rows"], each["result"]) for each in outputs] == [([{"v": value}], value) for value in values]
 

@@ -1,4 +1,4 @@
-"""Runs the cases on Apache Spark. With Java 21 on PATH: TZ=UTC ./dev exec python tests/dataframes/record.py"""
+"""Runs the cases on Apache Spark. With Java 17 or 21 on PATH: TZ=UTC ./dev exec python tests/dataframes/record.py"""
 
 import json
 from pathlib import Path

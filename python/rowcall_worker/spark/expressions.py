@@ -29,7 +29,7 @@ _NAME_PART = r"`(?:[^`]|``)*`|[^`.]+"
 _EPOCH = datetime.datetime(1970, 1, 1)
 
 
-def value_of(expression: proto.Expression) -> Value:
+def value_of(expression: proto.Expression, is_argument: bool = True) -> Value:
     """A literal, for binding."""
     if not expression.HasField("literal"):
         raise errors.unsupported("a list or a Column as a value in spark.sql's args")
@@ -41,11 +41,11 @@ def value_of(expression: proto.Expression) -> Value:
     if kind == "null":
         return Value(None, types.to_sql(proto_schema_to_pyspark_data_type(content)))
     if kind == "decimal":
-        # Spark takes the scale from the digits, and widens the stated precision to hold them.
+        # Spark types one of spark.sql's args by its digits alone, and gives `lit` at least the stated precision.
         text = format(decimal.Decimal(content.value), "f")
         whole, _, fraction = text.lstrip("-0").partition(".")
-        scale = max(len(fraction), content.scale)
-        return Value(text, f"DECIMAL({max(len(whole + fraction), content.precision, scale)},{scale})")
+        precision = max(len(whole + fraction), 1 if is_argument else content.precision)
+        return Value(text, f"DECIMAL({precision},{len(fraction)})")
     if kind == "date":
         return Value(str((_EPOCH + datetime.timedelta(days=content)).date()), "DATE")
     if kind in ("timestamp", "timestamp_ntz"):
@@ -68,7 +68,7 @@ class Expressions:
     def translate(self, expression: proto.Expression) -> Sql:
         kind = str(expression.WhichOneof("expr_type"))
         if kind == "literal":
-            return value_of(expression)
+            return value_of(expression, is_argument=False)
         handler = getattr(self, f"_{kind}", None)
         if handler is None:
             what = "a Python UDF" if "user_defined" in kind else f"the DataFrame expression '{kind}'"
