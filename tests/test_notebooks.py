@@ -128,12 +128,14 @@ def test_other_operations_are_refused_by_name(rowcall):
         "frame.join(frame, 'id').collect()": "join",
         "frame.write.saveAsTable('t')": "DataFrame.write",
         "spark.createDataFrame([(1,)], ['a']).collect()": "createDataFrame",
+        "frame.select(udf(str)('id')).collect()": "UDF",
         "spark.read.csv('a.csv').collect()": "spark.read",
         "spark.conf.set('spark.sql.ansi.enabled', 'false')": "spark.sql.ansi.enabled",
         "spark.conf.set('my.key', 'x'), spark.sql(\"SELECT '${my.key}'\")": "${my.key}",
         "dbutils.fs.ls('/')": "dbutils.fs",
     }
-    source = f"""frame = spark.range(1)
+    source = f"""from pyspark.sql.functions import udf
+frame = spark.range(1)
 for code in {list(refused)!r}:
     try: eval(code)
     except Exception as error: print(str(error).splitlines()[0])"""
@@ -143,7 +145,8 @@ for code in {list(refused)!r}:
 
 
 def test_display_fetches_only_what_it_keeps(rowcall):
-    assert len(output_of(rowcall, "display(spark.range(10**15))")["rows"]) == 10_000
+    assert len(output_of(rowcall, "spark.range(10**15).display()")["rows"]) == 10_000
+    assert "cut" in rowcall("logs", 1, "loop", "--iteration", 0).stdout
 
 
 def test_a_sql_error_names_the_python_line_and_shows_the_sql(rowcall):

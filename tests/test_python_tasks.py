@@ -62,6 +62,21 @@ def test_a_script_gets_its_arguments_its_folder_and_the_callers_variables(rowcal
     ]
 
 
+def test_a_script_reaches_the_attempts_objects_in_the_usual_ways(rowcall):
+    rowcall.write(
+        "shared/ways.py",
+        """from databricks.connect import DatabricksSession
+from pyspark.dbutils import DBUtils
+from pyspark.sql import SparkSession
+first = SparkSession.builder.appName("mine").master("local[*]").enableHiveSupport().getOrCreate()
+first.sql("CREATE TEMPORARY VIEW v AS SELECT 7 AS n")
+DBUtils(first).jobs.taskValues.set("n", 1)
+print(DatabricksSession.builder.getOrCreate().read.table("v").collect())""",
+    )
+    task = script_task(rowcall.write("src/work.py", "import ways"))
+    assert printed(rowcall, task, env={"PYTHONPATH": "shared"}) == ["[Row(n=7)]\n"]
+
+
 def test_a_scripts_exit_status_is_its_result(rowcall):
     task = script_task(rowcall.write("work.py", "import sys\nsys.exit(int(sys.argv[1]))"), ["{{input}}"])
     fine, failed = iterations_of(rowcall, task, inputs=[0, 3], status=1)
@@ -108,6 +123,17 @@ def test_a_bundle_builds_its_wheel_from_source(rowcall):
         rowcall.write("src/greeter/__init__.py", source.format(rows))
         [iteration] = rowcall.iterations(rowcall.json("run", "j"))
         assert iteration["output"]["stdout"] == f"{rows}\n"
+
+
+def test_an_installation_that_was_killed_is_done_again(rowcall):
+    wheel = write_wheel(rowcall, "def main(): print('whole')")
+    task = wheel_task(libraries=[{"whl": wheel}])
+    os.mkfifo(rowcall.folder / "never")  # pip waits to read it.
+    owner = rowcall.start("run", rowcall.job([task], name="first"), env={"PIP_CONSTRAINT": "never"})
+    wait_until(lambda: list(rowcall.home.glob("cache/libraries/*/bin/python")))
+    owner.kill()
+    rowcall.finish(owner, status=-signal.SIGKILL)
+    assert printed(rowcall, task) == ["whole\n"]
 
 
 def test_what_is_missing_is_named(rowcall):

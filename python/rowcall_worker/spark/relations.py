@@ -18,7 +18,7 @@ _METHODS = {
     "set_op": "union, intersect or subtract",
     "subquery_alias": "alias",
     "deduplicate": "distinct or dropDuplicates",
-    "with_relations": "a DataFrame inside another's SQL",
+    "with_relations": "sql with a DataFrame as an argument",
     "catalog": "spark.catalog",
 }
 

@@ -19,6 +19,7 @@ _DEFAULTS = {
     "spark.python.sql.dataFrameDebugging.enabled": "false",
     "spark.sql.execution.pyspark.binaryAsBytes": "true",
     "spark.sql.execution.pandas.structHandlingMode": "legacy",
+    "spark.sql.execution.pythonUDF.arrow.enabled": "false",
     "spark.sql.shuffle.partitions": "200",
 }
 _ONLY_TUNING = tuple(
@@ -28,11 +29,13 @@ _ONLY_TUNING = tuple(
         "autoBroadcastJoinThreshold",
         "broadcastTimeout",
         "catalog.",
+        "catalogImplementation",
         "cbo.",
         "execution.",
         "extensions",
         "files.max",
         "shuffle.",
+        "warehouse.dir",
     )
 )
 
