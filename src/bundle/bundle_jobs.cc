@@ -91,13 +91,15 @@ JobIds job_ids(const Configuration& configuration) {
   return ids;
 }
 
-model::JobSet read_jobs(Configuration& configuration, const std::vector<std::string>& keys,
+model::JobSet read_jobs(Configuration& configuration, const std::vector<std::string>& keys, bool checks_every_variable,
                         const LoopPolicies& policies, HomeObjects& home, model::Report& report) {
   const JobIds ids = job_ids(configuration);
   Node facts = gather_facts(configuration);
   Node& root = configuration.root;
+  const std::span<Node> variables = model::Fields(report).members(root.find("variables"));
+  // From here on nothing may be added to the maps above a job, which would move it.
   Node& settings = root.member("resources").member("jobs");
-  if (!settings.is_map()) return {};
+  if (!settings.is_map()) settings.set_value({.kind = Node::Kind::map});
 
   Layout layout{.folder = configuration.folder(), .is_bundle = true, .files_folder = files_folder(configuration)};
   std::map<model::JobId, Node*> by_id;
@@ -118,11 +120,15 @@ model::JobSet read_jobs(Configuration& configuration, const std::vector<std::str
   for (const char* section : {"bundle", "presets", "artifacts"}) {
     if (Node* found = root.find(section)) substitution.resolve(*found);
   }
-  Node deployed_path = Node::of_text("${workspace.root_path}/files");
-  substitution.resolve(deployed_path);
+  for (Node& variable : variables) {
+    Node* value = variable.find("value");
+    if (value != nullptr && checks_every_variable) substitution.resolve(*value);
+  }
+  Node root_path = Node::of_text("${workspace.root_path}");
+  substitution.resolve(root_path);
   resolve_with_children(wanted, by_id, substitution);
 
-  layout.deployed_path = tidy(deployed_path.text);
+  layout.deployed_path = tidy(root_path.text + "/files");
   layout.artifacts = read_artifacts(configuration, report);
   const Presets presets(root, report);
   JobSurroundings surroundings(std::move(layout), home, report);

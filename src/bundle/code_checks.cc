@@ -72,7 +72,7 @@ class CodeChecker {
       // A run warns of a default in a loop by itself, and only if it really is used.
       if (has_default ? task.loop() == nullptr || request_.needs_one_job : found.declares_others) continue;
       const std::string& key = task.body().key;
-      const std::string hint = report_.suggest(need.name, [&] {
+      const std::string hint = report_.guess(need.name, [&] {
         Names passed = from_job;
         add_names(own, passed);
         return std::vector(passed.begin(), passed.end());
@@ -84,7 +84,7 @@ class CodeChecker {
           : need.is_marker ? fmt::format("nothing passes :{} to task '{}'", need.name, key)
                            : fmt::format("nothing passes the widget '{}' to task '{}'", need.name, key),
           need.place,
-          hint.starts_with("did you mean")
+          !hint.empty()
               ? hint
               : fmt::format("add '{}' to the parameters of the task at {}", need.name, to_string(task.body().place)),
           {},

@@ -10,6 +10,7 @@
 #include "bundle/paths.h"
 #include "bundle/workspace.h"
 #include "model/notebook.h"
+#include "model/reference_syntax.h"
 
 namespace rowcall::bundle {
 namespace {
@@ -32,24 +33,6 @@ std::vector<std::string> names_beside(const fs::path& file) {
   return names;
 }
 
-// "-r requirements.txt" as "-r " and the rest. A line with no option that takes a path is all rest.
-std::pair<std::string, std::string_view> split_option(std::string_view line) {
-  for (const std::string_view option :
-       {"--requirement", "--constraint", "--editable", "--find-links", "-r", "-c", "-e", "-f"}) {
-    if (!line.starts_with(option)) continue;
-    line.remove_prefix(std::min(line.find_first_not_of(" \t=", option.size()), line.size()));
-    const bool is_quoted = line.size() > 1 && (line[0] == '"' || line[0] == '\'') && line.back() == line[0];
-    return {std::string(option) + " ", is_quoted ? line.substr(1, line.size() - 2) : line};
-  }
-  return {"", line};
-}
-
-bool names_a_path(std::string_view requirement) {
-  if (requirement.starts_with('.') || requirement.starts_with('/')) return true;
-  if (requirement.starts_with('-') || requirement.find_first_of("@;") != std::string_view::npos) return false;
-  return requirement.ends_with(".whl") || requirement.find('/') != std::string_view::npos;
-}
-
 }  // namespace
 
 // A bundle deploys without looking for such things, so one that names them is still valid.
@@ -65,9 +48,11 @@ std::vector<fs::path> JobSurroundings::places_of(std::string_view path, const No
   if (path.starts_with("file:/")) path.remove_prefix(5);
   if (has_scheme(path) || path.find('\0') != std::string_view::npos) return {};
   if (!path.starts_with('/')) {
-    const fs::path beside = tidy(folder_of(setting, layout_.folder) / path);
+    std::string relative(path);
+    std::ranges::replace(relative, '\\', '/');  // As written on Windows.
+    const fs::path beside = tidy(folder_of(setting, layout_.folder) / relative);
     if (!in_git) return {beside};
-    return {tidy(checkout_of(layout_.folder).value_or(layout_.folder) / path), beside};
+    return {tidy(checkout_of(layout_.folder).value_or(layout_.folder) / relative), beside};
   }
   const fs::path local = tidy(path);
   if (layout_.is_bundle && path_below(layout_.files_folder, local)) return {local};
@@ -78,11 +63,17 @@ std::vector<fs::path> JobSurroundings::places_of(std::string_view path, const No
   return {tidy(home_.workspace_folder() / in_workspace), local};
 }
 
-const JobSurroundings::File& JobSurroundings::read(const fs::path& file) {
-  if (const auto known = files_.find(file.native()); known != files_.end()) return known->second;
-  File read{{read_text_file(file), {file.string(), 1, 1}}};
-  read.is_notebook = model::is_notebook(read.code);
-  return files_.emplace(file.native(), std::move(read)).first->second;
+const JobSurroundings::File& JobSurroundings::read(const fs::path& path) {
+  const auto [entry, is_new] = files_.try_emplace(path.native());
+  File& file = entry->second;
+  try {
+    if (is_new) file.code = {read_text_file(path), {path.string(), 1, 1}};
+  } catch (const Error& error) {
+    file.failure = error.problem();
+  }
+  if (file.failure) throw Error(*file.failure);
+  if (is_new) file.is_notebook = model::is_notebook(file.code);
+  return file;
 }
 
 JobSurroundings::Found JobSurroundings::search(const Node& path, bool in_git, bool wants_notebook) {
@@ -109,21 +100,28 @@ JobSurroundings::Found JobSurroundings::search(const Node& path, bool in_git, bo
     }
     return found;
   }
-  const std::string message = fmt::format("there is no {} '{}'", wants_notebook ? "notebook" : "file", path.text);
-  if (places.empty()) throw elsewhere("FILE_NOT_FOUND", message, "name a file beside the job, or one in /Workspace");
-  const std::string hint =
-      report_.suggest(places.front().filename().string(), [&] { return names_beside(places.front()); });
-  if (hint.starts_with("did you mean") && is_relative && !in_git) throw Error("FILE_NOT_FOUND", message, {}, hint);
-  if (is_relative && !in_git) {
-    throw Error(
-        "FILE_NOT_FOUND", message, {},
-        fmt::format("a relative path starts at the file that holds it, so this is {}", places.front().string()));
+  throw not_found(path.text, wants_notebook ? "notebook" : "file", places, is_relative && !in_git);
+}
+
+Error JobSurroundings::not_found(const std::string& path, std::string_view kind, const std::vector<fs::path>& places,
+                                 bool is_own) const {
+  if (model::next_reference(path)) {
+    return elsewhere("UNSUPPORTED_REFERENCE", fmt::format("the path '{}' holds a reference", path),
+                     "Rowcall reads a task's code before the run, so its path must be fixed");
   }
-  throw elsewhere("FILE_NOT_FOUND", message,
-                  hint.starts_with("did you mean") ? hint
-                  : path_below(home_.workspace_folder(), places.front())
-                      ? fmt::format("put it there with `rowcall workspace import FILE {}`", path.text)
-                      : "it was looked for at " + places.front().string());
+  std::string message = fmt::format("there is no {} '{}'", kind, path);
+  if (places.empty()) return elsewhere("FILE_NOT_FOUND", message, "name a file beside the job, or one in /Workspace");
+  const fs::path& place = places.front();
+  std::string hint = report_.guess(place.filename().string(), [&] { return names_beside(place); });
+  if (hint.empty() && is_own) {
+    hint = "a relative path starts at the file that holds it, so this is " + place.string();
+  } else if (hint.empty() && path_below(home_.workspace_folder(), place)) {
+    hint = fmt::format("put it there with `rowcall workspace import FILE {}`", path);
+  } else if (hint.empty()) {
+    hint = "it was looked for at " + place.string();
+  }
+  return is_own ? Error("FILE_NOT_FOUND", std::move(message), {}, std::move(hint))
+                : elsewhere("FILE_NOT_FOUND", std::move(message), std::move(hint));
 }
 
 const JobSurroundings::Found& JobSurroundings::find(const Node& path, bool in_git, bool wants_notebook) {
@@ -173,46 +171,6 @@ model::JobId JobSurroundings::job(const Node& id) {
   if (const std::optional<model::JobId> saved = home_.find_job(id.text)) return *saved;
   throw elsewhere("JOB_NOT_FOUND", fmt::format("there is no job '{}'", id.text),
                   "name a job of the bundle as ${resources.jobs.KEY.id}, or one that has run here by its id or name");
-}
-
-void JobSurroundings::add_library(const Node& library, Library kind, model::Libraries& libraries) {
-  auto [option, value] = kind == Library::requirement ? split_option(trim(library.text))
-                                                      : std::pair(std::string(), std::string_view(library.text));
-  if (kind == Library::requirements_file) option = "-r ";
-  const bool is_url = value.find("://") != std::string_view::npos &&
-                      (value.starts_with("http") || value.starts_with("git+") || !has_scheme(value));
-  if (is_url || (kind == Library::requirement && option.empty() && !names_a_path(value))) {
-    libraries.requirements.push_back(option + std::string(value));
-    return;
-  }
-  const std::vector<fs::path> places = places_of(value, library, false);
-  const std::size_t builds = libraries.artifacts.size();
-  const bool is_own = places.size() == 1;
-  if (is_own && value.ends_with(".whl")) add_builds(places.front(), libraries);
-  auto place = std::ranges::find_if(places, [](const fs::path& pattern) { return !glob("/", pattern).empty(); });
-  if (libraries.artifacts.size() > builds) place = places.begin();
-  if (place != places.end()) return libraries.requirements.push_back(option + place->string());
-  const std::string message = fmt::format("the library '{}' matches no file", value);
-  if (!is_own) throw elsewhere("LIBRARY_NOT_FOUND", message, "put it beside the job, and name it by a relative path");
-  throw Error("LIBRARY_NOT_FOUND", message, {},
-              value.ends_with(".whl") ? "build it first, or declare it under the bundle's 'artifacts'" : "");
-}
-
-// The builds that may make the wheel: those whose folder holds it, or else all of them.
-void JobSurroundings::add_builds(const fs::path& wheel, model::Libraries& libraries) const {
-  const bool exists = !glob("/", wheel).empty();
-  const std::size_t before = libraries.artifacts.size();
-  std::ranges::copy_if(layout_.artifacts, std::back_inserter(libraries.artifacts),
-                       [&](const model::Artifact& artifact) { return path_below(artifact.folder, wheel).has_value(); });
-  if (libraries.artifacts.size() > before) return;
-  if (!exists) std::ranges::copy(layout_.artifacts, std::back_inserter(libraries.artifacts));
-  // With no `artifacts`, a wheel in the dist folder of a Python project is that project's.
-  const fs::path project = wheel.parent_path().parent_path();
-  if (!layout_.artifacts.empty() || wheel.parent_path().filename() != "dist") return;
-  const bool is_always_built = layout_.is_bundle && project == layout_.folder && is_file(project / "setup.py");
-  if (is_always_built || (!exists && (is_file(project / "setup.py") || is_file(project / "pyproject.toml")))) {
-    libraries.artifacts.push_back({project.string()});
-  }
 }
 
 }  // namespace rowcall::bundle

@@ -37,6 +37,7 @@ class JobSurroundings final : public model::Surroundings {
   struct File {
     model::Code code;
     bool is_notebook = false;
+    std::optional<Problem> failure;
   };
   struct Found {
     const File* file = nullptr;
@@ -47,15 +48,18 @@ class JobSurroundings final : public model::Surroundings {
   const Found& find(const model::Node& path, bool in_git, bool wants_notebook);
   Found search(const model::Node& path, bool in_git, bool wants_notebook);
   std::vector<fs::path> places_of(std::string_view path, const model::Node& setting, bool in_git) const;
-  const File& read(const fs::path& file);
+  const File& read(const fs::path& path);
   model::Code copy(const model::Code& code);
-  void add_builds(const fs::path& wheel, model::Libraries& libraries) const;
+  model::Libraries find_library(const model::Node& library, Library kind) const;
+  Error not_found(const std::string& path, std::string_view kind, const std::vector<fs::path>& places,
+                  bool is_own) const;
   Error elsewhere(std::string code, std::string message, std::string hint) const;
 
   Layout layout_;
   HomeObjects& home_;
   model::Report& report_;
   std::map<std::tuple<const model::Source*, std::string, bool, bool>, Found> found_;
+  std::map<std::tuple<const model::Source*, std::string, Library>, model::Libraries> libraries_;
   std::map<std::string, File> files_;
   std::size_t code_bytes_ = 0;
 };

@@ -150,7 +150,7 @@ class Loader {
     if (std::ranges::count(root_files(configuration.folder()), configuration.file) > 0) {
       policies.check_jobs(configuration.job_keys);
     }
-    loaded_.jobs = read_jobs(configuration, keys, policies, home_, report_);
+    loaded_.jobs = read_jobs(configuration, keys, !request_.needs_one_job, policies, home_, report_);
   }
 
   std::vector<std::string> choose(const Configuration& configuration, const std::string& key, const fs::path& file) {

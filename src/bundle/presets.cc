@@ -47,6 +47,9 @@ void Presets::apply(Node& job) const {
   }
   for (const Node& tag : tags_.children) set_default(job.member("tags"), tag.key, tag);
   if (max_concurrent_runs_) set_default(job, "max_concurrent_runs", Node::of_integer(*max_concurrent_runs_, job.spot));
+  if (Node* parameters = job.find("parameters"); parameters != nullptr && parameters->is_list()) {
+    for (Node& parameter : parameters->children) set_default(parameter, "default", Node::of_text("", parameter.spot));
+  }
   for (const char* kind : {"schedule", "trigger", "continuous"}) {
     if (Node* trigger = job.find(kind)) {
       set_default(*trigger, "pause_status", Node::of_text(pauses_triggers_ ? "PAUSED" : "UNPAUSED"));

@@ -8,7 +8,7 @@
 
 namespace rowcall::bundle {
 
-// What a target's `mode` and `presets` do to each of its jobs.
+// What a bundle fills in for each of its jobs: the defaults, and what the target's `mode` and `presets` ask for.
 class Presets {
  public:
   // `root` is the configuration, with those settings resolved.

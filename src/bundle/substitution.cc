@@ -51,6 +51,13 @@ std::string_view without_workspace_prefix(std::string_view before, const std::ve
   return before;
 }
 
+// `steps` is how far the path led.
+bool is_known_only_when_deployed(const std::vector<std::string_view>& path, std::size_t steps) {
+  if (path[0] == "resources") return steps == 3 && (path[1] != "jobs" || path[3] == "url");
+  return path[0] == "workspace" && path.size() > 1 &&
+         (path[1] == "host" || path[1] == "profile" || path[1] == "current_user" || path[1] == "workspace_id");
+}
+
 }  // namespace
 
 struct Substitution::Reference {
@@ -66,6 +73,10 @@ struct Substitution::Reference {
       if (path.size() > 1 && path[0] == "var") {
         path[0] = "variables";
         path.insert(path.begin() + 2, "value");
+      }
+      constexpr std::string_view files = "${workspace.root_path}/files";
+      if (text.substr(at) == files || (text.substr(at).starts_with(files) && text[at + files.size()] == '/')) {
+        return Reference{at, text.substr(at, files.size()), {"workspace", "file_path"}};
       }
       return Reference{at, text.substr(at, length + 2), std::move(path)};
     }
@@ -87,22 +98,31 @@ void Substitution::resolve(Node& node, int depth) {
                                        chain_max, levels_max)));
   }
   for (Node& inner : node.children) resolve(inner, depth + 1);
-  if (node.kind == Node::Kind::text && node.text.find("${") != std::string::npos) {
-    if (std::ranges::find(active_, &node) != active_.end()) {
-      std::vector<std::string> cycle;
-      for (auto each = std::ranges::find(active_, &node); each != active_.end(); ++each) {
-        cycle.emplace_back(first_characters((*each)->text, 60));
-      }
-      throw Error(problem_at(node.spot, "VARIABLE_CYCLE",
-                             fmt::format("these references form a cycle: {} -> {}", join(cycle, " -> "), cycle.front()),
-                             "give one of them a plain value"));
-    }
+  const bool has_references = node.kind == Node::Kind::text && node.text.find("${") != std::string::npos;
+  if (has_references && std::ranges::find(active_, &node) != active_.end()) {
+    break_cycle(node);
+  } else if (has_references) {
     active_.push_back(&node);
     // A value may complete another reference, as in ${var.size_${bundle.target}}.
     for (int round = 0; round < rounds_max && node.kind == Node::Kind::text && substitute_once(node, depth);) ++round;
     active_.pop_back();
   }
   --levels_;
+}
+
+// Leaves the text as it is, because a caller further up is still reading it.
+void Substitution::break_cycle(Node& node) {
+  std::vector<std::string> cycle;
+  for (auto each = std::ranges::find(active_, &node); each != active_.end(); ++each) {
+    cycle.emplace_back(first_characters((*each)->text, 60));
+  }
+  node.kind = Node::Kind::gap;
+  node.gap = gap_at(node, "",
+                    {"VARIABLE_CYCLE",
+                     fmt::format("these references form a cycle: {} -> {}", join(cycle, " -> "), cycle.front()),
+                     {},
+                     "give one of them a plain value"})
+                 .gap;
 }
 
 bool Substitution::substitute_once(Node& node, int depth) {
@@ -117,9 +137,11 @@ bool Substitution::substitute_once(Node& node, int depth) {
       return false;
     }
     if (!value.is_scalar() && !value.gap) {
-      value = fail(spot_within(node, found->text), "INVALID_SUBSTITUTION",
-                   fmt::format("{} is {}, which cannot be part of other text", found->text, describe_kind(value)),
-                   "make it the whole value, or name one of its members");
+      value = gap_at(node, found->text,
+                     {"INVALID_SUBSTITUTION",
+                      fmt::format("{} is {}, which cannot be part of other text", found->text, describe_kind(value)),
+                      {},
+                      "make it the whole value, or name one of its members"});
     }
     result += without_workspace_prefix(std::string_view(node.text).substr(done, found->offset - done), found->path);
     result += value.text;
@@ -182,39 +204,44 @@ Node* Substitution::child(Node& parent, std::string_view step) {
 
 Node Substitution::missing(const Reference& reference, const Node& user, const Walk& end) {
   const std::vector<std::string_view>& path = reference.path;
-  const model::Spot spot = spot_within(user, reference.text);
-  const bool is_deployed = path[0] == "resources" && end.steps == 3 && (path[1] != "jobs" || path[3] == "url");
-  const bool is_of_workspace =
-      path[0] == "workspace" && path.size() > 1 &&
-      (path[1] == "host" || path[1] == "profile" || path[1] == "current_user" || path[1] == "workspace_id");
-  if (is_deployed || is_of_workspace) {
-    return Node::of_gap(
-        problem_at(spot, "UNSUPPORTED_REFERENCE", fmt::format("{} has a value only on Databricks", reference.text), {},
-                   Severity::warning),
-        spot);
+  Problem problem;
+  if (is_known_only_when_deployed(path, end.steps)) {
+    problem = {"UNSUPPORTED_REFERENCE", fmt::format("{} has a value only on Databricks", reference.text)};
+    problem.severity = Severity::warning;
+    return gap_at(user, reference.text, std::move(problem));
   }
   const std::string_view step = path[end.steps];
   const bool is_variable = path[0] == "variables" && path.size() > 1 && end.steps < 2;
-  std::string hint = end.steps == 0 && !is_variable
-                         ? fmt::format("a variable is written ${{var.{}}}", path.back())
-                         : report_.suggest(step, [&] {
-                             std::vector<std::string> names =
-                                 end.node->is_map() && end.steps > 0 ? end.node->keys() : std::vector<std::string>();
-                             std::erase_if(names, [&](const std::string& name) { return name == step; });
-                             return names;
-                           });
   if (is_variable) {
-    return fail(spot, "UNKNOWN_VARIABLE", fmt::format("the bundle declares no variable '{}'", path[1]),
-                hint.empty() ? "declare it under the top-level 'variables'" : hint);
+    problem = {"UNKNOWN_VARIABLE", fmt::format("the bundle declares no variable '{}'", path[1])};
+  } else {
+    problem = {"INVALID_SUBSTITUTION",
+               fmt::format("{} does not exist: the bundle has no '{}' there", reference.text, step)};
   }
-  return fail(spot, "INVALID_SUBSTITUTION",
-              fmt::format("{} does not exist: the bundle has no '{}' there", reference.text, step), std::move(hint));
+  if (end.steps > 0 && end.node->is_map()) {
+    problem.hint = report_.suggest(step, [&] {
+      std::vector<std::string> names;
+      for (const Node& member : end.node->children) {
+        if (!member.is_null()) names.push_back(member.key);
+      }
+      return names;
+    });
+  }
+  if (problem.hint.empty() && is_variable) problem.hint = "declare it under the top-level 'variables'";
+  if (problem.hint.empty() && end.steps == 0)
+    problem.hint = fmt::format("a variable is written ${{var.{}}}", path.back());
+  return gap_at(user, reference.text, std::move(problem));
 }
 
-Node Substitution::fail(model::Spot spot, std::string code, std::string message, std::string hint) {
-  Problem problem = problem_at(spot, std::move(code), std::move(message), std::move(hint));
-  report_.add(problem);
-  return Node::of_gap(std::move(problem), spot);
+Node Substitution::gap_at(const Node& user, std::string_view part, Problem problem) {
+  // Finding and copying the line for each of very many would take quadratic time.
+  if (++gaps_ <= model::Report::problems_max) {
+    problem = problem_at(spot_within(user, part), problem.code, problem.message, problem.hint, problem.severity);
+  } else {
+    problem.place = user.spot.place();
+  }
+  if (problem.severity == Severity::error) report_.add(problem);
+  return Node::of_gap(std::move(problem), user.spot);
 }
 
 }  // namespace rowcall::bundle

@@ -34,7 +34,9 @@ class Substitution {
   Walk walk(model::Node& from, const std::vector<std::string_view>& path);
   model::Node* child(model::Node& parent, std::string_view step);
   model::Node missing(const Reference& reference, const model::Node& user, const Walk& end);
-  model::Node fail(model::Spot spot, std::string code, std::string message, std::string hint = {});
+  void break_cycle(model::Node& node);
+  // Places the problem at `part` of the text `user`, and reports it if it is an error.
+  model::Node gap_at(const model::Node& user, std::string_view part, Problem problem);
 
   model::Node& root_;
   model::Node& facts_;
@@ -43,6 +45,7 @@ class Substitution {
   model::ExpansionBudget budget_{"${...} substitutions"};
   std::vector<const model::Node*> active_;  // The texts being resolved, each waiting for the next.
   int levels_ = 0;
+  std::size_t gaps_ = 0;
   std::unordered_map<const model::Node*, std::unordered_map<std::string, model::Node*>> indexes_;
 };
 

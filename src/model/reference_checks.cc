@@ -29,7 +29,9 @@ class TextChecker {
     check_malformed(done, text_.text.size());
   }
 
-  Spot spot(const Reference& reference) const { return spot_within(text_, reference.text); }
+  // Each search reads the text, so only the first problems of a text get their exact spot.
+  Spot spot(const Reference& reference) { return spot_of(reference.text); }
+  Spot spot_of(std::string_view part) { return ++spots_ <= spots_max ? spot_within(text_, part) : text_.spot; }
 
   void check_input_outside_loop(const Reference& reference) {
     if (!is_any(reference, {Subject::input, Subject::input_key})) return;
@@ -154,18 +156,20 @@ class TextChecker {
       const std::string_view first = path.substr(0, path.find_first_of(".[} "));
       if (first != "input" && first != "job" && first != "task" && first != "tasks") continue;
       const std::string_view shown = start.substr(0, std::min(start.find("}}"), start.size()) + 2);
-      return report_.warn(spot_within(text_, shown), "LIKELY_TYPO",
+      return report_.warn(spot_of(shown), "LIKELY_TYPO",
                           fmt::format("{} is not a well-formed reference, so it is passed as it is written", shown),
                           "join names with dots, put unusual ones in backticks, and close with }}");
     }
   }
 
   static constexpr int searches_max = 20;
+  static constexpr int spots_max = 200;
 
   const Node& text_;
   const JobContext& job_;
   Report& report_;
   int searches_ = 0;
+  int spots_ = 0;
 };
 
 }  // namespace

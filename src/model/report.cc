@@ -45,10 +45,10 @@ void Report::ignore(std::string_view name, Spot spot) {
   if (!ignored_.contains(name)) ignored_.emplace(name);
 }
 
-std::string Report::suggestion(std::string_view name, const std::vector<std::string>& names) {
+std::string Report::suggestion(std::string_view name, const std::vector<std::string>& names, bool may_list) {
   constexpr std::size_t listed_max = 12;
   if (const std::optional<std::string> found = closest(name, names)) return fmt::format("did you mean '{}'?", *found);
-  return names.empty() || names.size() > listed_max ? "" : "choose from: " + join(names, ", ");
+  return !may_list || names.empty() || names.size() > listed_max ? "" : "choose from: " + join(names, ", ");
 }
 
 std::vector<Problem> Report::problems() const {

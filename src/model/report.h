@@ -28,7 +28,12 @@ class Report {
   // there are very many problems, where comparing every name for each would take quadratic time.
   template <class Names>
   std::string suggest(std::string_view name, Names names) {
-    return ++suggestions_ <= suggestions_max ? suggestion(name, names()) : "";
+    return ++suggestions_ <= suggestions_max ? suggestion(name, names(), true) : "";
+  }
+  // Only the "did you mean ...?".
+  template <class Names>
+  std::string guess(std::string_view name, Names names) {
+    return ++suggestions_ <= suggestions_max ? suggestion(name, names(), false) : "";
   }
 
   bool has_errors() const { return errors_ > 0; }
@@ -39,7 +44,7 @@ class Report {
 
  private:
   static constexpr int suggestions_max = 200;
-  static std::string suggestion(std::string_view name, const std::vector<std::string>& names);
+  static std::string suggestion(std::string_view name, const std::vector<std::string>& names, bool may_list);
 
   bool strict_;
   std::vector<Problem> problems_;
