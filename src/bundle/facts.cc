@@ -107,6 +107,7 @@ Node gather_facts(Configuration& configuration) {
   Node& workspace = facts.member("workspace");
   const std::string home = "/Workspace/Users/" + user_name();
   set_text(workspace, "root_path", home + "/.bundle/${bundle.name}/${bundle.target}");
+  workspace.member("root_path").spot = configuration.root["bundle"]["name"].spot;
   set_text(workspace, "artifact_path", "${workspace.root_path}/artifacts");
   set_text(workspace, "resource_path", "${workspace.root_path}/resources");
   set_text(workspace, "state_path", "${workspace.root_path}/state");
