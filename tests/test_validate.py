@@ -221,6 +221,7 @@ LIMIT_CASES = {
         "64 MiB",
     ),
     "chain": ("databricks.yml", lambda: doubling("variables:", " a{last}: {{default: '${{var.a{this}}}'}}"), "100"),
+    "tags": ("databricks.yml", lambda: {"presets": {"tags": dict.fromkeys(map(str, range(101)), "x")}}, "100"),
     "tasks": ("job.json", lambda: {"tasks": [{}] * 10_001}, "10,000"),
 }
 

@@ -98,7 +98,9 @@ class CodeChecker {
     Place& place = problem.place;
     if (place.file != code.origin.file) return;  // A cell of an .ipynb.
     const bool is_whole_file = code.origin.line == 1 && code.origin.column == 1;
-    problem.excerpt = is_whole_file ? line_at(code.text, place.line) : documents_.line(place);
+    const std::string_view line = is_whole_file ? line_at(code.text, place.line) : documents_.line(place);
+    if (line.size() >= model::Source::line_bytes_max) return;
+    problem.excerpt = line;
     // The column leaves out what the file has before the code: a MAGIC prefix, indentation or escapes.
     const std::size_t from = first_characters(problem.excerpt, std::max(place.column - 1, 0)).size();
     std::size_t at = problem.excerpt.find(name, from);

@@ -33,7 +33,14 @@ Presets::Presets(Node& root, model::Report& report) {
   if (const auto status = fields.choice(presets->find("trigger_pause_status"), statuses)) {
     pauses_triggers_ = *status == 0;
   }
-  for (const Node& tag : fields.members(presets->find("tags"))) tags_.member(tag.key).set_value(tag);
+  // Each job gets a copy of them.
+  constexpr std::size_t tags_max = 100;
+  const std::span<Node> tags = fields.members(presets->find("tags"));
+  if (tags.size() > tags_max) {
+    throw Error(problem_at((*presets)["tags"].name_spot(), "LIMIT_EXCEEDED",
+                           fmt::format("the presets have more tags than the limit of {}", tags_max)));
+  }
+  for (const Node& tag : tags) tags_.member(tag.key).set_value(tag);
 }
 
 void Presets::apply(Node& job) const {

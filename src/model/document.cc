@@ -72,7 +72,6 @@ Place Source::place(std::size_t offset) const {
 }
 
 std::string_view Source::line(std::size_t offset) const {
-  constexpr std::size_t line_bytes_max = 65536;
   const std::string_view ahead = text().substr(position(offset).line_start, line_bytes_max);
   const std::string_view found = ahead.substr(0, ahead.find('\n'));
   return found.size() < line_bytes_max ? found : "";

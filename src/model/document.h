@@ -14,6 +14,8 @@ namespace rowcall::model {
 // A file or a request's body. It must outlive the nodes that were read from it.
 class Source {
  public:
+  static constexpr std::size_t line_bytes_max = 65536;
+
   Source(std::string name, std::string text);
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;

@@ -22,6 +22,7 @@ class TextChecker {
   void each_reference(Check check) {
     std::size_t done = 0;
     for (auto found = next_reference(text_.text); found; found = next_reference(text_.text, done)) {
+      if (report_.is_full(Severity::error)) return;
       check_malformed(done, found->offset);
       done = found->end();
       if (is_sound(*found)) check(*found);
