@@ -10,7 +10,7 @@ bool is_name(const Token& token) { return token.kind == TokenKind::word || token
 // A colon that touches the value before it begins a JSON path or a field's type: raw:owner, STRUCT<id:INT>.
 bool continues_value(const Token& before, const Token& colon) {
   if (before.end() != colon.offset) return false;
-  return before.is_one_of(") ]") ||
+  return before.is_one_of(") ]") || before.kind == TokenKind::string ||
          (is_name(before) && !before.is_one_of("SELECT WHERE AND OR NOT WHEN THEN ELSE LIKE BETWEEN LIMIT ON BY"));
 }
 

@@ -29,7 +29,7 @@ void Directory::create(Connection& connection) {
   }
 }
 
-Directory::Directory(const Database& database, const std::vector<sql::ObjectPtr>& built_in) {
+Directory::Directory(Database& database, const std::vector<sql::ObjectPtr>& built_in) {
   Connection(database).read("SELECT definition FROM objects", {{"", sql::Kind::string}}, [&](const auto& row) {
     const sql::ObjectPtr object = read_object(row[0].text);
     objects_[object->path] = object;
@@ -52,7 +52,7 @@ bool Directory::has_changed_since(std::uint64_t version) {
 
 void Directory::commit(Connection& connection, const sql::Plan& plan) {
   if (plan.dropped.empty() && plan.saved.empty()) {
-    connection.run("COMMIT");
+    connection.commit();
     return;
   }
   std::vector<std::string> keys;
@@ -61,7 +61,7 @@ void Directory::commit(Connection& connection, const sql::Plan& plan) {
   for (const sql::ObjectPtr& object : plan.saved) save(connection, *object);
 
   const std::scoped_lock committing(committing_);
-  connection.run("COMMIT");
+  connection.commit();
   const std::unique_lock lock(mutex_);
   for (const sql::Path& path : plan.dropped) objects_.erase(path);
   for (const sql::ObjectPtr& object : plan.saved) objects_[object->path] = object;

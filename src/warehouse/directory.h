@@ -22,7 +22,7 @@ class Directory final : sql::Catalog {
 
   static void create(Connection& connection);
   // `built_in` objects are not stored.
-  Directory(const Database& database, const std::vector<sql::ObjectPtr>& built_in);
+  Directory(Database& database, const std::vector<sql::ObjectPtr>& built_in);
 
   Planned plan(const sql::Statement& statement, const sql::SessionState& session);
   // Waits for a change that is being committed.

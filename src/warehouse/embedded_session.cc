@@ -166,6 +166,8 @@ class EmbeddedSession final : public Session {
         if (held->had_to_wait() || lease->directory.has_changed_since(version)) continue;
       }
       write(lease, plan, progress, stop);
+      held.reset();
+      storage_.checkpoint_if_due(lease, stop);
       return;
     }
   }

@@ -28,12 +28,12 @@ void create_database(const fs::path& folder) {
   fs::remove_all(draft);
   fs::create_directory(draft);
   {
-    const Database database(draft / database_file);
+    Database database(draft / database_file);
     Connection connection(database);
     connection.run("BEGIN");
     Directory::create(connection);
     Receipts::create(connection);
-    connection.run("COMMIT");
+    connection.commit();
     connection.run("CHECKPOINT");
   }
   fs::rename(draft / database_file, folder / database_file);
@@ -51,6 +51,11 @@ Error file_failure(const fs::filesystem_error& error) {
 }  // namespace
 
 fs::path prepare_folder(const fs::path& folder) try {
+  // DuckDB would take what follows for a URL's query, and put its log somewhere else.
+  if (fs::absolute(folder).native().find('?') != std::string::npos) {
+    throw Error("WAREHOUSE_FAILURE", "The path of the warehouse cannot hold a question mark.", {folder.string()},
+                "Choose another home.");
+  }
   check_format(folder / format_file);
   if (!fs::exists(folder / database_file)) create_database(folder);
   return folder / database_file;

@@ -17,7 +17,7 @@ void Receipts::create(Connection& connection) {
       "VARCHAR)");
 }
 
-void Receipts::load(const Database& database) {
+void Receipts::load(Database& database) {
   std::unordered_set<std::string> stored;
   Connection(database).read("SELECT key FROM receipts", {{"", Kind::string}}, [&](const auto& row) {
     stored.insert(row[0].text);
@@ -42,7 +42,7 @@ bool Receipts::has(const std::string& key) const {
   return keys_.contains(key);
 }
 
-std::optional<Receipt> Receipts::latest(const Database& database, const std::string& key) {
+std::optional<Receipt> Receipts::latest(Database& database, const std::string& key) {
   std::optional<Receipt> found;
   Connection(database).read(fmt::format("SELECT script_hash, statements_done, session, max(result) OVER () FROM "
                                         "receipts WHERE key = {} ORDER BY statements_done DESC LIMIT 1",
@@ -66,14 +66,17 @@ void Receipts::add(Connection& connection, const std::string& key, const Receipt
   keys_.insert(key);
 }
 
-void Receipts::forget(const Database& database, const std::vector<std::string>& keys) {
+void Receipts::forget(Database& database, const std::vector<std::string>& keys) {
   if (keys.empty()) return;
   // One string is far quicker for DuckDB to read than thousands.
   std::vector<std::string> encoded;
   encoded.reserve(keys.size());
   for (const std::string& key : keys) encoded.push_back(sql::to_hex(key));
-  Connection(database).run(fmt::format(
-      "DELETE FROM receipts WHERE hex(key) IN (SELECT unnest(string_split('{}', ' ')))", join(encoded, " ")));
+  Connection connection(database);
+  connection.run("BEGIN");
+  connection.run(fmt::format("DELETE FROM receipts WHERE hex(key) IN (SELECT unnest(string_split('{}', ' ')))",
+                             join(encoded, " ")));
+  connection.commit();
   const std::scoped_lock lock(mutex_);
   for (const std::string& key : keys) keys_.erase(key);
 }

@@ -24,17 +24,17 @@ struct Receipt {
 class Receipts {
  public:
   static void create(Connection& connection);
-  void load(const Database& database);
+  void load(Database& database);
 
   std::size_t key_count() const;
   std::vector<std::string> keys() const;
   bool has(const std::string& key) const;
 
   // With the result, whichever receipt holds it.
-  static std::optional<Receipt> latest(const Database& database, const std::string& key);
+  static std::optional<Receipt> latest(Database& database, const std::string& key);
   // Inside the statement's transaction.
   void add(Connection& connection, const std::string& key, const Receipt& receipt);
-  void forget(const Database& database, const std::vector<std::string>& keys);
+  void forget(Database& database, const std::vector<std::string>& keys);
 
  private:
   mutable std::mutex mutex_;

@@ -47,15 +47,6 @@ std::vector<ProvidedTable> after_samples(std::vector<ProvidedTable> provided) {
   return provided;
 }
 
-bool works(const Database& database, const std::string& sql) {
-  try {
-    Connection(database).run(sql);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 }  // namespace
 
 Storage::Open::Open(const fs::path& folder, const std::vector<ProvidedTable>& provided)
@@ -64,7 +55,7 @@ Storage::Open::Open(const fs::path& folder, const std::vector<ProvidedTable>& pr
 }
 
 Storage::Lease::Lease(Storage& storage) : storage_(storage), lock_(storage.opening_) {
-  const auto is_usable = [&] { return storage.open_ && !storage.open_->is_broken; };
+  const auto is_usable = [&] { return storage.open_ && !storage.open_->database.is_broken(); };
   while (!is_usable()) {
     lock_.unlock();
     if (const std::unique_lock alone(storage.opening_); !is_usable()) storage.open();
@@ -73,8 +64,7 @@ Storage::Lease::Lease(Storage& storage) : storage_(storage), lock_(storage.openi
 }
 
 Storage::Lease::~Lease() {
-  Open& open = *storage_.open_;
-  if (std::uncaught_exceptions() > exceptions_ && !works(open.database, "FROM objects LIMIT 0")) open.is_broken = true;
+  if (std::uncaught_exceptions() > exceptions_) storage_.open_->database.check_health();
 }
 
 Storage::Storage(fs::path warehouse_folder, std::vector<ProvidedTable> provided)
@@ -89,12 +79,30 @@ void Storage::open() {
   open_ = std::move(opened);
 }
 
+void Storage::checkpoint_if_due(const Lease& lease, const std::stop_token& stop) {
+  constexpr std::int64_t if_nobody_writes = std::int64_t{16} << 20;
+  constexpr std::int64_t in_any_case = std::int64_t{256} << 20;
+  const std::int64_t growth = lease->database.growth();
+  if (growth < if_nobody_writes) return;
+  std::stop_source impatient;
+  impatient.request_stop();
+  try {
+    const Locks::Held alone(locks, {{all_data, sql::Access::exclusive}},
+                            growth < in_any_case ? impatient.get_token() : stop);
+    if (lease->database.growth() >= if_nobody_writes) lease->database.checkpoint();
+  } catch (
+      const Error&) {  // NOLINT(bugprone-empty-catch): we did not wait for the lock, and the next write tries again.
+  }
+}
+
 void Storage::make_samples(const Lease& lease, const sql::Plan& plan, const std::stop_token& stop) {
   if (lease->has_samples || !plan.uses.contains(sample_path)) return;
   const Locks::Held held(locks, {{all_data, sql::Access::append}, {sample_path, sql::Access::exclusive}}, stop);
   if (lease->has_samples) return;
-  Connection(lease->database)
-      .run(fmt::format("CREATE TABLE IF NOT EXISTS {} AS FROM provided(0, NULL)", sample_storage), stop);
+  Connection connection(lease->database);
+  connection.run("BEGIN");
+  connection.run(fmt::format("CREATE TABLE IF NOT EXISTS {} AS FROM provided(0, NULL)", sample_storage), stop);
+  connection.commit();
   lease->has_samples = true;
 }
 

@@ -14,7 +14,7 @@
 
 namespace rowcall::warehouse {
 
-// Writing statements share this lock, and a backup keeps them out. No user's object has its name.
+// Writing statements share this lock, and a backup or a checkpoint keeps them out. No user's object has its name.
 inline const sql::Path all_data{"."};
 
 // What the sessions of one warehouse share.
@@ -28,11 +28,10 @@ class Storage {
     Kernels kernels{database};
     Directory directory;
     std::atomic<bool> has_samples = false;
-    std::atomic<bool> is_broken = false;
   };
 
-  // Keeps the database open. After a failure such as a full disk DuckDB refuses all work, so the next lease opens
-  // it again, as after a crash. A thread holds one lease at a time.
+  // Keeps the database open. If it is broken, this first waits for the other leases to end and opens it again,
+  // as after a crash. A thread holds one lease at a time.
   class Lease {
    public:
     explicit Lease(Storage& storage);
@@ -50,6 +49,8 @@ class Storage {
 
   Storage(fs::path warehouse_folder, std::vector<ProvidedTable> provided);
 
+  // For after a write, with no lock held. Never throws Error.
+  void checkpoint_if_due(const Lease& lease, const std::stop_token& stop);
   // Fills the sample tables that the plan reads, if this is their first use. Call it with no lock held.
   void make_samples(const Lease& lease, const sql::Plan& plan, const std::stop_token& stop);
 

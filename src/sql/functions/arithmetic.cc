@@ -15,14 +15,11 @@ enum class Operation { add, subtract, multiply, divide, whole_divide, remainder,
 
 constexpr bool divides(Operation operation) { return operation >= Operation::divide; }
 
-Error overflow(const Type& type) {
+Error overflow(const Type& type, const char* code = "ARITHMETIC_OVERFLOW") {
   if (type.is(Kind::decimal)) {
     return {"NUMERIC_VALUE_OUT_OF_RANGE", fmt::format("The result does not fit in {}.", to_string(type))};
   }
-  return {"ARITHMETIC_OVERFLOW",
-          fmt::format("The result does not fit in {}.", to_string(type)),
-          {},
-          "Cast to a wider type first."};
+  return {code, fmt::format("The result does not fit in {}.", to_string(type)), {}, "Cast to a wider type first."};
 }
 
 std::optional<Int128> decimal_result(Operation operation, Decimal left, Decimal right, const Type& type) {
@@ -100,7 +97,7 @@ Value compute(const Inputs& in) {
                                                     : whole_result(Op, in[0].integer, in[1].integer);
   if (result && (in.result.is(Kind::decimal) || in_range(*result, in.result.kind()))) return Value::of_integer(*result);
   if (Tries) return {};
-  throw overflow(in.result);
+  throw overflow(in.result, in.result.kind() < Kind::int32 ? "BINARY_ARITHMETIC_OVERFLOW" : "ARITHMETIC_OVERFLOW");
 }
 
 // Beside a DECIMAL, a whole number in the text counts for only as many digits as it has.
@@ -174,8 +171,11 @@ TermPtr arithmetic(Call& call) {
   for (TermPtr& argument : call.arguments) argument = cast(argument, *type);
   const Value& divisor = call[1]->value;
   const bool is_safe = !divides(Op) || (Op == Operation::divide ? divisor.real != 0 : divisor.integer > 0);
-  if (pattern.empty() || !is_safe) return call.run(*type, compute<Op, Tries>);
-  return native(call.offset, *type, pattern, call.arguments, compute<Op, Tries>);
+  if (pattern.empty() || !is_safe || type->kind() < Kind::int32) return call.run(*type, compute<Op, Tries>);
+  Term term = Sql(pattern, call.arguments).draft(Term::Form::scalar, *type, call.offset);
+  term.kernel = compute<Op, Tries>;
+  term.can_fail = type->is_integral() && !divides(Op);
+  return finish(std::move(term));
 }
 
 Value negate(const Inputs& in) {

@@ -153,11 +153,12 @@ TermPtr now(Call& call) {
   return call.name.ends_with("date") ? cast(instant, Kind::date) : instant;
 }
 
+// Unlike unix_seconds, it rounds towards 1970.
 TermPtr unix_timestamp(Call& call) {
-  if (call.size() == 0) return call.other("unix_seconds", {now(call)});
-  return call.other("unix_seconds",
-                    {call.other("to_timestamp",
-                                {call[0], call.size() > 1 ? call[1] : string_literal(std::string(default_pattern))})});
+  const TermPtr pattern = call.size() > 1 ? call[1] : string_literal(std::string(default_pattern));
+  const TermPtr instant = call.size() == 0 ? now(call) : call.other("to_timestamp", {call[0], pattern});
+  return kernel_call(call.offset, Kind::int64,
+                     [](const Inputs& in) { return Value::of_integer(in[0].integer / micros_per_second); }, {instant});
 }
 
 template <int Sign>

@@ -69,7 +69,7 @@ TermPtr membership(Call& call) {
 }
 
 // `Decisive` is the value of an operand that settles the result.
-template <bool Decisive>
+template <bool Decisive, bool InOrder = true>
 TermPtr connective(Call& call) {
   Terms open;
   for (const TermPtr& operand : call.arguments) {
@@ -80,12 +80,14 @@ TermPtr connective(Call& call) {
   if (open.size() == 1 || std::ranges::all_of(open, &Term::is_literal)) return open[0];
   Sql sql;
   // DuckDB evaluates every operand, while `b <> 0 AND a / b > 1` relies on the first to guard the second.
-  const bool needs_order = std::any_of(open.begin() + 1, open.end(), std::mem_fn(&Term::calls_kernel)) &&
-                           std::ranges::none_of(open, &Term::is_volatile);
+  const auto guards = std::span(open).first(open.size() - 1);
+  const bool needs_order = InOrder && std::ranges::any_of(std::span(open).subspan(1), &Term::can_fail) &&
+                           std::ranges::none_of(guards, &Term::is_volatile);
   if (needs_order) {
     sql << "CASE";
-    for (const TermPtr& operand : open)
-      sql << (Decisive ? " WHEN " : " WHEN NOT ") << operand << (Decisive ? " THEN true" : " THEN false");
+    for (const TermPtr& guard : guards) {
+      sql << (Decisive ? " WHEN " : " WHEN NOT ") << guard << (Decisive ? " THEN true" : " THEN false");
+    }
     sql << " ELSE ";
   }
   (sql << "(").list(open, Decisive ? " OR " : " AND ") << (needs_order ? ") END" : ")");
@@ -194,9 +196,11 @@ Functions logic_functions() {
        .bind =
            [](Call& call) {
              if (call[0]->is_volatile) throw unsupported(call.offset, "BETWEEN on a random value");
-             return call.other("#and", {call.other(">=", {call[0], call[1]}), call.other("<=", {call[0], call[2]})});
+             return call.other("#and_in_any_order",
+                               {call.other(">=", {call[0], call[1]}), call.other("<=", {call[0], call[2]})});
            }},
       {.names = "#and", .signature = "boolean*", .bind = connective<false>},
+      {.names = "#and_in_any_order", .signature = "boolean*", .bind = connective<false, false>},
       {.names = "#or", .signature = "boolean*", .bind = connective<true>},
       {"#not", "boolean -> boolean", [](const Inputs& in) { return Value::of_boolean(in[0].integer == 0); }, "(NOT ?)"},
       {"isnull", "any -> boolean", [](const Inputs& in) { return Value::of_boolean(in[0].is_null); }, "(? IS NULL)",

@@ -85,10 +85,6 @@ TermPtr Resolver::row_expression(const Expression& given, const Scope& scope, st
               clause == "WHERE" ? "Use HAVING or QUALIFY." : "");
 }
 
-TermPtr Resolver::condition(const Expression& given, const Scope& scope, std::string_view clause) {
-  return as_condition(row_expression(given, scope, clause), clause);
-}
-
 const Variable* Resolver::variable(const Path& name, std::size_t& parts_used) const {
   for (const Path& prefix : {Path{"system", "session"}, Path{"session"}, Path{}}) {
     if (!sees_session_ || name.size() <= prefix.size() || !std::equal(prefix.begin(), prefix.end(), name.begin()))

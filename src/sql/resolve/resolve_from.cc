@@ -176,8 +176,8 @@ Source Resolver::join(Source left, const From::Join& given, Enclosing* enclosing
   columns.insert(columns.end(), left.columns.begin(), left.columns.end());
   Scope both{columns, enclosing};
   both.columns.insert(both.columns.end(), right.columns.begin(), right.columns.end());
-  const TermPtr test =
-      given.condition ? condition(*given.condition, both, "ON") : bind_call("#and", offset, std::move(tests));
+  const TermPtr test = given.condition ? condition(*given.condition, both, "ON")
+                                       : bind_call("#and_in_any_order", offset, std::move(tests));
 
   constexpr std::array keywords{"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"};
   const std::string pattern = fmt::format("(? {} JOIN ? ON ?)", keywords.at(static_cast<std::size_t>(given.kind)));

@@ -101,8 +101,7 @@ void Resolver::statement(const Merge& merge) {
          << ") WHERE action IS NOT NULL";
 
   const auto step = [&](Sql sql) { plan_.steps.push_back(sql.query(offset_)); };
-  // Until the transaction has written to the table, a checkpoint may renumber its rows.
-  step(Sql("DELETE FROM " + storage + " WHERE false"));
+
   step(std::move(decide));
   const Merge::Clause& first = merge.clauses[0];
   if (has(When::matched) && (!first.deletes || first.condition)) {

@@ -45,7 +45,7 @@ Relation Resolver::query(const Query& given, Enclosing* enclosing) {
     rename_columns(inner.columns, named.alias.columns, named.query->offset);
     named_queries_.push_back({key, new_relation(), std::move(inner.columns)});
     sql << fmt::format("{} w{} AS (", &named == given.with.data() ? "WITH" : ",", named_queries_.back().number)
-        << inner.query << ") ";
+        << when_reached(inner.query) << ") ";
   }
 
   const int first_relation = relations_ + 1;

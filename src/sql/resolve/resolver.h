@@ -83,7 +83,7 @@ class Resolver {
   TermPtr expression(const Expression& given, const Scope& scope);
   // With no aggregate, window function or generator.
   TermPtr row_expression(const Expression& given, const Scope& scope, std::string_view clause);
-  TermPtr condition(const Expression& given, const Scope& scope, std::string_view clause);
+
   TermPtr reference(const Name& name, const Scope& scope);
   const Variable* variable(const Path& name, std::size_t& parts_used) const;
   TermPtr call(const Expression& given, const Scope& scope);
@@ -91,6 +91,10 @@ class Resolver {
   TermPtr window(const Window& given, const Call& call, const Scope& scope);
   TermPtr subquery(const Expression& given, const Scope& scope);
   Bindings star(const Expression& given, const Scope& scope);
+
+  // resolve_filter.cc
+  // True for the rows to keep. It may be false where the expression is NULL.
+  TermPtr condition(const Expression& given, const Scope& scope, std::string_view clause);
 
   // column_names.cc
   std::string column_name(const Expression& given);

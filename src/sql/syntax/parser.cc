@@ -169,8 +169,13 @@ std::vector<std::string> Parser::plain_name() {
 // Strings that follow each other are one, and a string parameter may be among them.
 std::string Parser::string() {
   if (peek().kind != TokenKind::string && !sees_parameter()) fail("a string");
+  // After a string, ?:: is a cast, and a colon with no space before it begins a JSON path.
+  const auto goes_on = [&, first = next_] {
+    const bool is_postfix = next_ > first && (sees("? ::") || (sees(":") && peek().offset == tokens_[next_ - 1].end()));
+    return peek().kind == TokenKind::string || (sees_parameter() && !is_postfix);
+  };
   std::string text;
-  while (peek().kind == TokenKind::string || sees_parameter()) {
+  while (goes_on()) {
     if (peek().kind == TokenKind::string) {
       text += string_value(take());
       continue;

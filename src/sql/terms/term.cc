@@ -54,7 +54,7 @@ TermPtr finish(Term term) {
   term.has_aggregate = term.form == Form::aggregate;
   term.has_window = term.form == Form::window;
   term.has_generator = term.form == Form::generator;
-  term.calls_kernel = term.kernel != nullptr && term.pieces.empty();
+  term.can_fail |= term.kernel != nullptr && term.pieces.empty();
   term.height = 1;
   term.parts = 1;
   for (const TermPtr& operand : term.operands) {
@@ -62,7 +62,7 @@ TermPtr finish(Term term) {
       term.has_aggregate |= operand->has_aggregate;
       term.has_window |= operand->has_window;
       term.has_generator |= operand->has_generator;
-      term.calls_kernel |= operand->calls_kernel;
+      term.can_fail |= operand->can_fail;
     }
     term.is_volatile |= operand->is_volatile;
     term.height = std::max(term.height, operand->height + 1);

@@ -59,12 +59,13 @@ struct Term {
   int relation = 0;         // A column's source. Relations are numbered as they are met.
   Terms correlated;         // The enclosing query's columns that a subquery uses.
   bool is_volatile = false;
+  bool can_fail = false;  // On some row. Every call of a kernel is taken to.
 
   // Worked out by `finish`.
   bool has_aggregate = false;
   bool has_window = false;
   bool has_generator = false;
-  bool calls_kernel = false;
+
   int height = 1;
   std::size_t parts = 1;
   std::shared_ptr<const Fault> failure;  // Of a constant that is sure to be evaluated.

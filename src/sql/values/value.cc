@@ -68,6 +68,9 @@ void append_nested_json(std::string& json, const Value& value, const Type& type)
     } else {
       std::string key;
       append_json(key, item.items[0], type.child(0));
+      // One number has one name, whatever the scale of its type: 1.0 and 1.00 are both "1".
+      if (type.child(0).scale() > 0) key.resize(key.find_last_not_of('0') + 1);
+      if (key.ends_with('.')) key.pop_back();
       json += (key[0] == '"' ? key : json_quote(key)) + ':';
       append_json(json, item.items[1], type.child(1));
     }

@@ -16,9 +16,10 @@ namespace {
 // The version that api.h describes.
 constexpr std::string_view library_version = "v1.5.";
 
-constexpr std::array<std::pair<const char*, const char*>, 4> settings{{
+constexpr std::array<std::pair<const char*, const char*>, 5> settings{{
     {"autoinstall_known_extensions", "false"},
     {"autoload_known_extensions", "false"},
+    {"checkpoint_threshold", "1000TB"},
     {"max_expression_depth", "10000"},  // Our own limits come first.
     {"enable_external_access", "false"},
 }};
@@ -91,7 +92,7 @@ void pass_on(Fill fill, Use use) {
 
 }  // namespace
 
-Database::Database(const fs::path& file) {
+Database::Database(const fs::path& file) : file_(fs::absolute(file)) {
   if (const std::string_view found = duckdb_library_version(); !found.starts_with(library_version)) {
     throw Error("WAREHOUSE_FAILURE", fmt::format("Rowcall needs DuckDB {}x, but found {}.", library_version, found));
   }
@@ -101,14 +102,56 @@ Database::Database(const fs::path& file) {
   for (const auto& [name, value] : settings) INVARIANT(duckdb_set_config(config, name, value) == DuckDBSuccess);
   duckdb_database opened = nullptr;
   char* message = nullptr;
-  if (duckdb_open_ext(fs::absolute(file).c_str(), &opened, config, &message) != DuckDBSuccess) {
+  if (duckdb_open_ext(file_.c_str(), &opened, config, &message) != DuckDBSuccess) {
     const std::unique_ptr<char, decltype(&duckdb_free)> message_owner(message, duckdb_free);
     throw_failure(message);
   }
   handle_.reset(opened);
+  settled_size_ = size();
 }
 
-Connection::Connection(const Database& database) {
+void Database::check_health() {
+  try {
+    Connection(*this).run("SELECT 1");
+  } catch (const Error& error) {
+    const std::scoped_lock lock(committing_);
+    break_off(error.problem());
+  }
+}
+
+std::int64_t Database::size() const {
+  std::int64_t total = 0;
+  for (const char* suffix : {"", ".wal"}) {
+    std::error_code missing;
+    const std::uintmax_t bytes = fs::file_size(file_.native() + suffix, missing);
+    if (!missing) total += static_cast<std::int64_t>(bytes);
+  }
+  return total;
+}
+
+std::int64_t Database::growth() const { return size() - settled_size_; }
+
+void Database::checkpoint() {
+  const std::scoped_lock lock(committing_);
+  try {
+    if (!is_broken_) Connection(*this).run("CHECKPOINT");
+    settled_size_ = size();
+  } catch (const Error& error) {
+    // Any other error means that a reader still needs the old rows.
+    if (is_storage_failure(error.problem())) break_off(error.problem());
+  }
+}
+
+void Database::break_off(Problem cause) {
+  if (is_broken_.exchange(true)) return;
+  breakage_ = std::move(cause);
+  try {
+    Connection(*this).run("PRAGMA disable_checkpoint_on_shutdown");
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a database that refuses this refuses a checkpoint too.
+  }
+}
+
+Connection::Connection(Database& database) : database_(database) {
   duckdb_connection connection = nullptr;
   if (duckdb_connect(database.handle_.get(), &connection) != DuckDBSuccess) throw_failure("FATAL Error: no connection");
   handle_.reset(connection);
@@ -118,6 +161,17 @@ void Connection::run(const std::string& sql, const std::stop_token& stop) {
   const Interrupter interrupter(get(), stop);
   Result result;
   result.check(duckdb_query(get(), sql.c_str(), result.get()));
+}
+
+void Connection::commit() {
+  const std::scoped_lock lock(database_.committing_);
+  if (database_.is_broken_) throw Error(database_.breakage_);
+  try {
+    run("COMMIT");
+  } catch (const Error& error) {
+    database_.break_off(error.problem());
+    throw;
+  }
 }
 
 void Connection::read(const std::string& sql, const std::vector<sql::Field>& columns, const RowTaker& take,

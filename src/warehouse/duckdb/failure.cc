@@ -31,7 +31,8 @@ Error translated(std::string_view message) {
             "Free some space and try again. What was committed is safe."};
   }
   if (kind == "Out of Memory") return {"OUT_OF_MEMORY", "The statement needs more memory than there is."};
-  if (kind == "IO" || kind == "FATAL" || kind == "Serialization" || kind == "Permission" || says("Failed to commit")) {
+  if (kind == "IO" || kind == "FATAL" || kind == "Serialization" || kind == "Permission" || says("Failed to commit") ||
+      says("replaying WAL")) {
     return {"WAREHOUSE_FAILURE", fmt::format("The warehouse's files cannot be used: {}", detail)};
   }
   if (kind == "Out of Range" || kind == "Conversion") {
@@ -48,9 +49,9 @@ Error translated(std::string_view message) {
   if (kind == "Not implemented")
     return {"UNSUPPORTED_FEATURE", fmt::format("Rowcall does not support this statement: {}", detail)};
   return {"INTERNAL_ERROR",
-          "Rowcall could not run this statement, which is its own fault.",
+          fmt::format("Rowcall failed in running this statement: {}", first_line),
           {},
-          fmt::format("Please report it, with this: {}", first_line)};
+          "This is a fault in Rowcall. Please report it."};
 }
 
 }  // namespace

@@ -13,6 +13,10 @@ inline constexpr std::string_view table_vanished = "CONCURRENT_TABLE_CHANGE";
 
 inline Error canceled() { return {"CANCELED", "The statement was stopped."}; }
 
+inline bool is_storage_failure(const Problem& problem) {
+  return problem.code == "DISK_FULL" || problem.code == "WAREHOUSE_FAILURE";
+}
+
 // An exception cannot pass through DuckDB, so one from a function of ours travels as this text.
 std::string smuggled(const std::exception& exception, sql::Offset offset);
 std::string smuggled(const std::exception& exception);

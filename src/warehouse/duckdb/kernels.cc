@@ -36,7 +36,7 @@ void compute(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector o
   }
 }
 
-void register_function(const Database& database, const std::string& name, const sql::Term& call) {
+void register_function(Database& database, const std::string& name, const sql::Term& call) {
   const Handle<duckdb_scalar_function, duckdb_destroy_scalar_function> owner(duckdb_create_scalar_function());
   duckdb_scalar_function function = owner.get();
   auto signature = std::make_unique<Signature>(Signature{call.kernel, call.nulls, call.type});
@@ -48,7 +48,9 @@ void register_function(const Database& database, const std::string& name, const 
   }
   duckdb_scalar_function_set_return_type(function, logical_type(call.type).get());
   duckdb_scalar_function_set_special_handling(function);
-  if (call.is_volatile) duckdb_scalar_function_set_volatile(function);
+  // There is no way to say that a function can fail. If it were not volatile, DuckDB would run it on a column's whole
+  // dictionary, with the values of rows that were filtered out.
+  duckdb_scalar_function_set_volatile(function);
   duckdb_scalar_function_set_extra_info(function, signature.release(), delete_as<Signature>);
   duckdb_scalar_function_set_function(function, compute);
   if (duckdb_register_scalar_function(Connection(database).get(), function) != DuckDBSuccess) {
@@ -63,8 +65,8 @@ std::string Kernels::lower(const sql::TermPtr& term) {
 }
 
 std::string Kernels::name_of(const sql::Term& call) {
-  std::string signature = fmt::format("{} {} {} {}", reinterpret_cast<const void*>(call.kernel),
-                                      call.nulls == sql::Nulls::seen, call.is_volatile, to_string(call.type));
+  std::string signature = fmt::format("{} {} {}", reinterpret_cast<const void*>(call.kernel),
+                                      call.nulls == sql::Nulls::seen, to_string(call.type));
   for (const sql::TermPtr& operand : call.operands) signature.append(" ").append(to_string(operand->type));
   const std::scoped_lock lock(mutex_);
   if (const auto found = names_.find(signature); found != names_.end()) return found->second;

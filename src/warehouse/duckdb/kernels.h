@@ -12,7 +12,7 @@ namespace rowcall::warehouse {
 // Gives DuckDB a function for each kernel and list of types, when a statement first needs it.
 class Kernels {
  public:
-  explicit Kernels(const Database& database) : database_(database) {}
+  explicit Kernels(Database& database) : database_(database) {}
 
   // DuckDB's SQL for the term. Only a transaction that begins afterwards is sure to see its functions.
   std::string lower(const sql::TermPtr& term);
@@ -20,7 +20,7 @@ class Kernels {
  private:
   std::string name_of(const sql::Term& call);
 
-  const Database& database_;
+  Database& database_;
   std::mutex mutex_;
   std::map<std::string, std::string> names_;  // By signature.
 };

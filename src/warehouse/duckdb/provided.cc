@@ -75,7 +75,7 @@ std::vector<sql::Field> typed_columns(const ProvidedTable& table) {
   return fields;
 }
 
-void register_provided_tables(const Database& database, Tables tables) {
+void register_provided_tables(Database& database, Tables tables) {
   const Handle<duckdb_table_function, duckdb_destroy_table_function> owner(duckdb_create_table_function());
   duckdb_table_function function = owner.get();
   duckdb_table_function_set_name(function, "provided");

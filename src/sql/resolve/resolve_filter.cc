@@ -1,0 +1,89 @@
+// WHERE and ON. In Spark, `kind = 'number' AND CAST(v AS INT) > 2` never casts the other kinds' rows, and people rely
+// on that. DuckDB reorders and moves tests, so those that can fail are guarded, in a way that leaves it the rest to
+// plan joins and scans with.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "sql/resolve/resolver.h"
+
+namespace rowcall::sql {
+namespace {
+
+using Relations = std::set<int>;
+
+struct Test {
+  TermPtr term;
+  Relations relations;
+  bool needs_guard;
+};
+
+Relations relations_in(const TermPtr& term) {
+  Relations found;
+  for (const TermPtr& each : columns_in(term)) found.insert(each->relation);
+  return found;
+}
+
+void collect_conjuncts(const Expression& given, std::vector<const Expression*>& found) {
+  if (given.operation != "#and") {
+    found.push_back(&given);
+    return;
+  }
+  for (const ExpressionPtr& operand : given.operands) collect_conjuncts(*operand, found);
+}
+
+// Spark too computes both sides of such a test for all rows, before it pairs them.
+bool is_join_key(const Expression& given, const Term& term) {
+  if ((given.operation != "=" && given.operation != "<=>") || term.operands.size() != 2) return false;
+  const Relations left = relations_in(term.operands[0]);
+  const Relations right = relations_in(term.operands[1]);
+  return !left.empty() && !right.empty() && std::ranges::find_first_of(left, right) == left.end();
+}
+
+// The last of the tests, on the rows that pass those before it that need no other table.
+TermPtr guarded(std::span<const Test> tests) {
+  const Test& last = tests.back();
+  Sql sql("CASE");
+  bool has_guard = false;
+  for (const Test& earlier : tests.first(tests.size() - 1)) {
+    const bool is_repeatable =
+        !earlier.term->is_volatile || (earlier.needs_guard && earlier.relations == last.relations);
+    if (!is_repeatable || !std::ranges::includes(last.relations, earlier.relations)) continue;
+    sql << " WHEN " << earlier.term << " IS NOT TRUE THEN false";
+    has_guard = true;
+  }
+  const Offset offset = last.term->offset;
+  const TermPtr test =
+      has_guard ? finish((sql << " ELSE " << last.term << " END").draft(Term::Form::conditional, Kind::boolean, offset))
+                : last.term;
+  // DuckDB does not move a narrowing cast into a subquery, where it might come before that query's own tests.
+  return last.relations.size() > 1 ? test
+                                   : native(offset, Kind::boolean, "CAST(CAST(? AS TINYINT) AS BOOLEAN)", {test});
+}
+
+}  // namespace
+
+TermPtr Resolver::condition(const Expression& given, const Scope& scope, std::string_view clause) {
+  std::vector<const Expression*> conjuncts;
+  collect_conjuncts(given, conjuncts);
+  std::vector<Test> tests;
+  std::map<Relations, std::size_t> last_guarded;
+  for (const Expression* conjunct : conjuncts) {
+    const TermPtr written = row_expression(*conjunct, scope, clause);
+    const TermPtr term =
+        conjuncts.size() == 1 ? as_condition(written, clause) : bind_call("#and", conjunct->offset, {written});
+    const Test& test = tests.emplace_back(term, relations_in(term), term->can_fail && !is_join_key(*conjunct, *term));
+    if (test.needs_guard) last_guarded[test.relations] = tests.size() - 1;
+  }
+  Terms parts;
+  for (std::size_t i = 0; i < tests.size(); ++i) {
+    if (!tests[i].needs_guard) {
+      parts.push_back(tests[i].term);
+    } else if (last_guarded.at(tests[i].relations) == i) {
+      parts.push_back(guarded(std::span(tests).first(i + 1)));
+    }
+  }
+  return bind_call("#and_in_any_order", given.offset, std::move(parts));
+}
+
+}  // namespace rowcall::sql

@@ -1,0 +1,198 @@
+// Receipts, backups and faults. tests/test_crashes.py kills real processes.
+#include <csignal>
+#include <future>
+
+#include <arrow/c/abi.h>
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+
+#include "warehouse/testing/fixture.h"
+
+namespace rowcall::warehouse {
+namespace {
+
+using testing::ElementsAre;
+
+// Makes every write past a file's first `bytes` fail, much as a full disk does.
+class FileSizeLimit {
+ public:
+  explicit FileSizeLimit(rlim_t bytes) {
+    getrlimit(RLIMIT_FSIZE, &saved_);
+    const rlimit limit{bytes, saved_.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &limit);
+  }
+  FileSizeLimit(const FileSizeLimit&) = delete;
+  FileSizeLimit& operator=(const FileSizeLimit&) = delete;
+  ~FileSizeLimit() {
+    setrlimit(RLIMIT_FSIZE, &saved_);
+    std::signal(SIGXFSZ, handler_);
+  }
+
+ private:
+  rlimit saved_{};
+  void (*handler_)(int) = std::signal(SIGXFSZ, SIG_IGN);
+};
+
+class Recovery : public WarehouseTest {
+ protected:
+  std::string attempt(const std::string& key, const Script& script, const std::stop_token& stop = {}) {
+    return outcome(*warehouse->connect({key}), script, stop);
+  }
+};
+
+TEST_F(Recovery, AScriptGoesOnFromWhereverItWasCutOff) {
+  const std::vector<std::string> statements{"CREATE CATALOG c",
+                                            "USE CATALOG c",
+                                            "CREATE TABLE log (n INT)",
+                                            "DECLARE next = (SELECT count(*) + 1 FROM log)",
+                                            "CREATE TEMP VIEW doubled AS SELECT next * 2",
+                                            "INSERT INTO log TABLE doubled",
+                                            "CREATE TABLE main.default.other AS TABLE log",
+                                            "SELECT count(*) FROM log",
+                                            "SET VAR next = next + (SELECT sum(n) FROM log)",
+                                            "INSERT INTO log TABLE doubled",
+                                            "ALTER TABLE log ADD COLUMN m INT",
+                                            "UPDATE main.default.other SET n = n + next"};
+  std::string text;
+  for (std::size_t i = 0; i < statements.size(); ++i) {
+    text += "DECLARE OR REPLACE cut = assert_true(:cut <> " + std::to_string(i) + ") IS NULL;" + statements[i] + ";";
+  }
+  for (std::size_t cut = 0; cut <= statements.size(); ++cut) {
+    const std::string key = std::to_string(cut);
+    EXPECT_EQ(attempt(key, {.text = text, .named = {{"cut", {key}}}}),
+              cut < statements.size() ? "USER_RAISED_EXCEPTION" : "1");
+    reopen();
+    EXPECT_EQ(attempt(key, {.text = text, .named = {{"cut", {"-1"}}}}), "1") << cut;
+    EXPECT_EQ(run("SELECT n FROM c.default.log UNION ALL TABLE main.default.other ORDER BY n"), "2; 5; 6") << cut;
+    must("DROP CATALOG c CASCADE; DROP TABLE main.default.other");
+  }
+}
+
+TEST_F(Recovery, VariablesComeBackExactly) {
+  const std::string values =
+      "struct(-1234567890123456789012345678.9012345678 AS m, double('NaN') AS d, X'00FF' AS b, map('é', array(NULL, "
+      "-0.1F)) AS n)";
+  const std::string text = "DECLARE v = " + values + "; CREATE TABLE t (a INT); SELECT v WHERE 1 div :n = 1";
+  EXPECT_EQ(attempt("k", {.text = text, .named = {{"n", {"0"}}}}), "DIVIDE_BY_ZERO");
+  EXPECT_EQ(attempt("k", {.text = text, .named = {{"n", {"1"}}}}), run("SELECT " + values));
+}
+
+TEST_F(Recovery, AFinishedScriptSucceedsEvenWhenStopped) {
+  const Script script{"CREATE TABLE IF NOT EXISTS t (a INT); INSERT INTO t VALUES (1)"};
+  std::stop_source source;
+  source.request_stop();
+  EXPECT_EQ(attempt("first", script), "");
+  EXPECT_EQ(attempt("first", script, source.get_token()), "");
+  EXPECT_EQ(attempt("second", script, source.get_token()), "CANCELED");
+  EXPECT_EQ(attempt("first", {"INSERT INTO t VALUES (2)"}), "SCRIPT_CHANGED");
+  EXPECT_EQ(run("TABLE t"), "1");
+}
+
+TEST_F(Recovery, OnlyWritesLeaveReceiptsAndTheyCanBeForgotten) {
+  must("CREATE TABLE t (a INT)");
+  const Script insert{"INSERT INTO t VALUES (1)"};
+  attempt("reads", {"DECLARE n = 1; CREATE TEMP VIEW v AS TABLE t; TABLE samples.wanderbricks.properties LIMIT 1"});
+  attempt("fails", {"INSERT INTO t SELECT 1 div id FROM range(1)"});
+  attempt("it's kept", insert);
+  attempt("it's gone", insert);
+  EXPECT_EQ(warehouse->receipt_key_count(), 2);
+  warehouse->forget_receipts({"it's gone"});
+  reopen();
+  EXPECT_THAT(warehouse->receipt_keys(), ElementsAre("it's kept"));
+}
+
+TEST_F(Recovery, ACopyHoldsBackWritesButNotReads) {
+  attempt("k", {"CREATE TABLE t AS SELECT 1 AS a"});
+  std::future<std::string> insert;
+  warehouse->copy_to(scratch.path() / "copy", [&] {
+    insert = std::async(std::launch::async, [&] { return attempt("later", {"INSERT INTO t VALUES (2)"}); });
+    EXPECT_EQ(std::async(std::launch::async, [&] { return run("TABLE t"); }).get(), "1");
+  });
+  EXPECT_EQ(insert.get(), "");
+  folder = scratch.path() / "copy";
+  reopen();
+  EXPECT_EQ(run("TABLE t"), "1");
+  EXPECT_THAT(warehouse->receipt_keys(), ElementsAre("k"));
+}
+
+TEST_F(Recovery, ANewerFormatIsRefusedUntouched) {
+  const fs::path newer = scratch.path() / "newer";
+  write_file(newer / "format", "2\n");
+  EXPECT_THAT([&] { Warehouse{newer}; }, testing::ThrowsMessage<Error>(testing::HasSubstr("format 2")));
+  EXPECT_EQ(std::distance(fs::directory_iterator(newer), {}), 1);
+}
+
+TEST_F(Recovery, APathThatDuckDbWouldMisreadIsRefused) {
+  EXPECT_THAT([&] { Warehouse{scratch.path() / "why?"}; },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("question mark")));
+}
+
+TEST_F(Recovery, AHalfMadeWarehouseIsMadeAgainAndADamagedOneIsLeft) {
+  folder = scratch.path() / "other";
+  write_file(folder / "draft" / "tables.duckdb", "half");
+  reopen();
+  EXPECT_EQ(run("SHOW SCHEMAS"), "default");
+
+  folder = scratch.path() / "damaged";
+  write_file(folder / "tables.duckdb", "damaged");
+  EXPECT_THAT([&] { reopen(); }, testing::ThrowsMessage<Error>(testing::HasSubstr("WAREHOUSE_FAILURE")));
+  EXPECT_EQ(read_bytes(folder / "tables.duckdb"), "damaged");
+}
+
+TEST_F(Recovery, TheLogStaysSmallBesideAReaderThatIsUnderWay) {
+  must("CREATE TABLE t AS SELECT id, 'old' AS s FROM range(400000)");
+  std::int64_t rows = 0;
+  const auto take = [&](ArrowArray& batch) {
+    if (std::exchange(rows, rows + batch.length) > 0) return;
+    std::async(std::launch::async, [&] {
+      EXPECT_EQ(outcome(*warehouse->connect(), {"DELETE FROM t WHERE id > 9; UPDATE t SET s = 'new'; INSERT INTO t "
+                                                "SELECT 1, repeat(uuid(), 200) FROM range(2400)"}),
+                "");
+    }).get();
+  };
+  session->fetch_arrow({"TABLE t"}, {[](const auto&, auto&) {}, take}, {});
+  EXPECT_EQ(rows, 400'000);
+  must("INSERT INTO t VALUES (1, 'x'); INSERT INTO t VALUES (1, 'x')");
+  EXPECT_LT(fs::file_size(folder / "tables.duckdb.wal"), 1 << 20);
+}
+
+// The statements fail in the log, in writing rows ahead of the commit, and in the checkpoint that follows one.
+TEST_F(Recovery, AFullDiskLosesNothingAndWorkGoesOnAfterwards) {
+  must("CREATE TABLE t (batch INT, filler STRING)");
+  std::vector<std::string> landed;
+  int batch = 0;
+  const auto insert = [&](int rows, int bytes) {
+    const std::string number = std::to_string(++batch);
+    const std::string code =
+        attempt(number, {"INSERT INTO t SELECT " + number + ", repeat(uuid(), " + std::to_string(bytes / 36) +
+                         ") FROM range(" + std::to_string(rows) + ")"});
+    if (code.empty()) landed.push_back(number);
+    return code;
+  };
+  EXPECT_EQ(insert(1, 36), "");
+  {
+    const FileSizeLimit limit(2 << 20);
+    EXPECT_EQ(insert(1000, 3600), "DISK_FULL");
+    EXPECT_EQ(insert(300'000, 36), "DISK_FULL");
+    EXPECT_EQ(run("SELECT count(*) FROM t"), "1");
+  }
+  for (int i = 0; i < 4; ++i) EXPECT_EQ(insert(1000, 7200), "");
+  {
+    const FileSizeLimit limit(1000);
+    for (int i = 0; i < 2; ++i) EXPECT_EQ(insert(1000, 7200), "DISK_FULL");
+  }
+  EXPECT_EQ(insert(1, 36), "");
+  reopen();
+  {
+    const FileSizeLimit limit(fs::file_size(folder / "tables.duckdb"));
+    EXPECT_EQ(insert(2400, 7200) + insert(1, 36), "");
+    EXPECT_GT(fs::file_size(folder / "tables.duckdb.wal"), 16 << 20);
+  }
+  EXPECT_EQ(insert(1, 36), "");
+  EXPECT_EQ(run("SELECT DISTINCT batch FROM t ORDER BY 1"), join(landed, "; "));
+  reopen();
+  EXPECT_EQ(run("SELECT DISTINCT batch FROM t ORDER BY 1"), join(landed, "; "));
+}
+
+}  // namespace
+}  // namespace rowcall::warehouse
