@@ -111,6 +111,13 @@ def test_each_mistake_in_a_task_is_reported_once(rowcall, expected, tasks):
     assert problem["line"] > 0
 
 
+def test_a_file_of_code_that_is_empty_or_unreadable_is_named(rowcall):
+    rowcall.write("one.sql", "\n")
+    rowcall.write("cut.ipynb", '{"cells": [')
+    job = rowcall.job([query("a"), notebook_task("b", "cut.ipynb")])
+    assert codes(rowcall, job) == ["error INVALID_NOTEBOOK", "warning EMPTY_CODE"]
+
+
 def test_strict_refuses_what_only_rowcall_allows(rowcall):
     tasks = [loop(list(range(2000)), notebook_task("each", "note"), concurrency=101)]
     rowcall.bundle({"main": {"tasks": tasks}})
@@ -176,6 +183,8 @@ BUNDLE_CASES = [
     ("a: {{input}}", [], "needs quotes round it"),
     ('a: "open\nb: 1', [], "never closed"),
     ("a:\n\tb: 1", [], "not tabs"),
+    ("a:\n b:\u00a01\n c: 2", [], "line 3 has a no-break space"),
+    ("presets:\n name_prefix:\u00a0x", [], "no-break"),
     ("---\na: 1", [], "a second document"),
 ]
 
@@ -196,6 +205,7 @@ def test_each_mistake_in_a_bundle_is_reported_once(rowcall, text, flags, expecte
         ('{\n// note\n"tasks": []}', 2, "JSON has no comments"),
         ('{\n"name": "é"}'.encode("latin-1"), 2, "not UTF-8"),
         ("{}".encode("utf-16"), 1, "not UTF-8"),
+        ("", 1, "it is empty"),
     ],
 )
 def test_a_file_that_is_not_json_names_its_line_and_cause(rowcall, content, line, expected):

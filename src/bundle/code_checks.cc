@@ -55,7 +55,14 @@ class CodeChecker {
  private:
   const CodeNeeds& needs_of(const model::Code& code, bool is_notebook) {
     const auto [known, is_new] = needs_[is_notebook ? 1 : 0].try_emplace(to_string(code.origin));
-    if (!is_new || code.text.empty()) return known->second;
+    // Code that was not found has been reported, and has no origin.
+    if (!is_new || code.origin.file.empty()) return known->second;
+    if (trim(code.text).empty()) {
+      report_.add({.code = "EMPTY_CODE",
+                   .message = "this is empty, so its task does nothing",
+                   .place = code.origin,
+                   .severity = Severity::warning});
+    }
     try {
       known->second = is_notebook ? needs_of_notebook(model::parse_notebook(code)) : needs_of_sql(code);
     } catch (const Error& error) {

@@ -11,6 +11,7 @@ namespace rowcall::bundle {
 namespace {
 
 using testing::ElementsAre;
+using testing::HasSubstr;
 using testing::IsEmpty;
 
 class Load : public testing::Test, public HomeObjects {
@@ -94,6 +95,28 @@ TEST_F(Load, AgainGivesTheSameJobsWithNoEnvironment) {
   EXPECT_NE(load({.folder = root, .job = "parent"}, *this).value().chosen, first.chosen);
   EXPECT_FALSE(load({.folder = root, .job = "absent"}, *this));
   EXPECT_THAT(job_keys({.folder = root}), ElementsAre("child", "other", "parent"));
+}
+
+TEST_F(Load, AJobsOwnSettingsBeatPresetsAndPresetsBeatTheMode) {
+  write("databricks.yml", R"(bundle: {name: b}
+shared: &tasks [{task_key: t, condition_task: {op: EQUAL_TO, left: a, right: a}}]
+resources:
+  jobs:
+    plain: {tasks: *tasks, schedule: {}}
+    own: {tasks: *tasks, schedule: {pause_status: UNPAUSED}, max_concurrent_runs: 9, tags: {dev: mine}}
+targets:
+  mode: {mode: development}
+  presets: {mode: development, presets: {name_prefix: "p ", jobs_max_concurrent_runs: 2, tags: {dev: preset}}}
+)");
+  const auto job = [&](const char* key, const char* target) {
+    return *load({root, key, target}, *this).value().jobs.begin()->second;
+  };
+  EXPECT_EQ(job("plain", "mode").max_concurrent_runs, 4);
+  EXPECT_THAT(job("plain", "mode").settings_json, HasSubstr(R"("pause_status":"PAUSED")"));
+  EXPECT_EQ(job("plain", "presets").max_concurrent_runs, 2);
+  EXPECT_THAT(job("plain", "presets").settings_json, HasSubstr(R"("name":"p Untitled","tags":{"dev":"preset"})"));
+  EXPECT_THAT(job("own", "presets").settings_json,
+              HasSubstr(R"("UNPAUSED"},"max_concurrent_runs":9,"tags":{"dev":"mine"})"));
 }
 
 TEST_F(Load, AnyDamageGivesJobsOrAnErrorWithAPlace) {

@@ -163,7 +163,13 @@ class Events final : public YAML::EventHandler {
   std::unordered_map<YAML::anchor_t, Node> anchors_;
 };
 
-std::string hint_for(const YAML::Exception& error, std::string_view line) {
+std::string hint_for(const YAML::Exception& error, Spot spot) {
+  const std::string_view text = spot.source->text();
+  if (text.starts_with("```")) return "remove the ``` lines round it";
+  if (const std::size_t at = text.find(":\u00a0"); at != std::string_view::npos) {
+    return fmt::format("line {} has a no-break space after a colon; type an ordinary one", spot.source->place(at).line);
+  }
+  const std::string_view line = spot.source->line(spot.offset);
   if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
     return "indent with spaces, not tabs";
   }
@@ -193,7 +199,7 @@ Node read_yaml(const model::Source& source, model::ExpansionBudget& aliases, mod
     return document;
   } catch (const YAML::Exception& error) {
     const Spot spot = events.spot(error.mark);
-    throw invalid(spot, first_characters(error.msg, 200), hint_for(error, source.line(spot.offset)));
+    throw invalid(spot, first_characters(error.msg, 200), hint_for(error, spot));
   }
 }
 

@@ -141,6 +141,8 @@ void DocumentBuilder::add(Node node) {
 }
 
 Node read_json(const Source& source, Report& report) {
+  if (trim(source.text()).empty())
+    throw Error(problem_at({&source, 0}, "INVALID_JSON", "this is not valid JSON: it is empty"));
   DocumentBuilder builder(report);
   JsonEvents events(source, builder);
   nlohmann::json::sax_parse(source.text(), &events);

@@ -41,6 +41,8 @@ bool Fields::has_value(const Node* node) {
 }
 
 void Fields::wrong_type(const Node& node, std::string_view wanted, std::string hint) {
+  if (node.text.find(":\u00a0") != std::string::npos)
+    hint = "the space after the colon is a no-break one; type an ordinary one";
   const std::string found =
       node.is_scalar() ? fmt::format("'{}'", first_characters(node.text, 60)) : std::string(describe_kind(node));
   report_.error(node.spot, "INVALID_VALUE", fmt::format("{} must be {}, but it is {}", label(node), wanted, found),
