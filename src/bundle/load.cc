@@ -30,7 +30,7 @@ std::optional<fs::path> bundle_at_or_above(const fs::path& folder) {
 std::optional<fs::path> current_bundle(const Request& request) {
   const std::string named = environment_value(request, "DATABRICKS_BUNDLE_ROOT");
   if (named.empty()) return bundle_at_or_above(tidy(request.folder));
-  const fs::path folder = tidy(request.folder / named);
+  fs::path folder = tidy(request.folder / named);
   if (!root_files(folder).empty()) return folder;
   throw UsageError("FILE_NOT_FOUND", "DATABRICKS_BUNDLE_ROOT names a folder with no databricks.yml", {folder.string()});
 }

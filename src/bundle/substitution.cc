@@ -34,7 +34,8 @@ std::size_t read_path(std::string_view text, std::vector<std::string_view>& path
     while (at(end) == '[') {
       start = end++;
       while (is_digit(at(end))) ++end;
-      if (end == start + 1 || at(end++) != ']') return 0;
+      if (end == start + 1 || at(end) != ']') return 0;
+      ++end;
       path.push_back(text.substr(start, end - start));
     }
     if (at(end) != '.') return at(end) == '}' ? end + 1 : 0;

@@ -59,7 +59,7 @@ WorkspaceObject object_at(const fs::path& file, const fs::path& folder) {
 
 // The extension under which the file is kept as a notebook, with `bytes` made into one. Empty for a plain file.
 std::string make_notebook(const fs::path& file, const fs::path& target, std::string& bytes) {
-  const std::string extension = extension_of(file);
+  std::string extension = extension_of(file);
   if (!has_notebook_extension(file)) return "";
   if (target.has_extension() && extension != ".ipynb" && valid_utf8_length(bytes) < bytes.size()) return "";
   const model::Code code{clean_text(bytes, file.string()), {file.string(), 1, 1}};

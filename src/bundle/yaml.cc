@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 #include <set>
 #include <span>
 #include <sstream>
@@ -72,9 +73,9 @@ void apply_merge_key(Node& map) {
   const std::vector<std::string> own = map.keys();
   std::set<std::string> present(own.begin(), own.end());
   const std::span<Node> others = merged.is_list() ? merged.children : std::span(&merged, 1);
-  for (auto other = others.rbegin(); other != others.rend(); ++other) {
-    if (!other->is_map()) throw invalid(merged.name_spot(), "'<<' needs a map, or a list of maps");
-    for (Node& member : other->children) {
+  for (Node& other : std::views::reverse(others)) {
+    if (!other.is_map()) throw invalid(merged.name_spot(), "'<<' needs a map, or a list of maps");
+    for (Node& member : other.children) {
       if (present.insert(member.key).second) map.children.push_back(std::move(member));
     }
   }
