@@ -135,7 +135,7 @@ TEST_F(Load, AnyDamageGivesJobsOrAnErrorWithAPlace) {
                           "\"${workspace.host}\"",
                           "\"${var.none}\"",
                           "\"{{\""};
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   int valid = 0;
   constexpr int rounds = 600;
   for (int round = 0; round < rounds; ++round) {

@@ -40,7 +40,7 @@ class Merge : public testing::Test {
   std::deque<model::Source> sources;
   model::ExpansionBudget aliases{"aliases"};
   model::Report report;
-  std::mt19937 random{1};
+  std::mt19937 random{1};  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
 };
 
 // The rules once more, over another document type.

@@ -109,7 +109,7 @@ std::string random_text(std::mt19937& random) {
 }
 
 TEST_F(References, AnyValueArrivesWholeAndIsNeverScannedAgain) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int round = 0; round < 3000; ++round) {
     const std::string first = random_text(random);
     const std::string second = random_text(random);
@@ -121,7 +121,7 @@ TEST_F(References, AnyValueArrivesWholeAndIsNeverScannedAgain) {
 }
 
 TEST_F(References, OnlyTheReferencesOfAnyTextChange) {
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   int replaced = 0;
   for (int round = 0; round < 5000; ++round) {
     const std::string text = random_text(random);
@@ -146,7 +146,7 @@ TEST_F(References, OnlyTheReferencesOfAnyTextChange) {
 }
 
 TEST_F(References, AShiftByDaysIsTheSameAsStartingThen) {
-  std::mt19937 random(3);
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int round = 0; round < 1000; ++round) {
     const Millis start = static_cast<Millis>(random()) * 1000;
     const int days = static_cast<int>(random() % 80'000) - 40'000;

@@ -107,7 +107,7 @@ TEST(Settings, StrictMakesErrorsOnlyOfWhatDatabricksWouldRefuse) {
 // The oracle is the transitive closure, worked out the slow way.
 TEST(Settings, AnyGraphHasItsCyclesAndAncestorsFound) {
   constexpr std::size_t size = 6;
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   std::map<std::string, int> seen;
   for (int round = 0; round < 600; ++round) {
     bool waits[size][size] = {};
