@@ -45,6 +45,15 @@ Directory::Planned Directory::plan(const sql::Statement& statement, const sql::S
   return {plan_statement(statement, *this, session), version_};
 }
 
+std::vector<sql::ObjectPtr> Directory::list(sql::Path path) {
+  for (std::string& part : path) part = to_lower(part);
+  const std::shared_lock lock(mutex_);
+  std::vector<sql::ObjectPtr> found = descendants(path);
+  std::erase_if(found, [&](const sql::ObjectPtr& object) { return object->path.size() > path.size() + 1; });
+  if (const sql::ObjectPtr itself = find(path)) found.insert(found.begin(), itself);
+  return found;
+}
+
 bool Directory::has_changed_since(std::uint64_t version) {
   const std::scoped_lock lock(committing_);
   return version_ != version;

@@ -25,6 +25,8 @@ class Directory final : sql::Catalog {
   Directory(Database& database, const std::vector<sql::ObjectPtr>& built_in);
 
   Planned plan(const sql::Statement& statement, const sql::SessionState& session);
+  // As Warehouse::objects.
+  std::vector<sql::ObjectPtr> list(sql::Path path);
   // Waits for a change that is being committed.
   bool has_changed_since(std::uint64_t version);
 

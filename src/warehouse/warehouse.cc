@@ -14,6 +14,10 @@ std::unique_ptr<Session> Warehouse::connect(SessionOptions options) {
   return make_session(*storage_, std::move(options));
 }
 
+std::vector<sql::ObjectPtr> Warehouse::objects(const sql::Path& under) {
+  return Storage::Lease(*storage_)->directory.list(under);
+}
+
 std::size_t Warehouse::receipt_key_count() const { return storage_->receipts.key_count(); }
 
 std::vector<std::string> Warehouse::receipt_keys() const { return storage_->receipts.keys(); }

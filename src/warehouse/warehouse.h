@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "sql/catalog.h"
 #include "warehouse/session.h"
 
 namespace rowcall::warehouse {
@@ -44,6 +45,10 @@ class Warehouse {
 
   // The session must not outlive the warehouse.
   std::unique_ptr<Session> connect(SessionOptions options = {});
+
+  // The object at the path, then those directly in it by name; nothing if there is none. An empty path gives the
+  // catalogs.
+  std::vector<sql::ObjectPtr> objects(const sql::Path& under);
 
   // Cheap, since it is answered from memory.
   std::size_t receipt_key_count() const;

@@ -115,6 +115,18 @@ TEST_F(Writing, DefinitionsSurviveReopening) {
   EXPECT_EQ(run("SHOW CATALOGS"), "main; samples; system; workspace");
 }
 
+TEST_F(Writing, ObjectsAreListedOneLevelDeep) {
+  const auto listed = [&](const sql::Path& path) {
+    std::string names;
+    for (const sql::ObjectPtr& object : warehouse->objects(path)) names += object->path.back() + " ";
+    return names;
+  };
+  EXPECT_EQ(listed({}), "main samples system workspace ");
+  EXPECT_EQ(listed({"WORKSPACE"}), "workspace default ");
+  EXPECT_EQ(listed({"workspace", "default"}), "default t ");
+  EXPECT_EQ(listed({"workspace", "none"}), "");
+}
+
 TEST_F(Writing, BuiltInCatalogsAreReadOnly) {
   for (const char* statement :
        {"DELETE FROM samples.wanderbricks.properties", "DROP TABLE samples.wanderbricks.properties",
