@@ -47,6 +47,6 @@ function(rowcall_folder name)
   endif()
 endfunction()
 
-foreach(folder base model engine store sql bundle warehouse tasks service cli)
+foreach(folder base model engine store sql bundle warehouse tasks service api cli)
   add_subdirectory(src/${folder})
 endforeach()

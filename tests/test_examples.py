@@ -9,7 +9,7 @@ from conftest import BINARY, PROJECT, task_states
 def set_up(rowcall, name):
     folder = PROJECT / "examples" / name
     rowcall("sql", "-f", "setup.sql", cwd=folder)
-    assert "0 warnings" in rowcall("validate", cwd=folder).stdout
+    assert [problem["code"] for problem in rowcall.json("validate", cwd=folder)] == ["IGNORED_SETTINGS"]
     return folder
 
 

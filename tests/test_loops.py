@@ -131,7 +131,7 @@ def test_limit_makes_a_partial_run(rowcall):
         (["run", "--concurrency", "0"], "from 1 to 1,000"),
         (["run", "--param", "novalue"], "NAME=VALUE"),
         (["runs", "show", "99"], "99"),
-        (["runs"], "list, show, cancel"),
+        (["runs", "shwo"], "did you mean 'show'?"),
         (["sql", "-f", "missing.sql"], "missing.sql"),
     ],
 )

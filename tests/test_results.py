@@ -72,7 +72,7 @@ def test_plan_runs_no_lookup_that_writes_and_no_notebook(rowcall):
 def test_plan_names_the_rows_that_lack_keys_or_exceed_databricks_caps(rowcall):
     job = rowcall.job([loop([{"n": 1}, {"m": 1}], CHECK)])
     assert [it["missing_keys"] for it in rowcall.json("plan", job)["tasks"][0]["iterations"]] == [[], ["n"]]
-    assert "row 1" in rowcall("plan", job, "--strict", status=2).stderr
+    assert "the first at row 1" in rowcall("plan", job).stderr
     job = rowcall.job(
         lookup_and_loop("SELECT repeat('9', CAST(id AS INT) * 30000) AS n FROM range(3) ORDER BY id", CHECK)
     )

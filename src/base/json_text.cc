@@ -107,6 +107,14 @@ std::string json_unquote(std::string_view json) {
   return nlohmann::json::parse(json).get<std::string>();
 }
 
+std::string json_texts_of_row(std::string_view json_object) {
+  std::vector<std::string> texts;
+  for (auto& [name, value] : json_members(json_object)) {
+    texts.push_back(value == "null" || value.starts_with('"') ? std::move(value) : json_quote(value));
+  }
+  return json_array(texts);
+}
+
 std::string json_array(const std::vector<std::string>& elements) { return "[" + join(elements, ",") + "]"; }
 
 }  // namespace rowcall

@@ -20,6 +20,9 @@ std::vector<std::pair<std::string, std::string>> json_members(std::string_view j
 // A string's content; any other compact value as it is.
 std::string json_unquote(std::string_view json);
 
+// A row's values as an array of strings and nulls, which is how Databricks' API gives them.
+std::string json_texts_of_row(std::string_view json_object);
+
 // The array of the given JSON values.
 std::string json_array(const std::vector<std::string>& elements);
 

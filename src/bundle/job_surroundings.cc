@@ -40,7 +40,7 @@ Error JobSurroundings::elsewhere(std::string code, std::string message, std::str
   return Error({.code = std::move(code),
                 .message = std::move(message),
                 .hint = std::move(hint),
-                .severity = layout_.is_bundle ? Severity::warning : Severity::error});
+                .severity = layout_.is_bundle || layout_.tolerates_missing ? Severity::warning : Severity::error});
 }
 
 // The likeliest first. None for storage that only Databricks has.
@@ -163,7 +163,9 @@ model::Code JobSurroundings::saved_query(const Node& id) {
     throw elsewhere("QUERY_NOT_FOUND", fmt::format("there is no saved query '{}'", id.text),
                     fmt::format("save it with `rowcall queries save {} -f FILE`", id.text));
   }
-  return copy({query->text, {fmt::format("query '{}'", query->name), 1, 1}});
+  // A preamble is line 0, so that errors keep the user's line numbers.
+  return copy(
+      {query->preamble + query->text, {fmt::format("query '{}'", query->name), query->preamble.empty() ? 1 : 0, 1}});
 }
 
 model::JobId JobSurroundings::job(const Node& id) {

@@ -18,6 +18,7 @@ struct Layout {
   fs::path deployed_path;  // and where to.
   std::vector<model::Artifact> artifacts;
   std::set<model::JobId> job_ids;
+  bool tolerates_missing = false;  // As a bundle always does, for what lies outside it.
 };
 
 // Finds what jobs name, on this machine and in the home. Each file is read once.

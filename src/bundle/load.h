@@ -14,6 +14,7 @@ struct SavedQuery {
   std::string id;
   std::string name;
   std::string text;
+  std::string preamble;  // One line that selects the query's catalog and schema, or nothing.
 };
 
 // What a job may name that lives in the home rather than beside it.

@@ -36,6 +36,14 @@ int show_logs(const Context& context);
 // sql_command.cc
 int run_sql(const Context& context);
 
+// serve_commands.cc
+// Throws UsageError for settings that are unsafe or unusable.
+api::Settings server_settings(const Context& context);
+int serve(const Context& context);
+int create_token(const Context& context);
+int list_tokens(const Context& context);
+int revoke_token(const Context& context);
+
 // home_commands.cc
 int init_bundle(const Context& context);
 int save_query(const Context& context);

@@ -9,6 +9,7 @@
 #include "cli/run_report.h"
 #include "engine/rows.h"
 #include "service/history.h"
+#include "service/iteration_search.h"
 #include "service/run_views.h"
 
 namespace rowcall::cli {
@@ -21,14 +22,7 @@ std::int64_t entries_wanted(const Options& options) {
 }
 
 std::vector<std::string> states_wanted(const Options& options) {
-  const std::vector<std::string> known{"PENDING", "RUNNING",  "WAITING_FOR_RETRY", "SUCCESS",
-                                       "FAILED",  "TIMEDOUT", "CANCELED",          "EXCLUDED"};
-  std::vector<std::string> states;
-  for (const std::string& given : options.states) {
-    if (std::ranges::count(known, states.emplace_back(to_upper(given))) > 0) continue;
-    throw UsageError("INVALID_USAGE", fmt::format("no iteration is ever in state '{}'", given), {},
-                     "the states are " + join(known, ", "));
-  }
+  std::vector<std::string> states = service::iteration_states(options.states);
   if (options.failed) states.insert(states.end(), {"FAILED", "TIMEDOUT"});
   return states;
 }
@@ -48,7 +42,7 @@ int list_runs(const Context& context) {
     std::vector<std::string> documents;
     for (const store::RunRecord& run : reading.store.runs(filter)) {
       if (context.options.json) {
-        documents.push_back(service::run_summary_json(run, reading.home_has_owner));
+        documents.push_back(to_text(service::run_summary(run, reading.home_has_owner)));
         continue;
       }
       const engine::RunState& state = run.state;
@@ -74,7 +68,7 @@ int show_run(const Context& context) {
   context.read([&](const Reading& reading) {
     const store::RunRecord run = service::existing_run(reading.store, context.options.run_id);
     if (context.options.json) {
-      context.console.out(service::run_json(reading.store, run, reading.home_has_owner) + "\n");
+      context.console.out(to_text(service::run_document(reading.store, run, reading.home_has_owner)) + "\n");
     } else {
       for (const std::string& text : reading.store.warnings(run.id))
         context.console.out("warning: " + printable(text) + "\n");

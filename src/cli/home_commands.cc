@@ -42,7 +42,9 @@ int save_query(const Context& context) {
   if (trim(context.options.name).empty()) throw UsageError("INVALID_USAGE", "a query needs a name");
   store::QueryRecord query;
   context.service->write([&](store::Store& store) {
-    query = store.save_query(context.options.name, context.invocation.input.value(), now_ms());
+    query = store.find_query_named(context.options.name).value_or(store::QueryRecord{.name = context.options.name});
+    query.text = context.invocation.input.value();
+    query = store.save_query(query, now_ms());
   });
   return answer(context, query_json(query), fmt::format("Saved query '{}' with id {}", query.name, query.id));
 }

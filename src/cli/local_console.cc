@@ -30,13 +30,6 @@ Terminal this_terminal() {
           out_columns > 0 && !is_dumb && std::getenv("NO_COLOR") == nullptr};
 }
 
-sigset_t interrupt_signal() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  return signals;
-}
-
 }  // namespace
 
 class LocalConsole::LineEditor {
@@ -102,9 +95,11 @@ LocalConsole::LocalConsole() : Console(this_terminal()) {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-void LocalConsole::catch_interruptions() {
-  const sigset_t signals = interrupt_signal();
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+void LocalConsole::catch_interruptions(bool sigterm_too) {
+  sigemptyset(&caught_);
+  sigaddset(&caught_, SIGINT);
+  if (sigterm_too) sigaddset(&caught_, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &caught_, nullptr);
   signal_watcher_ = std::jthread(std::bind_front(&LocalConsole::watch_signals, this));
 }
 
@@ -113,12 +108,11 @@ LocalConsole::~LocalConsole() {
 }
 
 void LocalConsole::watch_signals(const std::stop_token& stop) {
-  const sigset_t signals = interrupt_signal();
-  for (int signal = 0; sigwait(&signals, &signal) == 0 && !stop.stop_requested();) {
+  for (int signal = 0; sigwait(&caught_, &signal) == 0 && !stop.stop_requested();) {
     if (interrupt()) continue;
-    std::signal(SIGINT, SIG_DFL);
-    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-    std::raise(SIGINT);
+    std::signal(signal, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &caught_, nullptr);
+    std::raise(signal);
   }
 }
 

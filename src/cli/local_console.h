@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <memory>
 #include <thread>
 
@@ -14,7 +15,7 @@ class LocalConsole : public Console {
   ~LocalConsole() override;
 
   // From now on a first Ctrl-C interrupts the command, and only a second ends the process. No thread may exist yet.
-  void catch_interruptions();
+  void catch_interruptions(bool sigterm_too);
   // Why output was lost, unless its reader merely went away.
   const std::optional<Problem>& write_failure() const { return write_failure_; }
 
@@ -26,6 +27,7 @@ class LocalConsole : public Console {
   class LineEditor;
   std::unique_ptr<LineEditor> editor_;
   std::optional<Problem> write_failure_;
+  sigset_t caught_{};
   std::jthread signal_watcher_;
 };
 

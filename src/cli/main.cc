@@ -44,7 +44,10 @@ void allow_many_descriptors() {
 
 int own_or_visit(Context context) {
   using namespace std::chrono_literals;
-  constexpr auto patience = 60s;  // An owner may be opening a large store, or closing a large warehouse.
+  const bool is_server = context.options.command == "serve";
+  if (is_server) server_settings(context);  // Refused before a home is made.
+  // An owner may be opening a large store, or closing a large warehouse. A server only waits out a short command.
+  const auto patience = is_server ? 5s : 60s;
   for (const auto start = std::chrono::steady_clock::now(); std::chrono::steady_clock::now() - start < patience;) {
     if (auto lock = context.home.try_to_own()) {
       allow_many_descriptors();
@@ -55,12 +58,17 @@ int own_or_visit(Context context) {
       Owner owner(context.home, std::move(*lock), socket_folders);
       context.service = &owner.service();
       const int status = reporting_errors(context.console, [&] { return carry_out(context); });
-      owner.see_guests_out(context.console);
+      if (!is_server) owner.see_guests_out(context.console);
       return status;
     }
-    if (const auto status = visit_owner(context.home, context.invocation, context.console)) return *status;
+    if (const auto status = is_server ? std::nullopt : visit_owner(context.home, context.invocation, context.console))
+      return *status;
     if (context.console.interruption().stop_requested()) throw Error("CANCELED", "cancelled before the command began");
     std::this_thread::sleep_for(2ms);
+  }
+  if (is_server) {
+    throw Error("HOME_IN_USE", "another server or a long command is using this home", {context.home.folder().string()},
+                "wait for it, or use another --home");
   }
   throw Error("HOME_IN_USE", "another rowcall owns this home, and its socket cannot be reached",
               {context.home.folder().string()}, "it may be in another container; run this command there, or wait");
@@ -79,7 +87,7 @@ int run(const std::vector<std::string>& arguments, LocalConsole& console) {
                               read_input(options, console.terminal())};
   const Context context{invocation, options, console, find_home(invocation, options)};
   if (!needs_owner(options)) return carry_out(context);
-  console.catch_interruptions();
+  console.catch_interruptions(options.command == "serve");
   return own_or_visit(context);
 }
 

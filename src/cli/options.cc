@@ -221,6 +221,27 @@ void declare_home(CLI::App& app, Options& options) {
       .text("DAYS", "", options.text, "A number of days, or off to keep every run");
 }
 
+void declare_serving(CLI::App& app, Options& options) {
+  api::Settings& server = options.server;
+  Command(app, options, "serve", "Serve the REST API, and fire the saved jobs' schedules and triggers",
+          {"serve", "serve --host 0.0.0.0 --allow-host jobs.example.com --tls-cert cert.pem --tls-key key.pem"})
+      .text("--host", "ADDRESS", server.host, "Where to listen; 127.0.0.1 by default")
+      .text("--tls-cert", "FILE", server.certificate, "Serve HTTPS with this PEM certificate")
+      .text("--tls-key", "FILE", server.private_key, "Its private key")
+      .flag("--allow-plain-http", server.allows_plain_http, "Listen beyond loopback without TLS")
+      .texts("--allow-host", "NAME", server.host_names, "A name by which clients reach this server", ',')
+      .number("--port", 0, 65'535, fmt::format("The port; {} by default, and 0 for any", server.port),
+              [&server](auto port) { server.port = static_cast<int>(port); });
+  CLI::App& tokens = *app.add_subcommand("tokens", "Create, list and revoke the server's tokens");
+  Command(tokens, options, "create", "Print a new token, which cannot be shown again",
+          {"tokens create dashboard --read-only"})
+      .text("NAME", "", options.name, "What it is for", true)
+      .flag("--read-only", options.read_only, "It changes nothing, runs no SQL and reads no secret");
+  Command(tokens, options, "list", "List the tokens by name", {"tokens list"});
+  Command(tokens, options, "revoke", "End a token and its browser sessions, at once", {"tokens revoke dashboard"})
+      .text("NAME", "", options.name, "Its name", true);
+}
+
 std::vector<std::string> commands_of(const CLI::App& app) {
   std::vector<std::string> names;
   for (const CLI::App* command : app.get_subcommands(nullptr)) names.push_back(command->get_name());
@@ -257,6 +278,7 @@ std::variant<Options, Answer> parse_options(const std::vector<std::string>& argu
   declare_checking(app, options);
   declare_history(app, options);
   declare_home(app, options);
+  declare_serving(app, options);
   app.footer(
       "Examples:\n  rowcall init demo && rowcall run demo\n  rowcall repair 1 --iteration 2\n  rowcall run --help");
 

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "api/settings.h"
 #include "base/text.h"
 
 namespace rowcall::cli {
@@ -44,6 +45,9 @@ struct Options {
   std::string name;
   std::string file;
   std::string path;
+
+  api::Settings server;
+  bool read_only = false;
 };
 
 // What was asked for in place of a command: help, or the version.

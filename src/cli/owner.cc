@@ -42,6 +42,7 @@ Owner::Owner(const service::Home& home, Descriptor lock, const std::vector<fs::p
 Owner::~Owner() {
   const std::scoped_lock lock(mutex_);
   close_door();
+  for (const Guest& guest : guests_) shutdown(guest.socket.get(), SHUT_RDWR);
 }
 
 void Owner::see_guests_out(Console& console) {
@@ -73,8 +74,10 @@ void Owner::welcome_guests() {
     if (!is_same_user(socket.get())) continue;
     count_guests();
     Guest& guest = guests_.emplace_back();
-    guest.thread = std::jthread([this, &guest, socket = std::move(socket)] {
-      serve(socket.get());
+    guest.socket = std::move(socket);
+    guest.thread = std::jthread([this, &guest] {
+      serve(guest.socket.get());
+      shutdown(guest.socket.get(), SHUT_RDWR);
       const std::scoped_lock leaving(mutex_);
       guest.has_left = true;
       guest_left_.notify_all();

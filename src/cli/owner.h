@@ -17,6 +17,7 @@ class Owner {
  public:
   // `lock` is from Home::try_to_own. The socket goes in the first of the folders that takes it.
   Owner(const service::Home& home, Descriptor lock, const std::vector<fs::path>& socket_folders);
+  // Hangs up on any guests that are left.
   ~Owner();
 
   service::Service& service() { return service_; }
@@ -25,6 +26,7 @@ class Owner {
 
  private:
   struct Guest {
+    Descriptor socket;
     bool has_left = false;
     std::jthread thread;
   };

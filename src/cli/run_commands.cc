@@ -21,7 +21,7 @@ int report(const Context& context, const std::vector<store::Id>& run_ids, Shape 
       if (!engine::succeeded(run.state.state)) status = exit_failure;
       for (const std::string& warning : reading.store.warnings(run_id)) context.console.note("warning: " + warning);
       if (context.options.json) {
-        documents.push_back(service::run_json(reading.store, run, true));
+        documents.push_back(to_text(service::run_document(reading.store, run, true)));
         if (engine::succeeded(run.state.state)) continue;
         context.console.note(fmt::format("Run {}: {}. {}", run_id, name_of(run.state.state), run.state.message));
       } else {

@@ -67,6 +67,20 @@ void Run::cancel(Millis now) {
   }
 }
 
+void Run::cancel_part(std::size_t task, Index index, Millis now) {
+  if (!has_begun_) return;
+  if (index != whole_task) {
+    const auto found = loops_[task].active.find(index);
+    if (found != loops_[task].active.end() && found->second.state == State::running)
+      stop_attempt({task, index}, State::canceled);
+  } else if (tasks_[task].progress.state == State::blocked) {
+    end_task(task, {State::canceled, "Cancelled."}, now);
+  } else {
+    stop_task(task, now);
+  }
+  advance(now);
+}
+
 void Run::repair(const Repair& repair) {
   INVARIANT(has_ended(run_.state));
   run_ = {.repair_count = run_.repair_count + 1, .start_time = run_.start_time};
@@ -218,7 +232,7 @@ void Run::end_task(std::size_t task, Verdict verdict, Millis now) {
 }
 
 void Run::outdate_descendants(std::size_t task) {
-  if (run_.repair_count == 0) return;
+  if (run_.repair_count == 0 || options_.keeps_dependants) return;
   for (const std::size_t descendant : graph_.descendants({task})) {
     TaskState& state = tasks_[descendant];
     state.current = state.refreshing = state.progress.keeps_child = false;
@@ -230,17 +244,19 @@ void Run::stop_run(State state, std::string message, Millis now) {
   run_.stop = state;
   run_.message = std::move(message);
   decision_.run_changed = decision_.needs_sync = true;
-  for (std::size_t task = 0; task < tasks_.size(); ++task) {
-    const State reached = tasks_[task].progress.state;
-    if (reached == State::waiting) {
-      end_task(task, {State::canceled, "Cancelled while waiting to retry."}, now);
-    } else if (reached == State::running && job_->tasks[task].loop() != nullptr) {
-      stop_loop(task, State::canceled, "Cancelled.", now);
-    } else if (reached == State::running) {
-      stop_attempt({task, whole_task}, State::canceled);
-    }
-  }
+  for (std::size_t task = 0; task < tasks_.size(); ++task) stop_task(task, now);
   advance(now);
+}
+
+void Run::stop_task(std::size_t task, Millis now) {
+  const State reached = tasks_[task].progress.state;
+  if (reached == State::waiting) {
+    end_task(task, {State::canceled, "Cancelled while waiting to retry."}, now);
+  } else if (reached == State::running && job_->tasks[task].loop() != nullptr) {
+    stop_loop(task, State::canceled, "Cancelled.", now);
+  } else if (reached == State::running) {
+    stop_attempt({task, whole_task}, State::canceled);
+  }
 }
 
 void Run::start_attempt(Unit unit, Millis now) {

@@ -79,6 +79,7 @@ struct Repair {
 struct Options {
   std::vector<bool> selected;  // By --only.
   std::optional<int> concurrency;
+  bool keeps_dependants = false;  // In a repair, what succeeded stands even after work upstream of it.
 };
 
 // What runs next in one run. It has no I/O, thread or clock: events come in with their time, and their consequences
@@ -91,6 +92,8 @@ class Run {
   void begin(Millis now);
   void skip(Millis now);
   void cancel(Millis now);
+  // Cancels one task or running iteration, and lets the run go on.
+  void cancel_part(std::size_t task, Index index, Millis now);
   // Makes an ended run wait to begin again.
   void repair(const Repair& repair);
   // A report for anything but a running attempt is late or repeated, and is ignored.
@@ -126,6 +129,7 @@ class Run {
   void end_task(std::size_t task, Verdict verdict, Millis now);
   void outdate_descendants(std::size_t task);
   void stop_run(State state, std::string message, Millis now);
+  void stop_task(std::size_t task, Millis now);
   void start_attempt(Unit unit, Millis now);
   void recover_attempt(Unit unit, Millis now);
   void stop_attempt(Unit unit, State state);

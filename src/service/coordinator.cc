@@ -10,7 +10,12 @@ Coordinator::Coordinator(store::Store& store, Workers& workers) : store_(store),
   if (!store_.unfinished_roots().empty()) store_.transact([&] { store_.mark_unfinished_interrupted(); });
 }
 
-Id Coordinator::start(const JobVersion& version, store::RunRequest request, const Caller& caller, Millis now) {
+Id Coordinator::start(const JobVersion& version, store::RunRequest request, const Caller& caller, Millis now,
+                      const std::string& idempotency_token) {
+  const model::JobId token_scope = version.origin.settings.empty() ? version.id : 0;
+  if (const auto earlier =
+          idempotency_token.empty() ? std::nullopt : store_.run_of_token(token_scope, idempotency_token))
+    return *earlier;
   engine::Graph(version.job()).select(request.only);  // Refuses an unknown task before anything is stored.
   Id run_id = 0;
   transact(now, [&] {
@@ -20,6 +25,7 @@ Id Coordinator::start(const JobVersion& version, store::RunRequest request, cons
                             .request = std::move(request)};
     LiveRun& run = create(std::move(record), std::make_shared<model::JobSet>(version.jobs), caller, now);
     run_id = run.record().id;
+    if (!idempotency_token.empty()) store_.save_run_token(token_scope, idempotency_token, run_id);
   });
   return run_id;
 }
@@ -32,6 +38,7 @@ bool Coordinator::repair(Id run_id, const JobVersion& version, const RepairReque
   if (chosen.tasks.empty()) return false;
   record.request.repair_parameters = request.parameters;
   record.request.repair_concurrency = request.concurrency;
+  record.request.repair_keeps_dependants = request.keeps_dependants;
   record.request.python = request.python.value_or(record.request.python);
   transact(now, [&] {
     record.definition_id = save_version(version, now);
@@ -66,6 +73,18 @@ bool Coordinator::cancel(Id run_id, const Caller& caller, Millis now) {
   return true;
 }
 
+void Coordinator::cancel_part(const store::Placement& part, Millis now) {
+  LiveRun* run = find_live(part.run_id);
+  if (run == nullptr) return;
+  for (const store::TaskRecord& task : store_.tasks(part.run_id)) {
+    if (task.id != part.task_id || !task.position) continue;
+    transact(now, [&] {
+      run->engine().cancel_part(*task.position, part.index, now);
+      touched_.push_back(part.run_id);
+    });
+  }
+}
+
 void Coordinator::finish(Id attempt_id, tasks::Outcome outcome, Millis now) {
   endings_ += abandoned_attempts_.erase(attempt_id);
   if (!flights_.contains(attempt_id)) return;
@@ -82,6 +101,13 @@ void Coordinator::tick(Millis now) {
       touched_.push_back(run_id);
     }
   });
+}
+
+Tally Coordinator::tally() const {
+  Tally tally = tally_;
+  for (const auto& [run_id, run] : live_) ++(run->engine().has_begun() ? tally.runs_going : tally.runs_queued);
+  tally.attempts_running = std::ssize(flights_);
+  return tally;
 }
 
 std::optional<Millis> Coordinator::wake_time() const {
@@ -122,7 +148,11 @@ void Coordinator::transact(Millis now, const std::function<void()>& event) {
     abandon(problem_of(failure));
     throw;
   }
-  endings_ += std::exchange(retired_, {}).size();
+  for (const store::RunRecord& run : std::exchange(retired_, {})) {
+    ++endings_;
+    ++tally_.runs_ended[run.state.state];
+    if (on_run_ended) on_run_ended(run);
+  }
   for (auto& [attempt_id, launch] : std::exchange(launches_, {})) {
     flights_.at(attempt_id).is_with_worker = true;
     workers_.start(std::move(launch));
@@ -140,6 +170,7 @@ void Coordinator::apply(LiveRun& run, Millis now) {
       start_attempt(run, *start, now);
     } else if (const auto* close = std::get_if<engine::CloseAttempt>(&effect)) {
       run.close_attempt(*close, now);
+      ++tally_.attempts_ended[close->state];
     } else if (const auto* stop = std::get_if<engine::StopAttempt>(&effect)) {
       stop_attempt(run, stop->key, now);
     } else {
@@ -186,8 +217,8 @@ void Coordinator::report(Id attempt_id, tasks::Outcome outcome, Millis now) {
 }
 
 void Coordinator::abandon(const Problem& cause) {
-  for (const auto& [run_id, run] : live_) retired_.push_back(run_id);
-  for (const Id run_id : std::exchange(retired_, {})) abandoned_runs_[run_id] = cause;
+  for (const auto& [run_id, run] : live_) abandoned_runs_[run_id] = cause;
+  for (const store::RunRecord& run : std::exchange(retired_, {})) abandoned_runs_[run.id] = cause;
   for (const auto& [attempt_id, flight] : flights_) {
     if (!flight.is_with_worker) continue;
     abandoned_attempts_.insert(attempt_id);
@@ -206,7 +237,8 @@ Id Coordinator::save_version(const JobVersion& version, Millis now) {
   const Id definition_id = store_.save_definition(model::serialize(version.jobs));
   for (const model::JobId job_id : version.from_files) {
     const model::Job& job = *version.jobs.at(job_id);
-    store_.save_job({job_id, job.key, job.name, definition_id, version.origin}, now);
+    store_.save_job({job_id, job.key, job.name, definition_id, version.origin, store::JobKind::seen, job.settings_json},
+                    now);
   }
   return definition_id;
 }
@@ -219,7 +251,7 @@ LiveRun& Coordinator::create(store::RunRecord record, const std::shared_ptr<cons
   store_.place_tasks(record.id, job);
   LiveRun& run = take_up(std::move(record), jobs, caller);
   const bool is_full = std::ssize(queues_[job.id].going) >= job.max_concurrent_runs;
-  if (job.max_concurrent_runs == 0 || (is_full && !job.queue)) {
+  if (job.max_concurrent_runs == 0 || (is_full && !run.record().request.queue.value_or(job.queue))) {
     run.engine().skip(now);
   } else {
     enqueue(run, now);
@@ -270,9 +302,11 @@ void Coordinator::admit(model::JobId job_id, Millis now) {
 void Coordinator::retire(LiveRun& run, Millis now) {
   store::RunRecord record = run.record();
   live_.erase(record.id);
-  retired_.push_back(record.id);
-  queues_[record.job_id].going.erase(record.id);
+  retired_.push_back(record);
+  JobQueue& queue = queues_[record.job_id];
+  queue.going.erase(record.id);
   admit(record.job_id, now);
+  if (queue.going.empty() && queue.waiting.empty()) queues_.erase(record.job_id);
   if (const auto attempt_id = std::exchange(record.parent_attempt_id, std::nullopt)) {
     store_.save_run(record, now);
     report_child(*attempt_id, record, now);

@@ -23,6 +23,15 @@ class Workers {
   virtual void stop(store::Id attempt_id) = 0;
 };
 
+// What this process is doing and has done.
+struct Tally {
+  std::int64_t runs_going = 0;
+  std::int64_t runs_queued = 0;
+  std::int64_t attempts_running = 0;
+  std::map<engine::State, std::int64_t> runs_ended;
+  std::map<engine::State, std::int64_t> attempts_ended;
+};
+
 // Drives every live run: feeds events to their engines, commits what those decide, and only then acts on it. One
 // event is one transaction, even where it crosses from a child run to its parent. It has no thread or clock.
 //
@@ -34,7 +43,9 @@ class Coordinator {
   // Whatever the store has as unfinished was interrupted, since only the home's owner makes a coordinator.
   Coordinator(store::Store& store, Workers& workers);
 
-  store::Id start(const JobVersion& version, store::RunRequest request, const Caller& caller, Millis now);
+  // Given a token that has started a run of this job before, it only names that run.
+  store::Id start(const JobVersion& version, store::RunRequest request, const Caller& caller, Millis now,
+                  const std::string& idempotency_token = "");
   // False if there is nothing to repair.
   bool repair(store::Id run_id, const JobVersion& version, const RepairRequest& request, const Caller& caller,
               Millis now);
@@ -42,9 +53,15 @@ class Coordinator {
   std::vector<store::Id> resume(const Caller& caller, Millis now);
   // False if it had ended.
   bool cancel(store::Id run_id, const Caller& caller, Millis now);
+  void cancel_part(const store::Placement& part, Millis now);
   void finish(store::Id attempt_id, tasks::Outcome outcome, Millis now);
   void tick(Millis now);
+  // Lets go of every live run as a crash would, and stops their attempts.
+  void abandon(const Problem& cause);
 
+  // Called for each run that has ended, once that is on disk.
+  std::function<void(const store::RunRecord&)> on_run_ended;
+  Tally tally() const;
   std::optional<Millis> wake_time() const;
   LiveRun* find_live(store::Id run_id);
   std::optional<Problem> why_abandoned(store::Id run_id) const;
@@ -73,7 +90,6 @@ class Coordinator {
   void start_attempt(LiveRun& run, const engine::StartAttempt& start, Millis now);
   void stop_attempt(LiveRun& run, const engine::AttemptKey& key, Millis now);
   void report(store::Id attempt_id, tasks::Outcome outcome, Millis now);
-  void abandon(const Problem& cause);
   store::Id save_version(const JobVersion& version, Millis now);
   LiveRun& create(store::RunRecord record, const std::shared_ptr<const model::JobSet>& jobs, const Caller& caller,
                   Millis now);
@@ -97,10 +113,11 @@ class Coordinator {
   std::map<store::Id, Problem> abandoned_runs_;
   std::set<store::Id> abandoned_attempts_;
   std::uint64_t endings_ = 0;
+  Tally tally_;
 
   // Gathered within one transaction.
   std::deque<store::Id> touched_;
-  std::vector<store::Id> retired_;
+  std::vector<store::RunRecord> retired_;
   std::map<store::Id, Launch> launches_;
   std::vector<store::Id> stops_;
   bool needs_sync_ = false;

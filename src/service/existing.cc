@@ -39,4 +39,13 @@ store::IterationRecord existing_iteration(store::Store& store, const store::Task
                                                     loop.key, counted(loop.state.loop.total, "iteration"), index));
 }
 
+store::JobRecord existing_job(store::Store& store, model::JobId job_id) {
+  if (auto job = store.find_job(job_id)) return std::move(*job);
+  throw UsageError("JOB_NOT_FOUND", fmt::format("there is no job {}", job_id));
+}
+
+std::shared_ptr<const model::Job> stored_job(store::Store& store, const store::RunRecord& run) {
+  return model::deserialize(store.definition(run.definition_id)).at(run.job_id);
+}
+
 }  // namespace rowcall::service

@@ -13,4 +13,8 @@ store::RunRecord repairable_run(store::Store& store, store::Id run_id, bool is_l
 store::TaskRecord existing_loop(store::Store& store, store::Id run_id, std::string_view task_key);
 store::IterationRecord existing_iteration(store::Store& store, const store::TaskRecord& loop, store::Index index);
 
+store::JobRecord existing_job(store::Store& store, model::JobId job_id);
+// The job as the run last had it.
+std::shared_ptr<const model::Job> stored_job(store::Store& store, const store::RunRecord& run);
+
 }  // namespace rowcall::service

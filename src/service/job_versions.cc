@@ -1,8 +1,12 @@
 #include "service/job_versions.h"
 
 #include <algorithm>
+#include <random>
 
 #include <fmt/format.h>
+
+#include "base/json.h"
+#include "sql/quoting.h"
 
 namespace rowcall::service {
 namespace {
@@ -17,7 +21,7 @@ InvalidJob::InvalidJob(std::vector<Problem> problems)
 bundle::Loaded JobFinder::check(const bundle::Request& request) {
   if (auto loaded = bundle::load(request, *this)) return std::move(*loaded);
   try {
-    JobVersion version = reload(saved_job(request), request);
+    JobVersion version = load_saved(saved_job(request), request);
     return {std::move(version.warnings), std::move(version.jobs), version.id};
   } catch (const InvalidJob& invalid) {
     return {invalid.problems()};
@@ -37,17 +41,48 @@ model::JobId JobFinder::identify(bundle::Request request) {
 JobVersion JobFinder::load(bundle::Request request) {
   request.needs_one_job = true;
   if (auto loaded = bundle::load(request, *this)) return complete(std::move(*loaded), std::nullopt);
-  return reload(saved_job(request), request);
+  return load_saved(saved_job(request), request);
 }
 
 JobVersion JobFinder::current_version(const store::RunRecord& run, const TextMap& parameters) {
   bundle::Request request{.parameters = run.request.parameters, .strict = run.request.strict};
   request.parameters.insert(parameters.begin(), parameters.end());
-  return reload({run.job_id, "", run.name, run.definition_id, run.origin}, request);
+  if (!run.origin.settings.empty() && !run.parent_run_id)
+    return load_submitted(run.origin.settings, run.job_id, request);
+  if (auto version = reload(run.origin, run.job_id, request)) return std::move(*version);
+  const auto saved = store()->find_job(run.job_id);
+  if (saved && (saved->kind != store::JobKind::seen || run.origin.folder.empty())) return load_saved(*saved, request);
+  return as_stored(run.definition_id, run.job_id, run.origin);
 }
 
-JobVersion JobFinder::reload(const store::JobRecord& saved, bundle::Request request) {
-  const store::Origin& origin = saved.origin;
+bundle::Loaded JobFinder::check_settings(const bundle::SavedSettings& settings, const bundle::Request& request) {
+  bundle::SavedSettings placed = settings;
+  if (placed.folder.empty()) placed.folder = home_.folder();
+  return bundle::load_settings(placed, request, *this);
+}
+
+JobVersion JobFinder::load_saved(const store::JobRecord& saved, const bundle::Request& request) {
+  std::optional<JobVersion> version =
+      saved.kind == store::JobKind::settings
+          ? complete(check_settings({saved.id, saved.key, saved.settings, saved.origin.folder}, request), saved.id)
+          : reload(saved.origin, saved.id, request);
+  if (!version) version = as_stored(saved.definition_id, saved.id, saved.origin);
+  if (saved.kind != store::JobKind::seen) {  // A repair asks the home for this job again, wherever it then lies.
+    version->origin = {};
+    version->from_files.clear();
+  }
+  return std::move(*version);
+}
+
+JobVersion JobFinder::load_submitted(const std::string& settings, model::JobId id, const bundle::Request& request) {
+  JobVersion version = complete(check_settings({id, "", settings}, request), id);
+  version.origin.settings = settings;
+  version.from_files.clear();
+  return version;
+}
+
+// Nothing if the files no longer have the job.
+std::optional<JobVersion> JobFinder::reload(const store::Origin& origin, model::JobId id, bundle::Request request) {
   request.folder = origin.folder;
   request.job = origin.job;
   request.target = origin.target;
@@ -55,12 +90,18 @@ JobVersion JobFinder::reload(const store::JobRecord& saved, bundle::Request requ
   request.environment.clear();
   request.needs_one_job = true;
   auto loaded = fs::exists(request.folder) ? bundle::load(request, *this) : std::nullopt;
-  if (loaded && (loaded->jobs.empty() || loaded->jobs.contains(saved.id)))
-    return complete(std::move(*loaded), saved.id);
-  Problem notice{"JOB_FILES_GONE",
-                 fmt::format("job '{}' is no longer in {}, so it runs as it was saved", saved.name, origin.folder)};
-  notice.severity = Severity::warning;
-  return {model::deserialize(store()->definition(saved.definition_id)), saved.id, origin, {}, {notice}};
+  if (!loaded || (!loaded->jobs.empty() && !loaded->jobs.contains(id))) return std::nullopt;
+  return complete(std::move(*loaded), id);
+}
+
+JobVersion JobFinder::as_stored(store::Id definition_id, model::JobId id, const store::Origin& origin) {
+  JobVersion version{model::deserialize(store()->definition(definition_id)), id, origin};
+  const std::string place = origin.folder.empty() ? "this home" : origin.folder;
+  version.warnings.push_back(
+      {.code = "JOB_FILES_GONE",
+       .message = fmt::format("job '{}' is no longer in {}, so it runs as it was saved", version.job().name, place),
+       .severity = Severity::warning});
+  return version;
 }
 
 JobVersion JobFinder::complete(bundle::Loaded loaded, std::optional<model::JobId> id) {
@@ -73,14 +114,17 @@ JobVersion JobFinder::complete(bundle::Loaded loaded, std::optional<model::JobId
                      std::move(loaded.problems)};
   for (const auto& [job_id, job] : loaded.jobs) {
     version.from_files.push_back(job_id);
+    loading_.insert(job_id);
+  }
+  for (const auto& [job_id, job] : loaded.jobs) {
     for (const model::Task& task : job->tasks) {
       const auto* call = std::get_if<model::RunJobTask>(&task.body().action);
-      if (call == nullptr || version.jobs.contains(call->job_id) || store() == nullptr) continue;
-      for (const store::JobRecord& child : store()->find_jobs(std::to_string(call->job_id))) {
-        version.jobs.merge(model::deserialize(store()->definition(child.definition_id)));
-      }
+      if (call == nullptr || version.jobs.contains(call->job_id) || loading_.contains(call->job_id)) continue;
+      const auto child = store() != nullptr ? store()->find_job(call->job_id) : std::nullopt;
+      if (child) version.jobs.merge(load_saved(*child, {}).jobs);
     }
   }
+  for (const auto& [job_id, job] : loaded.jobs) loading_.erase(job_id);
   return version;
 }
 
@@ -111,9 +155,13 @@ store::JobRecord JobFinder::saved_job(const bundle::Request& request) {
 }
 
 std::optional<bundle::SavedQuery> JobFinder::find_query(std::string_view id_or_name) {
-  auto query = store() != nullptr ? store()->find_query(id_or_name) : std::nullopt;
-  if (!query) return std::nullopt;
-  return bundle::SavedQuery{std::move(query->id), std::move(query->name), std::move(query->text)};
+  if (store() == nullptr) return std::nullopt;
+  auto query = store()->find_query(id_or_name);
+  if (!query) query = store()->find_query_named(id_or_name);
+  if (!query || query->is_trashed) return std::nullopt;
+  const Json details = parse_json(query->details);
+  return bundle::SavedQuery{std::move(query->id), std::move(query->name), std::move(query->text),
+                            sql::use_statements(details.value("catalog", ""), details.value("schema", ""))};
 }
 
 std::optional<model::JobId> JobFinder::find_job(std::string_view id_or_name) {
@@ -125,6 +173,11 @@ std::optional<model::JobId> JobFinder::find_job(std::string_view id_or_name) {
 store::Store* JobFinder::store() {
   if (!store_ && fs::exists(home_.store_file())) store_.emplace(home_.store_file());
   return store_ ? &*store_ : nullptr;
+}
+
+model::JobId new_job_id() {
+  std::random_device random;
+  return std::uniform_int_distribution<model::JobId>(100'000'000'000'000, 999'999'999'999'999)(random);
 }
 
 }  // namespace rowcall::service

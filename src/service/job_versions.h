@@ -1,10 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "bundle/load.h"
+#include "bundle/saved_settings.h"
 #include "service/home.h"
 #include "store/store.h"
 
@@ -38,9 +39,13 @@ class JobFinder : private bundle::HomeObjects {
   // These throw UsageError if there is no such job.
   bundle::Loaded check(const bundle::Request& request);
   model::JobId identify(bundle::Request request);
+  bundle::Loaded check_settings(const bundle::SavedSettings& settings, const bundle::Request& request);
   // These throw InvalidJob if it has errors.
   JobVersion load(bundle::Request request);
-  // The run's job as its files are now, or as it last ran if they are gone.
+  JobVersion load_saved(const store::JobRecord& saved, const bundle::Request& request);
+  // For a run that has no job.
+  JobVersion load_submitted(const std::string& settings, model::JobId id, const bundle::Request& request);
+  // The run's job as it is now, or as it last ran if it is gone.
   JobVersion current_version(const store::RunRecord& run, const TextMap& parameters);
 
  private:
@@ -50,11 +55,16 @@ class JobFinder : private bundle::HomeObjects {
 
   store::Store* store();
   store::JobRecord saved_job(const bundle::Request& request);
-  JobVersion reload(const store::JobRecord& saved, bundle::Request request);
+  std::optional<JobVersion> reload(const store::Origin& origin, model::JobId id, bundle::Request request);
+  JobVersion as_stored(store::Id definition_id, model::JobId id, const store::Origin& origin);
   JobVersion complete(bundle::Loaded loaded, std::optional<model::JobId> id);
 
   Home home_;
   std::optional<store::Store> store_;
+  std::set<model::JobId> loading_;  // Saved jobs may start each other in a cycle, which only a run refuses.
 };
+
+// Fifteen digits, like those of jobs from files.
+model::JobId new_job_id();
 
 }  // namespace rowcall::service

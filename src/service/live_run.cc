@@ -21,7 +21,8 @@ engine::Run restore(store::Store& store, const store::RunRecord& record, const s
   }
   const store::RunRequest& request = record.request;
   engine::Options options{engine::Graph(*job).select(request.only),
-                          request.repair_concurrency ? request.repair_concurrency : request.concurrency};
+                          request.repair_concurrency ? request.repair_concurrency : request.concurrency,
+                          request.repair_keeps_dependants};
   return {job, std::move(options), std::move(snapshot)};
 }
 

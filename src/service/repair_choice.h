@@ -19,6 +19,7 @@ struct RepairRequest {
   TextMap parameters;
   std::optional<int> concurrency;
   std::optional<std::string> python;
+  bool keeps_dependants = false;  // Those that succeeded.
 };
 
 // The run's record of each of the job's tasks, in the job's order; a blank one for a task that is new.

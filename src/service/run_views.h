@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/json.h"
 #include "store/store.h"
 
 // Runs as programs see them. These shapes are a promise: fields may be added, never changed or removed.
@@ -17,12 +18,14 @@ std::string_view run_state_name(const store::RunRecord& run, bool home_has_owner
 std::string_view iteration_state_name(const engine::Progress& progress);
 
 // As the Jobs API's runs/list gives it.
-std::string run_summary_json(const store::RunRecord& run, bool home_has_owner);
+Json run_summary(const store::RunRecord& run, bool home_has_owner);
 // As runs/get gives it, with `warnings`, `partial`, `interrupted` and a refreshed loop's `row_changes` added.
-std::string run_json(store::Store& store, const store::RunRecord& run, bool home_has_owner);
+Json run_document(store::Store& store, const store::RunRecord& run, bool home_has_owner);
 
 // An array of {index, change, before, after}.
 std::string row_changes_json(const std::vector<store::RowChange>& changes);
+// Without its output.
+Json iteration_summary(const store::IterationRecord& iteration);
 std::string iteration_json(store::Store& store, const store::IterationRecord& iteration);
 // With its parameters and its output cell by cell.
 std::string attempt_json(store::Store& store, const store::AttemptRecord& attempt);

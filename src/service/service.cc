@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/finally.h"
 #include "service/system_tables.h"
 
 namespace rowcall::service {
@@ -11,18 +12,7 @@ namespace {
 
 using store::Id;
 
-// Calls `work` on leaving the scope, however that happens.
-template <typename Work>
-class Finally {
- public:
-  explicit Finally(Work work) : work_(std::move(work)) {}
-  Finally(const Finally&) = delete;
-  Finally& operator=(const Finally&) = delete;
-  ~Finally() { work_(); }
-
- private:
-  Work work_;
-};
+Error stopping() { return {"SERVER_STOPPING", "the server is stopping"}; }
 
 }  // namespace
 
@@ -39,16 +29,19 @@ Service::~Service() {
   workers_.shut_down();
 }
 
-Id Service::start(const JobVersion& version, store::RunRequest request, const Caller& caller) {
+Id Service::start(const JobVersion& version, store::RunRequest request, const Caller& caller,
+                  const std::string& idempotency_token) {
   const std::scoped_lock lock(mutex_);
+  refuse_if_suspended();
   const Finally announcing([this] { announce(); });
-  const Id run_id = coordinator_.start(version, std::move(request), caller, now_ms());
+  const Id run_id = coordinator_.start(version, std::move(request), caller, now_ms(), idempotency_token);
   warm_up(run_id);
   return run_id;
 }
 
 bool Service::repair(Id run_id, const JobVersion& version, const RepairRequest& request, const Caller& caller) {
   const std::scoped_lock lock(mutex_);
+  refuse_if_suspended();
   const Finally announcing([this] { announce(); });
   return coordinator_.repair(run_id, version, request, caller, now_ms());
 }
@@ -56,6 +49,7 @@ bool Service::repair(Id run_id, const JobVersion& version, const RepairRequest& 
 std::vector<Id> Service::resume(const Caller& caller) {
   std::unique_lock lock(mutex_);
   run_ended_.wait(lock, [&] { return coordinator_.is_settled(); });
+  refuse_if_suspended();
   const Finally announcing([this] { announce(); });
   return coordinator_.resume(caller, now_ms());
 }
@@ -63,8 +57,15 @@ std::vector<Id> Service::resume(const Caller& caller) {
 bool Service::cancel(Id run_id, const Caller& caller) {
   std::unique_lock lock(mutex_);
   run_ended_.wait(lock, [&] { return coordinator_.is_settled(); });
+  refuse_if_suspended();
   const Finally announcing([this] { announce(); });
   return coordinator_.cancel(run_id, caller, now_ms());
+}
+
+void Service::cancel_part(const store::Placement& part) {
+  const std::scoped_lock lock(mutex_);
+  const Finally announcing([this] { announce(); });
+  coordinator_.cancel_part(part, now_ms());
 }
 
 bool Service::wait(Id run_id, Millis timeout_ms) {
@@ -86,6 +87,31 @@ bool Service::wait(Id run_id, Millis timeout_ms) {
 bool Service::is_live(Id run_id) {
   const std::scoped_lock lock(mutex_);
   return coordinator_.find_live(run_id) != nullptr;
+}
+
+Tally Service::tally() {
+  const std::scoped_lock lock(mutex_);
+  return coordinator_.tally();
+}
+
+void Service::observe_run_ends(std::function<void(const store::RunRecord&)> observer) {
+  const std::scoped_lock lock(mutex_);
+  coordinator_.on_run_ended = std::move(observer);
+}
+
+void Service::suspend(Millis grace_ms) {
+  std::unique_lock lock(mutex_);
+  is_suspended_ = true;
+  workers_.hold_back();
+  run_ended_.wait_for(lock, std::chrono::milliseconds(grace_ms), [&] { return workers_.running() == 0; });
+  coordinator_.abandon(stopping().problem());
+  workers_.let_through();  // What was held back ends at once, since it is stopped.
+  announce();
+  store_.sync();
+}
+
+void Service::refuse_if_suspended() const {
+  if (is_suspended_) throw stopping();
 }
 
 void Service::write(const std::function<void(store::Store&)>& work) {
@@ -156,7 +182,7 @@ void Service::keep_time(const std::stop_token& stop) {
 // Wakes only those for whom something changed, since this follows every iteration.
 void Service::announce() {
   const std::uint64_t endings = coordinator_.endings();
-  if (std::exchange(announced_endings_, endings) != endings) run_ended_.notify_all();
+  if (std::exchange(announced_endings_, endings) != endings || is_suspended_) run_ended_.notify_all();
   if (const auto time = coordinator_.wake_time(); time && (!wake_time_ || time < wake_time_)) {
     wake_time_ = time;
     wake_time_moved_.notify_one();

@@ -24,13 +24,21 @@ class Service {
   explicit Service(Home home);
   ~Service();
 
-  store::Id start(const JobVersion& version, store::RunRequest request, const Caller& caller);
+  store::Id start(const JobVersion& version, store::RunRequest request, const Caller& caller,
+                  const std::string& idempotency_token = "");
   bool repair(store::Id run_id, const JobVersion& version, const RepairRequest& request, const Caller& caller);
   std::vector<store::Id> resume(const Caller& caller);
   bool cancel(store::Id run_id, const Caller& caller);
+  // Cancels a task or an iteration. A crash before its attempt has ended lets that attempt go on.
+  void cancel_part(const store::Placement& part);
   // Whether the run ended within the time. Throws Error if it had to be abandoned.
   bool wait(store::Id run_id, Millis timeout_ms);
   bool is_live(store::Id run_id);
+  Tally tally();
+  // The observer is called with a lock held, so it must be quick and must not call back.
+  void observe_run_ends(std::function<void(const store::RunRecord&)> observer);
+  // Starts nothing more, gives running attempts some time to end, and leaves the unfinished runs to be resumed.
+  void suspend(Millis grace_ms);
 
   // One synced transaction.
   void write(const std::function<void(store::Store&)>& work);
@@ -38,6 +46,8 @@ class Service {
   void snapshot(const Home& copy);
   // Deletes the runs that the retention setting no longer keeps, and counts them.
   std::int64_t apply_retention();
+  // Forgets the receipts of attempts whose end is on disk.
+  void prune_receipts(std::size_t when_more_than);
 
   // Opened on first use, so that commands with no SQL never pay for it.
   warehouse::Warehouse& warehouse();
@@ -49,8 +59,8 @@ class Service {
   void finish_attempt(store::Id attempt_id, tasks::Outcome outcome);
   void keep_time(const std::stop_token& stop);
   void announce();
+  void refuse_if_suspended() const;
   void warm_up(store::Id run_id);
-  void prune_receipts(std::size_t when_more_than);
 
   Home home_;
   store::Store store_;
@@ -66,6 +76,7 @@ class Service {
   std::condition_variable_any wake_time_moved_;
   std::optional<Millis> wake_time_;
   std::uint64_t announced_endings_ = 0;
+  bool is_suspended_ = false;
   WorkerThreads workers_;
   Coordinator coordinator_;
   std::jthread clock_;

@@ -8,7 +8,7 @@ namespace rowcall::service {
 
 model::RunFacts run_facts(const model::Job& job, const store::RunRecord& run, model::Upstream& upstream) {
   model::RunFacts facts{run.id, run.state.repair_count, run.state.start_time,
-                        run.parent_run_id ? "run_job_task" : "one_time", run.request.repair_parameters};
+                        run.parent_run_id ? "run_job_task" : run.request.trigger.type, run.request.repair_parameters};
   facts.parameters.insert(run.request.parameters.begin(), run.request.parameters.end());
   std::vector<std::string> defaulted;
   for (const auto& [name, fallback] : job.parameters) {

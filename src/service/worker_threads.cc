@@ -34,6 +34,11 @@ void WorkerThreads::stop(store::Id attempt_id) {
   if (const auto found = stops_.find(attempt_id); found != stops_.end()) found->second.request_stop();
 }
 
+void WorkerThreads::let_through() {
+  is_holding_back_ = false;
+  has_work_.notify_all();
+}
+
 void WorkerThreads::shut_down() {
   {
     const std::scoped_lock lock(mutex_);
@@ -47,7 +52,7 @@ void WorkerThreads::shut_down() {
 void WorkerThreads::work() {
   std::unique_lock lock(mutex_);
   while (true) {
-    has_work_.wait(lock, [&] { return is_shut_down_ || !queue_.empty(); });
+    has_work_.wait(lock, [&] { return is_shut_down_ || (!queue_.empty() && !is_holding_back_); });
     if (is_shut_down_) return;
     --idle_;
     Launch launch = std::move(queue_.front());

@@ -25,6 +25,10 @@ class WorkerThreads : public Workers {
 
   void start(Launch launch) override;
   void stop(store::Id attempt_id) override;
+  // Between these two, attempts that have not begun wait.
+  void hold_back() { is_holding_back_ = true; }
+  void let_through();
+  std::size_t running() const { return stops_.size() - queue_.size(); }
   // Stops the attempts in flight without reporting them, which leaves their runs to be resumed.
   void shut_down();
 
@@ -41,6 +45,7 @@ class WorkerThreads : public Workers {
   std::vector<std::jthread> threads_;
   std::size_t idle_ = 0;
   bool has_free_thread_ = false;  // The thread inside `finish` takes the next launch itself, with no hand-over.
+  bool is_holding_back_ = false;
   bool is_shut_down_ = false;
 };
 

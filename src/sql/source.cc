@@ -16,7 +16,7 @@ Fault unsupported(Offset offset, std::string_view what, std::string hint) {
 }
 
 Place advance(Place start, std::string_view text) {
-  start.line = std::max(start.line, 1);
+  if (start.column == 0) start.line = std::max(start.line, 1);  // With a column, line 0 is one that Rowcall added.
   start.column = std::max(start.column, 1);
   for (const char byte : text) {
     if (byte == '\n') {

@@ -38,7 +38,9 @@ std::variant<model::Printed, Table> decode_shown(const Json& json) {
 
 }  // namespace
 
-Id Store::next_attempt_id() { return database_.find<Id>("SELECT max(id) FROM attempts").value_or(0) + 1; }
+Id Store::next_attempt_id() {
+  return database_.find<Id>("SELECT seq FROM sqlite_sequence WHERE name = 'attempts'").value_or(0) + 1;
+}
 
 void Store::start_attempt(Id task_id, Index index, const AttemptRecord& attempt, const model::Arguments& arguments) {
   database_.run(
@@ -94,6 +96,19 @@ std::vector<AttemptRecord> Store::attempts(Id task_id, Index index) {
       "SELECT " ATTEMPT_COLUMNS " FROM attempts a WHERE task_id = ? AND position = ? ORDER BY number", task_id, index);
   std::vector<AttemptRecord> attempts;
   while (rows.next()) attempts.push_back(read_attempt(rows).value());
+  return attempts;
+}
+
+std::vector<std::pair<Index, AttemptRecord>> Store::attempts_from(Id task_id, Index index, int number, int limit) {
+  Rows rows = database_.query("SELECT position, " ATTEMPT_COLUMNS
+                              " FROM attempts a "
+                              "WHERE task_id = ? AND (position, number) >= (?, ?) ORDER BY position, number LIMIT ?",
+                              task_id, index, number, limit);
+  std::vector<std::pair<Index, AttemptRecord>> attempts;
+  while (rows.next()) {
+    const auto position = rows.get<Index>();
+    attempts.emplace_back(position, read_attempt(rows).value());
+  }
   return attempts;
 }
 

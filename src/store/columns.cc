@@ -56,8 +56,11 @@ std::string encode(const TextMap& map) {
 }
 
 std::string encode(const Origin& origin) {
-  return to_text(
-      {{"folder", origin.folder}, {"job", origin.job}, {"target", origin.target}, {"variables", origin.variables}});
+  return to_text({{"folder", origin.folder},
+                  {"job", origin.job},
+                  {"target", origin.target},
+                  {"variables", origin.variables},
+                  {"settings", origin.settings}});
 }
 
 std::string encode(const RunRequest& request) {
@@ -68,7 +71,12 @@ std::string encode(const RunRequest& request) {
                   {"python", request.python},
                   {"strict", request.strict},
                   {"repair_parameters", request.repair_parameters},
-                  {"repair_concurrency", or_null(request.repair_concurrency)}});
+                  {"repair_concurrency", or_null(request.repair_concurrency)},
+                  {"repair_keeps_dependants", request.repair_keeps_dependants},
+                  {"queue", or_null(request.queue)},
+                  {"trigger", request.trigger.type},
+                  {"trigger_time", request.trigger.time},
+                  {"trigger_details", request.trigger.details}});
 }
 
 std::string encode(const model::Arguments& arguments) {
@@ -83,6 +91,7 @@ void decode(std::string_view text, Origin& origin) {
   json.at("job").get_to(origin.job);
   json.at("target").get_to(origin.target);
   json.at("variables").get_to(origin.variables);
+  json.at("settings").get_to(origin.settings);
 }
 
 void decode(std::string_view text, RunRequest& request) {
@@ -95,6 +104,9 @@ void decode(std::string_view text, RunRequest& request) {
   json.at("strict").get_to(request.strict);
   json.at("repair_parameters").get_to(request.repair_parameters);
   read_optional(json.at("repair_concurrency"), request.repair_concurrency);
+  json.at("repair_keeps_dependants").get_to(request.repair_keeps_dependants);
+  read_optional(json.at("queue"), request.queue);
+  request.trigger = {json.at("trigger"), json.at("trigger_time"), json.at("trigger_details")};
 }
 
 void decode(std::string_view text, model::Arguments& arguments) {

@@ -115,9 +115,9 @@ IterationCursor Store::iterations(const TaskRecord& loop, Index first) {
 std::vector<ErrorGroup> Store::error_groups(Id task_id, int limit) {
   Rows rows = database_.query(
       "SELECT a.error_code, a.error_message, a.error_place, count(*), min(i.position) FROM iterations i "
-      "CROSS JOIN " LATEST_ATTEMPT
-      " WHERE i.task_id = ? AND i.state IN (?, ?) GROUP BY 1, 2, 3 ORDER BY 4 DESC, 5 LIMIT ?",
-      task_id, engine::State::failed, engine::State::timed_out, limit);
+      "INDEXED BY iterations_failed CROSS JOIN " LATEST_ATTEMPT
+      " WHERE i.task_id = ? AND i.state IN (5, 6) GROUP BY 1, 2, 3 ORDER BY 4 DESC, 5 LIMIT ?",
+      task_id, limit);
   std::vector<ErrorGroup> groups;
   while (rows.next()) {
     ErrorGroup& group = groups.emplace_back();

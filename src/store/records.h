@@ -24,24 +24,52 @@ struct QueryRecord {
   std::string id;
   std::string name;
   std::string text;
+  std::string details = "{}";  // The REST API's other fields, as JSON.
+  bool is_trashed = false;
   Millis create_time = 0;
   Millis update_time = 0;
 };
 
-// Where a job was loaded from, so that a repair can take its current code.
+struct TokenRecord {
+  std::string name;
+  std::string hash;
+  bool is_read_only = false;
+  Millis create_time = 0;
+};
+
+// Where a job was loaded from, so that a repair can take its current code. Empty for a run of the home's own job.
 struct Origin {
   std::string folder;
   std::string job;
   std::string target;
   TextMap variables;
+  std::string settings;  // Of a submitted run, which has no job.
+};
+
+// The store keeps the numbers.
+enum class JobKind {
+  seen = 0,      // It has run from the user's files, which may be anywhere. Its triggers do not fire.
+  settings = 1,  // Made or last changed through the API. Its origin names only the folder of its rowcall.yml.
+  deployed = 2,  // Its origin is the home's copy of a bundle.
 };
 
 struct JobRecord {
   model::JobId id = 0;
   std::string key;
   std::string name;
-  Id definition_id = 0;
+  Id definition_id = 0;  // As it was last loaded from files; 0 for none.
   Origin origin;
+  JobKind kind = JobKind::seen;
+  std::string settings;  // As the Jobs API writes them.
+  Millis create_time = 0;
+  Millis update_time = 0;
+};
+
+// What started a run.
+struct Trigger {
+  std::string type = "one_time";  // As {{job.trigger.type}} gives it.
+  Millis time = 0;                // 0 for the run's start.
+  TextMap details;                // For the trigger's other references.
 };
 
 // What the user asked of a run.
@@ -55,6 +83,9 @@ struct RunRequest {
   // These lie over the others for the latest repair alone.
   TextMap repair_parameters;
   std::optional<int> repair_concurrency;
+  bool repair_keeps_dependants = false;
+  std::optional<bool> queue;  // Overrides the job's setting.
+  Trigger trigger;
 };
 
 struct RunRecord {
@@ -129,6 +160,14 @@ struct AttemptRecord {
   std::optional<Id> list_id;
   std::optional<Failure> error;
   std::optional<std::string> result;
+};
+
+// Where a task run's id leads.
+struct Placement {
+  Id run_id = 0;
+  Id task_id = 0;
+  Index index = engine::whole_task;
+  std::optional<int> number;  // Nothing for the task itself rather than an attempt.
 };
 
 struct IterationRecord {

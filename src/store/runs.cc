@@ -57,12 +57,19 @@ std::optional<RunRecord> Store::find_run(Id id) {
 }
 
 std::vector<RunRecord> Store::runs(const RunFilter& filter) {
-  const Id before = filter.before_id.value_or(std::numeric_limits<Id>::max());
-  if (!filter.job_id) {
-    return read_runs(database_.query(SELECT_RUNS "WHERE id < ? ORDER BY id DESC LIMIT ?", before, filter.limit));
+#define FILTERED                                                                                                \
+  "id < ?2 AND coalesce((state >= 3) = ?5, 1) AND coalesce(state = ?6, 1) "                                     \
+  "AND (?7 IS NULL OR (parent_run_id IS NULL AND origin ->> 'settings' != '') = ?7) "                           \
+  "AND (NOT ?8 OR parent_run_id IS NULL) AND coalesce(start_time >= ?9, 1) AND coalesce(start_time <= ?10, 1) " \
+  "ORDER BY id DESC LIMIT ?3 OFFSET ?4"
+  // Three statements, so that each has its index.
+  const char* sql = filter.job_id ? SELECT_RUNS "WHERE job_id = ?1 AND " FILTERED : SELECT_RUNS "WHERE " FILTERED;
+  if (filter.has_ended == false) {
+    sql = SELECT_RUNS "INDEXED BY runs_unfinished WHERE state < 3 AND coalesce(job_id = ?1, 1) AND " FILTERED;
   }
-  return read_runs(database_.query(SELECT_RUNS "WHERE job_id = ? AND id < ? ORDER BY id DESC LIMIT ?", *filter.job_id,
-                                   before, filter.limit));
+  return read_runs(database_.query(sql, filter.job_id, filter.before_id.value_or(std::numeric_limits<Id>::max()),
+                                   filter.limit, filter.offset, filter.has_ended, filter.state, filter.is_submitted,
+                                   filter.only_roots, filter.started_from, filter.started_to));
 }
 
 std::vector<Id> Store::unfinished_roots() {
@@ -154,30 +161,55 @@ std::int64_t Store::delete_runs_before(Millis time) {
                       "parent_run_id = family.id)"
                       "SELECT id FROM family WHERE root NOT IN (SELECT root FROM family WHERE NOT is_old)",
                       time));
-#define OF_RUN "task_id IN (SELECT id FROM tasks WHERE run_id = ?)"
-  for (const Id run_id : doomed) {
-    for (const char* sql : {
-             "DELETE FROM task_values WHERE attempt_id IN (SELECT id FROM attempts WHERE " OF_RUN ")",
-             "DELETE FROM attempts WHERE " OF_RUN,
-             "DELETE FROM cell_sources WHERE " OF_RUN,
-             "DELETE FROM iterations WHERE " OF_RUN,
-             "DELETE FROM row_changes WHERE " OF_RUN,
-             "DELETE FROM list_items WHERE list_id IN (SELECT id FROM lists WHERE run_id = ?)",
-             "DELETE FROM lists WHERE run_id = ?",
-             "DELETE FROM tasks WHERE run_id = ?",
-             "DELETE FROM warnings WHERE run_id = ?",
-             "DELETE FROM passes WHERE run_id = ?",
-             "DELETE FROM runs WHERE id = ?",
-         }) {
-      database_.run(sql, run_id);
-    }
-  }
+  for (const Id run_id : doomed) delete_run(run_id);
   if (!doomed.empty()) {
     database_.run(
         "DELETE FROM definitions WHERE id NOT IN (SELECT definition_id FROM passes UNION SELECT definition_id FROM "
         "jobs)");
   }
   return std::ssize(doomed);
+}
+
+void Store::delete_run(Id id) {
+#define OF_RUN "task_id IN (SELECT id FROM tasks WHERE run_id = ?)"
+  for (const char* sql : {
+           "DELETE FROM task_values WHERE attempt_id IN (SELECT id FROM attempts WHERE " OF_RUN ")",
+           "DELETE FROM attempts WHERE " OF_RUN,
+           "DELETE FROM cell_sources WHERE " OF_RUN,
+           "DELETE FROM iterations WHERE " OF_RUN,
+           "DELETE FROM row_changes WHERE " OF_RUN,
+           "DELETE FROM list_items WHERE list_id IN (SELECT id FROM lists WHERE run_id = ?)",
+           "DELETE FROM lists WHERE run_id = ?",
+           "DELETE FROM tasks WHERE run_id = ?",
+           "DELETE FROM warnings WHERE run_id = ?",
+           "DELETE FROM passes WHERE run_id = ?",
+           "UPDATE runs SET parent_run_id = NULL WHERE parent_run_id = ?",
+           "DELETE FROM runs WHERE id = ?",
+       }) {
+    database_.run(sql, id);
+  }
+}
+
+std::optional<Id> Store::run_of_token(model::JobId job_id, std::string_view idempotency_token) {
+  return database_.find<Id>("SELECT run_id FROM idempotency_tokens WHERE job_id = ? AND token = ?", job_id,
+                            idempotency_token);
+}
+
+void Store::save_run_token(model::JobId job_id, std::string_view idempotency_token, Id run_id) {
+  database_.run("INSERT INTO idempotency_tokens VALUES (?, ?, ?)", job_id, idempotency_token, run_id);
+}
+
+std::optional<Placement> Store::locate(Id id) {
+  Rows rows = id >= task_run_id(0)
+                  ? database_.query("SELECT run_id, id, -1, NULL FROM tasks WHERE id = ?", id - task_run_id(0))
+                  : database_.query(
+                        "SELECT run_id, task_id, a.position, number FROM attempts a "
+                        "JOIN tasks t ON t.id = task_id WHERE a.id = ?",
+                        id - attempt_run_id(0));
+  if (!rows.next()) return std::nullopt;
+  Placement placement;
+  rows.read(placement.run_id, placement.task_id, placement.index, placement.number);
+  return placement;
 }
 
 }  // namespace rowcall::store

@@ -15,8 +15,13 @@ CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID
 INSERT INTO settings VALUES ('identity', lower(hex(randomblob(8))));
 
 CREATE TABLE queries (
-  id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, text TEXT NOT NULL,
+  id TEXT PRIMARY KEY, name TEXT NOT NULL, text TEXT NOT NULL, details TEXT NOT NULL, is_trashed INTEGER NOT NULL,
   create_time INTEGER NOT NULL, update_time INTEGER NOT NULL);
+CREATE UNIQUE INDEX queries_by_name ON queries (name) WHERE NOT is_trashed;
+
+CREATE TABLE tokens (
+  name TEXT PRIMARY KEY, hash TEXT NOT NULL, is_read_only INTEGER NOT NULL, create_time INTEGER NOT NULL);
+CREATE TABLE browser_sessions (hash TEXT PRIMARY KEY, token_hash TEXT NOT NULL, end_time INTEGER NOT NULL);
 
 -- A job with its children and their code, shared by every run that used that version.
 CREATE TABLE definitions (id INTEGER PRIMARY KEY AUTOINCREMENT, hash INTEGER NOT NULL, jobs TEXT NOT NULL);
@@ -24,7 +29,8 @@ CREATE INDEX definitions_by_hash ON definitions (hash);
 
 CREATE TABLE jobs (
   id INTEGER PRIMARY KEY, key TEXT NOT NULL, name TEXT NOT NULL, definition_id INTEGER NOT NULL,
-  origin TEXT NOT NULL, create_time INTEGER NOT NULL, update_time INTEGER NOT NULL);
+  origin TEXT NOT NULL, kind INTEGER NOT NULL, settings TEXT NOT NULL,
+  create_time INTEGER NOT NULL, update_time INTEGER NOT NULL);
 
 CREATE TABLE runs (
   id INTEGER PRIMARY KEY AUTOINCREMENT, job_id INTEGER NOT NULL, name TEXT NOT NULL, definition_id INTEGER NOT NULL,
@@ -36,6 +42,10 @@ CREATE INDEX runs_by_job ON runs (job_id, id);
 CREATE INDEX runs_by_parent ON runs (parent_run_id) WHERE parent_run_id IS NOT NULL;
 CREATE INDEX runs_unfinished ON runs (id) WHERE state < 3;
 
+-- These outlive their runs, so that a late repeat cannot start another.
+CREATE TABLE idempotency_tokens (
+  job_id INTEGER NOT NULL, token TEXT NOT NULL, run_id INTEGER NOT NULL, PRIMARY KEY (job_id, token)) WITHOUT ROWID;
+
 -- The original run is pass 0, and each repair is another.
 CREATE TABLE passes (
   run_id INTEGER NOT NULL, number INTEGER NOT NULL, definition_id INTEGER NOT NULL, state INTEGER NOT NULL,
@@ -44,7 +54,7 @@ CREATE TABLE passes (
 CREATE TABLE warnings (run_id INTEGER NOT NULL, text TEXT NOT NULL, UNIQUE (run_id, text));
 
 CREATE TABLE tasks (
-  id INTEGER PRIMARY KEY, run_id INTEGER NOT NULL, key TEXT NOT NULL,
+  id INTEGER PRIMARY KEY AUTOINCREMENT, run_id INTEGER NOT NULL, key TEXT NOT NULL,
   position INTEGER,  -- NULL once a repair's settings no longer have the task.
   nested_key TEXT, list_id INTEGER, has_sql_rows INTEGER NOT NULL DEFAULT 0, rows_left_out INTEGER NOT NULL DEFAULT 0,
   state INTEGER NOT NULL DEFAULT 0, attempts INTEGER NOT NULL DEFAULT 0, retries INTEGER NOT NULL DEFAULT 0,
@@ -74,9 +84,10 @@ CREATE TABLE iterations (
   state INTEGER NOT NULL, attempts INTEGER NOT NULL, retries INTEGER NOT NULL, recoveries INTEGER NOT NULL,
   keeps_child INTEGER NOT NULL, due INTEGER NOT NULL, start_time INTEGER NOT NULL, end_time INTEGER NOT NULL,
   PRIMARY KEY (task_id, position)) WITHOUT ROWID;
+CREATE INDEX iterations_failed ON iterations (task_id, position) WHERE state IN (5, 6);
 
 CREATE TABLE attempts (
-  id INTEGER PRIMARY KEY, task_id INTEGER NOT NULL,
+  id INTEGER PRIMARY KEY AUTOINCREMENT, task_id INTEGER NOT NULL,
   position INTEGER NOT NULL,  -- -1 outside a loop.
   number INTEGER NOT NULL, pass INTEGER NOT NULL, state INTEGER NOT NULL,
   start_time INTEGER NOT NULL, end_time INTEGER NOT NULL DEFAULT 0, child_run_id INTEGER, list_id INTEGER,

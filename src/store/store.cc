@@ -1,21 +1,9 @@
 #include "store/store.h"
 
-#include "store/columns.h"
 #include "store/schema.h"
 
 namespace rowcall::store {
 namespace {
-
-#define SELECT_QUERIES "SELECT id, name, text, create_time, update_time FROM queries "
-
-std::vector<QueryRecord> read_queries(Rows rows) {
-  std::vector<QueryRecord> queries;
-  while (rows.next()) {
-    QueryRecord& query = queries.emplace_back();
-    rows.read(query.id, query.name, query.text, query.create_time, query.update_time);
-  }
-  return queries;
-}
 
 // A new store appears whole, since a reader that met a half-made one would compete to finish it.
 fs::path made_if_missing(const fs::path& file) {
@@ -87,54 +75,6 @@ void Store::set_setting(std::string_view name, const std::optional<std::string>&
   } else {
     database_.run("DELETE FROM settings WHERE name = ?", name);
   }
-}
-
-QueryRecord Store::save_query(std::string_view name, std::string_view text, Millis now) {
-  database_.run(
-      "INSERT INTO queries VALUES (lower(printf('%s-%s-%s-%s-%s', hex(randomblob(4)), hex(randomblob(2)), "
-      "hex(randomblob(2)), hex(randomblob(2)), hex(randomblob(6)))), ?1, ?2, ?3, ?3) "
-      "ON CONFLICT (name) DO UPDATE SET text = ?2, update_time = ?3",
-      name, text, now);
-  return read_queries(database_.query(SELECT_QUERIES "WHERE name = ?", name)).at(0);
-}
-
-std::optional<QueryRecord> Store::find_query(std::string_view id_or_name) {
-  auto found = read_queries(database_.query(SELECT_QUERIES "WHERE id = ?1 OR name = ?1 ORDER BY id != ?1", id_or_name));
-  return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
-}
-
-std::vector<QueryRecord> Store::queries() { return read_queries(database_.query(SELECT_QUERIES "ORDER BY name")); }
-
-Id Store::save_definition(std::string_view jobs) {
-  const std::uint64_t hash = stable_hash(jobs);
-  if (const auto id = database_.find<Id>("SELECT id FROM definitions WHERE hash = ? AND jobs = ?", hash, jobs))
-    return *id;
-  return database_.insert("INSERT INTO definitions (hash, jobs) VALUES (?, ?)", hash, jobs);
-}
-
-std::string Store::definition(Id id) {
-  return database_.find<std::string>("SELECT jobs FROM definitions WHERE id = ?", id).value();
-}
-
-void Store::save_job(const JobRecord& job, Millis now) {
-  database_.run(
-      "INSERT INTO jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6) ON CONFLICT (id) DO UPDATE "
-      "SET key = ?2, name = ?3, definition_id = ?4, origin = ?5, update_time = ?6",
-      job.id, job.key, job.name, job.definition_id, encode(job.origin), now);
-}
-
-std::vector<JobRecord> Store::find_jobs(std::string_view name) {
-  Rows rows = database_.query(
-      "SELECT id, key, name, definition_id, origin FROM jobs WHERE id = ?1 OR key = ?2 OR name = ?2 "
-      "ORDER BY update_time DESC",
-      parse_integer(name), name);
-  std::vector<JobRecord> jobs;
-  while (rows.next()) {
-    JobRecord& job = jobs.emplace_back();
-    rows.read(job.id, job.key, job.name, job.definition_id);
-    decode(rows.get<std::string>(), job.origin);
-  }
-  return jobs;
 }
 
 }  // namespace rowcall::store

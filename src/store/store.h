@@ -28,6 +28,19 @@ struct RunFilter {
   std::optional<model::JobId> job_id;
   std::optional<Id> before_id;
   std::int64_t limit = -1;  // -1 for all.
+  std::int64_t offset = 0;
+  std::optional<bool> has_ended;
+  std::optional<engine::State> state;
+  std::optional<bool> is_submitted;
+  bool only_roots = false;
+  std::optional<Millis> started_from;
+  std::optional<Millis> started_to;
+};
+
+struct JobFilter {
+  std::optional<std::string> name;  // In any case.
+  std::int64_t offset = 0;
+  std::int64_t limit = -1;
 };
 
 // Jobs, saved queries and the history of runs, in one SQLite file. One object serves one thread at a time; others,
@@ -46,19 +59,37 @@ class Store {
   void read_consistently(const std::function<void()>& work);
   void copy_to(const fs::path& file);
 
-  // store.cc: settings, saved queries and jobs.
+  // store.cc: settings.
   std::optional<std::string> setting(std::string_view name);
   void set_setting(std::string_view name, const std::optional<std::string>& value);
   // Random, and made with the file. Run ids are unique only together with it.
   const std::string& identity() const { return identity_; }
-  QueryRecord save_query(std::string_view name, std::string_view text, Millis now);
-  std::optional<QueryRecord> find_query(std::string_view id_or_name);
-  std::vector<QueryRecord> queries();
+
+  // saved.cc: queries and jobs.
+  // One with no id is new.
+  QueryRecord save_query(QueryRecord query, Millis now);
+  std::optional<QueryRecord> find_query(std::string_view id);
+  // These pass over the trashed ones.
+  std::optional<QueryRecord> find_query_named(std::string_view name);
+  std::vector<QueryRecord> queries(std::int64_t offset = 0, std::int64_t limit = -1);
   Id save_definition(std::string_view jobs);
   std::string definition(Id id);
+  // A job that was only seen never replaces one of another kind.
   void save_job(const JobRecord& job, Millis now);
+  void delete_job(model::JobId id);
+  std::optional<JobRecord> find_job(model::JobId id);
   // By id, key or name; the most recently saved first.
   std::vector<JobRecord> find_jobs(std::string_view name);
+  // Newest first.
+  std::vector<JobRecord> jobs(const JobFilter& filter);
+
+  // tokens.cc: who may use the server.
+  void add_token(const TokenRecord& token);
+  void delete_token(std::string_view name);
+  std::vector<TokenRecord> tokens();
+  void add_browser_session(std::string_view hash, std::string_view token_hash, Millis now, Millis end_time);
+  void delete_browser_session(std::string_view hash);
+  std::optional<std::string> token_of_browser_session(std::string_view hash, Millis now);
 
   // runs.cc: runs and their tasks.
   // Reserves an id; `save_run` must follow in the same transaction.
@@ -81,6 +112,13 @@ class Store {
   void save_loop_inputs(Id task_id, const LoopInputs& inputs);
   // Deletes the runs that ended before `time`, each with all of its children, and counts them.
   std::int64_t delete_runs_before(Millis time);
+  // Its children stay, as runs of their own.
+  void delete_run(Id id);
+  // Submitted runs count as job 0.
+  std::optional<Id> run_of_token(model::JobId job_id, std::string_view idempotency_token);
+  void save_run_token(model::JobId job_id, std::string_view idempotency_token, Id run_id);
+  // For an id made by `attempt_run_id` or `task_run_id`.
+  std::optional<Placement> locate(Id id);
 
   // loops.cc: lists and iterations.
   Id create_list(Id run_id, const std::vector<std::string>& items, bool is_cut);
@@ -106,6 +144,8 @@ class Store {
   void end_attempt(Id task_id, const AttemptRecord& attempt, const model::Output& output, const TextMap& values);
   std::optional<AttemptRecord> find_attempt(Id task_id, Index index, int number);
   std::vector<AttemptRecord> attempts(Id task_id, Index index);
+  // Of a loop's iterations in input order, starting at the given attempt.
+  std::vector<std::pair<Index, AttemptRecord>> attempts_from(Id task_id, Index index, int number, int limit);
   model::Arguments arguments(Id attempt_id);
   // A list's rows are read up to the limit for output.
   model::Output output(Id attempt_id);

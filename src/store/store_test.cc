@@ -48,9 +48,11 @@ TEST_F(RunStore, ATransactionThatThrowsLeavesNothing) {
 }
 
 TEST_F(RunStore, AQuerySavedAgainKeepsItsId) {
-  const std::string id = store.save_query("q", "SELECT 1", 1).id;
-  EXPECT_EQ(store.save_query("q", "SELECT 2", 2).id, id);
-  EXPECT_EQ(store.find_query(id).value().text, "SELECT 2");
+  QueryRecord query = store.save_query({.name = "q", .text = "SELECT 1"}, 1);
+  query.text = "SELECT 2";
+  store.save_query(query, 2);
+  EXPECT_EQ(store.find_query_named("q").value().id, query.id);
+  EXPECT_EQ(store.find_query(query.id).value().text, "SELECT 2");
 }
 
 TEST_F(RunStore, OutputComesBackWhole) {

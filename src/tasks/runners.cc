@@ -12,9 +12,11 @@ struct Runners::State {
 
   void run(Context& context) {
     const model::Task& task = *context.attempt.task;
-    if (context.stop.stop_requested()) throw canceled();
+    // Even when it is stopped already, a resumed SQL task must find out whether it had finished.
     if (const auto* sql = std::get_if<model::SqlTask>(&task.action)) {
       run_sql_task(*sql, context);
+    } else if (context.stop.stop_requested()) {
+      throw canceled();
     } else if (const auto* condition = std::get_if<model::ConditionTask>(&task.action)) {
       const TextMap& operands = context.attempt.arguments.named;
       const bool holds = condition_holds(condition->comparison, operands.at("left"), operands.at("right"), task.place);

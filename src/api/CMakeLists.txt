@@ -1,0 +1,2 @@
+find_package(OpenSSL REQUIRED)
+rowcall_folder(api service OpenSSL::SSL)

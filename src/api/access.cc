@@ -1,0 +1,117 @@
+#include "api/access.h"
+
+#include <algorithm>
+
+#include <arpa/inet.h>
+#include <fmt/format.h>
+
+#include "base/secrecy.h"
+
+namespace rowcall::api {
+namespace {
+
+constexpr Millis session_seconds = Millis{30} * 24 * 60 * 60;
+
+Refusal denied(std::string message) { return {403, "PERMISSION_DENIED", std::move(message)}; }
+
+bool is_address(const std::string& host) {
+  in6_addr address{};
+  return inet_pton(AF_INET, host.c_str(), &address) == 1 || inet_pton(AF_INET6, host.c_str(), &address) == 1;
+}
+
+// Without its port, or the brackets of an IPv6 address.
+std::string host_of(std::string_view authority) {
+  const std::size_t colon = authority.rfind(':');
+  if (colon != std::string_view::npos && parse_integer(authority.substr(colon + 1)))
+    authority = authority.substr(0, colon);
+  if (authority.starts_with('[') && authority.ends_with(']')) authority = authority.substr(1, authority.size() - 2);
+  return to_lower(authority);
+}
+
+// Browsers send a host's cookies to all of its ports, so two servers on one machine need two names.
+std::string cookie_name(const store::Store& store) { return "rowcall_" + store.identity(); }
+
+std::string cookie_of(const Request& request, const store::Store& store) {
+  const std::string start = cookie_name(store) + "=";
+  for (const std::string& cookie : split(request.header("cookie"), ';')) {
+    if (trim(cookie).starts_with(start)) return std::string(trim(cookie).substr(start.size()));
+  }
+  return "";
+}
+
+std::string set_cookie(const Call& call, const store::Store& store, const std::string& value, Millis seconds) {
+  const bool is_secure = call.site.settings.uses_tls() || call.request.header("origin").starts_with("https:");
+  return fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", cookie_name(store), value, seconds,
+                     is_secure ? "; Secure" : "");
+}
+
+}  // namespace
+
+bool is_loopback(const std::string& host) {
+  return host == "localhost" || host == "::1" || (host.starts_with("127.") && is_address(host));
+}
+
+void check_source(const Settings& settings, const Request& request) {
+  const std::string authority = request.header("host");
+  const std::string host = host_of(authority);
+  const auto is_it = [&](const std::string& name) { return equals_ignoring_case(name, host); };
+  if (host != "localhost" && !is_address(host) && !is_it(settings.host) &&
+      std::ranges::none_of(settings.host_names, is_it)) {
+    throw denied(fmt::format("this server does not answer to the name '{}'; start it with --allow-host to add one",
+                             first_characters(host, 100)));
+  }
+  const std::string origin = request.header("origin");
+  if (!origin.empty() && !equals_ignoring_case(origin, "http://" + authority) &&
+      !equals_ignoring_case(origin, "https://" + authority)) {
+    throw denied("the request comes from another site's page");
+  }
+}
+
+Grant authorize(Site& site, const Request& request, Access needed) {
+  if (needed == Access::open) return {};
+  const std::string header = request.header("authorization");
+  Grant grant;
+  if (to_lower(header).starts_with("bearer ")) grant.token_hash = sha256_hex(trim(std::string_view(header).substr(7)));
+  std::vector<store::TokenRecord> tokens;
+  site.peek([&](store::Store& store) {
+    tokens = store.tokens();
+    if (header.empty())
+      grant.token_hash = store.token_of_browser_session(sha256_hex(cookie_of(request, store)), now_ms()).value_or("");
+  });
+  if (!site.settings.token.empty()) tokens.push_back({.hash = sha256_hex(site.settings.token)});
+  for (const store::TokenRecord& token : tokens) {
+    if (equal_in_constant_time(token.hash, grant.token_hash))
+      grant.access = token.is_read_only ? Access::read : Access::full;
+  }
+  if (grant.access == Access::open) {
+    throw Refusal(401, "UNAUTHENTICATED",
+                  header.empty() ? "this needs a token, in the header 'Authorization: Bearer TOKEN'"
+                                 : "the token is wrong, or has been revoked");
+  }
+  if (grant.access < needed) throw denied("this needs a full token, and the one given is read-only");
+  const bool only_reads = request.method == "GET" || request.method == "HEAD";
+  if (header.empty() && !only_reads && request.header("origin").empty())
+    throw denied("a change that a cookie authorises needs an Origin header");
+  return grant;
+}
+
+std::string sign_in(const Call& call) {
+  std::string header;
+  call.site.service.write([&](store::Store& store) {
+    const std::string secret = random_hex(32);
+    store.add_browser_session(sha256_hex(secret), call.token_hash, now_ms(), now_ms() + 1000 * session_seconds);
+    header = set_cookie(call, store, secret, session_seconds);
+  });
+  return header;
+}
+
+std::string sign_out(const Call& call) {
+  std::string header;
+  call.site.service.write([&](store::Store& store) {
+    store.delete_browser_session(sha256_hex(cookie_of(call.request, store)));
+    header = set_cookie(call, store, "", 0);
+  });
+  return header;
+}
+
+}  // namespace rowcall::api

@@ -1,0 +1,122 @@
+// Unity Catalog's catalogs, schemas and tables.
+#include <array>
+
+#include <fmt/format.h>
+
+#include "api/column_types.h"
+#include "api/routes.h"
+#include "sql/quoting.h"
+
+namespace rowcall::api {
+namespace {
+
+// A level is the number of parts in a full name.
+constexpr std::array nouns{"", "catalog", "schema", "table"};
+constexpr std::array parent_fields{"catalog_name", "schema_name"};
+
+Json object_json(const Call& call, const sql::Object& object) {
+  Json json{{"name", object.path.back()}, {"full_name", join(object.path, ".")}, {"owner", call.site.user_name}};
+  for (std::size_t part = 0; part + 1 < object.path.size(); ++part) json[parent_fields.at(part)] = object.path[part];
+  if (object.comment) json["comment"] = *object.comment;
+  if (object.path.size() < 3) return json;
+  const bool is_view = object.kind == sql::ObjectKind::view;
+  json["table_type"] = is_view ? "VIEW" : "MANAGED";
+  json["read_only"] = is_view || object.is_read_only;
+  if (is_view) json["view_definition"] = object.view.text;
+  if (call.input["omit_columns"].flag()) return json;
+  Json& columns = json["columns"] = Json::array();
+  for (const sql::ColumnDefinition& column : object.columns) {
+    Json& entry = columns.emplace_back(column_json({column.name, to_compact_string(column.type)}, columns.size()));
+    entry["nullable"] = !column.not_null;
+    if (column.comment) entry["comment"] = *column.comment;
+  }
+  return json;
+}
+
+sql::Path parent_of(const Call& call, std::size_t level) {
+  sql::Path path;
+  while (path.size() + 1 < level) path.push_back(to_lower(call.input[parent_fields.at(path.size())].text()));
+  return path;
+}
+
+sql::Path named_path(const Call& call, std::size_t level) {
+  sql::Path path = split(to_lower(call.path.at("name")), '.');
+  if (path.size() == level) return path;
+  throw invalid(fmt::format("a {}'s full name has {}, unlike '{}'", nouns.at(level),
+                            counted(std::int64_t(level), "part"), call.path.at("name")));
+}
+
+// The object, then those in it.
+std::vector<sql::ObjectPtr> existing(const Call& call, const sql::Path& path) {
+  auto objects = call.site.service.warehouse().objects(path);
+  if (objects.empty()) throw not_found(fmt::format("there is no {} '{}'", nouns.at(path.size()), join(path, ".")));
+  return objects;
+}
+
+// Runs "<verb> <KIND> <name> <rest>".
+void change(const Call& call, std::string_view verb, std::string_view kind, sql::Path path, std::string_view rest) {
+  for (std::string& part : path) part = sql::backticked(part);
+  try {
+    call.site.service.warehouse().connect()->execute({fmt::format("{} {} {} {}", verb, kind, join(path, "."), rest)},
+                                                     {}, call.site.stopping.get_token());
+  } catch (const Error& error) {
+    throw UsageError(error.problem().code, error.problem().message);
+  }
+}
+
+template <std::size_t level>
+Response list(const Call& call) {
+  const sql::Path parent = parent_of(call, level);
+  std::vector<Json> items;
+  for (const sql::ObjectPtr& object : existing(call, parent)) {
+    if (object->path != parent) items.push_back(object_json(call, *object));
+  }
+  const std::int64_t size = call.input["max_results"].maybe_integer(0, 10'000).value_or(0);
+  return Page(call.input, size == 0 ? 1000 : size).of_all(std::string(nouns[level]) + "s", std::move(items));
+}
+
+template <std::size_t level>
+Response get(const Call& call) {
+  return object_json(call, *existing(call, named_path(call, level)).front());
+}
+
+template <std::size_t level>
+Response create(const Call& call) {
+  sql::Path path = parent_of(call, level);
+  path.push_back(to_lower(call.input["name"].text()));
+  const Input comment = call.input["comment"];
+  change(call, "CREATE", nouns[level], path, comment ? "COMMENT " + sql::string_literal(comment.text()) : "");
+  return object_json(call, *existing(call, path).front());
+}
+
+template <std::size_t level>
+Response drop(const Call& call) {
+  const sql::Path path = named_path(call, level);
+  const bool is_view = existing(call, path).front()->kind == sql::ObjectKind::view;
+  change(call, "DROP", is_view ? "view" : nouns[level], path, level < 3 && call.input["force"].flag() ? "CASCADE" : "");
+  return done();
+}
+
+Response table_exists(const Call& call) {
+  return Json{{"table_exists", !call.site.service.warehouse().objects(named_path(call, 3)).empty()}};
+}
+
+}  // namespace
+
+Routes catalog_routes() {
+  const std::string prefix = "/api/2.1/unity-catalog";
+  return {{"GET", prefix + "/catalogs", Access::read, list<1>},
+          {"POST", prefix + "/catalogs", Access::full, create<1>},
+          {"GET", prefix + "/catalogs/{name}", Access::read, get<1>},
+          {"DELETE", prefix + "/catalogs/{name}", Access::full, drop<1>},
+          {"GET", prefix + "/schemas", Access::read, list<2>},
+          {"POST", prefix + "/schemas", Access::full, create<2>},
+          {"GET", prefix + "/schemas/{name}", Access::read, get<2>},
+          {"DELETE", prefix + "/schemas/{name}", Access::full, drop<2>},
+          {"GET", prefix + "/tables", Access::read, list<3>},
+          {"GET", prefix + "/tables/{name}", Access::read, get<3>},
+          {"DELETE", prefix + "/tables/{name}", Access::full, drop<3>},
+          {"GET", prefix + "/tables/{name}/exists", Access::read, table_exists}};
+}
+
+}  // namespace rowcall::api

@@ -1,0 +1,77 @@
+#include "api/gateway.h"
+
+#include <chrono>
+
+#include <fmt/format.h>
+
+#include "api/access.h"
+#include "service/log.h"
+
+namespace rowcall::api {
+namespace {
+
+struct Found {
+  const Route* route = nullptr;
+  TextMap values;
+};
+
+Found find_route(const Request& request) {
+  std::string path = request.path;
+  if (path.starts_with("/api/2.1/jobs/")) path[7] = '2';  // What both versions have, they have in one shape.
+  // A HEAD with no route of its own is a GET whose body is left out.
+  for (const std::string_view method : {std::string_view(request.method), std::string_view("GET")}) {
+    for (const Route& route : all_routes()) {
+      if (auto values = route.method == method ? match(route.pattern, path) : std::nullopt) return {&route, *values};
+    }
+    if (request.method != "HEAD") break;
+  }
+  return {};
+}
+
+Response carry_out(Site& site, Request& request, const Found& found, const std::function<void(Request&)>& read_body) {
+  check_source(site.settings, request);
+  const Grant grant = authorize(site, request, found.route != nullptr ? found.route->access : Access::read);
+  if (valid_utf8_length(request.path) < request.path.size()) throw invalid("the path is not UTF-8");
+  if (found.route == nullptr) {
+    const std::string name = fmt::format("{} {}", request.method, printable(first_characters(request.path, 200)));
+    if (request.path.starts_with("/api/") && !request.path.starts_with(own_prefix)) throw not_implemented(name);
+    throw Refusal(404, "ENDPOINT_NOT_FOUND", "there is no route " + name);
+  }
+  if (grant.access != Access::open) read_body(request);
+  const model::Source body("body", found.route->takes_bytes ? "" : std::exchange(request.body, {}));
+  const model::Node input = read_input(request, body);
+  return found.route->handle({site, request, Input(input), found.values, grant.access, grant.token_hash});
+}
+
+}  // namespace
+
+Response answer(Site& site, Request request, const std::function<void(Request&)>& read_body) {
+  const auto start = std::chrono::steady_clock::now();
+  const Found found = find_route(request);
+  Response response = done();
+  Json entry{{"method", request.method}, {"path", first_characters(request.path, 200)}, {"peer", request.peer}};
+  try {
+    response = carry_out(site, request, found, read_body);
+  } catch (const std::exception& failure) {
+    response = error_response(failure);
+    // Other messages may quote the request, which may hold a secret.
+    entry["error"] = response.status == 500 ? summarize(problem_of(failure)) : problem_of(failure).code;
+  }
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  const Route unknown{"other", "other"};
+  const Route& route = found.route != nullptr ? *found.route : unknown;
+  site.requests.add({std::string(route.method), route.pattern, response.status}, seconds);
+  // Polling would drown out everything else.
+  if (response.status >= 400 || (request.method != "GET" && request.method != "HEAD")) {
+    entry["status"] = response.status;
+    entry["duration_ms"] = static_cast<Millis>(seconds * 1000);
+    using service::Level;
+    service::log(response.status == 500   ? Level::error
+                 : response.status >= 400 ? Level::warning
+                                          : Level::info,
+                 "request", entry);
+  }
+  return response;
+}
+
+}  // namespace rowcall::api

@@ -1,0 +1,103 @@
+// The Jobs API's jobs.
+#include <algorithm>
+#include <array>
+
+#include "api/job_settings.h"
+#include "api/routes.h"
+#include "service/existing.h"
+
+namespace rowcall::api {
+namespace {
+
+store::JobRecord requested_job(const Call& call) {
+  const model::JobId id = call.input["job_id"].integer();
+  store::JobRecord job;
+  call.site.read([&](store::Store& store) { job = service::existing_job(store, id); });
+  return job;
+}
+
+void save(Site& site, store::JobRecord job, const std::string& settings) {
+  std::vector<Problem> problems =
+      site.finder().check_settings({job.id, job.key, settings, job.origin.folder}, {}).problems;
+  std::erase_if(problems, [](const Problem& problem) { return problem.code == "NO_TASKS"; });  // They may come later.
+  if (std::ranges::count(problems, Severity::error, &Problem::severity) > 0)
+    throw service::InvalidJob(name_fields(std::move(problems), settings));
+  const Json name = parse_json(settings).value("name", Json("Untitled"));
+  job.name = name.is_string() ? name.get<std::string>() : name.dump();
+  job.kind = store::JobKind::settings;
+  job.origin = {job.origin.folder};
+  job.definition_id = 0;
+  job.settings = settings;
+  site.service.write([&](store::Store& store) { store.save_job(job, now_ms()); });
+}
+
+Json job_json(const Call& call, const store::JobRecord& job, bool with_tasks) {
+  constexpr std::array sources{"FILES", "API", "DEPLOYMENT"};
+  return {{"job_id", job.id},
+          {"creator_user_name", call.site.user_name},
+          {"run_as_user_name", call.site.user_name},
+          {"created_time", job.create_time},
+          {"updated_time", job.update_time},
+          {"source", sources.at(static_cast<int>(job.kind))},
+          {"settings", shown_settings(job.settings, with_tasks)}};
+}
+
+Response create_job(const Call& call) {
+  const model::JobId id = service::new_job_id();
+  save(call.site, {id}, to_json(call.input.object()));
+  return Json{{"job_id", id}};
+}
+
+Response get_job(const Call& call) { return job_json(call, requested_job(call), true); }
+
+Response list_jobs(const Call& call) {
+  const Page page(call.input, call.input["limit"].maybe_integer(1, 100).value_or(20));
+  store::JobFilter filter{.offset = page.offset, .limit = page.size + 1};
+  if (call.input["name"]) filter.name = call.input["name"].text();
+  const bool with_tasks = call.input["expand_tasks"].flag();
+  std::vector<Json> jobs;
+  call.site.read([&](store::Store& store) {
+    for (const store::JobRecord& job : store.jobs(filter)) jobs.push_back(job_json(call, job, with_tasks));
+  });
+  return page.with("jobs", std::move(jobs));
+}
+
+Response reset_job(const Call& call) {
+  const std::scoped_lock editing(call.site.job_edits);
+  save(call.site, requested_job(call), to_json(call.input["new_settings"].object()));
+  return done();
+}
+
+Response update_job(const Call& call) {
+  const std::scoped_lock editing(call.site.job_edits);
+  const store::JobRecord job = requested_job(call);
+  save(call.site, job,
+       updated_settings(job.settings, call.input["new_settings"], call.input["fields_to_remove"].texts()));
+  return done();
+}
+
+// As on Databricks, its runs are cancelled. Unlike there, their history stays.
+Response delete_job(const Call& call) {
+  const std::scoped_lock editing(call.site.job_edits);
+  const model::JobId id = requested_job(call).id;
+  std::vector<store::RunRecord> active;
+  call.site.service.write([&](store::Store& store) {
+    store.delete_job(id);
+    active = store.runs({.job_id = id, .has_ended = false});
+  });
+  for (const store::RunRecord& run : active) call.site.service.cancel(run.id, call.site.caller);
+  return done();
+}
+
+}  // namespace
+
+Routes job_routes() {
+  return {{"POST", "/api/2.2/jobs/create", Access::full, create_job},
+          {"GET", "/api/2.2/jobs/get", Access::read, get_job},
+          {"GET", "/api/2.2/jobs/list", Access::read, list_jobs},
+          {"POST", "/api/2.2/jobs/reset", Access::full, reset_job},
+          {"POST", "/api/2.2/jobs/update", Access::full, update_job},
+          {"POST", "/api/2.2/jobs/delete", Access::full, delete_job}};
+}
+
+}  // namespace rowcall::api

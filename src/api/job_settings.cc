@@ -1,0 +1,106 @@
+#include "api/job_settings.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "model/document_builder.h"
+
+namespace rowcall::api {
+namespace {
+
+using model::Node;
+
+std::string field_at(const Node& root, const Place& place) {
+  const auto begins_by_then = [&](const Node& child) {
+    const Place start = child.name_spot().place();
+    return std::tie(start.line, start.column) <= std::tie(place.line, place.column);
+  };
+  std::string field;
+  for (const Node* node = &root;;) {
+    const auto count = std::ranges::partition_point(node->children, begins_by_then) - node->children.begin();
+    if (count == 0) return field;
+    const Node& child = node->children[count - 1];
+    field += node->is_list() ? fmt::format("[{}]", count - 1) : (field.empty() ? "" : ".") + child.key;
+    node = &child;
+  }
+}
+
+// The name by which a list's entries merge; null for a setting that is replaced whole.
+const char* merge_key(std::string_view setting) {
+  return setting == "tasks" ? "task_key" : setting == "job_clusters" ? "job_cluster_key" : nullptr;
+}
+
+void merge_by(const char* key, Node& list, const Node& given) {
+  std::map<std::string, std::size_t> positions;
+  for (const Node& entry : list.children) positions.emplace(entry[key].text, positions.size());
+  for (const Node& entry : given.children) {
+    // A key that is given twice is added twice, for the validator to report.
+    const auto position = positions.extract(entry[key].text);
+    (position ? list.children[position.mapped()] : list.children.emplace_back()) = entry;
+  }
+}
+
+}  // namespace
+
+std::vector<Problem> name_fields(std::vector<Problem> problems, const std::string& settings) {
+  const model::Source source("", settings);
+  model::Report unused;
+  const Node root = model::read_json(source, unused);
+  for (Problem& problem : problems) {
+    if (problem.place.file != bundle::settings_source) continue;
+    problem.place = {field_at(root, problem.place)};
+    problem.excerpt.clear();
+  }
+  return problems;
+}
+
+std::string updated_settings(const std::string& settings, const Input& changes,
+                             const std::vector<std::string>& removals) {
+  const model::Source source("", settings);
+  model::Report unused;
+  Node root = model::read_json(source, unused);
+  for (const std::string& removal : removals) {
+    const std::size_t slash = removal.find('/');
+    const std::string name = removal.substr(0, slash);
+    if (slash == std::string::npos) {
+      root.take(name);
+    } else if (const char* key = merge_key(name)) {
+      std::erase_if(root.member(name).children,
+                    [&](const Node& entry) { return entry[key].text == removal.substr(slash + 1); });
+    } else {
+      throw invalid(
+          fmt::format("'fields_to_remove' takes a top-level name, tasks/KEY or job_clusters/KEY, not '{}'", removal));
+    }
+  }
+  if (changes) changes.object();
+  for (const Node& change : changes.node().children) {
+    Node& setting = root.member(change.key);
+    if (merge_key(change.key) != nullptr && setting.is_list() && change.is_list()) {
+      merge_by(merge_key(change.key), setting, change);
+    } else if (!change.is_null()) {
+      setting.set_value(change);
+    }
+  }
+  return to_json(root);
+}
+
+Json shown_settings(const std::string& settings, bool with_tasks) {
+  Json json = parse_json(settings);
+  json.emplace("name", "Untitled");
+  json.emplace("max_concurrent_runs", 1);
+  json.emplace("timeout_seconds", 0);
+  json.emplace("format", "MULTI_TASK");
+  for (const char* name : {"email_notifications", "webhook_notifications"}) json.emplace(name, Json::object());
+  if (!with_tasks) {
+    for (const char* name : {"tasks", "job_clusters", "environments"}) json.erase(name);
+  } else if (json.contains("tasks")) {
+    for (Json& task : json["tasks"]) {
+      task.emplace("run_if", "ALL_SUCCESS");
+      task.emplace("timeout_seconds", 0);
+    }
+  }
+  return json;
+}
+
+}  // namespace rowcall::api

@@ -1,0 +1,124 @@
+// Rowcall's own routes for what a run did, row by row.
+#include <algorithm>
+
+#include "api/run_requests.h"
+#include "service/history.h"
+#include "service/run_views.h"
+
+namespace rowcall::api {
+namespace {
+
+store::TaskRecord named_loop(const Call& call, store::Store& store) {
+  return service::existing_loop(store, service::existing_run(store, call.path_id("run_id")).id,
+                                call.path.at("task_key"));
+}
+
+Response list_iterations(const Call& call) {
+  const Input& input = call.input;
+  const service::IterationQuery query{service::iteration_states(input["state"].texts()), input["where"].texts(),
+                                      input["search"].text_or(""), input["sort"].text_or(""),
+                                      input["descending"].flag()};
+  const Page page(input, input["limit"].maybe_integer(1, 1000).value_or(100));
+  std::vector<Json> iterations;
+  store::Index total = 0;
+  call.site.read([&](store::Store& store) {
+    const store::TaskRecord loop = named_loop(call, store);
+    const auto found = query == service::IterationQuery{} ? nullptr : call.site.searches.search(store, loop, query);
+    total = found ? std::ssize(*found) : loop.state.loop.total;
+    for (store::Index at = page.offset; at < std::min(total, page.offset + page.size + 1); ++at)
+      iterations.push_back(
+          service::iteration_summary(service::existing_iteration(store, loop, found ? (*found)[at] : at)));
+  });
+  Json json = page.with("iterations", std::move(iterations));
+  json["total"] = total;
+  return json;
+}
+
+Response list_errors(const Call& call) {
+  const auto limit = static_cast<int>(call.input["limit"].maybe_integer(1, 1000).value_or(20));
+  Json groups = Json::array();
+  call.site.read([&](store::Store& store) {
+    for (const store::ErrorGroup& group : store.error_groups(named_loop(call, store).id, limit)) {
+      groups.push_back({{"error", group.error.text()}, {"count", group.count}, {"first_index", group.first_index}});
+    }
+  });
+  return Json{{"errors", std::move(groups)}};
+}
+
+// Only the chosen attempt comes with its output.
+Response show_attempts(const Call& call) {
+  const auto index = call.input["iteration"].maybe_integer();
+  const auto number = call.input["attempt"].maybe_integer();
+  Json json{{"iteration", nullptr}, {"attempts", Json::array()}, {"attempt", nullptr}};
+  call.site.read([&](store::Store& store) {
+    const std::vector<store::TaskRecord> tasks = store.tasks(service::existing_run(store, call.path_id("run_id")).id);
+    const store::TaskRecord task = index ? named_loop(call, store) : store::find_task(tasks, call.path.at("task_key"));
+    if (index) json["iteration"] = service::iteration_summary(service::existing_iteration(store, task, *index));
+    const std::vector<store::AttemptRecord> attempts = store.attempts(task.id, index.value_or(engine::whole_task));
+    if (number >= std::ssize(attempts)) throw not_found("there is no such attempt; they are numbered from 0");
+    for (const store::AttemptRecord& attempt : attempts) {
+      json["attempts"].push_back(
+          {{"attempt_number", attempt.number}, {"state", name_of(attempt.state)}, {"repair", attempt.pass}});
+    }
+    if (!attempts.empty())
+      json["attempt"] = raw_json(service::attempt_json(store, number ? attempts.at(*number) : attempts.back()));
+  });
+  return json;
+}
+
+Json task_progress(const store::TaskRecord& task, Millis now) {
+  const engine::Progress& progress = task.state.progress;
+  Json json{{"task_key", task.key}, {"state", service::iteration_state_name(progress)}};
+  if (!task.nested_key) return json;
+  const engine::LoopCounts& counts = task.state.loop;
+  const bool is_running = progress.state == engine::State::running;
+  const Millis spent = std::max<Millis>((is_running ? now : progress.end_time) - progress.start_time, 1);
+  json["loop"] = {
+      {"total", counts.rows()},
+      {"running", counts.running},
+      {"succeeded", counts.succeeded},
+      {"failed", counts.failed},
+      {"per_second", 1000.0 * static_cast<double>(counts.ended_in_pass) / static_cast<double>(spent)},
+      {"remaining_ms",
+       is_running && counts.ended_in_pass > 0 ? Json(spent * counts.unfinished() / counts.ended_in_pass) : Json()}};
+  return json;
+}
+
+Response show_progress(const Call& call) {
+  const store::Id run_id = call.path_id("run_id");
+  const Millis wait_ms = call.input["wait_ms"].maybe_integer(0, 50'000).value_or(0);
+  if (wait_ms > 0 && call.site.service.is_live(run_id)) call.site.service.wait(run_id, wait_ms);
+  Json json;
+  call.site.read([&](store::Store& store) {
+    const store::RunRecord run = service::existing_run(store, run_id);
+    json = {{"run_id", run_id},
+            {"state", service::run_state_name(run, true)},
+            {"ended", has_ended(run.state.state)},
+            {"tasks", Json::array()}};
+    for (const store::TaskRecord& task : store.tasks(run_id)) json["tasks"].push_back(task_progress(task, now_ms()));
+  });
+  return json;
+}
+
+Response show_history(const Call& call) {
+  const service::HistoryRequest request{call.path_id("job_id"), call.input["task"].texts(), call.input["where"].texts(),
+                                        call.input["limit"].maybe_integer(1, 10'000).value_or(100)};
+  std::string json;
+  call.site.read([&](store::Store& store) {
+    if (store.runs({.job_id = request.job_id, .limit = 1}).empty()) service::existing_job(store, request.job_id);
+    json = service::history_json(service::history_of(store, request, true));
+  });
+  return json_response(std::move(json));
+}
+
+}  // namespace
+
+Routes loop_routes() {
+  return {{"GET", own("/runs/{run_id}/progress"), Access::read, show_progress},
+          {"GET", own("/runs/{run_id}/tasks/{task_key}/iterations"), Access::read, list_iterations},
+          {"GET", own("/runs/{run_id}/tasks/{task_key}/errors"), Access::read, list_errors},
+          {"GET", own("/runs/{run_id}/tasks/{task_key}/attempts"), Access::read, show_attempts},
+          {"GET", own("/jobs/{job_id}/history"), Access::read, show_history}};
+}
+
+}  // namespace rowcall::api

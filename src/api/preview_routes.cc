@@ -1,0 +1,88 @@
+// Rowcall's own routes for trying things: validate, plan, a notebook alone, and a repair of chosen rows.
+#include <algorithm>
+
+#include "api/job_settings.h"
+#include "api/run_requests.h"
+#include "service/preview_views.h"
+
+namespace rowcall::api {
+namespace {
+
+Response validate(const Call& call) {
+  const std::string settings = to_json(call.input["settings"].object());
+  const bundle::Request request{.parameters = parameters_of(call.input), .strict = call.input["strict"].flag()};
+  const std::vector<Problem> problems =
+      call.site.finder().check_settings({service::new_job_id(), "", settings}, request).problems;
+  return Json{{"valid", std::ranges::count(problems, Severity::error, &Problem::severity) == 0},
+              {"problems", raw_json(service::problems_json(name_fields(problems, settings)))}};
+}
+
+service::Lookups lookups_for(Site& site, const service::JobVersion& version) {
+  return {version.jobs.at(version.id), site.service.runners(), site.caller, site.stopping.get_token()};
+}
+
+Response plan(const Call& call) {
+  const Input& input = call.input;
+  if (static_cast<bool>(input["job_id"]) == static_cast<bool>(input["settings"]))
+    throw invalid("give either 'job_id' or 'settings'");
+  store::RunRequest request = run_request_of(input);
+  request.limit = request.limit.value_or(1000);
+  service::JobVersion version;
+  if (input["job_id"]) {
+    version = saved_version(call.site, input["job_id"].integer(), request.parameters);
+  } else {
+    version = submitted_version(call.site, to_json(input["settings"].object()), request.parameters);
+    version.warnings = name_fields(version.warnings, version.origin.settings);
+  }
+  service::Lookups lookups = lookups_for(call.site, version);
+  return json_response(service::plan_json(version, service::plan(version, request, lookups, now_ms())));
+}
+
+Response run_notebook(const Call& call) {
+  const std::string path = call.input["path"].text();
+  const Json action{{"notebook_path", path}, {"base_parameters", call.input["parameters"].text_map()}};
+  const Json settings{{"name", path}, {"tasks", Json::array({{{"task_key", "notebook"}, {"notebook_task", action}}})}};
+  return start_run(call, 0, [&](const TextMap& parameters) {
+    service::JobVersion version = submitted_version(call.site, to_text(settings), parameters);
+    if (const auto* lack = std::get_if<model::UnsupportedTask>(&version.job().tasks.front().action))
+      throw UsageError(lack->reason.code, lack->reason.message);
+    return version;
+  });
+}
+
+Response repair(const Call& call) {
+  const Input& input = call.input;
+  service::RepairRequest request{.tasks = input["tasks"].texts(),
+                                 .where = input["where"].texts(),
+                                 .only_failed = input["failed"].flag(),
+                                 .refresh = input["refresh"].flag(),
+                                 .parameters = parameters_of(input),
+                                 .concurrency = input["concurrency"].maybe_integer(1, limits::loop_concurrency)};
+  for (const Input& index : input["iterations"].elements()) request.iterations.push_back(index.integer());
+  // An empty selection must not turn into everything.
+  if (input["iterations"] && request.iterations.empty()) throw input["iterations"].refuse("is empty");
+  const bool is_dry = input["dry_run"].flag();
+  const store::RunRecord run = run_to_repair(call.site, call.path_id("run_id"));
+  const service::JobVersion version = call.site.finder().current_version(run, request.parameters);
+  if (!is_dry) {
+    const bool has_begun = call.site.service.repair(run.id, version, request, call.site.caller);
+    return Json{
+        {"run_id", run.id}, {"dry_run", false}, {"repair_id", has_begun ? Json(run.state.repair_count + 1) : Json()}};
+  }
+  service::Lookups lookups = lookups_for(call.site, version);
+  store::Store store(call.site.service.home().store_file());  // A lookup may be slow, so this takes no shared reader.
+  std::vector<service::TaskPreview> tasks;
+  store.read_consistently([&] { tasks = service::preview_repair(store, run, version, request, lookups); });
+  return json_response(service::repair_preview_json(run.id, tasks));
+}
+
+}  // namespace
+
+Routes preview_routes() {
+  return {{"POST", own("/validate"), Access::full, validate},
+          {"POST", own("/plan"), Access::full, plan},
+          {"POST", own("/notebooks/run"), Access::full, run_notebook},
+          {"POST", own("/runs/{run_id}/repair"), Access::full, repair}};
+}
+
+}  // namespace rowcall::api

@@ -1,0 +1,127 @@
+// Saved queries.
+#include <algorithm>
+#include <array>
+#include <chrono>
+
+#include <fmt/chrono.h>
+
+#include "api/routes.h"
+
+namespace rowcall::api {
+namespace {
+
+// What is kept besides the name and the text.
+constexpr std::array text_details{"description", "warehouse_id", "catalog", "schema", "parent_path", "run_as_mode"};
+constexpr std::array list_details{"tags", "parameters"};
+
+std::string iso_time(Millis time) {
+  return fmt::format("{:%FT%T}Z", std::chrono::sys_time<std::chrono::milliseconds>(std::chrono::milliseconds(time)));
+}
+
+Json query_json(const Call& call, const store::QueryRecord& query) {
+  Json json{{"id", query.id},
+            {"display_name", query.name},
+            {"query_text", query.text},
+            {"lifecycle_state", query.is_trashed ? "TRASHED" : "ACTIVE"},
+            {"owner_user_name", call.site.user_name},
+            {"last_modifier_user_name", call.site.user_name},
+            {"create_time", iso_time(query.create_time)},
+            {"update_time", iso_time(query.update_time)}};
+  json.update(parse_json(query.details));
+  return json;
+}
+
+store::QueryRecord existing_query(const Call& call, store::Store& store) {
+  if (auto query = store.find_query(call.path.at("id"))) return std::move(*query);
+  throw not_found(fmt::format("there is no query '{}'", call.path.at("id")));
+}
+
+void set_field(store::QueryRecord& query, Json& details, const std::string& name, const Input& value) {
+  if (name == "display_name") {
+    query.name = value.text_or("New query");
+    if (trim(query.name).empty()) throw value.refuse("is empty");
+  } else if (name == "query_text") {
+    query.text = value.text_or("");
+  } else if (std::ranges::count(text_details, name) > 0) {
+    details[name] = value.text_or("");
+  } else if (std::ranges::count(list_details, name) > 0) {
+    value.elements();
+    details[name] = raw_json(to_json(value.node()));
+  } else if (name == "apply_auto_limit") {
+    details[name] = value.flag();
+  } else {
+    throw invalid(fmt::format("'update_mask' names '{}', which is no field of a query that can be set", name));
+  }
+  if (!value) details.erase(name);
+}
+
+// A name is unique here, so that a job can use it in place of the id.
+void resolve_name(const Call& call, store::Store& store, store::QueryRecord& query) {
+  const std::string wanted = query.name;
+  for (int copy = 1; store.find_query_named(query.name).value_or(query).id != query.id; ++copy) {
+    if (!call.input["auto_resolve_display_name"].flag(true))
+      throw Refusal(409, "RESOURCE_ALREADY_EXISTS", fmt::format("there is a query '{}' already", wanted));
+    query.name = fmt::format("{} ({})", wanted, copy);
+  }
+}
+
+Response save(const Call& call, const std::string& mask) {
+  std::vector<std::string> names = split(mask, ',');
+  if (mask == "*") {
+    names = {"display_name", "query_text", "apply_auto_limit"};
+    names.insert(names.end(), text_details.begin(), text_details.end());
+    names.insert(names.end(), list_details.begin(), list_details.end());
+  }
+  store::QueryRecord query;
+  call.site.service.write([&](store::Store& store) {
+    if (call.path.contains("id")) query = existing_query(call, store);
+    Json details = parse_json(query.details);
+    for (const std::string& name : names)
+      set_field(query, details, std::string(trim(name)), call.input["query"][trim(name)]);
+    query.details = to_text(details);
+    resolve_name(call, store, query);
+    query = store.save_query(query, now_ms());
+  });
+  return query_json(call, query);
+}
+
+Response create_query(const Call& call) { return save(call, "*"); }
+
+Response update_query(const Call& call) { return save(call, call.input["update_mask"].text()); }
+
+Response get_query(const Call& call) {
+  Json json;
+  call.site.read([&](store::Store& store) { json = query_json(call, existing_query(call, store)); });
+  return json;
+}
+
+Response list_queries(const Call& call) {
+  const Page page(call.input, call.input["page_size"].maybe_integer(1, 1000).value_or(100));
+  std::vector<Json> queries;
+  call.site.read([&](store::Store& store) {
+    for (const store::QueryRecord& query : store.queries(page.offset, page.size + 1))
+      queries.push_back(query_json(call, query));
+  });
+  return page.with("results", std::move(queries));
+}
+
+Response trash_query(const Call& call) {
+  call.site.service.write([&](store::Store& store) {
+    store::QueryRecord query = existing_query(call, store);
+    query.is_trashed = true;
+    store.save_query(query, now_ms());
+  });
+  return done();
+}
+
+}  // namespace
+
+Routes query_routes() {
+  return {{"POST", "/api/2.0/sql/queries", Access::full, create_query},
+          {"GET", "/api/2.0/sql/queries", Access::read, list_queries},
+          {"GET", "/api/2.0/sql/queries/{id}", Access::read, get_query},
+          {"PATCH", "/api/2.0/sql/queries/{id}", Access::full, update_query},
+          {"DELETE", "/api/2.0/sql/queries/{id}", Access::full, trash_query}};
+}
+
+}  // namespace rowcall::api

@@ -1,0 +1,55 @@
+#include "api/routes.h"
+
+#include <algorithm>
+
+namespace rowcall::api {
+namespace {
+
+// Takes "/name" off the front.
+std::string_view take_segment(std::string_view& path) {
+  const std::string_view segment = path.substr(1, path.find('/', 1) - 1);
+  path.remove_prefix(segment.size() + 1);
+  return segment;
+}
+
+}  // namespace
+
+std::int64_t Call::path_id(const std::string& name) const {
+  return Input(model::Node::of_text(path.at(name)), name).integer();
+}
+
+std::string Call::base_url() const {
+  return (site.settings.uses_tls() ? "https://" : "http://") + request.header("host");
+}
+
+const Routes& all_routes() {
+  static const Routes routes = [] {
+    Routes all;
+    for (const auto part : {identity_routes, job_routes, run_routes, query_routes, statement_routes, catalog_routes,
+                            loop_routes, preview_routes, operation_routes}) {
+      std::ranges::move(part(), std::back_inserter(all));
+    }
+    return all;
+  }();
+  return routes;
+}
+
+std::optional<TextMap> match(std::string_view pattern, std::string_view path) {
+  TextMap values;
+  while (pattern.starts_with('/') && path.starts_with('/')) {
+    const std::string_view wanted = take_segment(pattern);
+    if (wanted.ends_with("...}")) {
+      values.emplace(wanted.substr(1, wanted.size() - 5), path.substr(1));
+      return values;
+    }
+    const std::string_view segment = take_segment(path);
+    if (wanted.starts_with('{') && !segment.empty()) {
+      values.emplace(wanted.substr(1, wanted.size() - 2), segment);
+    } else if (wanted != segment) {
+      return std::nullopt;
+    }
+  }
+  return pattern.empty() && path.empty() ? std::optional(values) : std::nullopt;
+}
+
+}  // namespace rowcall::api

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "api/exchange.h"
+#include "api/input.h"
+#include "api/site.h"
+
+namespace rowcall::api {
+
+// What a route needs of its caller, and what a token grants.
+enum class Access { open, read, full };
+
+// One admitted request.
+struct Call {
+  Site& site;
+  const Request& request;
+  Input input;
+  TextMap path;  // The pattern's {names}.
+  Access access = Access::open;
+  std::string token_hash;
+
+  std::int64_t path_id(const std::string& name) const;
+  // The server's address as this client reaches it.
+  std::string base_url() const;
+};
+
+struct Route {
+  std::string_view method;
+  std::string pattern;  // {name} takes one segment, and a last {name...} all that are left.
+  Access access;
+  Response (*handle)(const Call&);
+  bool takes_bytes = false;  // The body is not JSON.
+};
+using Routes = std::vector<Route>;
+
+inline constexpr std::string_view own_prefix = "/api/rowcall/1";
+inline std::string own(std::string_view path) { return std::string(own_prefix).append(path); }
+
+// Each of these is a file. Of two patterns that match, the earlier wins.
+Routes identity_routes();
+Routes job_routes();
+Routes run_routes();
+Routes query_routes();
+Routes statement_routes();
+Routes catalog_routes();
+Routes loop_routes();
+Routes preview_routes();
+Routes operation_routes();
+
+const Routes& all_routes();
+// The values of the pattern's names, if it matches.
+std::optional<TextMap> match(std::string_view pattern, std::string_view path);
+
+}  // namespace rowcall::api

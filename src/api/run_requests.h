@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "api/routes.h"
+#include "service/existing.h"
+
+// What the routes that start, plan and repair runs have in common.
+namespace rowcall::api {
+
+// `job_parameters`, over the older maps for each type of task.
+TextMap parameters_of(const Input& input);
+store::RunRequest run_request_of(const Input& input);
+
+service::JobVersion saved_version(Site& site, model::JobId job_id, const TextMap& parameters);
+service::JobVersion submitted_version(Site& site, const std::string& settings, const TextMap& parameters);
+// Throws UsageError unless it has ended.
+store::RunRecord run_to_repair(Site& site, store::Id run_id);
+
+// The answer to run-now and submit. `load` is not called if the idempotency token has been used.
+Response start_run(const Call& call, model::JobId token_scope,
+                   const std::function<service::JobVersion(const TextMap& parameters)>& load);
+
+}  // namespace rowcall::api

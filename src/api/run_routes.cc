@@ -1,0 +1,182 @@
+// The Jobs API's runs.
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "api/run_requests.h"
+#include "service/run_views.h"
+#include "service/task_runs.h"
+
+namespace rowcall::api {
+namespace {
+
+bool is_job_run(store::Id id) { return id < store::attempt_run_id(0); }
+
+Json with_links(const Call& call, Json run) {
+  run["creator_user_name"] = call.site.user_name;
+  run["run_page_url"] = fmt::format("{}/runs/{}", call.base_url(), run["job_run_id"].get<store::Id>());
+  return run;
+}
+
+Response run_now(const Call& call) {
+  const model::JobId job_id = call.input["job_id"].integer(1);
+  return start_run(call, job_id,
+                   [&](const TextMap& parameters) { return saved_version(call.site, job_id, parameters); });
+}
+
+Response submit_run(const Call& call) {
+  model::Node settings = call.input.object();
+  for (const char* name : {"run_name", "idempotency_token", "concurrency", "limit"}) settings.take(name);
+  settings.member("name").set_value(model::Node::of_text(call.input["run_name"].text_or("Untitled")));
+  return start_run(
+      call, 0, [&](const TextMap& parameters) { return submitted_version(call.site, to_json(settings), parameters); });
+}
+
+service::TaskRunOptions options_of(const Input& input) {
+  service::TaskRunOptions options{input["include_resolved_values"].flag()};
+  const std::string token = input["page_token"].text_or("");
+  if (token.empty()) return options;
+  const std::vector<std::string> parts = split(token, '.');
+  const auto index = parse_integer(parts.front());
+  const auto number = parse_integer(parts.back());
+  if (parts.size() != 2 || index < 0 || number < 0) throw input["page_token"].refuse("is not one that this route gave");
+  return {options.with_resolved_values, *index, static_cast<int>(*number)};
+}
+
+Response get_run(const Call& call) {
+  const store::Id id = call.input["run_id"].integer();
+  const service::TaskRunOptions options = options_of(call.input);
+  Json run;
+  call.site.read([&](store::Store& store) {
+    run = is_job_run(id) ? service::run_document(store, service::existing_run(store, id), true)
+                         : service::task_run_document(store, service::existing_task_run(store, id), options);
+  });
+  return with_links(call, std::move(run));
+}
+
+Response list_runs(const Call& call) {
+  const Input& input = call.input;
+  const std::int64_t limit = input["limit"].maybe_integer(0, 100).value_or(20);
+  const Page page(input, limit == 0 ? 25 : limit);
+  const bool only_active = input["active_only"].flag();
+  const bool only_ended = input["completed_only"].flag();
+  if (only_active && only_ended) throw invalid("'active_only' and 'completed_only' cannot both be true");
+  const std::string type = input["run_type"].choice({"ANY", "JOB_RUN", "SUBMIT_RUN", "WORKFLOW_RUN"});
+  if (type == "WORKFLOW_RUN") return page.with("runs", {});
+  // A token is a run's id rather than a position, so that runs which start meanwhile shift no page.
+  const bool has_token = !input["page_token"].text_or("").empty();
+  const store::RunFilter filter{.job_id = input["job_id"].maybe_integer(),
+                                .before_id = has_token ? std::optional(page.offset) : std::nullopt,
+                                .limit = page.size + 1,
+                                .offset = has_token ? 0 : page.offset,
+                                .has_ended = only_active || only_ended ? std::optional(only_ended) : std::nullopt,
+                                .is_submitted = type == "ANY" ? std::nullopt : std::optional(type == "SUBMIT_RUN"),
+                                .started_from = input["start_time_from"].maybe_integer(),
+                                .started_to = input["start_time_to"].maybe_integer()};
+  const bool with_tasks = input["expand_tasks"].flag();
+  std::vector<Json> runs;
+  call.site.read([&](store::Store& store) {
+    for (const store::RunRecord& run : store.runs(filter))
+      runs.push_back(
+          with_links(call, with_tasks ? service::run_document(store, run, true) : service::run_summary(run, true)));
+  });
+  Json json = page.with("runs", std::move(runs));
+  json.erase("prev_page_token");
+  if (json["has_more"]) json["next_page_token"] = json["runs"].back()["run_id"].dump();
+  return json;
+}
+
+Response get_output(const Call& call) {
+  store::Id id = call.input["run_id"].integer();
+  Json output;
+  call.site.read([&](store::Store& store) {
+    if (is_job_run(id)) {
+      const std::vector<store::TaskRecord> tasks = store.tasks(service::existing_run(store, id).id);
+      if (tasks.size() != 1) {
+        throw invalid(
+            "Retrieving the output of runs with multiple tasks is not supported. Give a task's run_id instead.");
+      }
+      id = store::task_run_id(tasks.front().id);
+    }
+    const service::TaskRun found = service::existing_task_run(store, id);
+    output = service::task_run_output(store, found);
+    output["metadata"] = with_links(call, service::task_run_document(store, found, {}));
+  });
+  return output;
+}
+
+Response cancel_run(const Call& call) {
+  const store::Id id = call.input["run_id"].integer();
+  if (is_job_run(id)) {
+    call.site.service.cancel(id, call.site.caller);
+    return done();
+  }
+  service::TaskRun found;
+  call.site.peek([&](store::Store& store) { found = service::existing_task_run(store, id); });
+  const bool has_a_successor = found.placement.number && engine::has_ended(found.attempt->state);
+  if (!has_a_successor) call.site.service.cancel_part(found.placement);
+  return done();
+}
+
+Response cancel_all_runs(const Call& call) {
+  const bool only_queued = call.input["all_queued_runs"].flag();
+  store::RunFilter filter{.has_ended = false};
+  if (only_queued) filter.state = engine::State::waiting;
+  if (!only_queued || call.input["job_id"]) filter.job_id = call.input["job_id"].integer();
+  std::vector<store::RunRecord> runs;
+  call.site.peek([&](store::Store& store) {
+    if (filter.job_id) service::existing_job(store, *filter.job_id);
+    runs = store.runs(filter);
+  });
+  // Newest first, so that no queued run starts because one before it was cancelled.
+  for (const store::RunRecord& run : runs) call.site.service.cancel(run.id, call.site.caller);
+  return done();
+}
+
+Response repair_run(const Call& call) {
+  const Input& input = call.input;
+  service::RepairRequest request{.tasks = input["rerun_tasks"].texts(), .parameters = parameters_of(input)};
+  if (request.tasks.empty() != input["rerun_all_failed_tasks"].flag())
+    throw invalid("give either 'rerun_tasks' or 'rerun_all_failed_tasks'");
+  if (std::set(request.tasks.begin(), request.tasks.end()).size() < request.tasks.size())
+    throw input["rerun_tasks"].refuse("names a task twice");
+  request.keeps_dependants = !request.tasks.empty() && !input["rerun_dependent_tasks"].flag();
+  const store::RunRecord run = run_to_repair(call.site, input["run_id"].integer());
+  const int latest = run.state.repair_count;
+  if (input["latest_repair_id"].maybe_integer().value_or(0) != latest) {
+    throw input["latest_repair_id"].refuse(latest == 0
+                                               ? "must be left out, as the run has had no repair"
+                                               : fmt::format("must be {}, the id of the run's latest repair", latest));
+  }
+  const service::JobVersion version = call.site.finder().current_version(run, request.parameters);
+  if (!call.site.service.repair(run.id, version, request, call.site.caller))
+    throw Refusal(400, "INVALID_STATE", fmt::format("run {} has nothing to repair", run.id));
+  return Json{{"repair_id", latest + 1}};
+}
+
+Response delete_run(const Call& call) {
+  const store::Id id = call.input["run_id"].integer();
+  call.site.service.write([&](store::Store& store) {
+    if (!engine::has_ended(service::existing_run(store, id).state.state))
+      throw Refusal(400, "INVALID_STATE", fmt::format("run {} is active; cancel it first", id));
+    store.delete_run(id);
+  });
+  return done();
+}
+
+}  // namespace
+
+Routes run_routes() {
+  return {{"POST", "/api/2.2/jobs/run-now", Access::full, run_now},
+          {"POST", "/api/2.2/jobs/runs/submit", Access::full, submit_run},
+          {"GET", "/api/2.2/jobs/runs/get", Access::read, get_run},
+          {"GET", "/api/2.2/jobs/runs/list", Access::read, list_runs},
+          {"GET", "/api/2.2/jobs/runs/get-output", Access::read, get_output},
+          {"POST", "/api/2.2/jobs/runs/cancel", Access::full, cancel_run},
+          {"POST", "/api/2.2/jobs/runs/cancel-all", Access::full, cancel_all_runs},
+          {"POST", "/api/2.2/jobs/runs/repair", Access::full, repair_run},
+          {"POST", "/api/2.2/jobs/runs/delete", Access::full, delete_run}};
+}
+
+}  // namespace rowcall::api

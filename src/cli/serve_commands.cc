@@ -1,0 +1,131 @@
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+
+#include <fmt/format.h>
+#include <malloc.h>
+
+#include "api/http_server.h"
+#include "base/finally.h"
+#include "cli/commands.h"
+#include "cli/text_table.h"
+#include "service/log.h"
+#include "service/tokens.h"
+
+namespace rowcall::cli {
+namespace {
+
+using service::Level;
+
+// Gives a token only if there was no way in.
+std::string first_token(service::Service& service, const api::Settings& settings) {
+  std::string token;
+  service.write([&](store::Store& store) {
+    if (settings.token.empty() && store.tokens().empty())
+      token = service::create_token(store, "first", false, now_ms());
+  });
+  return token;
+}
+
+void announce(const Context& context, const std::string& url, const std::string& token) {
+  if (context.options.json) {
+    context.console.out(to_text({{"url", url}, {"token", token.empty() ? Json() : Json(token)}}) + "\n");
+  } else {
+    context.console.out(fmt::format("Rowcall is serving at {}\n", url));
+    if (!token.empty()) context.console.out(fmt::format("Its token, shown only this once: {}\n", token));
+  }
+  context.console.flush();
+}
+
+void log_run_end(const store::RunRecord& run) {
+  service::log(
+      engine::succeeded(run.state.state) ? Level::info : Level::warning, "run_ended",
+      {{"run_id", run.id}, {"job_id", run.job_id}, {"job_name", run.name}, {"result", name_of(run.state.state)}});
+}
+
+// Also takes up again the runs that a full disk has interrupted.
+void keep_house(api::Site& site) {
+  try {
+    for (const store::Id run_id : site.service.resume(site.caller))
+      service::log(Level::info, "run_resumed", {{"run_id", run_id}});
+    site.service.apply_retention();
+    site.service.prune_receipts(0);
+  } catch (const std::exception& failure) {
+    service::log(Level::error, "upkeep_failed", {{"error", summarize(problem_of(failure))}});
+  }
+  malloc_trim(0);  // What a large run needed would otherwise stay with the process.
+}
+
+}  // namespace
+
+api::Settings server_settings(const Context& context) {
+  api::Settings settings = context.options.server;
+  if (const auto token = context.invocation.environment.find("ROWCALL_TOKEN");
+      token != context.invocation.environment.end())
+    settings.token = trim(token->second);
+  api::check_settings(settings);
+  return settings;
+}
+
+int serve(const Context& context) {
+  service::Service& service = *context.service;
+  tasks::Caller caller = *context.caller();
+  caller.environment.erase("ROWCALL_TOKEN");  // A notebook that prints its environment must not give it away.
+  api::Site site(service, server_settings(context), std::make_shared<tasks::Caller>(std::move(caller)));
+  service.observe_run_ends(log_run_end);
+  const api::HttpServer server(site);
+  const Finally stopping([&] {
+    service::log(Level::info, "stopping");
+    site.stopping.request_stop();
+    site.statements.close();
+    constexpr Millis grace_ms = 5000;
+    service.suspend(grace_ms);
+  });
+  keep_house(site);
+  announce(context, server.url(), first_token(service, site.settings));
+  service::log(Level::info, "started", {{"url", server.url()}, {"home", context.home.folder().string()}});
+
+  const std::stop_token stop = context.console.interruption();
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any never;
+  while (!never.wait_for(lock, stop, std::chrono::seconds(15), [&] { return stop.stop_requested(); })) keep_house(site);
+  return exit_success;
+}
+
+int create_token(const Context& context) {
+  const Options& options = context.options;
+  std::string token;
+  context.service->write(
+      [&](store::Store& store) { token = service::create_token(store, options.name, options.read_only, now_ms()); });
+  const Json json{{"name", options.name}, {"read_only", options.read_only}, {"token", token}};
+  context.console.out((options.json ? to_text(json) : token) + "\n");
+  return exit_success;
+}
+
+int list_tokens(const Context& context) {
+  std::vector<store::TokenRecord> tokens;
+  context.read([&](const Reading& reading) { tokens = reading.store.tokens(); });
+  Json list = Json::array();
+  TextTable table(context.console, {{"name"}, {"access"}, {"created", Look::number}});
+  for (const store::TokenRecord& token : tokens) {
+    list.push_back({{"name", token.name}, {"read_only", token.is_read_only}, {"create_time", token.create_time}});
+    if (!context.options.json)
+      table.add({token.name, token.is_read_only ? "read-only" : "full", format_local_time(token.create_time)});
+  }
+  if (context.options.json) {
+    context.console.out(to_text(list) + "\n");
+  } else {
+    table.finish();
+  }
+  return exit_success;
+}
+
+int revoke_token(const Context& context) {
+  const std::string& name = context.options.name;
+  context.service->write([&](store::Store& store) { service::revoke_token(store, name); });
+  context.console.out((context.options.json ? to_text({{"name", name}}) : fmt::format("Revoked '{}'", name)) + "\n");
+  return exit_success;
+}
+
+}  // namespace rowcall::cli

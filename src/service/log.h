@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/json.h"
+
+namespace rowcall::service {
+
+enum class Level { info, warning, error };
+
+// One JSON object on one line of standard error: time, level, event and the fields. For the server, from any thread.
+void log(Level level, std::string_view event, const Json& fields = Json::object());
+
+}  // namespace rowcall::service
