@@ -22,6 +22,12 @@ dependencies:
   - cli11=2.7.2
   - fmt=12.2.0
   - xxhash=0.8.3
+  - re2=2025.11.05
+  - openssl=3.6.5
+  - cpp-httplib=0.43.2
+  - tzdata=2026c
+  # The web UI
+  - nodejs=24.16.0
   # Notebooks
   - python=3.12.15
   - pyspark=4.1.2
@@ -43,6 +49,8 @@ dependencies:
   - pytest=9.1.1
   - pytest-xdist=3.8.0
   - jsonschema=4.26.0
+  - pyyaml=6.0.3
+  - databricks-sdk=0.102.0
   - clang-tools=22.1.0
   - clang-22=22.1.0  # Holds the built-in headers that clang-tidy needs.
   - ruff=0.16.9

@@ -173,3 +173,13 @@ def rowcall(tmp_path):
     driver = Rowcall(tmp_path)
     yield driver
     driver.close()
+
+
+@pytest.fixture
+def server(rowcall):
+    from serving import Server  # The SDK takes a while to import.
+
+    running = Server(rowcall)
+    yield running
+    if running.process.returncode is None:
+        running.stop()

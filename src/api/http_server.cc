@@ -84,7 +84,7 @@ class HttpServer::Listener : public httplib::Server {
     new_task_queue = [] { return new httplib::ThreadPool(2, connections_max, connections_max); };
     set_tcp_nodelay(true);
     // The library's default would let a second server take the same port.
-    set_socket_options([](int socket) { httplib::detail::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
+    set_socket_options([](int socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
     set_payload_max_length(2 * body_bytes_max);
     const auto plain = [this](const auto& incoming, auto& outgoing) { serve(incoming, outgoing, nullptr); };
     const auto with_body = [this](const auto& incoming, auto& outgoing, const auto& reader) {

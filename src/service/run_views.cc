@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/json_text.h"
+#include "service/existing.h"
 #include "service/run_states.h"
 #include "service/task_runs.h"
 
