@@ -17,6 +17,8 @@ class Home {
   fs::path store_file() const { return folder_ / "runs.sqlite"; }
   fs::path warehouse_folder() const { return folder_ / "warehouse"; }
   fs::path workspace_folder() const { return folder_ / "workspace"; }
+  fs::path volumes_folder() const { return folder_ / "volumes"; }  // /Volumes/c/s/v is c/s/v in it.
+  fs::path secrets_folder() const { return folder_ / "secrets"; }
   fs::path cache_folder() const { return folder_ / "cache"; }
 
   // Makes the folder, private to its user, unless it is there.
