@@ -35,6 +35,10 @@ TEST_F(Sessions, AParameterNamesATableOnlyThroughIdentifier) {
   EXPECT_EQ(with("SELECT * FROM IDENTIFIER('default.' || :t)", "T"), "1");
   EXPECT_EQ(with("SELECT * FROM IDENTIFIER(:t)", "t; DROP TABLE t"), "PARSE_SYNTAX_ERROR");
   EXPECT_EQ(with("SELECT * FROM :t", "t"), "PARSE_SYNTAX_ERROR");
+  EXPECT_EQ(with("USE CATALOG {{t}}; SELECT current_catalog()", "main"), "main");
+  EXPECT_EQ(with("USE CATALOG `{{t}}`", "none"), "NO_SUCH_CATALOG_EXCEPTION");
+  EXPECT_EQ(with("SELECT 'a {{ t }} b'", "x"), "UNSUPPORTED_FEATURE");
+  EXPECT_EQ(with("SELECT '{{other}} {t}} :t'", "x"), "{{other}} {t}} :t");
 }
 
 TEST_F(Sessions, StateBelongsToOneSession) {
@@ -73,6 +77,9 @@ TEST_F(Sessions, WhatIsMissingIsRefusedByName) {
                                                {"SELECT * FROM t VERSION AS OF 1", "time travel"},
                                                {"CREATE TABLE t (a INT) USING CSV", "CSV"},
                                                {"CREATE TABLE t (a VARIANT)", "VARIANT"},
+                                               {"SELECT from_json('{\"a\": 1.5}', 'a INT')", "1.5 as INT"},
+                                               {"SELECT format_string('%.2f', 1D)", "%."},
+                                               {"VALUES (DEFAULT)", "DEFAULT"},
                                                {"COPY INTO t FROM 'x'", "COPY"}}) {
     const Problem refusal = problem({statement});
     EXPECT_EQ(refusal.code, "UNSUPPORTED_FEATURE") << statement;

@@ -78,6 +78,9 @@ TEST_F(Writing, MergeChangesNestedColumnsAndKeys) {
       R"(2,null,{"y":2},null; 7,[1,2],{"x":1},{"f":5})");
 }
 
+// Spark alone refuses this, but every task parameter is a string.
+TEST_F(Writing, AStringIsCastToItsColumn) { EXPECT_EQ(after("INSERT OVERWRITE t VALUES (' 7', 8)"), "7,8"); }
+
 TEST_F(Writing, VarcharHasItsLength) {
   must("CREATE TABLE c (code VARCHAR(2))");
   EXPECT_EQ(run("INSERT INTO c VALUES ('日本語')"), "DELTA_EXCEED_CHAR_VARCHAR_LIMIT");

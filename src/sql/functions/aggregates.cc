@@ -113,6 +113,17 @@ TermPtr percentile(Call& call) {
   return aggregate(call, Kind::float64, "quantile_cont", {cast(call[0], Kind::float64), share});
 }
 
+// DuckDB raises an error where a value that is not finite makes Spark's result NaN.
+TermPtr spread(Call& call) {
+  const TermPtr finite = native(call.offset, Kind::float64, "CASE WHEN isfinite(?) THEN ? END", {call[0], call[0]});
+  if (call[0]->is_volatile) return aggregate(call, Kind::float64, call.function->native, call.arguments);
+  const TermPtr given = aggregate(call, Kind::int64, "count", call.arguments);
+  return native(
+      call.offset, Kind::float64, "CASE WHEN ? > greatest(?, ?) THEN CAST('NaN' AS DOUBLE) ELSE ? END",
+      {given, aggregate(call, Kind::int64, "count", {finite}), int_literal(call.name.ends_with("_pop") ? 0 : 1),
+       aggregate(call, Kind::float64, call.function->native, {finite})});
+}
+
 // DuckDB's aggregate, named in `native`, is Spark's.
 TermPtr plain(Call& call) { return aggregate(call, call.type(0), call.function->native, call.arguments); }
 
@@ -163,10 +174,10 @@ Functions aggregate_functions() {
       {.names = "percentile", .signature = "number double", .bind = percentile},
       {.names = "bool_and every", .signature = "boolean", .native = "bool_and", .bind = plain},
       {.names = "bool_or any some", .signature = "boolean", .native = "bool_or", .bind = plain},
-      {.names = "stddev std stddev_samp", .signature = "double", .native = "stddev_samp", .bind = plain},
-      {.names = "stddev_pop", .signature = "double", .native = "stddev_pop", .bind = plain},
-      {.names = "variance var_samp", .signature = "double", .native = "var_samp", .bind = plain},
-      {.names = "var_pop", .signature = "double", .native = "var_pop", .bind = plain},
+      {.names = "stddev std stddev_samp", .signature = "double", .native = "stddev_samp", .bind = spread},
+      {.names = "stddev_pop", .signature = "double", .native = "stddev_pop", .bind = spread},
+      {.names = "variance var_samp", .signature = "double", .native = "var_samp", .bind = spread},
+      {.names = "var_pop", .signature = "double", .native = "var_pop", .bind = spread},
   };
   for (Function& function : aggregates) function.role = Role::aggregate;
   aggregates.insert(

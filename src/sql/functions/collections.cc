@@ -219,6 +219,8 @@ Value array_intersect(const Inputs& in) {
 // Runs the kernel on arrays whose elements have an order, and gives another such array.
 TermPtr on_ordered(Call& call) {
   sort_key(call[0]);
+  if (call.size() > 1 && call.type(1).is(Kind::boolean) && !call[1]->is_literal())
+    throw call.wrong_type(1, "a constant");
   if (call.size() > 1 && call.type(1).is(Kind::array)) {
     if (!common_type(call.type(0), call.type(1), Strings::keep)) {
       throw type_mismatch(call.offset, "BINARY_ARRAY_DIFF_TYPES",
@@ -308,6 +310,7 @@ TermPtr sequence(Call& call) {
 }
 
 TermPtr size(Call& call) {
+  if (call.type(0).is(Kind::null)) return literal(Kind::int32, {});
   if (!call.type(0).is(Kind::array) && !call.type(0).is(Kind::map)) throw call.wrong_type(0, "ARRAY or MAP");
   return call.run(Kind::int32, [](const Inputs& in) { return Value::of_integer(in[0].items.size()); });
 }
@@ -398,7 +401,7 @@ Functions collection_functions() {
       {.names = "array_min array_max", .signature = "array", .bind = array_extreme},
       {"slice", "array int int -> first", slice},
       {.names = "flatten", .signature = "array", .bind = flatten},
-      {.names = "array_join", .signature = "array string string?", .bind = array_join},
+      {.names = "array_join", .signature = "array =string =string?", .bind = array_join},
       {.names = "sequence", .signature = "same same same?", .bind = sequence},
       {.names = "explode explode_outer", .signature = "any", .bind = explode, .role = Role::generator},
   };

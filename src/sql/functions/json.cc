@@ -5,6 +5,8 @@
 
 #include "base/text.h"
 #include "sql/functions/registry.h"
+#include "sql/syntax/parse.h"
+#include "sql/values/cast.h"
 #include "sql/values/date_pattern.h"
 #include "sql/values/json_document.h"
 
@@ -116,6 +118,63 @@ TermPtr to_json(Call& call) {
   });
 }
 
+// Spark has intricate rules for a value that does not fit its type, which are refused rather than guessed.
+Value from_node(const JsonNode& node, const Type& type) {
+  if (node.form == Form::null) return {};
+  if (type.is(Kind::string)) return as_string(node, Fractions::as_doubles);
+  if (node.form == Form::object && type.is(Kind::structure)) {
+    Value row = Value::of_items(std::vector<Value>(type.fields().size()));
+    for (const JsonNode& child : node.children) {
+      const auto field = std::ranges::find(type.fields(), child.key, &Field::name);
+      if (field != type.fields().end()) row.items[field - type.fields().begin()] = from_node(child, field->type);
+    }
+    return row;
+  }
+  if ((node.form == Form::array && type.is(Kind::array)) || (node.form == Form::object && type.is(Kind::map))) {
+    std::vector<Value> items;
+    for (const JsonNode& child : node.children) {
+      Value item = from_node(child, type.fields().back().type);
+      items.push_back(type.is(Kind::map) ? Value::of_items({Value::of_text(child.key), std::move(item)})
+                                         : std::move(item));
+    }
+    return type.is(Kind::map) ? make_map(std::move(items), Kind::string) : Value::of_items(std::move(items));
+  }
+  const bool is_iso_date =
+      node.form == Form::string && node.text.size() >= 10 && node.text[4] == '-' && node.text[7] == '-';
+  const bool fits = type.is_datetime() ? is_iso_date && !type.is(Kind::timestamp_ntz)
+                                       : (type.is_numeric() && node.form == Form::number) ||
+                                             (type.is(Kind::boolean) && node.form == Form::boolean);
+  if (auto value = fits ? try_cast_value(Value::of_text(node.text), Kind::string, type) : std::nullopt)
+    return *std::move(value);
+  throw unsupported(0, fmt::format("reading {} as {} in from_json",
+                                   first_characters(write_json(node, Fractions::as_written), 50), to_string(type)));
+}
+
+bool has_only_text_keys(const Type& type) {
+  return (!type.is(Kind::map) || type.child(0).is(Kind::string)) &&
+         std::ranges::all_of(type.fields(), has_only_text_keys, &Field::type);
+}
+
+TermPtr from_json(Call& call) {
+  if (call.size() > 2) throw unsupported(call.offset, "from_json with options");
+  const Type type = parse_schema(call.constant(1).text, call.offset);
+  if (!type.is_nested())
+    throw type_mismatch(call.offset, "INVALID_JSON_SCHEMA", "from_json gives a struct, an array or a map.");
+  if (!has_only_text_keys(type))
+    throw type_mismatch(call.offset, "INVALID_JSON_MAP_KEY_TYPE", "The keys of a map from JSON are strings.");
+  return kernel_call(
+      call.offset, type,
+      [](const Inputs& in) {
+        if (trim(in[0].text).empty()) return Value{};
+        if (const auto root = read_json(in[0].text); root && root->form != Form::null)
+          return from_node(*root, in.result);
+        if (trim(in[0].text).find_first_of("[{") == 0)
+          throw unsupported(0, "from_json of JSON that is broken part of the way through");
+        return in.result.is(Kind::structure) ? Value::of_items(std::vector<Value>(in.result.fields().size())) : Value{};
+      },
+      {call[0]});
+}
+
 Value object_keys(const Inputs& in) {
   const auto root = read_json(in[0].text);
   if (!root || root->form != Form::object) return {};
@@ -133,7 +192,7 @@ Value array_length(const Inputs& in) {
 
 Functions json_functions() {
   return {
-      {"get_json_object", "string string -> string", get_json_object},
+      {"get_json_object", "=string =string -> string", get_json_object},
       {.names = "#json_path",
        .signature = "any any*",
        .bind =
@@ -141,9 +200,10 @@ Functions json_functions() {
              if (!call.type(0).is(Kind::string)) throw call.wrong_type(0, "a STRING that holds JSON");
              return call.run(Kind::string, colon_path);
            }},
+      {.names = "from_json", .signature = "=string =string any?", .bind = from_json},
       {.names = "to_json", .signature = "any any?", .bind = to_json},
-      {"json_object_keys", "string -> array<string>", object_keys},
-      {"json_array_length", "string -> int", array_length},
+      {"json_object_keys", "=string -> array<string>", object_keys},
+      {"json_array_length", "=string -> int", array_length},
   };
 }
 

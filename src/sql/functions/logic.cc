@@ -32,7 +32,7 @@ void make_comparable(Call& call, std::string_view subclass) {
   Type type;
   for (TermPtr& argument : call.arguments) {
     argument = cast(argument, named_like(argument->type, type));
-    const auto common = common_type(type, argument->type);
+    const auto common = common_type(type, argument->type, type.is_nested() ? Strings::keep : Strings::promote);
     if (!common) {
       throw type_mismatch(call.offset, subclass,
                           fmt::format("{} cannot be compared with {}.", to_string(type), to_string(argument->type)));
@@ -224,6 +224,12 @@ Functions logic_functions() {
            [](Call& call) {
              return call.other("if", {call.other("=", call.arguments), literal(call.type(0), {}), call[0]});
            }},
+      {.names = "nullifzero",
+       .signature = "any",
+       .bind = [](Call& call) { return call.other("nullif", {call[0], int_literal(0)}); }},
+      {.names = "zeroifnull",
+       .signature = "any",
+       .bind = [](Call& call) { return call.other("coalesce", {call[0], int_literal(0)}); }},
       {.names = "greatest", .signature = "any any any*", .bind = extreme<true>},
       {.names = "least", .signature = "any any any*", .bind = extreme<false>},
       {.names = "raise_error", .signature = "string", .bind = raise_error},

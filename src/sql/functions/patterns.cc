@@ -69,7 +69,7 @@ std::string translate_java(std::string_view java, Pattern& pattern) {
 }
 
 std::string translate_like(std::string_view like, std::string_view escape) {
-  if (character_count(escape) != 1) throw Error("INVALID_ESC", "The escape of LIKE must be one character.");
+  if (character_count(escape) != 1) throw Error("INVALID_ESCAPE_CHAR", "The escape of LIKE must be one character.");
   std::string result = "(?s)";
   for (std::string_view rest = like; !rest.empty();) {
     std::string_view character = take_character(rest);
@@ -139,6 +139,8 @@ Value like(const Inputs& in) {
 }
 
 TermPtr bind_like(Call& call) {
+  if (call.size() > 2 && call[2]->value.is_null)
+    throw Fault(call.offset, "INVALID_ESCAPE_CHAR", "The escape of LIKE must be a constant character.");
   if (call.name == "ilike") {
     for (std::size_t i = 0; i < 2; ++i) call.arguments[i] = call.other("lower", {call[i]});
   }

@@ -14,6 +14,7 @@ namespace {
 struct Parameter {
   std::string word;
   std::optional<Type> type;  // Unless the word stands for several.
+  bool is_exact = false;
 };
 
 struct Entry {
@@ -27,7 +28,9 @@ struct Entry {
 Parameter read_parameter(std::string word) {
   constexpr std::array families{"number", "whole", "text", "array", "map", "any", "same", "first"};
   if (std::ranges::find(families, word) != families.end()) return {std::move(word)};
-  return {to_upper(word), parse_type(word, 0)};
+  const bool is_exact = word.starts_with('=');
+  word.erase(0, is_exact ? 1 : 0);
+  return {to_upper(word), parse_type(word, 0), is_exact};
 }
 
 Entry read_entry(const Function& function) {
@@ -71,6 +74,7 @@ const std::map<std::string, Entry, std::less<>>& entries() {
 std::optional<Type> accepted_type(const Parameter& parameter, const Type& given) {
   const bool is_loose = given.is(Kind::null) || given.is(Kind::string);
   const auto given_if = [&](bool fits) { return fits ? std::optional(given) : std::nullopt; };
+  if (parameter.is_exact && !given.is(Kind::null)) return given_if(given == *parameter.type);
   if (parameter.type) return casts_implicitly(given, *parameter.type) ? parameter.type : std::nullopt;
   if (parameter.word == "number") return is_loose ? Type(Kind::float64) : given_if(given.is_numeric());
   if (parameter.word == "whole") return given.is(Kind::null) ? Type(Kind::int32) : given_if(given.is_integral());

@@ -53,6 +53,7 @@ struct Function {
   // "string int int? -> string". The arguments are cast to their parameters' types before anything below sees them.
   // Beside the types there are `number`, `whole`, `text` (STRING or BINARY), `array`, `map`, `any`, and `same` for
   // those that share one type. `?` marks an optional parameter, and `*` any number. `first` is the first's type.
+  // A type after `=` takes no other.
   std::string_view signature;
   Kernel kernel = nullptr;
   // DuckDB's exact equal of the kernel, with a question mark for each argument.

@@ -31,8 +31,17 @@ utf8proc_int32_t first_code(std::string_view bytes) {
 
 bool has_case(utf8proc_int32_t code) { return utf8proc_islower(code) != 0 || utf8proc_isupper(code) != 0; }
 
+// Nothing unless the text is all ASCII.
+std::optional<std::string> shifted_ascii(std::string_view input, char from, char to) {
+  if (std::ranges::any_of(input, [](char c) { return (c & 0x80) != 0; })) return std::nullopt;
+  std::string result(input);
+  for (char& c : result) c = c >= from && c < from + 26 ? static_cast<char>(c - from + to) : c;
+  return result;
+}
+
 // Unicode's full mapping: a letter with no capital of its own, such as ß or a ligature, becomes several.
 std::string upper(std::string_view input) {
+  if (auto ascii = shifted_ascii(input, 'a', 'A')) return *std::move(ascii);
   std::string result;
   for_each_code(input, [&](std::string_view character, utf8proc_int32_t code, auto) {
     utf8proc_int32_t folded[4] = {code};
@@ -49,6 +58,7 @@ std::string upper(std::string_view input) {
 }
 
 std::string lower(std::string_view input, bool follows_letter = false) {
+  if (auto ascii = shifted_ascii(input, 'A', 'a')) return *std::move(ascii);
   std::string result;
   for_each_code(input, [&](std::string_view character, utf8proc_int32_t code, std::string_view rest) {
     const bool is_final_sigma = character == "Σ" && follows_letter && !has_case(first_code(rest));
@@ -290,6 +300,47 @@ Value unhex(const Inputs& in) {
   return Value::of_text(from_hex(digits.size() % 2 == 0 ? digits : "0" + digits));
 }
 
+// Java's %s, %d and %%, with a width, and the flags - and 0.
+Value format_string(const Inputs& in) {
+  if (in[0].is_null) return {};
+  std::string result;
+  std::size_t next = 1;
+  for (std::string_view rest = in[0].text; !rest.empty();) {
+    if (rest[0] != '%' || rest.starts_with("%%")) {
+      result += rest[0];
+      rest.remove_prefix(rest[0] == '%' ? 2 : 1);
+      continue;
+    }
+    const std::string_view spec = rest.substr(0, std::min(rest.find_first_not_of("%-0123456789"), rest.size()) + 1);
+    rest.remove_prefix(spec.size());
+    const char flag = spec.size() > 2 && (spec[1] == '-' || spec[1] == '0') ? spec[1] : ' ';
+    const std::string_view digits =
+        spec.substr(0, spec.size() - 1).substr(std::min<std::size_t>(flag == ' ' ? 1 : 2, spec.size() - 1));
+    const std::int64_t width = digits.empty() && flag == ' ' ? 1
+                               : digits.starts_with('0')     ? 0
+                                                             : parse_integer(digits).value_or(0);
+    if (next == in.size()) throw Error("INVALID_FORMAT", "format_string has more places than values.");
+    const Type& type = in.types[next];
+    const Value& value = in[next++];
+    const bool prints_plainly = type.is_integral() || type.kind() <= Kind::boolean || type.is(Kind::string);
+    if (width < 1 ||
+        !(spec.ends_with('d') ? type.is_integral() : spec.ends_with('s') && flag != '0' && prints_plainly)) {
+      throw unsupported(
+          0, fmt::format("{} for a value of type {} in format_string", first_characters(spec, 20), to_string(type)));
+    }
+    check_made_size(result.size() + width);
+    const std::string shown = to_text(value, type);
+    // Java counts a character of four bytes twice.
+    const std::int64_t size =
+        character_count(shown) + std::ranges::count_if(shown, [](unsigned char c) { return c >= 0xF0; });
+    const std::string padding(digits.empty() ? 0 : std::max<std::int64_t>(width - size, 0), ' ');
+    result += flag == '0' && !value.is_null ? fmt::format("{:0{}}", value.int64(), width)
+              : flag == '-'                 ? shown + padding
+                                            : padding + shown;
+  }
+  return Value::of_text(std::move(result));
+}
+
 TermPtr sha2(Call& call) {
   const auto bits = call.constant(1).integer;
   if (call[1]->value.is_null || (bits != 0 && bits != 256))
@@ -338,6 +389,10 @@ Functions string_functions() {
        .bind = [](Call& call) { return call.other("repeat", {string_literal(" "), call[0]}); }},
       {.names = "reverse", .signature = "any", .bind = reverse},
       {"replace", "string string string? -> string", replace},
+      {.names = "format_string printf",
+       .signature = "string any* -> string",
+       .kernel = format_string,
+       .nulls = Nulls::seen},
       {"translate", "string string string -> string", translate},
       {"split_part", "string string int -> string", split_part},
       {"substring_index", "string string int -> string", substring_index},

@@ -109,6 +109,8 @@ TermPtr Resolver::reference(const Name& name, const Scope& scope) {
   } else if (const Variable* found = variable(keys, used)) {
     used_session_ = true;
     term = literal(found->type, found->value, name.offset);
+  } else if (keys == Path{"default"} || keys == Path{"current_user"}) {
+    throw unsupported(name.offset, to_upper(keys[0]));
   } else {
     throw unresolved_column(scope, written, name.offset);
   }

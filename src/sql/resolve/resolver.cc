@@ -74,7 +74,7 @@ ObjectPtr Resolver::use(const Path& path, Access access) {
 
 ObjectPtr Resolver::require(const Path& path, Access access, Offset offset) {
   if (ObjectPtr found = use(path, access)) return found;
-  constexpr std::array codes{"CATALOG_NOT_FOUND", "SCHEMA_NOT_FOUND", "TABLE_OR_VIEW_NOT_FOUND"};
+  constexpr std::array codes{"NO_SUCH_CATALOG_EXCEPTION", "SCHEMA_NOT_FOUND", "TABLE_OR_VIEW_NOT_FOUND"};
   constexpr std::array nouns{"catalog", "schema", "table or view"};
   Path missing = path;
   Path parent(path.begin(), path.end() - 1);

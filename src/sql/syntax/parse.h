@@ -15,6 +15,8 @@ std::vector<Statement> parse_script(std::string_view text, const Arguments& argu
 // For text that is not part of the script: every node and Fault gets the offset `at`.
 QueryPtr parse_query(std::string_view text, const Arguments& arguments, Offset at);
 Type parse_type(std::string_view text, Offset at);
+// A type, or the fields of a struct: "id INT, name STRING".
+Type parse_schema(std::string_view text, Offset at);
 std::vector<std::string> parse_name(std::string_view text, Offset at);
 
 }  // namespace rowcall::sql

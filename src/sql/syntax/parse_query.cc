@@ -30,7 +30,10 @@ Query select_all(FromPtr from) {
 
 QueryPtr Parser::query() {
   const Nesting nesting(depth_, here(), levels_per_query);
-  std::vector<Query::Named> with = with_clause();
+  return query_after(with_clause());
+}
+
+QueryPtr Parser::query_after(std::vector<Query::Named> with) {
   Query result = set_operations(false);
   result.with = std::move(with);
   if (accept("ORDER BY")) {

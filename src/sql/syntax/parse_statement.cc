@@ -27,6 +27,12 @@ void check_clause_order(const std::vector<Merge::Clause>& clauses) {
 }  // namespace
 
 Statement::Body Parser::statement() {
+  if (std::vector<Query::Named> with = with_clause(); !with.empty()) {
+    if (!accept("INSERT")) return query_after(std::move(with));
+    Insert result = insert();
+    result.query = std::make_shared<const Query>(Query{result.query, result.query->offset, std::move(with)});
+    return result;
+  }
   if (sees_query() || sees("(") || sees("FROM")) return query();
   if (accept("INSERT")) return insert();
   if (accept("UPDATE")) return update();

@@ -166,6 +166,19 @@ std::vector<std::string> Parser::plain_name() {
   return parts;
 }
 
+// Databricks would paste the value there, so keeping the braces as text would be another answer.
+void Parser::refuse_marker_in_string() const {
+  const std::string_view text = peek().text;
+  for (std::size_t open = text.find("{{"); open != std::string_view::npos; open = text.find("{{", open + 1)) {
+    const std::size_t close = text.find_first_of("{}", open + 2);
+    if (close == std::string_view::npos || !text.substr(close).starts_with("}}")) continue;
+    const std::string_view name = trim(text.substr(open + 2, close - open - 2));
+    if (arguments_.contains(name))
+      throw unsupported(here(), "a parameter inside a string",
+                        fmt::format("Write :{} outside the quotes, and join the parts with ||.", name));
+  }
+}
+
 // Strings that follow each other are one, and a string parameter may be among them.
 std::string Parser::string() {
   if (peek().kind != TokenKind::string && !sees_parameter()) fail("a string");
@@ -177,6 +190,7 @@ std::string Parser::string() {
   std::string text;
   while (goes_on()) {
     if (peek().kind == TokenKind::string) {
+      refuse_marker_in_string();
       text += string_value(take());
       continue;
     }
@@ -231,6 +245,14 @@ QueryPtr parse_query(std::string_view text, const Arguments& arguments, Offset a
 }
 
 Type parse_type(std::string_view text, Offset at) { return parse_whole(text, {}, at, &Parser::type); }
+
+Type parse_schema(std::string_view text, Offset at) {
+  Lexer lexer(text);
+  lexer.next();
+  const Token second = lexer.next();
+  return second.kind == TokenKind::word || second.is(":") ? parse_type(fmt::format("STRUCT<{} >", text), at)
+                                                          : parse_type(text, at);
+}
 
 std::vector<std::string> parse_name(std::string_view text, Offset at) {
   try {

@@ -47,6 +47,7 @@ class Parser {
   std::vector<std::string> identifiers_in_brackets();
   Name::Piece name_piece();
   Name name();
+  void refuse_marker_in_string() const;
   std::string string();
   const Argument& argument(const std::string& name, Offset offset);
   template <typename Read>
@@ -95,6 +96,7 @@ class Parser {
 
   // parse_query.cc
   std::vector<Query::Named> with_clause();
+  QueryPtr query_after(std::vector<Query::Named> with);
   Query set_operations(bool intersections);
   Query query_primary();
   Query::Select select();

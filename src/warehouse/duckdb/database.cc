@@ -16,12 +16,12 @@ namespace {
 // The version that api.h describes.
 constexpr std::string_view library_version = "v1.5.";
 
-constexpr std::array<std::pair<const char*, const char*>, 5> settings{{
+constexpr std::array<std::pair<const char*, const char*>, 4> settings{{
     {"autoinstall_known_extensions", "false"},
     {"autoload_known_extensions", "false"},
     {"checkpoint_threshold", "1000TB"},
     {"max_expression_depth", "10000"},  // Our own limits come first.
-    {"enable_external_access", "false"},
+
 }};
 
 using Chunk = Handle<duckdb_data_chunk, duckdb_destroy_data_chunk>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "warehouse/duckdb/api.h"
@@ -17,9 +18,26 @@ using Handle = std::unique_ptr<std::remove_pointer_t<Pointer>, Destroyer<Pointer
 
 using TypeHandle = Handle<duckdb_logical_type, duckdb_destroy_logical_type>;
 
+// DuckDB passes our objects between its threads in ways that ThreadSanitizer cannot see. One of these in each
+// function that touches them states the order again.
+class Handover {
+ public:
+  Handover() { ++baton(); }
+  Handover(const Handover&) = delete;
+  Handover& operator=(const Handover&) = delete;
+  ~Handover() { ++baton(); }
+
+ private:
+  static std::atomic<unsigned>& baton() {
+    static std::atomic<unsigned> passes;
+    return passes;
+  }
+};
+
 // For the objects of ours that DuckDB owns.
 template <typename Object>
 void delete_as(void* object) {
+  const Handover handover;
   delete static_cast<Object*>(object);
 }
 

@@ -17,6 +17,8 @@ struct Signature {
 };
 
 void compute(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
+  const Handover handover;
+
   const auto& signature = *static_cast<const Signature*>(duckdb_scalar_function_get_extra_info(info));
   try {
     std::vector<VectorReader> readers;
@@ -37,6 +39,8 @@ void compute(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector o
 }
 
 void register_function(Database& database, const std::string& name, const sql::Term& call) {
+  const Handover handover;
+
   const Handle<duckdb_scalar_function, duckdb_destroy_scalar_function> owner(duckdb_create_scalar_function());
   duckdb_scalar_function function = owner.get();
   auto signature = std::make_unique<Signature>(Signature{call.kernel, call.nulls, call.type});

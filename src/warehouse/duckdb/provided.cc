@@ -29,6 +29,8 @@ std::optional<std::int64_t> argument(duckdb_bind_info info, idx_t index) {
 }
 
 void bind(duckdb_bind_info info) {
+  const Handover handover;
+
   const ProvidedTable& table = static_cast<const Tables*>(duckdb_bind_get_extra_info(info))->at(*argument(info, 0));
   auto request = std::make_unique<Request>(Request{table, argument(info, 1), typed_columns(table)});
   NumberedTypes layout(request->columns, 'c');
@@ -37,7 +39,10 @@ void bind(duckdb_bind_info info) {
   duckdb_bind_set_bind_data(info, request.release(), delete_as<Request>);
 }
 
-void begin(duckdb_init_info info) { duckdb_init_set_init_data(info, new Scan, delete_as<Scan>); }
+void begin(duckdb_init_info info) {
+  const Handover handover;
+  duckdb_init_set_init_data(info, new Scan, delete_as<Scan>);
+}
 
 Value typed(std::optional<std::string> text, const sql::Type& type) {
   if (!text) return {};
@@ -47,6 +52,8 @@ Value typed(std::optional<std::string> text, const sql::Type& type) {
 }
 
 void read(duckdb_function_info info, duckdb_data_chunk output) {
+  const Handover handover;
+
   const auto& request = *static_cast<const Request*>(duckdb_function_get_bind_data(info));
   auto& scan = *static_cast<Scan*>(duckdb_function_get_init_data(info));
   try {

@@ -40,3 +40,5 @@ SELECT status, sum(sum(amount)) OVER (ORDER BY status), rank() OVER (ORDER BY co
 SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY status ORDER BY id DESC) AS n FROM orders) WHERE n = 1
 SELECT row_number() FROM orders
 SELECT id FROM orders WHERE row_number() OVER (ORDER BY id) = 1
+SELECT stddev(d), var_pop(d) FROM edges WHERE id < 5
+SELECT id, stddev(d), stddev_pop(d) FROM edges WHERE id < 5 GROUP BY id

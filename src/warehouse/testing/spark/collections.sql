@@ -33,3 +33,6 @@ SELECT * FROM explode(array(struct(1 AS a), NULL))
 SELECT explode(array(array(1), array(2, 3)))
 SELECT explode(collect_list(id)) FROM nested
 SELECT 1 + explode(a) FROM nested
+SELECT size(NULL)
+SELECT sort_array(a, id > 1) FROM nested
+SELECT a = sa FROM nested

@@ -82,3 +82,4 @@ SELECT raise_error('reached') FROM nums WHERE id > 100
 SELECT CASE WHEN count(*) > 100 THEN raise_error('many') ELSE 'ok' END FROM nums
 SELECT abs(1, 2)
 SELECT no_such_function(1)
+SELECT nullifzero(i), nullifzero(d), zeroifnull(t), zeroifnull(m) FROM edges WHERE id > 2 UNION ALL SELECT 1, 1, zeroifnull(t), zeroifnull(m) FROM nums

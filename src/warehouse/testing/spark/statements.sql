@@ -88,3 +88,6 @@ DECLARE a INT DEFAULT 1;
   SET VAR a = 2;
   SELECT * FROM follows
 SET VAR undeclared = 1
+CREATE TABLE s13 (a INT);
+  WITH few AS (SELECT id FROM orders WHERE id < 3) INSERT INTO s13 SELECT * FROM few;
+  SELECT * FROM s13

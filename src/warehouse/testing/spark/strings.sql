@@ -27,3 +27,12 @@ SELECT to_json(struct(*)) FROM times
 SELECT to_json(struct(*)) FROM nums
 SELECT to_json(struct(s, binary(p) AS b)) FROM texts
 SELECT upper(array(1))
+SELECT format_string('%s|%6s|%-3s|%d|%05d|%4d|100%%', s, p, n, n, n, id), printf('%s', n > 0), format_string(NULL) FROM texts
+SELECT format_string('%s %s', s) FROM texts
+SELECT from_json(j, 'a STRING, Name STRING, name2 INT, n INT, t BOOLEAN'), from_json(j, 'map<string, string>') FROM docs WHERE id <> 2
+SELECT from_json(j, 'a STRUCT<b: ARRAY<STRING>>'), from_json(j, 'struct<name: string>') FROM docs WHERE id = 1
+SELECT from_json('["NL", null, 7]', 'array<string>'), from_json('', 'a INT'), from_json('null', 'a INT'), from_json('x', 'array<int>'), from_json('[{"a": 1}, null]', 'ARRAY<STRUCT<a: BIGINT>>')
+SELECT from_json('{"d": "2024-01-02", "t": "2024-01-02T03:04:05+01:00", "m": 1.005, "f": 0.1, "x": 2}', 'd DATE, t TIMESTAMP, m DECIMAL(5,2), f FLOAT, x DOUBLE')
+SELECT from_json('1', 'int')
+SELECT get_json_object(id, '$') FROM docs
+SELECT like(s, '%', p) FROM texts

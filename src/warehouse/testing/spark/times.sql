@@ -27,3 +27,4 @@ SELECT sequence(d, d + 2), sequence(d, add_months(d, 2), INTERVAL 1 MONTH), sequ
 SELECT explode(sequence(DATE'2024-01-30', DATE'2024-02-02')) AS day
 SELECT year(1)
 SELECT date_add(d, 1.5) FROM times
+SELECT unix_seconds(d) FROM times
