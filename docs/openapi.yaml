@@ -1,0 +1,379 @@
+openapi: 3.1.0
+info:
+  title: Rowcall's own routes
+  version: "1"
+  description: >-
+    What the Databricks API lacks. Fields may be added to any answer; none is ever changed or removed.
+    Times are milliseconds since 1970. Numbers in rows keep every digit, so read them with a parser that does too.
+    `x-access` is the least that a route needs: nothing (open), a read-only token (read) or a full one.
+servers:
+  - url: /api/rowcall/1
+security:
+  - token: []
+paths:
+  /health:
+    get:
+      summary: Whether the server can work
+      x-access: open
+      security: []
+      responses:
+        "200":
+          description: It can.
+          content:
+            application/json:
+              schema: { type: object, required: [status], properties: { status: { const: ok } } }
+        default: &error { $ref: "#/components/responses/Error" }
+  /metrics:
+    get:
+      summary: Counts for Prometheus
+      x-access: read
+      responses:
+        "200": { description: The text format., content: { text/plain: {} } }
+        default: *error
+  /routes:
+    get:
+      summary: Every route that this server has, Databricks' too
+      x-access: read
+      responses:
+        "200":
+          description: The routes.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [routes]
+                properties:
+                  routes:
+                    type: array
+                    items:
+                      type: object
+                      required: [method, path, access]
+                      properties: { method: &text { type: string }, path: *text, access: { enum: [open, read, full] } }
+        default: *error
+  /session:
+    get:
+      summary: What the token or cookie grants
+      x-access: read
+      responses: &session
+        "200":
+          description: The caller.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [user_name, read_only]
+                properties: { user_name: *text, read_only: &flag { type: boolean } }
+        default: *error
+    post:
+      summary: Trade the token for a cookie that lasts 30 days, or until the token is revoked
+      x-access: read
+      responses: *session
+    delete:
+      summary: End the cookie's session
+      x-access: read
+      responses:
+        "200": { description: It has ended., content: { application/json: { schema: { type: object } } } }
+        default: *error
+  /runs/{run_id}/progress:
+    get:
+      summary: A run's live progress
+      x-access: read
+      parameters:
+        - &run { name: run_id, in: path, required: true, schema: &whole { type: integer } }
+        - name: wait_ms
+          in: query
+          description: Answer when the run ends or after this long, whichever is first.
+          schema: { type: integer, maximum: 50000, default: 0 }
+      responses:
+        "200":
+          description: Each task's state, with a loop's counts, rate and time left.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [run_id, state, ended, tasks]
+                properties:
+                  run_id: *whole
+                  state: *text
+                  ended: *flag
+                  tasks:
+                    type: array
+                    items:
+                      type: object
+                      required: [task_key, state]
+                      properties:
+                        task_key: *text
+                        state: *text
+                        loop:
+                          type: object
+                          required: [total, running, succeeded, failed, per_second, remaining_ms]
+                          properties:
+                            total: *whole
+                            running: *whole
+                            succeeded: *whole
+                            failed: *whole
+                            per_second: { type: number }
+                            remaining_ms: &maybe_whole { type: [integer, "null"] }
+        default: *error
+  /runs/{run_id}/tasks/{task_key}/iterations:
+    get:
+      summary: A page of a loop's iterations, those that have not started too
+      x-access: read
+      parameters:
+        - *run
+        - &task { name: task_key, in: path, required: true, schema: *text }
+        - { name: state, in: query, schema: { type: array, items: { $ref: "#/components/schemas/IterationState" } } }
+        - &where
+          name: where
+          in: query
+          description: COLUMN=VALUE or COLUMN!=VALUE.
+          schema: &texts { type: array, items: *text }
+        - { name: search, in: query, description: Text in the row's values or the error, schema: *text }
+        - name: sort
+          in: query
+          description: state, start_time, duration, attempts or input.COLUMN. Input order by default.
+          schema: *text
+        - { name: descending, in: query, schema: *flag }
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 } }
+        - { name: offset, in: query, schema: *whole }
+        - { name: page_token, in: query, schema: *text }
+      responses:
+        "200":
+          description: The page, and how many match in all.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [iterations, total, has_more]
+                properties:
+                  iterations: { type: array, items: { $ref: "#/components/schemas/Iteration" } }
+                  total: *whole
+                  has_more: *flag
+                  next_page_token: *text
+                  prev_page_token: *text
+        default: *error
+  /runs/{run_id}/tasks/{task_key}/errors:
+    get:
+      summary: A loop's identical errors with their counts, the commonest first
+      x-access: read
+      parameters:
+        - *run
+        - *task
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 20 } }
+      responses:
+        "200":
+          description: The groups.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [errors]
+                properties:
+                  errors:
+                    type: array
+                    items:
+                      type: object
+                      required: [error, count, first_index]
+                      properties: { error: *text, count: *whole, first_index: *whole }
+        default: *error
+  /runs/{run_id}/tasks/{task_key}/attempts:
+    get:
+      summary: The attempts of a task or an iteration, and one of them with its output
+      x-access: read
+      parameters:
+        - *run
+        - *task
+        - { name: iteration, in: query, schema: *whole }
+        - { name: attempt, in: query, description: From 0. The latest by default., schema: *whole }
+      responses:
+        "200":
+          description: "`attempt` is what `rowcall logs --json` prints, or null if there has been none."
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [iteration, attempts, attempt]
+                properties:
+                  iteration: { oneOf: [{ type: "null" }, { $ref: "#/components/schemas/Iteration" }] }
+                  attempts:
+                    type: array
+                    items:
+                      type: object
+                      required: [attempt_number, state, repair]
+                      properties: { attempt_number: *whole, state: *text, repair: *whole }
+                  attempt:
+                    type: [object, "null"]
+                    required: [run_id, attempt_number, state, parameters, arguments, error, output, cells]
+        default: *error
+  /runs/{run_id}/repair:
+    post:
+      summary: Repair chosen tasks or iterations, or show what that would rerun
+      description: The fields are the flags of `rowcall repair`. With none, everything that did not succeed.
+      x-access: full
+      parameters: [*run]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                tasks: *texts
+                iterations: { type: array, minItems: 1, items: *whole }
+                where: *texts
+                failed: *flag
+                refresh: *flag
+                dry_run: *flag
+                concurrency: *whole
+                job_parameters: &text_map { type: object, additionalProperties: *text }
+      responses:
+        "200":
+          description: A dry run has `tasks`. Otherwise `repair_id`, which is null if there was nothing to repair.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [run_id, dry_run]
+                properties:
+                  run_id: *whole
+                  dry_run: *flag
+                  repair_id: *maybe_whole
+                  tasks: { type: array, items: { type: object, required: [task_key, state, dependant, unknown, child] } }
+        default: *error
+  /jobs/{job_id}/history:
+    get:
+      summary: One row across a job's runs
+      x-access: read
+      parameters:
+        - { name: job_id, in: path, required: true, schema: *whole }
+        - *where
+        - { name: task, in: query, schema: *texts }
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 10000, default: 100 } }
+      responses:
+        "200":
+          description: The newest run's entries first. The figures count every entry.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [count, successes, last_success, median_duration_ms, entries]
+                properties:
+                  count: *whole
+                  successes: *whole
+                  median_duration_ms: *maybe_whole
+                  last_success: { oneOf: [{ type: "null" }, { $ref: "#/components/schemas/HistoryEntry" }] }
+                  entries: { type: array, items: { $ref: "#/components/schemas/HistoryEntry" } }
+        default: *error
+  /validate:
+    post:
+      summary: Check a job's settings without saving them
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [settings]
+              properties: { settings: { type: object }, job_parameters: *text_map, strict: *flag }
+      responses:
+        "200":
+          description: Every problem. For one in the settings, `file` is its field, such as tasks[1].sql_task.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [valid, problems]
+                properties: { valid: *flag, problems: &problems { $ref: "#/components/schemas/Problems" } }
+        default: *error
+  /plan:
+    post:
+      summary: Run only read-only lookups, and resolve each iteration's parameters
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              description: Either `job_id` or `settings`.
+              properties:
+                job_id: *whole
+                settings: { type: object }
+                job_parameters: *text_map
+                only: *texts
+                limit: { type: integer, default: 1000 }
+      responses:
+        "200":
+          description: What `rowcall plan --json` prints.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [job_id, name, diagnostics, tasks]
+                properties:
+                  job_id: *whole
+                  name: *text
+                  diagnostics: *problems
+                  tasks: { type: array, items: { type: object, required: [task_key, unknown, error, excesses] } }
+        default: *error
+  /notebooks/run:
+    post:
+      summary: Run a notebook alone, as a submitted run with the one task `notebook`
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [path]
+              properties: { path: *text, parameters: *text_map, idempotency_token: *text }
+      responses:
+        "200":
+          description: It has started.
+          content:
+            application/json:
+              schema: { type: object, required: [run_id], properties: { run_id: *whole, number_in_job: *whole } }
+        default: *error
+components:
+  securitySchemes:
+    token: { type: http, scheme: bearer }
+  responses:
+    Error:
+      description: Databricks' shape, with Rowcall's own diagnostics.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [error_code, message, problems]
+            properties: { error_code: *text, message: *text, problems: *problems }
+  schemas:
+    IterationState:
+      enum: [PENDING, RUNNING, WAITING_FOR_RETRY, SUCCESS, FAILED, TIMEDOUT, CANCELED, EXCLUDED]
+    Iteration:
+      type: object
+      required: [index, input, state, attempts, start_time, end_time, error]
+      properties:
+        index: *whole
+        input: { description: The row. }
+        state: { $ref: "#/components/schemas/IterationState" }
+        attempts: *whole
+        start_time: *maybe_whole
+        end_time: *maybe_whole
+        error: &maybe_text { type: [string, "null"] }
+        run_id: { type: integer, description: Of the latest attempt in the Jobs API. }
+        child_run_id: *whole
+    HistoryEntry:
+      type: object
+      required: [run_id, task_key, index, input, state, start_time, end_time, error]
+    Problems:
+      type: array
+      items:
+        type: object
+        required: [severity, code, message, file, line, column, excerpt, hint]
+        properties:
+          severity: { enum: [error, warning] }
+          code: *text
+          message: *text
+          file: *maybe_text
+          line: *maybe_whole
+          column: *maybe_whole
+          excerpt: *maybe_text
+          hint: *maybe_text
