@@ -31,10 +31,10 @@ Character first_character(std::string_view text) {
 
 std::optional<std::uint32_t> digits_value(std::string_view text, std::size_t count, int base) {
   std::uint32_t value = 0;
-  if (text.size() < count ||
-      std::from_chars(text.data(), text.data() + count, value, base).ptr != text.data() + count) {
+  const std::string_view digits = text.substr(0, count);
+  const char* end = std::to_address(digits.end());
+  if (digits.size() < count || std::from_chars(std::to_address(digits.begin()), end, value, base).ptr != end)
     return std::nullopt;
-  }
   return value;
 }
 

@@ -40,7 +40,8 @@ bool Locks::Held::conflicts_with(const Held& other) const {
 void Locks::Held::leave() {
   for (auto later = locks_.queue_.erase(place_); later != locks_.queue_.end(); ++later) {
     Held& waiter = **later;
-    if (waiter.blockers_ > 0 && conflicts_with(waiter) && --waiter.blockers_ == 0) waiter.unblocked_.notify_one();
+    if (waiter.blockers_ == 0 || !conflicts_with(waiter)) continue;
+    if (--waiter.blockers_ == 0) waiter.unblocked_.notify_one();
   }
 }
 

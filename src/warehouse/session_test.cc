@@ -80,6 +80,10 @@ TEST_F(Sessions, WhatIsMissingIsRefusedByName) {
                                                {"SELECT from_json('{\"a\": 1.5}', 'a INT')", "1.5 as INT"},
                                                {"SELECT format_string('%.2f', 1D)", "%."},
                                                {"VALUES (DEFAULT)", "DEFAULT"},
+                                               {"SELECT count(DISTINCT map(1, id)) FROM range(1)", "MAP"},
+                                               {"SELECT map(1, id) FROM range(1) GROUP BY 1", "MAP"},
+                                               {"TABLE information_schema.tables", "information_schema"},
+                                               {"TABLE csv.`/Volumes/a.csv`", "files"},
                                                {"COPY INTO t FROM 'x'", "COPY"}}) {
     const Problem refusal = problem({statement});
     EXPECT_EQ(refusal.code, "UNSUPPORTED_FEATURE") << statement;
@@ -199,6 +203,8 @@ TEST_F(Sessions, RowsThatWereFilteredOutRaiseNoError) {
   EXPECT_EQ(run("SELECT sum(CAST(v AS INT)) FROM t WHERE kind = 'number'"), "600000");
   EXPECT_EQ(run("SELECT sum(if(kind = 'number', CAST(v AS INT), 0)) FROM t"), "600000");
   EXPECT_EQ(run("SELECT count(*) FROM t WHERE kind = 'number' AND CAST(v AS INT) > 2"), "120000");
+  EXPECT_EQ(run("SELECT sum(n) FROM (SELECT upper(kind) AS k, CAST(v AS INT) AS n FROM t) WHERE trim(k) = 'NUMBER'"),
+            "600000");
   EXPECT_EQ(run("SELECT count(*) FROM t WHERE kind LIKE '%u%b%' AND i + i > 1"), "240000");
   EXPECT_EQ(run("SELECT count(*) FROM (SELECT * FROM t WHERE upper(kind) = 'NUMBER') WHERE CAST(v AS INT) > 2"),
             "120000");

@@ -90,8 +90,8 @@ void Storage::checkpoint_if_due(const Lease& lease, const std::stop_token& stop)
     const Locks::Held alone(locks, {{all_data, sql::Access::exclusive}},
                             growth < in_any_case ? impatient.get_token() : stop);
     if (lease->database.growth() >= if_nobody_writes) lease->database.checkpoint();
-  } catch (
-      const Error&) {  // NOLINT(bugprone-empty-catch): we did not wait for the lock, and the next write tries again.
+  } catch (const Error&) {
+    return;  // The wait for the lock was given up, and the next write tries again.
   }
 }
 

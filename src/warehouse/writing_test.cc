@@ -1,4 +1,6 @@
 // What Databricks has and Spark alone lacks: UPDATE, DELETE, MERGE, constraints and catalogs.
+#include <fmt/format.h>
+
 #include "warehouse/testing/fixture.h"
 
 namespace rowcall::warehouse {
@@ -88,21 +90,15 @@ TEST_F(Writing, VarcharHasItsLength) {
 }
 
 TEST_F(Writing, AnyAllowedNameIsSafe) {
-  for (const std::string name :
-       {"memory", "temp", "information_schema", "objects", "`a\"b'c`", "`..`", "`日本語`", "`x\\y;--`"}) {
-    const std::string table = name + "." + name + "." + name;
-    if (name == "`..`") {
-      EXPECT_EQ(run("CREATE CATALOG " + name), "INVALID_SCHEMA_OR_RELATION_NAME");
-      continue;
-    }
-    must("CREATE CATALOG " + name + "; CREATE SCHEMA " + name + "." + name + "; CREATE TABLE " + table +
-         " AS SELECT 1 AS rowid");
+  for (const char* name : {"memory", "temp", "information_schema", "objects", "`a\"b'c`", "`日本語`", "`x\\y;--`"}) {
+    const auto named = [&](std::string_view text) { return run(fmt::format(fmt::runtime(text), name)); };
+    EXPECT_EQ(named("CREATE CATALOG {0}; CREATE SCHEMA {0}.{0}; CREATE TABLE {0}.{0}.{0} AS SELECT 1 AS rowid"), "");
     reopen();
-    EXPECT_EQ(run("SELECT rowid FROM " + table), "1");
-    EXPECT_EQ(run("DROP CATALOG " + name), "CATALOG_NOT_EMPTY");
-    EXPECT_EQ(run("DROP CATALOG " + name + " CASCADE; CREATE CATALOG " + name + "; TABLE " + table),
-              "TABLE_OR_VIEW_NOT_FOUND");
+    EXPECT_EQ(named("SELECT rowid FROM {0}.{0}.{0}"), "1");
+    EXPECT_EQ(named("DROP CATALOG {0}"), "CATALOG_NOT_EMPTY");
+    EXPECT_EQ(named("DROP CATALOG {0} CASCADE; CREATE CATALOG {0}; TABLE {0}.{0}.{0}"), "TABLE_OR_VIEW_NOT_FOUND");
   }
+  EXPECT_EQ(run("CREATE CATALOG `../x`"), "INVALID_SCHEMA_OR_RELATION_NAME");
 }
 
 TEST_F(Writing, DefinitionsSurviveReopening) {

@@ -64,6 +64,7 @@ TermPtr named_structure(Call& call) {
 Value zip_map(std::span<const Value> keys, std::span<const Value> values, const Type& type) {
   if (keys.size() != values.size()) throw Error("MAP_KEY_VALUE_DIFF_SIZES", "A map needs as many values as keys.");
   std::vector<Value> entries;
+  entries.reserve(keys.size());
   for (std::size_t i = 0; i < keys.size(); ++i) entries.push_back(Value::of_items({keys[i], values[i]}));
   return make_map(std::move(entries), type.child(0));
 }
@@ -171,7 +172,7 @@ TermPtr subscript(Call& call) {
 }
 
 // Brings an array and a value to one element type, and runs the kernel.
-TermPtr with_element(Call& call, std::optional<Type> result, Nulls nulls = Nulls::propagate) {
+TermPtr with_element(Call& call, const std::optional<Type>& result, Nulls nulls = Nulls::propagate) {
   const auto type = common_type(call.type(0).child(0), call.type(1), Strings::keep);
   if (!type || type->contains(Kind::map) || (call.type(1).is(Kind::null) && nulls == Nulls::propagate)) {
     throw type_mismatch(

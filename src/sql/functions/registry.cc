@@ -11,6 +11,13 @@
 namespace rowcall::sql {
 namespace {
 
+// DuckDB is free to move these and to share their results. Any other kernel is taken to fail on some rows.
+constexpr std::string_view never_failing_functions =
+    "upper ucase lower lcase initcap length len char_length character_length substring substr left right trim ltrim "
+    "rtrim btrim concat concat_ws instr locate position contains startswith endswith year quarter month day "
+    "dayofmonth dayofweek weekday dayofyear weekofyear hour minute second greatest least size cardinality array "
+    "struct named_struct array_contains try_add try_subtract try_multiply try_divide";
+
 struct Parameter {
   std::string word;
   std::optional<Type> type;  // Unless the word stands for several.
@@ -147,7 +154,15 @@ Fault Call::wrong_type(std::size_t index, std::string_view expected) const {
 }
 
 TermPtr Call::run(Type result, Kernel kernel, Nulls nulls) const {
-  return kernel_call(offset, std::move(result), kernel, arguments, nulls);
+  static const std::vector<std::string> never_failing = split(never_failing_functions, ' ');
+  return finish({Term::Form::scalar,
+                 std::move(result),
+                 offset,
+                 arguments,
+                 {},
+                 kernel,
+                 nulls,
+                 std::ranges::count(never_failing, name) > 0});
 }
 
 TermPtr Call::other(std::string_view function_name, Terms operands) const {
@@ -173,6 +188,7 @@ TermPtr bind_call(Call call) {
   call.function = &function;
   check_clauses(function, call);
   check_count(entry, call);
+  if (call.distinct) std::ranges::for_each(call.arguments, group_key);
   coerce_arguments(entry, call);
   if (function.bind != nullptr) return function.bind(call);
   Type result = entry.result.type ? *entry.result.type : call.type(0);

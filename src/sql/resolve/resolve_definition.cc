@@ -87,6 +87,7 @@ void Resolver::create_table(const Create& create, Object& created) {
   }
   created.storage = catalog_.new_storage();
   std::vector<std::string> columns;
+  columns.reserve(created.columns.size());
   for (const ColumnDefinition& column : created.columns)
     columns.push_back(column_at(columns.size()) + " " + storage_type(column.type));
   plan_.steps.push_back(

@@ -219,7 +219,7 @@ TermPtr Resolver::window(const Window& given, const Call& call, const Scope& sco
   }
   Sql sql;
   for (const ExpressionPtr& key : given.partition_by)
-    sql << (key == given.partition_by[0] ? "PARTITION BY " : ", ") << expression(*key, scope);
+    sql << (key == given.partition_by[0] ? "PARTITION BY " : ", ") << group_key(expression(*key, scope));
   Type order_type;
   for (const Order& order : given.order_by) {
     const TermPtr key = sort_key(expression(*order.expression, scope));

@@ -89,7 +89,7 @@ Terms Resolver::group_keys(const Query::Select& given, const Bindings& outputs, 
   Terms keys;
   for (const ExpressionPtr& written : given.group_by) {
     const TermPtr by_position = output_at(*written, outputs, "GROUP");
-    const TermPtr& key = keys.emplace_back(by_position ? by_position : expression(*written, scope));
+    const TermPtr& key = keys.emplace_back(group_key(by_position ? by_position : expression(*written, scope)));
     refuse_generator(key);
     if (key->has_aggregate || key->has_window) {
       throw Fault(written->offset, by_position ? "GROUP_BY_POS_AGGREGATE" : "GROUP_BY_AGGREGATE",
@@ -97,7 +97,7 @@ Terms Resolver::group_keys(const Query::Select& given, const Bindings& outputs, 
     }
   }
   for (const Binding& output : outputs) {
-    if (given.groups_by_all && !output.term->has_aggregate) keys.push_back(output.term);
+    if (given.groups_by_all && !output.term->has_aggregate) keys.push_back(group_key(output.term));
   }
   return keys;
 }

@@ -31,7 +31,7 @@ class Resolver {
   Plan take_plan() { return std::move(plan_); }
 
   void statement(const QueryPtr& root);
-  [[noreturn]] static void statement(const Fault& fault) { throw fault; }
+  [[noreturn]] static void statement(const Fault& fault) { throw Fault(fault); }
   // resolve_write.cc
   void statement(const Insert& insert);
   void statement(const Update& update);

@@ -154,6 +154,11 @@ TermPtr try_cast(const TermPtr& term, const Type& to, Offset offset) {
   return kernel_call(offset, to, kernel, {term});
 }
 
+TermPtr group_key(TermPtr term) {
+  if (term->type.contains(Kind::map)) throw unsupported(term->offset, "grouping by a MAP");
+  return term;
+}
+
 TermPtr sort_key(const TermPtr& term) {
   if (term->type.contains(Kind::map)) {
     throw type_mismatch(term->offset, "INVALID_ORDERING_TYPE", fmt::format("{} has no order.", to_string(term->type)));

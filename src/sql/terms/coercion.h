@@ -26,6 +26,8 @@ TermPtr cast(const TermPtr& term, const Type& to, Offset offset);
 inline TermPtr cast(const TermPtr& term, const Type& to) { return cast(term, to, term->offset); }
 TermPtr try_cast(const TermPtr& term, const Type& to, Offset offset);
 
+// Gives back a term whose values are to be grouped. Spark ignores the order of a map's entries, and DuckDB does not.
+TermPtr group_key(TermPtr term);
 // A term that DuckDB sorts as Spark sorts the given one. They differ over NULLs inside arrays and structs.
 TermPtr sort_key(const TermPtr& term);
 

@@ -54,7 +54,7 @@ TermPtr finish(Term term) {
   term.has_aggregate = term.form == Form::aggregate;
   term.has_window = term.form == Form::window;
   term.has_generator = term.form == Form::generator;
-  term.can_fail |= term.kernel != nullptr && term.pieces.empty();
+  term.can_fail |= term.kernel != nullptr && term.pieces.empty() && !term.kernel_never_fails;
   term.height = 1;
   term.parts = 1;
   for (const TermPtr& operand : term.operands) {
@@ -96,7 +96,7 @@ TermPtr kernel_call(Offset offset, Type type, Kernel kernel, Terms operands, Nul
   return finish({Term::Form::scalar, std::move(type), offset, std::move(operands), {}, kernel, nulls});
 }
 
-TermPtr native(Offset offset, Type type, std::string_view pattern, Terms operands, Kernel equal, Nulls nulls) {
+TermPtr native(Offset offset, Type type, std::string_view pattern, const Terms& operands, Kernel equal, Nulls nulls) {
   Term term = Sql(pattern, operands).draft(Term::Form::scalar, std::move(type), offset);
   term.kernel = equal;
   term.nulls = nulls;

@@ -54,12 +54,14 @@ struct Term {
   Kernel kernel = nullptr;
   Nulls nulls = Nulls::propagate;
 
+  bool kernel_never_fails = false;
+
   Value value;
   bool is_written = false;  // A literal in the text, which Spark types more tightly than other constants.
   int relation = 0;         // A column's source. Relations are numbered as they are met.
   Terms correlated;         // The enclosing query's columns that a subquery uses.
   bool is_volatile = false;
-  bool can_fail = false;  // On some row. Every call of a kernel is taken to.
+  bool can_fail = false;  // On some row.
 
   // Worked out by `finish`.
   bool has_aggregate = false;
@@ -82,7 +84,7 @@ TermPtr int_literal(std::int64_t number);
 TermPtr column(int relation, std::string_view name, Type type, Offset offset = 0);
 TermPtr kernel_call(Offset offset, Type type, Kernel kernel, Terms operands, Nulls nulls = Nulls::propagate);
 // Each question mark in `pattern` stands for the next operand. `equal`, if given, computes the same for constants.
-TermPtr native(Offset offset, Type type, std::string_view pattern, Terms operands, Kernel equal = nullptr,
+TermPtr native(Offset offset, Type type, std::string_view pattern, const Terms& operands, Kernel equal = nullptr,
                Nulls nulls = Nulls::propagate);
 
 // Whether two terms compute the same thing, wherever they were written.

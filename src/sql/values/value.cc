@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/json_text.h"
+#include "base/secrecy.h"
 #include "base/text.h"
 #include "sql/values/datetime.h"
 #include "sql/values/decimal.h"
@@ -40,19 +41,6 @@ std::string nested_text(const Value& value, const Type& type) {
     }
   }
   return type.is(Kind::array) ? "[" + join(parts, ", ") + "]" : "{" + join(parts, ", ") + "}";
-}
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t start = 0; start < bytes.size(); start += 3) {
-    const std::string_view group = bytes.substr(start, 3);
-    unsigned bits = 0;
-    for (std::size_t i = 0; i < 3; ++i)
-      bits = bits << 8 | (i < group.size() ? static_cast<unsigned char>(group[i]) : 0);
-    for (std::size_t i = 0; i < 4; ++i) text += i <= group.size() ? alphabet[bits >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
 }
 
 void append_nested_json(std::string& json, const Value& value, const Type& type) {
@@ -139,7 +127,7 @@ void append_json(std::string& json, const Value& value, const Type& type) {
   } else if (type.is(Kind::string)) {
     json += json_quote(value.text);
   } else if (type.is(Kind::binary)) {
-    json += '"' + base64(value.text) + '"';
+    json += '"' + to_base64(value.text) + '"';
   } else if (type.is(Kind::timestamp) || type.is(Kind::timestamp_ntz)) {
     json += '"' + iso_timestamp_text(value.int64()) + (type.is(Kind::timestamp) ? "Z\"" : "\"");
   } else if (type.is(Kind::date) || !std::isfinite(value.real)) {

@@ -79,7 +79,7 @@ class Result {
 
 // Calls `fill` and then `use` on one of Arrow's structures, and releases it unless it was moved from.
 template <typename Structure, typename Fill, typename Use>
-void pass_on(Fill fill, Use use) {
+void pass_on(const Fill& fill, const Use& use) {
   Structure structure{};
   const auto release = [](Structure* held) {
     if (held->release != nullptr) held->release(held);

@@ -54,7 +54,7 @@ void register_function(Database& database, const std::string& name, const sql::T
   duckdb_scalar_function_set_special_handling(function);
   // There is no way to say that a function can fail. If it were not volatile, DuckDB would run it on a column's whole
   // dictionary, with the values of rows that were filtered out.
-  duckdb_scalar_function_set_volatile(function);
+  if (!call.kernel_never_fails) duckdb_scalar_function_set_volatile(function);
   duckdb_scalar_function_set_extra_info(function, signature.release(), delete_as<Signature>);
   duckdb_scalar_function_set_function(function, compute);
   if (duckdb_register_scalar_function(Connection(database).get(), function) != DuckDBSuccess) {
@@ -69,8 +69,8 @@ std::string Kernels::lower(const sql::TermPtr& term) {
 }
 
 std::string Kernels::name_of(const sql::Term& call) {
-  std::string signature = fmt::format("{} {} {}", reinterpret_cast<const void*>(call.kernel),
-                                      call.nulls == sql::Nulls::seen, to_string(call.type));
+  std::string signature = fmt::format("{} {} {} {}", reinterpret_cast<const void*>(call.kernel),
+                                      call.nulls == sql::Nulls::seen, call.kernel_never_fails, to_string(call.type));
   for (const sql::TermPtr& operand : call.operands) signature.append(" ").append(to_string(operand->type));
   const std::scoped_lock lock(mutex_);
   if (const auto found = names_.find(signature); found != names_.end()) return found->second;
