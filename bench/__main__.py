@@ -5,10 +5,13 @@ import os
 import tempfile
 from pathlib import Path
 
-from bench import loops, validation
+from bench import loops, server, validation
 from bench.measure import Home
 
-BENCHMARKS = {each.__name__: each for each in (loops.small, loops.thousand, loops.recovery, validation.validate)}
+BENCHMARKS = {
+    each.__name__: each
+    for each in (loops.small, loops.thousand, loops.recovery, validation.validate, server.polling, server.idle)
+}
 
 
 def main() -> None:

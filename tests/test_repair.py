@@ -109,6 +109,16 @@ def test_a_choice_of_nothing_is_refused(rowcall, failed, flags, said):
     assert len(rowcall.json("runs", "show", 1)["repair_history"]) == 1
 
 
+def test_a_retry_within_a_repair_keeps_the_childs_finished_tasks(rowcall, tables):
+    first = sql_task("first", "INSERT INTO done VALUES ('first')")
+    child = {"tasks": [first, sql_task("second", "SELECT raise_error('broken')", depends_on=after("first"))]}
+    rowcall.bundle({"parent": {"tasks": [run_job_task("call", "child", max_retries=1)]}, "child": child})
+    rowcall("run", "parent", status=1)
+    assert take_done(rowcall) == ["first", "first"]
+    rowcall("repair", 1, status=1)
+    assert take_done(rowcall) == []
+
+
 def test_a_repair_takes_the_current_code(rowcall):
     task = {"task_key": "t", "sql_task": {"warehouse_id": "w", "file": {"path": rowcall.write("q.sql", "SELECT nope")}}}
     rowcall("run", rowcall.job([loop([1], task)]), status=1)

@@ -261,7 +261,6 @@ void Run::stop_task(std::size_t task, Millis now) {
 
 void Run::start_attempt(Unit unit, Millis now) {
   Progress& progress = progress_of(unit);
-  const bool keeps_child = std::exchange(progress.keeps_child, false);
   set_state(unit, State::running);
   progress.recoveries = 0;
   progress.start_time = now;
@@ -269,7 +268,7 @@ void Run::start_attempt(Unit unit, Millis now) {
   const AttemptKey key{unit.first, unit.second, progress.attempts++};
   arm_timeout(unit, now);
   note_change(unit);
-  decision_.effects.emplace_back(StartAttempt{key, progress, keeps_child});
+  decision_.effects.emplace_back(StartAttempt{key, progress, progress.keeps_child});
 }
 
 // A lost attempt goes on even in a cancelled run, with the stop already requested: it may have finished unrecorded,
@@ -300,6 +299,7 @@ void Run::stop_attempt(Unit unit, State state) {
 void Run::settle(Unit unit, Verdict verdict, Millis now) {
   const auto [task, index] = unit;
   TaskState& state = tasks_[task];
+  progress_of(unit).keeps_child = false;  // Only now, so that a repair's retries keep the child's finished tasks too.
   if (index == whole_task) {
     state.current = verdict.state == State::success;
     state.refreshing &= !state.current;

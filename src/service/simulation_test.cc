@@ -17,7 +17,7 @@ std::int64_t setting(const char* name, std::int64_t usual) {
 // Replay one failure with ROWCALL_TEST_FIRST_SEED=N ROWCALL_TEST_SEEDS=1.
 TEST(Simulation, KeepsItsInvariantsUnderFaultsAndThenEnds) {
   const std::int64_t first = setting("ROWCALL_TEST_FIRST_SEED", 0);
-  for (std::int64_t seed = first; seed < first + setting("ROWCALL_TEST_SEEDS", 500); ++seed) {
+  for (std::int64_t seed = first; seed < first + setting("ROWCALL_TEST_SEEDS", 1000); ++seed) {
     try {
       testing::Simulation simulation(seed);
       simulation.run_with_faults(60);

@@ -63,11 +63,15 @@ void Rows::bind_integer(std::int64_t value) {
 }
 
 Database::Database(fs::path file) : file_(std::move(file)) {
+  // Counting would take a lock in every allocation.
+  [[maybe_unused]] static const int once = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   constexpr int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
   if (const int status = sqlite3_open_v2(file_.c_str(), &connection_, flags, nullptr); status != SQLITE_OK) {
     const std::unique_ptr<sqlite3, int (*)(sqlite3*)> closer(connection_, sqlite3_close);
     fail(status);
   }
+  // Otherwise a statement with a bound LIMIT is prepared again on every use.
+  sqlite3_db_config(connection_, SQLITE_DBCONFIG_ENABLE_QPSG, 1, nullptr);
   constexpr int busy_timeout_ms = 30'000;
   sqlite3_busy_timeout(connection_, busy_timeout_ms);
 }

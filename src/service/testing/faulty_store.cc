@@ -14,6 +14,7 @@ int remember_connection(sqlite3* connection, const char** /*error*/, const sqlit
 
 // SQLite shows every new connection to an automatic extension, so the store needs no hook for tests.
 fs::path watched_memory() {
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);  // The store's own setting would come too late.
   sqlite3_auto_extension(reinterpret_cast<void (*)()>(remember_connection));
   return ":memory:";
 }
@@ -40,15 +41,20 @@ FaultyStore::FaultyStore(std::function<bool()> fails)
 void FaultyStore::sync() {
   copy(cache_, disk_.get());
   ++syncs_;
+  has_changed_ |= !is_synced_;
   is_synced_ = true;
 }
 
-void FaultyStore::cut_power() { copy(disk_.get(), cache_); }
+void FaultyStore::cut_power() {
+  copy(disk_.get(), cache_);
+  has_changed_ = true;
+}
 
 void FaultyStore::commit() {
   if (fails_()) throw store::StoreError("IO_ERROR", "a fault before the commit");
   Store::commit();
   is_synced_ = false;
+  has_changed_ = true;
   if (fails_()) throw store::StoreError("IO_ERROR", "a fault after the commit");
 }
 

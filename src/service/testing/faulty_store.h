@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <utility>
 
 #include "store/store.h"
 
@@ -16,6 +17,8 @@ class FaultyStore : public store::Store {
   void sync() override;
   // Goes back to the last sync.
   void cut_power();
+  // Whether anything was committed, synced or lost since the last call.
+  bool take_change() { return std::exchange(has_changed_, false); }
   int syncs() const { return syncs_; }
   bool is_synced() const { return is_synced_; }
 
@@ -26,6 +29,7 @@ class FaultyStore : public store::Store {
   sqlite3* cache_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> disk_;
   int syncs_ = 0;
+  bool has_changed_ = true;
   bool is_synced_ = true;
 };
 

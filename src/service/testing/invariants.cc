@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "engine/graph.h"
 
 namespace rowcall::service::testing {
@@ -94,6 +96,16 @@ void check_reruns(store::Store& store, const store::RunRecord& run, const model:
       if (has_read_in_repair || follows_repaired_loop[task]) follows_repaired_loop[child] = true;
     }
   }
+}
+
+std::string describe_runs(store::Store& store) {
+  std::string text;
+  for (const store::RunRecord& run : store.runs({.limit = 10})) {
+    text += fmt::format("run {} of job {}: {} {}\n", run.id, run.job_id, name_of(run.state.state), run.state.message);
+    for (const store::TaskRecord& task : store.tasks(run.id))
+      text += fmt::format("  {}: {} {}\n", task.key, name_of(task.state.progress.state), task.state.message);
+  }
+  return text;
 }
 
 }  // namespace rowcall::service::testing

@@ -21,4 +21,7 @@ void check_stored_run(store::Store& store, const store::RunRecord& run, const mo
 // For an ended run whose repairs chose nothing: a success was redone only after work upstream, and always then.
 void check_reruns(store::Store& store, const store::RunRecord& run, const model::Job& job);
 
+// Each run and task with its state and message, for a failure's report.
+std::string describe_runs(store::Store& store);
+
 }  // namespace rowcall::service::testing

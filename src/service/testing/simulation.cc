@@ -34,7 +34,7 @@ void Simulation::heal_and_drain() {
   for (const Id run_id : acknowledged_runs_) {
     // Queues that refuse and timeouts that pass may leave some work for each next repair.
     for (int repairs = 0; existing_run(store_, run_id).state.state != engine::State::success; ++repairs) {
-      require(repairs < 200, "repairs do not bring a run to success");
+      if (repairs == 200) throw Violation{"repairs do not bring a run to success:\n" + describe_runs(store_)};
       cancelled_.clear();
       ended_.clear();
       require(coordinator_->repair(run_id, version_, {}, caller_, now_), "an unsuccessful run has nothing to repair");
@@ -132,6 +132,7 @@ void Simulation::repair(Id run_id) {
     if (dice_.one_in(5)) request.where = {fmt::format("id={}", dice_.below(4))};
     request.refresh = dice_.one_in(3);
     request.only_failed = dice_.one_in(5);
+    request.keeps_dependants = dice_.one_in(5);
   }
   if (dice_.one_in(6)) request.concurrency = 1 + dice_.below(4);
   cancelled_.erase(run_id);
@@ -140,6 +141,12 @@ void Simulation::repair(Id run_id) {
 }
 
 void Simulation::cancel(Id run_id) {
+  if (dice_.one_in(3)) {
+    const std::vector<store::TaskRecord> tasks = store_.tasks(run_id);
+    const store::TaskRecord& task = dice_.any_of(tasks);
+    const store::Index index = task.nested_key ? dice_.below(3) - 1 : engine::whole_task;
+    return coordinator_->cancel_part({run_id, task.id, index}, now_);
+  }
   if (!coordinator_->is_settled() || !coordinator_->cancel(run_id, caller_, now_)) return;
   if (!existing_run(store_, run_id).parent_run_id) cancelled_.insert(run_id);  // A parent's repair reopens a child.
 }
@@ -167,6 +174,8 @@ void Simulation::drain() {
 }
 
 void Simulation::check() {
+  check_workers();
+  if (!store_.take_change()) return;
   std::size_t acknowledged = 0;
   for (const store::RunRecord& run : store_.runs({})) {
     acknowledged += acknowledged_runs_.count(run.id);
@@ -179,7 +188,6 @@ void Simulation::check() {
     if (has_ended(run.state.state) && store_.is_synced()) ended_[run.id] = run.state;
   }
   require(acknowledged == acknowledged_runs_.size(), "an acknowledged run was lost");
-  check_workers();
 }
 
 void Simulation::check_workers() {
