@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-// Every limit that more than one folder enforces. docs/limits.md lists them for users.
+// Every limit that more than one folder enforces. The manual gives each on its own topic's page.
 namespace rowcall::limits {
 
 inline constexpr std::size_t mebibyte = std::size_t{1024} * 1024;

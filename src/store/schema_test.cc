@@ -34,9 +34,10 @@ TEST_F(Schema, OpensAStoreOfEveryEarlierVersion) {
       Database database(file);
       migrate(database, migrations().first(version));
       database.run(
-          "INSERT INTO queries (id, name, text, create_time, update_time) VALUES ('1', 'q', 'SELECT 1', 0, 0)");
+          "INSERT INTO queries (id, name, text, details, is_trashed, create_time, update_time) "
+          "VALUES ('1', 'q', 'SELECT 1', '{}', 0, 0, 0)");
     }
-    EXPECT_EQ(Store(file).find_query("q").value().text, "SELECT 1") << "version " << version;
+    EXPECT_EQ(Store(file).find_query_named("q").value().text, "SELECT 1") << "version " << version;
   }
 }
 
