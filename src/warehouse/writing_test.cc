@@ -90,7 +90,7 @@ TEST_F(Writing, VarcharHasItsLength) {
 }
 
 TEST_F(Writing, AnyAllowedNameIsSafe) {
-  for (const char* name : {"memory", "temp", "information_schema", "objects", "`a\"b'c`", "`日本語`", "`x\\y;--`"}) {
+  for (const char* name : {"memory", "temp", "pg_catalog", "objects", "`a\"b'c`", "`日本語`", "`x\\y;--`"}) {
     const auto named = [&](std::string_view text) { return run(fmt::format(fmt::runtime(text), name)); };
     EXPECT_EQ(named("CREATE CATALOG {0}; CREATE SCHEMA {0}.{0}; CREATE TABLE {0}.{0}.{0} AS SELECT 1 AS rowid"), "");
     reopen();
