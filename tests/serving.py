@@ -49,10 +49,10 @@ class Server:
         assert response.status_code == status, response.text
         return response.json()
 
-    def get(self, path, status=200, **query):
+    def get(self, path, /, status=200, **query):
         return self.call("GET", path, status, params=query)
 
-    def post(self, path, status=200, **body):
+    def post(self, path, /, status=200, **body):
         return self.call("POST", path, status, json=body)
 
     def create_job(self, tasks, **settings):

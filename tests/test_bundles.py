@@ -266,7 +266,9 @@ def test_the_workspace_keeps_notebooks_and_files_inside_its_folder(rowcall):
         ("/Workspace/Shared/lib.py", "FILE"),
     ]
     assert listed("/Shared/a") == [("/Workspace/Shared/a", "NOTEBOOK")]
-    for path in ["/Workspace/../out", "relative", "/Workspace", "/Shared/deep", "/Shared/lib.py/x", "/" + "x" * 300]:
+    for path in ["/Workspace/../out", "relative", "/Workspace", "/" + "x" * 300]:
         assert "INVALID_PATH" in rowcall("workspace", "import", "a.py", path, status=2).stderr
+    for path in ["/Shared/deep", "/Shared/lib.py/x", "/Shared/a/x", "/Shared/lib"]:
+        assert "PATH_ALREADY_EXISTS" in rowcall("workspace", "import", "a.py", path, status=2).stderr
     assert "absent.py" in rowcall("workspace", "import", "absent.py", "/Shared/b", status=2).stderr
     assert "has no '/Absent'" in rowcall("workspace", "list", "/Absent", status=2).stderr

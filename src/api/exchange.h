@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/limits.h"
@@ -37,6 +39,8 @@ struct Response {
   std::string body;
   std::string type = "application/json";
   Pairs headers;
+  std::shared_ptr<Descriptor> file;  // Sent in the place of the body, without being held in memory.
+  std::size_t file_bytes = 0;
 };
 
 inline Response json_response(std::string json_text) { return {std::move(json_text), "application/json"}; }

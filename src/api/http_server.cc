@@ -39,7 +39,14 @@ void send(Response response, httplib::Response& outgoing) {
     outgoing.set_header("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox");
   outgoing.set_header("X-Content-Type-Options", "nosniff");
   outgoing.set_header("Referrer-Policy", "same-origin");
-  outgoing.set_content(std::move(response.body), response.type);
+  if (response.file_bytes == 0) return outgoing.set_content(std::move(response.body), response.type);
+  outgoing.status = -1;  // The library answers 200, or 206 to a request for a range.
+  const auto provide = [file = response.file](std::size_t offset, std::size_t size, httplib::DataSink& sink) {
+    std::array<char, 65'536> block{};
+    const ssize_t count = pread(file->get(), block.data(), std::min(size, block.size()), static_cast<off_t>(offset));
+    return count > 0 && sink.write(block.data(), count);
+  };
+  outgoing.set_content_provider(response.file_bytes, response.type, provide);
 }
 
 void read_body(const httplib::Request& incoming, const httplib::ContentReader& reader, Request& request) {

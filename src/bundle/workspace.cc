@@ -5,8 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "base/limits.h"
 #include "bundle/paths.h"
 #include "model/notebook.h"
+#include "model/notebook_formats.h"
 
 namespace rowcall::bundle {
 namespace {
@@ -19,58 +21,30 @@ bool has_notebook_extension(const fs::path& path) {
 
 fs::path with_suffix(fs::path path, std::string_view suffix) { return path += suffix; }
 
+std::string without_extension(std::string_view path) { return fs::path(path).replace_extension(); }
+
 // The part after /Workspace.
 fs::path inner_path(std::string_view path) {
-  constexpr std::size_t name_bytes_max = 240;
-  const fs::path written(path);
-  const auto is_bad = [](const fs::path& name) { return name == ".." || name.native().size() > name_bytes_max; };
-  if (!written.is_absolute() || std::any_of(written.begin(), written.end(), is_bad) || printable(path) != path) {
-    throw UsageError("INVALID_PATH", fmt::format("'{}' is not a workspace path", printable(path)), {},
-                     "write it in full and without '..', as in /Workspace/Users/me/report");
+  const fs::path names = ConfinedFolder::parse(path);
+  if (!path.starts_with('/')) {
+    throw UsageError("INVALID_PATH", fmt::format("'{}' is not a workspace path", path), {},
+                     "write it in full, as in /Workspace/Users/me/report");
   }
-  return path_below("/Workspace", tidy(written)).value_or(tidy(written).relative_path());
+  return ConfinedFolder::parse(path_below("Workspace", names).value_or(names).native());
 }
 
-// Nothing for a file that is no notebook.
-std::optional<std::string> language_of(const model::Code& file) {
-  if (!model::is_notebook(file)) return std::nullopt;
-  const std::string extension = extension_of(file.origin.file);
-  if (extension != ".ipynb") return extension == ".py" ? "PYTHON" : to_upper(extension.substr(1));
-  const std::vector<model::Cell> cells = model::parse_notebook(file);
-  const auto has = [&](const char* language) {
-    return std::ranges::count(cells, language, &model::Cell::language) > 0;
-  };
-  return has("sql") && !has("python") ? "SQL" : "PYTHON";
+// An .ipynb always claims to be one.
+bool claims_to_be_notebook(const fs::path& file, std::string_view bytes) {
+  if (!has_notebook_extension(file)) return false;
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  return model::is_notebook({std::string(bytes.substr(0, bytes.find_first_of("\r\n"))), {file.string()}});
 }
 
-WorkspaceObject object_at(const fs::path& file, const fs::path& folder) {
-  fs::path path = tidy("/Workspace" / file.lexically_relative(folder));
-  if (is_folder(file)) return {path.string(), "DIRECTORY"};
-  const auto size = static_cast<std::int64_t>(fs::file_size(file));
-  std::optional<std::string> language;
-  try {
-    if (has_notebook_extension(file)) language = language_of({read_text_file(file), {file.string()}});
-  } catch (const Error&) {
-    language.reset();  // What cannot be read as a notebook is still a file.
-  }
-  if (!language) return {path.string(), "FILE", "", size};
-  return {path.replace_extension().string(), "NOTEBOOK", *language, size};
-}
-
-// The extension under which the file is kept as a notebook, with `bytes` made into one. Empty for a plain file.
-std::string make_notebook(const fs::path& file, const fs::path& target, std::string& bytes) {
-  std::string extension = extension_of(file);
-  if (!has_notebook_extension(file)) return "";
-  if (target.has_extension() && extension != ".ipynb" && valid_utf8_length(bytes) < bytes.size()) return "";
-  const model::Code code{clean_text(bytes, file.string()), {file.string(), 1, 1}};
-  if (model::is_notebook(code)) {
-    model::parse_notebook(code);
-  } else if (has_notebook_extension(target) || (extension != ".py" && extension != ".sql")) {
-    return "";
-  } else {
-    bytes = fmt::format("{} Databricks notebook source\n{}", extension == ".py" ? "#" : "--", code.text);
-  }
-  return extension;
+UsageError taken(const WorkspaceObject& object, std::string hint = "") {
+  return {"PATH_ALREADY_EXISTS",
+          fmt::format("there is a {} '{}' already", to_lower(object.object_type), object.path),
+          {},
+          std::move(hint)};
 }
 
 }  // namespace
@@ -84,48 +58,146 @@ std::optional<fs::path> find_notebook(const fs::path& path) {
 }
 
 WorkspaceObject Workspace::import_file(const fs::path& file, std::string_view path) const {
-  const fs::path folder = tidy(folder_);
-  fs::path target = tidy(folder / inner_path(path));
-  if (target == folder || path.ends_with('/') || is_folder(target)) {
-    throw UsageError("INVALID_PATH", fmt::format("'{}' is a folder", path), {},
-                     "add the name that the file is to have there");
-  }
-  for (fs::path above = target.parent_path(); above != folder; above = above.parent_path()) {
-    if (is_file(above)) throw UsageError("INVALID_PATH", fmt::format("'{}' leads through a file", path));
-  }
+  const std::string extension = extension_of(file);
   std::string bytes;
-  std::string extension;
+  bool is_notebook = false;
   try {
     bytes = read_bytes(file);
-    extension = make_notebook(file, target, bytes);
+    is_notebook = claims_to_be_notebook(file, bytes) ||
+                  (!has_notebook_extension(path) && (extension == ".py" || extension == ".sql"));
+    // Checked here too, so that an error names the user's file.
+    if (is_notebook) model::parse_notebook({clean_text(bytes, file.string()), {file.string(), 1, 1}});
   } catch (const Error& error) {
     throw UsageError(error.problem());
   }
-  if (!extension.empty() && has_notebook_extension(target)) target.replace_extension();
-  const fs::path stored = with_suffix(target, extension);
-  write_file(stored, bytes);
-  // What had this path before may be kept under another extension.
-  const WorkspaceObject object = object_at(stored, folder);
-  for (const std::string_view suffix : {"", ".py", ".sql", ".ipynb", ".scala", ".r"}) {
-    const fs::path other = with_suffix(target, suffix);
-    if (other != stored && is_file(other) && object_at(other, folder).path == object.path) fs::remove(other);
+  if (!is_notebook) return put(path, std::move(bytes), true);
+  return put_notebook(has_notebook_extension(path) ? without_extension(path) : std::string(path), std::move(bytes),
+                      extension, true);
+}
+
+WorkspaceObject Workspace::put_notebook(std::string_view path, std::string bytes, const std::string& extension,
+                                        bool overwrite) const {
+  const std::string name = folder_.shown(with_suffix(inner_path(path), extension));
+  try {
+    model::Code code{clean_text(bytes, name), {name, 1, 1}};
+    if (!model::is_notebook(code)) bytes = code.text = model::notebook_header(extension) + code.text;
+    model::parse_notebook(code);
+  } catch (const Error& error) {
+    throw UsageError(error.problem());
   }
-  return object;
+  return store(path, extension, bytes, overwrite);
+}
+
+WorkspaceObject Workspace::put_file(std::string_view path, std::string_view bytes, bool overwrite) const {
+  if (claims_to_be_notebook(inner_path(path), bytes)) {
+    throw UsageError("UNSUPPORTED_FEATURE", fmt::format("'{}' is a notebook, and cannot be kept as a plain file", path),
+                     {}, "import it in the format AUTO, or give it another extension");
+  }
+  return store(path, "", bytes, overwrite);
+}
+
+WorkspaceObject Workspace::put(std::string_view path, std::string bytes, bool overwrite) const {
+  if (!claims_to_be_notebook(path, bytes)) return put_file(path, bytes, overwrite);
+  return put_notebook(without_extension(path), std::move(bytes), extension_of(path), overwrite);
+}
+
+void Workspace::make_folders(std::string_view path) const {
+  const fs::path inner = inner_path(path);
+  const Descriptor lock = folder_.lock();
+  refuse_unless_folders(inner);
+  folder_.make_folders(inner);
+}
+
+void Workspace::remove(std::string_view path, bool recursive) const {
+  const Descriptor lock = folder_.lock();
+  folder_.remove(get(path).file, recursive);
+}
+
+WorkspaceObject Workspace::get(std::string_view path) const {
+  std::vector<WorkspaceObject> objects = objects_named(inner_path(path));
+  if (objects.empty()) throw UsageError("PATH_NOT_FOUND", fmt::format("the workspace has no '{}'", path));
+  return std::move(objects.front());
 }
 
 std::vector<WorkspaceObject> Workspace::list(std::string_view path) const {
-  const fs::path folder = tidy(folder_);
-  const fs::path place = tidy(folder / inner_path(path));
-  if (place != folder && !is_folder(place)) {
-    if (const std::optional<fs::path> file = find_notebook(place)) return {object_at(*file, folder)};
-    throw UsageError("PATH_NOT_FOUND", fmt::format("the workspace has no '{}'", path), {},
-                     "`rowcall workspace list /Workspace` shows what it has");
-  }
+  const WorkspaceObject object = get(path);
+  if (object.object_type != "DIRECTORY") return {object};
   std::vector<WorkspaceObject> objects;
-  for (const fs::path& entry : entries_of(place)) {
-    if (is_file(entry) || is_folder(entry)) objects.push_back(object_at(entry, folder));
+  for (const ConfinedFolder::Entry& entry : folder_.list(object.file))
+    objects.push_back(object_at(object.file / entry.name, entry));
+  return objects;
+}
+
+std::string Workspace::read(const WorkspaceObject& object) const {
+  if (object.size > static_cast<std::int64_t>(limits::file_bytes)) {
+    throw UsageError("LIMIT_EXCEEDED", fmt::format("'{}' is larger than the limit of {} MiB", object.path,
+                                                   limits::file_bytes / limits::mebibyte));
+  }
+  return folder_.read(object.file, limits::file_bytes);
+}
+
+WorkspaceObject Workspace::object_at(const fs::path& file, const ConfinedFolder::Entry& entry) const {
+  WorkspaceObject object{
+      folder_.shown(file), entry.is_folder ? "DIRECTORY" : "FILE", "", entry.size, entry.modified_time, file};
+  if (entry.is_folder || !has_notebook_extension(file)) return object;
+  constexpr std::size_t header_bytes_max = 4096;
+  try {
+    const bool is_jupyter = extension_of(file) == ".ipynb";
+    if (!is_jupyter && !claims_to_be_notebook(file, folder_.read(file, header_bytes_max))) return object;
+    object.language = to_upper(model::notebook_language({is_jupyter ? clean_text(read(object), "") : "", {file}}));
+  } catch (const Error&) {
+    return object;  // What cannot be read as a notebook is still a file.
+  }
+  object.object_type = "NOTEBOOK";
+  object.path = without_extension(object.path);
+  return object;
+}
+
+// More than one only if files were put there by other means, or a crash came between two steps of `store`.
+std::vector<WorkspaceObject> Workspace::objects_named(const fs::path& path) const {
+  std::vector<WorkspaceObject> objects;
+  for (const std::string_view suffix : {"", ".py", ".sql", ".ipynb", ".scala", ".r", ".R"}) {
+    const fs::path file = with_suffix(path, suffix);
+    const std::optional<ConfinedFolder::Entry> entry = folder_.find(file);
+    if (!entry) continue;
+    if (WorkspaceObject object = object_at(file, *entry); object.path == folder_.shown(path))
+      objects.push_back(std::move(object));
   }
   return objects;
+}
+
+void Workspace::refuse_unless_folders(const fs::path& path) const {
+  fs::path reached;
+  for (const fs::path& name : path) {
+    const std::vector<WorkspaceObject> objects = objects_named(reached /= name);
+    if (objects.empty()) return;
+    if (objects.front().object_type != "DIRECTORY") throw taken(objects.front(), "the path needs a folder there");
+  }
+}
+
+WorkspaceObject Workspace::store(std::string_view path, std::string_view extension, std::string_view bytes,
+                                 bool overwrite) const {
+  const fs::path inner = inner_path(path);
+  if (inner.empty() || path.ends_with('/')) {
+    throw UsageError("INVALID_PATH", fmt::format("'{}' is a folder", path), {},
+                     "add the name that the file is to have there");
+  }
+  const Descriptor lock = folder_.lock();
+  refuse_unless_folders(inner.parent_path());
+  const std::vector<WorkspaceObject> replaced = objects_named(inner);
+  if (!replaced.empty() && replaced.front().object_type == "DIRECTORY")
+    throw taken(replaced.front(), "add the name that the file is to have there");
+  if (!replaced.empty() && !overwrite) throw taken(replaced.front());
+  const fs::path file = with_suffix(inner, extension);
+  if (const auto entry = folder_.find(file); entry && std::ranges::count(replaced, file, &WorkspaceObject::file) == 0) {
+    throw taken(object_at(file, *entry),
+                fmt::format("both would be kept as {}, so delete it or choose another name", entry->name));
+  }
+  folder_.write(file, bytes, true);
+  for (const WorkspaceObject& old : replaced) {
+    if (old.file != file) folder_.remove(old.file, false);
+  }
+  return object_at(file, folder_.open(file).entry);
 }
 
 }  // namespace rowcall::bundle

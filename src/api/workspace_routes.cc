@@ -1,0 +1,132 @@
+// Notebooks and files under /Workspace.
+#include <fmt/format.h>
+
+#include "api/routes.h"
+#include "base/secrecy.h"
+#include "bundle/paths.h"
+#include "bundle/workspace.h"
+#include "model/notebook_formats.h"
+
+namespace rowcall::api {
+namespace {
+
+using bundle::WorkspaceObject;
+
+bundle::Workspace workspace_of(const Call& call) {
+  return bundle::Workspace(call.site.service.home().workspace_folder());
+}
+
+// As on Databricks, the answer has the /Workspace prefix only if the request had.
+Json object_json(const WorkspaceObject& object, const std::string& asked) {
+  const auto has_prefix = [](const std::string& path) { return (path + "/").starts_with("/Workspace/"); };
+  const std::string bare = "/" / fs::path(object.path.substr(std::string_view("/Workspace").size()));
+  constexpr std::uint64_t id_max = std::uint64_t{1} << 52;  // JavaScript reads these exactly.
+  const std::uint64_t id = stable_hash(object.path) % id_max;
+  Json json{{"path", has_prefix(asked) || has_prefix(bare) ? object.path : bare},
+            {"object_type", object.object_type},
+            {"object_id", id},
+            {"resource_id", std::to_string(id)}};
+  if (object.object_type == "DIRECTORY") return json;
+  if (!object.language.empty()) json["language"] = object.language;
+  json["size"] = object.size;
+  json["modified_at"] = object.modified_time;
+  return json;
+}
+
+std::string format_of(const Input& input) {
+  std::string format = input["format"].choice({"SOURCE", "AUTO", "JUPYTER", "RAW", "HTML", "DBC", "R_MARKDOWN"});
+  if (format == "HTML" || format == "DBC" || format == "R_MARKDOWN")
+    throw not_implemented(fmt::format("the notebook format {}", format));
+  return format;
+}
+
+Response import_content(const Call& call, const Input& input, std::string bytes) {
+  const bundle::Workspace workspace = workspace_of(call);
+  const std::string path = input["path"].text();
+  const std::string format = format_of(input);
+  const bool overwrite = input["overwrite"].flag();
+  WorkspaceObject object;
+  if (format == "AUTO") {
+    object = workspace.put(path, std::move(bytes), overwrite);
+  } else if (format == "RAW") {
+    object = workspace.put_file(path, bytes, overwrite);
+  } else if (format == "JUPYTER") {
+    object = workspace.put_notebook(path, std::move(bytes), ".ipynb", overwrite);
+  } else {
+    if (!input["language"]) throw input["language"].refuse("is missing, and the format SOURCE needs it");
+    const std::string language = to_lower(input["language"].choice({"PYTHON", "SQL", "SCALA", "R"}));
+    object = workspace.put_notebook(path, std::move(bytes), model::source_extension(language), overwrite);
+  }
+  return Json{{"object_id", object_json(object, path)["object_id"]}};
+}
+
+Response import_object(const Call& call) {
+  const TextMap& form = call.request.form;
+  if (form.empty()) {
+    std::optional<std::string> bytes = from_base64(call.input["content"].text_or(""));
+    if (!bytes) throw call.input["content"].refuse("is not base64");
+    return import_content(call, call.input, *std::move(bytes));
+  }
+  model::Node fields{.kind = model::Node::Kind::map};
+  for (const char* name : {"path", "format", "language", "overwrite"}) {
+    if (form.contains(name)) fields.member(name).set_value(model::Node::of_text(form.at(name)));
+  }
+  if (!form.contains("content")) throw invalid("'content' is missing");
+  return import_content(call, Input(fields), form.at("content"));
+}
+
+Response export_object(const Call& call) {
+  const bundle::Workspace workspace = workspace_of(call);
+  const std::string format = format_of(call.input);
+  const WorkspaceObject object = workspace.get(call.input["path"].text());
+  if (object.object_type == "DIRECTORY") throw not_implemented("exporting a folder");
+  if (object.object_type == "FILE" && format == "JUPYTER") throw invalid(object.path + " is not a notebook");
+  std::string bytes = workspace.read(object);
+  std::string extension = bundle::extension_of(object.file);
+  if (object.object_type == "NOTEBOOK" && format == (extension == ".ipynb" ? "SOURCE" : "JUPYTER")) {
+    const model::Code notebook{clean_text(std::move(bytes), object.path), {object.file}};
+    bytes = format == "SOURCE" ? model::to_source_format(notebook) : model::to_jupyter_format(notebook);
+    extension = format == "SOURCE" ? model::source_extension(to_lower(object.language)) : ".ipynb";
+  }
+  if (call.input["direct_download"].flag()) return {std::move(bytes), "application/octet-stream"};
+  return Json{{"content", to_base64(bytes)}, {"file_type", extension.erase(0, 1)}};
+}
+
+Response list_objects(const Call& call) {
+  const std::string path = call.input["path"].text();
+  const Millis since = call.input["notebooks_modified_after"].maybe_integer().value_or(0);
+  Json objects = Json::array();
+  for (const WorkspaceObject& object : workspace_of(call).list(path)) {
+    if (object.object_type != "NOTEBOOK" || object.modified_time >= since) objects.push_back(object_json(object, path));
+  }
+  return Json{{"objects", std::move(objects)}};
+}
+
+Response get_status(const Call& call) {
+  const std::string path = call.input["path"].text();
+  return object_json(workspace_of(call).get(path), path);
+}
+
+Response make_folders(const Call& call) {
+  workspace_of(call).make_folders(call.input["path"].text());
+  return done();
+}
+
+Response delete_object(const Call& call) {
+  workspace_of(call).remove(call.input["path"].text(), call.input["recursive"].flag());
+  return done();
+}
+
+}  // namespace
+
+Routes workspace_routes() {
+  const std::string prefix = "/api/2.0/workspace";
+  return {{"POST", prefix + "/import", Access::full, import_object},
+          {"GET", prefix + "/export", Access::read, export_object},
+          {"GET", prefix + "/list", Access::read, list_objects},
+          {"GET", prefix + "/get-status", Access::read, get_status},
+          {"POST", prefix + "/mkdirs", Access::full, make_folders},
+          {"POST", prefix + "/delete", Access::full, delete_object}};
+}
+
+}  // namespace rowcall::api

@@ -1,0 +1,78 @@
+#include "model/notebook_formats.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/files.h"
+#include "base/json.h"
+#include "model/notebook.h"
+
+namespace rowcall::model {
+namespace {
+
+std::string_view comment_mark(std::string_view extension) {
+  return extension == ".sql" ? "--" : extension == ".scala" ? "//" : "#";
+}
+
+std::string with_magic(const Cell& cell) {
+  const bool takes_arguments = cell.language == "run" || cell.language == "pip" || cell.language == "fs";
+  return fmt::format("%{}{}{}", cell.language, takes_arguments ? ' ' : '\n', cell.code.text);
+}
+
+}  // namespace
+
+std::string notebook_language(const Code& notebook) {
+  const std::string extension = to_lower(fs::path(notebook.origin.file).extension().string());
+  if (extension != ".ipynb") return extension == ".py" ? "python" : extension.substr(1);
+  const std::vector<Cell> cells = parse_notebook(notebook);
+  const auto has = [&](const char* language) { return std::ranges::count(cells, language, &Cell::language) > 0; };
+  return has("sql") && !has("python") ? "sql" : "python";
+}
+
+std::string source_extension(std::string_view language) {
+  return language == "python" ? ".py" : fmt::format(".{}", language);
+}
+
+std::string notebook_header(std::string_view extension) {
+  return fmt::format("{} Databricks notebook source\n", comment_mark(extension));
+}
+
+std::string to_source_format(const Code& notebook) {
+  const std::string language = notebook_language(notebook);
+  const std::string extension = source_extension(language);
+  const std::string_view mark = comment_mark(extension);
+  std::vector<std::string> texts;
+  for (const Cell& cell : parse_notebook(notebook)) {
+    std::string& text = texts.emplace_back();
+    if (!cell.title.empty()) text = fmt::format("{} DBTITLE 1,{}\n", mark, printable(cell.title));
+    if (cell.language == language) {
+      text += cell.code.text + "\n";
+      continue;
+    }
+    for (const std::string& line : split(with_magic(cell), '\n'))
+      text += fmt::format("{} MAGIC{}{}\n", mark, line.empty() ? "" : " ", line);
+  }
+  return notebook_header(extension) + join(texts, fmt::format("\n{} COMMAND ----------\n\n", mark));
+}
+
+std::string to_jupyter_format(const Code& notebook) {
+  const std::string language = notebook_language(notebook);
+  Json cells = Json::array();
+  for (const Cell& cell : parse_notebook(notebook)) {
+    const bool is_code = cell.language != "md";
+    Json& json =
+        cells.emplace_back(Json{{"cell_type", is_code ? "code" : "markdown"},
+                                {"metadata", {{"application/vnd.databricks.v1+cell", {{"title", cell.title}}}}},
+                                {"source", is_code && cell.language != language ? with_magic(cell) : cell.code.text}});
+    if (is_code) json.update({{"execution_count", nullptr}, {"outputs", Json::array()}});
+  }
+  return to_text({{"cells", std::move(cells)},
+                  {"metadata",
+                   {{"application/vnd.databricks.v1+notebook", {{"language", language}}},
+                    {"language_info", {{"name", language}}}}},
+                  {"nbformat", 4},
+                  {"nbformat_minor", 0}});
+}
+
+}  // namespace rowcall::model
