@@ -133,3 +133,7 @@ def test_catalogs_schemas_and_tables(w):
 def test_the_workspace_and_its_warehouse(w):
     assert w.get_workspace_id() == 0
     assert w.warehouses.start("an-id-from-a-script").result().state == sql.State.RUNNING
+    mine = w.warehouses.create(name="mine", cluster_size="Small").result()
+    assert (mine.name, w.warehouses.stop(mine.id).result().state) == ("mine", sql.State.STOPPED)
+    w.warehouses.delete(mine.id)
+    assert [warehouse.id for warehouse in w.warehouses.list()] == ["default", "an-id-from-a-script"]

@@ -111,6 +111,10 @@ def test_a_bad_request_names_its_fault(server):
     assert server.call("POST", f"{JOBS}/create", 400, data=b'{"name": "\xff"}')["error_code"] == "MALFORMED_REQUEST"
 
 
+def test_a_long_path_is_answered(server):
+    assert [server.request("GET", "/api/" + "x/" * size).status_code for size in (4000, 5000)] == [501, 414]
+
+
 def test_an_error_never_holds_a_phrase_that_makes_the_sdk_retry(server):
     assert "Unexpected error" not in server.post(f"{JOBS}/run-now", 400, job_id="Unexpected error")["message"]
 

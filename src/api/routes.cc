@@ -25,8 +25,9 @@ std::string Call::base_url() const {
 const Routes& all_routes() {
   static const Routes routes = [] {
     Routes all;
-    for (const auto part : {identity_routes, job_routes, run_routes, query_routes, statement_routes, catalog_routes,
-                            workspace_routes, volume_routes, loop_routes, preview_routes, operation_routes}) {
+    for (const auto part :
+         {identity_routes, job_routes, run_routes, query_routes, statement_routes, warehouse_routes, catalog_routes,
+          workspace_routes, volume_routes, loop_routes, preview_routes, operation_routes}) {
       std::ranges::move(part(), std::back_inserter(all));
     }
     return all;

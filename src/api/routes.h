@@ -46,6 +46,7 @@ Routes job_routes();
 Routes run_routes();
 Routes query_routes();
 Routes statement_routes();
+Routes warehouse_routes();
 Routes catalog_routes();
 Routes workspace_routes();
 Routes volume_routes();

@@ -16,6 +16,10 @@ bool is_job_run(store::Id id) { return id < store::attempt_run_id(0); }
 Json with_links(const Call& call, Json run) {
   run["creator_user_name"] = call.site.user_name;
   run["run_page_url"] = fmt::format("{}/runs/{}", call.base_url(), run["job_run_id"].get<store::Id>());
+  for (const char* list : {"tasks", "iterations"}) {
+    if (!run.contains(list)) continue;
+    for (Json& task : run[list]) task["run_page_url"] = run["run_page_url"];
+  }
   return run;
 }
 

@@ -1,4 +1,4 @@
-// Statement execution, and the one warehouse.
+// Statement execution.
 #include <fmt/format.h>
 
 #include "api/column_types.h"
@@ -113,27 +113,6 @@ Response cancel(const Call& call) {
   return done();
 }
 
-// Any id names the embedded warehouse, as it does in a job, so that scripts keep theirs.
-Json warehouse_json(const Call& call) {
-  return {{"id", call.path.contains("id") ? call.path.at("id") : "default"},
-          {"name", "Embedded warehouse"},
-          {"state", "RUNNING"},
-          {"warehouse_type", "PRO"},
-          {"num_clusters", 1},
-          {"auto_stop_mins", 0},
-          {"creator_name", call.site.user_name},
-          {"health", {{"status", "HEALTHY"}}}};
-}
-
-Response list_warehouses(const Call& call) { return Json{{"warehouses", Json::array({warehouse_json(call)})}}; }
-
-Response get_warehouse(const Call& call) { return warehouse_json(call); }
-
-Response start_warehouse(const Call& call) {
-  call.site.service.warehouse();
-  return done();
-}
-
 }  // namespace
 
 Routes statement_routes() {
@@ -141,10 +120,7 @@ Routes statement_routes() {
           {"POST", "/api/2.0/sql/statements/", Access::full, execute},
           {"GET", "/api/2.0/sql/statements/{id}", Access::full, get_statement},
           {"GET", "/api/2.0/sql/statements/{id}/result/chunks/{index}", Access::full, get_chunk},
-          {"POST", "/api/2.0/sql/statements/{id}/cancel", Access::full, cancel},
-          {"GET", "/api/2.0/sql/warehouses", Access::read, list_warehouses},
-          {"GET", "/api/2.0/sql/warehouses/{id}", Access::read, get_warehouse},
-          {"POST", "/api/2.0/sql/warehouses/{id}/start", Access::full, start_warehouse}};
+          {"POST", "/api/2.0/sql/statements/{id}/cancel", Access::full, cancel}};
 }
 
 }  // namespace rowcall::api

@@ -26,7 +26,7 @@ void Coordinator::start_child(LiveRun& parent, const engine::StartAttempt& start
   if (!child) {
     child_id = create({.job_id = job_id,
                        .definition_id = above.definition_id,
-                       .origin = above.origin,
+                       .origin = {above.origin.folder, above.origin.job, above.origin.target, above.origin.variables},
                        .request = request,
                        .parent_run_id = above.id,
                        .parent_attempt_id = launch.attempt_id},

@@ -47,8 +47,7 @@ JobVersion JobFinder::load(bundle::Request request) {
 JobVersion JobFinder::current_version(const store::RunRecord& run, const TextMap& parameters) {
   bundle::Request request{.parameters = run.request.parameters, .strict = run.request.strict};
   request.parameters.insert(parameters.begin(), parameters.end());
-  if (!run.origin.settings.empty() && !run.parent_run_id)
-    return load_submitted(run.origin.settings, run.job_id, request);
+  if (!run.origin.settings.empty()) return load_submitted(run.origin.settings, run.job_id, request);
   if (auto version = reload(run.origin, run.job_id, request)) return std::move(*version);
   const auto saved = store()->find_job(run.job_id);
   if (saved && (saved->kind != store::JobKind::seen || run.origin.folder.empty())) return load_saved(*saved, request);

@@ -104,7 +104,7 @@ std::string_view iteration_state_name(const engine::Progress& progress) {
 
 Json run_summary(const store::RunRecord& run, bool home_has_owner) {
   const engine::RunState& state = run.state;
-  const bool is_submitted = !run.origin.settings.empty() && !run.parent_run_id;
+  const bool is_submitted = !run.origin.settings.empty();
   Json json{{"run_id", run.id},
             {"job_id", run.job_id},
             {"job_run_id", run.id},
@@ -120,6 +120,11 @@ Json run_summary(const store::RunRecord& run, bool home_has_owner) {
   add_state(json, state.state, is_winding_down ? Phase{"TERMINATING", "TERMINATING"} : phase_of(state.state, true),
             interrupted ? "The run was interrupted. Finish it with `rowcall resume`." : state.message);
   add_times(json, state.state, state.start_time, state.end_time, "run_duration");
+  if (state.state == State::waiting && !interrupted) {
+    const char* reason = "The job is at its limit of concurrent runs.";
+    json["state"]["queue_reason"] = reason;
+    json["status"]["queue_details"] = {{"code", "MAX_CONCURRENT_RUNS_REACHED"}, {"message", reason}};
+  }
   json["interrupted"] = interrupted;
   return json;
 }

@@ -59,7 +59,7 @@ std::optional<RunRecord> Store::find_run(Id id) {
 std::vector<RunRecord> Store::runs(const RunFilter& filter) {
 #define FILTERED                                                                                                \
   "id < ?2 AND coalesce((state >= 3) = ?5, 1) AND coalesce(state = ?6, 1) "                                     \
-  "AND (?7 IS NULL OR (parent_run_id IS NULL AND origin ->> 'settings' != '') = ?7) "                           \
+  "AND (?7 IS NULL OR (origin ->> 'settings' != '') = ?7) "                                                     \
   "AND (NOT ?8 OR parent_run_id IS NULL) AND coalesce(start_time >= ?9, 1) AND coalesce(start_time <= ?10, 1) " \
   "ORDER BY id DESC LIMIT ?3 OFFSET ?4"
   // Three statements, so that each has its index.

@@ -1,0 +1,99 @@
+// Warehouses. Every id stands for the embedded one, as in a job. A script may still create, stop and delete its own:
+// they are kept as names with a state, which has no effect on SQL.
+#include <fmt/format.h>
+
+#include "api/routes.h"
+#include "base/secrecy.h"
+
+namespace rowcall::api {
+namespace {
+
+constexpr std::string_view setting_name = "warehouses";
+
+// The fields that have been set, by id.
+Json stored_warehouses(store::Store& store) {
+  return parse_json(store.setting(setting_name).value_or(R"({"default":{}})"));
+}
+
+Json warehouse_json(const Call& call, const std::string& id, const Json& stored) {
+  Json json{{"id", id},
+            {"name", "Embedded warehouse"},
+            {"state", "RUNNING"},
+            {"warehouse_type", "PRO"},
+            {"num_clusters", 1},
+            {"auto_stop_mins", 0},
+            {"creator_name", call.site.user_name},
+            {"health", {{"status", "HEALTHY"}}}};
+  json.update(stored.value(id, Json::object()));
+  return json;
+}
+
+void change(const Call& call, const std::string& id, const Json& fields) {
+  call.site.service.write([&](store::Store& store) {
+    Json stored = stored_warehouses(store);
+    constexpr std::size_t warehouses_max = 1000;
+    if (!stored.contains(id) && stored.size() >= warehouses_max)
+      throw invalid(fmt::format("there are {} warehouses, which is the limit", warehouses_max));
+    stored[id].update(fields);
+    store.set_setting(setting_name, to_text(stored));
+  });
+}
+
+Json given_fields(const Input& input) {
+  Json fields{{"state", "RUNNING"}};
+  for (const char* name : {"name", "cluster_size", "warehouse_type"}) {
+    if (input[name]) fields[name] = input[name].text();
+  }
+  for (const char* name : {"auto_stop_mins", "min_num_clusters", "max_num_clusters"}) {
+    if (input[name]) fields[name] = input[name].integer();
+  }
+  return fields;
+}
+
+Response list_warehouses(const Call& call) {
+  Json list = Json::array();
+  call.site.read([&](store::Store& store) {
+    const Json stored = stored_warehouses(store);
+    for (const auto& [id, fields] : stored.items()) {
+      if (fields.value("state", "") != "DELETED") list.push_back(warehouse_json(call, id, stored));
+    }
+  });
+  return Json{{"warehouses", std::move(list)}};
+}
+
+Response get_warehouse(const Call& call) {
+  Json json;
+  call.site.read(
+      [&](store::Store& store) { json = warehouse_json(call, call.path.at("id"), stored_warehouses(store)); });
+  return json;
+}
+
+Response create_warehouse(const Call& call) {
+  const std::string id = random_hex(8);
+  change(call, id, given_fields(call.input));
+  return Json{{"id", id}};
+}
+
+Response start_or_edit(const Call& call) {
+  change(call, call.path.at("id"), given_fields(call.input));
+  return done();
+}
+
+Response stop_or_delete(const Call& call) {
+  change(call, call.path.at("id"), {{"state", call.request.method == "DELETE" ? "DELETED" : "STOPPED"}});
+  return done();
+}
+
+}  // namespace
+
+Routes warehouse_routes() {
+  return {{"GET", "/api/2.0/sql/warehouses", Access::read, list_warehouses},
+          {"POST", "/api/2.0/sql/warehouses", Access::full, create_warehouse},
+          {"GET", "/api/2.0/sql/warehouses/{id}", Access::read, get_warehouse},
+          {"DELETE", "/api/2.0/sql/warehouses/{id}", Access::full, stop_or_delete},
+          {"POST", "/api/2.0/sql/warehouses/{id}/start", Access::full, start_or_edit},
+          {"POST", "/api/2.0/sql/warehouses/{id}/edit", Access::full, start_or_edit},
+          {"POST", "/api/2.0/sql/warehouses/{id}/stop", Access::full, stop_or_delete}};
+}
+
+}  // namespace rowcall::api
