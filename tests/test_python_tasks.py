@@ -207,3 +207,11 @@ def test_a_workers_children_get_default_signals(rowcall):
     [status] = printed(rowcall, script_task(rowcall.write("work.py", source)))
     # The C library keeps two signals above these for itself.
     assert [int(mask, 16) % 2**31 for mask in status.split()[1::2]] == [0, 0]
+
+
+def test_attempts_wait_when_descriptors_are_scarce(rowcall):
+    nested = notebook_task("n", rowcall.notebook("n.py", "import time; time.sleep(0.02)"))
+    job = rowcall.job([loop(list(range(60)), nested, concurrency=60)])
+    run = rowcall.json("run", job, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100)))
+    assert [iteration["state"] for iteration in rowcall.iterations(run)] == ["SUCCESS"] * 60
+    assert "only 4 in Python at once" in str(run["warnings"])

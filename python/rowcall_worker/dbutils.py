@@ -1,8 +1,9 @@
 """`dbutils`. The owner holds the widgets and task values, so that SQL cells share them."""
 
+import binascii
 import json
 from collections.abc import Iterable
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from rowcall_worker import link
 
@@ -111,11 +112,39 @@ class _Notebook(_Utility):
         raise NotebookExit(str(value).encode(errors="backslashreplace").decode())
 
 
+class SecretScope(NamedTuple):
+    name: str
+
+    def getName(self) -> str:
+        return self.name
+
+
+class SecretMetadata(NamedTuple):
+    key: str
+
+
+class _Secrets(_Utility):
+    _name = "dbutils.secrets"
+
+    def get(self, scope: str, key: str) -> str:
+        return self.getBytes(scope, key).decode(errors="replace")
+
+    def getBytes(self, scope: str, key: str) -> bytes:
+        return binascii.a2b_base64(link.request("secret.get", scope=_text(scope, "scope"), key=_text(key, "key")))
+
+    def listScopes(self) -> list[SecretScope]:
+        return [SecretScope(name) for name in link.request("secret.scopes")]
+
+    def list(self, scope: str) -> list[SecretMetadata]:
+        return [SecretMetadata(key) for key in link.request("secret.list", scope=_text(scope, "scope"))]
+
+
 class _DBUtils(_Utility):
     _name = "dbutils"
     widgets = _Widgets()
     jobs = _Jobs()
     notebook = _Notebook()
+    secrets = _Secrets()
 
 
 dbutils = _DBUtils()

@@ -65,5 +65,6 @@ def _keep_users_frames(first: traceback.TracebackException) -> None:
 
 def _bounded(text: str, limit: int) -> str:
     if len(text) > limit:
-        text = f"{text[: limit // 2]} [{len(text) - limit:,} characters were cut] {text[-limit // 2 :]}"
+        # The owner masks what is left of a secret next to three dots.
+        text = f"{text[: limit // 2]}... [{len(text) - limit:,} characters were cut] ...{text[-limit // 2 :]}"
     return text.encode(errors="backslashreplace").decode()

@@ -27,7 +27,7 @@ const Routes& all_routes() {
     Routes all;
     for (const auto part :
          {identity_routes, job_routes, run_routes, query_routes, statement_routes, warehouse_routes, catalog_routes,
-          workspace_routes, volume_routes, loop_routes, preview_routes, operation_routes}) {
+          workspace_routes, volume_routes, secret_routes, loop_routes, preview_routes, operation_routes}) {
       std::ranges::move(part(), std::back_inserter(all));
     }
     return all;

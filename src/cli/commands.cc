@@ -38,6 +38,12 @@ constexpr std::array commands{
     Command{"queries list", list_queries},
     Command{"workspace import", import_to_workspace},
     Command{"workspace list", list_workspace},
+    Command{"secrets put", put_secret},
+    Command{"secrets list", list_secrets},
+    Command{"secrets delete", delete_secret},
+    Command{"secrets scopes", list_secret_scopes},
+    Command{"secrets create-scope", create_secret_scope},
+    Command{"secrets delete-scope", delete_secret_scope},
     Command{"restore", restore_home},
 };
 

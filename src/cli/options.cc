@@ -221,6 +221,25 @@ void declare_home(CLI::App& app, Options& options) {
       .text("DAYS", "", options.text, "A number of days, or off to keep every run");
 }
 
+void declare_secrets(CLI::App& app, Options& options) {
+  CLI::App& secrets = *app.add_subcommand("secrets", "Keep values that notebooks read and output hides");
+  Command(secrets, options, "put", "Store a value from a prompt or standard input, without its last line end",
+          {"secrets put shop api_key", "secrets put shop certificate -f client.pem"})
+      .text("SCOPE", "", options.scope, "Its scope, which is created if need be", true)
+      .text("KEY", "", options.name, "Its key", true)
+      .text("-f,--file", "FILE", options.file, "Store exactly this file's bytes, or with - those of standard input");
+  Command(secrets, options, "list", "List keys, never values", {"secrets list", "secrets list shop"})
+      .text("SCOPE", "", options.scope, "Only those of this scope");
+  Command(secrets, options, "delete", "Delete a secret", {"secrets delete shop api_key"})
+      .text("SCOPE", "", options.scope, "Its scope", true)
+      .text("KEY", "", options.name, "Its key", true);
+  Command(secrets, options, "scopes", "List the scopes", {"secrets scopes"});
+  Command(secrets, options, "create-scope", "Create an empty scope", {"secrets create-scope shop"})
+      .text("SCOPE", "", options.scope, "Its name", true);
+  Command(secrets, options, "delete-scope", "Delete a scope with all of its secrets", {"secrets delete-scope shop"})
+      .text("SCOPE", "", options.scope, "Its name", true);
+}
+
 void declare_serving(CLI::App& app, Options& options) {
   api::Settings& server = options.server;
   Command(app, options, "serve", "Serve the REST API, and fire the saved jobs' schedules and triggers",
@@ -250,6 +269,10 @@ std::vector<std::string> commands_of(const CLI::App& app) {
 
 // For arguments that no flag or command took.
 UsageError not_understood(const CLI::App& app, const std::string& command, const std::string& argument) {
+  if (command == "rowcall secrets put") {
+    return wrong_usage(command + " takes only a scope, a key and --file",
+                       "other users can see arguments, so give the value at the prompt or on standard input");
+  }
   std::vector<std::string> known = commands_of(app);
   const bool is_flag = argument.starts_with('-');
   const char* kind = is_flag ? "flag" : known.empty() ? "extra argument" : "command";
@@ -278,6 +301,7 @@ std::variant<Options, Answer> parse_options(const std::vector<std::string>& argu
   declare_checking(app, options);
   declare_history(app, options);
   declare_home(app, options);
+  declare_secrets(app, options);
   declare_serving(app, options);
   app.footer(
       "Examples:\n  rowcall init demo && rowcall run demo\n  rowcall repair 1 --iteration 2\n  rowcall run --help");

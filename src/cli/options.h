@@ -43,6 +43,7 @@ struct Options {
 
   std::optional<std::string> text;  // SQL, or the retention's days.
   std::string name;
+  std::string scope;
   std::string file;
   std::string path;
 

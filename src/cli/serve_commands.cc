@@ -11,6 +11,7 @@
 #include "cli/text_table.h"
 #include "service/log.h"
 #include "service/tokens.h"
+#include "tasks/secrets.h"
 
 namespace rowcall::cli {
 namespace {
@@ -69,6 +70,9 @@ api::Settings server_settings(const Context& context) {
 
 int serve(const Context& context) {
   service::Service& service = *context.service;
+  const tasks::Secrets& secrets = service.runners().secrets();
+  service::filter_log([&](std::string_view json) { return secrets.redactor_or_last()->redact_json(json); });
+  const Finally unfiltering([] { service::filter_log({}); });
   tasks::Caller caller = *context.caller();
   caller.environment.erase("ROWCALL_TOKEN");  // A notebook that prints its environment must not give it away.
   api::Site site(service, server_settings(context), std::make_shared<tasks::Caller>(std::move(caller)));

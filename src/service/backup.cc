@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/confined_folder.h"
+
 namespace rowcall::service {
 namespace {
 
@@ -11,8 +13,26 @@ bool is_inside(const fs::path& path, const fs::path& folder) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
-void copy_if_present(const fs::path& from, const fs::path& to) {
-  if (fs::exists(from)) fs::copy(from, to, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+// Keeps permissions and times, and links as links. What is deleted meanwhile is left out.
+void copy_as_it_is(const fs::path& from, const fs::path& to, fs::file_status status) {
+  try {
+    if (fs::is_symlink(status)) return fs::copy_symlink(from, to);
+    if (fs::is_regular_file(status)) {
+      fs::copy_file(from, to);
+    } else if (fs::is_directory(status)) {
+      fs::create_directory(to);
+      for (const fs::directory_entry& entry : fs::directory_iterator(from)) {
+        const fs::path name = entry.path().filename();
+        if (!ConfinedFolder::is_draft(name.native())) copy_as_it_is(entry, to / name, fs::symlink_status(entry));
+      }
+    } else {
+      return;
+    }
+    fs::permissions(to, status.permissions());
+    fs::last_write_time(to, fs::last_write_time(from));
+  } catch (const fs::filesystem_error& failure) {
+    if (failure.code() != std::errc::no_such_file_or_directory || failure.path1() != from) throw;
+  }
 }
 
 void make_whole(const fs::path& target, const fs::path& source, const std::function<void(const Home&)>& fill) {
@@ -44,9 +64,15 @@ void make_whole(const fs::path& target, const fs::path& source, const std::funct
 }  // namespace
 
 void back_up(Service& service, const fs::path& folder) {
+  if (is_inside(folder, service.home().volumes_folder()))
+    throw UsageError("INVALID_PATH", "a copy cannot lie inside what it copies", {folder.string()});
   make_whole(folder, service.home().folder(), [&](const Home& copy) {
     service.snapshot(copy);
-    copy_if_present(service.home().workspace_folder(), copy.workspace_folder());
+    // One of these may itself be a link to another disk.
+    for (const auto part : {&Home::workspace_folder, &Home::volumes_folder, &Home::secrets_folder}) {
+      const fs::path from = (service.home().*part)();
+      copy_as_it_is(from, (copy.*part)(), fs::status(from));
+    }
   });
 }
 
@@ -56,7 +82,8 @@ void restore(const fs::path& backup, const Home& home) {
     throw UsageError("NOT_A_BACKUP", "this folder holds no run store", {backup.string()});
   if (source.has_owner()) throw UsageError("NOT_A_BACKUP", "this folder is a home that is in use", {backup.string()});
   make_whole(home.folder(), backup, [&](const Home& copy) {
-    copy_if_present(backup, copy.folder());
+    for (const fs::directory_entry& entry : fs::directory_iterator(backup))
+      copy_as_it_is(entry, copy.folder() / entry.path().filename(), fs::symlink_status(entry));
     const store::Store check(copy.store_file());  // Refuses one that is damaged or too new.
   });
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <string>
 #include <string_view>
 
 #include "base/json.h"
@@ -10,5 +12,7 @@ enum class Level { info, warning, error };
 
 // One JSON object on one line of standard error: time, level, event and the fields. For the server, from any thread.
 void log(Level level, std::string_view event, const Json& fields = Json::object());
+// From now on the JSON of each field passes through `filter`, unless that is empty.
+void filter_log(std::function<std::string(std::string_view json)> filter);
 
 }  // namespace rowcall::service

@@ -19,7 +19,7 @@ Error stopping() { return {"SERVER_STOPPING", "the server is stopping"}; }
 Service::Service(Home home)
     : home_(std::move(home)),
       store_(home_.store_file()),
-      runners_(home_.cache_folder(), [this]() -> warehouse::Warehouse& { return warehouse(); }),
+      runners_(home_.cache_folder(), home_.secrets_folder(), [this]() -> warehouse::Warehouse& { return warehouse(); }),
       workers_(mutex_, std::bind_front(&Service::run_attempt, this), std::bind_front(&Service::finish_attempt, this)),
       coordinator_(store_, workers_),
       clock_(std::bind_front(&Service::keep_time, this)) {}

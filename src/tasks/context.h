@@ -5,6 +5,7 @@
 #include <stop_token>
 
 #include "tasks/attempt.h"
+#include "tasks/secrets.h"
 #include "tasks/transcript.h"
 #include "tasks/widgets.h"
 #include "warehouse/warehouse.h"
@@ -16,9 +17,11 @@ using WarehouseSource = std::function<warehouse::Warehouse&()>;
 // What the cells of one attempt share, whatever their language.
 class Context {
  public:
-  Context(const Attempt& attempt, Outcome& outcome, const WarehouseSource& warehouse, const std::stop_token& stop)
+  Context(const Attempt& attempt, Outcome& outcome, const WarehouseSource& warehouse, const Secrets& secrets,
+          const std::stop_token& stop)
       : attempt(attempt),
         outcome(outcome),
+        secrets(secrets),
         stop(stop),
         transcript(outcome.output),
         widgets(attempt, outcome.warnings),
@@ -40,6 +43,8 @@ class Context {
 
   const Attempt& attempt;
   Outcome& outcome;
+  const Secrets& secrets;
+  Redactor secrets_read;
   const std::stop_token& stop;
   Transcript transcript;
   Widgets widgets;

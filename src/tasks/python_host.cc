@@ -79,7 +79,7 @@ class PythonHost::Execution {
     const std::vector<model::Cell> cells = model::parse_notebook(notebook.code);
     // A failed installation should come before any cell has had an effect.
     const std::string source = notebook.sql_only ? "" : python_source(cells);
-    if (!source.empty()) host_.libraries_.interpreter(context_);
+    if (!source.empty()) interpreter();
     for (const model::Cell& cell : cells) {
       if (context_.stop.stop_requested()) throw canceled();
       context_.transcript.begin_cell({cell.language, cell.title, cell.code.text});
@@ -118,11 +118,21 @@ class PythonHost::Execution {
   }
 
  private:
+  // An installation has a worker too, so the slot comes first.
+  Interpreter interpreter() {
+    if (!slot_ && slot_.emplace(host_.slots_, context_.stop).had_to_wait()) {
+      context_.outcome.warnings.push_back(
+          fmt::format("attempts waited, since the limit on open files allows only {} in Python at once; raise `ulimit -Hn`",
+                      host_.slots_.count()));
+    }
+    return host_.libraries_.interpreter(context_);
+  }
+
   PythonProcess& process(const std::string& name, std::string_view source, const fs::path& folder) {
     if (process_) return *process_;
     name_ = name;
     const Caller& caller = *context_.attempt.caller;
-    Launch launch{host_.libraries_.interpreter(context_), host_.needs_spark(name, source), caller.folder / folder,
+    Launch launch{interpreter(), host_.needs_spark(name, source), caller.folder / folder,
                   environment_for(caller)};
     if (!context_.attempt.task->libraries.requirements.empty()) {
       // The libraries' commands.
@@ -135,6 +145,7 @@ class PythonHost::Execution {
   PythonHost& host_;
   Context& context_;
   std::string name_;
+  std::optional<WorkerSlots::Slot> slot_;
   std::optional<PythonProcess> process_;
 };
 

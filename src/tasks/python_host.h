@@ -5,6 +5,7 @@
 
 #include "tasks/libraries.h"
 #include "tasks/python_process.h"
+#include "tasks/worker_slots.h"
 
 namespace rowcall::tasks {
 
@@ -25,6 +26,7 @@ class PythonHost {
   bool needs_spark(const std::string& name, std::string_view source);
   void note_use_of_spark(const std::string& name);
 
+  WorkerSlots slots_;
   Parents parents_;
   LibraryCache libraries_;
   std::mutex mutex_;

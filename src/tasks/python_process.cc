@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "base/json_text.h"
+#include "base/secrecy.h"
 #include "tasks/arrow_wire.h"
 #include "tasks/sql_code.h"
 
@@ -57,9 +58,10 @@ class Requests {
   void answer(const std::string& kind, const Request& request) {
     try {
       if (context_ == nullptr) throw Error("INTERNAL_ERROR", "this process belongs to no attempt");
-      worker_.send("A" + to_text(kind.starts_with("widget.")  ? widget(kind, request)
-                                 : kind.starts_with("value.") ? task_value(kind, request)
-                                                              : sql(kind, request)));
+      worker_.send("A" + to_text(kind.starts_with("widget.")   ? widget(kind, request)
+                                 : kind.starts_with("value.")  ? task_value(kind, request)
+                                 : kind.starts_with("secret.") ? secret(kind, request)
+                                                               : sql(kind, request)));
     } catch (const std::exception& exception) {
       const Problem problem = problem_of(exception);
       const Problem bare{.place = problem.place, .excerpt = problem.excerpt};
@@ -113,6 +115,19 @@ class Requests {
       if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
     }
     return nullptr;
+  }
+
+  Json secret(const std::string& kind, const Request& request) {
+    const Secrets& secrets = context_->secrets;
+    if (kind == "secret.scopes") return secrets.scopes();
+    if (kind == "secret.list") {
+      Json keys = Json::array();
+      for (const ConfinedFolder::Entry& entry : secrets.list(request.at("scope"))) keys.push_back(entry.name);
+      return keys;
+    }
+    const std::string value = secrets.get(request.at("scope"), request.at("key"));
+    context_->secrets_read.add(value);
+    return to_base64(value);
   }
 
   Json sql(const std::string& kind, const Request& request) {

@@ -16,7 +16,7 @@ struct Launch {
   TextMap environment;
 };
 
-// Has a worker run code, and answers the code's requests for widgets, task values and SQL.
+// Has a worker run code, and answers the code's requests for widgets, task values, secrets and SQL.
 //
 // Only the worker starts an exchange. Its "ready" reports on the last step, and the answer is the next step.
 // Each step throws Error if it fails, after writing the traceback to the transcript.

@@ -7,8 +7,8 @@
 namespace rowcall::tasks {
 
 struct Runners::State {
-  State(fs::path cache_folder, WarehouseSource source)
-      : warehouse(std::move(source)), python(std::move(cache_folder)) {}
+  State(fs::path cache_folder, fs::path secrets_folder, WarehouseSource source)
+      : warehouse(std::move(source)), secrets(std::move(secrets_folder)), python(std::move(cache_folder)) {}
 
   void run(Context& context) {
     const model::Task& task = *context.attempt.task;
@@ -31,11 +31,12 @@ struct Runners::State {
   }
 
   WarehouseSource warehouse;
+  Secrets secrets;
   PythonHost python;
 };
 
-Runners::Runners(fs::path cache_folder, std::function<warehouse::Warehouse&()> warehouse)
-    : state_(std::make_unique<State>(std::move(cache_folder), std::move(warehouse))) {}
+Runners::Runners(fs::path cache_folder, fs::path secrets_folder, std::function<warehouse::Warehouse&()> warehouse)
+    : state_(std::make_unique<State>(std::move(cache_folder), std::move(secrets_folder), std::move(warehouse))) {}
 
 Runners::~Runners() = default;
 
@@ -50,15 +51,24 @@ void Runners::warm_up(const model::Job& job, const std::shared_ptr<const Caller>
 
 Outcome Runners::run(const Attempt& attempt, const std::stop_token& stop) {
   Outcome outcome;
-  Context context(attempt, outcome, state_->warehouse, stop);
+  Context context(attempt, outcome, state_->warehouse, state_->secrets, stop);
   try {
+    state_->secrets.redactor();  // What could not be masked must not run.
     state_->run(context);
   } catch (const std::exception& exception) {
     context.fail(problem_of(exception));
   }
   context.transcript.end_cell();
   if (outcome.error && outcome.error->place.file.empty()) outcome.error->place = attempt.task->place;
+  // The engine reads a condition's result, and other tasks read a table that is kept whole.
+  if (std::holds_alternative<model::ConditionTask>(attempt.task->action) && !outcome.error) return outcome;
+  const std::shared_ptr<const Redactor> of_home = state_->secrets.redactor_or_last();
+  // In one pass, since masking a short value first could break up a long one that holds it.
+  if (!context.secrets_read.empty()) context.secrets_read.add(*of_home);
+  (context.secrets_read.empty() ? *of_home : context.secrets_read).redact(outcome, !attempt.keeps_all_rows);
   return outcome;
 }
+
+const Secrets& Runners::secrets() const { return state_->secrets; }
 
 }  // namespace rowcall::tasks

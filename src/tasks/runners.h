@@ -9,11 +9,13 @@
 
 namespace rowcall::tasks {
 
+class Secrets;
+
 // Runs an attempt of any task type on the calling thread. Safe to use from many threads.
 class Runners {
  public:
   // `cache_folder` holds installed libraries. `warehouse` is called only by attempts that run SQL.
-  Runners(fs::path cache_folder, std::function<warehouse::Warehouse&()> warehouse);
+  Runners(fs::path cache_folder, fs::path secrets_folder, std::function<warehouse::Warehouse&()> warehouse);
   // Ends every Python process.
   ~Runners();
 
@@ -21,8 +23,10 @@ class Runners {
   void warm_up(const model::Job& job, const std::shared_ptr<const Caller>& caller);
 
   // Never throws. A stop request ends the query or the whole process group promptly; the outcome then has an
-  // error with code CANCELED, and the output so far.
+  // error with code CANCELED, and the output so far. Secrets in it are masked.
   Outcome run(const Attempt& attempt, const std::stop_token& stop);
+
+  const Secrets& secrets() const;
 
  private:
   struct State;

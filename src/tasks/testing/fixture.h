@@ -22,7 +22,8 @@ class RunnersFixture : public testing::Test {
   std::shared_ptr<Caller> caller = std::make_shared<Caller>(scratch.path(), TextMap{{"PATH", "/usr/bin:/bin"}});
   std::once_flag opening;
   std::optional<warehouse::Warehouse> opened;
-  std::optional<Runners> runners{std::in_place, scratch.path() / "cache", [this]() -> warehouse::Warehouse& {
+  std::optional<Runners> runners{std::in_place, scratch.path() / "cache", scratch.path() / "secrets",
+                                 [this]() -> warehouse::Warehouse& {
                                    std::call_once(opening, [this] { opened.emplace(scratch.path() / "warehouse"); });
                                    return *opened;
                                  }};
