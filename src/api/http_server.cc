@@ -1,16 +1,12 @@
 #include "api/http_server.h"
 
-#define CPPHTTPLIB_OPENSSL_SUPPORT
-#define CPPHTTPLIB_LISTEN_BACKLOG 512
-// How often an idle connection looks whether the server is stopping. The usual 10 ms is costly with many clients.
-#define CPPHTTPLIB_KEEPALIVE_TIMEOUT_CHECK_INTERVAL_USECOND 250000
 #include <fmt/format.h>
-#include <httplib.h>
 
 #include "api/access.h"
 #include "api/deadlines.h"
 #include "api/gateway.h"
 #include "base/finally.h"
+#include "service/http_library.h"
 
 namespace rowcall::api {
 namespace {

@@ -1,10 +1,10 @@
 // The Jobs API's jobs.
 #include <algorithm>
-#include <array>
 
 #include "api/job_settings.h"
 #include "api/routes.h"
 #include "service/existing.h"
+#include "service/saved_jobs.h"
 
 namespace rowcall::api {
 namespace {
@@ -25,30 +25,37 @@ void save(Site& site, store::JobRecord job, const std::string& settings) {
   const Json name = parse_json(settings).value("name", Json("Untitled"));
   job.name = name.is_string() ? name.get<std::string>() : name.dump();
   job.kind = store::JobKind::settings;
-  job.origin = {job.origin.folder};
+  job.origin = {.folder = job.origin.folder, .target = job.origin.target};
   job.definition_id = 0;
   job.settings = settings;
-  site.service.write([&](store::Store& store) { store.save_job(job, now_ms()); });
+  service::save_jobs(site.service, {job}, {}, now_ms());
 }
 
-Json job_json(const Call& call, const store::JobRecord& job, bool with_tasks) {
-  constexpr std::array sources{"FILES", "API", "DEPLOYMENT"};
-  return {{"job_id", job.id},
-          {"creator_user_name", call.site.user_name},
-          {"run_as_user_name", call.site.user_name},
-          {"created_time", job.create_time},
-          {"updated_time", job.update_time},
-          {"source", sources.at(static_cast<int>(job.kind))},
-          {"settings", shown_settings(job.settings, with_tasks)}};
+Json job_json(const Call& call, store::Store& store, const store::JobRecord& job, bool with_tasks) {
+  Json json{{"job_id", job.id},
+            {"creator_user_name", call.site.user_name},
+            {"run_as_user_name", call.site.user_name},
+            {"created_time", job.create_time},
+            {"updated_time", job.update_time},
+            {"source", service::source_name(job.kind)},
+            {"settings", shown_settings(job.settings, with_tasks)}};
+  json.update(service::trigger_status(store, job.id).json());
+  return json;
 }
 
 Response create_job(const Call& call) {
+  const std::scoped_lock editing(call.site.service.job_edits);
   const model::JobId id = service::new_job_id();
   save(call.site, {id}, to_json(call.input.object()));
   return Json{{"job_id", id}};
 }
 
-Response get_job(const Call& call) { return job_json(call, requested_job(call), true); }
+Response get_job(const Call& call) {
+  const model::JobId id = call.input["job_id"].integer();
+  Json json;
+  call.site.read([&](store::Store& store) { json = job_json(call, store, service::existing_job(store, id), true); });
+  return json;
+}
 
 Response list_jobs(const Call& call) {
   const Page page(call.input, call.input["limit"].maybe_integer(1, 100).value_or(20));
@@ -57,19 +64,19 @@ Response list_jobs(const Call& call) {
   const bool with_tasks = call.input["expand_tasks"].flag();
   std::vector<Json> jobs;
   call.site.read([&](store::Store& store) {
-    for (const store::JobRecord& job : store.jobs(filter)) jobs.push_back(job_json(call, job, with_tasks));
+    for (const store::JobRecord& job : store.jobs(filter)) jobs.push_back(job_json(call, store, job, with_tasks));
   });
   return page.with("jobs", std::move(jobs));
 }
 
 Response reset_job(const Call& call) {
-  const std::scoped_lock editing(call.site.job_edits);
+  const std::scoped_lock editing(call.site.service.job_edits);
   save(call.site, requested_job(call), to_json(call.input["new_settings"].object()));
   return done();
 }
 
 Response update_job(const Call& call) {
-  const std::scoped_lock editing(call.site.job_edits);
+  const std::scoped_lock editing(call.site.service.job_edits);
   const store::JobRecord job = requested_job(call);
   save(call.site, job,
        updated_settings(job.settings, call.input["new_settings"], call.input["fields_to_remove"].texts()));
@@ -78,13 +85,11 @@ Response update_job(const Call& call) {
 
 // As on Databricks, its runs are cancelled. Unlike there, their history stays.
 Response delete_job(const Call& call) {
-  const std::scoped_lock editing(call.site.job_edits);
+  const std::scoped_lock editing(call.site.service.job_edits);
   const model::JobId id = requested_job(call).id;
   std::vector<store::RunRecord> active;
-  call.site.service.write([&](store::Store& store) {
-    store.delete_job(id);
-    active = store.runs({.job_id = id, .has_ended = false});
-  });
+  service::save_jobs(call.site.service, {}, {id}, now_ms());
+  call.site.peek([&](store::Store& store) { active = store.runs({.job_id = id, .has_ended = false}); });
   for (const store::RunRecord& run : active) call.site.service.cancel(run.id, call.site.caller);
   return done();
 }

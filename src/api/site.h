@@ -31,7 +31,6 @@ class Site {
   const service::Service::Caller caller;  // Of every run that the server starts.
   const std::string user_name;
   std::stop_source stopping;
-  std::mutex job_edits;  // Held from reading a job to saving it.
   Statements statements;
   SearchCache searches;
   RequestCounts requests;

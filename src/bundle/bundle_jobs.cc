@@ -28,6 +28,7 @@ Node look_up(const Node& lookup, const Node& jobs, const JobIds& ids, HomeObject
     return Node::of_gap(problem, lookup.spot);
   }
   if (kind->key == "warehouse") return Node::of_text("default", kind->spot);
+  if (kind->key == "notification_destination") return Node::of_text(kind->text, kind->spot);
   if (kind->key == "query") {
     if (const auto query = home.find_query(kind->text)) return Node::of_text(query->id, kind->spot);
   } else if (kind->key == "job") {
@@ -77,22 +78,47 @@ void resolve_with_children(std::vector<Node*>& wanted, const std::map<model::Job
   }
 }
 
+std::string identity_of(const Configuration& configuration) {
+  const Node& name = configuration.root["bundle"]["name"];
+  return fmt::format("bundle\n{}\n{}", name.is_scalar() ? name.text : configuration.file.string(),
+                     configuration.target);
+}
+
+void read_sync(Configuration& configuration, Contents& contents, model::Report& report) {
+  model::Fields fields(report);
+  Node* sync = fields.map(configuration.root.find("sync"));
+  const auto read = [&](const char* name) {
+    Contents::Patterns patterns;
+    for (Node& entry : fields.elements(sync != nullptr ? sync->find(name) : nullptr)) {
+      if (fields.text(&entry) != nullptr) patterns.emplace_back(folder_of(entry, configuration.folder()), entry.text);
+    }
+    return patterns;
+  };
+  if (sync != nullptr) fields.check_names(*sync, {"paths", "include", "exclude"});
+  contents.include = read("include");
+  contents.exclude = read("exclude");
+  for (const auto& [folder, path] : read("paths")) contents.synced.push_back(tidy(folder / path));
+  if (contents.synced.empty()) contents.synced.push_back(configuration.folder());
+}
+
 }  // namespace
 
+model::JobId job_id_in(std::string_view bundle_identity, std::string_view key) {
+  return job_id_of(fmt::format("{}\n{}", bundle_identity, key));
+}
+
 JobIds job_ids(const Configuration& configuration) {
-  const Node& name = configuration.root["bundle"]["name"];
-  const std::string bundle = name.is_scalar() ? name.text : configuration.file.string();
+  const std::string identity = identity_of(configuration);
   const Node& jobs = configuration.root["resources"]["jobs"];
   JobIds ids;
   if (!jobs.is_map()) return ids;
-  for (const Node& job : jobs.children) {
-    ids[job.key] = job_id_of(fmt::format("bundle\n{}\n{}\n{}", bundle, configuration.target, job.key));
-  }
+  for (const Node& job : jobs.children) ids[job.key] = job_id_in(identity, job.key);
   return ids;
 }
 
 model::JobSet read_jobs(Configuration& configuration, const std::vector<std::string>& keys, bool checks_every_variable,
-                        const LoopPolicies& policies, HomeObjects& home, model::Report& report) {
+                        const LoopPolicies& policies, HomeObjects& home, Contents& contents, model::Report& report) {
+  contents.identity = identity_of(configuration);
   const JobIds ids = job_ids(configuration);
   Node facts = gather_facts(configuration);
   Node& root = configuration.root;
@@ -117,7 +143,7 @@ model::JobSet read_jobs(Configuration& configuration, const std::vector<std::str
 
   Substitution substitution(
       root, facts, [&](const Node& lookup) { return look_up(lookup, settings, ids, home, report); }, report);
-  for (const char* section : {"bundle", "presets", "artifacts"}) {
+  for (const char* section : {"bundle", "presets", "artifacts", "sync"}) {
     if (Node* found = root.find(section)) substitution.resolve(*found);
   }
   for (Node& variable : variables) {
@@ -130,6 +156,11 @@ model::JobSet read_jobs(Configuration& configuration, const std::vector<std::str
 
   layout.deployed_path = tidy(root_path.text + "/files");
   layout.artifacts = read_artifacts(configuration, report);
+  contents.name = root["bundle"]["name"].text;
+  contents.files_folder = layout.files_folder;
+  contents.deployed_path = layout.deployed_path;
+  contents.artifacts = layout.artifacts;
+  read_sync(configuration, contents, report);
   const Presets presets(root, report);
   JobSurroundings surroundings(std::move(layout), home, report);
   model::JobSet jobs;
@@ -137,6 +168,9 @@ model::JobSet read_jobs(Configuration& configuration, const std::vector<std::str
     merge_job_lists(*each, report);
     presets.apply(*each);
     model::Job job = model::read_job(*each, surroundings, report);
+    surroundings.spell_out_paths(*each);
+    job.settings_json = to_json(*each);
+    contents.uses_git |= each->find("git_source") != nullptr;
     job.key = each->key;
     job.id = ids.at(job.key);
     policies.apply(job);

@@ -11,6 +11,6 @@ std::map<std::string, model::JobId> job_ids(const Configuration& configuration);
 
 // Resolves and checks the jobs with these keys, and the jobs of the bundle that they start.
 model::JobSet read_jobs(Configuration& configuration, const std::vector<std::string>& keys, bool checks_every_variable,
-                        const LoopPolicies& policies, HomeObjects& home, model::Report& report);
+                        const LoopPolicies& policies, HomeObjects& home, Contents& contents, model::Report& report);
 
 }  // namespace rowcall::bundle

@@ -14,6 +14,12 @@ model::Node Documents::read(const fs::path& file) {
   return extension_of(file) == ".json" ? model::read_json(source, report_) : read_yaml(source, aliases_, report_);
 }
 
+std::vector<fs::path> Documents::files() const {
+  std::vector<fs::path> files;
+  std::ranges::transform(sources_, std::back_inserter(files), &model::Source::name);
+  return files;
+}
+
 std::string_view Documents::line(const Place& place) const {
   const auto found = std::ranges::find(sources_, place.file, &model::Source::name);
   return found != sources_.end() ? line_at(found->text(), place.line) : "";

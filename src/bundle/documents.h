@@ -15,6 +15,7 @@ class Documents {
 
   // JSON if the name says so, and otherwise YAML. Throws Error if the file cannot be read or parsed.
   model::Node read(const fs::path& file);
+  std::vector<fs::path> files() const;
   // Empty unless the place is in one of these files.
   std::string_view line(const Place& place) const;
 

@@ -6,6 +6,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include "bundle/manifest.h"
 #include "bundle/paths.h"
 
 namespace rowcall::bundle {
@@ -58,19 +59,9 @@ std::string origin_of(const fs::path& repository) {
   return "";
 }
 
-// Read from Git's own files, since the program may not be installed. Outside a checkout all are empty.
-void add_git_facts(Node& git, const fs::path& folder) {
-  for (const char* name : {"branch", "commit", "origin_url"}) set_text(git, name, "");
-  const std::optional<fs::path> checkout = checkout_of(folder);
-  if (!checkout) return;
-  fs::path own = *checkout / ".git";
-  if (const std::string link = content_of(own); link.starts_with("gitdir: ")) own = *checkout / link.substr(8);
-  const fs::path shared = own / content_of(own / "commondir");
-  const std::string head = content_of(own / "HEAD");
-  constexpr std::string_view on_branch = "ref: refs/heads/";
-  if (head.starts_with(on_branch)) set_text(git, "branch", head.substr(on_branch.size()));
-  set_text(git, "commit", head.starts_with("ref: ") ? commit_of(shared, head.substr(5)) : head);
-  set_text(git, "origin_url", origin_of(shared));
+std::optional<fs::path> repository_at_or_above(const fs::path& folder) {
+  if (is_folder(folder / ".git") || is_file(folder / ".git")) return folder;
+  return folder.has_relative_path() ? repository_at_or_above(folder.parent_path()) : std::nullopt;
 }
 
 }  // namespace
@@ -92,8 +83,25 @@ fs::path files_folder(const Configuration& configuration) {
 }
 
 std::optional<fs::path> checkout_of(const fs::path& folder) {
-  if (is_folder(folder / ".git") || is_file(folder / ".git")) return folder;
-  return folder.has_relative_path() ? checkout_of(folder.parent_path()) : std::nullopt;
+  const std::optional<Manifest> manifest = Manifest::find(folder);
+  return manifest ? manifest->checkout : repository_at_or_above(folder);
+}
+
+// Read from Git's own files, since the program may not be installed.
+TextMap git_facts(const fs::path& folder) {
+  if (std::optional<Manifest> manifest = Manifest::find(folder)) return std::move(manifest->git);
+  TextMap git{{"branch", ""}, {"commit", ""}, {"origin_url", ""}};
+  const std::optional<fs::path> checkout = repository_at_or_above(folder);
+  if (!checkout) return git;
+  fs::path own = *checkout / ".git";
+  if (const std::string link = content_of(own); link.starts_with("gitdir: ")) own = *checkout / link.substr(8);
+  const fs::path shared = own / content_of(own / "commondir");
+  const std::string head = content_of(own / "HEAD");
+  constexpr std::string_view on_branch = "ref: refs/heads/";
+  if (head.starts_with(on_branch)) git["branch"] = head.substr(on_branch.size());
+  git["commit"] = head.starts_with("ref: ") ? commit_of(shared, head.substr(5)) : head;
+  git["origin_url"] = origin_of(shared);
+  return git;
 }
 
 Node gather_facts(Configuration& configuration) {
@@ -102,7 +110,7 @@ Node gather_facts(Configuration& configuration) {
   set_text(bundle, "name", configuration.file.stem().string());
   set_text(bundle, "target", configuration.target);
   set_text(bundle, "environment", configuration.target);
-  add_git_facts(bundle.member("git"), configuration.folder());
+  for (const auto& [name, value] : git_facts(configuration.folder())) set_text(bundle.member("git"), name, value);
 
   Node& workspace = facts.member("workspace");
   const std::string home = "/Workspace/Users/" + user_name();
@@ -119,7 +127,7 @@ Node gather_facts(Configuration& configuration) {
 
   const fs::path files = files_folder(configuration);
   Node& written = configuration.root.member("workspace");
-  // Nothing is deployed, so code that opens a file under this path must find the original.
+  // Code that opens a file under this path must find it on this machine.
   set_text(written, "file_path", files.string());
   for (Node& path : written.children) {
     if (!path.key.ends_with("_path") || path.key == "file_path") continue;

@@ -48,6 +48,9 @@ void JobSurroundings::add_library(const model::Node& library, Library kind, mode
   const std::tuple key{library.spot.source, library.text, kind};
   auto known = libraries_.find(key);
   if (known == libraries_.end()) known = libraries_.emplace(key, find_library(library, kind)).first;
+  const std::string& line = known->second.requirements.front();
+  if (const auto [option, value] = split_option(line); path_below(layout_.files_folder, value))
+    full_paths_[&library] = kind == Library::requirement ? line : value;
   std::ranges::copy(known->second.requirements, std::back_inserter(libraries.requirements));
   std::ranges::copy(known->second.artifacts, std::back_inserter(libraries.artifacts));
 }

@@ -132,7 +132,14 @@ const JobSurroundings::Found& JobSurroundings::find(const Node& path, bool in_gi
     report_.not_portable(path.spot, "PATH_NOT_PORTABLE",
                          fmt::format("Databricks would refuse '{}', as {}", path.text, known->second.objection));
   }
+  const std::string& file = known->second.file->code.origin.file;
+  if (!path_below(home_.workspace_folder(), file)) full_paths_[&path] = file;
   return known->second;
+}
+
+void JobSurroundings::spell_out_paths(Node& settings) {
+  if (auto path = full_paths_.extract(&settings)) settings.text = std::move(path.mapped());
+  for (Node& child : settings.children) spell_out_paths(child);
 }
 
 model::Code JobSurroundings::copy(const model::Code& code) {

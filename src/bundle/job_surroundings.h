@@ -34,6 +34,9 @@ class JobSurroundings final : public model::Surroundings {
   model::JobId job(const model::Node& id) override;
   void add_library(const model::Node& library, Library kind, model::Libraries& libraries) override;
 
+  // Makes the local paths in settings that were just read absolute, so that they hold without the file that had them.
+  void spell_out_paths(model::Node& settings);
+
  private:
   struct File {
     model::Code code;
@@ -62,6 +65,7 @@ class JobSurroundings final : public model::Surroundings {
   std::map<std::tuple<const model::Source*, std::string, bool, bool>, Found> found_;
   std::map<std::tuple<const model::Source*, std::string, Library>, model::Libraries> libraries_;
   std::map<std::string, File> files_;
+  std::map<const model::Node*, std::string> full_paths_;
   std::size_t code_bytes_ = 0;
 };
 

@@ -7,6 +7,7 @@
 
 #include "bundle/bundle_jobs.h"
 #include "bundle/code_checks.h"
+#include "bundle/destinations.h"
 #include "bundle/facts.h"
 #include "bundle/job_surroundings.h"
 #include "bundle/paths.h"
@@ -102,6 +103,7 @@ class Loader {
       if (!read()) return std::nullopt;
       model::check_child_jobs(loaded_.jobs, report_);
       check_code(loaded_.jobs, request_, documents_, report_);
+      check_destinations(loaded_.jobs, loaded_.again.folder, home_.home_folder(), report_);
     } catch (const Error& error) {
       report_.add(error.problem());
     }
@@ -147,10 +149,11 @@ class Loader {
       loaded_.again.job = keys.front();
     }
     const LoopPolicies policies(configuration.folder(), documents_, report_);
-    if (std::ranges::count(root_files(configuration.folder()), configuration.file) > 0) {
-      policies.check_jobs(configuration.job_keys);
-    }
-    loaded_.jobs = read_jobs(configuration, keys, !request_.needs_one_job, policies, home_, report_);
+    const bool has_root_file = std::ranges::count(root_files(configuration.folder()), configuration.file) > 0;
+    if (has_root_file) policies.check_jobs(configuration.job_keys);
+    Contents contents{.settings_files = documents_.files()};
+    loaded_.jobs = read_jobs(configuration, keys, !request_.needs_one_job, policies, home_, contents, report_);
+    if (has_root_file) loaded_.contents = std::move(contents);
   }
 
   std::vector<std::string> choose(const Configuration& configuration, const std::string& key, const fs::path& file) {

@@ -21,6 +21,7 @@ struct SavedQuery {
 class HomeObjects {
  public:
   virtual ~HomeObjects() = default;
+  virtual fs::path home_folder() const = 0;
   virtual fs::path workspace_folder() const = 0;  // Stands for /Workspace.
   virtual std::optional<SavedQuery> find_query(std::string_view id_or_name) = 0;
   virtual std::optional<model::JobId> find_job(std::string_view id_or_name) = 0;
@@ -39,6 +40,22 @@ struct Request {
   bool needs_one_job = false;
 };
 
+// What deploying a bundle must know.
+struct Contents {
+  using Patterns = std::vector<std::pair<fs::path, std::string>>;  // Each with the folder at which it starts.
+
+  std::string name;      // Empty if it has none.
+  std::string identity;  // Of the bundle and target. With a job's key it gives `job_id_in` that job's id.
+  std::vector<fs::path> settings_files;
+  std::vector<fs::path> synced;
+  Patterns include;
+  Patterns exclude;
+  bool uses_git = false;
+  fs::path files_folder;
+  fs::path deployed_path;
+  std::vector<model::Artifact> artifacts;
+};
+
 struct Loaded {
   std::vector<Problem> problems;  // All of them, by file and line. With any error, `jobs` is empty.
   // The chosen job and its children, or with none chosen the whole bundle. A child that is only a saved job in
@@ -48,7 +65,10 @@ struct Loaded {
   // Loads the chosen job again from anywhere, as a repair must: absolute, with the target and the variables that
   // came from flags or the environment spelled out, and with no environment.
   Request again;
+  std::optional<Contents> contents;  // Of a bundle with a root file.
 };
+
+model::JobId job_id_in(std::string_view bundle_identity, std::string_view key);
 
 // Nothing if `request.job` is no file, folder or bundle key, so that the caller can look for a saved job.
 std::optional<Loaded> load(const Request& request, HomeObjects& home);

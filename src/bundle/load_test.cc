@@ -16,6 +16,7 @@ using testing::IsEmpty;
 
 class Load : public testing::Test, public HomeObjects {
  protected:
+  fs::path home_folder() const override { return root / "state"; }
   fs::path workspace_folder() const override { return root / "home"; }
   std::optional<SavedQuery> find_query(std::string_view /*id_or_name*/) override { return std::nullopt; }
   std::optional<model::JobId> find_job(std::string_view /*id_or_name*/) override { return std::nullopt; }
@@ -102,8 +103,8 @@ TEST_F(Load, AJobsOwnSettingsBeatPresetsAndPresetsBeatTheMode) {
 shared: &tasks [{task_key: t, condition_task: {op: EQUAL_TO, left: a, right: a}}]
 resources:
   jobs:
-    plain: {tasks: *tasks, schedule: {}}
-    own: {tasks: *tasks, schedule: {pause_status: UNPAUSED}, max_concurrent_runs: 9, tags: {dev: mine}}
+    plain: {tasks: *tasks, continuous: {}}
+    own: {tasks: *tasks, continuous: {pause_status: UNPAUSED}, max_concurrent_runs: 9, tags: {dev: mine}}
 targets:
   mode: {mode: development}
   presets: {mode: development, presets: {name_prefix: "p ", jobs_max_concurrent_runs: 2, tags: {dev: preset}}}

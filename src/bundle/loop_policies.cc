@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "bundle/destinations.h"
 #include "bundle/paths.h"
 #include "model/fields.h"
 
@@ -88,14 +89,16 @@ LoopPolicies::LoopPolicies(const fs::path& folder, Documents& documents, model::
                 "rename it to rowcall.yml"});
   }
   if (!is_file(folder / "rowcall.yml")) return;
+  report.conceal_urls_in(folder / "rowcall.yml");
   Node root;
   try {
     root = documents.read(folder / "rowcall.yml");
   } catch (const Error& error) {
     report.add(error.problem());
   }
+  read_destinations(root.find("destinations"), report);
   Fields fields(report);
-  for (Node& job : fields.members(checked_map(root, {"jobs"}, fields).find("jobs"))) {
+  for (Node& job : fields.members(checked_map(root, {"jobs", "destinations"}, fields).find("jobs"))) {
     JobEntry& entry = jobs_[job.key] = {job.name_spot()};
     for (Node& loop : fields.members(checked_map(job, {"loops"}, fields).find("loops"))) {
       entry.loops.push_back({loop.key, loop.name_spot(), read_policy(loop, fields)});

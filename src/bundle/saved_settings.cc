@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "bundle/code_checks.h"
+#include "bundle/destinations.h"
 #include "bundle/job_surroundings.h"
 #include "bundle/loop_policies.h"
+#include "bundle/manifest.h"
 #include "model/document_builder.h"
 
 namespace rowcall::bundle {
@@ -35,13 +37,19 @@ Loaded load_settings(const SavedSettings& saved, const Request& request, HomeObj
   try {
     const model::Source source(std::string(settings_source), saved.json);
     model::Node settings = model::read_json(source, report);
-    JobSurroundings surroundings({.folder = saved.folder, .tolerates_missing = saved.tolerates_missing}, home, report);
+    Layout layout{.folder = saved.folder, .tolerates_missing = saved.tolerates_missing};
+    if (const std::optional<Manifest> manifest = Manifest::find(saved.folder)) {  // It was deployed, and then changed.
+      manifest->fill_in_paths(settings);
+      layout = {saved.folder, true, manifest->files_folder, manifest->deployed_path, manifest->artifacts};
+    }
+    JobSurroundings surroundings(std::move(layout), home, report);
     const auto job = std::make_shared<model::Job>(model::read_job(settings, surroundings, report));
     job->id = saved.id;
     job->key = saved.key.empty() ? job->name : saved.key;
     LoopPolicies(saved.folder, documents, report).apply(*job);
     loaded.jobs[saved.id] = job;
     check_code(loaded.jobs, request, documents, report);
+    check_destinations(loaded.jobs, saved.folder, home.home_folder(), report);
     for (model::Task& task : job->tasks) place_by_key(task);
   } catch (const Error& error) {
     report.add(error.problem());

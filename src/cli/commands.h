@@ -14,10 +14,18 @@ int carry_out(const Context& context);
 int reporting_errors(Console& console, const std::function<int()>& work);
 
 // run_commands.cc
+void report_warnings(const Context& context, const service::JobVersion& version);
 int run_job(const Context& context);
 int repair_run(const Context& context);
 int resume_runs(const Context& context);
 int cancel_run(const Context& context);
+
+// backfill_command.cc
+int backfill_job(const Context& context);
+
+// job_commands.cc
+int deploy_bundle(const Context& context);
+int list_jobs(const Context& context);
 
 // preview_commands.cc
 int validate_job(const Context& context);

@@ -9,6 +9,7 @@
 #include "cli/guest.h"
 #include "cli/local_console.h"
 #include "cli/owner.h"
+#include "service/notifier.h"
 
 namespace rowcall::cli {
 namespace {
@@ -42,6 +43,16 @@ void allow_many_descriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+// A command that ended no run, such as a query, never waits for a destination.
+void finish_notifying(const Context& context, service::Notifier& notifier) {
+  if (context.service->tally().runs_ended.empty()) return;
+  constexpr Millis patience_ms = 5000;
+  for (const service::FailedDelivery& failure : notifier.finish(patience_ms)) {
+    context.console.note("warning: " + failure.text() +
+                         (failure.is_given_up ? "" : " The server, or else a later run, tries again."));
+  }
+}
+
 int own_or_visit(Context context) {
   using namespace std::chrono_literals;
   const bool is_server = context.options.command == "serve";
@@ -57,8 +68,12 @@ int own_or_visit(Context context) {
       }
       Owner owner(context.home, std::move(*lock), socket_folders);
       context.service = &owner.service();
-      const int status = reporting_errors(context.console, [&] { return carry_out(context); });
-      if (!is_server) owner.see_guests_out(context.console);
+      const auto work = [&] { return reporting_errors(context.console, [&] { return carry_out(context); }); };
+      if (is_server) return work();
+      service::Notifier notifier(owner.service());
+      const int status = work();
+      owner.see_guests_out(context.console);
+      finish_notifying(context, notifier);
       return status;
     }
     if (const auto status = is_server ? std::nullopt : visit_owner(context.home, context.invocation, context.console))

@@ -86,6 +86,9 @@ class Command {
   }
   Command& job() {
     text("JOB", "", options_.job, "A key in this bundle, a bundle's folder, a Jobs API file or a saved job");
+    return target();
+  }
+  Command& target() {
     text("-t,--target", "TARGET", options_.target, "The bundle's target");
     return pairs("--var", options_.variables, "Set a bundle variable");
   }
@@ -144,6 +147,18 @@ void declare_running(CLI::App& app, Options& options) {
       .flag("--refresh", options.refresh, "Read the loop's rows again, and run the new and changed ones too")
       .flag("--dry-run", options.dry_run, "Show what would rerun")
       .parameters()
+      .execution();
+  Command(app, options, "backfill", "Run a job once for each day of a range, oldest first",
+          {"backfill nightly --from 2026-01-01 --to 2026-01-31 --param 'day={{backfill.iso_date}}'",
+           "backfill hourly --from 2026-01-01T06:00 --to 2026-01-01T18:00 --every 2h --dry-run"})
+      .job()
+      .text("--from", "DATE", options.from, "The first date or time, in UTC", true)
+      .text("--to", "DATE", options.to, "The last one, which is included", true)
+      .text("--every", "STEP", options.step, "hour, day, week or month, or a multiple such as 6h; day by default")
+      .text("--name", "NAME", options.name, "Under a new name, dates that were backfilled before run again")
+      .flag("--dry-run", options.dry_run, "Show what would run")
+      .parameters()
+      .only()
       .execution();
   Command(app, options, "resume", "Finish the runs that a crash interrupted", {"resume"});
 }
@@ -241,6 +256,13 @@ void declare_secrets(CLI::App& app, Options& options) {
 }
 
 void declare_serving(CLI::App& app, Options& options) {
+  Command(app, options, "deploy", "Save a bundle's jobs and files in the home, where the server runs them",
+          {"deploy", "deploy path/to/bundle -t prod --var catalog=main"})
+      .text("BUNDLE", "", options.job, "The bundle's folder; this one by default")
+      .target()
+      .strict();
+  Command(*app.add_subcommand("jobs", "List the saved jobs"), options, "list",
+          "List the saved jobs with their triggers and next firing", {"jobs list"});
   api::Settings& server = options.server;
   Command(app, options, "serve", "Serve the REST API, and fire the saved jobs' schedules and triggers",
           {"serve", "serve --host 0.0.0.0 --allow-host jobs.example.com --tls-cert cert.pem --tls-key key.pem"})

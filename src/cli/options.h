@@ -47,6 +47,10 @@ struct Options {
   std::string file;
   std::string path;
 
+  std::string from;
+  std::string to;
+  std::string step = "day";
+
   api::Settings server;
   bool read_only = false;
 };

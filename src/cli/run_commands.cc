@@ -44,6 +44,8 @@ int see_through(const Context& context, const std::vector<store::Id>& run_ids, S
   return status;
 }
 
+}  // namespace
+
 void report_warnings(const Context& context, const service::JobVersion& version) {
   for (const Problem& warning : version.warnings) context.console.report(warning);
   std::vector<std::string> declared;
@@ -55,8 +57,6 @@ void report_warnings(const Context& context, const service::JobVersion& version)
         fmt::format("warning: the job declares no parameter '{}', so '{}' keeps its default", name, *likely));
   }
 }
-
-}  // namespace
 
 int run_job(const Context& context) {
   const service::JobVersion version = service::JobFinder(context.home).load(context.job_request());

@@ -9,7 +9,10 @@
 #include "base/finally.h"
 #include "cli/commands.h"
 #include "cli/text_table.h"
+#include "service/deployment.h"
 #include "service/log.h"
+#include "service/notifier.h"
+#include "service/scheduler.h"
 #include "service/tokens.h"
 #include "tasks/secrets.h"
 
@@ -44,6 +47,14 @@ void log_run_end(const store::RunRecord& run) {
       {{"run_id", run.id}, {"job_id", run.job_id}, {"job_name", run.name}, {"result", name_of(run.state.state)}});
 }
 
+void log_failed_delivery(const service::FailedDelivery& failure) {
+  service::log(failure.is_given_up ? Level::error : Level::warning, "notification_failed",
+               {{"run_id", failure.run_id},
+                {"destination", failure.destination},
+                {"error", failure.cause},
+                {"given_up", failure.is_given_up}});
+}
+
 // Also takes up again the runs that a full disk has interrupted.
 void keep_house(api::Site& site) {
   try {
@@ -51,6 +62,7 @@ void keep_house(api::Site& site) {
       service::log(Level::info, "run_resumed", {{"run_id", run_id}});
     site.service.apply_retention();
     site.service.prune_receipts(0);
+    service::remove_unused_copies(site.service);
   } catch (const std::exception& failure) {
     service::log(Level::error, "upkeep_failed", {{"error", summarize(problem_of(failure))}});
   }
@@ -86,6 +98,9 @@ int serve(const Context& context) {
     service.suspend(grace_ms);
   });
   keep_house(site);
+  const service::Notifier notifier(service, log_failed_delivery);
+  service::Scheduler scheduler(service, site.caller);
+  const std::jthread scheduling(std::bind_front(&service::Scheduler::keep_time, &scheduler));
   announce(context, server.url(), first_token(service, site.settings));
   service::log(Level::info, "started", {{"url", server.url()}, {"home", context.home.folder().string()}});
 

@@ -96,6 +96,16 @@ struct UnsupportedTask {
   Problem reason;
 };
 
+// The destinations that hear of a job's or a task's events, by their names in rowcall.yml.
+struct Webhooks {
+  std::vector<std::string> on_start;
+  std::vector<std::string> on_success;
+  std::vector<std::string> on_failure;
+  Place place;  // Not stored.
+  bool mutes_skipped = false;
+  bool mutes_canceled = false;
+};
+
 enum class RunIf { all_success, at_least_one_success, none_failed, all_done, at_least_one_failed, all_failed };
 
 struct Dependency {
@@ -117,6 +127,7 @@ struct Task {
   Libraries libraries;
   Place place;
   std::string settings_json;  // The task as the Jobs API writes it, with references unresolved.
+  Webhooks webhooks;
 
   const ForEachTask* loop() const { return std::get_if<ForEachTask>(&action); }
   // What an attempt runs: a loop's nested task, or else the task itself.
@@ -133,6 +144,7 @@ struct Job {
   bool queue = true;
   Millis timeout_ms = 0;      // 0 for none.
   std::string settings_json;  // The job as the Jobs API writes it, ignored settings included.
+  Webhooks webhooks;
 };
 
 // A job together with every job that it can start.

@@ -183,7 +183,7 @@ void check_references(const std::vector<TaskDraft>& drafts, const TaskGraph& gra
       checker.each_reference([&](const Reference& reference) {
         if (!is_nested) checker.check_input_outside_loop(reference);
         if (!reference.task.empty()) checker.check_other_task(reference, drafts, graph, index);
-        if (is_any(reference, {Subject::unavailable, Subject::trigger_detail})) {
+        if (reference.subject == Subject::unavailable) {
           report.warn(checker.spot(reference), "UNSUPPORTED_REFERENCE",
                       fmt::format("{} has no value in Rowcall, so task '{}' fails if it is reached", reference.text,
                                   draft.task.key),
@@ -203,9 +203,8 @@ bool check_default(const Node& text, const JobContext& job, Report& report) {
   TextChecker checker(text, job, report);
   checker.each_reference([&](const Reference& reference) {
     checker.check_input_outside_loop(reference);
-    if (!reference.task.empty() ||
-        is_any(reference, {Subject::unavailable, Subject::trigger_detail, Subject::task_name, Subject::run_id,
-                           Subject::execution_count, Subject::notebook_path})) {
+    if (!reference.task.empty() || is_any(reference, {Subject::unavailable, Subject::task_name, Subject::run_id,
+                                                      Subject::execution_count, Subject::notebook_path})) {
       has_value = false;
       report.warn(
           checker.spot(reference), "UNSUPPORTED_REFERENCE",

@@ -32,9 +32,9 @@ constexpr Form forms[] = {
     {{"job", "repair_count"}, Subject::repair_count},
     {{"job", "start_time", "TIME"}, Subject::job_time},
     {{"job", "trigger", "type"}, Subject::trigger_type},
-    {{"job", "trigger", "time", "TIME"}, Subject::job_time},
+    {{"job", "trigger", "time", "TIME"}, Subject::trigger_time},
     {{"job", "trigger", "file_arrival", "location"}, Subject::trigger_detail},
-    {{"job", "trigger", "model", "updates"}, Subject::trigger_detail},
+    {{"job", "trigger", "model", "updates"}, Subject::unavailable},
     {{"job", "trigger", "table_update", "updated_tables"}, Subject::trigger_detail},
     {{"job", "trigger", "table_update", "version"}, Subject::trigger_detail},
     {{"job", "trigger", "table_update", "commit_timestamp", "TIME"}, Subject::trigger_detail},
@@ -58,7 +58,7 @@ constexpr Form forms[] = {
     {{"tasks", "TASK", "output", "schema_name"}, Subject::unavailable},
     {{"workspace", "id"}, Subject::workspace_id},
     {{"workspace", "url"}, Subject::workspace_url},
-    {{"backfill", "TIME"}, Subject::unavailable},
+    {{"backfill", "TIME"}, Subject::backfill_time},
     // Deprecated names.
     {{"job_id"}, Subject::job_id},
     {{"parent_run_id"}, Subject::job_run_id},
@@ -160,6 +160,8 @@ void classify(const Path& path, Reference& reference) {
     reference.subject = form.subject;
     reference.task = task;
     reference.name = form.subject == Subject::trigger_detail ? path.segments[2] : name;
+    if (form.subject == Subject::trigger_detail)
+      reference.detail = {path.segments[3], path.segments[4], path.segments[5]};
     return;
   }
   reference.subject = std::ranges::count(namespaces, path.segments[0]) > 0 ? Subject::invalid : Subject::literal;
@@ -184,7 +186,8 @@ std::optional<Reference> parse_at(std::string_view text, std::size_t offset, Pat
   reference.text = text.substr(offset, text.size() - scanner.remaining() - offset);
   classify(path, reference);
   if (shifted && reference.subject != Subject::literal) {
-    if (!shift || reference.subject != Subject::job_time) reference.subject = Subject::invalid;
+    const bool can_shift = reference.subject == Subject::job_time || reference.subject == Subject::trigger_time;
+    if (!shift || !can_shift) reference.subject = Subject::invalid;
     reference.shift = shift.value_or(TimeShift{});
   }
   return reference;

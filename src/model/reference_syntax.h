@@ -16,6 +16,7 @@ enum class Subject {
   job_run_id,
   repair_count,
   job_time,
+  trigger_time,
   parameter,
   trigger_type,
   task_name,
@@ -35,10 +36,11 @@ enum class Subject {
   task_start_date,
   task_start_time,
   retry_count,
-  trigger_detail,  // What a file, table or model trigger saw.
-  unavailable,     // Valid on Databricks, with no meaning here.
-  invalid,         // An unknown member of a known namespace, which Databricks refuses.
-  literal,         // An unknown namespace, which stays as it is written.
+  trigger_detail,  // What a file or table trigger saw.
+  backfill_time,
+  unavailable,  // Valid on Databricks, with no meaning here.
+  invalid,      // An unknown member of a known namespace, which Databricks refuses.
+  literal,      // An unknown namespace, which stays as it is written.
 };
 
 // Its views point into the scanned text.
@@ -48,6 +50,8 @@ struct Reference {
   Subject subject = Subject::literal;
   std::string_view task;  // After `tasks.`
   std::string_view name;  // A parameter, key, column, time argument or kind of trigger.
+  // Of a trigger's detail: the names after its kind, of which the last may be a time argument.
+  std::array<std::string_view, 3> detail;
   TimeShift shift;
   std::string_view unquoted;  // A name that Databricks wants in backticks, and that has none.
 

@@ -24,6 +24,23 @@ std::string key_list(const Members& members) {
   return keys.empty() ? "none" : join(keys, ", ");
 }
 
+// Nothing if what it refers to did not start the run.
+std::optional<std::string> trigger_value(const Reference& reference, const RunFacts& run) {
+  const bool is_backfill = reference.subject == Subject::backfill_time;
+  std::string key = is_backfill ? "backfill" : std::string(reference.name);
+  std::string_view part = is_backfill ? reference.name : "";
+  for (const std::string_view name : reference.detail) {
+    if (key.ends_with(".commit_timestamp") && part.empty()) {
+      part = name;
+    } else if (!name.empty()) {
+      key += "." + to_lower(name);
+    }
+  }
+  const auto found = run.trigger_details.find(key);
+  if (found == run.trigger_details.end()) return std::nullopt;
+  return part.empty() ? found->second : format_time(parse_integer(found->second).value(), {}, part);
+}
+
 // Lives for one attempt's settings, so that its input is taken apart once.
 class Resolver {
  public:
@@ -76,6 +93,9 @@ class Resolver {
         return std::to_string(scope_.run.repair_count);
       case Subject::job_time:
         return format_time(scope_.run.start_time, reference.shift, reference.name);
+      case Subject::trigger_time:
+        return format_time(scope_.run.trigger_time != 0 ? scope_.run.trigger_time : scope_.run.start_time,
+                           reference.shift, reference.name);
       case Subject::parameter:
         return parameter(reference);
       case Subject::trigger_type:
@@ -115,9 +135,15 @@ class Resolver {
       case Subject::retry_count:
         return std::to_string(scope_.retry_count);
       case Subject::trigger_detail:
-        fail(reference, fmt::format("no {} trigger started this run", reference.name));
+        if (auto value = trigger_value(reference, scope_.run)) return std::move(*value);
+        fail(reference, scope_.run.trigger_type == "table"
+                            ? "it must name a table that changed for this run"
+                            : fmt::format("no {} trigger started this run", reference.name));
+      case Subject::backfill_time:
+        if (auto value = trigger_value(reference, scope_.run)) return std::move(*value);
+        fail(reference, "this run is not part of a backfill", "start it with `rowcall backfill`");
       case Subject::unavailable:
-        fail(reference, "Rowcall has no backfills, alerts or clean rooms");
+        fail(reference, "Rowcall has no models, alerts or clean rooms");
       case Subject::invalid:
         fail(reference, "there is no such reference");
       case Subject::literal:
@@ -292,6 +318,27 @@ std::vector<std::string> elements_of_inputs(std::string_view resolved) {
 }  // namespace
 
 std::string resolve(std::string_view text, const Scope& scope) { return Resolver(scope).resolve(text); }
+
+bool fits_trigger(std::string_view text, const RunFacts& run) {
+  std::vector<Reference> references;
+  add_references(text, references);
+  return std::ranges::all_of(references, [&](const Reference& reference) {
+    const bool needs_one = reference.subject == Subject::trigger_detail || reference.subject == Subject::backfill_time;
+    return !needs_one || trigger_value(reference, run);
+  });
+}
+
+std::string resolve_backfill(std::string_view text, Millis time) {
+  std::string resolved;
+  std::size_t done = 0;
+  for (auto found = next_reference(text); found; found = next_reference(text, done)) {
+    resolved += text.substr(done, found->offset - done);
+    resolved +=
+        found->subject == Subject::backfill_time ? format_time(time, {}, found->name) : std::string(found->text);
+    done = found->end();
+  }
+  return resolved += text.substr(done);
+}
 
 Arguments resolve_arguments(const Scope& scope) {
   INVARIANT(scope.task != nullptr);

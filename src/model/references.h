@@ -32,7 +32,10 @@ struct RunFacts {
   int repair_count = 0;
   Millis start_time = 0;
   std::string trigger_type = "one_time";
-  TextMap parameters;  // The job's resolved defaults under the run's overrides.
+  TextMap parameters;       // The job's resolved defaults under the run's overrides.
+  Millis trigger_time = 0;  // 0 for the run's start.
+  // By the path after job.trigger, with times in milliseconds and without their part. "backfill" is such a time too.
+  TextMap trigger_details;
 };
 
 struct Input {
@@ -54,6 +57,11 @@ struct Scope {
 
 // Replaces each reference once; what it inserts is never scanned again. Throws Error when one has no value.
 std::string resolve(std::string_view text, const Scope& scope);
+
+// False if `text` refers to a trigger or a backfill that did not start the run.
+bool fits_trigger(std::string_view text, const RunFacts& run);
+// Replaces the {{backfill...}} references, and leaves all others.
+std::string resolve_backfill(std::string_view text, Millis time);
 
 // What an attempt receives, with references resolved and the job's parameters pushed down.
 struct Arguments {

@@ -9,6 +9,16 @@
 #include "base/text.h"
 
 namespace rowcall::model {
+namespace {
+
+// The length stays, so that a caret keeps its place.
+void conceal_urls(std::string& text) {
+  for (std::size_t at = text.find("://"); at != std::string::npos; at = text.find("://", at)) {
+    for (at += 3; at < text.size() && text[at] != ' '; ++at) text[at] = '*';
+  }
+}
+
+}  // namespace
 
 void Report::add(Problem problem) {
   std::size_t& count = problem.severity == Severity::error ? errors_ : warnings_;
@@ -53,6 +63,10 @@ std::string Report::suggestion(std::string_view name, const std::vector<std::str
 
 std::vector<Problem> Report::problems() const {
   std::vector<Problem> sorted = problems_;
+  for (Problem& problem : sorted) {
+    if (!confidential_files_.contains(problem.place.file)) continue;
+    for (std::string* text : {&problem.message, &problem.hint, &problem.excerpt}) conceal_urls(*text);
+  }
   std::ranges::stable_sort(sorted, {}, [](const Problem& problem) {
     return std::tie(problem.place.file, problem.place.line, problem.place.column);
   });

@@ -24,6 +24,9 @@ class Report {
   // For the one list of settings that have no effect here.
   void ignore(std::string_view name, Spot spot);
 
+  // The file holds URLs that are credentials, so its problems show none.
+  void conceal_urls_in(std::string file) { confidential_files_.insert(std::move(file)); }
+
   // "did you mean ...?", or else the names if they are few. `names` gives a vector of strings. It is not called once
   // there are very many problems, where comparing every name for each would take quadratic time.
   template <class Names>
@@ -54,6 +57,7 @@ class Report {
   int suggestions_ = 0;
   std::set<std::string, std::less<>> ignored_;
   Place first_ignored_;
+  std::set<std::string> confidential_files_;
 };
 
 }  // namespace rowcall::model

@@ -85,6 +85,12 @@ void visit_members(Value& value, Visit visit) {
   } else if constexpr (std::is_same_v<Value, Dependency>) {
     visit("task_key", value.task_key);
     visit("outcome", value.outcome);
+  } else if constexpr (std::is_same_v<Value, Webhooks>) {
+    visit("on_start", value.on_start);
+    visit("on_success", value.on_success);
+    visit("on_failure", value.on_failure);
+    visit("mutes_skipped", value.mutes_skipped);
+    visit("mutes_canceled", value.mutes_canceled);
   } else if constexpr (std::is_same_v<Value, Task>) {
     visit("key", value.key);
     visit("action", value.action);
@@ -98,6 +104,7 @@ void visit_members(Value& value, Visit visit) {
     visit("libraries", value.libraries);
     visit("place", value.place);
     visit("settings", value.settings_json);
+    visit("webhooks", value.webhooks);
   } else {
     static_assert(std::is_same_v<Value, Job>);
     visit("id", value.id);
@@ -109,6 +116,7 @@ void visit_members(Value& value, Visit visit) {
     visit("queue", value.queue);
     visit("timeout_ms", value.timeout_ms);
     visit("settings", value.settings_json);
+    visit("webhooks", value.webhooks);
   }
 }
 

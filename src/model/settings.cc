@@ -7,6 +7,8 @@
 
 #include "base/limits.h"
 #include "model/task_settings.h"
+#include "model/triggers.h"
+#include "model/webhooks.h"
 
 namespace rowcall::model {
 namespace {
@@ -127,27 +129,11 @@ Job read_job(Node& settings, Surroundings& surroundings, Report& report) {
   }
   fields.check_names(settings,
                      {"name", "description", "tags", "format", "tasks", "parameters", "environments", "git_source",
-                      "max_concurrent_runs", "queue", "timeout_seconds"},
-                     {"job_clusters",
-                      "schedule",
-                      "trigger",
-                      "triggers",
-                      "continuous",
-                      "email_notifications",
-                      "webhook_notifications",
-                      "notification_settings",
-                      "health",
-                      "run_as",
-                      "permissions",
-                      "access_control_list",
-                      "performance_target",
-                      "budget_policy_id",
-                      "usage_policy_id",
-                      "edit_mode",
-                      "deployment",
-                      "lifecycle",
-                      "parent_path",
-                      "environment_variables"});
+                      "max_concurrent_runs", "queue", "timeout_seconds", "schedule", "trigger", "continuous",
+                      "webhook_notifications", "notification_settings"},
+                     {"job_clusters", "triggers", "email_notifications", "health", "run_as", "permissions",
+                      "access_control_list", "performance_target", "budget_policy_id", "usage_policy_id", "edit_mode",
+                      "deployment", "lifecycle", "parent_path", "environment_variables"});
   if (settings.find("git_source") != nullptr) report.ignore("git_source", settings["git_source"].name_spot());
   if (const Node* name = fields.text(settings.find("name"))) job.name = name->text;
   check_cap(settings["name"], job.name.size(), 4096, "bytes", report);
@@ -161,6 +147,8 @@ Job read_job(Node& settings, Surroundings& surroundings, Report& report) {
     fields.check_names(*queue, {"enabled"});
     job.queue = fields.boolean(queue->find("enabled")).value_or(true);
   }
+  read_triggers(settings, report);
+  job.webhooks = read_webhooks(settings, report);
   JobContext context{settings};
   read_compute(settings, context, fields);
   warn_of_lack(fields, "the setting keeps its default");

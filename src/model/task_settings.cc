@@ -11,6 +11,7 @@
 #include "model/names.h"
 #include "model/reference_syntax.h"
 #include "model/references.h"
+#include "model/webhooks.h"
 
 namespace rowcall::model {
 namespace {
@@ -61,6 +62,7 @@ class TaskReader {
     Node* type = find_type(settings);
     if (type != nullptr) read_action(*type);
     read_libraries(settings);
+    read_notifications(settings);
     check_other_settings(settings, type);
     if (std::optional<Problem> lack = fields_.take_lack()) {
       Problem warning = *lack;
@@ -151,16 +153,42 @@ class TaskReader {
     return type;
   }
 
+  void read_notifications(Node& settings) {
+    Webhooks webhooks = read_webhooks(settings, report_);
+    if (!is_nested_) {
+      draft_.task.webhooks = std::move(webhooks);
+    } else if (!webhooks.on_start.empty() || !webhooks.on_success.empty() || !webhooks.on_failure.empty()) {
+      report_.warn(settings["webhook_notifications"].name_spot(), "NO_EFFECT",
+                   "Rowcall does not notify of each iteration",
+                   "move this to the loop, whose notification lists the failed rows");
+    }
+  }
+
   void check_other_settings(const Node& settings, const Node* type) {
-    fields_.check_names(
-        settings,
-        {"task_key", "description", "depends_on", "run_if", "disabled", "max_retries", "min_retry_interval_millis",
-         "retry_on_timeout", "timeout_seconds", "libraries", "environment_key", "sql_task", "notebook_task",
-         "spark_python_task", "python_wheel_task", "condition_task", "run_job_task", "for_each_task",
-         type != nullptr ? std::string_view(type->key) : "sql_task"},
-        {"job_cluster_key", "new_cluster", "existing_cluster_id", "compute", "compute_key", "disable_auto_optimization",
-         "email_notifications", "webhook_notifications", "notification_settings", "health",
-         "environment_variables_key"});
+    fields_.check_names(settings,
+                        {"task_key",
+                         "description",
+                         "depends_on",
+                         "run_if",
+                         "disabled",
+                         "max_retries",
+                         "min_retry_interval_millis",
+                         "retry_on_timeout",
+                         "timeout_seconds",
+                         "libraries",
+                         "environment_key",
+                         "sql_task",
+                         "notebook_task",
+                         "spark_python_task",
+                         "python_wheel_task",
+                         "condition_task",
+                         "run_job_task",
+                         "for_each_task",
+                         "webhook_notifications",
+                         "notification_settings",
+                         type != nullptr ? std::string_view(type->key) : "sql_task"},
+                        {"job_cluster_key", "new_cluster", "existing_cluster_id", "compute", "compute_key",
+                         "disable_auto_optimization", "email_notifications", "health", "environment_variables_key"});
     const Node& cluster = settings["job_cluster_key"];
     if (cluster.is_scalar() && !job_.clusters.contains(cluster.text) && !job_.settings["job_clusters"].gap) {
       report_.not_portable(cluster.spot, "UNKNOWN_CLUSTER",

@@ -1,1 +1,2 @@
-rowcall_folder(service bundle store tasks)
+find_package(OpenSSL REQUIRED)
+rowcall_folder(service bundle store tasks OpenSSL::SSL)

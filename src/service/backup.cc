@@ -67,9 +67,11 @@ void back_up(Service& service, const fs::path& folder) {
   if (is_inside(folder, service.home().volumes_folder()))
     throw UsageError("INVALID_PATH", "a copy cannot lie inside what it copies", {folder.string()});
   make_whole(folder, service.home().folder(), [&](const Home& copy) {
+    const std::scoped_lock no_deployments(service.deployments);
     service.snapshot(copy);
     // One of these may itself be a link to another disk.
-    for (const auto part : {&Home::workspace_folder, &Home::volumes_folder, &Home::secrets_folder}) {
+    for (const auto part : {&Home::settings_file, &Home::deployments_folder, &Home::workspace_folder,
+                            &Home::volumes_folder, &Home::secrets_folder}) {
       const fs::path from = (service.home().*part)();
       copy_as_it_is(from, (copy.*part)(), fs::status(from));
     }

@@ -47,10 +47,10 @@ bool Coordinator::repair(Id run_id, const JobVersion& version, const RepairReque
   return true;
 }
 
-std::vector<Id> Coordinator::resume(const Caller& caller, Millis now) {
+std::vector<Id> Coordinator::resume(const Caller& caller, Millis now, std::optional<Id> only) {
   INVARIANT(is_settled());
   std::vector<Id> roots = store_.unfinished_roots();
-  std::erase_if(roots, [&](Id run_id) { return live_.contains(run_id); });
+  std::erase_if(roots, [&](Id run_id) { return live_.contains(run_id) || only.value_or(run_id) != run_id; });
   if (roots.empty()) return roots;
   transact(now, [&] {
     for (const Id run_id : roots) enqueue(take_up(existing_run(store_, run_id), nullptr, caller), now);
@@ -178,6 +178,7 @@ void Coordinator::apply(LiveRun& run, Millis now) {
       touched_.push_back(run.record().id);
     }
   }
+  run.store_notifications(now);
   if (has_ended) retire(run, now);
 }
 

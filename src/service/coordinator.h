@@ -50,7 +50,7 @@ class Coordinator {
   bool repair(store::Id run_id, const JobVersion& version, const RepairRequest& request, const Caller& caller,
               Millis now);
   // Takes up the interrupted runs, and names those that are no other run's child.
-  std::vector<store::Id> resume(const Caller& caller, Millis now);
+  std::vector<store::Id> resume(const Caller& caller, Millis now, std::optional<store::Id> only = std::nullopt);
   // False if it had ended.
   bool cancel(store::Id run_id, const Caller& caller, Millis now);
   void cancel_part(const store::Placement& part, Millis now);

@@ -19,6 +19,8 @@ class Home {
   fs::path workspace_folder() const { return folder_ / "workspace"; }
   fs::path volumes_folder() const { return folder_ / "volumes"; }  // /Volumes/c/s/v is c/s/v in it.
   fs::path secrets_folder() const { return folder_ / "secrets"; }
+  fs::path deployments_folder() const { return folder_ / "deployments"; }
+  fs::path settings_file() const { return folder_ / "rowcall.yml"; }
   fs::path cache_folder() const { return folder_ / "cache"; }
 
   // Makes the folder, private to its user, unless it is there.

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/json.h"
+#include "bundle/paths.h"
 #include "sql/quoting.h"
 
 namespace rowcall::service {
@@ -56,7 +57,7 @@ JobVersion JobFinder::current_version(const store::RunRecord& run, const TextMap
 
 bundle::Loaded JobFinder::check_settings(const bundle::SavedSettings& settings, const bundle::Request& request) {
   bundle::SavedSettings placed = settings;
-  if (placed.folder.empty()) placed.folder = home_.folder();
+  placed.folder = bundle::tidy(home_.folder() / placed.folder);
   return bundle::load_settings(placed, request, *this);
 }
 
@@ -65,7 +66,14 @@ JobVersion JobFinder::load_saved(const store::JobRecord& saved, const bundle::Re
       saved.kind == store::JobKind::settings
           ? complete(check_settings({saved.id, saved.key, saved.settings, saved.origin.folder}, request), saved.id)
           : reload(saved.origin, saved.id, request);
+  if (!version && saved.kind == store::JobKind::deployed) {
+    throw InvalidJob({{"JOB_FILES_GONE",
+                       fmt::format("the home's copy of job '{}' is gone", saved.name),
+                       {(home_.folder() / saved.origin.folder).string()},
+                       "deploy its bundle again"}});
+  }
   if (!version) version = as_stored(saved.definition_id, saved.id, saved.origin);
+  if (saved.kind == store::JobKind::deployed) take_changed_children(*version);
   if (saved.kind != store::JobKind::seen) {  // A repair asks the home for this job again, wherever it then lies.
     version->origin = {};
     version->from_files.clear();
@@ -82,7 +90,8 @@ JobVersion JobFinder::load_submitted(const std::string& settings, model::JobId i
 
 // Nothing if the files no longer have the job.
 std::optional<JobVersion> JobFinder::reload(const store::Origin& origin, model::JobId id, bundle::Request request) {
-  request.folder = origin.folder;
+  if (origin.folder.empty()) return std::nullopt;
+  request.folder = home_.folder() / origin.folder;
   request.job = origin.job;
   request.target = origin.target;
   request.variables.insert(origin.variables.begin(), origin.variables.end());
@@ -91,6 +100,17 @@ std::optional<JobVersion> JobFinder::reload(const store::Origin& origin, model::
   auto loaded = fs::exists(request.folder) ? bundle::load(request, *this) : std::nullopt;
   if (!loaded || (!loaded->jobs.empty() && !loaded->jobs.contains(id))) return std::nullopt;
   return complete(std::move(*loaded), id);
+}
+
+// A child in the same deployed bundle may have been changed through the API since.
+void JobFinder::take_changed_children(JobVersion& version) {
+  loading_.insert(version.id);
+  for (const model::JobId id : version.from_files) {
+    const auto child = loading_.contains(id) ? std::nullopt : store()->find_job(id);
+    if (!child || child->kind != store::JobKind::settings) continue;
+    for (auto& [job_id, job] : load_saved(*child, {}).jobs) version.jobs[job_id] = std::move(job);
+  }
+  loading_.erase(version.id);
 }
 
 JobVersion JobFinder::as_stored(store::Id definition_id, model::JobId id, const store::Origin& origin) {

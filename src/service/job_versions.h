@@ -49,6 +49,7 @@ class JobFinder : private bundle::HomeObjects {
   JobVersion current_version(const store::RunRecord& run, const TextMap& parameters);
 
  private:
+  fs::path home_folder() const override { return home_.folder(); }
   fs::path workspace_folder() const override { return home_.workspace_folder(); }
   std::optional<bundle::SavedQuery> find_query(std::string_view id_or_name) override;
   std::optional<model::JobId> find_job(std::string_view id_or_name) override;
@@ -56,6 +57,7 @@ class JobFinder : private bundle::HomeObjects {
   store::Store* store();
   store::JobRecord saved_job(const bundle::Request& request);
   std::optional<JobVersion> reload(const store::Origin& origin, model::JobId id, bundle::Request request);
+  void take_changed_children(JobVersion& version);
   JobVersion as_stored(store::Id definition_id, model::JobId id, const store::Origin& origin);
   JobVersion complete(bundle::Loaded loaded, std::optional<model::JobId> id);
 

@@ -62,9 +62,15 @@ LiveRun::LiveRun(store::Store& store, store::RunRecord record, std::shared_ptr<c
 
 void LiveRun::save(const engine::Decision& decision, Millis now) {
   if (decision.run_changed || !has_saved_) {
+    note_run_events(engine_.job().webhooks, record_.state, engine_.state(), events_);
     record_.state = engine_.state();
     try {
       record_.parameters = facts().parameters;
+      for (const auto& [name, fallback] : engine_.job().parameters) {
+        if (record_.parameters.contains(name)) continue;
+        warn(fmt::format("The parameter '{}' has no value, as this run has no {}. Give it one with --param.", name,
+                         fallback));
+      }
     } catch (const Error& error) {
       warn(error.what());  // Each attempt fails with it too.
     }
@@ -72,11 +78,17 @@ void LiveRun::save(const engine::Decision& decision, Millis now) {
     has_saved_ = true;
   }
   for (const std::size_t task : decision.tasks_changed) {
+    note_task_events(engine_.job(), task, tasks_[task].state.progress.state, engine_.task(task).progress.state,
+                     events_);
     tasks_[task].state = engine_.task(task);
     store_.save_task(tasks_[task].id, tasks_[task].state);
   }
   for (const auto& [task, iteration] : decision.iterations_changed) store_.save_iteration(tasks_[task].id, iteration);
   if (decision.needs_sync) upstream_.forget();
+}
+
+void LiveRun::store_notifications(Millis now) {
+  for (const Event& event : std::exchange(events_, {})) store_event(store_, record_, engine_.job(), event, now);
 }
 
 Launch LiveRun::start_attempt(const engine::StartAttempt& start) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/run.h"
+#include "service/notifications.h"
 #include "service/upstream.h"
 #include "store/store.h"
 #include "tasks/attempt.h"
@@ -49,6 +50,8 @@ class LiveRun {
   StoredUpstream& upstream() { return upstream_; }
 
   void save(const engine::Decision& decision, Millis now);
+  // Of what `save` saw, once the attempts that it ended have their errors stored.
+  void store_notifications(Millis now);
   Launch start_attempt(const engine::StartAttempt& start);
   void refuse(const engine::AttemptKey& key, Launch& launch, Problem problem);
   // Tells the engine, and holds the outcome until the engine says how the attempt ended.
@@ -76,6 +79,7 @@ class LiveRun {
   std::map<engine::AttemptKey, tasks::Outcome> outcomes_;
   std::map<engine::AttemptKey, store::Id> attempt_ids_;
   std::set<engine::AttemptKey> refused_;
+  std::vector<Event> events_;
   bool has_saved_ = false;
 };
 

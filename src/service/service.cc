@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/finally.h"
+#include "service/deployment.h"
 #include "service/system_tables.h"
 
 namespace rowcall::service {
@@ -22,7 +23,9 @@ Service::Service(Home home)
       runners_(home_.cache_folder(), home_.secrets_folder(), [this]() -> warehouse::Warehouse& { return warehouse(); }),
       workers_(mutex_, std::bind_front(&Service::run_attempt, this), std::bind_front(&Service::finish_attempt, this)),
       coordinator_(store_, workers_),
-      clock_(std::bind_front(&Service::keep_time, this)) {}
+      clock_(std::bind_front(&Service::keep_time, this)) {
+  follow_moved_home(*this);
+}
 
 Service::~Service() {
   clock_ = {};
@@ -46,12 +49,12 @@ bool Service::repair(Id run_id, const JobVersion& version, const RepairRequest& 
   return coordinator_.repair(run_id, version, request, caller, now_ms());
 }
 
-std::vector<Id> Service::resume(const Caller& caller) {
+std::vector<Id> Service::resume(const Caller& caller, std::optional<Id> only) {
   std::unique_lock lock(mutex_);
   run_ended_.wait(lock, [&] { return coordinator_.is_settled(); });
   refuse_if_suspended();
   const Finally announcing([this] { announce(); });
-  return coordinator_.resume(caller, now_ms());
+  return coordinator_.resume(caller, now_ms(), only);
 }
 
 bool Service::cancel(Id run_id, const Caller& caller) {
@@ -118,6 +121,11 @@ void Service::write(const std::function<void(store::Store&)>& work) {
   const std::scoped_lock lock(mutex_);
   store_.transact([&] { work(store_); });
   store_.sync();
+}
+
+void Service::peek(const std::function<void(store::Store&)>& work) {
+  const std::scoped_lock lock(mutex_);
+  work(store_);
 }
 
 // With writing statements held back, every attempt that the copied store has as ended is in the copied warehouse,

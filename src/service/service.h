@@ -27,7 +27,7 @@ class Service {
   store::Id start(const JobVersion& version, store::RunRequest request, const Caller& caller,
                   const std::string& idempotency_token = "");
   bool repair(store::Id run_id, const JobVersion& version, const RepairRequest& request, const Caller& caller);
-  std::vector<store::Id> resume(const Caller& caller);
+  std::vector<store::Id> resume(const Caller& caller, std::optional<store::Id> only = std::nullopt);
   bool cancel(store::Id run_id, const Caller& caller);
   // Cancels a task or an iteration. A crash before its attempt has ended lets that attempt go on.
   void cancel_part(const store::Placement& part);
@@ -42,6 +42,8 @@ class Service {
 
   // One synced transaction.
   void write(const std::function<void(store::Store&)>& work);
+  // For a quick look, as every run waits meanwhile.
+  void peek(const std::function<void(store::Store&)>& work);
   // Copies the store and the warehouse as they were at one moment, from which `resume` can go on.
   void snapshot(const Home& copy);
   // Deletes the runs that the retention setting no longer keeps, and counts them.
@@ -53,6 +55,9 @@ class Service {
   warehouse::Warehouse& warehouse();
   tasks::Runners& runners() { return runners_; }
   const Home& home() const { return home_; }
+
+  std::mutex deployments;  // Held while deployed copies are made, removed or backed up. It is taken before the next.
+  std::mutex job_edits;    // Held from reading a saved job or its triggers to saving them.
 
  private:
   tasks::Outcome run_attempt(Launch& launch, const std::stop_token& stop);

@@ -7,12 +7,18 @@
 namespace rowcall::service {
 
 model::RunFacts run_facts(const model::Job& job, const store::RunRecord& run, model::Upstream& upstream) {
-  model::RunFacts facts{run.id, run.state.repair_count, run.state.start_time,
-                        run.parent_run_id ? "run_job_task" : run.request.trigger.type, run.request.repair_parameters};
+  model::RunFacts facts{run.id,
+                        run.state.repair_count,
+                        run.state.start_time,
+                        run.parent_run_id ? "run_job_task" : run.request.trigger.type,
+                        run.request.repair_parameters,
+                        run.request.trigger.time,
+                        run.request.trigger.details};
   facts.parameters.insert(run.request.parameters.begin(), run.request.parameters.end());
   std::vector<std::string> defaulted;
   for (const auto& [name, fallback] : job.parameters) {
-    if (facts.parameters.emplace(name, fallback).second) defaulted.push_back(name);
+    if (model::fits_trigger(fallback, facts) && facts.parameters.emplace(name, fallback).second)
+      defaulted.push_back(name);
   }
   const model::RunFacts unresolved = facts;
   for (const std::string& name : defaulted) {

@@ -112,6 +112,16 @@ IterationCursor Store::iterations(const TaskRecord& loop, Index first) {
       loop.state};
 }
 
+std::vector<Index> Store::failed_indexes(Id task_id, int limit) {
+  Rows rows = database_.query(
+      "SELECT position FROM iterations INDEXED BY iterations_failed WHERE task_id = ? AND state IN (5, 6) ORDER BY "
+      "position LIMIT ?",
+      task_id, limit);
+  std::vector<Index> indexes;
+  while (rows.next()) indexes.push_back(rows.get<Index>());
+  return indexes;
+}
+
 std::vector<ErrorGroup> Store::error_groups(Id task_id, int limit) {
   Rows rows = database_.query(
       "SELECT a.error_code, a.error_message, a.error_place, count(*), min(i.position) FROM iterations i "

@@ -49,8 +49,8 @@ struct Origin {
 // The store keeps the numbers.
 enum class JobKind {
   seen = 0,      // It has run from the user's files, which may be anywhere. Its triggers do not fire.
-  settings = 1,  // Made or last changed through the API. Its origin names only the folder of its rowcall.yml.
-  deployed = 2,  // Its origin is the home's copy of a bundle.
+  settings = 1,  // Made or last changed through the API. Its origin's folder is that of its rowcall.yml.
+  deployed = 2,  // Its origin is the home's copy of a bundle, by a path relative to the home.
 };
 
 struct JobRecord {
@@ -70,6 +70,31 @@ struct Trigger {
   std::string type = "one_time";  // As {{job.trigger.type}} gives it.
   Millis time = 0;                // 0 for the run's start.
   TextMap details;                // For the trigger's other references.
+};
+
+// A saved job's trigger that is not paused. Changing or pausing the trigger ends its record.
+struct TriggerRecord {
+  Id id = 0;
+  model::JobId job_id = 0;
+  std::string settings;
+  std::optional<Millis> due;      // Its next firing; 0 if the clock does not decide that, and nothing if there is none.
+  Millis fire_time = 0;           // When it last fired.
+  Millis change_time = 0;         // When the changes that it has not fired for last grew,
+  std::uint64_t change_hash = 0;  // and what they then were.
+  std::string problem;            // Why it cannot watch.
+  std::optional<Trigger> firing;  // Decided, and not yet known to have its run.
+};
+
+struct NotificationRecord {
+  Id id = 0;
+  Id run_id = 0;
+  model::JobId job_id = 0;
+  std::string folder;       // Of the run's rowcall.yml; empty for the saved job's.
+  std::string destination;  // Its name. The URL is a credential, and stays out of the store.
+  std::string body;
+  Millis create_time = 0;
+  int failures = 0;
+  Millis due = 0;
 };
 
 // What the user asked of a run.

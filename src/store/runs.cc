@@ -199,6 +199,10 @@ void Store::save_run_token(model::JobId job_id, std::string_view idempotency_tok
   database_.run("INSERT INTO idempotency_tokens VALUES (?, ?, ?)", job_id, idempotency_token, run_id);
 }
 
+void Store::delete_run_token(model::JobId job_id, std::string_view idempotency_token) {
+  database_.run("DELETE FROM idempotency_tokens WHERE job_id = ? AND token = ?", job_id, idempotency_token);
+}
+
 std::optional<Placement> Store::locate(Id id) {
   Rows rows = id >= task_run_id(0)
                   ? database_.query("SELECT run_id, id, -1, NULL FROM tasks WHERE id = ?", id - task_run_id(0))

@@ -72,6 +72,19 @@ std::string Store::definition(Id id) {
   return database_.find<std::string>("SELECT jobs FROM definitions WHERE id = ?", id).value();
 }
 
+bool Store::unfinished_runs_mention(std::string_view text) {
+  return database_
+      .find<Id>(
+          "SELECT id FROM definitions WHERE id IN (SELECT definition_id FROM runs WHERE state < 3) AND instr(jobs, ?)",
+          text)
+      .has_value();
+}
+
+// A hash that no longer fits only keeps an equal definition from being shared.
+void Store::replace_in_definitions(std::string_view text, std::string_view replacement) {
+  database_.run("UPDATE definitions SET jobs = replace(jobs, ?1, ?2) WHERE instr(jobs, ?1)", text, replacement);
+}
+
 void Store::save_job(const JobRecord& job, Millis now) {
   database_.run(
       "INSERT INTO jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8) ON CONFLICT (id) DO UPDATE "

@@ -32,6 +32,21 @@ CREATE TABLE jobs (
   origin TEXT NOT NULL, kind INTEGER NOT NULL, settings TEXT NOT NULL,
   create_time INTEGER NOT NULL, update_time INTEGER NOT NULL);
 
+CREATE TABLE triggers (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, job_id INTEGER NOT NULL, settings TEXT NOT NULL, due INTEGER,
+  fire_time INTEGER NOT NULL DEFAULT 0, change_time INTEGER NOT NULL DEFAULT 0, change_hash INTEGER NOT NULL DEFAULT 0,
+  problem TEXT NOT NULL DEFAULT '', firing_type TEXT NOT NULL DEFAULT '', firing_time INTEGER NOT NULL DEFAULT 0,
+  firing_details TEXT NOT NULL DEFAULT '');
+CREATE INDEX triggers_by_job ON triggers (job_id);
+CREATE TABLE trigger_marks (
+  trigger_id INTEGER NOT NULL, name TEXT NOT NULL, mark TEXT NOT NULL, PRIMARY KEY (trigger_id, name)) WITHOUT ROWID;
+
+CREATE TABLE notifications (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, run_id INTEGER NOT NULL, job_id INTEGER NOT NULL, folder TEXT NOT NULL,
+  destination TEXT NOT NULL, body TEXT NOT NULL, create_time INTEGER NOT NULL, failures INTEGER NOT NULL,
+  due INTEGER NOT NULL);
+CREATE INDEX notifications_by_queue ON notifications (job_id, destination);
+
 CREATE TABLE runs (
   id INTEGER PRIMARY KEY AUTOINCREMENT, job_id INTEGER NOT NULL, name TEXT NOT NULL, definition_id INTEGER NOT NULL,
   origin TEXT NOT NULL, request TEXT NOT NULL, parameters TEXT NOT NULL,

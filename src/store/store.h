@@ -82,6 +82,27 @@ class Store {
   std::vector<JobRecord> find_jobs(std::string_view name);
   // Newest first.
   std::vector<JobRecord> jobs(const JobFilter& filter);
+  // Whether the code of an unfinished run has a path that holds this text.
+  bool unfinished_runs_mention(std::string_view text);
+  void replace_in_definitions(std::string_view text, std::string_view replacement);
+
+  // triggers.cc: what triggers have seen and fired.
+  Id add_trigger(model::JobId job_id, std::string_view settings, std::optional<Millis> due);
+  void save_trigger(const TriggerRecord& trigger);
+  void delete_trigger(Id id);
+  std::vector<TriggerRecord> triggers(model::JobId job_id);
+  // With those that watch something or have a firing to finish.
+  std::vector<TriggerRecord> triggers_due(Millis time);
+  // The files or table versions that the trigger has accounted for.
+  TextMap marks(Id trigger_id);
+  void set_mark(Id trigger_id, std::string_view name, const std::optional<std::string>& mark);
+
+  // notifications.cc: those that are still to be delivered.
+  void add_notification(const NotificationRecord& notification);
+  // The oldest for each job and destination.
+  std::vector<NotificationRecord> next_notifications();
+  void postpone_notification(Id id, Millis due);
+  void delete_notification(Id id);
 
   // tokens.cc: who may use the server.
   void add_token(const TokenRecord& token);
@@ -117,6 +138,7 @@ class Store {
   // Submitted runs count as job 0.
   std::optional<Id> run_of_token(model::JobId job_id, std::string_view idempotency_token);
   void save_run_token(model::JobId job_id, std::string_view idempotency_token, Id run_id);
+  void delete_run_token(model::JobId job_id, std::string_view idempotency_token);
   // For an id made by `attempt_run_id` or `task_run_id`.
   std::optional<Placement> locate(Id id);
 
@@ -132,6 +154,7 @@ class Store {
   // Those that failed, were cancelled or never started, in a loop that has ended.
   std::vector<engine::Iteration> iterations_short(const TaskRecord& loop);
   IterationCursor iterations(const TaskRecord& loop, Index first = 0);
+  std::vector<Index> failed_indexes(Id task_id, int limit);
   // Equal errors of the failed iterations, the commonest first.
   std::vector<ErrorGroup> error_groups(Id task_id, int limit);
 

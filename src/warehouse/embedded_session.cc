@@ -216,6 +216,7 @@ class EmbeddedSession final : public Session {
                              progress.result_has_receipt ? std::nullopt : progress.result});
       progress.result_has_receipt = progress.result.has_value();
     }
+    storage_.changes.add(connection, plan);
     lease->directory.commit(connection, plan);
   }
 

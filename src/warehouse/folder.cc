@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "warehouse/change_log.h"
 #include "warehouse/directory.h"
 #include "warehouse/receipts.h"
 
@@ -33,6 +34,7 @@ void create_database(const fs::path& folder) {
     connection.run("BEGIN");
     Directory::create(connection);
     Receipts::create(connection);
+    ChangeLog::create(connection);
     connection.commit();
     connection.run("CHECKPOINT");
   }

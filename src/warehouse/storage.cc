@@ -76,6 +76,7 @@ void Storage::open() {
   open_.reset();
   auto opened = std::make_unique<Open>(folder, provided_);
   receipts.load(opened->database);
+  changes.load(opened->database);
   open_ = std::move(opened);
 }
 

@@ -6,6 +6,7 @@
 #include <shared_mutex>
 #include <vector>
 
+#include "warehouse/change_log.h"
 #include "warehouse/directory.h"
 #include "warehouse/duckdb/kernels.h"
 #include "warehouse/locks.h"
@@ -57,6 +58,7 @@ class Storage {
   const fs::path folder;
   Locks locks;
   Receipts receipts;
+  ChangeLog changes;
 
  private:
   void open();

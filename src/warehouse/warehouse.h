@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +36,12 @@ struct SessionOptions {
   bool read_only = false;
 };
 
+// Of a watched table.
+struct TableVersion {
+  std::int64_t commits = 0;  // Since it has been watched.
+  std::int64_t time_ms = 0;  // Of the latest.
+};
+
 class Storage;
 
 // The embedded warehouse: every catalog in one DuckDB database under a folder. Safe to use from many threads.
@@ -54,6 +62,11 @@ class Warehouse {
   std::size_t receipt_key_count() const;
   std::vector<std::string> receipt_keys() const;
   void forget_receipts(const std::vector<std::string>& keys);
+
+  // Tables are named catalog.schema.table in lower case, and need not exist. They stay watched across restarts.
+  // Each commit to one lengthens a log, which `watch_only` shortens again.
+  void watch_only(const std::set<std::string>& tables);
+  std::map<std::string, TableVersion> table_versions(std::int64_t& log_rows);
 
   // Holds back writing statements, calls `meanwhile`, and copies every catalog as it then is into a new folder.
   void copy_to(const fs::path& folder, const std::function<void()>& meanwhile);

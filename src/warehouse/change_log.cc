@@ -1,0 +1,95 @@
+#include "warehouse/change_log.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "base/time.h"
+#include "sql/terms/lowering.h"
+#include "warehouse/storage.h"
+
+namespace rowcall::warehouse {
+namespace {
+
+using Versions = std::map<std::string, TableVersion>;
+
+Versions read_versions(Connection& connection, std::int64_t& rows) {
+  using sql::Kind;
+  Versions versions;
+  connection.read("SELECT name, sum(commits)::BIGINT, max(time), count(*) FROM table_changes GROUP BY name",
+                  {{"", Kind::string}, {"", Kind::int64}, {"", Kind::int64}, {"", Kind::int64}}, [&](const auto& row) {
+                    versions[row[0].text] = {static_cast<std::int64_t>(row[1].integer),
+                                             static_cast<std::int64_t>(row[2].integer)};
+                    rows += static_cast<std::int64_t>(row[3].integer);
+                    return true;
+                  });
+  return versions;
+}
+
+void append(Connection& connection, const std::string& table, TableVersion added) {
+  connection.run(fmt::format("INSERT INTO table_changes VALUES ({}, {}, {})", sql::lower_string(table), added.commits,
+                             added.time_ms));
+}
+
+bool is_gone_after(const sql::Plan& plan, const sql::Path& path) {
+  return std::ranges::count(plan.dropped, path) > 0 &&
+         std::ranges::none_of(plan.saved, [&](const sql::ObjectPtr& object) { return object->path == path; });
+}
+
+}  // namespace
+
+void ChangeLog::create(Connection& connection) {
+  connection.run("CREATE TABLE table_changes (name VARCHAR, commits BIGINT, time BIGINT)");
+}
+
+void ChangeLog::load(Database& database) {
+  Connection connection(database);
+  std::set<std::string> stored;
+  connection.read("SELECT name FROM table_changes", {{"", sql::Kind::string}}, [&](const auto& row) {
+    stored.insert(row[0].text);
+    return true;
+  });
+  const std::scoped_lock lock(mutex_);
+  watched_ = std::move(stored);
+}
+
+void ChangeLog::add(Connection& connection, const sql::Plan& plan) {
+  for (const auto& [path, access] : plan.uses) {
+    if (access == sql::Access::read || is_gone_after(plan, path)) continue;
+    const std::string table = join(path, ".");
+    if (const std::scoped_lock lock(mutex_); !watched_.contains(table)) continue;
+    append(connection, table, {1, now_ms()});
+  }
+}
+
+void ChangeLog::watch_only(Database& database, const std::set<std::string>& tables) {
+  Connection connection(database);
+  connection.run("BEGIN");
+  std::int64_t rows = 0;
+  Versions folded = read_versions(connection, rows);
+  connection.run("DELETE FROM table_changes");  // Rows that commit meanwhile are neither counted nor deleted.
+  for (const std::string& table : tables) append(connection, table, folded[table]);
+  connection.commit();
+  const std::scoped_lock lock(mutex_);
+  watched_ = tables;
+}
+
+Versions ChangeLog::versions(Database& database, std::int64_t& rows) {
+  Connection connection(database);
+  connection.run("BEGIN");
+  return read_versions(connection, rows);
+}
+
+void Warehouse::watch_only(const std::set<std::string>& tables) {
+  const sql::Path folding{".", "changes"};
+  const Storage::Lease lease(*storage_);
+  const Locks::Held held(storage_->locks, {{all_data, sql::Access::append}, {folding, sql::Access::exclusive}}, {});
+  storage_->changes.watch_only(lease->database, tables);
+}
+
+Versions Warehouse::table_versions(std::int64_t& log_rows) {
+  return ChangeLog::versions(Storage::Lease(*storage_)->database, log_rows);
+}
+
+}  // namespace rowcall::warehouse
