@@ -14,6 +14,16 @@ namespace rowcall::sql {
 // A catalog, a schema in it and a table or view in that, as far as it goes, in lower case.
 using Path = std::vector<std::string>;
 
+struct ColumnDefinition {
+  std::string name;
+  Type type;
+  bool not_null = false;
+  int max_length = 0;  // Of a VARCHAR.
+  std::optional<std::string> comment;
+};
+
+enum class ObjectKind { catalog, schema, table, view, variable };
+
 struct ViewQuery {
   std::string text;
   Arguments arguments;

@@ -9,6 +9,8 @@
 
 namespace rowcall::sql {
 
+struct Statement;
+
 // Statements may use one object at the same time if both read it or both append to it.
 enum class Access { read, append, exclusive };
 using Uses = std::map<Path, Access>;

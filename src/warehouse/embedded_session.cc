@@ -6,7 +6,7 @@
 
 #include "base/json_text.h"
 #include "base/text.h"
-#include "sql/syntax/parse.h"
+#include "sql/syntax/statements.h"
 #include "warehouse/duckdb/failure.h"
 
 namespace rowcall::warehouse {

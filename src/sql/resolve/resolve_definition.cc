@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "sql/functions/characters.h"
-#include "sql/resolve/resolver.h"
+#include "sql/resolve/statement_resolver.h"
 #include "sql/terms/lowering.h"
 
 namespace rowcall::sql {
@@ -49,7 +49,7 @@ Fault already_exists(const Path& path, Offset offset) {
 
 }  // namespace
 
-void Resolver::statement(const Create& create) {
+void StatementResolver::statement(const Create& create) {
   if (create.temporary) {
     create_temporary_view(create);
     return;
@@ -73,7 +73,7 @@ void Resolver::statement(const Create& create) {
   plan_.saved.push_back(std::make_shared<const Object>(std::move(created)));
 }
 
-void Resolver::create_table(const Create& create, Object& created) {
+void StatementResolver::create_table(const Create& create, Object& created) {
   created.columns = create.columns;
   const Relation rows = create.query ? query(*create.query, nullptr) : Relation{};
   for (const Field& field : rows.columns) created.columns.push_back({field.name, field.type});
@@ -95,7 +95,7 @@ void Resolver::create_table(const Create& create, Object& created) {
   if (rows.query) plan_.steps.push_back(Sql("INSERT INTO " + created.storage + " ?", {rows.query}).query(offset_));
 }
 
-void Resolver::create_view(const Create& create, Object& created) {
+void StatementResolver::create_view(const Create& create, Object& created) {
   const Offset offset = create.name.offset;
   open_views_ = {created.path};
   used_session_ = false;
@@ -119,7 +119,7 @@ void Resolver::create_view(const Create& create, Object& created) {
   check_columns(created.columns, offset);
 }
 
-void Resolver::create_temporary_view(const Create& create) {
+void StatementResolver::create_temporary_view(const Create& create) {
   Object created{ObjectKind::view, lower_case(parts(create.name)), create.comment};
   if (created.path.size() > 1) {
     throw Fault(create.name.offset, "TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS",
@@ -134,15 +134,15 @@ void Resolver::create_temporary_view(const Create& create) {
                              SessionState& session, const auto&) { session.views[made->path[0]] = made; };
 }
 
-void Resolver::remove(const ObjectPtr& object) {
+void StatementResolver::remove(const ObjectPtr& object) {
   plan_.dropped.push_back(object->path);
   if (object->kind == ObjectKind::table) plan_.steps.push_back(Sql("DROP TABLE " + object->storage).query(offset_));
 }
 
-void Resolver::statement(const Drop& drop) {
+void StatementResolver::statement(const Drop& drop) {
   const Offset offset = drop.name.offset;
   if (drop.kind == ObjectKind::variable) {
-    drop_variable(drop);
+    drop_variable(drop.name, drop.if_exists);
     return;
   }
   if (const ObjectPtr temporary = drop.kind >= ObjectKind::table ? temporary_view(drop.name) : nullptr) {
@@ -165,7 +165,7 @@ void Resolver::statement(const Drop& drop) {
   remove(object);
 }
 
-void Resolver::statement(const AddColumns& add) {
+void StatementResolver::statement(const AddColumns& add) {
   Object changed = *target(add.table, {}, Access::exclusive).table;
   for (const ColumnDefinition& column : add.columns) {
     if (column.not_null)

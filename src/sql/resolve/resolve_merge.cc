@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "sql/resolve/resolver.h"
+#include "sql/resolve/statement_resolver.h"
 
 namespace rowcall::sql {
 namespace {
@@ -24,8 +24,8 @@ const char* action_of(const Merge::Clause& clause) {
 
 }  // namespace
 
-Terms Resolver::merged_values(const Merge::Clause& clause, const Target& written, const Source& source,
-                              const Scope& scope) {
+Terms StatementResolver::merged_values(const Merge::Clause& clause, const Target& written, const Source& source,
+                                       const Scope& scope) {
   Terms row = assigned_values(clause.assignments, written, scope);
   const Scope offered{source.columns};
   for (std::size_t i = 0; i < row.size() && !clause.deletes; ++i) {
@@ -44,7 +44,7 @@ Terms Resolver::merged_values(const Merge::Clause& clause, const Target& written
   return row;
 }
 
-void Resolver::statement(const Merge& merge) {
+void StatementResolver::statement(const Merge& merge) {
   const Target written = target(merge.table, merge.alias, Access::exclusive);
   const std::string& storage = written.table->storage;
   const Source source = from(*merge.source, nullptr);

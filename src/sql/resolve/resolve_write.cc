@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "sql/functions/characters.h"
-#include "sql/resolve/resolver.h"
+#include "sql/resolve/statement_resolver.h"
 #include "sql/values/cast.h"
 
 namespace rowcall::sql {
@@ -71,7 +71,7 @@ TermPtr stored_value(const TermPtr& value, const ColumnDefinition& column, bool 
   return column.not_null ? kernel_call(offset, column.type, check_not_null, {stored, name}, Nulls::seen) : stored;
 }
 
-Resolver::Target Resolver::target(const Name& name, const Alias& alias, Access access) {
+StatementResolver::Target StatementResolver::target(const Name& name, const Alias& alias, Access access) {
   Target result{table_or_view(name, access), new_relation()};
   if (result.table->kind == ObjectKind::view) {
     throw Fault(name.offset, "EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE",
@@ -88,7 +88,7 @@ Resolver::Target Resolver::target(const Name& name, const Alias& alias, Access a
   return result;
 }
 
-std::size_t Resolver::target_column(const Target& written, const Name& name) {
+std::size_t StatementResolver::target_column(const Target& written, const Name& name) {
   const std::vector<std::string> given = parts(name);
   const Scope scope{written.columns};
   const auto match = find_column(scope, lower_case(given), false, name.offset);
@@ -97,7 +97,8 @@ std::size_t Resolver::target_column(const Target& written, const Name& name) {
   return std::ranges::find(written.columns, match->term, &Binding::term) - written.columns.begin();
 }
 
-Terms Resolver::assigned_values(const std::vector<Assignment>& assignments, const Target& written, const Scope& scope) {
+Terms StatementResolver::assigned_values(const std::vector<Assignment>& assignments, const Target& written,
+                                         const Scope& scope) {
   Terms result(written.columns.size());
   for (const Assignment& assignment : assignments) {
     const std::size_t index = target_column(written, assignment.column);
@@ -114,7 +115,7 @@ TermPtr when_reached(const TermPtr& term) {
   return term->failure ? finish(Sql("?", {term}).draft(Term::Form::conditional, term->type, term->offset)) : term;
 }
 
-void Resolver::statement(const Insert& insert) {
+void StatementResolver::statement(const Insert& insert) {
   const Source source = as_source(query(*insert.query, nullptr));
   const bool reads_target = plan_.uses.contains(path(insert.table, ObjectKind::table));
   const Target written = target(insert.table, {}, insert.overwrite ? Access::exclusive : Access::append);
@@ -157,7 +158,7 @@ void Resolver::statement(const Insert& insert) {
   if (is_staged) plan_.steps.push_back(Sql("DROP TABLE staged").query(offset_));
 }
 
-void Resolver::statement(const Update& update) {
+void StatementResolver::statement(const Update& update) {
   const Target written = target(update.table, update.alias, Access::exclusive);
   const Scope scope{written.columns};
   Sql sql(fmt::format("{} {} AS r{}", update.assignments.empty() ? "DELETE FROM" : "UPDATE", written.table->storage,

@@ -9,18 +9,6 @@
 
 namespace rowcall::sql {
 
-Plan plan_statement(const Statement& statement, Catalog& catalog, const SessionState& session) {
-  Resolver resolver(catalog, session, statement.offset);
-  std::visit([&](const auto& body) { resolver.statement(body); }, statement.body);
-  return resolver.take_plan();
-}
-
-bool gives_rows(const Statement& statement) {
-  const Statement::Body& body = statement.body;
-  return std::holds_alternative<QueryPtr>(body) || std::holds_alternative<Show>(body) ||
-         std::holds_alternative<ShowColumns>(body) || std::holds_alternative<Describe>(body);
-}
-
 Resolver::Resolver(Catalog& catalog, const SessionState& session, Offset offset)
     : catalog_(catalog), session_(session), offset_(offset), schema_(session.schema) {
   const auto now = std::chrono::system_clock::now().time_since_epoch();

@@ -8,6 +8,7 @@
 #include "sql/functions/registry.h"
 #include "sql/plan.h"
 #include "sql/resolve/scope.h"
+#include "sql/syntax/session_statements.h"
 
 namespace rowcall::sql {
 
@@ -23,7 +24,7 @@ struct Source {
   Bindings columns;
 };
 
-// Turns one statement into its plan. Use it through plan.h.
+// Turns a query, or a statement that changes only the session, into its plan. Use it through plan.h.
 class Resolver {
  public:
   Resolver(Catalog& catalog, const SessionState& session, Offset offset);
@@ -31,25 +32,12 @@ class Resolver {
   Plan take_plan() { return std::move(plan_); }
 
   void statement(const QueryPtr& root);
-  [[noreturn]] static void statement(const Fault& fault) { throw Fault(fault); }
-  // resolve_write.cc
-  void statement(const Insert& insert);
-  void statement(const Update& update);
-  // resolve_merge.cc
-  void statement(const Merge& merge);
-  // resolve_definition.cc
-  void statement(const Create& create);
-  void statement(const Drop& drop);
-  void statement(const AddColumns& add);
   // resolve_session.cc
   void statement(const Use& use_statement);
   void statement(const Declare& declare);
   void statement(const SetVariables& set);
-  void statement(const Show& show);
-  void statement(const ShowColumns& show);
-  void statement(const Describe& describe);
 
- private:
+ protected:
   struct NamedQuery {
     std::string key;
     int number;
@@ -59,12 +47,6 @@ class Resolver {
   struct RunFilter {
     TermPtr column;
     std::shared_ptr<Term> argument;
-  };
-  // The table that a statement writes.
-  struct Target {
-    ObjectPtr table;
-    int relation;
-    Bindings columns;
   };
 
   // resolver.cc
@@ -126,25 +108,10 @@ class Resolver {
   Source join(Source left, const From::Join& given, Enclosing* enclosing);
   Source as_source(const Relation& relation, const Path& qualifier = {});
 
-  // resolve_write.cc
-  Target target(const Name& name, const Alias& alias, Access access);
-  std::size_t target_column(const Target& written, const Name& name);
-  // A value for each column, or null for those that are not assigned.
-  Terms assigned_values(const std::vector<Assignment>& assignments, const Target& written, const Scope& scope);
-  // resolve_merge.cc
-  Terms merged_values(const Merge::Clause& clause, const Target& written, const Source& source, const Scope& scope);
-
-  // resolve_definition.cc
-  void create_table(const Create& create, Object& created);
-  void create_view(const Create& create, Object& created);
-  void create_temporary_view(const Create& create);
-  void remove(const ObjectPtr& object);
-
   // resolve_session.cc
   std::string variable_name(const Name& name);
-  void drop_variable(const Drop& drop);
+  void drop_variable(const Name& given, bool if_exists);
   void give_single_row(const Terms& row);
-  void give_rows(std::vector<Field> columns, const std::vector<std::vector<Value>>& rows);
 
   Catalog& catalog_;
   const SessionState& session_;
@@ -173,7 +140,7 @@ class Temporarily {
   Temporarily& operator=(const Temporarily&) = delete;
   ~Temporarily() { variable_ = std::move(saved_); }
 
- private:
+ protected:
   T& variable_;
   T saved_;
 };
@@ -190,7 +157,5 @@ const char* edge_text(Window::Edge edge);
 TermPtr as_condition(const TermPtr& term, std::string_view clause);
 // Puts off the error of a constant until a row needs it.
 TermPtr when_reached(const TermPtr& term);
-// The value as the column takes it, with the column's checks.
-TermPtr stored_value(const TermPtr& value, const ColumnDefinition& column, bool matches_fields_by_name);
 
 }  // namespace rowcall::sql

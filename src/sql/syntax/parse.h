@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,9 +7,6 @@
 #include "sql/syntax/syntax.h"
 
 namespace rowcall::sql {
-
-// Parameters become literals of the tree. The statements end with the first that is a Fault.
-std::vector<Statement> parse_script(std::string_view text, const Arguments& arguments);
 
 // For text that is not part of the script: every node and Fault gets the offset `at`.
 QueryPtr parse_query(std::string_view text, const Arguments& arguments, Offset at);

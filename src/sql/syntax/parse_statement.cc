@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "sql/syntax/parser.h"
+#include "sql/syntax/statement_parser.h"
 
 namespace rowcall::sql {
 namespace {
@@ -26,7 +26,7 @@ void check_clause_order(const std::vector<Merge::Clause>& clauses) {
 
 }  // namespace
 
-Statement::Body Parser::statement() {
+Statement::Body StatementParser::statement() {
   if (std::vector<Query::Named> with = with_clause(); !with.empty()) {
     if (!accept("INSERT")) return query_after(std::move(with));
     Insert result = insert();
@@ -58,7 +58,7 @@ Statement::Body Parser::statement() {
   fail("a statement");
 }
 
-Insert Parser::insert() {
+Insert StatementParser::insert() {
   Insert result{.overwrite = accept("OVERWRITE")};
   if (!result.overwrite) expect("INTO");
   if (result.overwrite) refuse("LOCAL DIRECTORY", "INSERT OVERWRITE ");
@@ -74,7 +74,7 @@ Insert Parser::insert() {
   return result;
 }
 
-std::vector<Assignment> Parser::assignments() {
+std::vector<Assignment> StatementParser::assignments() {
   return list([&] {
     Name column = name();
     expect("=");
@@ -82,7 +82,7 @@ std::vector<Assignment> Parser::assignments() {
   });
 }
 
-Update Parser::update() {
+Update StatementParser::update() {
   Update result{name(), alias()};
   expect("SET");
   result.assignments = assignments();
@@ -90,14 +90,14 @@ Update Parser::update() {
   return result;
 }
 
-Update Parser::delete_rows() {
+Update StatementParser::delete_rows() {
   expect("FROM");
   Update result{name(), alias()};
   if (accept("WHERE")) result.where = expression();
   return result;
 }
 
-Merge Parser::merge() {
+Merge StatementParser::merge() {
   if (sees("WITH SCHEMA")) throw unsupported(here(), "MERGE WITH SCHEMA EVOLUTION");
   expect("INTO");
   Merge result{name(), alias()};
@@ -112,7 +112,7 @@ Merge Parser::merge() {
   return result;
 }
 
-Merge::Clause Parser::merge_clause() {
+Merge::Clause StatementParser::merge_clause() {
   Merge::Clause clause{Merge::When::matched, here()};
   expect("WHEN");
   if (accept("NOT MATCHED BY SOURCE")) {
@@ -146,7 +146,7 @@ Merge::Clause Parser::merge_clause() {
   return clause;
 }
 
-ObjectKind Parser::object_kind(std::string_view verb) {
+ObjectKind StatementParser::object_kind(std::string_view verb) {
   if (accept("CATALOG")) return ObjectKind::catalog;
   if (accept("SCHEMA") || accept("DATABASE")) return ObjectKind::schema;
   if (accept("TABLE")) return ObjectKind::table;
@@ -158,7 +158,7 @@ ObjectKind Parser::object_kind(std::string_view verb) {
   fail("CATALOG, SCHEMA, TABLE or VIEW");
 }
 
-Create Parser::create() {
+Create StatementParser::create() {
   refuse("REPLACE", "the statement ");
   Create result{.or_replace = accept("OR REPLACE"), .temporary = accept("TEMPORARY") || accept("TEMP")};
   if (result.temporary) refuse("TABLE", "CREATE TEMPORARY ");
@@ -204,7 +204,7 @@ Create Parser::create() {
   return result;
 }
 
-void Parser::create_clauses(Create& created) {
+void StatementParser::create_clauses(Create& created) {
   while (true) {
     if (accept("COMMENT")) {
       created.comment = string();
@@ -227,7 +227,7 @@ void Parser::create_clauses(Create& created) {
 }
 
 // They tune Delta's files. Those that change what a table accepts are refused.
-void Parser::table_properties() {
+void StatementParser::table_properties() {
   expect("(");
   do {
     const Offset offset = here();
@@ -241,7 +241,7 @@ void Parser::table_properties() {
   expect(")");
 }
 
-ColumnDefinition Parser::column_definition(bool has_type) {
+ColumnDefinition StatementParser::column_definition(bool has_type) {
   if (sees("CONSTRAINT") || sees("PRIMARY KEY") || sees("FOREIGN KEY") || sees("CHECK (") || sees("UNIQUE (")) {
     throw unsupported(here(), "table constraints");
   }
@@ -268,7 +268,7 @@ ColumnDefinition Parser::column_definition(bool has_type) {
   }
 }
 
-Drop Parser::drop() {
+Drop StatementParser::drop() {
   Drop result{accept("TEMPORARY VARIABLE") || accept("TEMPORARY VAR") ? ObjectKind::variable : object_kind("DROP")};
   result.if_exists = accept("IF EXISTS");
   result.name = name();
@@ -277,7 +277,7 @@ Drop Parser::drop() {
   return result;
 }
 
-AddColumns Parser::alter() {
+AddColumns StatementParser::alter() {
   if (sees_name() && !sees("TABLE")) throw unsupported(here(), "ALTER " + to_upper(peek().text));
   expect("TABLE");
   AddColumns result{name()};
@@ -291,50 +291,7 @@ AddColumns Parser::alter() {
   return result;
 }
 
-Use Parser::use() {
-  const bool has_keyword = peek().is_one_of("CATALOG SCHEMA DATABASE NAMESPACE") && peek(1).kind != TokenKind::end;
-  Use result{has_keyword && take().is("CATALOG") ? ObjectKind::catalog : ObjectKind::schema};
-  result.is_bare = !has_keyword;
-  if (result.kind == ObjectKind::catalog && !sees_name()) {
-    result.name.offset = here();
-    result.name.pieces.push_back({string()});
-  } else {
-    result.name = name();
-  }
-  return result;
-}
-
-Declare Parser::declare() {
-  Declare result{.or_replace = accept("OR REPLACE")};
-  if (sees_name(1) && !peek(1).is("DEFAULT") && !accept("VARIABLE")) accept("VAR");
-  result.names = list([&] { return name(); });
-  if (sees_name() && !sees("DEFAULT")) result.type = type();
-  if (accept("DEFAULT") || accept("=")) result.value = expression();
-  if (!result.type && !result.value) throw Fault(here(), "INVALID_SQL_SYNTAX", "A variable needs a type or a DEFAULT.");
-  return result;
-}
-
-SetVariables Parser::set_variables() {
-  if (!accept("VARIABLE") && !accept("VAR")) {
-    throw unsupported(here(), "settings changed by SET", "To assign a variable, write SET VAR.");
-  }
-  SetVariables result;
-  if (accept("(")) {
-    result.names = list([&] { return name(); });
-    expect(") = (");
-    result.query = query();
-    expect(")");
-    return result;
-  }
-  result.values = list([&] {
-    result.names.push_back(name());
-    expect("=");
-    return accept("DEFAULT") ? nullptr : expression();
-  });
-  return result;
-}
-
-Statement::Body Parser::show() {
+Statement::Body StatementParser::show() {
   if (accept("COLUMNS IN") || accept("COLUMNS FROM")) return ShowColumns{name()};
   if (!peek().is_one_of("CATALOGS SCHEMAS DATABASES TABLES VIEWS"))
     throw unsupported(here(), "SHOW " + to_upper(peek().text));
@@ -348,7 +305,7 @@ Statement::Body Parser::show() {
   return result;
 }
 
-Describe Parser::describe() {
+Describe StatementParser::describe() {
   const auto refuse_if_more_follows = [&](std::string_view keywords) {
     if (peek(1).kind != TokenKind::end && !peek(1).is(".")) refuse(keywords, "DESCRIBE ");
   };
@@ -358,6 +315,26 @@ Describe Parser::describe() {
   Describe result{name()};
   if (sees_name()) throw unsupported(here(), "DESCRIBE of a column or partition");
   return result;
+}
+
+std::vector<Statement> parse_script(std::string_view text, const Arguments& arguments) {
+  std::vector<Statement> statements;
+  if (const Offset valid = valid_utf8_length(text); valid < text.size()) {
+    statements.push_back({Fault(valid, "INVALID_UTF8_STRING", "The SQL text is not UTF-8."), valid, valid});
+    return statements;
+  }
+  for (StatementParser parser(text, arguments); parser.load_statement();) {
+    const Offset offset = parser.here();
+    try {
+      Statement::Body body = parser.statement();
+      parser.expect_end();
+      statements.push_back({std::move(body), offset, parser.statement_end()});
+    } catch (const Fault& fault) {
+      statements.push_back({fault, offset, parser.statement_end()});
+      break;
+    }
+  }
+  return statements;
 }
 
 }  // namespace rowcall::sql

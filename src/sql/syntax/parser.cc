@@ -1,6 +1,7 @@
 #include "sql/syntax/parser.h"
 
 #include <algorithm>
+#include <functional>
 
 #include <fmt/format.h>
 
@@ -218,26 +219,6 @@ const Argument& Parser::argument(const std::string& name, Offset offset) {
   }
   used_arguments_.insert(*found);
   return found->second;
-}
-
-std::vector<Statement> parse_script(std::string_view text, const Arguments& arguments) {
-  std::vector<Statement> statements;
-  if (const Offset valid = valid_utf8_length(text); valid < text.size()) {
-    statements.push_back({Fault(valid, "INVALID_UTF8_STRING", "The SQL text is not UTF-8."), valid, valid});
-    return statements;
-  }
-  for (Parser parser(text, arguments); parser.load_statement();) {
-    const Offset offset = parser.here();
-    try {
-      Statement::Body body = parser.statement();
-      parser.expect_end();
-      statements.push_back({std::move(body), offset, parser.statement_end()});
-    } catch (const Fault& fault) {
-      statements.push_back({fault, offset, parser.statement_end()});
-      break;
-    }
-  }
-  return statements;
 }
 
 QueryPtr parse_query(std::string_view text, const Arguments& arguments, Offset at) {

@@ -7,11 +7,12 @@
 
 #include "sql/lexer.h"
 #include "sql/limits.h"
+#include "sql/syntax/session_statements.h"
 #include "sql/syntax/syntax.h"
 
 namespace rowcall::sql {
 
-// Recursive descent with no backtracking, one statement at a time. Use it through parse.h.
+// Recursive descent with no backtracking, one statement at a time. Use it through parse.h or statements.h.
 class Parser {
  public:
   Parser(std::string_view text, const Arguments& arguments, std::optional<Offset> fixed_offset = {});
@@ -22,12 +23,11 @@ class Parser {
   Offset statement_end() const { return tokens_.back().offset; }
   void expect_end();
 
-  Statement::Body statement();
   QueryPtr query();
   Type type();
   std::vector<std::string> plain_name();
 
- private:
+ protected:
   using Form = Expression::Form;
 
   // parser.cc
@@ -110,25 +110,10 @@ class Parser {
   FromPtr table();
   Alias alias();
 
-  // parse_statement.cc
-  Insert insert();
-  Update update();
-  Update delete_rows();
-  Merge merge();
-  Merge::Clause merge_clause();
-  std::vector<Assignment> assignments();
-  ObjectKind object_kind(std::string_view verb);
-  Create create();
-  void create_clauses(Create& created);
-  ColumnDefinition column_definition(bool has_type);
-  Drop drop();
-  AddColumns alter();
+  // parse_session.cc
   Use use();
   Declare declare();
   SetVariables set_variables();
-  Statement::Body show();
-  void table_properties();
-  Describe describe();
 
   std::string_view text_;
   const Arguments& arguments_;

@@ -10,7 +10,7 @@
 #include "sql/source.h"
 #include "sql/values/value.h"
 
-// Statements as they were written. Nothing here has been looked up in a catalog.
+// Expressions and queries as they were written. Nothing here has been looked up in a catalog.
 namespace rowcall::sql {
 
 struct Expression;
@@ -164,124 +164,6 @@ struct Query {
   ExpressionPtr limit;
   ExpressionPtr skip;
   int height = 1;  // Of the set operations alone.
-};
-
-struct Assignment {
-  Name column;
-  ExpressionPtr value;
-};
-
-struct Insert {
-  Name table;
-  std::vector<Name> columns;
-  QueryPtr query;
-  bool overwrite = false;
-  bool by_name = false;
-};
-
-// UPDATE, or with no assignments DELETE and TRUNCATE.
-struct Update {
-  Name table;
-  Alias alias;
-  std::vector<Assignment> assignments;
-  ExpressionPtr where;
-};
-
-struct Merge {
-  enum class When { matched, not_matched, not_matched_by_source };
-  struct Clause {
-    When when;
-    Offset offset;
-    ExpressionPtr condition;
-    bool deletes = false;
-    std::vector<Assignment> assignments;  // None for a star.
-  };
-
-  Name table;
-  Alias alias;
-  FromPtr source;
-  ExpressionPtr condition;
-  std::vector<Clause> clauses;
-};
-
-struct ColumnDefinition {
-  std::string name;
-  Type type;
-  bool not_null = false;
-  int max_length = 0;  // Of a VARCHAR.
-  std::optional<std::string> comment;
-};
-
-enum class ObjectKind { catalog, schema, table, view, variable };
-
-struct Create {
-  ObjectKind kind;
-  Name name;
-  bool or_replace = false;
-  bool if_not_exists = false;
-  bool temporary = false;
-  std::vector<ColumnDefinition> columns;    // A view's have no type.
-  std::vector<std::string> layout_columns;  // Of PARTITIONED BY and CLUSTER BY, which change no answer.
-  std::optional<std::string> comment;
-  QueryPtr query;
-  // A view's query as written, and the parameters that it uses.
-  std::string query_text;
-  Arguments arguments;
-};
-
-struct Drop {
-  ObjectKind kind;
-  Name name;
-  bool if_exists = false;
-  bool cascade = false;
-};
-
-struct AddColumns {
-  Name table;
-  std::vector<ColumnDefinition> columns;
-};
-
-struct Use {
-  ObjectKind kind;
-  Name name;
-  bool is_bare = false;
-};
-
-struct Declare {
-  std::vector<Name> names;
-  bool or_replace = false;
-  std::optional<Type> type;
-  ExpressionPtr value;
-};
-
-struct SetVariables {
-  std::vector<Name> names;
-  std::vector<ExpressionPtr> values;  // Null for DEFAULT.
-  QueryPtr query;                     // Gives all the values instead.
-};
-
-struct Show {
-  ObjectKind kind;
-  Name parent;
-  std::optional<std::string> pattern;
-};
-
-struct ShowColumns {
-  Name table;
-};
-
-struct Describe {
-  Name table;
-};
-
-struct Statement {
-  // A Fault is a statement that could not be read. It is an error only once those before it have run.
-  using Body = std::variant<QueryPtr, Insert, Update, Merge, Create, Drop, AddColumns, Use, Declare, SetVariables, Show,
-                            ShowColumns, Describe, Fault>;
-
-  Body body;
-  Offset offset;
-  Offset end;
 };
 
 }  // namespace rowcall::sql
