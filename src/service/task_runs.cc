@@ -159,6 +159,7 @@ Json task_run_output(store::Store& store, const TaskRun& found) {
   }
   if (const auto& error = found.attempt->error) {
     json["error"] = error->code == "PYTHON_ERROR" ? error->message : summarize({error->code, error->message});
+    if (!json.contains("error_trace") && !error->place.empty()) json["error_trace"] = error->place;
   }
   json["logs"] = logs;
   json["logs_truncated"] = output.cut;

@@ -121,9 +121,9 @@ class PythonHost::Execution {
   // An installation has a worker too, so the slot comes first.
   Interpreter interpreter() {
     if (!slot_ && slot_.emplace(host_.slots_, context_.stop).had_to_wait()) {
-      context_.outcome.warnings.push_back(
-          fmt::format("attempts waited, since the limit on open files allows only {} in Python at once; raise `ulimit -Hn`",
-                      host_.slots_.count()));
+      context_.outcome.warnings.push_back(fmt::format(
+          "attempts waited, since the limit on open files allows only {} in Python at once; raise `ulimit -Hn`",
+          host_.slots_.count()));
     }
     return host_.libraries_.interpreter(context_);
   }
@@ -132,8 +132,7 @@ class PythonHost::Execution {
     if (process_) return *process_;
     name_ = name;
     const Caller& caller = *context_.attempt.caller;
-    Launch launch{interpreter(), host_.needs_spark(name, source), caller.folder / folder,
-                  environment_for(caller)};
+    Launch launch{interpreter(), host_.needs_spark(name, source), caller.folder / folder, environment_for(caller)};
     if (!context_.attempt.task->libraries.requirements.empty()) {
       // The libraries' commands.
       std::string& path = launch.environment.try_emplace("PATH", "/usr/bin:/bin").first->second;
