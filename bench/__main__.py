@@ -5,12 +5,21 @@ import os
 import tempfile
 from pathlib import Path
 
-from bench import loops, server, validation
+from bench import loops, server, sql, validation
 from bench.measure import Home
 
 BENCHMARKS = {
     each.__name__: each
-    for each in (loops.small, loops.thousand, loops.recovery, validation.validate, server.polling, server.idle)
+    for each in (
+        loops.small,
+        loops.thousand,
+        loops.recovery,
+        validation.validate,
+        sql.queries,
+        sql.translation,
+        server.polling,
+        server.idle,
+    )
 }
 
 

@@ -11,6 +11,7 @@ from bench.measure import Cost, measure, require
 Trial = Callable[[], Cost]
 # Peers have an environment of their own, so that their packages cannot change Rowcall's.
 PROGRAMS = Path(os.environ["ROWCALL_BENCH_PEERS"])
+JAVA_HOME = PROGRAMS.parent / "lib/jvm"
 
 
 def _write_rows(folder: Path, rows: int) -> None:

@@ -5,5 +5,6 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  - openjdk=21  # For Spark.
   - luigi=3.8.0
   - parallel=20260922

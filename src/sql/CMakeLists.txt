@@ -1,3 +1,7 @@
 find_library(RE2_LIBRARY re2 REQUIRED)
 rowcall_folder(sql base ${RE2_LIBRARY})
 target_compile_definitions(sql_test PRIVATE SQL_MANUAL="${PROJECT_SOURCE_DIR}/docs/sql.md")
+
+add_executable(sql_fuzzer EXCLUDE_FROM_ALL fuzzer_main.cc)
+target_link_libraries(sql_fuzzer PRIVATE sql -fsanitize=fuzzer)
+target_compile_definitions(sql_fuzzer PRIVATE SEED_TABLES="${PROJECT_SOURCE_DIR}/src/warehouse/testing/spark/tables.sql")
