@@ -17,7 +17,8 @@ def tables(rows: int) -> list[Statement]:
     return [
         _in_both(
             """CREATE TABLE sales AS SELECT id, CAST(id * 7919 % 100000 AS INT) AS customer_id,
-                 concat('product-', id * 31 % 1000) AS product, concat('Order ', id * 13, ' via shop ', id % 97) AS note,
+                 concat('product-', id * 31 % 1000) AS product,
+                 concat('Order ', id * 13, ' via shop ', id % 97) AS note,
                  CAST(id % 9 + 1 AS INT) AS quantity, CAST(id * 37 % 10000 * 0.01 AS DECIMAL(10, 2)) AS price,
                  CAST(id % 1024 AS DOUBLE) AS weight, {time} AS sold_at
                FROM {ids}""",
@@ -25,7 +26,8 @@ def tables(rows: int) -> list[Statement]:
             ids=(f"range({rows})", f"range({rows}) AS t(id)"),
         ),
         _in_both(
-            "CREATE TABLE customers AS SELECT CAST(id AS INT) AS customer_id, concat('m', id % 40) AS market FROM {ids}",
+            """CREATE TABLE customers AS SELECT CAST(id AS INT) AS customer_id, concat('m', id % 40) AS market
+               FROM {ids}""",
             ids=("range(100000)", "range(100000) AS t(id)"),
         ),
     ]
