@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -14,15 +15,44 @@ namespace rowcall::sql {
 // A catalog, a schema in it and a table or view in that, as far as it goes, in lower case.
 using Path = std::vector<std::string>;
 
+// An expression or a query as it was written, with the parameters that it uses.
+struct Code {
+  std::string text;
+  Arguments arguments;
+};
+
+struct Identity {
+  std::int64_t start = 1;
+  std::int64_t step = 1;
+  bool is_always = false;
+};
+
 struct ColumnDefinition {
   std::string name;
   Type type;
   bool not_null = false;
   int max_length = 0;  // Of a VARCHAR.
   std::optional<std::string> comment;
+  std::optional<Code> default_value;
+  std::optional<Code> generation;
+  std::optional<Identity> identity;
+  bool is_hidden = false;  // From a star.
 };
 
-enum class ObjectKind { catalog, schema, table, view, variable };
+// Only a CHECK is enforced.
+struct Constraint {
+  enum class Form { check, primary_key, foreign_key };
+
+  Form form;
+  std::string name;
+  Code check;
+  std::vector<std::string> columns;
+  Path parent;  // The table whose primary key a foreign key refers to.
+};
+
+using Properties = std::map<std::string, std::string>;
+
+enum class ObjectKind { catalog, schema, table, view, variable, function, volume };
 
 struct ViewQuery {
   std::string text;
@@ -42,8 +72,30 @@ struct Object {
   bool is_read_only = false;
   // `storage` is then the first argument of the table function `provided`.
   bool is_provided = false;
+
+  std::string id;  // A table's or a volume's. It outlasts ALTER, which may change the path and the storage.
+  std::vector<Constraint> constraints;
+  std::vector<std::string> partition_columns;
+  std::vector<std::string> cluster_columns;
+  Properties properties;
+  std::int64_t loads = 0;  // How often COPY INTO has written the table.
+  std::int64_t created_micros = 0;
+  std::int64_t altered_micros = 0;
+
+  // A function's body is in `view`. One that gives a table has `columns`, and any other has `returns`.
+  std::vector<ColumnDefinition> parameters;
+  Type returns;
 };
 using ObjectPtr = std::shared_ptr<const Object>;
+
+// Functions and volumes have names of their own, so their paths have a part between the schema and the name.
+inline const char* shelf_of(ObjectKind kind) { return kind == ObjectKind::function ? "/functions" : "/volumes"; }
+
+inline std::string session_key(const Object& temporary) {
+  return (temporary.kind == ObjectKind::function ? "/" : "") + temporary.path[0];
+}
+
+struct FileRequest;
 
 class Catalog {
  public:
@@ -54,6 +106,11 @@ class Catalog {
   // Everything under the path, at any depth, in order of path.
   virtual std::vector<ObjectPtr> descendants(const Path& path) const = 0;
   virtual std::string new_storage() = 0;
+
+  // What DuckDB takes after FROM for these rows, until the statement ends.
+  virtual std::string hold(std::vector<Field> columns, std::vector<std::vector<Value>> rows) = 0;
+  // Files as a table, until the statement ends. `paths` receives those of the files. Throws Error.
+  virtual ObjectPtr files(const FileRequest& request, std::vector<std::string>& paths) = 0;
 };
 
 struct Variable {
@@ -66,7 +123,7 @@ struct Variable {
 struct SessionState {
   Path schema{"workspace", "default"};
   std::map<std::string, Variable> variables;
-  std::map<std::string, ObjectPtr> views;
+  std::map<std::string, ObjectPtr> views;  // And temporary functions, by their `session_key`.
 };
 
 }  // namespace rowcall::sql

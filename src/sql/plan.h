@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "sql/catalog.h"
@@ -24,10 +25,21 @@ struct Plan {
   TermPtr query;
   std::vector<Field> columns;
 
-  // One transaction.
+  // One transaction. Beside users' tables, the steps may use two of the warehouse's: identities (id, taken), which
+  // counts the values that a table's identity columns have given out, and loaded_files (id, path).
   std::vector<TermPtr> steps;
   std::vector<ObjectPtr> saved;
   std::vector<Path> dropped;
+  std::vector<ObjectPtr> dropped_volumes;
+  std::set<Path> redefined;  // Tables that it takes alone without changing their rows.
+
+  // Each is the number of rows that some steps change.
+  struct Count {
+    std::string name;
+    std::vector<std::size_t> steps;
+  };
+  std::vector<Count> counts;
+  std::string note;  // For the user, about a statement that has no effect here.
 
   // Takes the one row of `query`, if there is a query.
   std::function<void(SessionState&, const std::vector<Value>&)> change_session;

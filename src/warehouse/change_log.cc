@@ -56,7 +56,7 @@ void ChangeLog::load(Database& database) {
 
 void ChangeLog::add(Connection& connection, const sql::Plan& plan) {
   for (const auto& [path, access] : plan.uses) {
-    if (access == sql::Access::read || is_gone_after(plan, path)) continue;
+    if (access == sql::Access::read || plan.redefined.contains(path) || is_gone_after(plan, path)) continue;
     const std::string table = join(path, ".");
     if (const std::scoped_lock lock(mutex_); !watched_.contains(table)) continue;
     append(connection, table, {1, now_ms()});

@@ -23,6 +23,8 @@ void save(Connection& connection, const sql::Object& object) {
 
 void Directory::create(Connection& connection) {
   connection.run("CREATE TABLE objects (path VARCHAR, definition VARCHAR)");
+  connection.run("CREATE TABLE identities (id VARCHAR, taken BIGINT)");
+  connection.run("CREATE TABLE loaded_files (id VARCHAR, path VARCHAR)");
   for (const char* catalog : {"workspace", "main"}) {
     save(connection, {sql::ObjectKind::catalog, {catalog}});
     save(connection, {sql::ObjectKind::schema, {catalog, "default"}});
@@ -33,17 +35,15 @@ Directory::Directory(Database& database, const std::vector<sql::ObjectPtr>& buil
   Connection(database).read("SELECT definition FROM objects", {{"", sql::Kind::string}}, [&](const auto& row) {
     const sql::ObjectPtr object = read_object(row[0].text);
     objects_[object->path] = object;
-    if (!object->storage.empty())
-      last_storage_ = std::max(last_storage_.load(), parse_integer(object->storage.substr(1)).value_or(0));
+    for (const std::string& name : {object->storage, object->id}) {
+      if (!name.empty()) last_storage_ = std::max(last_storage_.load(), parse_integer(name.substr(1)).value_or(0));
+    }
     return true;
   });
   for (const sql::ObjectPtr& object : built_in) objects_[object->path] = object;
 }
 
-Directory::Planned Directory::plan(const sql::Statement& statement, const sql::SessionState& session) {
-  const std::shared_lock lock(mutex_);
-  return {plan_statement(statement, *this, session), version_};
-}
+Directory::Reading Directory::read() { return {std::shared_lock(mutex_), version_}; }
 
 std::vector<sql::ObjectPtr> Directory::list(sql::Path path) {
   for (std::string& part : path) part = to_lower(part);

@@ -11,12 +11,13 @@
 
 namespace rowcall::warehouse {
 
-// Every catalog, schema, table and view. They are rows of one DuckDB table, so that they change in the same
-// transaction as the data, and are held in memory for planning.
-class Directory final : sql::Catalog {
+// Every catalog, schema, table, view, function and volume. They are rows of one DuckDB table, so that they change in
+// the same transaction as the data, and are held in memory for planning.
+class Directory {
  public:
-  struct Planned {
-    sql::Plan plan;
+  // Keeps the objects as they are.
+  struct Reading {
+    std::shared_lock<std::shared_mutex> lock;
     std::uint64_t version;
   };
 
@@ -24,7 +25,11 @@ class Directory final : sql::Catalog {
   // `built_in` objects are not stored.
   Directory(Database& database, const std::vector<sql::ObjectPtr>& built_in);
 
-  Planned plan(const sql::Statement& statement, const sql::SessionState& session);
+  Reading read();
+  // These two are as in sql::Catalog, and need a Reading.
+  sql::ObjectPtr find(const sql::Path& path) const;
+  std::vector<sql::ObjectPtr> descendants(const sql::Path& path) const;
+  std::string new_storage();
   // As Warehouse::objects.
   std::vector<sql::ObjectPtr> list(sql::Path path);
   // Waits for a change that is being committed.
@@ -34,10 +39,6 @@ class Directory final : sql::Catalog {
   void commit(Connection& connection, const sql::Plan& plan);
 
  private:
-  sql::ObjectPtr find(const sql::Path& path) const override;
-  std::vector<sql::ObjectPtr> descendants(const sql::Path& path) const override;
-  std::string new_storage() override;
-
   std::mutex committing_;
   std::shared_mutex mutex_;
   std::map<sql::Path, sql::ObjectPtr> objects_;

@@ -8,11 +8,11 @@
 #include "base/text.h"
 #include "sql/syntax/statements.h"
 #include "warehouse/duckdb/failure.h"
+#include "warehouse/planner.h"
 
 namespace rowcall::warehouse {
 namespace {
 
-using Row = std::vector<sql::Value>;
 // Runs a query, given as DuckDB's SQL.
 using Fetch = std::function<void(Connection&, const std::string&, const std::vector<sql::Field>&)>;
 
@@ -73,11 +73,13 @@ Table read_table(Connection& connection, const std::string& query, const std::ve
 
 class EmbeddedSession final : public Session {
  public:
-  EmbeddedSession(Storage& storage, SessionOptions options) : storage_(storage), options_(std::move(options)) {}
+  EmbeddedSession(Storage& storage, SessionOptions options, sql::SessionState state)
+      : storage_(storage), options_(std::move(options)), state_(std::move(state)) {}
 
   std::optional<Table> execute(const Script& script, RowLimit limit, std::stop_token stop) override {
     const std::vector<sql::Statement> statements = parse(script);
     const auto last_query = std::ranges::find_if(statements.rbegin(), statements.rend(), sql::gives_rows);
+    remarks_ = {};
     Progress progress = resume(script);
     for (; progress.statements_done < statements.size(); ++progress.statements_done) {
       const sql::Statement& statement = statements[progress.statements_done];
@@ -93,11 +95,14 @@ class EmbeddedSession final : public Session {
     return std::move(progress.result);
   }
 
+  Remarks remarks() const override { return remarks_; }
+
   std::optional<std::vector<Column>> describe(const Script& script) override {
     const sql::Statement statement = parse_one(script);
     if (!gives_rows(statement) && !std::holds_alternative<sql::Fault>(statement.body)) return std::nullopt;
     return located(script, statement, [&] {
-      return public_columns(Storage::Lease(storage_)->directory.plan(statement, state_).plan.columns);
+      const Storage::Lease lease(storage_);
+      return public_columns(Planner(storage_, lease, options_).plan(statement, state_).plan.columns);
     });
   }
 
@@ -142,10 +147,11 @@ class EmbeddedSession final : public Session {
   // Locks can only be known from a plan, and the plan only holds under its locks, so this plans until the two agree.
   void run(const sql::Statement& statement, const Fetch& fetch, Progress& progress, const std::stop_token& stop) {
     const Storage::Lease lease(storage_);
+    Planner planner(storage_, lease, options_, stop);
     std::optional<Locks::Held> held;
     while (true) {
       if (stop.stop_requested()) throw canceled();
-      auto [plan, version] = lease->directory.plan(statement, state_);
+      auto [plan, version] = planner.plan(statement, state_);
       if (plan.writes()) {
         if (options_.read_only)
           throw Error("READ_ONLY", "This statement would change the warehouse, which is not allowed here.");
@@ -199,6 +205,7 @@ class EmbeddedSession final : public Session {
       }
     }
     if (plan.change_session) plan.change_session(state_, values);
+    remark(plan, {});
     return true;
   }
 
@@ -208,7 +215,9 @@ class EmbeddedSession final : public Session {
     for (const sql::TermPtr& step : plan.steps) steps.push_back(lease->kernels.lower(step));
     Connection connection(lease->database);
     connection.run("BEGIN");
-    for (const std::string& step : steps) connection.run(step, stop);
+    std::vector<std::int64_t> rows_changed;
+    rows_changed.reserve(steps.size());
+    for (const std::string& step : steps) rows_changed.push_back(connection.run(step, stop));
     if (stop.stop_requested()) throw canceled();
     if (!options_.receipt_key.empty()) {
       storage_.receipts.add(connection, options_.receipt_key,
@@ -216,19 +225,29 @@ class EmbeddedSession final : public Session {
                              progress.result_has_receipt ? std::nullopt : progress.result});
       progress.result_has_receipt = progress.result.has_value();
     }
-    storage_.changes.add(connection, plan);
-    lease->directory.commit(connection, plan);
+    storage_.commit(lease, connection, plan);
+    remark(plan, rows_changed);
+  }
+
+  void remark(const sql::Plan& plan, const std::vector<std::int64_t>& rows_changed) {
+    if (!plan.note.empty() && std::ranges::count(remarks_.notes, plan.note) == 0) remarks_.notes.push_back(plan.note);
+    remarks_.counts.clear();
+    for (const sql::Plan::Count& count : plan.counts) {
+      std::int64_t& rows = remarks_.counts.emplace_back(count.name, 0).second;
+      for (const std::size_t step : count.steps) rows += rows_changed[step];
+    }
   }
 
   Storage& storage_;
   const SessionOptions options_;
   sql::SessionState state_;
+  Remarks remarks_;
 };
 
 }  // namespace
 
-std::unique_ptr<Session> make_session(Storage& storage, SessionOptions options) {
-  return std::make_unique<EmbeddedSession>(storage, std::move(options));
+std::unique_ptr<Session> make_session(Storage& storage, SessionOptions options, sql::SessionState state) {
+  return std::make_unique<EmbeddedSession>(storage, std::move(options), std::move(state));
 }
 
 }  // namespace rowcall::warehouse

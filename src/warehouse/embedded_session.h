@@ -6,6 +6,6 @@
 
 namespace rowcall::warehouse {
 
-std::unique_ptr<Session> make_session(Storage& storage, SessionOptions options);
+std::unique_ptr<Session> make_session(Storage& storage, SessionOptions options, sql::SessionState state = {});
 
 }  // namespace rowcall::warehouse

@@ -43,6 +43,16 @@ struct ArrowSink {
   std::function<void(ArrowArray&)> batch;
 };
 
+// What a script has to say beside its result.
+struct Remarks {
+  // Of the rows that its last statement changed, if that counts them: num_affected_rows and so on.
+  std::vector<std::pair<std::string, std::int64_t>> counts;
+  std::vector<std::string> notes;
+
+  // One row, if there are counts.
+  std::optional<Table> counts_table() const;
+};
+
 // One connection, with its own current catalog and schema, variables and temporary views, for one thread at a time.
 // Every call throws Error with Spark's error class and the user's place; after a stop request, with code CANCELED.
 class Session {
@@ -51,6 +61,8 @@ class Session {
 
   // Runs the statements in order, each in its own transaction, and returns the last query's result.
   virtual std::optional<Table> execute(const Script& script, RowLimit limit, std::stop_token stop) = 0;
+  // Of the last call of `execute`.
+  virtual Remarks remarks() const { return {}; }
 
   // For one statement: a query's columns without running it, or nothing if it is not a query.
   virtual std::optional<std::vector<Column>> describe(const Script& script) = 0;

@@ -81,10 +81,7 @@ TEST_F(Sessions, WhatIsMissingIsRefusedByName) {
                                                {"SELECT format_string('%.2f', 1D)", "%."},
                                                {"VALUES (DEFAULT)", "DEFAULT"},
                                                {"SELECT count(DISTINCT map(1, id)) FROM range(1)", "MAP"},
-                                               {"SELECT map(1, id) FROM range(1) GROUP BY 1", "MAP"},
-                                               {"TABLE information_schema.tables", "information_schema"},
-                                               {"TABLE csv.`/Volumes/a.csv`", "files"},
-                                               {"COPY INTO t FROM 'x'", "COPY"}}) {
+                                               {"SELECT map(1, id) FROM range(1) GROUP BY 1", "MAP"}}) {
     const Problem refusal = problem({statement});
     EXPECT_EQ(refusal.code, "UNSUPPORTED_FEATURE") << statement;
     EXPECT_THAT(refusal.message, HasSubstr(name));

@@ -1,10 +1,11 @@
 #include "warehouse/storage.h"
 
-#include <fmt/format.h>
+#include <algorithm>
 
-#include "warehouse/duckdb/provided.h"
+#include "base/finally.h"
 #include "warehouse/folder.h"
-#include "warehouse/samples.h"
+#include "warehouse/planner.h"
+#include "warehouse/volume_folders.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -12,26 +13,16 @@ namespace {
 using sql::Object;
 using sql::ObjectKind;
 
-const sql::Path sample_path{"samples", "wanderbricks", "properties"};
-constexpr const char* sample_storage = "sample_properties";
-
-Object table_of(const ProvidedTable& table, sql::Path path, std::string storage) {
-  Object object{.kind = ObjectKind::table, .path = std::move(path), .storage = std::move(storage)};
-  for (const sql::Field& field : typed_columns(table)) object.columns.push_back({field.name, field.type});
-  return object;
-}
-
-// The sample's rows come from the first provided table, and those of `system.rowcall` from the rest.
-std::vector<sql::ObjectPtr> built_in_objects(const std::vector<ProvidedTable>& provided) {
-  std::vector<Object> objects{{ObjectKind::catalog, {"samples"}},
-                              {ObjectKind::schema, {"samples", "default"}},
-                              {ObjectKind::schema, {"samples", "wanderbricks"}},
-                              {ObjectKind::catalog, {"system"}},
-                              {ObjectKind::schema, {"system", "default"}},
-                              {ObjectKind::schema, {"system", "rowcall"}},
-                              table_of(provided[0], sample_path, sample_storage)};
-  for (std::size_t i = 1; i < provided.size(); ++i) {
-    objects.push_back(table_of(provided[i], {"system", "rowcall", provided[i].name}, std::to_string(i)));
+std::vector<sql::ObjectPtr> built_in_objects(const std::vector<ProvidedTable>& provided, ProvidedSources& sources) {
+  std::vector<Object> objects = Samples::tables();
+  for (const sql::Path& schema : std::vector<sql::Path>{{"samples", "wanderbricks"}, {"system", "rowcall"}}) {
+    objects.push_back({ObjectKind::catalog, {schema[0]}});
+    objects.push_back({ObjectKind::schema, {schema[0], "default"}});
+    objects.push_back({ObjectKind::schema, schema});
+  }
+  for (const ProvidedTable& table : provided) {
+    const RowSource source = source_of(table);
+    objects.push_back(table_of(source, {"system", "rowcall", table.name}, std::to_string(sources.add(source))));
     objects.back().is_provided = true;
   }
   std::vector<sql::ObjectPtr> shared;
@@ -42,16 +33,11 @@ std::vector<sql::ObjectPtr> built_in_objects(const std::vector<ProvidedTable>& p
   return shared;
 }
 
-std::vector<ProvidedTable> after_samples(std::vector<ProvidedTable> provided) {
-  provided.insert(provided.begin(), sample_properties());
-  return provided;
-}
-
 }  // namespace
 
-Storage::Open::Open(const fs::path& folder, const std::vector<ProvidedTable>& provided)
-    : database(prepare_folder(folder)), directory(database, built_in_objects(provided)) {
-  register_provided_tables(database, provided);
+Storage::Open::Open(Storage& storage)
+    : database(prepare_folder(storage.folder)), directory(database, storage.built_in_) {
+  storage.sources.register_in(database);
 }
 
 Storage::Lease::Lease(Storage& storage) : storage_(storage), lock_(storage.opening_) {
@@ -67,16 +53,20 @@ Storage::Lease::~Lease() {
   if (std::uncaught_exceptions() > exceptions_) storage_.open_->database.check_health();
 }
 
-Storage::Storage(fs::path warehouse_folder, std::vector<ProvidedTable> provided)
-    : folder(std::move(warehouse_folder)), provided_(after_samples(std::move(provided))) {
+Storage::Storage(fs::path warehouse_folder, const std::vector<ProvidedTable>& provided, VolumeSettings volumes)
+    : folder(std::move(warehouse_folder)),
+      volumes_(std::move(volumes)),
+      built_in_(built_in_objects(provided, sources)) {
+  if (volumes_.folder.empty()) volumes_.folder = folder.parent_path() / "volumes";
   open();
 }
 
 void Storage::open() {
   open_.reset();
-  auto opened = std::make_unique<Open>(folder, provided_);
+  auto opened = std::make_unique<Open>(*this);
   receipts.load(opened->database);
   changes.load(opened->database);
+  recover_volume_folders(volumes_.folder, opened->directory);
   open_ = std::move(opened);
 }
 
@@ -97,14 +87,24 @@ void Storage::checkpoint_if_due(const Lease& lease, const std::stop_token& stop)
 }
 
 void Storage::make_samples(const Lease& lease, const sql::Plan& plan, const std::stop_token& stop) {
-  if (lease->has_samples || !plan.uses.contains(sample_path)) return;
-  const Locks::Held held(locks, {{all_data, sql::Access::append}, {sample_path, sql::Access::exclusive}}, stop);
-  if (lease->has_samples) return;
-  Connection connection(lease->database);
-  connection.run("BEGIN");
-  connection.run(fmt::format("CREATE TABLE IF NOT EXISTS {} AS FROM provided(0, NULL)", sample_storage), stop);
-  connection.commit();
-  lease->has_samples = true;
+  if (!lease->samples.are_missing(plan.uses)) return;
+  const sql::Path making{".", "samples"};
+  const Locks::Held held(locks, {{all_data, sql::Access::append}, {making, sql::Access::exclusive}}, stop);
+  lease->samples.make(lease->database, sources, plan.uses, stop);
+}
+
+void Storage::commit(const Lease& lease, Connection& connection, const sql::Plan& plan) {
+  changes.add(connection, plan);
+  // If the database is broken, only opening it again will tell whether the commit took effect.
+  const Finally settling([&] {
+    if (!lease->database.is_broken()) settle_volume_folders(volumes_.folder, plan, lease->directory);
+  });
+  prepare_volume_folders(volumes_.folder, plan);
+  lease->directory.commit(connection, plan);
+}
+
+Volumes Storage::volumes(const fs::path& project) const {
+  return Volumes(volumes_.folder, volumes_.mapping ? volumes_.mapping(project) : Volumes::Mapping{});
 }
 
 }  // namespace rowcall::warehouse

@@ -8,9 +8,12 @@
 
 #include "warehouse/change_log.h"
 #include "warehouse/directory.h"
+#include "warehouse/duckdb/file_engine.h"
 #include "warehouse/duckdb/kernels.h"
+#include "warehouse/duckdb/provided.h"
 #include "warehouse/locks.h"
 #include "warehouse/receipts.h"
+#include "warehouse/samples/samples.h"
 #include "warehouse/warehouse.h"
 
 namespace rowcall::warehouse {
@@ -23,12 +26,12 @@ class Storage {
  public:
   // One opening of the database.
   struct Open {
-    Open(const fs::path& folder, const std::vector<ProvidedTable>& provided);
+    explicit Open(Storage& storage);
 
     Database database;
     Kernels kernels{database};
     Directory directory;
-    std::atomic<bool> has_samples = false;
+    Samples samples;
   };
 
   // Keeps the database open. If it is broken, this first waits for the other leases to end and opens it again,
@@ -48,14 +51,19 @@ class Storage {
     int exceptions_ = std::uncaught_exceptions();
   };
 
-  Storage(fs::path warehouse_folder, std::vector<ProvidedTable> provided);
+  Storage(fs::path warehouse_folder, const std::vector<ProvidedTable>& provided, VolumeSettings volumes);
 
   // For after a write, with no lock held. Never throws Error.
   void checkpoint_if_due(const Lease& lease, const std::stop_token& stop);
   // Fills the sample tables that the plan reads, if this is their first use. Call it with no lock held.
   void make_samples(const Lease& lease, const sql::Plan& plan, const std::stop_token& stop);
+  // Commits the plan's transaction, with what it means for the directory, the change log and the volumes' folders.
+  void commit(const Lease& lease, Connection& connection, const sql::Plan& plan);
+  Volumes volumes(const fs::path& project) const;
 
   const fs::path folder;
+  FileEngine file_engine;
+  ProvidedSources sources;
   Locks locks;
   Receipts receipts;
   ChangeLog changes;
@@ -63,7 +71,8 @@ class Storage {
  private:
   void open();
 
-  const std::vector<ProvidedTable> provided_;
+  VolumeSettings volumes_;
+  std::vector<sql::ObjectPtr> built_in_;
   std::shared_mutex opening_;
   std::unique_ptr<Open> open_;
 };

@@ -10,7 +10,9 @@
 namespace rowcall::warehouse {
 namespace {
 
-constexpr std::array<std::string_view, 4> kind_names{"catalog", "schema", "table", "view"};
+constexpr std::array<std::string_view, 7> kind_names{"catalog",  "schema",   "table", "view",
+                                                     "variable", "function", "volume"};
+constexpr std::array<std::string_view, 3> constraint_names{"check", "primary_key", "foreign_key"};
 
 Json optional_text(const std::optional<std::string>& text) { return text ? Json(*text) : Json(); }
 
@@ -39,21 +41,56 @@ sql::Value read_value(const Json& json) {
   return value;
 }
 
-Json view_json(const sql::ViewQuery& view) {
+Json code_json(const sql::Code& code) {
   Json arguments = Json::object();
-  for (const auto& [name, argument] : view.arguments) {
+  for (const auto& [name, argument] : code.arguments) {
     arguments[name] = {{"hex", argument.text ? Json(sql::to_hex(*argument.text)) : Json()}, {"type", argument.type}};
   }
-  return {{"text", view.text}, {"arguments", std::move(arguments)}, {"schema", view.schema}, {"names", view.names}};
+  return {{"text", code.text}, {"arguments", std::move(arguments)}};
 }
 
-sql::ViewQuery read_view(const Json& json) {
-  sql::ViewQuery view{json.at("text"), {}, json.at("schema"), json.at("names")};
+sql::Code read_code(const Json& json) {
+  sql::Code code{json.at("text")};
   for (const auto& [name, argument] : json.at("arguments").items()) {
     const auto digits = optional_text(argument.at("hex"));
-    view.arguments[name] = {digits ? std::optional(sql::from_hex(*digits)) : std::nullopt, argument.at("type")};
+    code.arguments[name] = {digits ? std::optional(sql::from_hex(*digits)) : std::nullopt, argument.at("type")};
   }
-  return view;
+  return code;
+}
+
+Json columns_json(const std::vector<sql::ColumnDefinition>& columns) {
+  Json list = Json::array();
+  for (const sql::ColumnDefinition& column : columns) {
+    Json& json = list.emplace_back(Json{{"name", column.name},
+                                        {"type", to_string(column.type)},
+                                        {"not_null", column.not_null},
+                                        {"max_length", column.max_length},
+                                        {"comment", optional_text(column.comment)}});
+    if (column.default_value) json["default"] = code_json(*column.default_value);
+    if (column.generation) json["generation"] = code_json(*column.generation);
+    if (const auto& identity = column.identity)
+      json["identity"] = {{"start", identity->start}, {"step", identity->step}, {"always", identity->is_always}};
+  }
+  return list;
+}
+
+std::vector<sql::ColumnDefinition> read_columns(const Json& list) {
+  std::vector<sql::ColumnDefinition> columns;
+  for (const Json& json : list) {
+    sql::ColumnDefinition column{json.at("name"), read_type(json.at("type")), json.at("not_null"),
+                                 json.at("max_length"), optional_text(json.at("comment"))};
+    if (json.contains("default")) column.default_value = read_code(json.at("default"));
+    if (json.contains("generation")) column.generation = read_code(json.at("generation"));
+    if (const auto identity = json.find("identity"); identity != json.end())
+      column.identity = {identity->at("start"), identity->at("step"), identity->at("always")};
+    columns.push_back(std::move(column));
+  }
+  return columns;
+}
+
+template <typename Enum>
+Enum read_name(const auto& names, const Json& json) {
+  return static_cast<Enum>(std::ranges::find(names, json.get<std::string>()) - names.begin());
 }
 
 }  // namespace
@@ -63,28 +100,57 @@ std::string stored_form(const sql::Object& object) {
             {"path", object.path},
             {"comment", optional_text(object.comment)},
             {"storage", object.storage},
-            {"columns", Json::array()}};
-  for (const sql::ColumnDefinition& column : object.columns) {
-    json["columns"].push_back({{"name", column.name},
-                               {"type", to_string(column.type)},
-                               {"not_null", column.not_null},
-                               {"max_length", column.max_length},
-                               {"comment", optional_text(column.comment)}});
+            {"id", object.id},
+            {"columns", columns_json(object.columns)},
+            {"constraints", Json::array()},
+            {"partition_columns", object.partition_columns},
+            {"cluster_columns", object.cluster_columns},
+            {"properties", object.properties},
+            {"loads", object.loads},
+            {"created", object.created_micros},
+            {"altered", object.altered_micros}};
+  for (const sql::Constraint& constraint : object.constraints) {
+    json["constraints"].push_back({{"form", constraint_names.at(static_cast<std::size_t>(constraint.form))},
+                                   {"name", constraint.name},
+                                   {"check", code_json(constraint.check)},
+                                   {"columns", constraint.columns},
+                                   {"parent", constraint.parent}});
   }
-  if (object.kind == sql::ObjectKind::view) json["view"] = view_json(object.view);
+  if (const sql::ViewQuery& view = object.view; !view.text.empty()) {
+    json["view"] = code_json({view.text, view.arguments});
+    json["view"].update({{"schema", view.schema}, {"names", view.names}});
+  }
+  if (object.kind == sql::ObjectKind::function)
+    json.update({{"parameters", columns_json(object.parameters)}, {"returns", to_string(object.returns)}});
   return to_text(json);
 }
 
 sql::ObjectPtr read_object(std::string_view stored) {
   const Json json = parse_json(stored);
-  const auto kind = std::ranges::find(kind_names, json.at("kind").get<std::string>()) - kind_names.begin();
-  sql::Object object{
-      static_cast<sql::ObjectKind>(kind), json.at("path"), optional_text(json.at("comment")), {}, json.at("storage")};
-  for (const Json& column : json.at("columns")) {
-    object.columns.push_back({column.at("name"), read_type(column.at("type")), column.at("not_null"),
-                              column.at("max_length"), optional_text(column.at("comment"))});
+  sql::Object object{.kind = read_name<sql::ObjectKind>(kind_names, json.at("kind")),
+                     .path = json.at("path"),
+                     .comment = optional_text(json.at("comment")),
+                     .columns = read_columns(json.at("columns")),
+                     .storage = json.at("storage"),
+                     .id = json.at("id"),
+                     .partition_columns = json.at("partition_columns"),
+                     .cluster_columns = json.at("cluster_columns"),
+                     .properties = json.at("properties").get<sql::Properties>(),
+                     .loads = json.at("loads"),
+                     .created_micros = json.at("created"),
+                     .altered_micros = json.at("altered")};
+  for (const Json& each : json.at("constraints")) {
+    object.constraints.push_back({read_name<sql::Constraint::Form>(constraint_names, each.at("form")), each.at("name"),
+                                  read_code(each.at("check")), each.at("columns"), each.at("parent")});
   }
-  if (json.contains("view")) object.view = read_view(json.at("view"));
+  if (const auto view = json.find("view"); view != json.end()) {
+    sql::Code code = read_code(*view);
+    object.view = {std::move(code.text), std::move(code.arguments), view->at("schema"), view->at("names")};
+  }
+  if (object.kind == sql::ObjectKind::function) {
+    object.parameters = read_columns(json.at("parameters"));
+    object.returns = read_type(json.at("returns"));
+  }
   return std::make_shared<const sql::Object>(std::move(object));
 }
 
@@ -109,7 +175,7 @@ sql::SessionState read_session(std::string_view stored) {
   }
   for (const Json& text : json.at("views")) {
     const sql::ObjectPtr view = read_object(text.get<std::string>());
-    session.views[view->path[0]] = view;
+    session.views[session_key(*view)] = view;
   }
   return session;
 }

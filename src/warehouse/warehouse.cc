@@ -2,16 +2,32 @@
 
 #include "warehouse/embedded_session.h"
 #include "warehouse/folder.h"
+#include "warehouse/planner.h"
 
 namespace rowcall::warehouse {
 
-Warehouse::Warehouse(const fs::path& folder, std::vector<ProvidedTable> provided)
-    : storage_(std::make_unique<Storage>(folder, std::move(provided))) {}
+Warehouse::Warehouse(const fs::path& folder, const std::vector<ProvidedTable>& provided, VolumeSettings volumes)
+    : storage_(std::make_unique<Storage>(folder, provided, std::move(volumes))) {}
 
 Warehouse::~Warehouse() = default;
 
 std::unique_ptr<Session> Warehouse::connect(SessionOptions options) {
   return make_session(*storage_, std::move(options));
+}
+
+std::unique_ptr<Session> Warehouse::connect_with(std::vector<sql::Field> columns, std::vector<Row> rows) {
+  const RowSource source = source_of(std::move(columns), std::move(rows));
+  struct Given {
+    Given(ProvidedSources& sources, const RowSource& held)
+        : offer(sources, held), table(table_of(held, {"given"}, offer.storage())) {}
+
+    ProvidedSources::Offer offer;
+    sql::Object table;
+  };
+  const auto given = std::make_shared<Given>(storage_->sources, source);
+  sql::SessionState state;
+  state.views["given"] = sql::ObjectPtr(given, &given->table);
+  return make_session(*storage_, {}, std::move(state));
 }
 
 std::vector<sql::ObjectPtr> Warehouse::objects(const sql::Path& under) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "base/volumes.h"
 #include "sql/catalog.h"
 #include "warehouse/session.h"
 
@@ -34,6 +35,14 @@ struct SessionOptions {
   std::string receipt_key;
   // A statement that would change the warehouse fails with code READ_ONLY, before it has any effect.
   bool read_only = false;
+  // The folder whose rowcall.yml may map volumes, if there is one.
+  fs::path project;
+};
+
+struct VolumeSettings {
+  fs::path folder;  // Of the volumes that are not mapped; by default beside the warehouse's.
+  // Called by each statement that reads files, with its session's project. May throw Error.
+  std::function<Volumes::Mapping(const fs::path& project)> mapping;
 };
 
 // Of a watched table.
@@ -48,11 +57,14 @@ class Storage;
 class Warehouse {
  public:
   // Creates what is missing. One process at a time may open a folder.
-  explicit Warehouse(const fs::path& folder, std::vector<ProvidedTable> provided = {});
+  explicit Warehouse(const fs::path& folder, const std::vector<ProvidedTable>& provided = {},
+                     VolumeSettings volumes = {});
   ~Warehouse();
 
   // The session must not outlive the warehouse.
   std::unique_ptr<Session> connect(SessionOptions options = {});
+  // A session in which the table `given` holds these rows.
+  std::unique_ptr<Session> connect_with(std::vector<sql::Field> columns, std::vector<std::vector<sql::Value>> rows);
 
   // The object at the path, then those directly in it by name; nothing if there is none. An empty path gives the
   // catalogs.

@@ -1,5 +1,6 @@
-// CREATE, DROP and ALTER.
+// CREATE and DROP.
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include <fmt/format.h>
@@ -10,7 +11,6 @@
 #include "sql/terms/lowering.h"
 
 namespace rowcall::sql {
-namespace {
 
 // Unity Catalog's rule.
 void check_name(const std::string& name, Offset offset) {
@@ -22,7 +22,7 @@ void check_name(const std::string& name, Offset offset) {
               "A name has 1 to 255 characters, and no space, dot, slash or control character.");
 }
 
-void check_columns(const std::vector<ColumnDefinition>& columns, Offset offset) {
+void check_column_names(const std::vector<ColumnDefinition>& columns, Offset offset) {
   std::set<std::string> seen;
   for (const ColumnDefinition& column : columns) {
     if (!seen.insert(to_lower(column.name)).second) {
@@ -41,102 +41,192 @@ Fault wrong_kind(const Object& found, std::string_view verb, Offset offset) {
           fmt::format("Use {} {}.", verb, is_view ? "VIEW" : "TABLE")};
 }
 
-Fault already_exists(const Path& path, Offset offset) {
-  constexpr std::array codes{"CATALOG_ALREADY_EXISTS", "SCHEMA_ALREADY_EXISTS", "TABLE_OR_VIEW_ALREADY_EXISTS"};
-  return {offset, codes.at(path.size() - 1), fmt::format("{} already exists.", quoted_name(path)),
-          path.size() == 3 ? "Add IF NOT EXISTS or OR REPLACE." : "Add IF NOT EXISTS."};
+Fault already_exists(const Object& object, Offset offset) {
+  constexpr std::array codes{"CATALOG", "SCHEMA", "TABLE_OR_VIEW", "TABLE_OR_VIEW", "VARIABLE", "ROUTINE", "VOLUME"};
+  const bool can_replace = object.kind >= ObjectKind::table && object.kind != ObjectKind::volume;
+  return {offset, fmt::format("{}_ALREADY_EXISTS", codes.at(static_cast<std::size_t>(object.kind))),
+          fmt::format("{} already exists.", quoted_name(public_path(object))),
+          can_replace ? "Add IF NOT EXISTS or OR REPLACE." : "Add IF NOT EXISTS."};
 }
 
-}  // namespace
+void set_properties(Object& object, const Properties& properties, Offset offset) {
+  for (const auto& [key, value] : properties) {
+    if (to_lower(key).starts_with("delta.constraints"))
+      throw unsupported(offset, "the table property " + key, "Use ALTER TABLE ... ADD CONSTRAINT.");
+    if (key == "comment") {
+      object.comment = value;
+    } else {
+      object.properties[key] = value;
+    }
+  }
+}
+
+std::vector<std::string> layout_columns(const Object& table, std::vector<std::string> names, Offset offset) {
+  for (std::string& name : names)
+    name = table.columns[require_column(table, name, offset, "COLUMN_NOT_DEFINED_IN_TABLE")].name;
+  return names;
+}
+
+std::string create_storage(const Object& table) {
+  std::vector<std::string> columns;
+  columns.reserve(table.columns.size());
+  for (const ColumnDefinition& column : table.columns)
+    columns.push_back(column_at(columns.size()) + " " + storage_type(column.type));
+  return fmt::format("CREATE TABLE {} ({})", table.storage, columns.empty() ? "unused BOOLEAN" : join(columns, ", "));
+}
 
 void StatementResolver::statement(const Create& create) {
   if (create.temporary) {
-    create_temporary_view(create);
+    create_temporary(create);
     return;
   }
   const Offset offset = create.name.offset;
-  Object created{create.kind, path(create.name, create.kind), create.comment};
+  Object created{create.kind, full_path(create.name, create.kind), create.comment, create.columns};
   const ObjectPtr existing = use(created.path, Access::exclusive);
   if (existing && create.if_not_exists) return;
-  if (existing && !create.or_replace) throw already_exists(created.path, offset);
+  if (existing && !create.or_replace) throw already_exists(*existing, offset);
   if (existing && existing->kind != create.kind) throw wrong_kind(*existing, "CREATE OR REPLACE", offset);
   check_name(created.path.back(), offset);
-  if (created.path.size() > 1)
-    check_writable(*require({created.path.begin(), created.path.end() - 1}, Access::read, offset), offset);
+  const Path parent(created.path.begin(),
+                    created.path.begin() + std::min<std::ptrdiff_t>(std::ssize(created.path) - 1, 2));
+  if (!parent.empty()) check_writable(*require(parent, Access::read, offset), offset);
+  if (create.kind == ObjectKind::schema && created.path[1] == "information_schema")
+    throw already_exists(created, offset);
 
   if (create.kind == ObjectKind::table) create_table(create, created);
-  if (create.kind == ObjectKind::view) create_view(create, created);
-  if (create.kind == ObjectKind::catalog) {
-    plan_.saved.push_back(std::make_shared<const Object>(Object{ObjectKind::schema, {created.path[0], "default"}}));
+  if (create.kind == ObjectKind::view) define_view(*create.query, create.code, created, false);
+  if (create.kind == ObjectKind::function) create_function(create, created);
+  if (create.kind == ObjectKind::volume) created.id = catalog_.new_storage();
+  if (create.kind == ObjectKind::catalog) save({ObjectKind::schema, {created.path[0], "default"}});
+  set_properties(created, create.properties, offset);
+  if (existing) {
+    remove(existing);
+    move_references(*existing, {});
   }
-  if (existing) remove(existing);
-  plan_.saved.push_back(std::make_shared<const Object>(std::move(created)));
+  save(std::move(created));
 }
 
 void StatementResolver::create_table(const Create& create, Object& created) {
-  created.columns = create.columns;
+  const Offset offset = create.name.offset;
+  const ObjectPtr original = create.copy == Create::Copy::none ? nullptr : copy_definition(create, created);
   const Relation rows = create.query ? query(*create.query, nullptr) : Relation{};
   for (const Field& field : rows.columns) created.columns.push_back({field.name, field.type});
-  check_columns(created.columns, create.name.offset);
-  for (const std::string& name : create.layout_columns) {
-    if (std::ranges::none_of(created.columns,
-                             [&](const ColumnDefinition& each) { return equals_ignoring_case(each.name, name); })) {
-      throw Fault(create.name.offset, "COLUMN_NOT_DEFINED_IN_TABLE",
-                  fmt::format("The table has no column `{}` to partition or cluster by.", name));
+  check_column_names(created.columns, offset);
+  if (!create.partition_columns.empty() || !create.cluster_columns.empty()) {
+    created.partition_columns = layout_columns(created, create.partition_columns, offset);
+    created.cluster_columns = layout_columns(created, create.cluster_columns, offset);
+  }
+  if (!created.partition_columns.empty() && !created.cluster_columns.empty()) {
+    throw Fault(offset, "SPECIFY_CLUSTER_BY_WITH_PARTITIONED_BY_IS_NOT_ALLOWED",
+                "A table is partitioned or clustered, not both.");
+  }
+  if (!created.columns.empty() && created.partition_columns.size() >= created.columns.size())
+    throw Fault(offset, "ALL_PARTITION_COLUMNS_NOT_ALLOWED", "A table cannot be partitioned by all of its columns.");
+  check_computed_columns(created, offset);
+  const Bindings columns = as_target(std::make_shared<const Object>(created), new_relation()).columns;
+  // A foreign key may refer to the table's own primary key.
+  for (const bool is_foreign : {false, true}) {
+    for (const ConstraintDefinition& each : create.constraints) {
+      if ((each.constraint.form == Constraint::Form::foreign_key) != is_foreign) continue;
+      for (const std::string& name : is_foreign ? std::vector<std::string>{} : each.constraint.columns)
+        created.columns[require_column(created, name, each.offset)].not_null = true;
+      add_constraint(each, created, columns);
     }
   }
-  created.storage = catalog_.new_storage();
-  std::vector<std::string> columns;
-  columns.reserve(created.columns.size());
-  for (const ColumnDefinition& column : created.columns)
-    columns.push_back(column_at(columns.size()) + " " + storage_type(column.type));
-  plan_.steps.push_back(
-      Sql(fmt::format("CREATE TABLE {} ({})", created.storage, rowcall::join(columns, ", "))).query(offset_));
-  if (rows.query) plan_.steps.push_back(Sql("INSERT INTO " + created.storage + " ?", {rows.query}).query(offset_));
+
+  created.id = created.storage = catalog_.new_storage();
+  step(Sql(create_storage(created)));
+  if (rows.query) step(Sql("INSERT INTO " + created.storage + " ?", {rows.query}));
+  const auto copy_rows_of = [&](const char* ledger, const char* column) {
+    step(Sql(fmt::format("INSERT INTO {0} SELECT '{1}', {2} FROM {0} WHERE id = '{3}'", ledger, created.id, column,
+                         original->id)));
+  };
+  const bool clones = create.copy > Create::Copy::like;
+  if (clones) step(Sql(fmt::format("INSERT INTO {} FROM {}", created.storage, original->storage)));
+  if (has_identity(created) && clones) copy_rows_of("identities", "taken");
+  if (has_identity(created) && !clones) step(Sql(fmt::format("INSERT INTO identities VALUES ('{}', 0)", created.id)));
+  if (create.copy == Create::Copy::deep) {
+    created.loads = original->loads;
+    if (created.loads > 0) copy_rows_of("loaded_files", "path");
+  }
 }
 
-void StatementResolver::create_view(const Create& create, Object& created) {
-  const Offset offset = create.name.offset;
-  open_views_ = {created.path};
-  used_session_ = false;
-  const std::vector<Field> fields = query(*create.query, nullptr).columns;
-  if (used_session_ && !create.temporary) {
-    throw Fault(offset, "INVALID_TEMP_OBJ_REFERENCE", "A stored view cannot refer to a temporary view or a variable.");
+ObjectPtr StatementResolver::copy_definition(const Create& create, Object& created) {
+  ObjectPtr original = table_or_view(create.original, Access::read);
+  if (create.copy != Create::Copy::like &&
+      (original->kind != ObjectKind::table || original->is_provided || original->path.size() != 3)) {
+    throw Fault(create.original.offset, "DELTA_CLONE_UNSUPPORTED_SOURCE",
+                fmt::format("{} is not a stored table, so it cannot be cloned.", quoted_name(original->path)),
+                "Use CREATE TABLE ... AS SELECT.");
   }
-  if (!create.columns.empty() && create.columns.size() != fields.size()) {
-    throw Fault(offset,
+  created.columns = original->columns;
+  std::erase_if(created.columns, [](const ColumnDefinition& column) { return column.is_hidden; });
+  created.partition_columns = original->partition_columns;
+  created.cluster_columns = original->cluster_columns;
+  created.properties = original->properties;
+  if (!created.comment) created.comment = original->comment;
+  std::ranges::copy_if(original->constraints, std::back_inserter(created.constraints),
+                       [](const Constraint& each) { return each.form == Constraint::Form::check; });
+  return original;
+}
+
+// The view's columns, if it has any, give only names and comments.
+void StatementResolver::define_view(const Query& body, const Code& code, Object& view, bool is_temporary) {
+  open_views_ = {view.path};
+  used_session_ = false;
+  const std::vector<Field> fields = query(body, nullptr).columns;
+  if (used_session_ && !is_temporary) {
+    throw Fault(offset_, "INVALID_TEMP_OBJ_REFERENCE",
+                "A stored view cannot refer to a variable, or to a temporary view or function.");
+  }
+  if (!view.columns.empty() && view.columns.size() != fields.size()) {
+    throw Fault(offset_,
                 fmt::format("CREATE_VIEW_COLUMN_ARITY_MISMATCH.{}_DATA_COLUMNS",
-                            fields.size() > create.columns.size() ? "TOO_MANY" : "NOT_ENOUGH"),
-                fmt::format("The view names {}, but its query gives {}.", counted(std::ssize(create.columns), "column"),
+                            fields.size() > view.columns.size() ? "TOO_MANY" : "NOT_ENOUGH"),
+                fmt::format("The view names {}, but its query gives {}.", counted(std::ssize(view.columns), "column"),
                             fields.size()));
   }
-  created.view = {create.query_text, create.arguments, schema_};
+  view.view = {code.text, code.arguments, schema_};
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    created.columns.push_back(create.columns.empty() ? ColumnDefinition{fields[i].name} : create.columns[i]);
-    created.columns.back().type = fields[i].type;
-    created.view.names.push_back(fields[i].name);
+    if (i == view.columns.size()) view.columns.push_back({fields[i].name});
+    view.columns[i].type = fields[i].type;
+    view.view.names.push_back(fields[i].name);
   }
-  check_columns(created.columns, offset);
+  check_column_names(view.columns, offset_);
 }
 
-void StatementResolver::create_temporary_view(const Create& create) {
-  Object created{ObjectKind::view, lower_case(parts(create.name)), create.comment};
+void StatementResolver::create_temporary(const Create& create) {
+  const Offset offset = create.name.offset;
+  const bool is_view = create.kind == ObjectKind::view;
+  const char* noun = is_view ? "view" : "function";
+  Object created{create.kind, lower_case(parts(create.name)), create.comment, create.columns};
   if (created.path.size() > 1) {
-    throw Fault(create.name.offset, "TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS",
-                "The name of a temporary view has only one part.");
+    throw Fault(offset,
+                is_view ? "TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS" : "INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_DATABASE",
+                fmt::format("The name of a temporary {} has only one part.", noun));
   }
-  if (!create.or_replace && session_.views.contains(created.path[0])) {
-    throw Fault(create.name.offset, "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS",
-                fmt::format("The temporary view `{}` already exists.", created.path[0]), "Add OR REPLACE.");
+  if (!is_view && find_function(created.path[0]) != nullptr)
+    throw unsupported(offset, "a temporary function with the name of a built-in one");
+  if (!create.or_replace && session_.views.contains(session_key(created))) {
+    throw Fault(offset, is_view ? "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS" : "ROUTINE_ALREADY_EXISTS",
+                fmt::format("The temporary {} `{}` already exists.", noun, created.path[0]), "Add OR REPLACE.");
   }
-  create_view(create, created);
+  if (is_view) {
+    define_view(*create.query, create.code, created, true);
+  } else {
+    create_function(create, created);
+  }
   plan_.change_session = [made = std::make_shared<const Object>(std::move(created))](
-                             SessionState& session, const auto&) { session.views[made->path[0]] = made; };
+                             SessionState& session, const auto&) { session.views[session_key(*made)] = made; };
 }
 
 void StatementResolver::remove(const ObjectPtr& object) {
   plan_.dropped.push_back(object->path);
-  if (object->kind == ObjectKind::table) plan_.steps.push_back(Sql("DROP TABLE " + object->storage).query(offset_));
+  if (object->kind == ObjectKind::volume) plan_.dropped_volumes.push_back(object);
+  if (object->kind != ObjectKind::table) return;
+  step(Sql("DROP TABLE " + object->storage));
+  if (has_identity(*object)) step(Sql(fmt::format("DELETE FROM identities WHERE id = '{}'", object->id)));
+  if (object->loads > 0) step(Sql(fmt::format("DELETE FROM loaded_files WHERE id = '{}'", object->id)));
 }
 
 void StatementResolver::statement(const Drop& drop) {
@@ -145,44 +235,32 @@ void StatementResolver::statement(const Drop& drop) {
     drop_variable(drop.name, drop.if_exists);
     return;
   }
-  if (const ObjectPtr temporary = drop.kind >= ObjectKind::table ? temporary_view(drop.name) : nullptr) {
-    plan_.change_session = [temporary](SessionState& session, const auto&) { session.views.erase(temporary->path[0]); };
+  const bool is_relation = drop.kind == ObjectKind::table || drop.kind == ObjectKind::view;
+  const ObjectPtr temporary = is_relation                         ? temporary_view(drop.name)
+                              : drop.kind == ObjectKind::function ? temporary_function(drop.name)
+                                                                  : nullptr;
+  if (temporary) {
+    plan_.change_session = [temporary](SessionState& session, const auto&) {
+      session.views.erase(session_key(*temporary));
+    };
     return;
   }
-  const Path name = path(drop.name, drop.kind);
-  const ObjectPtr object = drop.if_exists ? use(name, Access::exclusive) : require(name, Access::exclusive, offset);
+  const Path name = full_path(drop.name, drop.kind);
+  const ObjectPtr object =
+      drop.if_exists ? use(name, Access::exclusive) : require_object(drop.name, drop.kind, Access::exclusive);
   if (!object) return;
   if (object->kind != drop.kind) throw wrong_kind(*object, "DROP", offset);
   check_writable(*object, offset);
-  for (const ObjectPtr& inside : catalog_.descendants(name)) {
-    if (!drop.cascade && inside->path != Path{name[0], "default"}) {
-      throw Fault(offset, drop.kind == ObjectKind::schema ? "SCHEMA_NOT_EMPTY" : "CATALOG_NOT_EMPTY",
-                  fmt::format("{} still holds {}.", quoted_name(name), quoted_name(inside->path)),
-                  "Add CASCADE to drop everything in it.");
-    }
-    remove(inside);
+  std::vector<ObjectPtr> doomed = catalog_.descendants(name);
+  for (const ObjectPtr& inside : doomed) {
+    if (drop.cascade || inside->path == Path{name[0], "default"}) continue;
+    throw Fault(offset, drop.kind == ObjectKind::schema ? "SCHEMA_NOT_EMPTY" : "CATALOG_NOT_EMPTY",
+                fmt::format("{} still holds {}.", quoted_name(name), quoted_name(public_path(*inside))),
+                "Add CASCADE to drop everything in it.");
   }
-  remove(object);
-}
-
-void StatementResolver::statement(const AddColumns& add) {
-  Object changed = *target(add.table, {}, Access::exclusive).table;
-  for (const ColumnDefinition& column : add.columns) {
-    if (column.not_null)
-      throw Fault(offset_, "DELTA_OPERATION_NOT_ALLOWED", "A column that is added to a table cannot be NOT NULL.");
-    if (std::ranges::any_of(changed.columns, [&](const ColumnDefinition& each) {
-          return equals_ignoring_case(each.name, column.name);
-        })) {
-      throw Fault(offset_, "FIELD_ALREADY_EXISTS",
-                  fmt::format("{} already has a column `{}`.", quoted_name(changed.path), column.name));
-    }
-    plan_.steps.push_back(Sql(fmt::format("ALTER TABLE {} ADD COLUMN {} {}", changed.storage,
-                                          column_at(changed.columns.size()), storage_type(column.type)))
-                              .query(offset_));
-    changed.columns.push_back(column);
-  }
-  plan_.dropped.push_back(changed.path);
-  plan_.saved.push_back(std::make_shared<const Object>(std::move(changed)));
+  doomed.push_back(object);
+  for (const ObjectPtr& each : doomed) remove(each);
+  for (const ObjectPtr& each : doomed) move_references(*each, {});
 }
 
 }  // namespace rowcall::sql

@@ -165,6 +165,7 @@ TermPtr Resolver::interval_call(const Expression& given, std::string_view name, 
 
 TermPtr Resolver::call(const Expression& given, const Scope& scope) {
   const bool is_operator = given.form == Form::operation;
+  if (TermPtr result = is_operator ? nullptr : routine_call(given, scope)) return result;
   Call made{is_operator ? std::string(given.operation) : to_lower(rowcall::join(parts(given.name), ".")),
             given.offset,
             {},

@@ -60,6 +60,7 @@ Source Resolver::from(const From& given, Enclosing* enclosing) {
     return joined;
   }
   const auto* function = std::get_if<From::Function>(&given.source);
+  if (auto source = function != nullptr ? routine_table(given, enclosing) : std::nullopt) return *std::move(source);
   Relation relation =
       function != nullptr ? table_function(*function, enclosing) : query(*std::get<QueryPtr>(given.source), enclosing);
   rename_columns(relation.columns, given.alias.columns, given.offset);
@@ -81,6 +82,11 @@ Source Resolver::table(const Name& name, const Alias& alias) {
     const Relation relation = view(*object, name.offset);
     return finish_source(Sql("(?)", {relation.query}), relation.columns, object->path);
   }
+  if (object->columns.empty()) {
+    throw Fault(name.offset, "DELTA_READ_TABLE_WITHOUT_COLUMNS",
+                fmt::format("{} has no columns yet.", quoted_name(object->path)));
+  }
+  if (object->columns.back().is_hidden) return file_source(*object, alias, name.offset);
   std::vector<Field> fields;
   for (const ColumnDefinition& column : object->columns) fields.push_back({column.name, column.type});
   if (!object->is_provided) return finish_source(Sql(object->storage), fields, object->path);

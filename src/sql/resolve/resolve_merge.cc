@@ -25,30 +25,46 @@ const char* action_of(const Merge::Clause& clause) {
 }  // namespace
 
 Terms StatementResolver::merged_values(const Merge::Clause& clause, const Target& written, const Source& source,
-                                       const Scope& scope) {
+                                       const Scope& scope, bool allows_missing) {
+  const Object& table = *written.table;
+  const bool inserts = clause.when == When::not_matched;
   Terms row = assigned_values(clause.assignments, written, scope);
   const Scope offered{source.columns};
-  for (std::size_t i = 0; i < row.size() && !clause.deletes; ++i) {
-    const ColumnDefinition& column = written.table->columns[i];
-    if (clause.assignments.empty()) {
-      const auto match = find_column(offered, {to_lower(column.name)}, false, clause.offset);
-      if (!match) {
-        throw Fault(clause.offset, "DELTA_MERGE_UNRESOLVED_EXPRESSION",
-                    fmt::format("The star needs a column `{}` in the source.", column.name));
-      }
+  for (std::size_t i = 0; i < row.size() && !clause.deletes && clause.assignments.empty(); ++i) {
+    const ColumnDefinition& column = table.columns[i];
+    const auto is_column = [&](const Name& name) { return equals_ignoring_case(parts(name).back(), column.name); };
+    if (std::ranges::any_of(clause.excepted, is_column)) continue;
+    if (const auto match = find_column(offered, {to_lower(column.name)}, false, clause.offset)) {
       row[i] = match->term;
+    } else if (!is_computed(column) && !allows_missing) {
+      throw Fault(clause.offset, "DELTA_MERGE_UNRESOLVED_EXPRESSION",
+                  fmt::format("The star needs a column `{}` in the source.", column.name));
     }
-    if (!row[i] && clause.when == When::not_matched) row[i] = literal(Kind::null, {}, clause.offset);
-    if (row[i]) row[i] = when_reached(stored_value(row[i], column, true));
   }
-  return row;
+  return inserts ? inserted_row(table, std::move(row), true, clause.offset) : updated_row(table, std::move(row));
+}
+
+// The source's columns that some clause writes under their own names.
+Bindings StatementResolver::evolved_by(const Merge& merge, const Source& source) {
+  Bindings found;
+  for (const Binding& column : star_columns(source.columns, {})) {
+    const auto is_column = [&](const Name& name) { return to_lower(parts(name).back()) == column.key; };
+    const auto writes = [&](const Merge::Clause& clause) {
+      if (clause.assignments.empty()) return !clause.deletes && std::ranges::none_of(clause.excepted, is_column);
+      return std::ranges::any_of(clause.assignments, is_column, &Assignment::column);
+    };
+    if (std::ranges::any_of(merge.clauses, writes)) found.push_back(column);
+  }
+  return found;
 }
 
 void StatementResolver::statement(const Merge& merge) {
-  const Target written = target(merge.table, merge.alias, Access::exclusive);
-  const std::string& storage = written.table->storage;
+  define_named_queries(merge.with);
+  const Target before = target(merge.table, merge.alias, Access::exclusive);
   const Source source = from(*merge.source, nullptr);
-  Scope both{written.columns};
+  const Target written = merge.evolves ? evolved(before, evolved_by(merge, source), merge.alias) : before;
+  const Object& table = *written.table;
+  Scope both{before.columns};
   both.columns.insert(both.columns.end(), source.columns.begin(), source.columns.end());
   const TermPtr on = condition(*merge.condition, both, "ON");
   const auto has = [&](When when) { return std::ranges::count(merge.clauses, when, &Merge::Clause::when) > 0; };
@@ -65,12 +81,12 @@ void StatementResolver::statement(const Merge& merge) {
 
   Sql action("CASE");
   std::vector<Sql> values(written.columns.size(), Sql("CASE"));
-  std::vector<bool> is_updated(values.size());
-  bool deletes = false;
+  std::vector<Sql> fills = values;
+  Staged staged{.inserts = has(When::not_matched)};
   for (const Merge::Clause& clause : merge.clauses) {
     const Scope scope{clause.when == When::matched       ? both.columns
                       : clause.when == When::not_matched ? source.columns
-                                                         : written.columns};
+                                                         : before.columns};
     Sql test(fmt::format("{} IS {}NULL AND {} IS {}NULL", row_id, clause.when == When::not_matched ? "" : "NOT ",
                          marker, clause.when == When::not_matched_by_source ? "" : "NOT "));
     if (clause.condition) {
@@ -80,42 +96,41 @@ void StatementResolver::statement(const Merge& merge) {
     }
     const TermPtr applies = test.query(offset_);
     action << " WHEN " << applies << " THEN " << action_of(clause);
-    deletes = deletes || clause.deletes;
-    const Terms row = merged_values(clause, written, source, scope);
+    const bool updates = !clause.deletes && clause.when != When::not_matched;
+    if (clause.deletes || updates) check_may_change_rows(table);
+    staged.deletes = staged.deletes || clause.deletes;
+    if (updates) staged.updates.resize(values.size());
+    for (const Name& name : clause.excepted) {
+      if (!merge.evolves) target_column(written, name);
+    }
+    const Terms row = merged_values(clause, written, source, scope, merge.evolves);
     for (std::size_t i = 0; i < row.size(); ++i) {
       values[i] << " WHEN " << applies << " THEN " << (row[i] ? row[i] : written.columns[i].term);
-      if (row[i] && clause.when != When::not_matched) is_updated[i] = true;
+      const bool is_filled = !row[i] && !clause.deletes && (table.columns[i].generation || !updates);
+      fills[i] << " WHEN " << applies << (is_filled ? " THEN true" : " THEN false");
+      if (row[i] && updates) staged.updates[i] = true;
     }
   }
 
   Sql decide("CREATE TEMPORARY TABLE staged AS SELECT * FROM (SELECT " + row_id + " AS id, ");
   decide << (action << " END AS action").query(offset_);
-  std::vector<std::string> assignments;
   for (std::size_t i = 0; i < values.size(); ++i) {
     decide << ", " << (values[i] << " END AS " << column_at(i)).query(offset_);
-    if (is_updated[i]) assignments.push_back(fmt::format("c{0} = staged.c{0}", i));
+    if (is_computed(table.columns[i])) decide << ", " << (fills[i] << fmt::format(" END AS fill{}", i)).query(offset_);
   }
   const char* join_kind = has(When::not_matched_by_source) ? (has(When::not_matched) ? "FULL" : "RIGHT") : "LEFT";
-  decide << " FROM (SELECT *, true AS present FROM " << source.from
-         << fmt::format(") AS r{} {} JOIN {} AS r{} ON ", source_relation, join_kind, storage, written.relation) << on
-         << ") WHERE action IS NOT NULL";
+  step(decide << " FROM (SELECT *, true AS present FROM " << source.from
+              << fmt::format(") AS r{} {} JOIN {} AS r{} ON ", source_relation, join_kind, table.storage,
+                             written.relation)
+              << on << ") WHERE action IS NOT NULL");
 
-  const auto step = [&](Sql sql) { plan_.steps.push_back(sql.query(offset_)); };
-
-  step(std::move(decide));
   const Merge::Clause& first = merge.clauses[0];
   if (has(When::matched) && (!first.deletes || first.condition)) {
     const TermPtr refusal = kernel_call(offset_, Kind::int64, refuse_several_matches, {column(0, "id", Kind::int64)});
     step(Sql("SELECT ? FROM staged AS r0 WHERE id IS NOT NULL GROUP BY r0.id HAVING count(*) > 1", {refusal}));
   }
-  if (deletes) step(Sql("DELETE FROM " + storage + " WHERE rowid IN (SELECT id FROM staged WHERE action = 'delete')"));
-  if (!assignments.empty()) {
-    step(Sql(fmt::format("UPDATE {0} SET {1} FROM staged WHERE {0}.rowid = staged.id AND action = 'update'", storage,
-                         rowcall::join(assignments, ", "))));
-  }
-  if (has(When::not_matched))
-    step(Sql("INSERT INTO " + storage + " SELECT * EXCLUDE (id, action) FROM staged WHERE action = 'insert'"));
-  step(Sql("DROP TABLE staged"));
+  if (has_rules(table)) complete_staged(table);
+  apply_staged(table, staged);
 }
 
 }  // namespace rowcall::sql

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/resolve/descriptions.h"
 #include "sql/resolve/statement_resolver.h"
 
 namespace rowcall::sql {
@@ -22,15 +23,9 @@ bool matches_pattern(const std::string& name, const std::optional<std::string>& 
 
 }  // namespace
 
-void StatementResolver::give_rows(std::vector<Field> columns, const std::vector<std::vector<Value>>& rows) {
-  Sql sql("VALUES ");
-  for (const std::vector<Value>& row : rows.empty() ? std::vector(1, std::vector<Value>(columns.size())) : rows) {
-    Terms terms;
-    for (std::size_t i = 0; i < row.size(); ++i) terms.push_back(literal(columns[i].type, row[i]));
-    (sql << (plan_.columns.empty() ? "(" : ", (")).list(terms) << ")";
-    plan_.columns = columns;
-  }
-  plan_.query = (sql << (rows.empty() ? " LIMIT 0" : "")).query(offset_);
+void StatementResolver::give_rows(std::vector<Field> columns, Rows rows) {
+  plan_.query = Sql("FROM " + catalog_.hold(columns, std::move(rows))).query(offset_);
+  plan_.columns = std::move(columns);
 }
 
 void StatementResolver::statement(const Show& show) {
@@ -38,7 +33,11 @@ void StatementResolver::statement(const Show& show) {
   Path parent(schema_.begin(), schema_.begin() + static_cast<std::ptrdiff_t>(depth));
   if (!show.parent.pieces.empty()) parent = path(show.parent, depth == 1 ? ObjectKind::catalog : ObjectKind::schema);
   if (depth > 0) require(parent, Access::read, offset_);
-  std::vector<std::vector<Value>> rows;
+  if (show.kind == ObjectKind::function || show.kind == ObjectKind::volume) {
+    show_shelf(show, parent);
+    return;
+  }
+  Rows rows;
   for (const ObjectPtr& object : catalog_.descendants(parent)) {
     if (object->path.size() != depth + 1 || !matches_pattern(object->path.back(), show.pattern)) continue;
     if (show.kind == ObjectKind::view && object->kind != ObjectKind::view) continue;
@@ -51,7 +50,7 @@ void StatementResolver::statement(const Show& show) {
     return;
   }
   for (const auto& [name, object] : session_.views) {
-    if (matches_pattern(name, show.pattern))
+    if (object->kind != ObjectKind::function && matches_pattern(name, show.pattern))
       rows.push_back({Value::of_text(""), Value::of_text(name), Value::of_boolean(true)});
   }
   const bool of_views = show.kind == ObjectKind::view;
@@ -61,23 +60,91 @@ void StatementResolver::statement(const Show& show) {
             rows);
 }
 
-void StatementResolver::statement(const ShowColumns& show) {
-  const ObjectPtr object = table_or_view(show.table, Access::read);
-  std::vector<std::vector<Value>> rows;
-  for (const ColumnDefinition& column : object->columns) rows.push_back({Value::of_text(column.name)});
-  give_rows({{"col_name", Kind::string}}, rows);
+void StatementResolver::show_shelf(const Show& show, const Path& parent) {
+  const bool of_functions = show.kind == ObjectKind::function;
+  Rows rows;
+  for (const ObjectPtr& object : catalog_.descendants({parent[0], parent[1], shelf_of(show.kind)})) {
+    if (!show.with_stored || !matches_pattern(object->path.back(), show.pattern)) continue;
+    rows.push_back(of_functions ? std::vector{Value::of_text(rowcall::join(public_path(*object), "."))}
+                                : std::vector{Value::of_text(parent[1]), Value::of_text(object->path.back())});
+  }
+  if (!of_functions) {
+    give_rows(text_columns("database volume_name"), std::move(rows));
+    return;
+  }
+  std::vector<std::string> names = show.with_built_in ? function_names() : std::vector<std::string>{};
+  for (const auto& [key, object] : session_.views) {
+    if (show.with_stored && object->kind == ObjectKind::function) names.push_back(object->path[0]);
+  }
+  for (const std::string& name : names) {
+    if (matches_pattern(name, show.pattern)) rows.push_back({Value::of_text(name)});
+  }
+  std::ranges::sort(rows, {}, [](const std::vector<Value>& row) { return row[0].text; });
+  give_rows(text_columns("function"), std::move(rows));
+}
+
+void StatementResolver::show_partitions(const Object& table) {
+  if (table.partition_columns.empty()) {
+    throw Fault(offset_, "DELTA_SHOW_PARTITION_IN_NON_PARTITIONED_TABLE",
+                fmt::format("{} is not partitioned.", quoted_name(table.path)));
+  }
+  Terms values;
+  for (const std::string& name : table.partition_columns) {
+    const std::size_t index = column_index(table, name);
+    values.push_back(column(0, column_at(index), table.columns[index].type));
+    plan_.columns.push_back({name, values.back()->type});
+  }
+  Sql sql("SELECT DISTINCT ");
+  plan_.query = (append_columns(sql, values) << " FROM " << table.storage << " AS r0 ORDER BY ALL").query(offset_);
 }
 
 void StatementResolver::statement(const Describe& describe) {
-  const ObjectPtr object = table_or_view(describe.table, Access::read);
-  std::vector<std::vector<Value>> rows;
-  for (const ColumnDefinition& column : object->columns) {
-    const std::string type =
-        column.max_length > 0 ? fmt::format("varchar({})", column.max_length) : to_compact_string(column.type);
-    rows.push_back({Value::of_text(column.name), Value::of_text(type),
-                    column.comment ? Value::of_text(*column.comment) : Value{}});
+  using Form = Describe::Form;
+  const Offset offset = describe.name.offset;
+  Description result;
+  if (describe.form == Form::query) {
+    std::vector<ColumnDefinition> columns;
+    for (const Field& field : query(*describe.query, nullptr).columns) columns.push_back({field.name, field.type});
+    result = describe_columns(columns);
+    give_rows(std::move(result.columns), std::move(result.rows));
+    return;
   }
-  give_rows({{"col_name", Kind::string}, {"data_type", Kind::string}, {"comment", Kind::string}}, rows);
+  ObjectPtr found = describe.kind == ObjectKind::function ? find_routine(describe.name) : nullptr;
+  if (!found && describe.kind == ObjectKind::function && find_function(to_lower(parts(describe.name)[0])) != nullptr)
+    throw unsupported(offset, "DESCRIBE of a built-in function");
+  if (!found) found = require_object(describe.name, describe.kind, Access::read);
+  const Object& object = *found;
+  switch (describe.form) {
+    case Form::partitions:
+      show_partitions(object);
+      return;
+    case Form::column_names:
+      result = describe_columns(object.columns);
+      result.columns.resize(1);
+      break;
+    case Form::definition:
+      result = {text_columns("createtab_stmt"), {{Value::of_text(definition_of(object))}}};
+      break;
+    case Form::detail:
+      if (object.kind != ObjectKind::table) throw wrong_kind(object, "DESCRIBE", offset);
+      result = describe_detail(object);
+      break;
+    case Form::properties:
+      result.columns = text_columns("key value");
+      for (const auto& [key, value] : all_properties(object)) {
+        if (describe.part.value_or(key) == key) result.rows.push_back({Value::of_text(key), Value::of_text(value)});
+      }
+      if (describe.part && result.rows.empty()) {
+        const std::string name = rowcall::join(object.path, ".");
+        result.rows = {{text_value(describe.part),
+                        Value::of_text(fmt::format("Table {} does not have property: {}", name, *describe.part))}};
+      }
+      break;
+    default:
+      result = describe.part ? describe_column(object.columns[require_column(object, *describe.part, offset)])
+                             : describe_object(object, describe.form == Form::extended);
+  }
+  give_rows(std::move(result.columns), std::move(result.rows));
 }
 
 }  // namespace rowcall::sql

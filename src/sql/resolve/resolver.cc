@@ -89,11 +89,8 @@ ObjectPtr Resolver::temporary_view(const Name& name) {
 
 ObjectPtr Resolver::table_or_view(const Name& name, Access access) {
   if (ObjectPtr found = temporary_view(name)) return found;
-  const Path full = path(name, ObjectKind::table);
-  if (full[1] == "information_schema" && !catalog_.find({full[0], full[1]}))
-    throw unsupported(name.offset, "information_schema", "Use SHOW or DESCRIBE.");
-  if (full[2].find('/') != std::string::npos) throw unsupported(name.offset, "files as tables");
-  return require(full, access, name.offset);
+  if (ObjectPtr found = derived_table(name)) return found;
+  return require(path(name, ObjectKind::table), access, name.offset);
 }
 
 void Resolver::check_writable(const Object& object, Offset offset) {

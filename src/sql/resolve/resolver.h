@@ -28,6 +28,9 @@ struct Source {
 class Resolver {
  public:
   Resolver(Catalog& catalog, const SessionState& session, Offset offset);
+  Resolver(const Resolver&) = delete;
+  Resolver& operator=(const Resolver&) = delete;
+  virtual ~Resolver() = default;
 
   Plan take_plan() { return std::move(plan_); }
 
@@ -48,6 +51,11 @@ class Resolver {
     TermPtr column;
     std::shared_ptr<Term> argument;
   };
+
+  // Files, information_schema and SQL functions are StatementResolver's. Each gives nothing for any other name.
+  virtual ObjectPtr derived_table(const Name& name) = 0;
+  virtual TermPtr routine_call(const Expression& given, const Scope& scope) = 0;
+  virtual std::optional<Source> routine_table(const From& given, Enclosing* enclosing) = 0;
 
   // resolver.cc
   std::vector<std::string> parts(const Name& name);
@@ -107,6 +115,9 @@ class Resolver {
   Relation table_function(const From::Function& given, Enclosing* enclosing);
   Source join(Source left, const From::Join& given, Enclosing* enclosing);
   Source as_source(const Relation& relation, const Path& qualifier = {});
+
+  // resolve_files.cc
+  Source file_source(const Object& table, const Alias& alias, Offset offset);
 
   // resolve_session.cc
   std::string variable_name(const Name& name);

@@ -88,7 +88,7 @@ Fault unresolved_column(const Scope& scope, const std::vector<std::string>& name
 Bindings star_columns(const Bindings& columns, const Path& qualifier) {
   Bindings found;
   std::ranges::copy_if(columns, std::back_inserter(found),
-                       [&](const Binding& column) { return answers_to(column, qualifier); });
+                       [&](const Binding& column) { return answers_to(column, qualifier) && !column.is_hidden; });
   return found;
 }
 

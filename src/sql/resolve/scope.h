@@ -19,6 +19,7 @@ struct Binding {
   Path qualifier;
   // After JOIN USING, the two sides' own columns are only reached through a qualifier.
   bool needs_qualifier = false;
+  bool is_hidden = false;  // From a star.
 };
 using Bindings = std::vector<Binding>;
 

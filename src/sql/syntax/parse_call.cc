@@ -11,7 +11,7 @@ ExpressionPtr Parser::call(Name function) {
   if (!keyword_arguments(word, result)) {
     result.distinct = accept("DISTINCT");
     if (!result.distinct && !sees("ALL )")) accept("ALL");
-    if (!sees(")")) result.operands = list([&] { return word.is("STRUCT") ? labelled_expression() : expression(); });
+    if (!sees(")")) result.operands = list([&] { return word.is("STRUCT") ? labelled_expression() : call_argument(); });
     if (word.is_one_of("SUBSTRING SUBSTR") && accept("FROM")) {
       result.operands.push_back(expression());
       if (accept("FOR")) result.operands.push_back(expression());
@@ -74,6 +74,14 @@ ExpressionPtr Parser::labelled_expression() {
   ExpressionPtr value = expression();
   if (!accept("AS")) return value;
   return make_expression({Form::alias, value->offset, {value}, {{{identifier()}}, value->offset}});
+}
+
+ExpressionPtr Parser::call_argument() {
+  if (!sees_name() || !peek(1).is("=>")) return expression();
+  const Offset offset = here();
+  Name label{{{identifier()}}, offset};
+  take();
+  return make_expression({Form::alias, offset, {expression()}, std::move(label), "=>"});
 }
 
 Window Parser::window() {

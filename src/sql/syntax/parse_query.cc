@@ -214,7 +214,8 @@ FromPtr Parser::table() {
     }
     expect(")");
   } else if (Name source = name(); accept("(")) {
-    result.source = From::Function{std::move(source), sees(")") ? std::vector<ExpressionPtr>{} : expressions()};
+    result.source = From::Function{std::move(source),
+                                   sees(")") ? std::vector<ExpressionPtr>{} : list([&] { return call_argument(); })};
     expect(")");
   } else {
     result.source = From::Table{std::move(source)};

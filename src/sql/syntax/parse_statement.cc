@@ -1,149 +1,86 @@
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "sql/syntax/statement_parser.h"
 
 namespace rowcall::sql {
-namespace {
-
-void check_clause_order(const std::vector<Merge::Clause>& clauses) {
-  for (std::size_t i = 1; i < clauses.size(); ++i) {
-    const Merge::Clause& earlier = clauses[i - 1];
-    if (clauses[i].when < earlier.when) {
-      throw Fault(clauses[i].offset, "PARSE_SYNTAX_ERROR",
-                  "The clauses of MERGE go in the order MATCHED, NOT MATCHED, NOT MATCHED BY SOURCE.");
-    }
-    if (clauses[i].when != earlier.when || earlier.condition) continue;
-    const char* kind = earlier.when == Merge::When::matched       ? "MATCHED"
-                       : earlier.when == Merge::When::not_matched ? "NOT_MATCHED_BY_TARGET"
-                                                                  : "NOT_MATCHED_BY_SOURCE";
-    throw Fault(earlier.offset, fmt::format("NON_LAST_{}_CLAUSE_OMIT_CONDITION", kind),
-                "Of several clauses of one kind, only the last may have no condition.");
-  }
-}
-
-}  // namespace
 
 Statement::Body StatementParser::statement() {
-  if (std::vector<Query::Named> with = with_clause(); !with.empty()) {
-    if (!accept("INSERT")) return query_after(std::move(with));
-    Insert result = insert();
-    result.query = std::make_shared<const Query>(Query{result.query, result.query->offset, std::move(with)});
-    return result;
-  }
+  std::vector<Query::Named> with = with_clause();
+  if (peek().is_one_of("INSERT UPDATE DELETE MERGE")) return write_after(std::move(with));
+  if (!with.empty()) return query_after(std::move(with));
   if (sees_query() || sees("(") || sees("FROM")) return query();
-  if (accept("INSERT")) return insert();
-  if (accept("UPDATE")) return update();
-  if (accept("DELETE")) return delete_rows();
-  if (accept("MERGE")) return merge();
   if (accept("TRUNCATE")) {
     expect("TABLE");
-    return Update{name()};
+    return Update{.table = name(), .truncates = true};
   }
+  if (accept("COPY INTO")) return copy_into();
   if (accept("CREATE") || sees("REPLACE")) return create();
   if (accept("DROP")) return drop();
   if (accept("ALTER")) return alter();
+  if (accept("COMMENT ON")) return comment_on();
   if (accept("USE") || (sees("SET CATALOG") && accept("SET"))) return use();
   if (accept("DECLARE")) return declare();
   if (accept("SET")) return set_variables();
   if (accept("SHOW")) return show();
   if (accept("DESCRIBE") || accept("DESC")) return describe();
+  if (peek().is_one_of("OPTIMIZE VACUUM ANALYZE") || sees("REFRESH TABLE")) return upkeep();
+  if (peek().is_one_of("GRANT REVOKE DENY")) return permission();
+  if (peek().is_one_of("RESTORE UNDROP")) throw unsupported(here(), "time travel, such as " + to_upper(peek().text));
   refuse(
-      "ADD ANALYZE BEGIN CACHE CALL CLEAR COMMENT COMMIT CONVERT COPY DENY EXECUTE EXPLAIN FSCK GENERATE GET GRANT "
-      "LIST LOAD MSCK OPTIMIZE PUT REFRESH REMOVE REORG REPAIR RESET RESTORE REVOKE ROLLBACK START SYNC UNCACHE "
-      "UNDROP UNSET VACUUM",
+      "ADD BEGIN CACHE CALL CLEAR COMMIT CONVERT EXECUTE EXPLAIN FSCK GENERATE GET LIST LOAD MSCK PUT REFRESH REMOVE "
+      "REORG REPAIR RESET ROLLBACK START SYNC UNCACHE UNSET",
       "the statement ");
   fail("a statement");
 }
 
-Insert StatementParser::insert() {
-  Insert result{.overwrite = accept("OVERWRITE")};
-  if (!result.overwrite) expect("INTO");
-  if (result.overwrite) refuse("LOCAL DIRECTORY", "INSERT OVERWRITE ");
-  accept("TABLE");
-  result.table = name();
-  if (sees("(") && !sees_query(1) && accept("(")) {
-    result.columns = list([&] { return name(); });
-    expect(")");
-  }
-  result.by_name = result.columns.empty() && accept("BY NAME");
-  refuse("REPLACE", "INSERT ... ");
+ExpressionPtr StatementParser::value() {
+  if (!sees_query()) return expression();
+  Expression result{Form::subquery, here()};
   result.query = query();
+  return make_expression(std::move(result));
+}
+
+Code StatementParser::code(const std::function<void()>& read) {
+  const Offset start = peek().offset;
+  const int earlier_question_marks = question_marks_;
+  used_arguments_.clear();
+  read();
+  Code result{std::string(text_.substr(start, tokens_[next_ - 1].end() - start))};
+  for (const auto& [name, given] : used_arguments_) {
+    const auto position = name.starts_with('?') ? parse_integer(name.substr(1)) : std::nullopt;
+    result.arguments[position ? fmt::format("?{}", *position - earlier_question_marks) : name] = given;
+  }
   return result;
 }
 
-std::vector<Assignment> StatementParser::assignments() {
-  return list([&] {
-    Name column = name();
-    expect("=");
-    return Assignment{std::move(column), expression()};
-  });
+std::vector<Name> StatementParser::names_in_brackets() {
+  expect("(");
+  std::vector<Name> names = list([&] { return name(); });
+  expect(")");
+  return names;
 }
 
-Update StatementParser::update() {
-  Update result{name(), alias()};
-  expect("SET");
-  result.assignments = assignments();
-  if (accept("WHERE")) result.where = expression();
-  return result;
+std::string StatementParser::property_key() {
+  if (sees_name()) return join(plain_name(), ".");
+  // The value may follow with no sign between them.
+  return peek().kind == TokenKind::string ? string_value(take()) : string();
 }
 
-Update StatementParser::delete_rows() {
-  expect("FROM");
-  Update result{name(), alias()};
-  if (accept("WHERE")) result.where = expression();
-  return result;
-}
-
-Merge StatementParser::merge() {
-  if (sees("WITH SCHEMA")) throw unsupported(here(), "MERGE WITH SCHEMA EVOLUTION");
-  expect("INTO");
-  Merge result{name(), alias()};
-  expect("USING");
-  result.source = table();
-  expect("ON");
-  result.condition = expression();
+Properties StatementParser::properties() {
+  Properties result;
+  expect("(");
   do {
-    result.clauses.push_back(merge_clause());
-  } while (sees("WHEN"));
-  check_clause_order(result.clauses);
+    const Offset offset = here();
+    const std::string key = property_key();
+    accept("=");
+    const ExpressionPtr given = literal();
+    if (!given || given->value.is_null) fail("a value");
+    if (!result.emplace(key, to_text(given->value, given->type)).second)
+      throw Fault(offset, "DUPLICATE_KEY", fmt::format("The key '{}' is given twice.", key));
+  } while (accept(","));
+  expect(")");
   return result;
-}
-
-Merge::Clause StatementParser::merge_clause() {
-  Merge::Clause clause{Merge::When::matched, here()};
-  expect("WHEN");
-  if (accept("NOT MATCHED BY SOURCE")) {
-    clause.when = Merge::When::not_matched_by_source;
-  } else if (accept("NOT MATCHED BY TARGET") || accept("NOT MATCHED")) {
-    clause.when = Merge::When::not_matched;
-  } else {
-    expect("MATCHED");
-  }
-  if (accept("AND")) clause.condition = expression();
-  expect("THEN");
-  if (clause.when != Merge::When::not_matched) {
-    clause.deletes = accept("DELETE");
-    if (clause.deletes) return clause;
-    expect("UPDATE SET");
-    if (clause.when != Merge::When::matched || !accept("*")) clause.assignments = assignments();
-  } else if (!accept("INSERT *")) {
-    expect("INSERT (");
-    clause.assignments = list([&] { return Assignment{name()}; });
-    expect(") VALUES (");
-    const std::vector<ExpressionPtr> values = expressions();
-    if (values.size() != clause.assignments.size()) {
-      throw Fault(clause.offset, "PARSE_SYNTAX_ERROR",
-                  fmt::format("The columns and the values of INSERT differ in number: {} and {}.",
-                              clause.assignments.size(), values.size()));
-    }
-    for (std::size_t i = 0; i < values.size(); ++i) clause.assignments[i].value = values[i];
-    expect(")");
-  }
-  refuse("EXCEPT", "* ");
-  return clause;
 }
 
 ObjectKind StatementParser::object_kind(std::string_view verb) {
@@ -151,169 +88,64 @@ ObjectKind StatementParser::object_kind(std::string_view verb) {
   if (accept("SCHEMA") || accept("DATABASE")) return ObjectKind::schema;
   if (accept("TABLE")) return ObjectKind::table;
   if (accept("VIEW")) return ObjectKind::view;
+  if (accept("FUNCTION")) return ObjectKind::function;
+  if (accept("VOLUME")) return ObjectKind::volume;
   refuse(
-      "FUNCTION PROCEDURE VOLUME MATERIALIZED STREAMING LIVE EXTERNAL GLOBAL FOREIGN CONNECTION SHARE RECIPIENT "
-      "BLOOMFILTER INDEX WIDGET POLICY OR",
+      "PROCEDURE MATERIALIZED STREAMING LIVE EXTERNAL GLOBAL FOREIGN CONNECTION SHARE RECIPIENT BLOOMFILTER INDEX "
+      "WIDGET POLICY OR GROUP PROVIDER STORAGE",
       fmt::format("{} ", verb));
-  fail("CATALOG, SCHEMA, TABLE or VIEW");
+  fail("CATALOG, SCHEMA, TABLE, VIEW, FUNCTION or VOLUME");
 }
 
-Create StatementParser::create() {
-  refuse("REPLACE", "the statement ");
-  Create result{.or_replace = accept("OR REPLACE"), .temporary = accept("TEMPORARY") || accept("TEMP")};
-  if (result.temporary) refuse("TABLE", "CREATE TEMPORARY ");
-  if (result.or_replace || result.temporary) {
-    if (peek().is_one_of("CATALOG SCHEMA DATABASE")) fail("TABLE or VIEW");
+void StatementParser::refuse_time_travel() const {
+  if (sees("VERSION AS OF") || sees("TIMESTAMP AS OF") || sees("FOR") || sees("@"))
+    throw unsupported(here(), "time travel");
+}
+
+Idle StatementParser::upkeep() {
+  Idle result{to_upper(take().text)};
+  if (result.what == "ANALYZE" && accept("TABLES")) {
+    result.kind = ObjectKind::schema;
+    if (accept("IN") || accept("FROM")) result.name = name();
+  } else {
+    if (result.what == "ANALYZE" || result.what == "REFRESH") expect("TABLE");
+    result.name = name();
   }
-  result.kind = object_kind("CREATE");
-  if (sees("IF NOT EXISTS") && (result.or_replace || result.temporary)) {
-    throw Fault(here(), "PARSE_SYNTAX_ERROR", "IF NOT EXISTS cannot go with OR REPLACE or TEMPORARY.");
-  }
-  result.if_not_exists = accept("IF NOT EXISTS");
-  result.name = name();
-  if (result.kind < ObjectKind::table) {
-    if (accept("COMMENT")) result.comment = string();
-    refuse("WITH USING", "a catalog or schema created ");
-    return result;
-  }
-  const bool is_table = result.kind == ObjectKind::table;
-  if (sees("(") && !sees_query(1) && accept("(")) {
-    result.columns = list([&] { return column_definition(is_table); });
-    expect(")");
-  }
-  create_clauses(result);
-  if (!is_table) expect("AS");
-  if (is_table && !accept("AS") && !sees_query() && !sees("(")) {
-    expect_end();
-    if (result.columns.empty()) throw unsupported(result.name.offset, "a table with no columns");
-    return result;
-  }
-  if (is_table && !result.columns.empty()) {
-    throw Fault(here(), "PARSE_SYNTAX_ERROR", "A table takes its columns from a list or from a query, not from both.");
-  }
-  const Offset start = peek().offset;
-  const int earlier_question_marks = question_marks_;
-  used_arguments_.clear();
-  result.query = query();
-  if (is_table) return result;
-  result.query_text = text_.substr(start, tokens_[next_ - 1].end() - start);
-  for (const auto& [name, value] : used_arguments_) {
-    const auto position = name.starts_with('?') ? parse_integer(name.substr(1)) : std::nullopt;
-    result.arguments[position ? fmt::format("?{}", *position - earlier_question_marks) : name] = value;
+  const auto columns = [&] { return list([&] { return name(); }); };
+  if (result.what == "OPTIMIZE") {
+    accept("FULL");
+    if (accept("WHERE")) expression();
+    if (accept("ZORDER BY")) result.columns = sees("(") ? names_in_brackets() : columns();
+  } else if (result.what == "VACUUM") {
+    while (accept("FULL") || accept("LITE") || accept("DRY RUN") ||
+           (accept("RETAIN") && literal() && accept("HOURS"))) {
+    }
+  } else if (result.what == "ANALYZE") {
+    if (accept("PARTITION (")) next_ = closers_[next_ - 1] + 1;
+    if (!accept("COMPUTE DELTA STATISTICS")) expect("COMPUTE STATISTICS");
+    if (!accept("NOSCAN") && !accept("FOR ALL COLUMNS") && accept("FOR COLUMNS")) result.columns = columns();
   }
   return result;
 }
 
-void StatementParser::create_clauses(Create& created) {
-  while (true) {
-    if (accept("COMMENT")) {
-      created.comment = string();
-    } else if (accept("USING")) {
-      if (created.kind == ObjectKind::view || !accept("DELTA")) {
-        throw unsupported(here(), fmt::format("USING {}", peek().text));
-      }
-    } else if (accept("TBLPROPERTIES")) {
-      table_properties();
-    } else if (created.kind == ObjectKind::table && (accept("PARTITIONED BY") || accept("CLUSTER BY"))) {
-      if (accept("AUTO") || accept("NONE")) continue;
-      if (sees_name(2)) throw unsupported(here(), "defining a column in PARTITIONED BY", "Define it with the others.");
-      created.layout_columns = identifiers_in_brackets();
-    } else {
-      refuse("LIKE", "CREATE TABLE ... ");
-      if (created.kind == ObjectKind::view) refuse("WITH", "CREATE VIEW ... ");
-      return;
-    }
-  }
-}
-
-// They tune Delta's files. Those that change what a table accepts are refused.
-void StatementParser::table_properties() {
-  expect("(");
+Idle StatementParser::permission() {
+  Idle result{to_upper(take().text)};
   do {
-    const Offset offset = here();
-    const std::string key = sees_name() ? join(plain_name(), ".") : string();
-    if (to_lower(key).starts_with("delta.constraints") || equals_ignoring_case(key, "delta.appendOnly")) {
-      throw unsupported(offset, "the table property " + key);
-    }
-    accept("=");
-    if (!literal()) fail("a value");
-  } while (accept(","));
-  expect(")");
-}
-
-ColumnDefinition StatementParser::column_definition(bool has_type) {
-  if (sees("CONSTRAINT") || sees("PRIMARY KEY") || sees("FOREIGN KEY") || sees("CHECK (") || sees("UNIQUE (")) {
-    throw unsupported(here(), "table constraints");
+    identifier();
+    accept(",");
+  } while (sees_name() && !sees("ON"));
+  expect("ON");
+  const char* preposition = result.what == "REVOKE" ? "FROM" : "TO";
+  if (peek().is_one_of("CATALOG SCHEMA DATABASE TABLE VIEW FUNCTION VOLUME")) {
+    result.kind = object_kind(result.what);
+    if (!sees(preposition)) result.name = name();
+  } else if (peek(1).is(".") || peek(1).is("(") || (peek(1).is(preposition) && !sees("METASTORE"))) {
+    result.name = name();
   }
-  ColumnDefinition column{identifier()};
-  if (has_type) {
-    if (sees(".")) throw unsupported(here(), "adding a field to a struct");
-    const Offset offset = here();
-    if (sees("VARCHAR (")) column.max_length = static_cast<int>(parse_integer(peek(2).text).value_or(0));
-    sized_strings_ = 0;
-    column.type = type();
-    if (sized_strings_ > 0 && column.max_length == 0) {
-      throw unsupported(offset, "CHAR columns, or VARCHAR inside another type", "Use STRING.");
-    }
-  }
-  while (true) {
-    if (has_type && accept("NOT NULL")) {
-      column.not_null = true;
-    } else if (accept("COMMENT")) {
-      column.comment = string();
-    } else {
-      refuse("FIRST AFTER", "placing a column with ");
-      return column;
-    }
-  }
-}
-
-Drop StatementParser::drop() {
-  Drop result{accept("TEMPORARY VARIABLE") || accept("TEMPORARY VAR") ? ObjectKind::variable : object_kind("DROP")};
-  result.if_exists = accept("IF EXISTS");
-  result.name = name();
-  if (result.kind < ObjectKind::table && !accept("RESTRICT")) result.cascade = accept("CASCADE");
-  if (result.kind == ObjectKind::table) accept("PURGE");
-  return result;
-}
-
-AddColumns StatementParser::alter() {
-  if (sees_name() && !sees("TABLE")) throw unsupported(here(), "ALTER " + to_upper(peek().text));
-  expect("TABLE");
-  AddColumns result{name()};
-  if (!accept("ADD COLUMN") && !accept("ADD COLUMNS")) {
-    if (!sees_name()) fail("ADD COLUMN");
-    throw unsupported(here(), to_upper(fmt::format("ALTER TABLE ... {} {}", peek().text, peek(1).text)));
-  }
-  const bool bracketed = accept("(");
-  result.columns = list([&] { return column_definition(true); });
-  if (bracketed) expect(")");
-  return result;
-}
-
-Statement::Body StatementParser::show() {
-  if (accept("COLUMNS IN") || accept("COLUMNS FROM")) return ShowColumns{name()};
-  if (!peek().is_one_of("CATALOGS SCHEMAS DATABASES TABLES VIEWS"))
-    throw unsupported(here(), "SHOW " + to_upper(peek().text));
-  const Token& what = take();
-  Show result{what.is("CATALOGS") ? ObjectKind::catalog
-              : what.is("TABLES") ? ObjectKind::table
-              : what.is("VIEWS")  ? ObjectKind::view
-                                  : ObjectKind::schema};
-  if (result.kind != ObjectKind::catalog && (accept("IN") || accept("FROM"))) result.parent = name();
-  if (accept("LIKE") || peek().kind == TokenKind::string) result.pattern = string();
-  return result;
-}
-
-Describe StatementParser::describe() {
-  const auto refuse_if_more_follows = [&](std::string_view keywords) {
-    if (peek(1).kind != TokenKind::end && !peek(1).is(".")) refuse(keywords, "DESCRIBE ");
-  };
-  refuse_if_more_follows("CATALOG SCHEMA DATABASE FUNCTION HISTORY DETAIL QUERY VOLUME SELECT WITH VALUES");
-  accept("TABLE");
-  refuse_if_more_follows("EXTENDED FORMATTED");
-  Describe result{name()};
-  if (sees_name()) throw unsupported(here(), "DESCRIBE of a column or partition");
+  // Any other kind of object, such as an external location, does not exist here.
+  while (sees_name() && !sees(preposition)) take();
+  expect(preposition);
+  name();
   return result;
 }
 
@@ -335,6 +167,12 @@ std::vector<Statement> parse_script(std::string_view text, const Arguments& argu
     }
   }
   return statements;
+}
+
+ExpressionPtr parse_expression(const Code& code, Offset at) {
+  StatementParser parser(code.text, code.arguments, at);
+  parser.load_statement();
+  return parser.value();
 }
 
 }  // namespace rowcall::sql

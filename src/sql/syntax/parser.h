@@ -91,6 +91,8 @@ class Parser {
   bool keyword_arguments(const Token& function, Expression& result);
   ExpressionPtr unit();
   ExpressionPtr labelled_expression();
+  // `name => value` is an alias with the operation "=>".
+  ExpressionPtr call_argument();
   Window window();
   Window::Bound frame_bound();
 

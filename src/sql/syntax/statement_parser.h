@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "sql/syntax/parser.h"
 #include "sql/syntax/statements.h"
 
@@ -10,23 +12,59 @@ class StatementParser : public Parser {
   using Parser::Parser;
 
   Statement::Body statement();
+  // An expression, or a query that stands for one.
+  ExpressionPtr value();
 
  protected:
+  using Action = Change::Action;
+
   // parse_statement.cc
+  // Calls `read`, and gives the text that it took.
+  Code code(const std::function<void()>& read);
+  std::vector<Name> names_in_brackets();
+  std::string property_key();
+  Properties properties();
+  ObjectKind object_kind(std::string_view verb);
+  void refuse_time_travel() const;
+  Idle upkeep();
+  Idle permission();
+
+  // parse_write.cc
+  Statement::Body write_after(std::vector<Query::Named> with);
   Insert insert();
   Update update();
   Update delete_rows();
   Merge merge();
   Merge::Clause merge_clause();
   std::vector<Assignment> assignments();
-  ObjectKind object_kind(std::string_view verb);
+  CopyInto copy_into();
+
+  // parse_definition.cc
   Create create();
+  void create_relation(Create& created);
   void create_clauses(Create& created);
-  ColumnDefinition column_definition(bool has_type);
+  void create_function(Create& created);
+  std::vector<std::string> cluster_columns();
+  void column_type(ColumnDefinition& column);
+  // Keys and checks that follow the type go into `constraints`, if it is given.
+  ColumnDefinition column_definition(bool has_type, std::vector<ConstraintDefinition>* constraints = nullptr);
+  Identity identity(bool is_always);
+  bool sees_constraint() const;
+  // Of the table, or with a name of that column.
+  ConstraintDefinition constraint(const std::string& column = "");
   Drop drop();
-  AddColumns alter();
+
+  // parse_alter.cc
+  Statement::Body alter();
+  std::vector<Change> table_changes();
+  Change column_change();
+  std::string changed_column();
+  std::optional<std::string> column_place();
+  Change dropped_constraint();
+  Alter comment_on();
+
+  // parse_show.cc
   Statement::Body show();
-  void table_properties();
   Describe describe();
 };
 

@@ -18,6 +18,10 @@ struct Insert {
   QueryPtr query;
   bool overwrite = false;
   bool by_name = false;
+  bool evolves = false;
+  std::vector<Assignment> partition;  // A column may have no value.
+  ExpressionPtr replace_where;
+  std::vector<Name> replace_using;
 };
 
 // UPDATE, or with no assignments DELETE and TRUNCATE.
@@ -26,6 +30,8 @@ struct Update {
   Alias alias;
   std::vector<Assignment> assignments;
   ExpressionPtr where;
+  bool truncates = false;
+  std::vector<Query::Named> with;
 };
 
 struct Merge {
@@ -36,6 +42,7 @@ struct Merge {
     ExpressionPtr condition;
     bool deletes = false;
     std::vector<Assignment> assignments;  // None for a star.
+    std::vector<Name> excepted;
   };
 
   Name table;
@@ -43,6 +50,27 @@ struct Merge {
   FromPtr source;
   ExpressionPtr condition;
   std::vector<Clause> clauses;
+  bool evolves = false;
+  std::vector<Query::Named> with;
+};
+
+struct CopyInto {
+  Name table;
+  std::vector<Name> columns;
+  bool by_position = false;
+  std::vector<Query::Item> items;  // None for all the files' columns.
+  std::string path;
+  std::vector<std::string> files;
+  std::string pattern;
+  Properties format_options;  // With the format.
+  Properties copy_options;
+};
+
+struct ConstraintDefinition {
+  Constraint constraint;
+  Offset offset = 0;
+  Name parent;
+  std::vector<std::string> parent_columns;
 };
 
 struct Create {
@@ -51,13 +79,23 @@ struct Create {
   bool or_replace = false;
   bool if_not_exists = false;
   bool temporary = false;
-  std::vector<ColumnDefinition> columns;    // A view's have no type.
-  std::vector<std::string> layout_columns;  // Of PARTITIONED BY and CLUSTER BY, which change no answer.
+  std::vector<ColumnDefinition> columns;  // A view's have no type.
+  std::vector<ConstraintDefinition> constraints;
+  std::vector<std::string> partition_columns;
+  std::vector<std::string> cluster_columns;
+  Properties properties;
   std::optional<std::string> comment;
   QueryPtr query;
-  // A view's query as written, and the parameters that it uses.
-  std::string query_text;
-  Arguments arguments;
+  Code code;  // A view's query, or a function's body.
+
+  enum class Copy { none, like, shallow, deep };
+  Copy copy = Copy::none;
+  Name original;
+
+  std::vector<ColumnDefinition> parameters;
+  ExpressionPtr value;  // The body, unless the function gives a table.
+  bool returns_table = false;
+  std::optional<Type> returns;
 };
 
 struct Drop {
@@ -67,29 +105,81 @@ struct Drop {
   bool cascade = false;
 };
 
-struct AddColumns {
-  Name table;
-  std::vector<ColumnDefinition> columns;
+// One of the things that ALTER and COMMENT ON can do. Each action reads the members that it needs.
+struct Change {
+  enum class Action {
+    rename,
+    comment,
+    set_properties,
+    unset_properties,
+    cluster_by,
+    redefine_view,
+    add_constraint,
+    drop_constraint,  // With no name, the key of that form and those columns.
+    add_column,
+    drop_column,
+    rename_column,
+    move_column,
+    comment_column,
+    set_not_null,
+    set_default,
+    set_type,
+    sync_identity,
+  };
+
+  Action action;
+  Offset offset;
+  ColumnDefinition column;
+  std::optional<std::string> after;  // Where the column goes; empty for first.
+  Name name;
+  std::vector<std::string> names;
+  Properties properties;
+  ConstraintDefinition constraint;
+  Code code;
+  QueryPtr query;
+  bool if_exists = false;
+  bool cascade = false;
 };
 
+struct Alter {
+  ObjectKind kind;
+  Name name;
+  std::vector<Change> changes;
+  bool takes_views = false;  // As well as tables.
+};
+
+// Upkeep and permissions, which have nothing to act on here. The object, if one is named, must still exist.
+struct Idle {
+  std::string what;
+  ObjectKind kind = ObjectKind::table;
+  Name name;
+  std::vector<Name> columns;
+};
+
+// A list of the objects of one kind.
 struct Show {
   ObjectKind kind;
   Name parent;
   std::optional<std::string> pattern;
+  bool with_built_in = false;
+  bool with_stored = true;
 };
 
-struct ShowColumns {
-  Name table;
-};
-
+// SHOW and DESCRIBE of one object.
 struct Describe {
-  Name table;
+  enum class Form { plain, extended, detail, column_names, properties, partitions, definition, query };
+
+  Form form;
+  ObjectKind kind = ObjectKind::table;
+  Name name;
+  std::optional<std::string> part;  // A column or a property.
+  QueryPtr query;
 };
 
 struct Statement {
   // A Fault is a statement that could not be read. It is an error only once those before it have run.
-  using Body = std::variant<QueryPtr, Insert, Update, Merge, Create, Drop, AddColumns, Use, Declare, SetVariables, Show,
-                            ShowColumns, Describe, Fault>;
+  using Body = std::variant<QueryPtr, Insert, Update, Merge, CopyInto, Create, Drop, Alter, Idle, Show, Describe, Use,
+                            Declare, SetVariables, Fault>;
 
   Body body;
   Offset offset;
@@ -98,5 +188,8 @@ struct Statement {
 
 // Parameters become literals of the tree. The statements end with the first that is a Fault.
 std::vector<Statement> parse_script(std::string_view text, const Arguments& arguments);
+
+// For what the catalog keeps as text. Every node and Fault gets the offset `at`. A query stands for its one value.
+ExpressionPtr parse_expression(const Code& code, Offset at);
 
 }  // namespace rowcall::sql

@@ -20,6 +20,10 @@ enum duckdb_type : int {
   DUCKDB_TYPE_SMALLINT = 3,
   DUCKDB_TYPE_INTEGER = 4,
   DUCKDB_TYPE_BIGINT = 5,
+  DUCKDB_TYPE_UTINYINT = 6,
+  DUCKDB_TYPE_USMALLINT = 7,
+  DUCKDB_TYPE_UINTEGER = 8,
+  DUCKDB_TYPE_UBIGINT = 9,
   DUCKDB_TYPE_FLOAT = 10,
   DUCKDB_TYPE_DOUBLE = 11,
   DUCKDB_TYPE_TIMESTAMP = 12,
@@ -30,6 +34,7 @@ enum duckdb_type : int {
   DUCKDB_TYPE_LIST = 24,
   DUCKDB_TYPE_STRUCT = 25,
   DUCKDB_TYPE_MAP = 26,
+  DUCKDB_TYPE_TIMESTAMP_TZ = 31,
 };
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -85,6 +90,9 @@ const char* duckdb_prepare_error(duckdb_prepared_statement statement);
 void duckdb_destroy_prepare(duckdb_prepared_statement* statement);
 duckdb_state duckdb_execute_prepared_streaming(duckdb_prepared_statement statement, duckdb_result* result);
 const char* duckdb_result_error(duckdb_result* result);
+idx_t duckdb_rows_changed(duckdb_result* result);
+idx_t duckdb_column_count(duckdb_result* result);
+const char* duckdb_column_name(duckdb_result* result, idx_t column);
 duckdb_logical_type duckdb_column_logical_type(duckdb_result* result, idx_t column);
 duckdb_data_chunk duckdb_fetch_chunk(duckdb_result result);
 void duckdb_destroy_result(duckdb_result* result);
@@ -97,6 +105,12 @@ duckdb_logical_type duckdb_create_struct_type(duckdb_logical_type* types, const 
 duckdb_type duckdb_get_type_id(duckdb_logical_type type);
 std::uint8_t duckdb_decimal_width(duckdb_logical_type type);
 std::uint8_t duckdb_decimal_scale(duckdb_logical_type type);
+duckdb_logical_type duckdb_list_type_child_type(duckdb_logical_type type);
+duckdb_logical_type duckdb_map_type_key_type(duckdb_logical_type type);
+duckdb_logical_type duckdb_map_type_value_type(duckdb_logical_type type);
+idx_t duckdb_struct_type_child_count(duckdb_logical_type type);
+char* duckdb_struct_type_child_name(duckdb_logical_type type, idx_t index);
+duckdb_logical_type duckdb_struct_type_child_type(duckdb_logical_type type, idx_t index);
 void duckdb_destroy_logical_type(duckdb_logical_type* type);
 
 idx_t duckdb_vector_size();
@@ -143,11 +157,14 @@ void duckdb_table_function_set_bind(duckdb_table_function function, void (*bind)
 void duckdb_table_function_set_init(duckdb_table_function function, void (*init)(duckdb_init_info));
 void duckdb_table_function_set_function(duckdb_table_function function,
                                         void (*scan)(duckdb_function_info, duckdb_data_chunk));
+void duckdb_table_function_supports_projection_pushdown(duckdb_table_function function, bool pushdown);
 duckdb_state duckdb_register_table_function(duckdb_connection connection, duckdb_table_function function);
 void* duckdb_bind_get_extra_info(duckdb_bind_info info);
 duckdb_value duckdb_bind_get_parameter(duckdb_bind_info info, idx_t index);
 void duckdb_bind_add_result_column(duckdb_bind_info info, const char* name, duckdb_logical_type type);
 void duckdb_bind_set_bind_data(duckdb_bind_info info, void* data, duckdb_delete_callback_t destroy);
+idx_t duckdb_init_get_column_count(duckdb_init_info info);
+idx_t duckdb_init_get_column_index(duckdb_init_info info, idx_t index);
 void duckdb_init_set_init_data(duckdb_init_info info, void* data, duckdb_delete_callback_t destroy);
 void* duckdb_function_get_bind_data(duckdb_function_info info);
 void* duckdb_function_get_init_data(duckdb_function_info info);

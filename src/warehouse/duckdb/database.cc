@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "warehouse/duckdb/failure.h"
-#include "warehouse/duckdb/vectors.h"
+#include "warehouse/duckdb/result.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -23,8 +23,6 @@ constexpr std::array<std::pair<const char*, const char*>, 4> settings{{
     {"max_expression_depth", "10000"},  // Our own limits come first.
 
 }};
-
-using Chunk = Handle<duckdb_data_chunk, duckdb_destroy_data_chunk>;
 
 // DuckDB forgets an interrupt that comes just before a statement starts, so this repeats it until the call is over.
 class Interrupter {
@@ -44,39 +42,6 @@ class Interrupter {
   std::stop_callback<std::function<void()>> on_stop_;
 };
 
-class Result {
- public:
-  Result() = default;
-  Result(const Result&) = delete;
-  Result& operator=(const Result&) = delete;
-  ~Result() { duckdb_destroy_result(&result_); }
-
-  duckdb_result* get() { return &result_; }
-
-  void check(duckdb_state state = DuckDBSuccess) {
-    if (const char* message = duckdb_result_error(&result_)) throw_failure(message);
-    if (state != DuckDBSuccess) throw_failure("no message");
-  }
-
-  void stream(duckdb_connection connection, const std::string& sql) {
-    duckdb_prepared_statement prepared = nullptr;
-    const duckdb_state state = duckdb_prepare(connection, sql.c_str(), &prepared);
-    const Handle<duckdb_prepared_statement, duckdb_destroy_prepare> owner(prepared);
-    if (state != DuckDBSuccess) throw_failure(duckdb_prepare_error(prepared));
-    check(duckdb_execute_prepared_streaming(prepared, &result_));
-  }
-
-  // Null at the end.
-  Chunk next() {
-    Chunk chunk(duckdb_fetch_chunk(result_));
-    if (!chunk) check();
-    return chunk;
-  }
-
- private:
-  duckdb_result result_{};
-};
-
 // Calls `fill` and then `use` on one of Arrow's structures, and releases it unless it was moved from.
 template <typename Structure, typename Fill, typename Use>
 void pass_on(const Fill& fill, const Use& use) {
@@ -92,7 +57,7 @@ void pass_on(const Fill& fill, const Use& use) {
 
 }  // namespace
 
-Database::Database(const fs::path& file) : file_(fs::absolute(file)) {
+DatabaseHandle open_database(const char* path) {
   if (const std::string_view found = duckdb_library_version(); !found.starts_with(library_version)) {
     throw Error("WAREHOUSE_FAILURE", fmt::format("Rowcall needs DuckDB {}x, but found {}.", library_version, found));
   }
@@ -102,11 +67,14 @@ Database::Database(const fs::path& file) : file_(fs::absolute(file)) {
   for (const auto& [name, value] : settings) INVARIANT(duckdb_set_config(config, name, value) == DuckDBSuccess);
   duckdb_database opened = nullptr;
   char* message = nullptr;
-  if (duckdb_open_ext(file_.c_str(), &opened, config, &message) != DuckDBSuccess) {
+  if (duckdb_open_ext(path, &opened, config, &message) != DuckDBSuccess) {
     const std::unique_ptr<char, decltype(&duckdb_free)> message_owner(message, duckdb_free);
     throw_failure(message);
   }
-  handle_.reset(opened);
+  return DatabaseHandle(opened);
+}
+
+Database::Database(const fs::path& file) : file_(fs::absolute(file)), handle_(open_database(file_.c_str())) {
   settled_size_ = size();
 }
 
@@ -157,10 +125,11 @@ Connection::Connection(Database& database) : database_(database) {
   handle_.reset(connection);
 }
 
-void Connection::run(const std::string& sql, const std::stop_token& stop) {
+std::int64_t Connection::run(const std::string& sql, const std::stop_token& stop) {
   const Interrupter interrupter(get(), stop);
   Result result;
   result.check(duckdb_query(get(), sql.c_str(), result.get()));
+  return static_cast<std::int64_t>(duckdb_rows_changed(result.get()));
 }
 
 void Connection::commit() {
@@ -177,18 +146,8 @@ void Connection::commit() {
 void Connection::read(const std::string& sql, const std::vector<sql::Field>& columns, const RowTaker& take,
                       const std::stop_token& stop) {
   const Interrupter interrupter(get(), stop);
-  Result result;
-  result.stream(get(), sql);
-  std::vector<sql::Value> values(columns.size());
-  while (const Chunk chunk = result.next()) {
-    std::vector<VectorReader> readers;
-    readers.reserve(columns.size());
-    for (const sql::Field& column : columns)
-      readers.emplace_back(duckdb_data_chunk_get_vector(chunk.get(), readers.size()), column.type);
-    for (idx_t row = 0, rows = duckdb_data_chunk_get_size(chunk.get()); row < rows; ++row) {
-      for (std::size_t i = 0; i < readers.size(); ++i) readers[i].read(row, values[i]);
-      if (!take(values)) return;
-    }
+  Cursor cursor(get(), sql, columns);
+  for (std::vector<sql::Value> values; cursor.next(values) && take(values);) {
   }
 }
 

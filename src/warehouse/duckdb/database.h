@@ -15,6 +15,10 @@
 // DuckDB's SQL in, values out. Every call throws as `throw_failure` does.
 namespace rowcall::warehouse {
 
+using DatabaseHandle = Handle<duckdb_database, duckdb_close>;
+// One that never loads or downloads an extension. With no path, it is in memory.
+DatabaseHandle open_database(const char* path);
+
 // After a commit that fails, as on a full disk, DuckDB carries on, and its next commit can leave a log that never
 // opens again. So from then on this database is broken: it writes nothing more, and must be opened anew.
 class Database {
@@ -38,7 +42,7 @@ class Database {
   void break_off(Problem cause);
 
   const fs::path file_;
-  Handle<duckdb_database, duckdb_close> handle_;
+  DatabaseHandle handle_;
   std::atomic<std::int64_t> settled_size_;
   std::atomic<bool> is_broken_ = false;
   std::mutex committing_;
@@ -53,7 +57,8 @@ class Connection {
 
   explicit Connection(Database& database);
 
-  void run(const std::string& sql, const std::stop_token& stop = {});
+  // Gives the number of rows that it changed.
+  std::int64_t run(const std::string& sql, const std::stop_token& stop = {});
   // The only way to make a change last: every write follows a BEGIN.
   void commit();
   // Both compute rows only a little ahead of their use.

@@ -10,16 +10,16 @@ namespace {
 
 using sql::Kind;
 using sql::Value;
-using Tables = std::vector<ProvidedTable>;
 
 struct Request {
-  const ProvidedTable& table;
+  std::shared_ptr<const RowSource> source;
   std::optional<std::int64_t> run_id;
-  std::vector<sql::Field> columns;
 };
 
 struct Scan {
-  ProvidedTable::Reader reader;
+  std::vector<std::size_t> columns;  // One that the source lacks is wanted only to count rows.
+  RowSource::Reader reader;
+  Row row;
   bool has_ended = false;
 };
 
@@ -31,17 +31,20 @@ std::optional<std::int64_t> argument(duckdb_bind_info info, idx_t index) {
 void bind(duckdb_bind_info info) {
   const Handover handover;
 
-  const ProvidedTable& table = static_cast<const Tables*>(duckdb_bind_get_extra_info(info))->at(*argument(info, 0));
-  auto request = std::make_unique<Request>(Request{table, argument(info, 1), typed_columns(table)});
-  NumberedTypes layout(request->columns, 'c');
-  for (std::size_t i = 0; i < table.columns.size(); ++i)
+  auto& sources = *static_cast<ProvidedSources*>(duckdb_bind_get_extra_info(info));
+  auto request = std::make_unique<Request>(Request{sources.at(*argument(info, 0)), argument(info, 1)});
+  NumberedTypes layout(request->source->columns, 'c');
+  for (std::size_t i = 0; i < request->source->columns.size(); ++i)
     duckdb_bind_add_result_column(info, layout.names()[i], layout.types()[i]);
   duckdb_bind_set_bind_data(info, request.release(), delete_as<Request>);
 }
 
 void begin(duckdb_init_info info) {
   const Handover handover;
-  duckdb_init_set_init_data(info, new Scan, delete_as<Scan>);
+  auto scan = std::make_unique<Scan>();
+  for (idx_t i = 0; i < duckdb_init_get_column_count(info); ++i)
+    scan->columns.push_back(duckdb_init_get_column_index(info, i));
+  duckdb_init_set_init_data(info, scan.release(), delete_as<Scan>);
 }
 
 Value typed(std::optional<std::string> text, const sql::Type& type) {
@@ -57,14 +60,22 @@ void read(duckdb_function_info info, duckdb_data_chunk output) {
   const auto& request = *static_cast<const Request*>(duckdb_function_get_bind_data(info));
   auto& scan = *static_cast<Scan*>(duckdb_function_get_init_data(info));
   try {
-    if (!scan.reader) scan.reader = request.table.open(request.run_id);
+    const std::vector<sql::Field>& columns = request.source->columns;
+    if (!scan.reader) {
+      RowSource::Wanted wanted{std::vector<bool>(columns.size()), request.run_id};
+      for (const std::size_t index : scan.columns) {
+        if (index < columns.size()) wanted.columns[index] = true;
+      }
+      scan.row.resize(columns.size());
+      scan.reader = request.source->open(wanted);
+    }
     idx_t count = 0;
-    for (ProvidedTable::Row row; count < duckdb_vector_size() && !scan.has_ended; ++count) {
-      scan.has_ended = !scan.reader(row);
+    for (; count < duckdb_vector_size() && !scan.has_ended; ++count) {
+      scan.has_ended = !scan.reader(scan.row);
       if (scan.has_ended) break;
-      for (std::size_t i = 0; i < request.columns.size(); ++i) {
-        const sql::Type& type = request.columns[i].type;
-        write_value(duckdb_data_chunk_get_vector(output, i), type, count, typed(std::move(row.at(i)), type));
+      for (std::size_t i = 0; i < scan.columns.size(); ++i) {
+        if (const std::size_t index = scan.columns[i]; index < columns.size())
+          write_value(duckdb_data_chunk_get_vector(output, i), columns[index].type, count, scan.row[index]);
       }
     }
     duckdb_data_chunk_set_size(output, count);
@@ -75,19 +86,52 @@ void read(duckdb_function_info info, duckdb_data_chunk output) {
 
 }  // namespace
 
-std::vector<sql::Field> typed_columns(const ProvidedTable& table) {
-  std::vector<sql::Field> fields;
-  fields.reserve(table.columns.size());
-  for (const Column& column : table.columns) fields.push_back({column.name, sql::parse_type(column.type, 0)});
-  return fields;
+RowSource source_of(const ProvidedTable& table) {
+  RowSource source;
+  for (const Column& column : table.columns) source.columns.push_back({column.name, sql::parse_type(column.type, 0)});
+  source.open = [open = table.open, columns = source.columns](const RowSource::Wanted& wanted) {
+    return [next = open(wanted.run_id), columns, texts = ProvidedTable::Row()](Row& row) mutable {
+      if (!next(texts)) return false;
+      for (std::size_t i = 0; i < row.size(); ++i) row[i] = typed(std::move(texts.at(i)), columns[i].type);
+      return true;
+    };
+  };
+  return source;
 }
 
-void register_provided_tables(Database& database, Tables tables) {
+RowSource source_of(std::vector<sql::Field> columns, std::vector<Row> rows) {
+  return {std::move(columns), [all = std::make_shared<const std::vector<Row>>(std::move(rows))](const auto&) {
+            return [all, done = std::size_t{0}](Row& row) mutable {
+              if (done == all->size()) return false;
+              row = (*all)[done++];
+              return true;
+            };
+          }};
+}
+
+ProvidedSources::Offer::~Offer() {
+  const std::scoped_lock lock(sources_.mutex_);
+  sources_.sources_.erase(number_);
+}
+
+std::int64_t ProvidedSources::add(RowSource source) {
+  const std::scoped_lock lock(mutex_);
+  sources_[next_number_] = std::make_shared<const RowSource>(std::move(source));
+  return next_number_++;
+}
+
+std::shared_ptr<const RowSource> ProvidedSources::at(std::int64_t number) {
+  const std::scoped_lock lock(mutex_);
+  return sources_.at(number);
+}
+
+void ProvidedSources::register_in(Database& database) {
   const Handle<duckdb_table_function, duckdb_destroy_table_function> owner(duckdb_create_table_function());
   duckdb_table_function function = owner.get();
   duckdb_table_function_set_name(function, "provided");
   for (int i = 0; i < 2; ++i) duckdb_table_function_add_parameter(function, logical_type(Kind::int64).get());
-  duckdb_table_function_set_extra_info(function, new Tables(std::move(tables)), delete_as<Tables>);
+  duckdb_table_function_set_extra_info(function, this, nullptr);
+  duckdb_table_function_supports_projection_pushdown(function, true);
   duckdb_table_function_set_bind(function, bind);
   duckdb_table_function_set_init(function, begin);
   duckdb_table_function_set_function(function, read);

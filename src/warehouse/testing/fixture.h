@@ -33,10 +33,10 @@ class WarehouseTest : public testing::Test {
  protected:
   WarehouseTest() { reopen(); }
 
-  void reopen(std::vector<ProvidedTable> provided = {}) {
+  void reopen(const std::vector<ProvidedTable>& provided = {}) {
     session.reset();
     warehouse.reset();
-    warehouse = std::make_unique<Warehouse>(folder, std::move(provided));
+    warehouse = std::make_unique<Warehouse>(folder, provided);
     session = warehouse->connect();
   }
 

@@ -1,4 +1,4 @@
-#include "warehouse/samples.h"
+#include "warehouse/samples/listings.h"
 
 #include <algorithm>
 #include <array>

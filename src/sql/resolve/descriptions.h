@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sql/catalog.h"
+
+// Objects of the catalog as the rows and text that SHOW and DESCRIBE give.
+namespace rowcall::sql {
+
+using Rows = std::vector<std::vector<Value>>;
+
+struct Description {
+  std::vector<Field> columns;
+  Rows rows;
+};
+
+inline Value text_value(const std::optional<std::string>& text) { return text ? Value::of_text(*text) : Value{}; }
+// Takes names with spaces between them.
+std::vector<Field> text_columns(std::string_view names);
+// "varchar(4)"
+std::string type_text(const ColumnDefinition& column);
+// With those that stand for CHECK constraints.
+Properties all_properties(const Object& table);
+
+Description describe_columns(const std::vector<ColumnDefinition>& columns);
+Description describe_object(const Object& object, bool is_extended);
+Description describe_column(const ColumnDefinition& column);
+Description describe_detail(const Object& table);
+// A statement that creates the table or view.
+std::string definition_of(const Object& object);
+
+}  // namespace rowcall::sql

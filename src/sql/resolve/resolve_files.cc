@@ -1,0 +1,155 @@
+// Files as tables, and COPY INTO.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/file_request.h"
+#include "sql/resolve/statement_resolver.h"
+
+namespace rowcall::sql {
+namespace {
+
+using Reader = FileRequest::Reader;
+
+struct CopyOptions {
+  bool force = false;
+  bool merges_schema = false;
+};
+
+CopyOptions read_options(const Properties& given, Offset offset) {
+  CopyOptions options;
+  for (const auto& [key, value] : given) {
+    const bool is_force = equals_ignoring_case(key, "force");
+    if (!is_force && !equals_ignoring_case(key, "mergeSchema")) throw unsupported(offset, "the copy option " + key);
+    if (!equals_ignoring_case(value, "true") && !equals_ignoring_case(value, "false"))
+      throw Fault(offset, "INVALID_OPTION_VALUE", fmt::format("The option {} is true or false, not '{}'.", key, value));
+    (is_force ? options.force : options.merges_schema) = equals_ignoring_case(value, "true");
+  }
+  return options;
+}
+
+}  // namespace
+
+ObjectPtr StatementResolver::derived_table(const Name& name) {
+  const std::vector<std::string> given = parts(name);
+  if (given.size() == 2 && given[1].find('/') != std::string::npos) {
+    std::vector<std::string> paths;
+    return files({Reader::bare_path, given[1], {{"format", given[0]}}}, name.offset, paths);
+  }
+  const Path full = path(name, ObjectKind::table);
+  return full[1] == "information_schema" ? information_table(full, name.offset) : nullptr;
+}
+
+ObjectPtr StatementResolver::files(const FileRequest& request, Offset offset, std::vector<std::string>& paths) {
+  try {
+    return catalog_.files(request, paths);
+  } catch (const Error& error) {
+    throw Fault(offset, error.problem().code, error.problem().message, error.problem().hint);
+  }
+}
+
+Source StatementResolver::read_files(const From& given) {
+  const std::vector<ExpressionPtr>& arguments = std::get<From::Function>(given.source).arguments;
+  FileRequest request{Reader::read_files};
+  for (const ExpressionPtr& argument : arguments) {
+    const bool is_named = argument->operation == "=>";
+    if (!is_named && argument != arguments[0])
+      throw Fault(argument->offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+                  "read_files takes a path, then options such as format => 'csv'.");
+    const std::string key = is_named ? argument->name.pieces[0].text : "path";
+    const std::string value =
+        constant(is_named ? *argument->operands[0] : *argument, Kind::string, "An argument of read_files").text;
+    if (equals_ignoring_case(key, "path")) {
+      request.path = value;
+    } else if (!request.options.emplace(key, value).second) {
+      throw Fault(argument->offset, "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT",
+                  fmt::format("The option {} is given twice.", key));
+    }
+  }
+  std::vector<std::string> paths;
+  return file_source(*files(request, given.offset, paths), given.alias, given.offset);
+}
+
+Source Resolver::file_source(const Object& table, const Alias& alias, Offset offset) {
+  Relation rows{Sql("FROM " + table.storage).query(offset)};
+  for (const ColumnDefinition& each : table.columns) rows.columns.push_back({each.name, each.type});
+  const Field metadata = rows.columns.back();
+  rows.columns.pop_back();
+  rename_columns(rows.columns, alias.columns, offset);
+  rows.columns.push_back(metadata);
+  Source source = as_source(rows, alias.name.empty() ? Path{} : Path{to_lower(alias.name)});
+  source.columns.back().is_hidden = true;
+  return source;
+}
+
+// The files' paths are recorded in the transaction that adds their rows. Each load also changes the table's entry in
+// the catalog, so that a statement which was planned before it is planned again.
+void StatementResolver::statement(const CopyInto& copy) {
+  const CopyOptions options = read_options(copy.copy_options, offset_);
+  Target written = target(copy.table, {}, Access::exclusive);
+  const std::string id = written.table->id;
+  FileRequest request{Reader::copy_into,       copy.path,           copy.format_options, copy.files, copy.pattern,
+                      options.force ? "" : id, written.table->loads};
+  const bool is_by_name = !copy.by_position && copy.columns.empty();
+  for (const ColumnDefinition& each : written.table->columns) {
+    if (each.type.is(Kind::string) && copy.items.empty() && is_by_name)
+      request.text_columns.push_back(to_lower(each.name));
+  }
+  std::vector<std::string> paths;
+  const ObjectPtr found = files(request, offset_, paths);
+  plan_.counts = {{"num_affected_rows"}, {"num_inserted_rows"}};
+  if (!paths.empty()) {
+    Source source = file_source(*found, {}, offset_);
+    if (!copy.items.empty()) {
+      const Query::Select list{.items = copy.items};
+      source = as_source(select(list, {list, offset_}, source, source.columns[0].term->relation, nullptr));
+    }
+    const Bindings offered = star_columns(source.columns, {});
+    if (options.merges_schema && is_by_name) written = evolved(written, offered);
+    add_rows(written, inserted_row(*written.table, copied_values(copy, written, offered), true, offset_), source.from,
+             {});
+
+    std::vector<std::vector<Value>> rows;
+    rows.reserve(paths.size());
+    for (const std::string& each : paths) rows.push_back({Value::of_text(each)});
+    step(Sql(fmt::format("INSERT INTO loaded_files SELECT '{0}', c0 FROM {1} EXCEPT FROM loaded_files WHERE id = '{0}'",
+                         id, catalog_.hold({{"path", Kind::string}}, std::move(rows)))));
+    Object loaded = *written.table;
+    ++loaded.loads;
+    save(std::move(loaded));
+  }
+  plan_.counts.push_back({"num_skipped_corrupt_files"});
+}
+
+Terms StatementResolver::copied_values(const CopyInto& copy, const Target& written, const Bindings& offered) {
+  const Object& table = *written.table;
+  std::vector<std::size_t> columns;
+  for (const Name& name : copy.columns) columns.push_back(target_column(written, name));
+  for (std::size_t i = 0; copy.by_position && i < table.columns.size(); ++i) {
+    if (!is_computed(table.columns[i])) columns.push_back(i);
+  }
+  for (std::size_t i = 0; !copy.by_position && copy.columns.empty() && i < offered.size(); ++i) {
+    columns.push_back(column_index(table, offered[i].name));
+    if (columns.back() < table.columns.size()) continue;
+    throw Fault(offset_, "COPY_INTO_SCHEMA_MISMATCH_WITH_TARGET_TABLE",
+                fmt::format("The files have a column `{}`, which {} lacks.", offered[i].name, quoted_name(table.path)),
+                offered[i].name == "_c0" ? "Add FORMAT_OPTIONS ('header' = 'true'), or write BY POSITION."
+                                         : "To add it, give COPY_OPTIONS ('mergeSchema' = 'true').");
+  }
+  if (columns.size() != offered.size()) {
+    throw Fault(offset_, "COPY_INTO_COLUMN_ARITY_MISMATCH",
+                fmt::format("The copy needs {}, but the files have {}.", counted(std::ssize(columns), "column"),
+                            offered.size()));
+  }
+  Terms row(table.columns.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (std::exchange(row[columns[i]], offered[i].term)) {
+      throw Fault(offset_, "COLUMN_ALREADY_EXISTS",
+                  fmt::format("The column `{}` is named twice.", table.columns[columns[i]].name));
+    }
+  }
+  return row;
+}
+
+}  // namespace rowcall::sql

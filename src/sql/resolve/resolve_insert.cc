@@ -1,0 +1,189 @@
+// INSERT.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/resolve/statement_resolver.h"
+
+namespace rowcall::sql {
+namespace {
+
+QueryPtr share(Query query) { return std::make_shared<const Query>(std::move(query)); }
+
+// The query with the one row of its select list, or the rows of its VALUES, as `edit` leaves them. Null if it has
+// no DEFAULT.
+QueryPtr with_rows_edited(const Query& whole, const std::function<void(Query::Values&)>& edit) {
+  const auto has_default = [](const std::vector<ExpressionPtr>& row) {
+    return std::ranges::any_of(row, [](const ExpressionPtr& value) { return is_default(*value); });
+  };
+  if (const auto* values = std::get_if<Query::Values>(&whole.body)) {
+    if (std::ranges::none_of(values->rows, has_default)) return nullptr;
+    Query result = whole;
+    edit(std::get<Query::Values>(result.body));
+    return share(std::move(result));
+  }
+  Query result = whole;
+  if (auto* inner = std::get_if<QueryPtr>(&result.body)) {
+    *inner = with_rows_edited(**inner, edit);
+    return *inner ? share(std::move(result)) : nullptr;
+  }
+  auto* select = std::get_if<Query::Select>(&result.body);
+  if (select == nullptr) return nullptr;
+  Query::Values row{{{}}};
+  for (const Query::Item& item : select->items) row.rows[0].push_back(item.expression);
+  if (std::ranges::count(row.rows[0], Expression::Form::star, &Expression::form) == 0) {
+    if (!has_default(row.rows[0])) return nullptr;
+    edit(row);
+    for (std::size_t i = 0; i < select->items.size(); ++i) select->items[i].expression = row.rows[0][i];
+    return share(std::move(result));
+  }
+  // A bare VALUES is read as SELECT * FROM VALUES.
+  const auto* inner =
+      select->from && select->items.size() == 1 ? std::get_if<QueryPtr>(&select->from->source) : nullptr;
+  if (inner == nullptr || !std::holds_alternative<Query::Values>((*inner)->body)) return nullptr;
+  const QueryPtr edited = with_rows_edited(**inner, edit);
+  if (!edited) return nullptr;
+  From from = *select->from;
+  from.source = edited;
+  select->from = std::make_shared<const From>(std::move(from));
+  return share(std::move(result));
+}
+
+}  // namespace
+
+void StatementResolver::statement(const Insert& insert) {
+  const ObjectPtr known = catalog_.find(path(insert.table, ObjectKind::table));
+  std::vector<bool> defaults;
+  const QueryPtr edited = known && !insert.by_name ? without_defaults(insert, *known, defaults) : nullptr;
+  Source source = as_source(query(edited ? *edited : *insert.query, nullptr));
+  for (std::size_t i = 0; i < std::min(defaults.size(), source.columns.size()); ++i) {
+    if (defaults[i]) source.columns[i].term = nullptr;
+  }
+  const bool replaces = insert.overwrite || insert.replace_where || !insert.replace_using.empty();
+  const bool reads_target = known && plan_.uses.contains(known->path);
+  Target written = target(insert.table, {}, replaces ? Access::exclusive : Access::append);
+  if (replaces) check_may_change_rows(*written.table);
+  if (insert.evolves && insert.columns.empty()) {
+    const std::size_t matched = insert.by_name ? 0 : std::min(written.columns.size(), source.columns.size());
+    written = evolved(written, {source.columns.begin() + static_cast<std::ptrdiff_t>(matched), source.columns.end()});
+  }
+  const Terms row = given_values(insert, written, source.columns);
+  const bool empties_first = insert.overwrite && insert.partition.empty() && !reads_target;
+  if (empties_first) step(Sql("DELETE FROM " + written.table->storage));
+  add_rows(written, inserted_row(*written.table, row, insert.by_name, insert.table.offset), source.from,
+           empties_first ? Insert{} : insert);
+}
+
+// A column that is DEFAULT in every row counts as not given, and is marked in `defaults`.
+QueryPtr StatementResolver::without_defaults(const Insert& insert, const Object& table, std::vector<bool>& defaults) {
+  return with_rows_edited(*insert.query, [&](Query::Values& values) {
+    std::vector<std::size_t> columns;
+    for (const Name& name : insert.columns) columns.push_back(require_column(table, parts(name).back(), name.offset));
+    for (std::size_t i = 0; insert.columns.empty() && i < table.columns.size(); ++i) {
+      const auto fixes = [&](const Assignment& each) {
+        return each.value && column_index(table, parts(each.column).back()) == i;
+      };
+      if (std::ranges::none_of(insert.partition, fixes)) columns.push_back(i);
+    }
+    for (std::size_t i = 0; i < values.rows[0].size(); ++i) {
+      const auto has_default = [&](const std::vector<ExpressionPtr>& row) {
+        return i < row.size() && is_default(*row[i]);
+      };
+      defaults.push_back(std::ranges::all_of(values.rows, has_default));
+      for (std::vector<ExpressionPtr>& row : values.rows) {
+        if (!has_default(row)) continue;
+        Code code{"NULL"};
+        if (!defaults.back() && i < columns.size()) {
+          const ColumnDefinition& column = table.columns[columns[i]];
+          if (is_computed(column))
+            throw unsupported(row[i]->offset, "DEFAULT for a generated or identity column in only some of the rows");
+          code = column.default_value.value_or(code);
+        }
+        row[i] = parse_expression(code, row[i]->offset);
+      }
+    }
+  });
+}
+
+Terms StatementResolver::given_values(const Insert& insert, const Target& written, const Bindings& offered) {
+  const Object& table = *written.table;
+  const Offset offset = insert.query->offset;
+  Terms row(table.columns.size());
+  for (const Assignment& each : insert.partition) {
+    const std::size_t index = target_column(written, each.column);
+    if (std::ranges::count(table.partition_columns, table.columns[index].name) == 0) {
+      throw Fault(each.column.offset, "NON_PARTITION_COLUMN",
+                  fmt::format("{} is not partitioned by `{}`.", quoted_name(table.path), table.columns[index].name));
+    }
+    if (each.value) row[index] = cast(row_expression(*each.value, {}, "PARTITION"), table.columns[index].type);
+  }
+  std::vector<std::size_t> columns;
+  for (const Name& name : insert.columns) columns.push_back(target_column(written, name));
+  for (std::size_t i = 0; insert.by_name && i < offered.size() && i < row.size(); ++i)
+    columns.push_back(require_column(table, offered[i].name, offset, "INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS"));
+  for (std::size_t i = 0; insert.columns.empty() && !insert.by_name && i < row.size(); ++i) {
+    if (!row[i]) columns.push_back(i);
+  }
+  if (offered.size() != columns.size()) {
+    throw Fault(offset,
+                fmt::format("INSERT_COLUMN_ARITY_MISMATCH.{}_DATA_COLUMNS",
+                            offered.size() > columns.size() ? "TOO_MANY" : "NOT_ENOUGH"),
+                fmt::format("The insert into {} needs {} in each row, but has {}.", quoted_name(table.path),
+                            counted(std::ssize(columns), "value"), offered.size()));
+  }
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (row[columns[i]]) {
+      throw Fault(insert.columns.empty() ? offset : insert.columns[i].offset, "COLUMN_ALREADY_EXISTS",
+                  fmt::format("The column `{}` is named twice.", table.columns[columns[i]].name));
+    }
+    row[columns[i]] = offered[i].term;
+  }
+  return row;
+}
+
+void StatementResolver::add_rows(const Target& written, const Terms& row, const TermPtr& from, const Insert& how) {
+  const Object& table = *written.table;
+  const bool replaces = how.overwrite || how.replace_where || !how.replace_using.empty();
+  std::vector<std::size_t> inserts;
+  // What is deleted may be what the new rows are made from.
+  if (replaces || has_rules(table)) {
+    stage(written, row, false, from);
+    if (replaces) {
+      step(Sql(fmt::format("DELETE FROM {} AS r{} WHERE ?", table.storage, written.relation),
+               {replaced_rows(written, how)}));
+    }
+    apply_staged(table, {.inserts = true});
+    inserts = plan_.counts[0].steps;
+  } else {
+    Sql sql("INSERT INTO " + table.storage + " SELECT ");
+    inserts = {step(append_columns(sql, row) << " FROM " << from)};
+  }
+  plan_.counts = {{"num_affected_rows", inserts}, {"num_inserted_rows", inserts}};
+}
+
+TermPtr StatementResolver::replaced_rows(const Target& written, const Insert& how) {
+  if (how.replace_where) {
+    const TermPtr test = condition(*how.replace_where, {written.columns}, "REPLACE WHERE");
+    refuse_rows(Sql(fmt::format("staged AS r{} WHERE ? IS NOT TRUE", written.relation), {test}).query(offset_),
+                "DELTA_REPLACE_WHERE_MISMATCH", "Some of the new rows do not meet the condition of REPLACE WHERE.");
+    return test;
+  }
+  const Target staged = as_target(written.table, new_relation());
+  Terms tests;
+  for (const Name& name : how.replace_using) {
+    const std::size_t index = target_column(written, name);
+    tests.push_back(bind_call("=", name.offset, {written.columns[index].term, staged.columns[index].term}));
+  }
+  for (const Assignment& each : how.partition) {
+    if (!each.value) continue;
+    const TermPtr& column = written.columns[target_column(written, each.column)].term;
+    tests.push_back(
+        bind_call("<=>", offset_, {column, cast(row_expression(*each.value, {}, "PARTITION"), column->type)}));
+  }
+  TermPtr test = bind_call("#and_in_any_order", offset_, std::move(tests));
+  if (how.replace_using.empty()) return test;
+  return Sql(fmt::format("EXISTS (FROM staged AS r{} WHERE ?)", staged.relation), {test}).query(offset_);
+}
+
+}  // namespace rowcall::sql

@@ -1,0 +1,146 @@
+// ALTER and COMMENT ON.
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/syntax/statement_parser.h"
+
+namespace rowcall::sql {
+
+Statement::Body StatementParser::alter() {
+  Alter result{object_kind("ALTER"), name()};
+  const bool is_relation = result.kind == ObjectKind::table || result.kind == ObjectKind::view;
+  const auto idle = [&](const char* what) { return Idle{what, result.kind, result.name}; };
+  if (accept("SET OWNER TO") || accept("OWNER TO")) {
+    name();
+    return idle("OWNER TO");
+  }
+  Change change{.offset = here()};
+  if (is_relation && accept("RENAME TO")) {
+    change.action = Action::rename;
+    change.name = name();
+  } else if (is_relation ? accept("SET TBLPROPERTIES") : accept("SET DBPROPERTIES") || accept("SET PROPERTIES")) {
+    change.action = Action::set_properties;
+    change.properties = properties();
+  } else if (is_relation && accept("UNSET TBLPROPERTIES")) {
+    change.action = Action::unset_properties;
+    accept("IF EXISTS");
+    expect("(");
+    change.names = list([&] { return property_key(); });
+    expect(")");
+  } else if (result.kind == ObjectKind::view && accept("AS")) {
+    change.action = Action::redefine_view;
+    change.code = code([&] { change.query = query(); });
+  } else if (result.kind == ObjectKind::table) {
+    result.changes = table_changes();
+  }
+  if (here() == change.offset) {
+    if (!sees_name()) fail("what to change");
+    throw unsupported(here(), to_upper(trim(fmt::format("ALTER ... {} {}", peek().text, peek(1).text))));
+  }
+  if (result.changes.empty()) result.changes = {std::move(change)};
+  return result;
+}
+
+// Takes nothing if it does not know what comes next.
+std::vector<Change> StatementParser::table_changes() {
+  const Offset offset = here();
+  const auto each = [&](auto read) {
+    const bool bracketed = accept("(");
+    std::vector<Change> changes = list(read);
+    if (bracketed) expect(")");
+    return changes;
+  };
+  if (accept("ADD COLUMN") || accept("ADD COLUMNS")) {
+    return each([&] { return Change{Action::add_column, here(), column_definition(true), column_place()}; });
+  }
+  if (accept("DROP COLUMN") || accept("DROP COLUMNS")) {
+    const bool if_exists = accept("IF EXISTS");
+    return each([&] {
+      return Change{
+          .action = Action::drop_column, .offset = here(), .column = {changed_column()}, .if_exists = if_exists};
+    });
+  }
+  if (accept("RENAME COLUMN")) {
+    Change change{Action::rename_column, here(), {changed_column()}};
+    expect("TO");
+    change.names = {identifier()};
+    return {change};
+  }
+  if (accept("ALTER") || accept("CHANGE")) {
+    accept("COLUMN");
+    return list([&] { return column_change(); });
+  }
+  if (accept("CLUSTER BY")) return {{.action = Action::cluster_by, .offset = offset, .names = cluster_columns()}};
+  if (sees("ADD") && peek(1).is_one_of("CONSTRAINT PRIMARY FOREIGN") && accept("ADD"))
+    return {{.action = Action::add_constraint, .offset = offset, .constraint = constraint()}};
+  if (sees("DROP") && peek(1).is_one_of("CONSTRAINT PRIMARY FOREIGN") && accept("DROP")) return {dropped_constraint()};
+  return {};
+}
+
+Change StatementParser::column_change() {
+  Change change{Action::move_column, here(), {changed_column()}};
+  if (accept("COMMENT")) {
+    change.action = Action::comment_column;
+    change.column.comment = string();
+  } else if (sees("SET NOT NULL") || sees("DROP NOT NULL")) {
+    change.action = Action::set_not_null;
+    change.column.not_null = take().is("SET");
+    expect("NOT NULL");
+  } else if (accept("SET DEFAULT")) {
+    change.action = Action::set_default;
+    change.column.default_value = code([&] { expression(); });
+  } else if (accept("DROP DEFAULT")) {
+    change.action = Action::set_default;
+  } else if (accept("TYPE")) {
+    change.action = Action::set_type;
+    column_type(change.column);
+  } else if (accept("SYNC IDENTITY")) {
+    change.action = Action::sync_identity;
+  } else if (change.after = column_place(); !change.after) {
+    if (!sees_name()) fail("what to change");
+    throw unsupported(here(), to_upper(trim(fmt::format("ALTER COLUMN ... {} {}", peek().text, peek(1).text))));
+  }
+  return change;
+}
+
+std::string StatementParser::changed_column() {
+  std::string column = identifier();
+  if (sees(".")) throw unsupported(here(), "altering a field of a struct");
+  return column;
+}
+
+std::optional<std::string> StatementParser::column_place() {
+  if (accept("FIRST")) return "";
+  return accept("AFTER") ? std::optional(identifier()) : std::nullopt;
+}
+
+Change StatementParser::dropped_constraint() {
+  Change change{Action::drop_constraint, here()};
+  Constraint& wanted = change.constraint.constraint;
+  wanted.form = accept("PRIMARY KEY")   ? Constraint::Form::primary_key
+                : accept("FOREIGN KEY") ? Constraint::Form::foreign_key
+                                        : Constraint::Form::check;
+  if (wanted.form == Constraint::Form::check) expect("CONSTRAINT");
+  change.if_exists = accept("IF EXISTS");
+  if (wanted.form == Constraint::Form::check) wanted.name = to_lower(identifier());
+  if (wanted.form == Constraint::Form::foreign_key) wanted.columns = identifiers_in_brackets();
+  change.cascade = !accept("RESTRICT") && accept("CASCADE");
+  return change;
+}
+
+Alter StatementParser::comment_on() {
+  const bool of_column = accept("COLUMN");
+  Alter result{of_column ? ObjectKind::table : object_kind("COMMENT ON"), name(), {}, true};
+  Change change{of_column ? Action::comment_column : Action::comment, result.name.offset};
+  if (of_column) {
+    if (result.name.pieces.size() < 2 || result.name.pieces.back().computed) fail("a table, a dot and a column");
+    change.column.name = result.name.pieces.back().text;
+    result.name.pieces.pop_back();
+  }
+  expect("IS");
+  if (!accept("NULL")) change.column.comment = string();
+  result.changes = {std::move(change)};
+  return result;
+}
+
+}  // namespace rowcall::sql

@@ -1,0 +1,232 @@
+// CREATE and DROP.
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/syntax/statement_parser.h"
+
+namespace rowcall::sql {
+
+Create StatementParser::create() {
+  if (sees("REPLACE")) throw unsupported(here(), "the statement REPLACE", "Write CREATE OR REPLACE.");
+  Create result{.or_replace = accept("OR REPLACE"), .temporary = accept("TEMPORARY") || accept("TEMP")};
+  if (result.temporary) refuse("TABLE", "CREATE TEMPORARY ");
+  if (result.or_replace || result.temporary) {
+    if (peek().is_one_of("CATALOG SCHEMA DATABASE VOLUME")) fail("TABLE, VIEW or FUNCTION");
+  }
+  result.kind = object_kind("CREATE");
+  if (sees("IF NOT EXISTS") && (result.or_replace || result.temporary)) {
+    throw Fault(here(), "PARSE_SYNTAX_ERROR", "IF NOT EXISTS cannot go with OR REPLACE or TEMPORARY.");
+  }
+  result.if_not_exists = accept("IF NOT EXISTS");
+  result.name = name();
+  if (result.kind == ObjectKind::function) {
+    create_function(result);
+  } else if (result.kind == ObjectKind::table || result.kind == ObjectKind::view) {
+    create_relation(result);
+  } else {
+    if (accept("COMMENT")) result.comment = string();
+    if (accept("WITH DBPROPERTIES") || accept("WITH PROPERTIES")) result.properties = properties();
+    refuse("USING", "a catalog created ");
+  }
+  return result;
+}
+
+void StatementParser::create_relation(Create& created) {
+  using Copy = Create::Copy;
+  const bool is_table = created.kind == ObjectKind::table;
+  if (is_table) {
+    created.copy = accept("LIKE")                            ? Copy::like
+                   : accept("SHALLOW CLONE")                 ? Copy::shallow
+                   : accept("DEEP CLONE") || accept("CLONE") ? Copy::deep
+                                                             : Copy::none;
+  }
+  if (created.copy != Copy::none) {
+    created.original = name();
+    refuse_time_travel();
+    create_clauses(created);
+    return;
+  }
+  if (sees("(") && !sees_query(1) && accept("(")) {
+    do {
+      if (is_table && sees_constraint()) {
+        created.constraints.push_back(constraint());
+      } else {
+        created.columns.push_back(column_definition(is_table, &created.constraints));
+      }
+    } while (accept(","));
+    expect(")");
+  }
+  create_clauses(created);
+  if (!is_table) expect("AS");
+  if (is_table && !accept("AS") && !sees_query() && !sees("(")) return;
+  if (is_table && !created.columns.empty()) {
+    throw Fault(here(), "PARSE_SYNTAX_ERROR", "A table takes its columns from a list or from a query, not from both.");
+  }
+  created.code = code([&] { created.query = query(); });
+}
+
+void StatementParser::create_clauses(Create& created) {
+  const bool is_table = created.kind == ObjectKind::table;
+  while (true) {
+    if (accept("COMMENT")) {
+      created.comment = string();
+    } else if (accept("USING")) {
+      if (!is_table || !accept("DELTA")) {
+        throw unsupported(here(), fmt::format("USING {}", peek().text), "To read files, use read_files or COPY INTO.");
+      }
+    } else if (accept("TBLPROPERTIES")) {
+      created.properties = properties();
+    } else if (is_table && accept("CLUSTER BY")) {
+      created.cluster_columns = cluster_columns();
+    } else if (is_table && accept("PARTITIONED BY (")) {
+      created.partition_columns = list([&] {
+        if (!sees_name(1)) return identifier();
+        return created.columns.emplace_back(column_definition(true)).name;
+      });
+      expect(")");
+    } else if (is_table || (!accept("WITH SCHEMA BINDING") && !accept("WITH SCHEMA COMPENSATION"))) {
+      refuse("WITH", is_table ? "CREATE TABLE ... " : "CREATE VIEW ... ");
+      return;
+    }
+  }
+}
+
+void StatementParser::create_function(Create& created) {
+  const auto columns = [&] {
+    std::vector<ColumnDefinition> read;
+    if (!sees(")")) read = list([&] { return column_definition(true); });
+    expect(")");
+    return read;
+  };
+  if (sees("AS")) throw unsupported(here(), "functions that are not written in SQL");
+  expect("(");
+  created.parameters = columns();
+  created.returns_table = accept("RETURNS TABLE");
+  if (created.returns_table && accept("(")) created.columns = columns();
+  if (!created.returns_table && accept("RETURNS")) created.returns = type();
+  while (!accept("RETURN")) {
+    if (accept("COMMENT")) {
+      created.comment = string();
+    } else if (accept("LANGUAGE")) {
+      if (!accept("SQL")) throw unsupported(here(), "functions that are not written in SQL");
+    } else if (!accept("DETERMINISTIC") && !accept("NOT DETERMINISTIC") && !accept("CONTAINS SQL") &&
+               !accept("READS SQL DATA")) {
+      fail("'RETURN'");
+    }
+  }
+  created.code = code([&] {
+    if (created.returns_table) {
+      created.query = query();
+    } else {
+      created.value = value();
+    }
+  });
+}
+
+std::vector<std::string> StatementParser::cluster_columns() {
+  return accept("AUTO") || accept("NONE") ? std::vector<std::string>{} : identifiers_in_brackets();
+}
+
+void StatementParser::column_type(ColumnDefinition& column) {
+  const Offset offset = here();
+  if (sees("VARCHAR (")) column.max_length = static_cast<int>(parse_integer(peek(2).text).value_or(0));
+  sized_strings_ = 0;
+  column.type = type();
+  if (sized_strings_ > 0 && column.max_length == 0) {
+    throw unsupported(offset, "CHAR columns, or VARCHAR inside another type", "Use STRING.");
+  }
+}
+
+ColumnDefinition StatementParser::column_definition(bool has_type, std::vector<ConstraintDefinition>* constraints) {
+  ColumnDefinition column{identifier()};
+  if (sees(".")) throw unsupported(here(), "adding a field to a struct");
+  if (has_type) column_type(column);
+  while (true) {
+    if (accept("COMMENT")) {
+      column.comment = string();
+    } else if (!has_type) {
+      return column;
+    } else if (accept("NOT NULL")) {
+      column.not_null = true;
+    } else if (accept("DEFAULT")) {
+      column.default_value = code([&] { expression(); });
+    } else if (accept("GENERATED ALWAYS AS (")) {
+      column.generation = code([&] { expression(); });
+      expect(")");
+    } else if (accept("GENERATED ALWAYS AS IDENTITY")) {
+      column.identity = identity(true);
+    } else if (accept("GENERATED BY DEFAULT AS IDENTITY")) {
+      column.identity = identity(false);
+    } else if (constraints != nullptr && (sees_constraint() || sees("REFERENCES"))) {
+      constraints->push_back(constraint(column.name));
+    } else {
+      return column;
+    }
+  }
+}
+
+Identity StatementParser::identity(bool is_always) {
+  Identity result{.is_always = is_always};
+  const auto whole_number = [&] {
+    const ExpressionPtr given = literal();
+    if (!given || !given->type.is_integral() || given->value.is_null) fail("a whole number");
+    return given->value.int64();
+  };
+  const Offset offset = here();
+  if (!accept("(")) return result;
+  while (!accept(")")) {
+    if (accept("START WITH")) {
+      result.start = whole_number();
+    } else {
+      expect("INCREMENT BY");
+      result.step = whole_number();
+    }
+  }
+  if (result.step == 0) throw Fault(offset, "IDENTITY_COLUMNS_ILLEGAL_STEP", "The step of an identity cannot be 0.");
+  return result;
+}
+
+bool StatementParser::sees_constraint() const {
+  return (sees("CONSTRAINT") && peek(2).is_one_of("PRIMARY FOREIGN CHECK UNIQUE REFERENCES")) || sees("PRIMARY KEY") ||
+         sees("FOREIGN KEY") || sees("CHECK (") || sees("UNIQUE (");
+}
+
+ConstraintDefinition StatementParser::constraint(const std::string& column) {
+  ConstraintDefinition result{.offset = here()};
+  Constraint& made = result.constraint;
+  if (accept("CONSTRAINT")) made.name = to_lower(identifier());
+  refuse("UNIQUE", "the constraint ");
+  if (accept("CHECK (")) {
+    made.form = Constraint::Form::check;
+    made.check = code([&] { expression(); });
+    expect(")");
+    accept("ENFORCED");
+    return result;
+  }
+  made.form = accept("PRIMARY KEY") ? Constraint::Form::primary_key : Constraint::Form::foreign_key;
+  if (made.form == Constraint::Form::foreign_key && !sees("REFERENCES")) expect("FOREIGN KEY");
+  made.columns = column.empty() ? identifiers_in_brackets() : std::vector{column};
+  if (made.form == Constraint::Form::foreign_key) {
+    expect("REFERENCES");
+    result.parent = name();
+    if (sees("(")) result.parent_columns = identifiers_in_brackets();
+  }
+  while (accept("NOT ENFORCED") || accept("DEFERRABLE") || accept("INITIALLY DEFERRED") || accept("RELY") ||
+         accept("NORELY") || accept("ENABLE NOVALIDATE") || accept("MATCH FULL") || accept("ON UPDATE NO ACTION") ||
+         accept("ON DELETE NO ACTION")) {
+  }
+  return result;
+}
+
+Drop StatementParser::drop() {
+  const bool is_variable = accept("TEMPORARY VARIABLE") || accept("TEMPORARY VAR");
+  if (sees("TEMPORARY FUNCTION")) take();
+  Drop result{is_variable ? ObjectKind::variable : object_kind("DROP")};
+  result.if_exists = accept("IF EXISTS");
+  result.name = name();
+  if (result.kind < ObjectKind::table && !accept("RESTRICT")) result.cascade = accept("CASCADE");
+  if (result.kind == ObjectKind::table) accept("PURGE");
+  return result;
+}
+
+}  // namespace rowcall::sql

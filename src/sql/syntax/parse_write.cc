@@ -1,0 +1,178 @@
+// The statements that change rows.
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/syntax/statement_parser.h"
+
+namespace rowcall::sql {
+namespace {
+
+void check_clause_order(const std::vector<Merge::Clause>& clauses) {
+  for (std::size_t i = 1; i < clauses.size(); ++i) {
+    const Merge::Clause& earlier = clauses[i - 1];
+    if (clauses[i].when < earlier.when) {
+      throw Fault(clauses[i].offset, "PARSE_SYNTAX_ERROR",
+                  "The clauses of MERGE go in the order MATCHED, NOT MATCHED, NOT MATCHED BY SOURCE.");
+    }
+    if (clauses[i].when != earlier.when || earlier.condition) continue;
+    const char* kind = earlier.when == Merge::When::matched       ? "MATCHED"
+                       : earlier.when == Merge::When::not_matched ? "NOT_MATCHED_BY_TARGET"
+                                                                  : "NOT_MATCHED_BY_SOURCE";
+    throw Fault(earlier.offset, fmt::format("NON_LAST_{}_CLAUSE_OMIT_CONDITION", kind),
+                "Of several clauses of one kind, only the last may have no condition.");
+  }
+}
+
+}  // namespace
+
+Statement::Body StatementParser::write_after(std::vector<Query::Named> with) {
+  if (accept("INSERT")) {
+    Insert result = insert();
+    if (with.empty()) return result;
+    result.query = std::make_shared<const Query>(Query{result.query, result.query->offset, std::move(with)});
+    return result;
+  }
+  if (accept("MERGE")) {
+    Merge result = merge();
+    result.with = std::move(with);
+    return result;
+  }
+  Update result = take().is("UPDATE") ? update() : delete_rows();
+  result.with = std::move(with);
+  return result;
+}
+
+Insert StatementParser::insert() {
+  Insert result{.evolves = accept("WITH SCHEMA EVOLUTION")};
+  result.overwrite = accept("OVERWRITE");
+  if (!result.overwrite) expect("INTO");
+  if (result.overwrite) refuse("LOCAL DIRECTORY", "INSERT OVERWRITE ");
+  accept("TABLE");
+  result.table = name();
+  if (accept("PARTITION (")) {
+    result.partition = list([&] {
+      Name column = name();
+      return Assignment{std::move(column), accept("=") ? expression() : nullptr};
+    });
+    expect(")");
+  }
+  if (sees("(") && !sees_query(1)) result.columns = names_in_brackets();
+  result.by_name = result.columns.empty() && accept("BY NAME");
+  for (std::size_t ahead = 0; ahead < 3; ++ahead) {
+    if (peek(ahead).is("REPLACE") && peek(ahead + 1).is("ON"))
+      throw unsupported(here(), "INSERT ... REPLACE ON", "Use REPLACE USING, or MERGE.");
+  }
+  if (!result.overwrite && result.partition.empty()) {
+    if (accept("REPLACE WHERE")) {
+      result.replace_where = expression();
+    } else if (accept("REPLACE USING")) {
+      result.replace_using = names_in_brackets();
+    }
+  }
+  result.query = query();
+  return result;
+}
+
+std::vector<Assignment> StatementParser::assignments() {
+  return list([&] {
+    Name column = name();
+    expect("=");
+    return Assignment{std::move(column), expression()};
+  });
+}
+
+Update StatementParser::update() {
+  Update result{name(), alias()};
+  expect("SET");
+  result.assignments = assignments();
+  if (accept("WHERE")) result.where = expression();
+  return result;
+}
+
+Update StatementParser::delete_rows() {
+  expect("FROM");
+  Update result{name(), alias()};
+  if (accept("WHERE")) result.where = expression();
+  return result;
+}
+
+Merge StatementParser::merge() {
+  const bool evolves = accept("WITH SCHEMA EVOLUTION");
+  expect("INTO");
+  Merge result{name(), alias()};
+  result.evolves = evolves;
+  expect("USING");
+  result.source = table();
+  expect("ON");
+  result.condition = expression();
+  do {
+    result.clauses.push_back(merge_clause());
+  } while (sees("WHEN"));
+  check_clause_order(result.clauses);
+  return result;
+}
+
+Merge::Clause StatementParser::merge_clause() {
+  Merge::Clause clause{Merge::When::matched, here()};
+  expect("WHEN");
+  if (accept("NOT MATCHED BY SOURCE")) {
+    clause.when = Merge::When::not_matched_by_source;
+  } else if (accept("NOT MATCHED BY TARGET") || accept("NOT MATCHED")) {
+    clause.when = Merge::When::not_matched;
+  } else {
+    expect("MATCHED");
+  }
+  if (accept("AND")) clause.condition = expression();
+  expect("THEN");
+  if (clause.when != Merge::When::not_matched) {
+    clause.deletes = accept("DELETE");
+    if (clause.deletes) return clause;
+    expect("UPDATE SET");
+    if (clause.when != Merge::When::matched || !accept("*")) clause.assignments = assignments();
+  } else if (!accept("INSERT *")) {
+    expect("INSERT (");
+    clause.assignments = list([&] { return Assignment{name()}; });
+    expect(") VALUES (");
+    const std::vector<ExpressionPtr> values = expressions();
+    if (values.size() != clause.assignments.size()) {
+      throw Fault(clause.offset, "PARSE_SYNTAX_ERROR",
+                  fmt::format("The columns and the values of INSERT differ in number: {} and {}.",
+                              clause.assignments.size(), values.size()));
+    }
+    for (std::size_t i = 0; i < values.size(); ++i) clause.assignments[i].value = values[i];
+    expect(")");
+  }
+  if (clause.assignments.empty() && accept("EXCEPT")) clause.excepted = names_in_brackets();
+  return clause;
+}
+
+CopyInto StatementParser::copy_into() {
+  CopyInto result{name()};
+  result.by_position = accept("BY POSITION");
+  if (!result.by_position && sees("(")) result.columns = names_in_brackets();
+  expect("FROM");
+  const bool selects = accept("( SELECT");
+  if (selects) {
+    result.items = list([&] { return select_item(); });
+    expect("FROM");
+  }
+  result.path = string();
+  refuse("WITH", "COPY INTO ... ");
+  if (selects) expect(")");
+  expect("FILEFORMAT");
+  accept("=");
+  const std::string format = sees_name() ? identifier() : string();
+  refuse("VALIDATE", "COPY INTO ... ");
+  if (accept("FILES = (")) {
+    result.files = list([&] { return string(); });
+    expect(")");
+  } else if (accept("PATTERN =")) {
+    result.pattern = string();
+  }
+  if (accept("FORMAT_OPTIONS")) result.format_options = properties();
+  result.format_options["format"] = format;
+  if (accept("COPY_OPTIONS")) result.copy_options = properties();
+  return result;
+}
+
+}  // namespace rowcall::sql

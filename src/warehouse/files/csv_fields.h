@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "warehouse/files/options.h"
+
+namespace rowcall::warehouse {
+
+// Gives the next line without its end, or false.
+using LineReader = std::function<bool(std::string&)>;
+
+// Cuts lines into fields by Spark's rules. DuckDB's own splitting cannot stand in for this: it drops a backslash
+// inside quotes, and after a quote that is never closed it can drop the rest of the file without an error.
+class CsvFields {
+ public:
+  // The text is not CSV. The message names the line.
+  class Malformed : public Error {
+   public:
+    enum class Cause { unclosed_quote, stray_quote };
+    Malformed(Cause why, std::string message) : Error("MALFORMED_CSV_RECORD", std::move(message)), cause(why) {}
+
+    Cause cause;
+  };
+  struct Field {
+    std::string text;
+    bool was_quoted = false;
+  };
+
+  CsvFields(LineReader lines, CsvDialect dialect) : lines_(std::move(lines)), dialect_(std::move(dialect)) {}
+
+  // Skips blank lines, and those that begin with `comment`.
+  bool next(std::vector<Field>& fields, std::optional<char> comment = {});
+  bool skip_line();
+  // Where the last record began, from 1.
+  std::int64_t line() const { return first_line_; }
+
+ private:
+  void read_quoted(std::string& text);
+  void skip_blanks();
+  bool sees_separator() const { return std::string_view(text_).substr(at_).starts_with(dialect_.separator); }
+
+  LineReader lines_;
+  CsvDialect dialect_;
+  std::string text_;
+  std::size_t at_ = 0;
+  std::int64_t first_line_ = 0;
+  std::int64_t last_line_ = 0;
+};
+
+}  // namespace rowcall::warehouse

@@ -1,0 +1,160 @@
+#include "warehouse/files/listing.h"
+
+#include <algorithm>
+#include <span>
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include "base/text.h"
+#include "sql/source.h"
+#include "sql/values/value.h"
+
+namespace rowcall::warehouse {
+namespace {
+
+constexpr std::size_t files_max = 1'000'000;
+constexpr std::size_t alternatives_max = 10'000;
+
+bool is_pattern(std::string_view name) { return name.find_first_of("*?[{") != std::string_view::npos; }
+
+// "a{b,c}" gives "ab" and "ac".
+std::vector<std::string> alternatives(const std::string& pattern) {
+  std::vector<std::string> done;
+  for (std::vector left{pattern}; !left.empty();) {
+    const std::string next = std::move(left.back());
+    left.pop_back();
+    const std::size_t close = next.find('}');
+    const std::size_t open = next.rfind('{', close);
+    if (close == std::string::npos || open == std::string::npos) {
+      done.push_back(next);
+      continue;
+    }
+    for (const std::string& choice : split(next.substr(open + 1, close - open - 1), ','))
+      left.push_back(next.substr(0, open) + choice + next.substr(close + 1));
+    if (done.size() + left.size() > alternatives_max)
+      throw Error("LIMIT_EXCEEDED", fmt::format("A pattern stands for over {} others.", with_commas(alternatives_max)));
+  }
+  return done;
+}
+
+bool matches(const std::string& pattern, const std::string& name) {
+  return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
+bool is_hidden(std::string_view name) {
+  return name.starts_with('.') || (name.starts_with('_') && name.find('=') == std::string_view::npos);
+}
+
+// As Spark writes the names of partitions: %3A for a colon.
+std::string unescaped(std::string_view text) {
+  std::string result;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const std::string_view digits = text.substr(i + 1, 2);
+    const bool is_code = text[i] == '%' && digits.size() == 2 && digits[0] < '8' &&
+                         digits.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+    result += is_code ? sql::from_hex(digits)[0] : text[i];
+    if (is_code) i += 2;
+  }
+  return result;
+}
+
+class Walk {
+ public:
+  Walk(const FileOptions& options, const ConfinedFolder& folder, fs::path base)
+      : options_(options),
+        folder_(folder),
+        base_(std::move(base)),
+        name_patterns_(alternatives(options.name_pattern.empty() ? "*" : options.name_pattern)) {}
+
+  // Takes what is at the path, after following the names in `rest`, each of which may be a pattern.
+  void follow(const fs::path& path, const ConfinedFolder::Entry& entry, std::span<const std::string> rest) {
+    if (!entry.is_folder) {
+      if (rest.empty()) take(path, entry);
+      return;
+    }
+    for (const ConfinedFolder::Entry& inner : folder_.list(path)) {
+      if (is_hidden(inner.name) && (rest.empty() || inner.name != rest[0])) continue;
+      if (!rest.empty()) {
+        if (inner.name == rest[0] || matches(rest[0], inner.name)) follow(path / inner.name, inner, rest.subspan(1));
+      } else if (!inner.is_folder || options_.is_recursive || inner.name.find('=') != std::string::npos) {
+        follow(path / inner.name, inner, {});
+      }
+    }
+  }
+
+  std::vector<DataFile> files() && {
+    std::vector<DataFile> found;
+    found.reserve(files_.size());
+    for (auto& [path, file] : files_) found.push_back(std::move(file));
+    return found;
+  }
+
+ private:
+  void take(const fs::path& path, const ConfinedFolder::Entry& entry) {
+    if (entry.size == 0 ||
+        std::ranges::none_of(name_patterns_, [&](const std::string& each) { return matches(each, entry.name); }))
+      return;
+    if (valid_utf8_length(path.native()) < path.native().size())
+      throw Error("INVALID_PATH", fmt::format("The name of {} is not UTF-8.", printable(folder_.shown(path))));
+    if (files_.size() == files_max)
+      throw Error("LIMIT_EXCEEDED",
+                  fmt::format("The path holds more than the limit of {} files.", with_commas(files_max)));
+    DataFile file{{folder_, path}, entry};
+    const std::string below =
+        path.parent_path().native().substr(std::min(base_.native().size(), path.parent_path().native().size()));
+    for (const std::string& name : split(below, '/')) {
+      const std::size_t equals = name.find('=');
+      if (options_.finds_partitions && equals != std::string::npos && equals > 0)
+        file.partitions.emplace_back(unescaped(name.substr(0, equals)), unescaped(name.substr(equals + 1)));
+    }
+    files_.emplace(path, std::move(file));
+  }
+
+  const FileOptions& options_;
+  const ConfinedFolder& folder_;
+  const fs::path base_;
+  const std::vector<std::string> name_patterns_;
+  std::map<std::string, DataFile> files_;
+};
+
+}  // namespace
+
+Descriptor DataFile::open() const {
+  ConfinedFolder::OpenFile file = location.folder.open(location.path);
+  if (file.entry.size == entry.size && file.entry.modified_time == entry.modified_time)
+    return std::move(file.descriptor);
+  throw Error("FAILED_READ_FILE.NO_HINT", "It changed while the statement ran.", {},
+              "Write a file under a name that begins with a dot, and rename it once it is whole.");
+}
+
+std::vector<DataFile> list_files(const Volumes& volumes, const sql::FileRequest& request, const FileOptions& options) {
+  if (request.path.find("://") != std::string::npos)
+    throw sql::unsupported(0, "files outside /Volumes",
+                           "Copy them into a volume, or map one to their folder in rowcall.yml.");
+  const Volumes::Location whole = volumes.locate(request.path);
+  const ConfinedFolder& folder = whole.folder;
+  // A name that exists is no pattern, whatever it holds.
+  fs::path base = whole.path;
+  while (is_pattern(base.native()) && !folder.find(base)) base = base.parent_path();
+  const auto entry = folder.find(base);
+  if (!entry) {
+    throw Error("PATH_NOT_FOUND", fmt::format("There is no {}, or it is a link.", folder.shown(base)));
+  }
+  const std::string rest = whole.path.native().substr(base.native().size()) + "/" + request.pattern;
+  Walk walk(options, folder, base);
+  for (const std::string& name : request.files) {
+    const fs::path path = base / ConfinedFolder::parse(name);
+    const auto file = folder.find(path);
+    if (!file || file->is_folder)
+      throw Error("PATH_NOT_FOUND", fmt::format("There is no file {}.", folder.shown(path)));
+    walk.follow(path, *file, {});
+  }
+  for (const std::string& pattern : request.files.empty() ? alternatives(rest) : std::vector<std::string>{}) {
+    const fs::path names = ConfinedFolder::parse(pattern);
+    walk.follow(base, *entry, std::vector<std::string>(names.begin(), names.end()));
+  }
+  return std::move(walk).files();
+}
+
+}  // namespace rowcall::warehouse

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/volumes.h"
+#include "warehouse/files/options.h"
+
+namespace rowcall::warehouse {
+
+struct DataFile {
+  Volumes::Location location;
+  ConfinedFolder::Entry entry;
+  std::vector<std::pair<std::string, std::string>> partitions;  // From folders such as day=2026-01-31.
+
+  // Throws Error if it is no longer as it was listed.
+  Descriptor open() const;
+};
+
+// In order of path, without empty files and those whose names begin with a dot or an underscore. Throws Error.
+std::vector<DataFile> list_files(const Volumes& volumes, const sql::FileRequest& request, const FileOptions& options);
+
+}  // namespace rowcall::warehouse

@@ -1,0 +1,142 @@
+#include "warehouse/files/options.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/syntax/parse.h"
+
+namespace rowcall::warehouse {
+namespace {
+
+using Format = FileOptions::Format;
+using Reader = sql::FileRequest::Reader;
+
+// Hands out options by name, in any case, and knows which are left.
+class Given {
+ public:
+  explicit Given(std::map<std::string, std::string> options) : left_(std::move(options)) {}
+
+  std::optional<std::string> text(std::string_view name) {
+    known_.emplace_back(name);
+    const auto found =
+        std::ranges::find_if(left_, [&](const auto& option) { return equals_ignoring_case(option.first, name); });
+    return found == left_.end() ? std::nullopt : std::optional(left_.extract(found).mapped());
+  }
+
+  template <typename T>
+  T choice(std::string_view name, const std::vector<std::pair<std::string, T>>& choices, T otherwise) {
+    const auto value = text(name);
+    if (!value) return otherwise;
+    std::vector<std::string> names;
+    for (const auto& [word, meaning] : choices) {
+      if (equals_ignoring_case(word, *value)) return meaning;
+      names.push_back(word);
+    }
+    throw sql::unsupported(0, fmt::format("'{}' for the option {}", *value, name),
+                           fmt::format("It takes {}.", join(names, ", ")));
+  }
+
+  bool flag(std::string_view name, bool otherwise) {
+    return choice<bool>(name, {{"true", true}, {"false", false}}, otherwise);
+  }
+
+  // Nothing if it is given as empty text.
+  std::optional<char> character(std::string_view name, std::optional<char> otherwise) {
+    const auto value = text(name);
+    if (!value) return otherwise;
+    if (value->size() > 1)
+      throw Error("INVALID_OPTION_VALUE", fmt::format("The option {} takes one ASCII character.", name));
+    return value->empty() ? std::nullopt : std::optional(value->front());
+  }
+
+  std::optional<std::vector<sql::Field>> columns(std::string_view name) {
+    const auto value = text(name);
+    if (!value) return std::nullopt;
+    const sql::Type type = sql::parse_schema(*value, 0);
+    if (type.is(sql::Kind::structure)) return type.fields();
+    throw Error("INVALID_OPTION_VALUE", fmt::format("The option {} lists columns, as in 'id INT, name STRING'.", name));
+  }
+
+  void refuse_the_rest() const {
+    if (left_.empty()) return;
+    const auto likely = closest(left_.begin()->first, known_);
+    throw sql::unsupported(0, "the file option " + left_.begin()->first,
+                           likely ? fmt::format("Did you mean {}?", *likely) : "");
+  }
+
+ private:
+  std::map<std::string, std::string> left_;
+  std::vector<std::string> known_;
+};
+
+void read_text_options(Given& given, FileOptions& options) {
+  const std::vector<std::pair<std::string, std::string>> encodings{{"UTF-8", "utf-8"},        {"UTF8", "utf-8"},
+                                                                   {"US-ASCII", "utf-8"},     {"UTF-16", "utf-16"},
+                                                                   {"ISO-8859-1", "latin-1"}, {"latin1", "latin-1"}};
+  options.encoding = given.choice("encoding", encodings, given.choice("charset", encodings, options.encoding));
+  CsvDialect& dialect = options.dialect;
+  for (const char* name : {"delimiter", "sep"}) {
+    const auto separator = given.text(name);
+    if (!separator) continue;
+    if (separator->empty()) throw Error("INVALID_OPTION_VALUE", "The separator cannot be empty.");
+    dialect.separator = *separator == "\\t" ? "\t" : *separator;
+    options.separator_is_given = true;
+  }
+  dialect.quote = given.character("quote", dialect.quote);
+  dialect.escape = given.character("escape", dialect.escape).value_or('\0');
+  dialect.multi_line = given.flag("multiLine", false);
+  dialect.trims_start = given.flag("ignoreLeadingWhiteSpace", false);
+  dialect.trims_end = given.flag("ignoreTrailingWhiteSpace", false);
+  options.comment = given.character("comment", std::nullopt);
+  options.skipped_rows = parse_integer(given.text("skipRows").value_or("0")).value_or(-1);
+  if (options.skipped_rows < 0) throw Error("INVALID_OPTION_VALUE", "The option skipRows takes a whole number from 0.");
+  options.null_text = given.text("nullValue").value_or("");
+  options.date_pattern = given.text("dateFormat").value_or("");
+  options.timestamp_pattern = given.text("timestampFormat").value_or("");
+}
+
+}  // namespace
+
+FileOptions read_options(const sql::FileRequest& request) {
+  using Mode = FileOptions::Mode;
+  const bool is_function = request.reader == Reader::read_files;
+  Given given(request.options);
+  FileOptions options;
+  options.format = given.choice<Format>(
+      "format", {{"csv", Format::csv}, {"json", Format::json}, {"parquet", Format::parquet}, {"text", Format::text}},
+      Format::unknown);
+  options.mode = given.choice<Mode>(
+      "mode",
+      {{"PERMISSIVE", Mode::permissive}, {"DROPMALFORMED", Mode::drop_malformed}, {"FAILFAST", Mode::fail_fast}},
+      options.mode);
+  options.schema = given.columns("schema");
+  options.hints = given.columns("schemaHints").value_or(options.hints);
+  const bool infers_csv = given.flag("inferSchema", is_function);
+  options.infers_types = given.flag("inferColumnTypes", infers_csv || (!is_function && options.format != Format::csv));
+  options.primitives_as_text = given.flag("primitivesAsString", false);
+  options.merges_schemas = given.flag("mergeSchema", is_function);
+  const bool rescues =
+      given.choice<bool>("schemaEvolutionMode", {{"none", false}, {"rescue", true}}, is_function && !options.schema);
+  options.rescued_column = given.text("rescuedDataColumn").value_or(rescues ? "_rescued_data" : "");
+  options.finds_partitions = !given.flag("recursiveFileLookup", false);
+  options.is_recursive = is_function || !options.finds_partitions;
+  options.name_pattern = given.text("pathGlobFilter").value_or(given.text("fileNamePattern").value_or(""));
+  options.has_header = given.flag("header", is_function && !options.schema);
+  read_text_options(given, options);
+  given.refuse_the_rest();
+  return options;
+}
+
+Format format_by_extension(std::string_view path) {
+  std::string name = to_lower(path);
+  if (name.ends_with(".gz")) name.resize(name.size() - 3);
+  if (name.ends_with(".csv")) return Format::csv;
+  if (name.ends_with(".json") || name.ends_with(".jsonl") || name.ends_with(".ndjson")) return Format::json;
+  if (name.ends_with(".parquet")) return Format::parquet;
+  throw Error("UNABLE_TO_INFER_SCHEMA", fmt::format("The name of {} does not tell its format.", path), {},
+              "Add format => 'csv', 'json', 'parquet' or 'text'.");
+}
+
+}  // namespace rowcall::warehouse

@@ -1,0 +1,72 @@
+#include "warehouse/planner.h"
+
+#include "warehouse/files/file_table.h"
+
+namespace rowcall::warehouse {
+namespace {
+
+// Ends a planning that needs files, so that the directory is not held while they are read. No handler of errors takes
+// it.
+struct FilesNeeded {
+  sql::FileRequest request;
+};
+
+}  // namespace
+
+Planner::Planned Planner::plan(const sql::Statement& statement, const sql::SessionState& session) {
+  while (true) {
+    try {
+      const Directory::Reading reading = lease_->directory.read();
+      return {plan_statement(statement, *this, session), reading.version};
+    } catch (const FilesNeeded& needed) {
+      files_[needed.request] = read(needed.request);
+    }
+  }
+}
+
+std::string Planner::hold(std::vector<sql::Field> columns, std::vector<Row> rows) {
+  return offers_.emplace_back(storage_.sources, source_of(std::move(columns), std::move(rows))).storage();
+}
+
+sql::ObjectPtr Planner::files(const sql::FileRequest& request, std::vector<std::string>& paths) {
+  const auto found = files_.find(request);
+  if (found == files_.end()) throw FilesNeeded{request};
+  if (found->second.failure) throw Error(*found->second.failure);
+  paths = found->second.paths;
+  return found->second.table;
+}
+
+Planner::Files Planner::read(const sql::FileRequest& request) {
+  std::set<std::string> loaded;
+  if (!request.loaded_by.empty()) {
+    Connection(lease_->database)
+        .read(
+            "SELECT path FROM loaded_files WHERE id = '" + request.loaded_by + "'", {{"", sql::Kind::string}},
+            [&](const Row& row) {
+              loaded.insert(row[0].text);
+              return true;
+            },
+            stop_);
+  }
+  try {
+    FileTable found = file_table(storage_.file_engine, storage_.volumes(options_.project), request, loaded, stop_);
+    if (found.rows.columns.empty()) return {};
+    sql::Object table =
+        table_of(found.rows, {request.path}, offers_.emplace_back(storage_.sources, found.rows).storage());
+    table.columns.back().is_hidden = true;
+    return {std::make_shared<const sql::Object>(std::move(table)), std::move(found.paths)};
+  } catch (const Error& error) {
+    Problem problem = error.problem();
+    if (!problem.place.file.empty()) problem.message = to_string(problem.place) + ": " + problem.message;
+    return {.failure = std::move(problem)};
+  }
+}
+
+sql::Object table_of(const RowSource& source, sql::Path path, std::string storage) {
+  sql::Object table{
+      .kind = sql::ObjectKind::table, .path = std::move(path), .storage = std::move(storage), .is_read_only = true};
+  for (const sql::Field& field : source.columns) table.columns.push_back({field.name, field.type});
+  return table;
+}
+
+}  // namespace rowcall::warehouse

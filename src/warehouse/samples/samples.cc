@@ -1,0 +1,78 @@
+#include "warehouse/samples/samples.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/syntax/parse.h"
+#include "sql/terms/lowering.h"
+#include "warehouse/samples/listings.h"
+#include "warehouse/samples/recipes.h"
+
+namespace rowcall::warehouse {
+namespace {
+
+bool is_sample(const sql::Path& path) { return path.size() == 3 && path[0] == "samples" && path[1] == "wanderbricks"; }
+
+std::vector<sql::Field> columns_of(const Recipe& recipe) { return sql::parse_schema(recipe.columns, 0).fields(); }
+
+// Fills the table, unless an earlier opening has, and gives it a view with the columns' own names.
+void make_table(Connection& connection, ProvidedSources& sources, const std::string& name,
+                const std::stop_token& stop) {
+  const auto recipe = std::ranges::find(sample_recipes(), name, &Recipe::name);
+  if (recipe == sample_recipes().end()) return;
+  std::vector<std::string> names;
+  std::vector<std::string> layout;
+  for (const sql::Field& column : columns_of(*recipe)) {
+    names.push_back(fmt::format("\"{}\"", column.name));
+    layout.push_back(fmt::format("c{} {}", layout.size(), storage_type(column.type)));
+  }
+  bool exists = false;
+  connection.read(fmt::format("SELECT true FROM duckdb_tables() WHERE table_name = 'sample_{}'", name),
+                  {{"", sql::Kind::boolean}}, [&](const Row&) { return exists = true; });
+  if (!exists) {
+    for (const std::string& need : split(recipe->needs, ' ')) make_table(connection, sources, need, stop);
+    const ProvidedSources::Offer listings(sources, source_of(sample_properties()));
+    connection.run(fmt::format("CREATE TABLE sample_{} ({})", name, join(layout, ", ")));
+    connection.run(fmt::format("INSERT INTO sample_{} {}", name,
+                               recipe->query.empty() ? "FROM " + listings.storage() : recipe->query),
+                   stop);
+  }
+  connection.run(fmt::format("CREATE OR REPLACE TEMPORARY VIEW {0} ({1}) AS FROM sample_{0}", name, join(names, ", ")));
+}
+
+}  // namespace
+
+std::vector<sql::Object> Samples::tables() {
+  std::vector<sql::Object> tables;
+  for (const Recipe& recipe : sample_recipes()) {
+    sql::Object& table = tables.emplace_back(sql::ObjectKind::table, sql::Path{"samples", "wanderbricks", recipe.name});
+    table.storage = "sample_" + recipe.name;
+    for (const sql::Field& column : columns_of(recipe)) table.columns.push_back({column.name, column.type});
+  }
+  return tables;
+}
+
+bool Samples::are_missing(const sql::Uses& uses) {
+  return std::ranges::any_of(uses, [&](const auto& use) {
+    if (!is_sample(use.first)) return false;
+    const std::scoped_lock lock(mutex_);
+    return !made_.contains(use.first[2]);
+  });
+}
+
+void Samples::make(Database& database, ProvidedSources& sources, const sql::Uses& uses, const std::stop_token& stop) {
+  for (const auto& [path, access] : uses) {
+    if (!are_missing({{path, access}})) continue;
+    Connection connection(database);
+    connection.run("BEGIN");
+    connection.run(sample_macros);
+    make_table(connection, sources, path[2], stop);
+    connection.commit();
+    const std::scoped_lock lock(mutex_);
+    made_.insert(path[2]);
+  }
+}
+
+}  // namespace rowcall::warehouse
