@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "sql/lexer.h"
+#include "sql/quoting.h"
 
 namespace rowcall::sql {
 namespace {
@@ -16,8 +17,6 @@ void add(Description& description, std::vector<std::optional<std::string>> texts
   texts.resize(description.columns.size(), "");
   std::ranges::transform(texts, std::back_inserter(description.rows.emplace_back()), text_value);
 }
-
-std::string as_literal(const std::string& text) { return to_sql(Value::of_text(text), Kind::string); }
 
 std::string names_text(std::vector<std::string> names, std::string_view separator = ", ") {
   for (std::string& name : names) name = backquote_if_needed(name);
@@ -47,7 +46,7 @@ std::string column_text(const ColumnDefinition& column, bool has_type = true) {
     text += fmt::format(" GENERATED {} AS IDENTITY (START WITH {} INCREMENT BY {})",
                         identity->is_always ? "ALWAYS" : "BY DEFAULT", identity->start, identity->step);
   }
-  return column.comment ? text + " COMMENT " + as_literal(*column.comment) : text;
+  return column.comment ? text + " COMMENT " + string_literal(*column.comment) : text;
 }
 
 Description describe_relation(const Object& object, bool is_extended) {
@@ -195,9 +194,9 @@ std::string definition_of(const Object& object) {
   if (!object.partition_columns.empty())
     text += fmt::format("\nPARTITIONED BY ({})", names_text(object.partition_columns));
   if (!object.cluster_columns.empty()) text += fmt::format("\nCLUSTER BY ({})", names_text(object.cluster_columns));
-  if (object.comment) text += "\nCOMMENT " + as_literal(*object.comment);
+  if (object.comment) text += "\nCOMMENT " + string_literal(*object.comment);
   Properties literals;
-  for (const auto& [key, value] : object.properties) literals[as_literal(key)] = as_literal(value);
+  for (const auto& [key, value] : object.properties) literals[string_literal(key)] = string_literal(value);
   if (!literals.empty()) text += fmt::format("\nTBLPROPERTIES (\n  {})", properties_text(literals, "{} = {}", ",\n  "));
   return text + (is_table ? "\n" : "\nAS " + object.view.text + "\n");
 }
