@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from bench import loops, server, sql, validation
+from bench import loops, server, sql, validation, web
 from bench.measure import Home
 
 BENCHMARKS = {
@@ -19,6 +19,7 @@ BENCHMARKS = {
         sql.translation,
         server.polling,
         server.idle,
+        web.web,
     )
 }
 

@@ -58,7 +58,7 @@ class Client:
 
 
 @contextmanager
-def _serving(home: Home, rows: int) -> Iterator[tuple[Client, int, int]]:
+def serving(home: Home, rows: int) -> Iterator[tuple[Client, int, int]]:
     """A client, the id of a job over `rows` rows, and the server's process id."""
     home.control_table(rows)
     settings = json.loads((home.folder / home.loop_job(ECHO)).read_text())
@@ -94,7 +94,7 @@ def _poll_while_it_runs(client: Client, run_id: int, clients: int) -> tuple[Any,
 
 
 def polling(home: Home) -> Iterator[str]:
-    with _serving(home, ROWS) as (client, job_id, _):
+    with serving(home, ROWS) as (client, job_id, _):
         alone = client.finish(client.start(job_id))
         polled, polls = _poll_while_it_runs(client, client.start(job_id), 100)
         rates = [1000 * ROWS / run["run_duration"] for run in (alone, polled)]
@@ -115,7 +115,7 @@ def polling(home: Home) -> Iterator[str]:
 
 
 def idle(home: Home) -> Iterator[str]:
-    with _serving(home, 3) as (client, job_id, pid):
+    with serving(home, 3) as (client, job_id, pid):
         for runs in (0, 100, 1000, 1000):
             for _ in range(runs):
                 client.finish(client.start(job_id))

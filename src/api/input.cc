@@ -65,6 +65,12 @@ std::vector<std::string> Input::texts() const {
   return texts;
 }
 
+std::vector<std::optional<std::string>> Input::nullable_texts() const {
+  std::vector<std::optional<std::string>> texts;
+  for (const Input& element : elements()) texts.push_back(element ? std::optional(element.text()) : std::nullopt);
+  return texts;
+}
+
 TextMap Input::text_map() const {
   TextMap map;
   if (!*this) return map;

@@ -35,6 +35,7 @@ class Input {
   // These are empty if it is absent.
   std::vector<Input> elements() const;
   std::vector<std::string> texts() const;
+  std::vector<std::optional<std::string>> nullable_texts() const;
   TextMap text_map() const;
 
   // "'name' <complaint>"

@@ -8,16 +8,9 @@
 namespace rowcall::api {
 namespace {
 
-store::TaskRecord named_loop(const Call& call, store::Store& store) {
-  return service::existing_loop(store, service::existing_run(store, call.path_id("run_id")).id,
-                                call.path.at("task_key"));
-}
-
 Response list_iterations(const Call& call) {
   const Input& input = call.input;
-  const service::IterationQuery query{service::iteration_states(input["state"].texts()), input["where"].texts(),
-                                      input["search"].text_or(""), input["sort"].text_or(""),
-                                      input["descending"].flag()};
+  const service::IterationQuery query = iteration_query_of(input);
   const Page page(input, input["limit"].maybe_integer(1, 1000).value_or(100));
   std::vector<Json> iterations;
   store::Index total = 0;
@@ -31,6 +24,29 @@ Response list_iterations(const Call& call) {
   });
   Json json = page.with("iterations", std::move(iterations));
   json["total"] = total;
+  return json;
+}
+
+// In input order, an iteration that no longer matches keeps its place: one can rerun a failure and go on to the next.
+Response show_neighbours(const Call& call) {
+  const service::IterationQuery query = iteration_query_of(call.input);
+  const store::Index index = call.input["iteration"].integer();
+  Json json{{"previous", nullptr}, {"next", nullptr}};
+  call.site.read([&](store::Store& store) {
+    const store::TaskRecord loop = named_loop(call, store);
+    service::existing_iteration(store, loop, index);
+    if (query == service::IterationQuery{}) {
+      if (index > 0) json["previous"] = index - 1;
+      if (index + 1 < loop.state.loop.total) json["next"] = index + 1;
+      return;
+    }
+    const auto found = call.site.searches.search(store, loop, query);
+    const bool is_in_order = query.sort.empty() && !query.descending;
+    auto place = is_in_order ? std::ranges::lower_bound(*found, index) : std::ranges::find(*found, index);
+    if (place != found->begin()) json["previous"] = *std::prev(place);
+    if (place != found->end() && *place == index) ++place;
+    if (place != found->end()) json["next"] = *place;
+  });
   return json;
 }
 
@@ -60,8 +76,9 @@ Response show_attempts(const Call& call) {
       json["attempts"].push_back(
           {{"attempt_number", attempt.number}, {"state", name_of(attempt.state)}, {"repair", attempt.pass}});
     }
-    if (!attempts.empty())
-      json["attempt"] = raw_json(service::attempt_json(store, number ? attempts.at(*number) : attempts.back()));
+    if (attempts.empty()) return;
+    json["attempt"] = raw_json(service::attempt_json(store, number ? attempts.at(*number) : attempts.back(),
+                                                     call.input["rows_as_texts"].flag()));
   });
   return json;
 }
@@ -116,6 +133,7 @@ Response show_history(const Call& call) {
 Routes loop_routes() {
   return {{"GET", own("/runs/{run_id}/progress"), Access::read, show_progress},
           {"GET", own("/runs/{run_id}/tasks/{task_key}/iterations"), Access::read, list_iterations},
+          {"GET", own("/runs/{run_id}/tasks/{task_key}/neighbours"), Access::read, show_neighbours},
           {"GET", own("/runs/{run_id}/tasks/{task_key}/errors"), Access::read, list_errors},
           {"GET", own("/runs/{run_id}/tasks/{task_key}/attempts"), Access::read, show_attempts},
           {"GET", own("/jobs/{job_id}/history"), Access::read, show_history}};

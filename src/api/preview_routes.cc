@@ -8,13 +8,24 @@
 namespace rowcall::api {
 namespace {
 
+// The settings as if they were saved: over the job that `edit_of` names, whose folder their paths start at.
+store::JobRecord unsaved_job(const Call& call) {
+  store::JobRecord job{service::new_job_id()};
+  if (const auto id = call.input["edit_of"].maybe_integer())
+    call.site.peek([&](store::Store& store) { job = service::existing_job(store, *id); });
+  job.kind = store::JobKind::settings;
+  job.origin = {.folder = job.origin.folder, .target = job.origin.target};
+  job.settings = to_json(call.input["settings"].object());
+  return job;
+}
+
 Response validate(const Call& call) {
-  const std::string settings = to_json(call.input["settings"].object());
+  const store::JobRecord job = unsaved_job(call);
   const bundle::Request request{.parameters = parameters_of(call.input), .strict = call.input["strict"].flag()};
   const std::vector<Problem> problems =
-      call.site.finder().check_settings({service::new_job_id(), "", settings}, request).problems;
+      call.site.finder().check_settings({job.id, job.key, job.settings, job.origin.folder}, request).problems;
   return Json{{"valid", std::ranges::count(problems, Severity::error, &Problem::severity) == 0},
-              {"problems", raw_json(service::problems_json(name_fields(problems, settings)))}};
+              {"problems", raw_json(service::problems_json(name_fields(problems, job.settings)))}};
 }
 
 service::Lookups lookups_for(Site& site, const service::JobVersion& version) {
@@ -31,8 +42,13 @@ Response plan(const Call& call) {
   if (input["job_id"]) {
     version = saved_version(call.site, input["job_id"].integer(), request.parameters);
   } else {
-    version = submitted_version(call.site, to_json(input["settings"].object()), request.parameters);
-    version.warnings = name_fields(version.warnings, version.origin.settings);
+    const store::JobRecord job = unsaved_job(call);
+    try {
+      version = call.site.finder().load_saved(job, {.parameters = request.parameters});
+    } catch (const service::InvalidJob& invalid) {
+      throw service::InvalidJob(name_fields(invalid.problems(), job.settings));
+    }
+    version.warnings = name_fields(version.warnings, job.settings);
   }
   service::Lookups lookups = lookups_for(call.site, version);
   return json_response(service::plan_json(version, service::plan(version, request, lookups, now_ms())));

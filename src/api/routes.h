@@ -54,6 +54,11 @@ Routes secret_routes();
 Routes loop_routes();
 Routes preview_routes();
 Routes operation_routes();
+Routes overview_routes();
+Routes table_routes();
+Routes editor_routes();
+Routes export_routes();
+Routes page_routes();
 
 const Routes& all_routes();
 // The values of the pattern's names, if it matches.

@@ -72,4 +72,14 @@ Response start_run(const Call& call, model::JobId token_scope,
   return Json{{"run_id", *run_id}, {"number_in_job", *run_id}};
 }
 
+store::TaskRecord named_loop(const Call& call, store::Store& store) {
+  return service::existing_loop(store, service::existing_run(store, call.path_id("run_id")).id,
+                                call.path.at("task_key"));
+}
+
+service::IterationQuery iteration_query_of(const Input& input) {
+  return {service::iteration_states(input["state"].texts()), input["where"].texts(), input["search"].text_or(""),
+          input["sort"].text_or(""), input["descending"].flag()};
+}
+
 }  // namespace rowcall::api

@@ -21,4 +21,7 @@ store::RunRecord run_to_repair(Site& site, store::Id run_id);
 Response start_run(const Call& call, model::JobId token_scope,
                    const std::function<service::JobVersion(const TextMap& parameters)>& load);
 
+store::TaskRecord named_loop(const Call& call, store::Store& store);
+service::IterationQuery iteration_query_of(const Input& input);
+
 }  // namespace rowcall::api

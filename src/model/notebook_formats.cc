@@ -38,22 +38,36 @@ std::string notebook_header(std::string_view extension) {
   return fmt::format("{} Databricks notebook source\n", comment_mark(extension));
 }
 
-std::string to_source_format(const Code& notebook) {
+std::vector<TypedCell> typed_cells(const Code& notebook) {
   const std::string language = notebook_language(notebook);
+  std::vector<TypedCell> cells;
+  for (const Cell& cell : parse_notebook(notebook))
+    cells.push_back({cell.title, cell.language == language ? cell.code.text : with_magic(cell)});
+  return cells;
+}
+
+std::string to_source_format(std::string_view language, const std::vector<TypedCell>& cells) {
   const std::string extension = source_extension(language);
   const std::string_view mark = comment_mark(extension);
+  const std::string separator = fmt::format("{} COMMAND ----------", mark);
   std::vector<std::string> texts;
-  for (const Cell& cell : parse_notebook(notebook)) {
+  for (const TypedCell& cell : cells) {
     std::string& text = texts.emplace_back();
     if (!cell.title.empty()) text = fmt::format("{} DBTITLE 1,{}\n", mark, printable(cell.title));
-    if (cell.language == language) {
-      text += cell.code.text + "\n";
-      continue;
+    const bool is_magic = trim(cell.text).starts_with('%');
+    for (const std::string& line : split(cell.text, '\n')) {
+      if (!is_magic && line.starts_with(mark) && trim(line) == separator) {
+        throw UsageError("INVALID_NOTEBOOK", fmt::format("cell {} holds the line that separates cells", texts.size()),
+                         {}, "split it into two cells there");
+      }
+      text += is_magic ? fmt::format("{} MAGIC{}{}\n", mark, line.empty() ? "" : " ", line) : line + "\n";
     }
-    for (const std::string& line : split(with_magic(cell), '\n'))
-      text += fmt::format("{} MAGIC{}{}\n", mark, line.empty() ? "" : " ", line);
   }
-  return notebook_header(extension) + join(texts, fmt::format("\n{} COMMAND ----------\n\n", mark));
+  return notebook_header(extension) + join(texts, "\n" + separator + "\n\n");
+}
+
+std::string to_source_format(const Code& notebook) {
+  return to_source_format(notebook_language(notebook), typed_cells(notebook));
 }
 
 std::string to_jupyter_format(const Code& notebook) {

@@ -62,7 +62,7 @@ Json output_summary(const model::Output& output) {
           {"truncated", output.cut || (table != nullptr && table->cut)}};
 }
 
-Json cell_json(const model::CellOutput& cell) {
+Json cell_json(const model::CellOutput& cell, bool rows_as_texts) {
   Json json{{"language", cell.language},
             {"title", cell.title},
             {"source", cell.source},
@@ -73,7 +73,8 @@ Json cell_json(const model::CellOutput& cell) {
       json["outputs"].push_back({{"type", text->is_stderr ? "stderr" : "stdout"}, {"text", text->text}});
       continue;
     }
-    const auto& table = std::get<Table>(shown);
+    Table table = std::get<Table>(shown);
+    if (rows_as_texts) std::ranges::transform(table.rows, table.rows.begin(), json_texts_of_row);
     Json columns = Json::array();
     for (const Column& column : table.columns) columns.push_back({{"name", column.name}, {"type", column.type}});
     json["outputs"].push_back({{"type", "table"},
@@ -181,7 +182,7 @@ std::string iteration_json(store::Store& store, const store::IterationRecord& it
   return to_text(json);
 }
 
-std::string attempt_json(store::Store& store, const store::AttemptRecord& attempt) {
+std::string attempt_json(store::Store& store, const store::AttemptRecord& attempt, bool rows_as_texts) {
   const model::Output output = store.output(attempt.id);
   const model::Arguments arguments = store.arguments(attempt.id);
   Json json{{"run_id", store::attempt_run_id(attempt.id)},
@@ -194,7 +195,7 @@ std::string attempt_json(store::Store& store, const store::AttemptRecord& attemp
             {"error", attempt.error ? Json(attempt.error->text()) : Json()},
             {"output", output_summary(output)},
             {"cells", Json::array()}};
-  for (const model::CellOutput& cell : output.cells) json["cells"].push_back(cell_json(cell));
+  for (const model::CellOutput& cell : output.cells) json["cells"].push_back(cell_json(cell, rows_as_texts));
   if (attempt.child_run_id) json["child_run_id"] = *attempt.child_run_id;
   return to_text(json);
 }

@@ -28,6 +28,7 @@ std::string row_changes_json(const std::vector<store::RowChange>& changes);
 Json iteration_summary(const store::IterationRecord& iteration);
 std::string iteration_json(store::Store& store, const store::IterationRecord& iteration);
 // With its parameters and its output cell by cell.
-std::string attempt_json(store::Store& store, const store::AttemptRecord& attempt);
+// With `rows_as_texts`, each row of a cell's table is an array of strings and nulls rather than an object.
+std::string attempt_json(store::Store& store, const store::AttemptRecord& attempt, bool rows_as_texts = false);
 
 }  // namespace rowcall::service

@@ -1,0 +1,85 @@
+// Rowcall's own routes that sum up many runs or many rows.
+#include "api/run_requests.h"
+#include "service/row_grid.h"
+#include "service/run_views.h"
+#include "service/timeline.h"
+
+namespace rowcall::api {
+namespace {
+
+std::optional<engine::State> wanted_state(const Input& given) {
+  using engine::State;
+  const std::string name =
+      given.choice({"ANY", "QUEUED", "RUNNING", "SUCCESS", "SUCCESS_WITH_FAILURES", "FAILED", "TIMEDOUT", "CANCELED"});
+  for (const State state : {State::running, State::success, State::success_with_failures, State::failed,
+                            State::timed_out, State::canceled}) {
+    if (name == name_of(state)) return state;
+  }
+  return name == "QUEUED" ? std::optional(State::waiting) : std::nullopt;
+}
+
+Response list_runs(const Call& call) {
+  const Input& input = call.input;
+  const Page page(input, input["limit"].maybe_integer(1, 100).value_or(25));
+  const store::RunFilter filter{.job_id = input["job_id"].maybe_integer(),
+                                .limit = page.size + 1,
+                                .offset = page.offset,
+                                .state = wanted_state(input["state"]),
+                                .started_from = input["start_time_from"].maybe_integer()};
+  std::vector<Json> runs;
+  call.site.read([&](store::Store& store) {
+    for (const store::RunRecord& run : store.runs(filter)) runs.push_back(service::run_summary(run, true));
+  });
+  return page.with("runs", std::move(runs));
+}
+
+Response list_recent_runs(const Call& call) {
+  const std::vector<Input> ids = call.input["job_id"].elements();
+  if (ids.size() > 100) throw call.input["job_id"].refuse("names more than 100 jobs");
+  Json runs = Json::array();
+  call.site.read([&](store::Store& store) {
+    for (const Input& id : ids) {
+      for (const store::RunRecord& run : store.runs({.job_id = id.integer(), .limit = 8}))
+        runs.push_back(service::run_summary(run, true));
+    }
+  });
+  return Json{{"runs", std::move(runs)}};
+}
+
+Response show_timeline(const Call& call) {
+  const std::optional<int> pass = call.input["repair"].maybe_integer(0, std::numeric_limits<int>::max());
+  Json json;
+  call.site.read(
+      [&](store::Store& store) { json = service::timeline_json(store, named_loop(call, store), pass, now_ms()); });
+  return json;
+}
+
+Response show_grid(const Call& call) {
+  const Input& input = call.input;
+  const Page page(input, input["limit"].maybe_integer(1, 1000).value_or(100));
+  const service::GridRequest request{.job_id = call.path_id("job_id"),
+                                     .loop = input["task"].text_or(""),
+                                     .key = input["key"].texts(),
+                                     .text = input["search"].text_or(""),
+                                     .only_failed = input["failed"].flag(),
+                                     .runs = input["runs"].maybe_integer(1, 50).value_or(15),
+                                     .offset = page.offset,
+                                     .limit = page.size};
+  Json json;
+  call.site.read([&](store::Store& store) {
+    if (store.runs({.job_id = request.job_id, .limit = 1}).empty()) service::existing_job(store, request.job_id);
+    json = service::row_grid_json(store, request);
+  });
+  return json;
+}
+
+}  // namespace
+
+Routes overview_routes() {
+  return {{"GET", own("/runs"), Access::read, list_runs},
+          {"GET", own("/recent-runs"), Access::read, list_recent_runs},
+          {"GET", own("/runs/{run_id}/tasks/{task_key}/timeline"), Access::read, show_timeline},
+          {"GET", own("/jobs/{job_id}/grid"), Access::read, show_grid}};
+}
+
+}  // namespace rowcall::api

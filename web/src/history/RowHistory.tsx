@@ -1,0 +1,157 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Grid3x3 } from "lucide-react";
+import { Link } from "wouter";
+import { get, OWN } from "../api/client";
+import { columnNames, columnsOf, describeItem } from "../api/json";
+import { hasEnded, runPage, type RunSummary } from "../api/runs";
+import { Empty, Loaded, NoMatch } from "../ui/feedback";
+import { formatTime } from "../ui/format";
+import { useAddress } from "../ui/hooks";
+import { Pager, SearchBox } from "../ui/layout";
+import { State } from "../ui/State";
+import { StateTile } from "../ui/StateTile";
+import { Value } from "../ui/Value";
+import { common, defineWords } from "../ui/words";
+import "./history.css";
+
+const t = defineWords({
+  loop: ["Loop", "ループ"],
+  key: ["Match rows by", "行の識別方法"],
+  allColumns: ["All columns", "すべての列"],
+  onlyFailed: ["Only rows that failed", "失敗した行のみ"],
+  absent: ["Not in this run", "この実行には含まれていません"],
+  none: ["No loop has run yet", "ループはまだ実行されていません"],
+  noneHelp: [
+    "Each row will get a line here, with its result in each recent run.",
+    "実行すると、行ごとの最近の結果がここに並びます。",
+  ],
+  order: ["The newest run is on the left.", "左端が最新の実行です。"],
+});
+
+const PAGE_SIZE = 100;
+
+interface Grid {
+  task_key: string;
+  task_keys: string[];
+  key: string[];
+  runs: RunSummary[];
+  rows: { input: unknown; cells: ({ index: number; state: string } | null)[] }[];
+  has_more: boolean;
+}
+
+function GridTable({ grid, names }: { grid: Grid; names: string[] }) {
+  return (
+    <div className="wide-table">
+      <table className="history">
+        <thead>
+          <tr>
+            {names.map((name) => (
+              <th key={name}>{name}</th>
+            ))}
+            {grid.runs.map((run) => (
+              <th key={run.run_id} className="history-cell">
+                <Link href={runPage(run.run_id)} title={formatTime(run.start_time)}>
+                  #{run.run_id}
+                </Link>
+              </th>
+            ))}
+            <td className="filler" />
+          </tr>
+        </thead>
+        <tbody>
+          {grid.rows.map(({ input, cells }, position) => (
+            <tr key={position}>
+              {names.map((name) => (
+                <td key={name} className="mono">
+                  <Value text={columnsOf(input).get(name)} />
+                </td>
+              ))}
+              {grid.runs.map(({ run_id }, at) => {
+                const cell = cells[at];
+                const label = `${describeItem(input)}, ${common.runNumber(run_id)}`;
+                return (
+                  <td key={run_id} className="history-cell">
+                    {cell ? (
+                      <StateTile state={cell.state} href={runPage(run_id, grid.task_key, cell.index)} label={label} />
+                    ) : (
+                      <span role="img" className="muted" aria-label={t.absent} title={t.absent}>
+                        ·
+                      </span>
+                    )}
+                  </td>
+                );
+              })}
+              <td />
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+export function RowHistory({ jobId }: { jobId: number }) {
+  const [given, changeAddress] = useAddress();
+  const change = (changes: Record<string, string>) => changeAddress({ page: "", ...changes });
+  const page = Number(given("page"));
+  const filter = { task: given("loop"), key: given("key"), search: given("search"), failed: given("failed") };
+  const query = useQuery({
+    queryKey: ["grid", jobId, filter, page],
+    queryFn: () => get<Grid>(`${OWN}/jobs/${jobId}/grid`, { ...filter, limit: PAGE_SIZE, offset: page * PAGE_SIZE }),
+    placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) => (state.data?.runs.every(hasEnded) ? false : 3000),
+  });
+  const contents = (grid: Grid) => {
+    if (grid.task_keys.length === 0) return <Empty icon={Grid3x3} title={t.none} help={t.noneHelp} />;
+    const names = columnNames(grid.rows.map((row) => row.input));
+    const states = new Set(grid.rows.flatMap((row) => row.cells.flatMap((cell) => cell?.state ?? [])));
+    return (
+      <>
+        <div className="toolbar">
+          <SearchBox label={common.searchRows} value={filter.search} onChange={(search) => change({ search })} />
+          {grid.task_keys.length > 1 && (
+            <select
+              aria-label={t.loop}
+              value={grid.task_key}
+              onChange={(event) => change({ loop: event.target.value, key: "" })}
+            >
+              {grid.task_keys.map((key) => (
+                <option key={key}>{key}</option>
+              ))}
+            </select>
+          )}
+          <label className="check">
+            <input
+              type="checkbox"
+              checked={filter.failed !== ""}
+              onChange={() => change({ failed: filter.failed ? "" : "true" })}
+            />
+            {t.onlyFailed}
+          </label>
+          <label className="row push">
+            <span className="muted">{t.key}</span>
+            <select value={filter.key} onChange={(event) => change({ key: event.target.value })}>
+              <option value="">{(filter.key === "" && grid.key.join(", ")) || t.allColumns}</option>
+              {names.map((name) => (
+                <option key={name}>{name}</option>
+              ))}
+            </select>
+          </label>
+        </div>
+        {grid.rows.length === 0 ? <NoMatch /> : <GridTable grid={grid} names={names} />}
+        <div className="toolbar legend">
+          {[...states].sort().map((state) => (
+            <State key={state} state={state} />
+          ))}
+          <span className="muted push">{t.order}</span>
+        </div>
+        <Pager page={page} hasMore={grid.has_more} onChange={(next) => change({ page: next })} />
+      </>
+    );
+  };
+  return (
+    <section className="card">
+      <Loaded query={query}>{contents}</Loaded>
+    </section>
+  );
+}

@@ -1,0 +1,93 @@
+import { useQuery } from "@tanstack/react-query";
+import { Workflow } from "lucide-react";
+import { OWN, post, type Problem } from "../api/client";
+import type { Parameters, Settings } from "../api/jobs";
+import { describeItem } from "../api/json";
+import type { Result } from "../api/sql";
+import { Empty, Loaded, Notice } from "../ui/feedback";
+import { Facts } from "../ui/layout";
+import { ResultGrid } from "../ui/ResultGrid";
+import { t } from "./words";
+
+interface Resolved {
+  parameters?: Parameters;
+  arguments?: string[];
+}
+
+interface PlannedTask extends Resolved {
+  task_key: string;
+  unknown: string | null;
+  error: Problem | null;
+  excesses: string[];
+  total_iterations?: number;
+  iterations?: (Resolved & { index: number; input: unknown; error: string | null })[];
+}
+
+export interface Plan {
+  tasks: PlannedTask[];
+}
+
+function valuesOf(resolved: Resolved): [string, string][] {
+  const positional = (resolved.arguments ?? []).map((value, at): [string, string] => [
+    `${t.argument} ${at + 1}`,
+    value,
+  ]);
+  return [...Object.entries(resolved.parameters ?? {}), ...positional];
+}
+
+function tableOf({ iterations = [], total_iterations = 0 }: PlannedTask): Result {
+  const values = iterations.map(
+    (each) => new Map([...valuesOf(each), ...(each.error ? [[t.error, each.error] as const] : [])]),
+  );
+  const names = [...new Set(values.flatMap((each) => [...each.keys()]))];
+  return {
+    columns: ["#", ...names, t.row].map((name) => ({ name, type: "" })),
+    rows: iterations.map((each, at) => [
+      String(each.index),
+      ...names.map((name) => values[at]?.get(name) ?? null),
+      describeItem(each.input),
+    ]),
+    truncated: total_iterations > iterations.length,
+  };
+}
+
+function TaskPreview({ task }: { task: PlannedTask }) {
+  const values = valuesOf(task);
+  return (
+    <section className="card">
+      <div className="toolbar">
+        <h2 className="grow">{task.task_key}</h2>
+        {task.total_iterations !== undefined && <span className="muted">{t.iterations(task.total_iterations)}</span>}
+        {task.parameters && values.length === 0 && <span className="muted">{t.noParameters}</span>}
+      </div>
+      {task.error && <Notice tone="bad">{task.error.message}</Notice>}
+      {task.unknown && <Notice tone="idle">{task.unknown}</Notice>}
+      {task.excesses.length > 0 && <Notice tone="warn">{task.excesses.slice(0, 5).join("\n")}</Notice>}
+      {task.iterations && <ResultGrid result={tableOf(task)} name={task.task_key} />}
+      {values.length > 0 && (
+        <div className="padded">
+          <Facts facts={values} />
+        </div>
+      )}
+    </section>
+  );
+}
+
+export function PreviewTab({ jobId, settings }: { jobId?: number; settings: Settings }) {
+  const hasTasks = Boolean(settings.tasks?.length);
+  const plan = useQuery({
+    queryKey: ["plan", jobId, { ...settings, name: "" }],
+    queryFn: () => post<Plan>(`${OWN}/plan`, { edit_of: jobId, settings }),
+    enabled: hasTasks,
+    gcTime: 0,
+  });
+  if (!hasTasks) return <Empty icon={Workflow} title={t.noTasks} />;
+  return (
+    <>
+      <p className="muted">{t.previewHelp}</p>
+      <Loaded query={plan}>
+        {({ tasks }) => tasks.map((task) => <TaskPreview key={task.task_key} task={task} />)}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,121 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { File, Folder, NotebookText, Plus } from "lucide-react";
+import { useState } from "react";
+import { Link, useLocation } from "wouter";
+import { address } from "../api/client";
+import { listFolder, nameOf, type WorkspaceObject, writeNotebook } from "../api/workspace";
+import { useSession } from "../shell/session";
+import { Button } from "../ui/Button";
+import { Dialog, Form } from "../ui/Dialog";
+import { Empty, Failure, Loaded } from "../ui/feedback";
+import { useAddress } from "../ui/hooks";
+import { PageHeader } from "../ui/layout";
+import { common } from "../ui/words";
+import { trailTo } from "./trail";
+import { t } from "./words";
+
+const ROOT = "/Workspace";
+
+function NewNotebook({ startFolder, onClose }: { startFolder: string; onClose: () => void }) {
+  const [, navigate] = useLocation();
+  const [name, setName] = useState("");
+  const [folder, setFolder] = useState(startFolder);
+  const [language, setLanguage] = useState("PYTHON");
+  const path = `${folder.replace(/\/$/, "")}/${name.trim()}`;
+  const create = useMutation({
+    mutationFn: () => writeNotebook(path, language, [], false),
+    onSuccess: () => navigate(address("/notebook", { path })),
+  });
+  return (
+    <Dialog title={t.newNotebook} onClose={onClose}>
+      <Form onSubmit={() => create.mutate()}>
+        <label className="field">
+          <span>{common.name}</span>
+          <input required value={name} onChange={(event) => setName(event.target.value)} />
+        </label>
+        <label className="field">
+          <span>{t.folder}</span>
+          <input required value={folder} onChange={(event) => setFolder(event.target.value)} />
+        </label>
+        <label className="field">
+          <span>{t.language}</span>
+          <select value={language} onChange={(event) => setLanguage(event.target.value)}>
+            <option value="PYTHON">Python</option>
+            <option value="SQL">SQL</option>
+          </select>
+        </label>
+        <Failure error={create.error} />
+        <Button type="submit" look="primary" busy={create.isPending}>
+          {common.create}
+        </Button>
+      </Form>
+    </Dialog>
+  );
+}
+
+function ObjectRow({ object: { path, object_type, language } }: { object: WorkspaceObject }) {
+  const Icon = { DIRECTORY: Folder, NOTEBOOK: NotebookText, FILE: File }[object_type];
+  const page = { DIRECTORY: "/workspace", NOTEBOOK: "/notebook", FILE: undefined }[object_type];
+  return (
+    <tr>
+      <th scope="row">
+        <span className="row">
+          <Icon aria-hidden className="muted" />
+          {page ? <Link href={address(page, { path })}>{nameOf(path)}</Link> : nameOf(path)}
+        </span>
+      </th>
+      <td className="muted">{t[object_type]}</td>
+      <td className="muted">{language === "PYTHON" ? "Python" : language}</td>
+    </tr>
+  );
+}
+
+export default function WorkspacePage() {
+  const [given] = useAddress();
+  const path = given("path") || ROOT;
+  const ownFolder = `${ROOT}/Users/${useSession().user_name}`;
+  const [isCreating, setCreating] = useState(false);
+  const objects = useQuery({ queryKey: ["workspace", path], queryFn: () => listFolder(path) });
+  return (
+    <>
+      <PageHeader
+        title={path === ROOT ? common.notebooks : nameOf(path)}
+        trail={path === ROOT ? undefined : trailTo(path)}
+      >
+        <Link href={address("/workspace", { path: ownFolder })} className="button quiet">
+          {t.myFolder}
+        </Link>
+        <Button look="primary" icon={Plus} writes onClick={() => setCreating(true)}>
+          {t.newNotebook}
+        </Button>
+      </PageHeader>
+      <section className="card">
+        <Loaded query={objects}>
+          {(found) =>
+            found.length === 0 ? (
+              <Empty icon={NotebookText} title={t.emptyFolder} help={t.emptyFolderHelp} />
+            ) : (
+              <div className="wide-table">
+                <table className="roomy">
+                  <thead>
+                    <tr>
+                      <th>{common.name}</th>
+                      <th>{t.kind}</th>
+                      <th>{t.language}</th>
+                    </tr>
+                  </thead>
+                  <tbody>
+                    {found.map((object) => (
+                      <ObjectRow key={object.object_type + object.path} object={object} />
+                    ))}
+                  </tbody>
+                </table>
+              </div>
+            )
+          }
+        </Loaded>
+      </section>
+      {isCreating && <NewNotebook startFolder={path === ROOT ? ownFolder : path} onClose={() => setCreating(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,36 @@
+import { defineWords } from "../ui/words";
+
+export const t = defineWords({
+  newNotebook: ["New notebook", "ノートブックを作成"],
+  myFolder: ["My folder", "自分のフォルダー"],
+  path: ["Path", "パス"],
+  folder: ["Folder", "フォルダー"],
+  language: ["Language", "言語"],
+  kind: ["Kind", "種類"],
+  DIRECTORY: ["Folder", "フォルダー"],
+  NOTEBOOK: ["Notebook", "ノートブック"],
+  FILE: ["File", "ファイル"],
+  emptyFolder: ["Nothing here yet", "まだ何もありません"],
+  emptyFolderHelp: ["A notebook holds the code that runs for one row.", "ノートブックには、1 行分の処理を書きます。"],
+  runAll: ["Run all", "すべて実行"],
+  widgets: ["Widgets", "ウィジェット"],
+  byDefault: ["Its default", "既定値"],
+  cell: [(number: number) => `Cell ${number}`, (number: number) => `セル ${number}`],
+  cellTitle: ["Title", "タイトル"],
+  addCell: ["Add cell", "セルを追加"],
+  up: ["Move up", "上へ移動"],
+  down: ["Move down", "下へ移動"],
+  deleteCell: ["Delete the cell", "セルを削除"],
+  sureDeleteCell: ["Delete this cell and its code?", "このセルとコードを削除しますか？"],
+  deleteNotebook: ["Delete the notebook", "ノートブックを削除"],
+  sureDelete: ["Delete this notebook? This cannot be undone.", "このノートブックを削除しますか？元には戻せません。"],
+  magicHelp: [
+    "Begin a cell with %sql, %python or %md to change its language.",
+    "セルの先頭に %sql、%python、%md と書くと言語を切り替えられます。",
+  ],
+  jupyter: [
+    "This is a Jupyter file. It can be run here, but not edited.",
+    "Jupyter 形式のファイルです。ここでは実行できますが、編集はできません。",
+  ],
+  exitValue: ["Exit value", "終了値"],
+});

@@ -1,0 +1,118 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { address } from "../api/client";
+import { columnsOf } from "../api/json";
+import { type Attempt, type Attempts, type Run, runPage, taskRoute } from "../api/runs";
+import { ErrorText } from "../ui/ErrorText";
+import { Loaded, Notice } from "../ui/feedback";
+import { formatSpan, formatTime } from "../ui/format";
+import { useAddress } from "../ui/hooks";
+import { Facts } from "../ui/layout";
+import { Outputs } from "../ui/Outputs";
+import { State, StateIcon, stateName } from "../ui/State";
+import { Value } from "../ui/Value";
+import { common } from "../ui/words";
+import { useRunPart } from "./useRun";
+import { t } from "./words";
+
+function Values({ title, values }: { title: string; values: [string, string | null][] }) {
+  if (values.length === 0) return null;
+  return (
+    <section className="values" aria-label={title}>
+      <h3>{title}</h3>
+      <Facts facts={values.map(([name, text]) => [name, <Value text={text} />])} />
+    </section>
+  );
+}
+
+function Cells({ attempt }: { attempt: Attempt }) {
+  const cells = attempt.cells.filter((cell) => cell.source || cell.error || cell.outputs.length > 0);
+  return (
+    <section className="stack cells" aria-label={t.output}>
+      <h3>{t.output}</h3>
+      {cells.length === 0 && <p className="muted">{attempt.end_time ? t.noOutput : t.outputLater}</p>}
+      {cells.map((cell, at) => (
+        <div key={at} className="card">
+          {cell.source && (
+            <details className="cell-source" open={cell.source.split("\n").length < 8}>
+              <summary className="clip">{cell.title || cell.language}</summary>
+              <pre>{cell.source}</pre>
+            </details>
+          )}
+          <Outputs cell={cell} />
+        </div>
+      ))}
+      {attempt.output.truncated && <Notice tone="idle">{t.outputCut}</Notice>}
+    </section>
+  );
+}
+
+interface Props {
+  run: Run;
+  taskKey: string;
+  index?: number;
+  /** How a task stands if it has no attempt. An iteration knows that itself. */
+  unstarted?: { state: string; reason: string };
+}
+
+/** A task's or an iteration's latest attempt, or the earlier one that the address names. */
+export function AttemptView({ run, taskKey, index, unstarted }: Props) {
+  const [given, change] = useAddress();
+  const route = taskRoute(run.run_id, taskKey, "attempts");
+  const query = useRunPart<Attempts>(
+    run,
+    address(route, { iteration: index, attempt: given("attempt"), rows_as_texts: true }),
+  );
+  const contents = ({ iteration, attempts, attempt }: Attempts) => {
+    const row = iteration && <Values title={t.row} values={[...columnsOf(iteration.input)]} />;
+    if (!attempt) {
+      return (
+        <>
+          <State state={iteration?.state ?? unstarted?.state ?? "PENDING"} />
+          <p className="muted">{unstarted?.reason || t.notStarted}</p>
+          {row}
+        </>
+      );
+    }
+    const facts: [string, ReactNode][] = [
+      [common.state, <State state={attempt.state} />],
+      [common.started, formatTime(attempt.start_time)],
+      [common.duration, formatSpan(attempt)],
+    ];
+    if (attempt.output.result !== null) facts.push([t.exitValue, <code>{attempt.output.result}</code>]);
+    const positional = attempt.arguments.map((value, at): [string, string] => [String(at + 1), value]);
+    return (
+      <>
+        {attempts.length > 1 && (
+          <div className="segments">
+            {attempts.map(({ attempt_number: number, state }) => (
+              <button
+                key={number}
+                type="button"
+                aria-pressed={number === attempt.attempt_number}
+                onClick={() => change({ attempt: number + 1 === attempts.length ? "" : String(number) })}
+              >
+                <StateIcon state={state} />
+                {t.attempt(number + 1)}
+                <span className="unseen">{stateName(state)}</span>
+              </button>
+            ))}
+          </div>
+        )}
+        <Facts facts={facts} />
+        {attempt.error && (
+          <Notice tone="bad">
+            <ErrorText error={attempt.error} />
+          </Notice>
+        )}
+        {attempt.child_run_id !== undefined && <Link href={runPage(attempt.child_run_id)}>{t.childRun}</Link>}
+        <div className="value-lists">
+          {row}
+          <Values title={common.parameters} values={[...Object.entries(attempt.parameters), ...positional]} />
+        </div>
+        <Cells attempt={attempt} />
+      </>
+    );
+  };
+  return <Loaded query={query}>{contents}</Loaded>;
+}

@@ -1,0 +1,59 @@
+import { useState } from "react";
+import { Link } from "wouter";
+import { type Run, taskRoute } from "../api/runs";
+import { Button } from "../ui/Button";
+import { ErrorText } from "../ui/ErrorText";
+import { formatNumber } from "../ui/format";
+import { useAddress } from "../ui/hooks";
+import { useRunPart } from "./useRun";
+import { t } from "./words";
+
+const SHOWN_AT_FIRST = 3;
+
+interface Groups {
+  errors: { error: string; count: number; first_index: number }[];
+}
+
+/** Pressing a group narrows the table to its rows. */
+export function ErrorGroups({
+  run,
+  taskKey,
+  linkTo,
+}: {
+  run: Run;
+  taskKey: string;
+  linkTo: (index: number) => string;
+}) {
+  const [given, change] = useAddress();
+  const [showsAll, setShowsAll] = useState(false);
+  const groups = useRunPart<Groups>(run, taskRoute(run.run_id, taskKey, "errors?limit=50"), 1500).data?.errors ?? [];
+  return (
+    <ul className="error-groups" aria-label={t.errors}>
+      {groups.slice(0, showsAll ? undefined : SHOWN_AT_FIRST).map(({ error, count, first_index }) => {
+        const search = Array.from(error).slice(0, 400).join(""); // It has to fit into an address.
+        const isChosen = given("search") === search;
+        return (
+          <li key={error}>
+            <button
+              type="button"
+              aria-pressed={isChosen}
+              title={error}
+              onClick={() => change({ search: isChosen ? "" : search, state: "", view: "", page: "" })}
+            >
+              <strong>{formatNumber(count)} ×</strong>
+              <ErrorText error={error} />
+            </button>
+            <Link href={linkTo(first_index)}>#{first_index}</Link>
+          </li>
+        );
+      })}
+      {!showsAll && groups.length > SHOWN_AT_FIRST && (
+        <li>
+          <Button look="quiet" onClick={() => setShowsAll(true)}>
+            {t.allErrors(groups.length)}
+          </Button>
+        </li>
+      )}
+    </ul>
+  );
+}

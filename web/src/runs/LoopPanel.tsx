@@ -1,0 +1,115 @@
+import { ChevronDown, ChevronUp, type LucideIcon, RotateCw, Rows3 } from "lucide-react";
+import { useLocation } from "wouter";
+import { address } from "../api/client";
+import { hasEnded, type LoopStats, type Run, runPage, taskRoute, type TaskRun } from "../api/runs";
+import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { Empty, Notice } from "../ui/feedback";
+import { useAddress } from "../ui/hooks";
+import { Segments } from "../ui/layout";
+import { common } from "../ui/words";
+import { AttemptView } from "./AttemptView";
+import { ErrorGroups } from "./ErrorGroups";
+import { Iterations } from "./Iterations";
+import { LoopProgress } from "./LoopProgress";
+import type { Rerun } from "./RerunDialog";
+import { Timeline } from "./Timeline";
+import { useIterationFilter, useRunPart } from "./useRun";
+import { t } from "./words";
+
+interface Props {
+  run: Run;
+  task: TaskRun;
+  stats: LoopStats;
+  index?: string;
+  onRerun: (rerun: Rerun) => void;
+}
+
+/** The loop's page or one iteration's, with the table's search and order kept. */
+function pageOf(run: Run, taskKey: string, index?: number): string {
+  const search = new URLSearchParams(location.search);
+  search.delete("attempt");
+  return runPage(run.run_id, taskKey, ...(index === undefined ? [] : [index])) + (search.size > 0 ? `?${search}` : "");
+}
+
+function IterationDrawer({ run, task, index, onRerun }: Omit<Props, "index"> & { index: number }) {
+  const [, navigate] = useLocation();
+  const open = (other?: number) => navigate(pageOf(run, task.task_key, other));
+  const neighbours = useRunPart<Record<"previous" | "next", number | null>>(
+    run,
+    address(taskRoute(run.run_id, task.task_key, "neighbours"), { ...useIterationFilter(), iteration: index }),
+    2500,
+  );
+  const step = (direction: "previous" | "next", icon: LucideIcon) => {
+    const other = neighbours.data?.[direction] ?? undefined;
+    const busy = neighbours.isPlaceholderData || other === undefined;
+    return <Button look="quiet" icon={icon} label={common[direction]} busy={busy} onClick={() => open(other)} />;
+  };
+  return (
+    <Dialog
+      look="drawer"
+      title={t.iteration(index)}
+      onClose={() => open()}
+      actions={
+        <>
+          <Button
+            icon={RotateCw}
+            writes
+            disabled={!hasEnded(run)}
+            onClick={() => onRerun({ tasks: [task.task_key], iterations: [index] })}
+          >
+            {t.rerunIteration}
+          </Button>
+          {step("previous", ChevronUp)}
+          {step("next", ChevronDown)}
+        </>
+      }
+    >
+      <AttemptView key={index} run={run} taskKey={task.task_key} index={index} />
+    </Dialog>
+  );
+}
+
+export function LoopPanel(props: Props) {
+  const { run, task, stats, index, onRerun } = props;
+  const [given, change] = useAddress();
+  const linkTo = (iteration: number) => pageOf(run, task.task_key, iteration);
+  const message = task.state.state_message;
+  return (
+    <section className="card">
+      <div className="toolbar spread loop-head">
+        <h2>{task.task_key}</h2>
+        <Segments
+          options={[
+            ["", t.iterations],
+            ["timeline", t.timeline],
+          ]}
+          value={given("view")}
+          onChange={(view) => change({ view })}
+        />
+      </div>
+      {stats.total_iterations === 0 ? (
+        <Empty icon={Rows3} title={t.noRows} help={message || t.noRowsHelp} />
+      ) : (
+        <>
+          <LoopProgress run={run} task={task} stats={stats} />
+          {message && stats.failed_iterations + stats.succeeded_iterations < stats.total_iterations && (
+            <Notice tone="idle">{message}</Notice>
+          )}
+          {stats.failed_iterations > 0 && <ErrorGroups run={run} taskKey={task.task_key} linkTo={linkTo} />}
+          {given("view") === "timeline" ? (
+            <Timeline run={run} taskKey={task.task_key} linkTo={linkTo} />
+          ) : (
+            <Iterations
+              run={run}
+              taskKey={task.task_key}
+              linkTo={linkTo}
+              onRerun={(iterations) => onRerun({ tasks: [task.task_key], iterations })}
+            />
+          )}
+        </>
+      )}
+      {index !== undefined && <IterationDrawer {...props} index={Number(index)} />}
+    </section>
+  );
+}

@@ -1,0 +1,53 @@
+import { OWN } from "../api/client";
+import { textOf } from "../api/json";
+import { hasEnded, type LoopStats, type Run, type TaskRun } from "../api/runs";
+import { formatDuration, formatNumber } from "../ui/format";
+import { StateIcon, stateName, toneOf } from "../ui/State";
+import { useRunPart } from "./useRun";
+import { t } from "./words";
+
+interface Progress {
+  tasks: { task_key: string; loop?: { per_second: unknown; remaining_ms: number | null } }[];
+}
+
+export function LoopProgress({ run, task, stats }: { run: Run; task: TaskRun; stats: LoopStats }) {
+  const progress = useRunPart<Progress>(run, `${OWN}/runs/${run.run_id}/progress`).data;
+  const pace = progress?.tasks.find((each) => each.task_key === task.task_key)?.loop;
+  const rate = Number(textOf(pace?.per_second));
+  const total = stats.total_iterations;
+  const ended = stats.succeeded_iterations + stats.failed_iterations;
+  const parts = Object.entries({
+    SUCCESS: stats.succeeded_iterations,
+    FAILED: stats.failed_iterations,
+    RUNNING: stats.active_iterations,
+    [hasEnded(task) ? "CANCELED" : "PENDING"]: total - ended - stats.active_iterations,
+  }).filter(([, count]) => count > 0);
+  const notes = [
+    t.atATime(task.for_each_task?.concurrency ?? 1),
+    rate > 0 && (rate < 1 ? t.slowRate(formatNumber(rate * 60, 1)) : t.rate(formatNumber(rate, rate < 100 ? 1 : 0))),
+    pace?.remaining_ms && t.left(formatDuration(pace.remaining_ms)),
+  ];
+  return (
+    <div className="progress">
+      <div className="row">
+        <p className="muted">
+          <strong className="figure">{formatNumber(ended)}</strong> {t.ended(formatNumber(total))}
+        </p>
+        <p className="muted push">{notes.filter(Boolean).join(" · ")}</p>
+      </div>
+      <div className="tally" role="progressbar" aria-label={t.progress} aria-valuemax={total} aria-valuenow={ended}>
+        {parts.map(([state, count]) => (
+          <span key={state} className={toneOf(state)} style={{ flexGrow: count }} />
+        ))}
+      </div>
+      <ul className="row counts">
+        {parts.map(([state, count]) => (
+          <li key={state} className="state">
+            <StateIcon state={state} />
+            {stateName(state)} <strong>{formatNumber(count)}</strong>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

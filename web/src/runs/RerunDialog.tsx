@@ -1,0 +1,110 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { RotateCw } from "lucide-react";
+import { useState } from "react";
+import { OWN, post, refresh } from "../api/client";
+import { describeItem } from "../api/json";
+import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { Failure, Loaded } from "../ui/feedback";
+import { useAddress } from "../ui/hooks";
+import { State } from "../ui/State";
+import { common } from "../ui/words";
+import { t } from "./words";
+
+const LISTED_MAX = 8;
+
+/** With neither, everything that did not succeed. */
+export interface Rerun {
+  tasks?: string[];
+  iterations?: number[];
+}
+
+interface TaskPreview {
+  task_key: string;
+  dependant: boolean;
+  unknown: string | null;
+  iterations?: { index: number; input: unknown; state: string | null }[];
+}
+
+function TaskLines({ task: { task_key, dependant, unknown, iterations } }: { task: TaskPreview }) {
+  return (
+    <li className="card">
+      <div className="toolbar spread">
+        <strong>{task_key}</strong>
+        <span className="muted">
+          {iterations ? t.iterationCount(iterations.length) : dependant ? t.dependant : unknown}
+        </span>
+      </div>
+      {iterations?.slice(0, LISTED_MAX).map(({ index, input, state }) => (
+        <p key={index} className="rerun-line">
+          <span className="muted">#{index}</span>
+          <span className="clip grow mono">{describeItem(input)}</span>
+          {state ? <State state={state} /> : t.newRow}
+        </p>
+      ))}
+      {iterations && iterations.length > LISTED_MAX && (
+        <p className="rerun-line muted">{t.more(iterations.length - LISTED_MAX)}</p>
+      )}
+    </li>
+  );
+}
+
+export function RerunDialog({ runId, rerun, onClose }: { runId: number; rerun: Rerun; onClose: () => void }) {
+  const [, changeAddress] = useAddress();
+  const [readsAgain, setReadsAgain] = useState(false);
+  const route = `${OWN}/runs/${runId}/repair`;
+  const request = { ...rerun, refresh: readsAgain };
+  const preview = useQuery({
+    queryKey: ["rerun", runId, request],
+    queryFn: () => post<{ tasks: TaskPreview[] }>(route, { ...request, dry_run: true }),
+    gcTime: 0,
+  });
+  const start = useMutation({
+    mutationFn: () => post(route, request),
+    onSuccess: async () => {
+      await refresh("run");
+      changeAddress({ attempt: "" });
+      onClose();
+    },
+  });
+  const hasLoop = readsAgain || preview.data?.tasks.some((task) => task.iterations);
+  return (
+    <Dialog title={t.willRun} onClose={onClose}>
+      <p className="muted">{t.willRunHelp}</p>
+      <Loaded query={preview}>
+        {({ tasks }) =>
+          tasks.length === 0 ? (
+            <p>{t.nothingToRerun}</p>
+          ) : (
+            <ul className="stack">
+              {tasks.map((task) => (
+                <TaskLines key={task.task_key} task={task} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+      {hasLoop && !rerun.tasks && (
+        <label className="check">
+          <input type="checkbox" checked={readsAgain} onChange={() => setReadsAgain(!readsAgain)} />
+          {t.refresh}
+        </label>
+      )}
+      <Failure error={start.error} />
+      <div className="row push">
+        <Button look="quiet" onClick={onClose}>
+          {common.cancel}
+        </Button>
+        <Button
+          look="primary"
+          icon={RotateCw}
+          busy={start.isPending}
+          disabled={!preview.data?.tasks.length}
+          onClick={() => start.mutate()}
+        >
+          {t.rerun}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,145 @@
+import { useMutation } from "@tanstack/react-query";
+import { Compass, RotateCw, Square } from "lucide-react";
+import { useState } from "react";
+import { Link, useLocation } from "wouter";
+import { JOBS, post, refresh } from "../api/client";
+import { hasEnded, type Run, runPage, stateOf, type TaskRun } from "../api/runs";
+import { TaskGraph } from "../graph/TaskGraph";
+import { Button } from "../ui/Button";
+import { Empty, Failure, Loaded, Notice } from "../ui/feedback";
+import { formatSpan, formatTime } from "../ui/format";
+import { Facts, PageHeader } from "../ui/layout";
+import { State, toneOf } from "../ui/State";
+import { common } from "../ui/words";
+import { LoopPanel } from "./LoopPanel";
+import { type Rerun, RerunDialog } from "./RerunDialog";
+import "./runs.css";
+import { TaskPanel } from "./TaskPanel";
+import { useRun } from "./useRun";
+import { t } from "./words";
+
+interface Where {
+  task?: string;
+  index?: string;
+}
+
+function Header({ run, onRerun }: { run: Run; onRerun: () => void }) {
+  const state = stateOf(run);
+  const cancel = useMutation({
+    mutationFn: () => post(`${JOBS}/runs/cancel`, { run_id: run.run_id }),
+    onSuccess: () => refresh("run"),
+  });
+  const parent = run.trigger_info?.run_id;
+  const hasJob = run.run_type === "JOB_RUN";
+  return (
+    <>
+      <PageHeader
+        title={run.run_name}
+        trail={[
+          [common.runs, "/runs"],
+          [common.runNumber(run.run_id), runPage(run.run_id)],
+        ]}
+        badge={
+          <span role="status">
+            <State pill state={state} />
+          </span>
+        }
+      >
+        {parent !== undefined && (
+          <Link className="button quiet" href={runPage(parent)}>
+            {t.parentRun}
+          </Link>
+        )}
+        {hasJob && (
+          <>
+            <Link className="button quiet" href={`/jobs/${run.job_id}/history`}>
+              {common.rowHistory}
+            </Link>
+            <Link className="button plain" href={`/jobs/${run.job_id}`}>
+              {t.editJob}
+            </Link>
+          </>
+        )}
+        {!hasEnded(run) && (
+          <Button icon={Square} writes busy={cancel.isPending} onClick={() => cancel.mutate()}>
+            {t.cancelRun}
+          </Button>
+        )}
+        {hasEnded(run) && state !== "SUCCESS" && (
+          <Button look="primary" icon={RotateCw} writes onClick={onRerun}>
+            {t.rerunFailed}
+          </Button>
+        )}
+      </PageHeader>
+      <div className="run-facts">
+        <Facts
+          facts={[
+            [common.started, formatTime(run.start_time)],
+            [common.duration, formatSpan(run)],
+            ...run.job_parameters.map(({ name, value, default: fallback }): [string, string] => [
+              name,
+              value ?? fallback ?? "",
+            ]),
+          ]}
+        />
+        {state !== "SUCCESS" && <span className="muted">{run.state.state_message}</span>}
+      </div>
+      <Failure error={cancel.error} />
+    </>
+  );
+}
+
+function Warnings({ warnings }: { warnings: string[] }) {
+  if (warnings.length === 0) return null;
+  return (
+    <Notice tone="warn">
+      <details open={warnings.length < 3}>
+        <summary>{t.warnings(warnings.length)}</summary>
+        {warnings.map((warning) => (
+          <p key={warning}>{warning}</p>
+        ))}
+      </details>
+    </Notice>
+  );
+}
+
+// What the reader most likely came for: a failure, or else the loop.
+function likeliest(tasks: TaskRun[]) {
+  return tasks.find((task) => toneOf(stateOf(task)) === "bad") ?? tasks.find((task) => task.for_each_task) ?? tasks[0];
+}
+
+function RunView({ run, task: taskKey, index }: Where & { run: Run }) {
+  const [, navigate] = useLocation();
+  const [rerun, setRerun] = useState<Rerun>();
+  const tasks = [...new Map(run.tasks.map((each) => [each.task_key, each])).values()];
+  const task = taskKey === undefined ? likeliest(tasks) : tasks.find((each) => each.task_key === taskKey);
+  return (
+    <>
+      <Header run={run} onRerun={() => setRerun({})} />
+      <Warnings warnings={run.warnings} />
+      <TaskGraph
+        tasks={tasks}
+        chosen={task && tasks.indexOf(task)}
+        onChoose={(at) => navigate(runPage(run.run_id, tasks[at]?.task_key ?? ""))}
+        markOf={(at) => tasks[at] && <State state={stateOf(tasks[at])} />}
+      />
+      {!task && <Empty icon={Compass} title={t.noTask} />}
+      {task?.for_each_task && (
+        <LoopPanel
+          key={task.task_key}
+          run={run}
+          task={task}
+          stats={task.for_each_task.stats.task_run_stats}
+          index={index}
+          onRerun={setRerun}
+        />
+      )}
+      {task && !task.for_each_task && <TaskPanel key={task.task_key} run={run} task={task} onRerun={setRerun} />}
+      {rerun && <RerunDialog runId={run.run_id} rerun={rerun} onClose={() => setRerun(undefined)} />}
+    </>
+  );
+}
+
+export default function RunPage({ id, task, index }: Where & { id: string }) {
+  return <Loaded query={useRun(id)}>{(run) => <RunView run={run} task={task} index={index} />}</Loaded>;
+}

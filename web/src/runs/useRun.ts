@@ -1,0 +1,29 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { get, JOBS } from "../api/client";
+import { hasEnded, type Run } from "../api/runs";
+import { useAddress } from "../ui/hooks";
+
+// An ended run is still watched, since anyone may repair it.
+export function useRun(id: string) {
+  return useQuery({
+    queryKey: ["run", id],
+    queryFn: () => get<Run>(`${JOBS}/runs/get`, { run_id: id }),
+    refetchInterval: ({ state }) => (state.data && !hasEnded(state.data) ? 400 : 4000),
+  });
+}
+
+/** The search, state and order in the address, as the routes of a loop take them. */
+export function useIterationFilter() {
+  const [given] = useAddress();
+  return { search: given("search"), state: given("state"), sort: given("sort"), descending: given("descending") };
+}
+
+/** A part of a run: read again and again while the run is live, and once more each time that it ends. */
+export function useRunPart<Part>(run: Run, url: string, intervalMs = 700) {
+  return useQuery({
+    queryKey: ["run-part", url, run.end_time],
+    queryFn: () => get<Part>(url),
+    placeholderData: keepPreviousData,
+    refetchInterval: hasEnded(run) ? false : intervalMs,
+  });
+}

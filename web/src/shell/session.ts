@@ -1,0 +1,12 @@
+import { createContext, use } from "react";
+
+export interface Session {
+  user_name: string;
+  read_only: boolean;
+}
+
+export const SessionContext = createContext<Session>({ user_name: "", read_only: true });
+
+export function useSession(): Session {
+  return use(SessionContext);
+}

@@ -1,0 +1,83 @@
+import { useQuery } from "@tanstack/react-query";
+import { ChevronRight, Database, Folder, type LucideIcon, Rows3, Table2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { getRows, type Table, useCatalogs } from "../api/sql";
+import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { Loaded } from "../ui/feedback";
+import { useAddress } from "../ui/hooks";
+import { ResultGrid } from "../ui/ResultGrid";
+import { t } from "./words";
+
+function Branch(props: { icon: LucideIcon; name: string; startsOpen?: boolean; children: ReactNode }) {
+  const [isOpen, setOpen] = useState(props.startsOpen ?? false);
+  return (
+    <li>
+      <button type="button" className="item" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        <ChevronRight aria-hidden className="twisty" />
+        <props.icon aria-hidden />
+        <span className="clip">{props.name}</span>
+      </button>
+      {isOpen && <ul className="branch">{props.children}</ul>}
+    </li>
+  );
+}
+
+function TableBranch({ table, onSample }: { table: Table; onSample: () => void }) {
+  return (
+    <Branch icon={Table2} name={table.name}>
+      {table.columns.map((column) => (
+        <li key={column.name} className="leaf mono">
+          <span className="clip">{column.name}</span>
+          <span className="clip muted">{column.type.toLowerCase()}</span>
+        </li>
+      ))}
+      <li>
+        <Button look="quiet" icon={Rows3} writes onClick={onSample}>
+          {t.sample}
+        </Button>
+      </li>
+    </Branch>
+  );
+}
+
+function Sample({ table, onClose }: { table: string; onClose: () => void }) {
+  const rows = useQuery({ queryKey: ["sample", table], queryFn: () => getRows(table, 50) });
+  return (
+    <Dialog title={table} look="wide" onClose={onClose}>
+      <Loaded query={rows}>{(result) => <ResultGrid result={result} name={table} />}</Loaded>
+    </Dialog>
+  );
+}
+
+export function CatalogBrowser() {
+  const [given, change] = useAddress();
+  return (
+    <section className="card side-list">
+      <h2>{t.catalog}</h2>
+      <Loaded query={useCatalogs()}>
+        {(catalogs) => (
+          <ul>
+            {catalogs.map((catalog) => (
+              <Branch key={catalog.name} icon={Database} name={catalog.name} startsOpen={catalog.name === "workspace"}>
+                {catalog.schemas.map((schema) => (
+                  <Branch key={schema.name} icon={Folder} name={schema.name}>
+                    {schema.tables.length === 0 && <li className="leaf muted">{t.noTables}</li>}
+                    {schema.tables.map((table) => (
+                      <TableBranch
+                        key={table.name}
+                        table={table}
+                        onSample={() => change({ sample: `${catalog.name}.${schema.name}.${table.name}` })}
+                      />
+                    ))}
+                  </Branch>
+                ))}
+              </Branch>
+            ))}
+          </ul>
+        )}
+      </Loaded>
+      {given("sample") && <Sample table={given("sample")} onClose={() => change({ sample: "" })} />}
+    </section>
+  );
+}

@@ -1,0 +1,138 @@
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { Plus, Table2 } from "lucide-react";
+import { useRef, useState } from "react";
+import { hasStatus, post, refresh } from "../api/client";
+import { getRows, type Row, rowsRoute } from "../api/sql";
+import { Button } from "../ui/Button";
+import { Empty, Failure, Loaded, NoMatch, Notice } from "../ui/feedback";
+import { useAddress } from "../ui/hooks";
+import { PageHeader, SearchBox } from "../ui/layout";
+import { common } from "../ui/words";
+import { RowEditor } from "./RowEditor";
+import { RowView } from "./RowView";
+import "./tables.css";
+import { t } from "./words";
+
+const ROWS_MAX = 500;
+
+interface Change {
+  before?: Row;
+  after?: Row;
+}
+
+function describe(row: Row): string {
+  return row.map((value) => value ?? "NULL").join(" · ");
+}
+
+export default function TablePage({ name }: { name: string }) {
+  const [given, changeAddress] = useAddress();
+  const search = given("search");
+  const grid = useRef<HTMLDivElement>(null);
+  // The row as it read when editing began, which the server holds against the table. A new row has none.
+  const [editing, setEditing] = useState<{ at?: number; before?: Row }>();
+  const table = useQuery({
+    queryKey: ["rows", name, search],
+    queryFn: () => getRows(name, ROWS_MAX, search),
+    placeholderData: keepPreviousData,
+    enabled: !editing,
+  });
+  const stopEditing = () => {
+    setEditing(undefined);
+    grid.current?.focus();
+  };
+  const write = useMutation({
+    mutationFn: (change: Change) => post(rowsRoute(name), change),
+    onSettled: async (_answer, error) => {
+      if (error && !hasStatus(error, 409)) return;
+      stopEditing();
+      await refresh("rows", name);
+    },
+  });
+  const submit = (change: Change) => {
+    if (!write.isPending) write.mutate(change);
+  };
+  const edit = (start: typeof editing) => {
+    write.reset();
+    setEditing(start);
+  };
+  const isLocked = editing !== undefined || table.data?.read_only !== false;
+  const conflict = hasStatus(write.error, 409) ? write.variables : undefined;
+
+  return (
+    <>
+      <PageHeader title={name} trail={[[common.tables, "/tables"]]}>
+        <Button look="primary" icon={Plus} writes disabled={isLocked} onClick={() => edit({})}>
+          {t.addRow}
+        </Button>
+      </PageHeader>
+      {conflict ? (
+        <Notice tone="bad">
+          <p>{t.changed}</p>
+          {conflict.after && <p>{t.yours(describe(conflict.after))}</p>}
+        </Notice>
+      ) : (
+        <Failure error={write.error} />
+      )}
+      {table.data?.read_only && <Notice tone="idle">{t.readOnly}</Notice>}
+      <section className="card">
+        <fieldset className="toolbar" disabled={editing !== undefined}>
+          <SearchBox label={common.searchRows} value={search} onChange={(text) => changeAddress({ search: text })} />
+          {table.data?.truncated && <span className="muted">{t.cut(ROWS_MAX)}</span>}
+        </fieldset>
+        <Loaded query={table}>
+          {({ columns, rows }) => {
+            const editor = editing && (
+              <RowEditor
+                key="editor"
+                columns={columns}
+                before={editing.before}
+                onSave={(after) => submit({ before: editing.before, after })}
+                onCancel={stopEditing}
+              />
+            );
+            return (
+              <div className="wide-table" ref={grid} tabIndex={0} role="group" aria-label={name}>
+                <table className="roomy control-table">
+                  <thead>
+                    <tr>
+                      {columns.map((column) => (
+                        <th key={column.name}>
+                          {column.name}
+                          <small>{column.type.toLowerCase()}</small>
+                        </th>
+                      ))}
+                      <th className="row-actions">
+                        <span className="unseen">{t.actions}</span>
+                      </th>
+                    </tr>
+                  </thead>
+                  <tbody>
+                    {editing?.at === undefined && editor}
+                    {rows.map((row, at) =>
+                      at === editing?.at ? (
+                        editor
+                      ) : (
+                        <RowView
+                          key={at}
+                          columns={columns}
+                          row={row}
+                          isLocked={isLocked}
+                          onEdit={() => edit({ at, before: row })}
+                          onChange={(after) => submit({ before: row, after })}
+                          onDelete={() => {
+                            if (confirm(t.sureDelete(describe(row)))) submit({ before: row });
+                          }}
+                        />
+                      ),
+                    )}
+                  </tbody>
+                </table>
+                {rows.length === 0 && !editing && (search ? <NoMatch /> : <Empty icon={Table2} title={t.noRows} />)}
+              </div>
+            );
+          }}
+        </Loaded>
+      </section>
+    </>
+  );
+}

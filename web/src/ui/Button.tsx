@@ -1,0 +1,33 @@
+import type { LucideIcon } from "lucide-react";
+import type { ComponentProps } from "react";
+import { useSession } from "../shell/session";
+
+interface Props extends ComponentProps<"button"> {
+  look?: "primary" | "plain" | "quiet";
+  icon?: LucideIcon;
+  /** The name of a button that shows only its icon. */
+  label?: string;
+  /** It needs a full token. */
+  writes?: boolean;
+  /** Unlike a disabled button, a busy one keeps the focus. */
+  busy?: boolean;
+}
+
+export function Button({ look = "plain", icon: Icon, label, writes, busy, disabled, children, ...rest }: Props) {
+  const { read_only } = useSession();
+  return (
+    <button
+      type="button"
+      className={`button ${look} ${children ? "" : "icon-only"}`}
+      aria-label={label}
+      title={label}
+      aria-disabled={busy}
+      disabled={disabled || (writes && read_only)}
+      {...rest}
+      onClick={busy ? (event) => event.preventDefault() : rest.onClick}
+    >
+      {Icon && <Icon aria-hidden />}
+      {children}
+    </button>
+  );
+}

@@ -1,0 +1,76 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { CircleAlert, Info, type LucideIcon, SearchX, TriangleAlert, Unplug } from "lucide-react";
+import type { ReactNode } from "react";
+import { hasStatus, isUnreachable } from "../api/client";
+import { Button } from "./Button";
+import { common, defineWords } from "./words";
+
+const t = defineWords({
+  loading: ["Loading", "読み込み中"],
+  failed: ["This could not be loaded", "読み込めませんでした"],
+  missing: ["Not found", "見つかりません"],
+  unreachable: ["The server is not answering.", "サーバーが応答していません。"],
+  again: ["Try again", "再試行"],
+});
+
+function messageOf(error: Error): string {
+  return isUnreachable(error) ? t.unreachable : error.message;
+}
+
+export function Empty(props: { icon: LucideIcon; title: string; help?: string; children?: ReactNode }) {
+  return (
+    <div className="empty">
+      <props.icon aria-hidden />
+      <p className="empty-title">{props.title}</p>
+      {props.help && <p className="muted">{props.help}</p>}
+      {props.children && <div className="row">{props.children}</div>}
+    </div>
+  );
+}
+
+export function NoMatch() {
+  return <Empty icon={SearchX} title={common.noMatch} help={common.noMatchHelp} />;
+}
+
+export function Loading() {
+  return (
+    <div className="loading" role="status" aria-label={t.loading}>
+      <span />
+      <span />
+      <span />
+    </div>
+  );
+}
+
+export function Notice({ tone, children }: { tone: "bad" | "warn" | "idle"; children: ReactNode }) {
+  const Icon = { bad: CircleAlert, warn: TriangleAlert, idle: Info }[tone];
+  return (
+    <div className={`notice ${tone}`} role={tone === "bad" ? "alert" : undefined}>
+      <Icon aria-hidden />
+      <div>{children}</div>
+    </div>
+  );
+}
+
+/** Why an action did not work, if it did not. */
+export function Failure({ error }: { error: Error | null }) {
+  return error && <Notice tone="bad">{messageOf(error)}</Notice>;
+}
+
+/** A query's loading and error states. What was loaded stays in view while the server is away. */
+export function Loaded<Data>(props: { query: UseQueryResult<Data>; children: (data: Data) => ReactNode }) {
+  const { data, error, refetch } = props.query;
+  if (data !== undefined && !hasStatus(error, 404)) return props.children(data);
+  if (!error) return <Loading />;
+  return (
+    <div role="alert">
+      <Empty
+        icon={isUnreachable(error) ? Unplug : CircleAlert}
+        title={hasStatus(error, 404) ? t.missing : t.failed}
+        help={messageOf(error)}
+      >
+        <Button onClick={() => void refetch()}>{t.again}</Button>
+      </Empty>
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { defineConfig, type Plugin } from "vite";
+
+// The server sends these as they are, so it needs no compressor.
+const gzipCopies: Plugin = {
+  name: "gzip-copies",
+  writeBundle({ dir = "" }, bundle) {
+    for (const [name, file] of Object.entries(bundle)) {
+      if (!/\.(js|css)$/.test(name)) continue;
+      writeFileSync(join(dir, `${name}.gz`), gzipSync(file.type === "chunk" ? file.code : file.source));
+    }
+  },
+};
+
+export default defineConfig({
+  plugins: [gzipCopies],
+  build: {
+    outDir: "../build/web",
+    emptyOutDir: true,
+    assetsInlineLimit: 0, // The content security policy admits no data: address.
+    license: { fileName: "licenses.md" },
+    rolldownOptions: { checks: { moduleLevelDirective: false, bundlerTimings: false } },
+  },
+});
