@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from pyspark.errors import PySparkException
-from pyspark.sql import SparkSession, types
+from pyspark.sql import DataFrame, SparkSession, functions, types
 
 CASES = Path(__file__).resolve().parent.parent / "src/warehouse/testing/spark"
 TABLES = CASES / "tables.sql"
@@ -48,13 +48,36 @@ def json_text(value: Any, kind: types.DataType) -> str:
     elif isinstance(value, datetime.datetime):
         value = value.isoformat(timespec="microseconds").removesuffix("000")
         value += "Z" if isinstance(kind, types.TimestampType) else ""
-    elif isinstance(value, datetime.date | datetime.timedelta):
+    elif isinstance(value, datetime.date):
         value = str(value)
     return json.dumps(value, ensure_ascii=False)
 
 
 def json_object(members: list[tuple[str, str]]) -> str:
     return "{" + ",".join(f"{key if key[0] == chr(34) else json.dumps(key)}:{value}" for key, value in members) + "}"
+
+
+def with_text_for_intervals(kind: types.DataType) -> types.DataType:
+    if isinstance(kind, types.ArrayType):
+        return types.ArrayType(with_text_for_intervals(kind.elementType))
+    if isinstance(kind, types.MapType):
+        return types.MapType(with_text_for_intervals(kind.keyType), with_text_for_intervals(kind.valueType))
+    if isinstance(kind, types.StructType):
+        return types.StructType([types.StructField(f.name, with_text_for_intervals(f.dataType)) for f in kind])
+    return types.StringType() if kind.simpleString().startswith("interval") else kind
+
+
+def readable(frame: DataFrame) -> DataFrame:
+    """PySpark cannot collect every interval, and Rowcall's results hold them and variants as text."""
+    if not re.search("interval|variant", frame.schema.simpleString()):
+        return frame
+    kinds = {f"c{index}": with_text_for_intervals(field.dataType) for index, field in enumerate(frame.schema)}
+    return frame.toDF(*kinds).select(
+        [
+            functions.to_json(name) if isinstance(kind, types.VariantType) else functions.col(name).cast(kind)
+            for name, kind in kinds.items()
+        ]
+    )
 
 
 def answer(spark: SparkSession, case: str) -> str:
@@ -65,7 +88,7 @@ def answer(spark: SparkSession, case: str) -> str:
         for statement in earlier:
             session.sql(statement).collect()
         frame = session.sql(last)
-        rows = frame.collect()
+        rows = readable(frame).collect()
     except Exception as error:  # Some of Spark's errors arrive as plain Java exceptions, with no class.
         named = re.search(r"\[([A-Z_]+)[A-Z_.]*\]", str(error))
         condition = error.getCondition() if isinstance(error, PySparkException) else named and named[1]

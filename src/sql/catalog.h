@@ -59,6 +59,7 @@ struct ViewQuery {
   Arguments arguments;
   Path schema;                     // The current one when the view was made.
   std::vector<std::string> names;  // Of the query's columns then, so that a star does not grow.
+  std::string time_zone = "UTC";   // The session's then.
 };
 
 struct Object {
@@ -124,6 +125,7 @@ struct SessionState {
   Path schema{"workspace", "default"};
   std::map<std::string, Variable> variables;
   std::map<std::string, ObjectPtr> views;  // And temporary functions, by their `session_key`.
+  std::string time_zone = "UTC";
 };
 
 }  // namespace rowcall::sql

@@ -76,9 +76,9 @@ TEST_F(Sessions, WhatIsMissingIsRefusedByName) {
                                                {"WITH RECURSIVE r AS (SELECT 1) TABLE r", "RECURSIVE"},
                                                {"SELECT * FROM t VERSION AS OF 1", "time travel"},
                                                {"CREATE TABLE t (a INT) USING CSV", "CSV"},
-                                               {"CREATE TABLE t (a VARIANT)", "VARIANT"},
-                                               {"SELECT from_json('{\"a\": 1.5}', 'a INT')", "1.5 as INT"},
-                                               {"SELECT format_string('%.2f', 1D)", "%."},
+                                               {"CREATE TABLE t (a TIME)", "TIME"},
+                                               {"SELECT from_json('{}', 'a INT', map('locale', 'nl'))", "locale"},
+                                               {"SELECT format_string('%a', 1D)", "%a"},
                                                {"VALUES (DEFAULT)", "DEFAULT"},
                                                {"SELECT count(DISTINCT map(1, id)) FROM range(1)", "MAP"},
                                                {"SELECT map(1, id) FROM range(1) GROUP BY 1", "MAP"}}) {

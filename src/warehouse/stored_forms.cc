@@ -118,7 +118,7 @@ std::string stored_form(const sql::Object& object) {
   }
   if (const sql::ViewQuery& view = object.view; !view.text.empty()) {
     json["view"] = code_json({view.text, view.arguments});
-    json["view"].update({{"schema", view.schema}, {"names", view.names}});
+    json["view"].update({{"schema", view.schema}, {"names", view.names}, {"time_zone", view.time_zone}});
   }
   if (object.kind == sql::ObjectKind::function)
     json.update({{"parameters", columns_json(object.parameters)}, {"returns", to_string(object.returns)}});
@@ -145,7 +145,8 @@ sql::ObjectPtr read_object(std::string_view stored) {
   }
   if (const auto view = json.find("view"); view != json.end()) {
     sql::Code code = read_code(*view);
-    object.view = {std::move(code.text), std::move(code.arguments), view->at("schema"), view->at("names")};
+    object.view = {std::move(code.text), std::move(code.arguments), view->at("schema"), view->at("names"),
+                   view->at("time_zone")};
   }
   if (object.kind == sql::ObjectKind::function) {
     object.parameters = read_columns(json.at("parameters"));
@@ -155,7 +156,10 @@ sql::ObjectPtr read_object(std::string_view stored) {
 }
 
 std::string stored_form(const sql::SessionState& session) {
-  Json json{{"schema", session.schema}, {"variables", Json::array()}, {"views", Json::array()}};
+  Json json{{"schema", session.schema},
+            {"time_zone", session.time_zone},
+            {"variables", Json::array()},
+            {"views", Json::array()}};
   for (const auto& [name, variable] : session.variables) {
     json["variables"].push_back({{"name", name},
                                  {"type", to_string(variable.type)},
@@ -168,7 +172,7 @@ std::string stored_form(const sql::SessionState& session) {
 
 sql::SessionState read_session(std::string_view stored) {
   const Json json = parse_json(stored);
-  sql::SessionState session{json.at("schema")};
+  sql::SessionState session{.schema = json.at("schema"), .time_zone = json.at("time_zone")};
   for (const Json& variable : json.at("variables")) {
     session.variables[variable.at("name")] = {read_type(variable.at("type")), read_value(variable.at("value")),
                                               read_value(variable.at("default"))};

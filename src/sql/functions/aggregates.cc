@@ -3,25 +3,14 @@
 
 #include <fmt/format.h>
 
-#include "sql/functions/registry.h"
+#include "sql/functions/aggregation.h"
+#include "sql/functions/groups.h"
 #include "sql/terms/lowering.h"
 #include "sql/values/decimal.h"
+#include "sql/values/interval.h"
 
 namespace rowcall::sql {
 namespace {
-
-// One of DuckDB's aggregates, with the call's DISTINCT, FILTER and OVER, on the rows where `present` is not NULL.
-TermPtr aggregate(const Call& call, Type type, std::string_view name, const Terms& operands,
-                  const TermPtr& present = nullptr) {
-  Sql sql;
-  (sql << name << (call.distinct ? "(DISTINCT " : "(")).list(operands) << ")";
-  Terms filters;
-  if (call.filter) filters.push_back(call.filter);
-  if (present) filters.push_back(call.other("isnotnull", {present}));
-  if (!filters.empty()) (sql << " FILTER (WHERE ").list(filters, " AND ") << ")";
-  if (call.over) sql << " OVER (" << call.over << ")";
-  return finish(sql.draft(call.over ? Term::Form::window : Term::Form::aggregate, std::move(type), call.offset));
-}
 
 TermPtr window(const Call& call, Type type, std::string_view name, const Terms& operands) {
   Sql sql;
@@ -47,30 +36,40 @@ TermPtr count(Call& call) {
 }
 
 Value divide_total(const Inputs& in) {
-  const auto result = divide({in[0].integer, in.types[0].scale()}, {in[1].integer, 0}, in.result);
-  if (!result) throw Error("ARITHMETIC_OVERFLOW", fmt::format("The result does not fit in {}.", to_string(in.result)));
+  const auto result = divide({in[0].integer, in.types[0].scale()}, {in[1].integer, 0},
+                             in.result.is_interval() ? Type::decimal(max_precision, 0) : in.result);
+  if (!result || (in.result.is_interval() && !fits_interval(*result, in.result)))
+    throw Error("ARITHMETIC_OVERFLOW", fmt::format("The result does not fit in {}.", to_string(in.result)));
   return Value::of_integer(*result);
 }
 
-TermPtr decimal_total(const Call& call) {
-  return aggregate(call, Type::decimal(max_precision, call.type(0).scale()), "sum", call.arguments);
+// The exact sum of decimals or intervals over a divisor.
+TermPtr exact_share(const Call& call, Type result, const TermPtr& divisor) {
+  const TermPtr total =
+      narrowed(aggregate(call, Type::decimal(max_precision, call.type(0).scale()), "sum", call.arguments));
+  return kernel_call(call.offset, std::move(result),
+                     call.name.starts_with("try_") ? or_null<divide_total> : divide_total, {total, divisor});
 }
 
 TermPtr sum(Call& call) {
   const Type& type = call.type(0);
-  if (type.is_integral()) return narrowed(aggregate(call, Kind::int64, "sum", call.arguments));
   if (type.is_floating()) return aggregate(call, Kind::float64, "sum", {cast(call[0], Kind::float64)});
-  return kernel_call(call.offset, Type::decimal(std::min(type.precision() + 10, max_precision), type.scale()),
-                     divide_total, {decimal_total(call), int_literal(1)});
+  if (!type.is_integral()) {
+    const Type wider = Type::decimal(std::min(type.precision() + 10, max_precision), type.scale());
+    return exact_share(call, type.is_interval() ? type : wider, int_literal(1));
+  }
+  const TermPtr total = aggregate(call, Kind::int64, "sum", call.arguments);
+  return call.name == "sum" ? narrowed(total) : native(call.offset, Kind::int64, "TRY_CAST(? AS BIGINT)", {total});
 }
 
 TermPtr average(Call& call) {
   const Type& type = call.type(0);
-  if (!type.is(Kind::decimal)) return aggregate(call, Kind::float64, "avg", {cast(call[0], Kind::float64)});
-  const Type result =
-      Type::decimal(std::min(type.precision() + 4, max_precision), std::min(type.scale() + 4, max_precision));
-  return kernel_call(call.offset, result, divide_total,
-                     {decimal_total(call), aggregate(call, Kind::int64, "count", call.arguments)});
+  if (type.is_integral() || type.is_floating())
+    return aggregate(call, Kind::float64, "avg", {cast(call[0], Kind::float64)});
+  const Type result = type.is_interval() ? widest_interval(type)
+                                         : Type::decimal(std::min(type.precision() + 4, max_precision),
+                                                         std::min(type.scale() + 4, max_precision));
+  return exact_share(call, result, aggregate(call, Kind::int64, "count", call.arguments));
 }
 
 // The first argument in the row where the last is least or greatest.
@@ -102,26 +101,13 @@ TermPtr collect(Call& call) {
 TermPtr join_strings(Call& call) {
   const TermPtr separator = string_literal(call.size() > 1 ? call.constant(1).text : "");
   if (call.type(0).is(Kind::binary)) throw unsupported(call.offset, call.name + " of BINARY");
-  return aggregate(call, Kind::string, "string_agg", {call[0], separator});
-}
-
-TermPtr percentile(Call& call) {
-  const TermPtr share = call.size() > 1 ? call[1] : literal(Kind::float64, Value::of_real(0.5));
-  if (call.size() > 1 && (call.constant(1).is_null || !(share->value.real >= 0 && share->value.real <= 1))) {
-    throw type_mismatch(call.offset, "VALUE_OUT_OF_RANGE", "A percentile must be between 0 and 1.");
+  for (const Ordering& ordering : call.within_group) {
+    if (call.distinct && !same(ordering.key, call[0])) {
+      throw Fault(call.offset, "INVALID_WITHIN_GROUP_EXPRESSION.MISMATCH_WITH_DISTINCT_INPUT",
+                  fmt::format("With DISTINCT, {} can be ordered only by the strings that it joins.", call.name));
+    }
   }
-  return aggregate(call, Kind::float64, "quantile_cont", {cast(call[0], Kind::float64), share});
-}
-
-// DuckDB raises an error where a value that is not finite makes Spark's result NaN.
-TermPtr spread(Call& call) {
-  const TermPtr finite = native(call.offset, Kind::float64, "CASE WHEN isfinite(?) THEN ? END", {call[0], call[0]});
-  if (call[0]->is_volatile) return aggregate(call, Kind::float64, call.function->native, call.arguments);
-  const TermPtr given = aggregate(call, Kind::int64, "count", call.arguments);
-  return native(
-      call.offset, Kind::float64, "CASE WHEN ? > greatest(?, ?) THEN CAST('NaN' AS DOUBLE) ELSE ? END",
-      {given, aggregate(call, Kind::int64, "count", {finite}), int_literal(call.name.ends_with("_pop") ? 0 : 1),
-       aggregate(call, Kind::float64, call.function->native, {finite})});
+  return aggregate(call, Kind::string, "string_agg", {call[0], separator});
 }
 
 // DuckDB's aggregate, named in `native`, is Spark's.
@@ -150,6 +136,34 @@ TermPtr neighbour(Call& call) {
 
 }  // namespace
 
+TermPtr aggregate(const Call& call, Type type, std::string_view name, const Terms& operands, const TermPtr& present) {
+  Sql sql;
+  (sql << name << (call.distinct ? "(DISTINCT " : "(")).list(operands);
+  for (const Ordering& ordering : call.within_group) {
+    sql << (&ordering == call.within_group.data() ? " ORDER BY " : ", ") << sort_key(ordering.key)
+        << (ordering.descending ? " DESC" : " ASC") << (ordering.nulls_first ? " NULLS FIRST" : " NULLS LAST");
+  }
+  sql << ")";
+  Terms filters;
+  if (call.filter) filters.push_back(call.filter);
+  if (present) filters.push_back(call.other("isnotnull", {present}));
+  if (!filters.empty()) (sql << " FILTER (WHERE ").list(filters, " AND ") << ")";
+  if (call.over) sql << " OVER (" << call.over << ")";
+  return finish(sql.draft(call.over ? Term::Form::window : Term::Form::aggregate, std::move(type), call.offset));
+}
+
+TermPtr other_aggregate(Call call, std::string_view name, Terms operands) {
+  call.name = name;
+  call.arguments = std::move(operands);
+  return bind_call(std::move(call));
+}
+
+TermPtr over_all_values(const Call& call, Type result, Kernel kernel, const TermPtr& value, Terms constants) {
+  if (call.over) throw unsupported(call.offset, call.name + " with OVER");
+  constants.insert(constants.begin(), aggregate(call, Type::array(value->type), "list", {value}, value));
+  return kernel_call(call.offset, std::move(result), kernel, std::move(constants), Nulls::seen);
+}
+
 Functions aggregate_functions() {
   Functions aggregates{
       {.names = "count", .signature = "any any*", .bind = count},
@@ -160,8 +174,8 @@ Functions aggregate_functions() {
              return aggregate(call, Kind::int64, "count",
                               {native(call.offset, Kind::boolean, "nullif(?, false)", call.arguments)});
            }},
-      {.names = "sum", .signature = "number", .bind = sum},
-      {.names = "avg mean", .signature = "number", .bind = average},
+      {.names = "sum try_sum", .signature = "quantity", .bind = sum},
+      {.names = "avg mean try_avg", .signature = "quantity", .bind = average},
       {.names = "min max", .signature = "any", .bind = extreme},
       {.names = "min_by max_by", .signature = "any any", .bind = extreme},
       {.names = "first first_value any_value last last_value",
@@ -169,15 +183,16 @@ Functions aggregate_functions() {
        .bind = first_or_last,
        .may_ignore_nulls = true},
       {.names = "collect_list array_agg collect_set", .signature = "any", .bind = collect},
-      {.names = "string_agg listagg", .signature = "text string?", .bind = join_strings, .shown_defaults = "NULL"},
-      {.names = "median", .signature = "number", .bind = percentile},
-      {.names = "percentile", .signature = "number double", .bind = percentile},
+      {.names = "string_agg listagg",
+       .signature = "text string?",
+       .bind = join_strings,
+       .shown_defaults = "NULL",
+       .may_have_order = true},
       {.names = "bool_and every", .signature = "boolean", .native = "bool_and", .bind = plain},
       {.names = "bool_or any some", .signature = "boolean", .native = "bool_or", .bind = plain},
-      {.names = "stddev std stddev_samp", .signature = "double", .native = "stddev_samp", .bind = spread},
-      {.names = "stddev_pop", .signature = "double", .native = "stddev_pop", .bind = spread},
-      {.names = "variance var_samp", .signature = "double", .native = "var_samp", .bind = spread},
-      {.names = "var_pop", .signature = "double", .native = "var_pop", .bind = spread},
+      {.names = "bit_and bit_or bit_xor",
+       .signature = "whole",
+       .bind = [](Call& call) { return aggregate(call, call.type(0), call.name, call.arguments); }},
   };
   for (Function& function : aggregates) function.role = Role::aggregate;
   aggregates.insert(

@@ -1,12 +1,15 @@
 // The arithmetic and bitwise operators.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <fmt/format.h>
 
-#include "sql/functions/registry.h"
+#include "sql/functions/groups.h"
+#include "sql/functions/times.h"
 #include "sql/terms/lowering.h"
 #include "sql/values/decimal.h"
+#include "sql/values/interval.h"
 
 namespace rowcall::sql {
 namespace {
@@ -138,21 +141,12 @@ TermPtr decimal_operation(Call& call, Operation operation, Kernel kernel, std::s
   return native(call.offset, type, fmt::format("CAST({} AS {})", pattern, storage_type(type)), call.arguments, kernel);
 }
 
-TermPtr date_operation(Call& call, Operation operation) {
-  const bool is_reversed = operation == Operation::add && !call.type(0).is(Kind::date);
-  const TermPtr& date = call[is_reversed ? 1 : 0];
-  const TermPtr& days = call[is_reversed ? 0 : 1];
-  if (!date->type.is(Kind::date) || !days->type.is_integral()) {
-    throw unsupported(call.offset, fmt::format("{} {} {}", to_string(call.type(0)), call.name, to_string(call.type(1))),
-                      "Use datediff, timestampdiff, date_add or an INTERVAL.");
-  }
-  return call.other(operation == Operation::add ? "date_add" : "date_sub", {date, days});
-}
+bool is_time(const Type& type) { return type.kind() >= Kind::date && type.kind() <= Kind::calendar_interval; }
 
 template <Operation Op, bool Tries = false>
 TermPtr arithmetic(Call& call) {
-  if (Op <= Operation::subtract && !Tries && (call.type(0).is_datetime() || call.type(1).is_datetime()))
-    return date_operation(call, Op);
+  constexpr std::array symbols{"+", "-", "*", "/", "div", "%", "pmod"};
+  if (is_time(call.type(0)) || is_time(call.type(1))) return time_operation(call, symbols[static_cast<int>(Op)], Tries);
   auto type = common_type(call.type(0), call.type(1));
   if (type && type->is(Kind::null)) type = Op == Operation::whole_divide ? Kind::int64 : Kind::float64;
   if (!type || !type->is_numeric() || (Op == Operation::whole_divide && type->is_floating())) {
@@ -181,6 +175,8 @@ TermPtr arithmetic(Call& call) {
 Value negate(const Inputs& in) {
   if (in.result.is_floating()) return Value::of_real(-in[0].real);
   if (in.result.is_integral() && !in_range(-in[0].integer, in.result.kind())) throw overflow(in.result);
+  if (in.result.is_interval() && !fits_interval(-in[0].integer, in.result))
+    throw overflow(in.result, "INTERVAL_ARITHMETIC_OVERFLOW");
   return Value::of_integer(-in[0].integer);
 }
 
@@ -206,9 +202,16 @@ Functions arithmetic_functions() {
       {.names = "try_multiply", .signature = "any any", .bind = arithmetic<Operation::multiply, true>},
       {.names = "try_divide", .signature = "any any", .bind = arithmetic<Operation::divide, true>},
       {.names = "try_mod", .signature = "any any", .bind = arithmetic<Operation::remainder, true>},
-      {"#negative negative", "number -> first", negate},
-      {.names = "#positive positive", .signature = "number", .bind = [](Call& call) { return call[0]; }},
-      {"abs", "number -> first",
+      {.names = "#negative negative",
+       .signature = "any",
+       .bind =
+           [](Call& call) {
+             if (!call.type(0).is(Kind::calendar_interval)) return call.other("#negate", call.arguments);
+             return call.other("-", {literal(call.type(0), Value::of_integer(0)), call[0]});
+           }},
+      {"#negate", "quantity -> first", negate},
+      {.names = "#positive positive", .signature = "quantity", .bind = [](Call& call) { return call[0]; }},
+      {"abs", "quantity -> first",
        [](const Inputs& in) { return in[0].integer < 0 || std::signbit(in[0].real) ? negate(in) : in[0]; }},
       {.names = "&", .signature = "whole whole", .bind = bitwise<std::bit_and<>>},
       {.names = "|", .signature = "whole whole", .bind = bitwise<std::bit_or<>>},

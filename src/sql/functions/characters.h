@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include <fmt/format.h>
@@ -15,6 +16,19 @@ namespace rowcall::sql {
 inline bool begins_character(char byte) { return (byte & 0xC0) != 0x80; }
 
 inline std::int64_t character_count(std::string_view text) { return std::ranges::count_if(text, begins_character); }
+
+// Java counts a character of four bytes twice.
+inline std::int64_t java_length(std::string_view text) {
+  return character_count(text) + std::ranges::count_if(text, [](unsigned char c) { return c >= 0xF0; });
+}
+
+// Zero for empty text.
+int first_code(std::string_view bytes);
+
+std::string in_upper_case(std::string_view input);
+std::string in_lower_case(std::string_view input);
+// Of each word between spaces.
+std::string in_title_case(std::string_view input);
 
 // The size in bytes of the first `count` characters.
 inline std::size_t prefix_size(std::string_view text, std::int64_t count) {

@@ -1,4 +1,4 @@
-// Arrays, maps and structs.
+// Functions of arrays.
 #include <algorithm>
 #include <functional>
 #include <set>
@@ -7,8 +7,8 @@
 
 #include "base/text.h"
 #include "sql/functions/characters.h"
-#include "sql/functions/registry.h"
-#include "sql/values/cast.h"
+#include "sql/functions/groups.h"
+#include "sql/functions/times.h"
 
 namespace rowcall::sql {
 namespace {
@@ -22,155 +22,6 @@ auto equal_to(const Value& wanted) {
   return [&wanted](const Value& each) { return compare(each, wanted) == 0; };
 }
 
-Value gather(const Inputs& in) { return Value::of_items({in.values.begin(), in.values.end()}); }
-
-TermPtr structure(Call& call) {
-  if (call.size() == 0) throw unsupported(call.offset, "a struct with no fields");
-  std::vector<Field> fields;
-  for (std::size_t i = 0; i < call.size(); ++i) {
-    const bool has_label = i < call.labels.size() && !call.labels[i].empty();
-    fields.push_back({has_label ? call.labels[i] : fmt::format("col{}", i + 1), call.type(i)});
-  }
-  return call.run(Type::nested(Kind::structure, std::move(fields)), gather, Nulls::seen);
-}
-
-// Moves the second of each pair to the result, and leaves the first.
-Terms take_values(Call& call) {
-  if (call.size() % 2 != 0) {
-    throw Fault(call.offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
-                fmt::format("The arguments of {} come in pairs.", call.name));
-  }
-  Terms keys;
-  Terms values;
-  for (std::size_t i = 0; i < call.size(); ++i) (i % 2 == 0 ? keys : values).push_back(call[i]);
-  call.arguments = std::move(keys);
-  return values;
-}
-
-TermPtr named_structure(Call& call) {
-  Terms values = take_values(call);
-  call.labels.clear();
-  for (const TermPtr& name : call.arguments) {
-    if (!name->type.is(Kind::string) || name->value.text.empty()) {
-      throw type_mismatch(call.offset, "CREATE_NAMED_STRUCT_WITHOUT_FOLDABLE_STRING",
-                          "The name of a field must be a constant string.");
-    }
-    call.labels.push_back(name->value.text);
-  }
-  call.arguments = std::move(values);
-  return structure(call);
-}
-
-Value zip_map(std::span<const Value> keys, std::span<const Value> values, const Type& type) {
-  if (keys.size() != values.size()) throw Error("MAP_KEY_VALUE_DIFF_SIZES", "A map needs as many values as keys.");
-  std::vector<Value> entries;
-  entries.reserve(keys.size());
-  for (std::size_t i = 0; i < keys.size(); ++i) entries.push_back(Value::of_items({keys[i], values[i]}));
-  return make_map(std::move(entries), type.child(0));
-}
-
-Type map_type(const Call& call, const Type& key, const Type& value) {
-  if (key.contains(Kind::map))
-    throw type_mismatch(call.offset, "INVALID_MAP_KEY_TYPE", "A map's key cannot hold a map.");
-  return Type::map(key, value);
-}
-
-TermPtr map(Call& call) {
-  Terms values = take_values(call);
-  const Type type = map_type(call, unify(call.arguments, call.offset, "map"), unify(values, call.offset, "map"));
-  call.arguments.insert(call.arguments.end(), values.begin(), values.end());
-  return call.run(
-      type,
-      [](const Inputs& in) {
-        return zip_map(in.values.first(in.size() / 2), in.values.last(in.size() / 2), in.result);
-      },
-      Nulls::seen);
-}
-
-Value map_value(const Inputs& in) {
-  const auto found =
-      std::ranges::find_if(in[0].items, [&](const Value& entry) { return compare(entry.items[0], in[1]) == 0; });
-  return found == in[0].items.end() ? Value{} : found->items[1];
-}
-
-template <std::size_t Side>
-TermPtr map_side(Call& call) {
-  return call.run(Type::array(call.type(0).child(Side)), [](const Inputs& in) {
-    Value result = Value::of_items({});
-    for (const Value& entry : in[0].items) result.items.push_back(entry.items[Side]);
-    return result;
-  });
-}
-
-template <bool FromOne, bool Tries>
-Value array_element(const Inputs& in) {
-  const std::int64_t size = std::ssize(in[0].items);
-  const std::int64_t given = in[1].int64();
-  if (FromOne && given == 0)
-    throw Error("INVALID_INDEX_OF_ZERO", "Elements are counted from 1, or from -1 at the end.");
-  const std::int64_t index = !FromOne ? given : given > 0 ? given - 1 : size + given;
-  if (index >= 0 && index < size) return in[0].items[index];
-  if (Tries) return {};
-  throw Error(FromOne ? "INVALID_ARRAY_INDEX_IN_ELEMENT_AT" : "INVALID_ARRAY_INDEX",
-              fmt::format("The index {} is outside an array of {}.", given, counted(size, "element")), {},
-              FromOne ? "Use try_element_at to get NULL instead." : "Use get to get NULL instead.");
-}
-
-TermPtr field_at(const Call& call, const TermPtr& value, const Type& fields) {
-  std::optional<std::size_t> index;
-  const std::string& name = call.constant(1).text;
-  for (std::size_t i = 0; i < fields.fields().size(); ++i) {
-    if (!equals_ignoring_case(fields.fields()[i].name, name)) continue;
-    if (index)
-      throw Fault(call.offset, "AMBIGUOUS_REFERENCE_TO_FIELDS",
-                  fmt::format("The struct has two fields named {}.", name));
-    index = i;
-  }
-  if (!index)
-    throw Fault(call.offset, "FIELD_NOT_FOUND", fmt::format("There is no field `{}` in {}.", name, to_string(fields)));
-  const Type& type = fields.child(*index);
-  const TermPtr position = int_literal(static_cast<std::int64_t>(*index));
-  if (value->type.is(Kind::array)) {
-    return kernel_call(call.offset, Type::array(type),
-                       [](const Inputs& in) {
-                         Value result = in[0];
-                         for (Value& item : result.items)
-                           item = item.is_null ? Value{} : Value(item.items[in[1].int64()]);
-                         return result;
-                       },
-                       {value, position});
-  }
-  if (value->is_literal())
-    return literal(type, value->value.is_null ? Value{} : value->value.items[*index], call.offset);
-  return native(call.offset, type, fmt::format("struct_extract(?, 'f{}')", *index), {value});
-}
-
-template <bool FromOne, bool Tries>
-TermPtr element(Call& call) {
-  const Type& whole = call.type(0);
-  if (!whole.is(Kind::array) && !whole.is(Kind::map)) throw call.wrong_type(0, "ARRAY or MAP");
-  const Type key = whole.is(Kind::map) ? whole.child(0) : Kind::int32;
-  const bool narrows =
-      call.type(1).is_numeric() && key.is_numeric() && !call.type(1).is_integral() && call.type(1) != key;
-  if (narrows || !casts_implicitly(call.type(1), key)) throw call.wrong_type(1, to_string(key));
-  call.arguments[1] = cast(call[1], key);
-  return call.run(whole.fields().back().type, whole.is(Kind::map) ? map_value : array_element<FromOne, Tries>);
-}
-
-// a.b and a[b].
-TermPtr subscript(Call& call) {
-  const Type& whole = call.type(0);
-  if (!whole.is_nested()) {
-    throw Fault(call.offset, "INVALID_EXTRACT_BASE_FIELD_TYPE",
-                fmt::format("A {} has no fields or elements.", to_string(whole)));
-  }
-  const Type& fields = whole.is(Kind::array) ? whole.child(0) : whole;
-  if (fields.is(Kind::structure) && call.type(1).is(Kind::string)) return field_at(call, call[0], fields);
-  if (whole.is(Kind::structure))
-    throw Fault(call.offset, "INVALID_EXTRACT_FIELD_TYPE", "The name of a field must be a string.");
-  return element<false, false>(call);
-}
-
 // Brings an array and a value to one element type, and runs the kernel.
 TermPtr with_element(Call& call, const std::optional<Type>& result, Nulls nulls = Nulls::propagate) {
   const auto type = common_type(call.type(0).child(0), call.type(1), Strings::keep);
@@ -179,7 +30,8 @@ TermPtr with_element(Call& call, const std::optional<Type>& result, Nulls nulls 
         call.offset, type ? "NULL_TYPE" : "ARRAY_FUNCTION_DIFF_TYPES",
         fmt::format("{} does not work on {} and {}.", call.name, to_string(call.type(0)), to_string(call.type(1))));
   }
-  call.arguments = {cast(call[0], Type::array(*type)), cast(call[1], *type)};
+  call.arguments[0] = cast(call[0], Type::array(*type));
+  call.arguments[1] = cast(call[1], *type);
   return call.run(result.value_or(call.type(0)), call.function->kernel, nulls);
 }
 
@@ -217,7 +69,7 @@ Value array_intersect(const Inputs& in) {
   return without(in[0], [&](const Value& item) { return wanted.erase(item) == 0; });
 }
 
-// Runs the kernel on arrays whose elements have an order, and gives another such array.
+// Runs the kernel on arrays whose elements have an order, and gives another such array or a truth.
 TermPtr on_ordered(Call& call) {
   sort_key(call[0]);
   if (call.size() > 1 && call.type(1).is(Kind::boolean) && !call[1]->is_literal())
@@ -229,7 +81,7 @@ TermPtr on_ordered(Call& call) {
     }
     unify(call.arguments, call.offset, call.name);
   }
-  return call.run(call.type(0), call.function->kernel);
+  return call.run(call.name == "arrays_overlap" ? Kind::boolean : call.type(0), call.function->kernel);
 }
 
 Value sort_array(const Inputs& in) {
@@ -299,15 +151,58 @@ Value number_sequence(const Inputs& in) {
 }
 
 TermPtr sequence(Call& call) {
-  if (call.type(0).is_datetime() && call.size() == 2) {
-    const TermPtr step = call.other("if", {call.other("<=", call.arguments), int_literal(1), int_literal(-1)});
-    return call.other("#date_sequence", {string_literal("DAY"), step, call[0], call[1]});
-  }
+  if (call.type(0).is_datetime() || call.type(1).is_datetime()) return time_sequence(call);
+  unify(call.arguments, call.offset, call.name);
   if (!call.type(0).is_integral()) {
     throw type_mismatch(call.offset, "SEQUENCE_WRONG_INPUT_TYPES",
                         "sequence needs whole numbers, dates or timestamps.");
   }
   return call.run(Type::array(call.type(0)), number_sequence);
+}
+
+void check_made_elements(std::int64_t count) {
+  if (count > static_cast<std::int64_t>(made_array_elements_limit))
+    throw too_complex(0, "elements in an array", made_array_elements_limit);
+}
+
+// The position comes last. One beyond either end is reached through NULLs.
+Value insert(const Inputs& in) {
+  if (in[0].is_null || in[2].is_null) return {};
+  const std::int64_t position = in[2].int64();
+  if (position == 0) throw Error("INVALID_INDEX_OF_ZERO", "Elements are counted from 1, or from -1 at the end.");
+  check_made_elements(std::abs(position));
+  Value array = in[0];
+  std::vector<Value>& items = array.items;
+  const std::int64_t passed = std::abs(position) - 1;
+  items.insert(position > 0 ? items.end() : items.begin(), std::max<std::int64_t>(passed - std::ssize(items), 0),
+               Value{});
+  items.insert(position > 0 ? items.begin() + passed : items.end() - passed, in[1]);
+  return array;
+}
+
+TermPtr bind_insert(Call& call) {
+  if (call.size() == 2) call.arguments.insert(call.arguments.begin() + 1, int_literal(1));
+  std::swap(call.arguments[1], call.arguments[2]);
+  return with_element(call, std::nullopt, Nulls::seen);
+}
+
+TermPtr array_repeat(Call& call) {
+  const Kernel kernel = [](const Inputs& in) {
+    check_made_elements(in[1].int64() * (std::ssize(in[0].items) + 1));
+    const auto times = static_cast<std::size_t>(std::max<std::int64_t>(in[1].int64(), 0));
+    check_made_size(times * in[0].text.size());
+    return in[1].is_null ? Value{} : Value::of_items(std::vector(times, in[0]));
+  };
+  return call.run(Type::array(call.type(0)), kernel, Nulls::seen);
+}
+
+Value overlap(const Inputs& in) {
+  if (in[0].items.empty() || in[1].items.empty()) return Value::of_boolean(false);
+  const ValueSet left(in[0].items.begin(), in[0].items.end());
+  if (std::ranges::any_of(in[1].items, [&](const Value& item) { return !item.is_null && left.contains(item); }))
+    return Value::of_boolean(true);
+  return left.begin()->is_null || std::ranges::any_of(in[1].items, &Value::is_null) ? Value{}
+                                                                                    : Value::of_boolean(false);
 }
 
 TermPtr size(Call& call) {
@@ -333,31 +228,6 @@ TermPtr explode(Call& call) {
 
 Functions collection_functions() {
   return {
-      {.names = "array",
-       .signature = "same*",
-       .bind =
-           [](Call& call) {
-             return call.run(Type::array(call.size() > 0 ? call.type(0) : Type()), gather, Nulls::seen);
-           }},
-      {.names = "struct #row", .signature = "any*", .bind = structure},
-      {.names = "named_struct", .signature = "any*", .bind = named_structure},
-      {.names = "map", .signature = "any*", .bind = map},
-      {.names = "map_from_arrays",
-       .signature = "array array",
-       .bind =
-           [](Call& call) {
-             return call.run(map_type(call, call.type(0).child(0), call.type(1).child(0)),
-                             [](const Inputs& in) { return zip_map(in[0].items, in[1].items, in.result); });
-           }},
-      {.names = "map_keys", .signature = "map", .bind = map_side<0>},
-      {.names = "map_values", .signature = "map", .bind = map_side<1>},
-      {.names = "map_contains_key",
-       .signature = "map any",
-       .bind = [](Call& call) { return call.other("array_contains", {call.other("map_keys", {call[0]}), call[1]}); }},
-      {.names = "#subscript", .signature = "any any", .bind = subscript},
-      {.names = "element_at", .signature = "any any", .bind = element<true, false>},
-      {.names = "try_element_at", .signature = "any any", .bind = element<true, true>},
-      {.names = "get", .signature = "array int", .bind = element<false, true>},
       {.names = "size cardinality", .signature = "any", .bind = size},
       {.names = "array_size", .signature = "array", .bind = size},
       {.names = "array_contains",
@@ -381,6 +251,10 @@ Functions collection_functions() {
              return longer;
            },
        .bind = [](Call& call) { return with_element(call, std::nullopt, Nulls::seen); }},
+      {.names = "array_insert", .signature = "array int any", .kernel = insert, .bind = bind_insert},
+      {.names = "array_prepend", .signature = "array any", .kernel = insert, .bind = bind_insert},
+      {.names = "array_repeat", .signature = "any int", .bind = array_repeat},
+      {.names = "arrays_overlap", .signature = "array array", .kernel = overlap, .bind = on_ordered},
       {"array_compact", "array -> first",
        [](const Inputs& in) { return without(in[0], std::mem_fn(&Value::is_null)); }},
       {.names = "array_distinct",
@@ -403,7 +277,7 @@ Functions collection_functions() {
       {"slice", "array int int -> first", slice},
       {.names = "flatten", .signature = "array", .bind = flatten},
       {.names = "array_join", .signature = "array =string =string?", .bind = array_join},
-      {.names = "sequence", .signature = "same same same?", .bind = sequence},
+      {.names = "sequence", .signature = "any any any?", .bind = sequence},
       {.names = "explode explode_outer", .signature = "any", .bind = explode, .role = Role::generator},
   };
 }

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "sql/functions/registry.h"
+#include "sql/functions/groups.h"
 #include "sql/syntax/parse.h"
 
 namespace rowcall::sql {

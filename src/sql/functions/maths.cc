@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "sql/functions/registry.h"
+#include "sql/functions/groups.h"
 #include "sql/values/decimal.h"
 
 namespace rowcall::sql {
@@ -40,11 +40,7 @@ Value round_number(const Inputs& in) {
   Digits number =
       type.is_floating() ? Digits::of(in[0].real) : *Digits::parse(decimal_text(in[0].integer, type.scale()));
   const std::int64_t scale = in.size() > 1 ? in[1].int64() : 0;
-  const std::int64_t kept = number.whole_digits() + scale;
-  if (ToEven && kept >= 0 && number.digits.find_last_not_of('0') == static_cast<std::size_t>(kept) &&
-      number.digits[kept] == '5' && (kept == 0 || number.digits[kept - 1] % 2 == 0)) {
-    number.digits[kept] = '4';
-  }
+  if (ToEven) number.round_to_even(scale);
   number.round(scale);
   if (type.is_floating()) return Value::of_real(number.to_real(type.kind()) + 0.0);
   const auto result = number.to_decimal(type.is_integral() ? Type::decimal(max_precision, 0) : in.result);
@@ -53,16 +49,35 @@ Value round_number(const Inputs& in) {
               fmt::format("The rounded value does not fit in {}.", to_string(in.result)));
 }
 
+Type rounded_type(const Call& call) {
+  const Type& type = call.type(0);
+  const std::int64_t scale = call.size() > 1 ? call.constant(1).int64() : 0;
+  if (!type.is(Kind::decimal)) return type;
+  const int kept = static_cast<int>(std::clamp<std::int64_t>(scale, 0, type.scale()));
+  const std::int64_t precision = std::max<std::int64_t>(type.precision() - type.scale() + 1 + kept, 1 - scale);
+  return Type::decimal(static_cast<int>(std::min<std::int64_t>(precision, max_precision)), kept);
+}
+
 template <bool ToEven>
 TermPtr rounding(Call& call) {
-  Type type = call.type(0);
-  const std::int64_t scale = call.size() > 1 ? call.constant(1).int64() : 0;
-  if (type.is(Kind::decimal)) {
-    const int kept = static_cast<int>(std::clamp<std::int64_t>(scale, 0, type.scale()));
-    const std::int64_t precision = std::max<std::int64_t>(type.precision() - type.scale() + 1 + kept, 1 - scale);
-    type = Type::decimal(static_cast<int>(std::min<std::int64_t>(precision, max_precision)), kept);
+  return call.run(rounded_type(call), round_number<ToEven>);
+}
+
+template <bool Up>
+Value round_towards(const Inputs& in) {
+  Digits number = *Digits::parse(decimal_text(in[0].integer, in.types[0].scale()));
+  const std::int64_t scale = in[1].int64();
+  const std::int64_t kept = number.whole_digits() + scale;
+  // Whatever is cut off becomes one digit that rounds the way that is wanted.
+  if (number.exponent < -scale) {
+    const auto cut = static_cast<std::size_t>(std::max<std::int64_t>(kept, 0));
+    const bool grows = Up != number.negative && number.digits.find_first_not_of('0', cut) != std::string::npos;
+    number.digits = number.digits.substr(0, cut) + (grows ? "9" : "1");
+    number.exponent = -scale - 1;
   }
-  return call.run(type, round_number<ToEven>);
+  number.round(scale);
+  if (const auto result = number.to_decimal(in.result)) return Value::of_integer(*result);
+  throw Error("NUMERIC_VALUE_OUT_OF_RANGE", fmt::format("The rounded value does not fit in {}.", to_string(in.result)));
 }
 
 template <bool Up>
@@ -80,19 +95,69 @@ Value round_to_whole(const Inputs& in) {
 
 template <bool Up>
 TermPtr whole_rounding(Call& call) {
-  if (call.size() > 1) throw unsupported(call.offset, call.name + " with a scale");
+  if (call.size() > 1) {
+    call.convert(0, implicit_decimal(call.type(0)));
+    return call.run(rounded_type(call), round_towards<Up>);
+  }
   const Type& type = call.type(0);
   if (!type.is(Kind::decimal)) return call.run(Kind::int64, round_to_whole<Up>);
   return type.scale() == 0 ? call[0]
                            : call.run(Type::decimal(type.precision() - type.scale() + 1, 0), round_to_whole<Up>);
 }
 
-TermPtr random_value(Call& call) {
-  if (call.size() > 0) throw unsupported(call.offset, call.name + " with a seed");
-  Term term = Sql(call.function->native)
-                  .draft(Term::Form::scalar, call.name == "uuid" ? Kind::string : Kind::float64, call.offset);
-  term.is_volatile = true;
-  return finish(std::move(term));
+Value factorial(const Inputs& in) {
+  if (in[0].integer < 0 || in[0].integer > 20) return {};
+  Int128 product = 1;
+  for (int factor = 2; factor <= in[0].integer; ++factor) product *= factor;
+  return Value::of_integer(product);
+}
+
+// The bounds may descend. What lies before the first is in bucket 0, and from the second on in one after the last.
+Value width_bucket(const Inputs& in) {
+  const auto real_at = [&](std::size_t index) { return in[index].real + static_cast<double>(in[index].integer); };
+  const double value = real_at(0);
+  const double start = real_at(1);
+  const double end = real_at(2);
+  const std::int64_t buckets = in[3].int64();
+  if (buckets < 1 || buckets == std::numeric_limits<std::int64_t>::max() || std::isnan(value) || start == end ||
+      !std::isfinite(start) || !std::isfinite(end)) {
+    return {};
+  }
+  if (start < end ? value < start : value > start) return Value::of_integer(0);
+  if (start < end ? value >= end : value <= end) return Value::of_integer(buckets + 1);
+  const double bucket = static_cast<double>(buckets) * (value - start) / (end - start);
+  return Value::of_integer(std::isnan(bucket) ? 1 : static_cast<Int128>(std::min(bucket, 0x1p62)) + 1);
+}
+
+TermPtr bind_width_bucket(Call& call) {
+  for (std::size_t i = 0; i < 3; ++i) {
+    if (!call.type(0).is_interval()) call.convert(i, Kind::float64);
+    if (call.type(i).kind() != call.type(0).kind()) throw call.wrong_type(i, to_string(call.type(0)));
+  }
+  return call.run(Kind::int64, width_bucket);
+}
+
+TermPtr unless_nan(Call& call) {
+  const bool are_floats =
+      call.type(0).is(Kind::float32) && (call.type(1).is(Kind::float32) || call.type(1).is(Kind::null));
+  for (std::size_t i = 0; i < 2; ++i) call.convert(i, are_floats ? Kind::float32 : Kind::float64);
+  return call.other("if", {call.other("isnan", {call[0]}), call[1], call[0]});
+}
+
+TermPtr sign(Call& call) {
+  if (!call.type(0).is_interval()) call.convert(0, Kind::float64);
+  return call.run(Kind::float64, [](const Inputs& in) {
+    const double number = in[0].integer != 0 ? static_cast<double>(in[0].integer) : in[0].real;
+    return Value::of_real(number > 0 || number < 0 ? std::copysign(1, number) : number);
+  });
+}
+
+// Spark's formula, which loses digits below zero.
+double inverse_sinh(double x) { return std::isfinite(x * x) ? std::log(x + std::sqrt(x * x + 1)) : std::asinh(x); }
+
+template <double (*Compute)(double)>
+Value reciprocal(const Inputs& in) {
+  return Value::of_real(1 / Compute(in[0].real));
 }
 
 }  // namespace
@@ -104,10 +169,7 @@ Functions maths_functions() {
       {.names = "bround", .signature = "number int?", .bind = rounding<true>, .shown_defaults = "0"},
       {.names = "floor", .signature = "number int?", .bind = whole_rounding<false>},
       {.names = "ceil ceiling", .signature = "number int?", .bind = whole_rounding<true>},
-      {"sign signum", "double -> double",
-       [](const Inputs& in) {
-         return in[0].real > 0 || in[0].real < 0 ? Value::of_real(std::copysign(1, in[0].real)) : in[0];
-       }},
+      {.names = "sign signum", .signature = "quantity", .bind = sign},
       {"sqrt", "double -> double", real<std::sqrt>},
       {"cbrt", "double -> double", real<std::cbrt>},
       {"exp", "double -> double", real<std::exp>},
@@ -131,8 +193,23 @@ Functions maths_functions() {
       {"radians", "double -> double", [](const Inputs& in) { return Value::of_real(in[0].real * (pi / 180)); }},
       {"pi", "-> double", [](const Inputs&) { return Value::of_real(pi); }},
       {"e", "-> double", [](const Inputs&) { return Value::of_real(std::numbers::e); }},
-      {.names = "rand random", .signature = "any?", .native = "random()", .bind = random_value},
-      {.names = "uuid", .signature = "any?", .native = "CAST(uuid() AS VARCHAR)", .bind = random_value},
+      {"cot", "double -> double", reciprocal<std::tan>},
+      {"sec", "double -> double", reciprocal<std::cos>},
+      {"csc", "double -> double", reciprocal<std::sin>},
+      {"sinh", "double -> double", real<std::sinh>},
+      {"cosh", "double -> double", real<std::cosh>},
+      {"tanh", "double -> double", real<std::tanh>},
+      {"asinh", "double -> double", real<inverse_sinh>},
+      {"acosh", "double -> double", real<std::acosh>},
+      {"atanh", "double -> double", real<std::atanh>},
+      {"expm1", "double -> double", real<std::expm1>},
+      {"log1p", "double -> double", [](const Inputs& in) { return in[0].real <= -1 ? Value{} : real<std::log1p>(in); }},
+      {"rint", "double -> double", real<std::rint>},
+      {"hypot", "double double -> double",
+       [](const Inputs& in) { return Value::of_real(std::hypot(in[0].real, in[1].real)); }},
+      {"factorial", "int -> bigint", factorial},
+      {.names = "width_bucket", .signature = "quantity quantity quantity bigint", .bind = bind_width_bucket},
+      {.names = "nanvl", .signature = "any any", .bind = unless_nan},
   };
 }
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/functions/groups.h"
 #include "sql/syntax/parse.h"
 
 namespace rowcall::sql {
@@ -33,7 +34,8 @@ struct Entry {
 };
 
 Parameter read_parameter(std::string word) {
-  constexpr std::array families{"number", "whole", "text", "array", "map", "any", "same", "first"};
+  constexpr std::array families{"number", "whole", "quantity", "moment", "text",
+                                "array",  "map",   "any",      "same",   "first"};
   if (std::ranges::find(families, word) != families.end()) return {std::move(word)};
   const bool is_exact = word.starts_with('=');
   word.erase(0, is_exact ? 1 : 0);
@@ -65,11 +67,12 @@ Entry read_entry(const Function& function) {
 const std::map<std::string, Entry, std::less<>>& entries() {
   static const auto all = [] {
     std::map<std::string, Entry, std::less<>> by_name;
-    for (const auto group : {aggregate_functions, arithmetic_functions, collection_functions, date_functions,
-                             json_functions, logic_functions, maths_functions, pattern_functions, string_functions}) {
-      for (const Function& function : group()) {
-        const Entry entry = read_entry(function);
-        for (const std::string& name : split(function.names, ' ')) INVARIANT(by_name.emplace(name, entry).second);
+    for (const Group& group : function_groups()) {
+      for (const auto list : group.lists) {
+        for (const Function& function : list()) {
+          const Entry entry = read_entry(function);
+          for (const std::string& name : split(function.names, ' ')) INVARIANT(by_name.emplace(name, entry).second);
+        }
       }
     }
     return by_name;
@@ -84,12 +87,25 @@ std::optional<Type> accepted_type(const Parameter& parameter, const Type& given)
   if (parameter.is_exact && !given.is(Kind::null)) return given_if(given == *parameter.type);
   if (parameter.type) return casts_implicitly(given, *parameter.type) ? parameter.type : std::nullopt;
   if (parameter.word == "number") return is_loose ? Type(Kind::float64) : given_if(given.is_numeric());
+  if (parameter.word == "quantity")
+    return is_loose ? Type(Kind::float64) : given_if(given.is_numeric() || given.is_interval());
+  if (parameter.word == "moment") {
+    if (given.is(Kind::timestamp_ntz)) return given;
+    return casts_implicitly(given, Kind::timestamp) ? std::optional<Type>(Kind::timestamp) : std::nullopt;
+  }
   if (parameter.word == "whole") return given.is(Kind::null) ? Type(Kind::int32) : given_if(given.is_integral());
   if (parameter.word == "text")
     return given.is_nested() || given.is(Kind::binary) ? given_if(!given.is_nested()) : Type(Kind::string);
   if (parameter.word == "array") return given_if(given.is(Kind::array));
   if (parameter.word == "map") return given_if(given.is(Kind::map));
   return given;
+}
+
+std::string_view described(std::string_view word) {
+  return word == "whole"      ? "a whole number"
+         : word == "quantity" ? "a number or an interval"
+         : word == "moment"   ? "TIMESTAMP"
+                              : word;
 }
 
 void check_count(const Entry& entry, const Call& call) {
@@ -108,7 +124,7 @@ void coerce_arguments(const Entry& entry, Call& call) {
   for (std::size_t i = 0; i < call.size(); ++i) {
     const Parameter& parameter = entry.parameters[std::min(i, entry.parameters.size() - 1)];
     const auto type = accepted_type(parameter, call.type(i));
-    if (!type) throw call.wrong_type(i, parameter.word == "whole" ? "a whole number" : parameter.word);
+    if (!type) throw call.wrong_type(i, described(parameter.word));
     call.arguments[i] = cast(call[i], *type);
     if (parameter.word != "same") continue;
     sharing.push_back(i);
@@ -125,6 +141,7 @@ void check_clauses(const Function& function, const Call& call) {
   };
   if (function.role != Role::aggregate && (call.distinct || call.filter)) throw refuse("DISTINCT or FILTER");
   if (call.ignores_nulls && !function.may_ignore_nulls) throw refuse("IGNORE NULLS");
+  if (!call.within_group.empty() && !function.may_have_order) throw refuse("WITHIN GROUP");
   if (call.over && function.role != Role::aggregate && function.role != Role::window) {
     throw Fault(call.offset, "UNSUPPORTED_EXPR_FOR_WINDOW",
                 fmt::format("The function {} does not take OVER.", call.name));
@@ -151,6 +168,11 @@ Fault Call::wrong_type(std::size_t index, std::string_view expected) const {
   return type_mismatch(offset, "UNEXPECTED_INPUT_TYPE",
                        fmt::format("Argument {} of {} must be {}, but is {}.", index + 1,
                                    name.substr(name.starts_with('#') ? 1 : 0), expected, to_string(type(index))));
+}
+
+void Call::convert(std::size_t index, const Type& to) {
+  if (!casts_implicitly(type(index), to)) throw wrong_type(index, to_string(to));
+  arguments[index] = cast(arguments[index], to);
 }
 
 TermPtr Call::run(Type result, Kernel kernel, Nulls nulls) const {

@@ -20,6 +20,13 @@ struct Moment {
   std::string schema;
 };
 
+// A key of WITHIN GROUP.
+struct Ordering {
+  TermPtr key;
+  bool descending;
+  bool nulls_first;
+};
+
 struct Call {
   std::string name;
   Offset offset;
@@ -31,6 +38,7 @@ struct Call {
   TermPtr filter;
   TermPtr over;  // The text inside OVER's brackets.
   const Function* function = nullptr;
+  std::vector<Ordering> within_group;
 
   const TermPtr& operator[](std::size_t index) const { return arguments[index]; }
   std::size_t size() const { return arguments.size(); }
@@ -39,6 +47,8 @@ struct Call {
   // The value of an argument that must be a constant.
   const Value& constant(std::size_t index) const;
   Fault wrong_type(std::size_t index, std::string_view expected) const;
+  // Casts an argument as a parameter of that type would.
+  void convert(std::size_t index, const Type& to);
   // The kernel on all the arguments.
   TermPtr run(Type result, Kernel kernel, Nulls nulls = Nulls::propagate) const;
   // Another function of the registry, at the same place.
@@ -51,9 +61,9 @@ struct Function {
   // With spaces between them. One that begins with # is for syntax, and cannot be called.
   std::string_view names;
   // "string int int? -> string". The arguments are cast to their parameters' types before anything below sees them.
-  // Beside the types there are `number`, `whole`, `text` (STRING or BINARY), `array`, `map`, `any`, and `same` for
-  // those that share one type. `?` marks an optional parameter, and `*` any number. `first` is the first's type.
-  // A type after `=` takes no other.
+  // Beside the types there are `number`, `whole`, `quantity` (a number or an interval), `text` (STRING or BINARY),
+  // `moment` (either kind of timestamp), `array`, `map`, `any`, and `same` for those that share one type.
+  // `?` marks an optional parameter, and `*` any number. `first` is the first's type. A type after `=` takes no other.
   std::string_view signature;
   Kernel kernel = nullptr;
   // DuckDB's exact equal of the kernel, with a question mark for each argument.
@@ -65,8 +75,21 @@ struct Function {
   bool may_ignore_nulls = false;
   // Arguments that Spark shows in a column's name when they are left out, for the last parameters: "1,2147483647".
   std::string_view shown_defaults;
+  bool may_have_order = false;
 };
 using Functions = std::vector<Function>;
+
+// The kernel of a try_ function. What Rowcall cannot compute is still refused.
+template <Kernel Compute>
+Value or_null(const Inputs& in) {
+  try {
+    return Compute(in);
+  } catch (const Fault&) {
+    throw;
+  } catch (const Error&) {
+    return {};
+  }
+}
 
 // Null if there is none. The name is in lower case.
 const Function* find_function(std::string_view name);
@@ -75,15 +98,5 @@ std::vector<std::string> function_names();
 // Checks and casts the arguments, and gives the call's term. Throws Fault.
 TermPtr bind_call(Call call);
 TermPtr bind_call(std::string_view name, Offset offset, Terms arguments);
-
-Functions aggregate_functions();
-Functions arithmetic_functions();
-Functions collection_functions();
-Functions date_functions();
-Functions json_functions();
-Functions logic_functions();
-Functions maths_functions();
-Functions pattern_functions();
-Functions string_functions();
 
 }  // namespace rowcall::sql

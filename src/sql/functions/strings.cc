@@ -6,79 +6,12 @@
 
 #include "base/text.h"
 #include "sql/functions/characters.h"
-#include "sql/functions/registry.h"
+#include "sql/functions/groups.h"
 
 namespace rowcall::sql {
 namespace {
 
 Value text(std::string_view bytes) { return Value::of_text(std::string(bytes)); }
-
-template <typename Visit>
-void for_each_code(std::string_view rest, Visit visit) {
-  while (!rest.empty()) {
-    const std::string_view character = take_character(rest);
-    utf8proc_int32_t code = 0;
-    utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(character.data()), std::ssize(character), &code);
-    visit(character, code, rest);
-  }
-}
-
-utf8proc_int32_t first_code(std::string_view bytes) {
-  utf8proc_int32_t first = 0;
-  for_each_code(bytes.substr(0, prefix_size(bytes, 1)), [&](auto, utf8proc_int32_t code, auto) { first = code; });
-  return first;
-}
-
-bool has_case(utf8proc_int32_t code) { return utf8proc_islower(code) != 0 || utf8proc_isupper(code) != 0; }
-
-// Nothing unless the text is all ASCII.
-std::optional<std::string> shifted_ascii(std::string_view input, char from, char to) {
-  if (std::ranges::any_of(input, [](char c) { return (c & 0x80) != 0; })) return std::nullopt;
-  std::string result(input);
-  for (char& c : result) c = c >= from && c < from + 26 ? static_cast<char>(c - from + to) : c;
-  return result;
-}
-
-// Unicode's full mapping: a letter with no capital of its own, such as ß or a ligature, becomes several.
-std::string upper(std::string_view input) {
-  if (auto ascii = shifted_ascii(input, 'a', 'A')) return *std::move(ascii);
-  std::string result;
-  for_each_code(input, [&](std::string_view character, utf8proc_int32_t code, auto) {
-    utf8proc_int32_t folded[4] = {code};
-    const auto count = code < 0x80 || utf8proc_isupper(code) != 0
-                           ? 1
-                           : utf8proc_decompose_char(code, folded, 4, UTF8PROC_CASEFOLD, nullptr);
-    if (count == 1) result += to_upper(character);
-    for (int i = 0; count > 1 && i < count; ++i) {
-      utf8proc_uint8_t bytes[4];
-      result.append(reinterpret_cast<const char*>(bytes), utf8proc_encode_char(utf8proc_toupper(folded[i]), bytes));
-    }
-  });
-  return result;
-}
-
-std::string lower(std::string_view input, bool follows_letter = false) {
-  if (auto ascii = shifted_ascii(input, 'A', 'a')) return *std::move(ascii);
-  std::string result;
-  for_each_code(input, [&](std::string_view character, utf8proc_int32_t code, std::string_view rest) {
-    const bool is_final_sigma = character == "Σ" && follows_letter && !has_case(first_code(rest));
-    result += is_final_sigma ? "ς" : character == "İ" ? "i\u0307" : to_lower(character);
-    follows_letter = has_case(code);
-  });
-  return result;
-}
-
-Value initcap(const Inputs& in) {
-  std::vector<std::string> words = split(in[0].text, ' ');
-  for (std::string& word : words) {
-    std::string_view rest = word;
-    const std::string capital = upper(take_character(rest));
-    std::string_view tail = capital;
-    const std::string head(take_character(tail));
-    word = head + lower(tail) + lower(rest, has_case(first_code(head)));
-  }
-  return Value::of_text(join(words, " "));
-}
 
 Value slice(const Inputs& in, std::int64_t position, std::int64_t length) {
   const bool is_binary = in.types[0].is(Kind::binary);
@@ -267,12 +200,34 @@ TermPtr reverse(Call& call) {
   });
 }
 
-// Spark pads and trims BINARY by other rules.
-TermPtr strings_only(Call& call) {
-  for (std::size_t i = 0; i < call.size(); ++i) {
-    if (call.type(i).is(Kind::binary)) throw unsupported(call.offset, call.name + " of BINARY");
-  }
-  return call.run(Kind::string, call.function->kernel);
+Value pad_bytes(const Inputs& in, bool left) {
+  if (in[1].integer < 0) throw Error("INVALID_PARAMETER_VALUE.LENGTH", "Bytes cannot be padded to a negative length.");
+  check_made_size(in[1].int64());
+  const std::string filler = in.size() > 2 ? in[2].text : std::string(1, '\0');
+  const std::string kept = in[0].text.substr(0, in[1].int64());
+  std::string padding(filler.empty() ? 0 : in[1].int64() - kept.size(), '\0');
+  for (std::size_t i = 0; i < padding.size(); ++i) padding[i] = filler[i % filler.size()];
+  return Value::of_text(left ? padding + kept : kept + padding);
+}
+
+template <bool Left>
+TermPtr bind_pad(Call& call) {
+  if (call.type(0).is(Kind::binary) && (call.size() < 3 || call.type(2).is(Kind::binary)))
+    return call.run(Kind::binary, [](const Inputs& in) { return pad_bytes(in, Left); });
+  for (std::size_t i = 0; i < call.size(); i += 2) call.convert(i, Kind::string);
+  return call.run(Kind::string, pad<Left>);
+}
+
+Value overlay(const Inputs& in) {
+  const std::int64_t own_length = in.result.is(Kind::binary) ? std::ssize(in[1].text) : character_count(in[1].text);
+  const std::int64_t length = in.size() > 3 && in[3].integer >= 0 ? in[3].int64() : own_length;
+  return Value::of_text(slice(in, 1, in[2].int64() - 1).text + in[1].text +
+                        slice(in, in[2].int64() + length, std::numeric_limits<int>::max()).text);
+}
+
+TermPtr bind_overlay(Call& call) {
+  if (call.type(0) != call.type(1)) throw call.wrong_type(1, to_string(call.type(0)));
+  return call.run(call.type(0), overlay);
 }
 
 Value character(const Inputs& in) {
@@ -282,81 +237,15 @@ Value character(const Inputs& in) {
   return text({reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)});
 }
 
-TermPtr hex(Call& call) {
-  if (!call.type(0).is_numeric()) {
-    if (!call.type(0).is(Kind::binary) && !call.type(0).is(Kind::string))
-      throw call.wrong_type(0, "a number, STRING or BINARY");
-    return call.run(Kind::string, [](const Inputs& in) { return Value::of_text(to_hex(in[0].text)); });
-  }
-  call.arguments[0] = cast(call[0], Kind::int64);
-  return call.run(Kind::string, [](const Inputs& in) {
-    return Value::of_text(fmt::format("{:X}", static_cast<std::uint64_t>(in[0].integer)));
-  });
-}
-
-Value unhex(const Inputs& in) {
-  const std::string& digits = in[0].text;
-  if (digits.find_first_not_of("0123456789abcdefABCDEF") != std::string::npos) return {};
-  return Value::of_text(from_hex(digits.size() % 2 == 0 ? digits : "0" + digits));
-}
-
-// Java's %s, %d and %%, with a width, and the flags - and 0.
-Value format_string(const Inputs& in) {
-  if (in[0].is_null) return {};
-  std::string result;
-  std::size_t next = 1;
-  for (std::string_view rest = in[0].text; !rest.empty();) {
-    if (rest[0] != '%' || rest.starts_with("%%")) {
-      result += rest[0];
-      rest.remove_prefix(rest[0] == '%' ? 2 : 1);
-      continue;
-    }
-    const std::string_view spec = rest.substr(0, std::min(rest.find_first_not_of("%-0123456789"), rest.size()) + 1);
-    rest.remove_prefix(spec.size());
-    const char flag = spec.size() > 2 && (spec[1] == '-' || spec[1] == '0') ? spec[1] : ' ';
-    const std::string_view digits =
-        spec.substr(0, spec.size() - 1).substr(std::min<std::size_t>(flag == ' ' ? 1 : 2, spec.size() - 1));
-    const std::int64_t width = digits.empty() && flag == ' ' ? 1
-                               : digits.starts_with('0')     ? 0
-                                                             : parse_integer(digits).value_or(0);
-    if (next == in.size()) throw Error("INVALID_FORMAT", "format_string has more places than values.");
-    const Type& type = in.types[next];
-    const Value& value = in[next++];
-    const bool prints_plainly = type.is_integral() || type.kind() <= Kind::boolean || type.is(Kind::string);
-    if (width < 1 ||
-        !(spec.ends_with('d') ? type.is_integral() : spec.ends_with('s') && flag != '0' && prints_plainly)) {
-      throw unsupported(
-          0, fmt::format("{} for a value of type {} in format_string", first_characters(spec, 20), to_string(type)));
-    }
-    check_made_size(result.size() + width);
-    const std::string shown = to_text(value, type);
-    // Java counts a character of four bytes twice.
-    const std::int64_t size =
-        character_count(shown) + std::ranges::count_if(shown, [](unsigned char c) { return c >= 0xF0; });
-    const std::string padding(digits.empty() ? 0 : std::max<std::int64_t>(width - size, 0), ' ');
-    result += flag == '0' && !value.is_null ? fmt::format("{:0{}}", value.int64(), width)
-              : flag == '-'                 ? shown + padding
-                                            : padding + shown;
-  }
-  return Value::of_text(std::move(result));
-}
-
-TermPtr sha2(Call& call) {
-  const auto bits = call.constant(1).integer;
-  if (call[1]->value.is_null || (bits != 0 && bits != 256))
-    throw unsupported(call.offset, "sha2 with other than 256 bits");
-  return native(call.offset, Kind::string, "sha256(?)", {call[0]});
-}
-
 }  // namespace
 
 Functions string_functions() {
   return {
       {.names = "concat", .signature = "any*", .bind = concat},
       {.names = "concat_ws", .signature = "string any*", .bind = concat_ws},
-      {"upper ucase", "string -> string", [](const Inputs& in) { return Value::of_text(upper(in[0].text)); }},
-      {"lower lcase", "string -> string", [](const Inputs& in) { return Value::of_text(lower(in[0].text)); }},
-      {"initcap", "string -> string", initcap},
+      {"upper ucase", "string -> string", [](const Inputs& in) { return Value::of_text(in_upper_case(in[0].text)); }},
+      {"lower lcase", "string -> string", [](const Inputs& in) { return Value::of_text(in_lower_case(in[0].text)); }},
+      {"initcap", "string -> string", [](const Inputs& in) { return Value::of_text(in_title_case(in[0].text)); }},
       {"length len char_length character_length", "text -> int",
        [](const Inputs& in) {
          return Value::of_integer(in.types[0].is(Kind::binary) ? std::ssize(in[0].text) : character_count(in[0].text));
@@ -368,36 +257,24 @@ Functions string_functions() {
        .shown_defaults = "2147483647"},
       {"left", "text int -> first", [](const Inputs& in) { return slice(in, 1, in[1].int64()); }},
       {"right", "string int -> string", [](const Inputs& in) { return slice(in, -in[1].int64(), in[1].int64()); }},
-      {.names = "trim", .signature = "text text?", .kernel = trim_ends<true, true>, .bind = strings_only},
-      {.names = "ltrim", .signature = "text text?", .kernel = trim_ends<true, false>, .bind = strings_only},
-      {.names = "rtrim", .signature = "text text?", .kernel = trim_ends<false, true>, .bind = strings_only},
+      {"trim", "string string? -> string", trim_ends<true, true>},
+      {"ltrim", "string string? -> string", trim_ends<true, false>},
+      {"rtrim", "string string? -> string", trim_ends<false, true>},
       {"btrim", "string string? -> string",
        [](const Inputs& in) { return strip<true, true>(in[0].text, in.size() > 1 ? in[1].text : " "); }},
-      {.names = "lpad",
-       .signature = "text int text?",
-       .kernel = pad<true>,
-       .bind = strings_only,
-       .shown_defaults = " "},
-      {.names = "rpad",
-       .signature = "text int text?",
-       .kernel = pad<false>,
-       .bind = strings_only,
-       .shown_defaults = " "},
+      {.names = "lpad", .signature = "text int text?", .bind = bind_pad<true>, .shown_defaults = " "},
+      {.names = "rpad", .signature = "text int text?", .bind = bind_pad<false>, .shown_defaults = " "},
       {"repeat", "string int -> string", repeat},
       {.names = "space",
        .signature = "int",
        .bind = [](Call& call) { return call.other("repeat", {string_literal(" "), call[0]}); }},
       {.names = "reverse", .signature = "any", .bind = reverse},
       {"replace", "string string string? -> string", replace},
-      {.names = "format_string printf",
-       .signature = "string any* -> string",
-       .kernel = format_string,
-       .nulls = Nulls::seen},
       {"translate", "string string string -> string", translate},
       {"split_part", "string string int -> string", split_part},
       {"substring_index", "string string int -> string", substring_index},
       {"instr", "string string -> int", [](const Inputs& in) { return position_of(in[1].text, in[0].text, 1); }},
-      {.names = "locate position",
+      {.names = "locate position charindex",
        .signature = "string string int? -> int",
        .kernel = locate_text,
        .nulls = Nulls::seen,
@@ -410,11 +287,8 @@ Functions string_functions() {
        [](const Inputs& in) { return Value::of_boolean(in[0].text.ends_with(in[1].text)); }},
       {"ascii", "string -> int", [](const Inputs& in) { return Value::of_integer(first_code(in[0].text)); }},
       {"chr char", "bigint -> string", character},
-      {.names = "hex", .signature = "any", .bind = hex},
-      {"unhex", "string -> binary", unhex},
-      {"md5", "binary -> string", nullptr, "md5(?)"},
-      {"sha1 sha", "binary -> string", nullptr, "sha1(?)"},
-      {.names = "sha2", .signature = "binary int", .bind = sha2},
+      {"bit_length", "text -> int", [](const Inputs& in) { return Value::of_integer(in[0].text.size() * 8); }},
+      {.names = "overlay", .signature = "text text int int?", .bind = bind_overlay, .shown_defaults = "-1"},
   };
 }
 

@@ -69,8 +69,6 @@ std::string Resolver::display(const Expression& given) {
   switch (given.form) {
     case Form::literal:
       return given.type.is(Kind::string) && !given.value.is_null ? given.value.text : to_sql(given.value, given.type);
-    case Form::interval:
-      return fmt::format("INTERVAL '{}' {}", given.value.int64(), given.operation);
     case Form::column:
       return parts(given.name).back();
     case Form::star:
@@ -95,19 +93,31 @@ std::string Resolver::display(const Expression& given) {
 }
 
 std::string Resolver::display_call(const Expression& given) {
+  if (given.operation == "#time_literal") {
+    const TermPtr value = expression(given, {});
+    return to_sql(value->value, value->type);
+  }
   std::vector<std::string> operands;
-  bool has_interval = false;
+  int intervals = 0;
   for (const ExpressionPtr& operand : given.operands) {
     operands.push_back(display(*operand));
-    has_interval = has_interval || operand->form == Form::interval;
+    intervals += operand->form == Form::literal && operand->type.is_interval() ? 1 : 0;
   }
   if (given.form == Form::operation) {
-    return has_interval ? fmt::format("{} {} {}", operands[0], given.operation, operands[1])
-                        : display_operation(given.operation, operands);
+    const bool moves_time = intervals == 1 && (given.operation == "+" || given.operation == "-");
+    return moves_time ? fmt::format("{} {} {}", operands[0], given.operation, operands[1])
+                      : display_operation(given.operation, operands);
   }
   std::string name = to_lower(parts(given.name).back());
   if (name == "count" && operands == std::vector<std::string>{"*"}) operands[0] = "1";
   if (name == "if") return fmt::format("(IF({}))", rowcall::join(operands, ", "));
+  if (name == "log" && operands.size() == 1) return fmt::format("LOG(E(), {})", operands[0]);
+  if (name == "log") name = "LOG";
+  if (name == "trim" && operands.size() == 2) return fmt::format("TRIM(BOTH {} FROM {})", operands[0], operands[1]);
+  if (name == "str_to_map" && operands.size() == 1) operands.emplace_back(",");
+  if (name == "replace" && operands.size() == 2) operands.emplace_back();
+  if (Token{TokenKind::word, name}.is_one_of("FROM_JSON TO_JSON FROM_CSV TO_CSV")) operands.resize(1);
+  if (name.ends_with("variant_get")) operands.resize(2);
   if (name == "extract") return fmt::format("extract({} FROM {})", operands[0], operands[1]);
   if (const Function* function = find_function(name); function != nullptr && !function->shown_defaults.empty()) {
     const std::vector<std::string> defaults = split(function->shown_defaults, ',');
@@ -117,10 +127,17 @@ std::string Resolver::display_call(const Expression& given) {
     }
   }
   if (Token{TokenKind::word, name}.is_one_of(
-          "CEIL FLOOR SQRT CBRT EXP LOG10 LOG2 SIN COS TAN ASIN ACOS ATAN ATAN2 DEGREES RADIANS PI E POWER SIGNUM")) {
+          "CEIL FLOOR SQRT CBRT EXP LOG10 LOG2 SIN COS TAN ASIN ACOS ATAN ATAN2 DEGREES RADIANS PI E POWER SIGNUM "
+          "SINH COSH TANH ASINH ACOSH ATANH COT SEC CSC EXPM1 LOG1P HYPOT") &&
+      !(operands.size() == 2 && (name == "ceil" || name == "floor"))) {
     name = to_upper(name);
   }
   std::string text = fmt::format("{}({}{})", name, given.distinct ? "DISTINCT " : "", rowcall::join(operands, ", "));
+  for (const Order& order : given.within_group) {
+    text += (&order == given.within_group.data() ? " WITHIN GROUP (ORDER BY " : ", ") + display(*order.expression);
+    text += name.starts_with("percentile") || name == "mode" ? (order.descending ? " DESC" : "") : order_text(order);
+    if (&order == &given.within_group.back()) text += ')';
+  }
   if (given.filter) text += fmt::format(" FILTER (WHERE {})", display(*given.filter));
   return given.window ? text + display_window(*given.window, name) : text;
 }

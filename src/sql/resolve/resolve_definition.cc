@@ -9,6 +9,7 @@
 #include "sql/functions/characters.h"
 #include "sql/resolve/statement_resolver.h"
 #include "sql/terms/lowering.h"
+#include "sql/values/time_zone.h"
 
 namespace rowcall::sql {
 
@@ -186,7 +187,7 @@ void StatementResolver::define_view(const Query& body, const Code& code, Object&
                 fmt::format("The view names {}, but its query gives {}.", counted(std::ssize(view.columns), "column"),
                             fields.size()));
   }
-  view.view = {code.text, code.arguments, schema_};
+  view.view = {code.text, code.arguments, schema_, {}, session_zone().name()};
   for (std::size_t i = 0; i < fields.size(); ++i) {
     if (i == view.columns.size()) view.columns.push_back({fields[i].name});
     view.columns[i].type = fields[i].type;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/functions/times.h"
 #include "sql/limits.h"
 #include "sql/resolve/resolver.h"
 
@@ -22,6 +23,7 @@ TermPtr placed(const TermPtr& term, Offset offset) {
 void check_aggregate_arguments(const Call& call) {
   Terms inputs = call.arguments;
   if (call.filter) inputs.push_back(call.filter);
+  for (const Ordering& ordering : call.within_group) inputs.push_back(ordering.key);
   for (const TermPtr& input : inputs) {
     if (input->has_window)
       throw Fault(call.offset, "NESTED_AGGREGATE_FUNCTION",
@@ -50,9 +52,6 @@ TermPtr Resolver::expression(const Expression& given, const Scope& scope) {
                      .offset = given.offset,
                      .value = given.value,
                      .is_written = true});
-    case Form::interval:
-      throw unsupported(given.offset, "an INTERVAL as a value of its own",
-                        "Add it to a date or timestamp, or use timestampadd.");
     case Form::column:
       return reference(given.name, scope);
     case Form::star:
@@ -148,21 +147,6 @@ Bindings Resolver::star(const Expression& given, const Scope& scope) {
   return columns;
 }
 
-// An INTERVAL is not a value yet, so the calls that take one get its unit and count. Null for any other call.
-TermPtr Resolver::interval_call(const Expression& given, std::string_view name, const Scope& scope) {
-  const auto interval = std::ranges::find(given.operands, Form::interval, &Expression::form);
-  if (interval == given.operands.end()) return nullptr;
-  const auto position = interval - given.operands.begin();
-  const bool is_step = name == "sequence" && position == 2;
-  if (!is_step && name != "+" && (name != "-" || position != 1)) return nullptr;
-  const std::int64_t count = (*interval)->value.int64() * (name == "-" ? -1 : 1);
-  Terms operands{string_literal(std::string((*interval)->operation)), literal(Kind::int64, Value::of_integer(count))};
-  for (const ExpressionPtr& operand : given.operands) {
-    if (operand != *interval) operands.push_back(expression(*operand, scope));
-  }
-  return bind_call(is_step ? "#date_sequence" : "#add_interval", given.offset, std::move(operands));
-}
-
 TermPtr Resolver::call(const Expression& given, const Scope& scope) {
   const bool is_operator = given.form == Form::operation;
   if (TermPtr result = is_operator ? nullptr : routine_call(given, scope)) return result;
@@ -177,7 +161,6 @@ TermPtr Resolver::call(const Expression& given, const Scope& scope) {
                 fmt::format("The function `{}` does not exist, or Rowcall does not support it.", made.name),
                 likely ? fmt::format("Did you mean `{}`?", *likely) : "");
   }
-  if (TermPtr result = interval_call(given, made.name, scope)) return result;
   const bool aggregates = made.function->role == Role::aggregate && !given.window;
   const Temporarily inside(in_aggregate_, in_aggregate_ || aggregates);
   for (const ExpressionPtr& operand : given.operands) {
@@ -195,6 +178,8 @@ TermPtr Resolver::call(const Expression& given, const Scope& scope) {
       }
     }
   }
+  for (const Order& order : given.within_group)
+    made.within_group.push_back({expression(*order.expression, scope), order.descending, order.nulls_first});
   made.distinct = given.distinct;
   made.ignores_nulls = given.ignores_nulls;
   if (given.filter) made.filter = as_condition(expression(*given.filter, scope), "FILTER");
@@ -237,14 +222,18 @@ TermPtr Resolver::window(const Window& given, const Call& call, const Scope& sco
     }
     sql << (frame->counts_rows ? " ROWS BETWEEN " : " RANGE BETWEEN ");
     for (const Window::Bound* bound : {&frame->start, &frame->end}) {
-      if (bound->distance) {
-        const TermPtr distance = expression(*bound->distance, {});
+      const TermPtr distance = bound->distance ? expression(*bound->distance, {}) : nullptr;
+      const bool may_be_span = distance && !frame->counts_rows && given.order_by.size() == 1;
+      if (const TermPtr span = may_be_span ? frame_interval(distance, order_type) : nullptr) {
+        sql << span;
+      } else if (distance) {
         const bool has_unit = frame->counts_rows ||
                               (given.order_by.size() == 1 && (order_type.is_integral() || order_type.is(Kind::date)));
         if (!has_unit || !distance->is_literal() || !distance->type.is_integral() || distance->value.is_null ||
             distance->value.integer < 0) {
-          throw unsupported(bound->distance->offset, "this bound of a frame",
-                            "Use a whole number, with ROWS or one whole-number or DATE key.");
+          throw unsupported(
+              bound->distance->offset, "this bound of a frame",
+              "Use a whole number with ROWS or one whole-number or DATE key, or an INTERVAL with a time.");
         }
         sql << distance;
       }

@@ -6,6 +6,7 @@
 #include "sql/limits.h"
 #include "sql/resolve/resolver.h"
 #include "sql/syntax/parse.h"
+#include "sql/values/time_zone.h"
 
 namespace rowcall::sql {
 namespace {
@@ -107,6 +108,7 @@ Relation Resolver::view(const Object& object, Offset offset) {
   open.push_back(object.path);
   const Temporarily opened(open_views_, std::move(open));
   const Temporarily schema(schema_, object.view.schema);
+  const ZoneScope zone(TimeZone::named(object.view.time_zone));
   const Temporarily names(named_queries_, {});
   const Temporarily visibility(sees_session_, sees_session_ && object.path.size() == 1);
   const Nesting nesting(depth_, offset, levels_per_query);

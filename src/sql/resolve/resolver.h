@@ -39,6 +39,8 @@ class Resolver {
   void statement(const Use& use_statement);
   void statement(const Declare& declare);
   void statement(const SetVariables& set);
+  // resolve_time_zone.cc
+  void statement(const SetTimeZone& set);
 
  protected:
   struct NamedQuery {
@@ -77,7 +79,6 @@ class Resolver {
   TermPtr reference(const Name& name, const Scope& scope);
   const Variable* variable(const Path& name, std::size_t& parts_used) const;
   TermPtr call(const Expression& given, const Scope& scope);
-  TermPtr interval_call(const Expression& given, std::string_view name, const Scope& scope);
   TermPtr window(const Window& given, const Call& call, const Scope& scope);
   TermPtr subquery(const Expression& given, const Scope& scope);
   Bindings star(const Expression& given, const Scope& scope);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/values/time_zone.h"
 
 namespace rowcall::sql {
 namespace {
@@ -22,6 +23,7 @@ Value raise_for_row(const Inputs& in) {
 }  // namespace
 
 Plan plan_statement(const Statement& statement, Catalog& catalog, const SessionState& session) {
+  const ZoneScope zone(TimeZone::named(session.time_zone));
   StatementResolver resolver(catalog, session, statement.offset);
   std::visit([&](const auto& body) { resolver.statement(body); }, statement.body);
   return resolver.take_plan();

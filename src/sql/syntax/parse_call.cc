@@ -16,11 +16,24 @@ ExpressionPtr Parser::call(Name function) {
       result.operands.push_back(expression());
       if (accept("FOR")) result.operands.push_back(expression());
     }
-    if (word.is("TRIM")) refuse("FROM", "trim with no BOTH, LEADING or TRAILING before ");
+    if (word.is("TRIM") && accept("FROM")) result.operands.push_back(expression());
+    if (word.is("OVERLAY") && accept("PLACING")) {
+      result.operands.push_back(expression());
+      expect("FROM");
+      result.operands.push_back(expression());
+      if (accept("FOR")) result.operands.push_back(expression());
+    }
     result.ignores_nulls = accept("IGNORE NULLS");
   }
   expect(")");
-  if (sees("WITHIN GROUP")) throw unsupported(here(), "WITHIN GROUP");
+  if (accept("WITHIN GROUP")) {
+    expect("( ORDER BY");
+    result.within_group = list([&] {
+      refuse("ALL", "WITHIN GROUP ordered by ");
+      return order();
+    });
+    expect(")");
+  }
   if (accept("FILTER ( WHERE")) {
     result.filter = expression();
     expect(")");
@@ -33,7 +46,6 @@ ExpressionPtr Parser::call(Name function) {
 
 // Reads the arguments of the calls that have a grammar of their own, or gives false.
 bool Parser::keyword_arguments(const Token& function, Expression& result) {
-  if (function.is("OVERLAY")) throw unsupported(result.offset, "the function overlay");
   std::vector<std::size_t> ends;  // Of the arguments before the last.
   bool has_in = false;
   for (std::size_t i = next_; i < closers_[next_ - 1]; i = closers_[i] + 1) {

@@ -13,11 +13,12 @@ struct BinaryOperator {
   int precedence;
 };
 
-constexpr std::array<BinaryOperator, 19> binary_operators{{
-    {"=", "=", 0}, {"==", "=", 0},  {"<=>", "<=>", 0}, {"<>", "<>", 0},   {"!=", "<>", 0},
-    {"<", "<", 0}, {"<=", "<=", 0}, {">", ">", 0},     {">=", ">=", 0},   {"|", "|", 1},
-    {"^", "^", 2}, {"&", "&", 3},   {"+", "+", 4},     {"-", "-", 4},     {"||", "concat", 4},
-    {"*", "*", 5}, {"/", "/", 5},   {"%", "%", 5},     {"DIV", "div", 5},
+// The lexer leaves >> in pieces, since it also closes types.
+constexpr std::array<BinaryOperator, 22> binary_operators{{
+    {"> > >", ">>>", 4}, {"> >", ">>", 4}, {"<<", "<<", 4}, {"=", "=", 0},     {"==", "=", 0}, {"<=>", "<=>", 0},
+    {"<>", "<>", 0},     {"!=", "<>", 0},  {"<", "<", 0},   {"<=", "<=", 0},   {">", ">", 0},  {">=", ">=", 0},
+    {"|", "|", 1},       {"^", "^", 2},    {"&", "&", 3},   {"+", "+", 5},     {"-", "-", 5},  {"||", "concat", 5},
+    {"*", "*", 6},       {"/", "/", 6},    {"%", "%", 6},   {"DIV", "div", 6},
 }};
 
 ExpressionPtr make_operation(std::string_view operation, Offset offset, std::vector<ExpressionPtr> operands) {
@@ -111,12 +112,11 @@ ExpressionPtr Parser::membership(ExpressionPtr value) {
 ExpressionPtr Parser::binary(int lowest_precedence) {
   ExpressionPtr left = unary();
   while (true) {
-    if (sees("> >")) throw unsupported(here(), "the operator >>");
-    const auto* found = std::ranges::find_if(binary_operators, [&](const auto& each) { return peek().is(each.token); });
+    const auto* found = std::ranges::find_if(binary_operators, [&](const auto& each) { return sees(each.token); });
     if (found == binary_operators.end() || found->precedence < lowest_precedence) return left;
     std::vector operands{left};
     do {
-      take();
+      expect(found->token);
       operands.push_back(binary(found->precedence + 1));
     } while (found->token == "||" && sees("||"));
     left = make_operation(found->operation, left->offset, std::move(operands));

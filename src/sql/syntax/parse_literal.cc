@@ -9,11 +9,12 @@
 #include "sql/syntax/parser.h"
 #include "sql/values/cast.h"
 #include "sql/values/decimal.h"
+#include "sql/values/interval.h"
 
 namespace rowcall::sql {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Kind>, 13> simple_types{{
+constexpr std::array<std::pair<std::string_view, Kind>, 14> simple_types{{
     {"STRING", Kind::string},
     {"INT INTEGER", Kind::int32},
     {"BIGINT LONG", Kind::int64},
@@ -26,6 +27,7 @@ constexpr std::array<std::pair<std::string_view, Kind>, 13> simple_types{{
     {"TIMESTAMP TIMESTAMP_LTZ", Kind::timestamp},
     {"TIMESTAMP_NTZ", Kind::timestamp_ntz},
     {"BINARY", Kind::binary},
+    {"VARIANT", Kind::variant},
     {"VOID", Kind::null},
 }};
 
@@ -63,6 +65,27 @@ Value cast_text(const std::string& text, const Type& type, Offset offset, const 
   }
 }
 
+// A script is read before it runs, so what depends on the session's time zone or clock is left to the resolver.
+ExpressionPtr time_literal(Offset offset, const std::string& text, const Type& type, const char* code = nullptr) {
+  if (!Token{TokenKind::word, trim(text)}.is_one_of("EPOCH NOW TODAY TOMORROW YESTERDAY")) {
+    Value value = cast_text(text, type, offset, code);
+    if (!type.is(Kind::timestamp)) return make_literal(offset, type, std::move(value));
+  }
+  return make_expression({Expression::Form::operation,
+                          offset,
+                          {make_string(offset, text), make_literal(offset, type, {})},
+                          {},
+                          "#time_literal"});
+}
+
+std::optional<TimeUnit> time_unit(const Token& token) {
+  return token.kind == TokenKind::word ? find_time_unit(token.text) : std::nullopt;
+}
+
+bool counts_time(const Token& token) {
+  return time_unit(token) || token.is_one_of("WEEK WEEKS MILLISECOND MILLISECONDS MICROSECOND MICROSECONDS");
+}
+
 }  // namespace
 
 ExpressionPtr make_string(Offset offset, std::string text) {
@@ -98,7 +121,7 @@ ExpressionPtr Parser::literal() {
   const Type type = simple_type(peek()).value_or(Kind::null);
   if (!type.is_datetime()) return nullptr;
   take();
-  return make_literal(offset, type, cast_text(string(), type, offset, "INVALID_TYPED_LITERAL"));
+  return time_literal(offset, string(), type, "INVALID_TYPED_LITERAL");
 }
 
 ExpressionPtr Parser::number() {
@@ -143,28 +166,50 @@ ExpressionPtr Parser::parameter() {
   const Type type = given.type == "STRING" ? Kind::string : parse_type(given.type, offset);
   if (!given.text) return make_literal(offset, type, {});
   if (!can_cast(Kind::string, type)) throw unsupported(offset, fmt::format("a parameter of type {}", to_string(type)));
+  if (type.is(Kind::timestamp)) return time_literal(offset, *given.text, type);
   return make_literal(offset, type, cast_text(*given.text, type, offset));
 }
 
 ExpressionPtr Parser::interval() {
   const Offset offset = here();
   take();
-  accept("+");
-  const ExpressionPtr amount = literal();
-  if (!amount) fail("a number");
-  // The unit is inside the string or after it.
-  std::string text(trim(to_text(amount->value, amount->type)));
-  if (text.find(' ') == std::string::npos && sees_name()) text.append(" ").append(take().text);
-  const std::size_t space = std::min(text.find(' '), text.size());
-  const auto count = parse_integer(text.substr(0, space));
-  const std::string unit = to_upper(trim(text.substr(space)));
-  const bool goes_on = sees("TO") || peek().kind == TokenKind::number || peek().kind == TokenKind::string;
-  for (const std::string_view known : {"YEAR", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND"}) {
-    if (count && in_range(*count, Kind::int32) && !goes_on && (unit == known || unit == std::string(known) + "S")) {
-      return make_expression({Form::interval, offset, {}, {}, known, Kind::int32, Value::of_integer(*count)});
+  const auto sees_count = [&](std::size_t ahead) {
+    return (peek(ahead).kind == TokenKind::number || peek(ahead).kind == TokenKind::string) &&
+           counts_time(peek(ahead + 1));
+  };
+  std::string counts;
+  do {
+    const bool is_negated = peek().is_one_of("- +") && take().is("-");
+    const ExpressionPtr amount = literal();
+    if (!amount || amount->form != Form::literal) fail("a number");
+    std::string text(trim(to_text(amount->value, amount->type)));
+    if (is_negated) text = text.starts_with('-') ? text.substr(1) : "-" + text.substr(text.starts_with('+') ? 1 : 0);
+    if (counts.empty() && time_unit(peek()) && peek(1).is("TO")) {
+      const Type type = interval_type();
+      return make_literal(offset, type, cast_text(text, type, offset));
     }
-  }
-  throw unsupported(offset, "this form of INTERVAL", "Use a whole number of one unit, such as INTERVAL 7 DAYS.");
+    if (!counts_time(peek())) {
+      const auto whole = is_negated ? std::nullopt : parse_counted_units(text);
+      if (whole) return make_literal(offset, whole->type, whole->value);
+      throw Fault(offset, "INVALID_TYPED_LITERAL", fmt::format("'{}' is not an interval.", first_characters(text, 100)),
+                  "Write one such as INTERVAL 7 DAYS.");
+    }
+    counts += fmt::format("{} {} ", text, take().text);
+  } while (sees_count(peek().is_one_of("- +") ? 1 : 0));
+  if (const auto whole = parse_counted_units(counts)) return make_literal(offset, whole->type, whole->value);
+  throw Fault(offset, "INVALID_INTERVAL_FORMAT",
+              fmt::format("'{}' is not an interval.", first_characters(trim(counts), 100)),
+              "Only seconds take a fraction, and years and months do not mix with shorter units.");
+}
+
+Type Parser::interval_type() {
+  const TimeUnit first = *time_unit(take());
+  if (!accept("TO")) return Type::interval(first, first);
+  const auto last = time_unit(peek());
+  if (!last || *last <= first || (first <= TimeUnit::month) != (*last <= TimeUnit::month))
+    fail("a shorter unit, as in YEAR TO MONTH or DAY TO SECOND");
+  take();
+  return Type::interval(first, *last);
 }
 
 int Parser::type_size() {
@@ -222,7 +267,8 @@ Type Parser::type() {
     expect(">");
     return result;
   }
-  refuse("INTERVAL VARIANT TIME GEOMETRY GEOGRAPHY OBJECT", "the type ");
+  if (accept("INTERVAL")) return time_unit(peek()) ? interval_type() : Kind::calendar_interval;
+  refuse("TIME GEOMETRY GEOGRAPHY OBJECT", "the type ");
   if (!sees_name() || peek().is_one_of("ARRAY MAP STRUCT")) fail("a type");
   throw Fault(offset, "UNSUPPORTED_DATATYPE", fmt::format("There is no type {}.", peek().text));
 }

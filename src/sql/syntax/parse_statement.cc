@@ -21,6 +21,7 @@ Statement::Body StatementParser::statement() {
   if (accept("COMMENT ON")) return comment_on();
   if (accept("USE") || (sees("SET CATALOG") && accept("SET"))) return use();
   if (accept("DECLARE")) return declare();
+  if (auto zone = set_time_zone()) return *zone;
   if (accept("SET")) return set_variables();
   if (accept("SHOW")) return show();
   if (accept("DESCRIBE") || accept("DESC")) return describe();

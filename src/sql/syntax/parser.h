@@ -64,6 +64,7 @@ class Parser {
   ExpressionPtr number();
   ExpressionPtr parameter();
   ExpressionPtr interval();
+  Type interval_type();
   int type_size();
   Type struct_type();
 
@@ -116,6 +117,8 @@ class Parser {
   Use use();
   Declare declare();
   SetVariables set_variables();
+  // parse_time_zone.cc
+  std::optional<SetTimeZone> set_time_zone();
 
   std::string_view text_;
   const Arguments& arguments_;

@@ -12,6 +12,10 @@ struct Use {
   bool is_bare = false;
 };
 
+struct SetTimeZone {
+  std::string name;
+};
+
 struct Declare {
   std::vector<Name> names;
   bool or_replace = false;

@@ -179,7 +179,7 @@ struct Describe {
 struct Statement {
   // A Fault is a statement that could not be read. It is an error only once those before it have run.
   using Body = std::variant<QueryPtr, Insert, Update, Merge, CopyInto, Create, Drop, Alter, Idle, Show, Describe, Use,
-                            Declare, SetVariables, Fault>;
+                            Declare, SetVariables, SetTimeZone, Fault>;
 
   Body body;
   Offset offset;

@@ -64,8 +64,7 @@ struct Window {
 
 struct Expression {
   enum class Form {
-    literal,   // Also a parameter.
-    interval,  // `value` counts the unit in `operation`.
+    literal,  // Also a parameter.
     column,
     star,       // `name` qualifies it, and the operands are the columns after EXCEPT.
     function,   // A call of `name`.
@@ -91,6 +90,7 @@ struct Expression {
   bool ignores_nulls = false;
   ExpressionPtr filter;
   std::shared_ptr<const Window> window;
+  std::vector<Order> within_group;
   int height = 1;
 };
 

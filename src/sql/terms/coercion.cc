@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "sql/terms/lowering.h"
 #include "sql/values/cast.h"
+#include "sql/values/time_zone.h"
 
 namespace rowcall::sql {
 namespace {
@@ -44,6 +45,17 @@ bool casts_natively(const Type& from, const Type& to) {
   }
   return false;
 }
+
+// Whether the cast changes only the type's name.
+bool keeps_bytes(const Type& from, const Type& to) {
+  if (from == to || from.is(Kind::null)) return true;
+  if (from.is_nested() && from.kind() == to.kind())
+    return std::ranges::equal(from.fields(), to.fields(), keeps_bytes, &Field::type, &Field::type);
+  return from.is_datetime() && storage_type(from) == storage_type(to) && session_zone().is_utc();
+}
+
+// VARIANT and calendar intervals.
+bool stands_alone(const Type& type) { return type.is(Kind::variant) || type.is(Kind::calendar_interval); }
 
 void check_cast(const Type& from, const Type& to, Offset offset) {
   if (can_cast(from, to)) return;
@@ -96,10 +108,20 @@ Type as_decimal(const Type& type) {
   }
 }
 
+Type implicit_decimal(const Type& type) {
+  if (type.is_floating()) return type.is(Kind::float32) ? Type::decimal(14, 7) : Type::decimal(30, 15);
+  return type.is_numeric() ? as_decimal(type) : Type::decimal(max_precision, 18);
+}
+
 std::optional<Type> common_type(const Type& left, const Type& right, Strings strings) {
   if (left == right || right.is(Kind::null)) return left;
   if (left.is(Kind::null)) return right;
   if (left.is_nested() || right.is_nested()) return common_nested(left, right, strings);
+  if (left.is_interval() && left.kind() == right.kind()) {
+    return Type::interval(std::min(left.first_unit(), right.first_unit()),
+                          std::max(left.last_unit(), right.last_unit()));
+  }
+  if (left.is_interval() || right.is_interval() || stands_alone(left) || stands_alone(right)) return std::nullopt;
   if (left.is(Kind::string) || right.is(Kind::string)) {
     if (strings == Strings::keep) return std::nullopt;
     const Type& other = left.is(Kind::string) ? right : left;
@@ -130,6 +152,8 @@ Type unify(Terms& terms, Offset offset, std::string_view user) {
 bool casts_implicitly(const Type& from, const Type& to) {
   if (from == to || from.is(Kind::null)) return true;
   if (from.is_nested() || to.is_nested()) return false;
+  if (stands_alone(to) || from.is(Kind::calendar_interval)) return false;
+  if (from.is_interval() && from.kind() == to.kind()) return true;
   return from.is(Kind::string) || to.is(Kind::string) || (from.is_numeric() && to.is_numeric()) ||
          (from.is_datetime() && to.is_datetime());
 }
@@ -138,7 +162,8 @@ TermPtr cast(const TermPtr& term, const Type& to, Offset offset) {
   if (term->type == to) return term;
   check_cast(term->type, to, offset);
   const Kernel kernel = [](const Inputs& in) { return cast_value(in[0], in.types[0], in.result); };
-  if (!term->is_literal() && (casts_natively(term->type, to) || storage_type(term->type) == storage_type(to))) {
+  if (!term->is_literal() && (casts_natively(term->type, to) ||
+                              (keeps_bytes(term->type, to) && storage_type(term->type) == storage_type(to)))) {
     return native(offset, to, "CAST(? AS " + storage_type(to) + ")", {term});
   }
   return kernel_call(offset, to, kernel, {term});
@@ -147,20 +172,24 @@ TermPtr cast(const TermPtr& term, const Type& to, Offset offset) {
 TermPtr try_cast(const TermPtr& term, const Type& to, Offset offset) {
   check_cast(term->type, to, offset);
   if (term->type == to || term->type.is(Kind::null) || casts_natively(term->type, to)) return cast(term, to, offset);
-  if (to.is_nested()) throw unsupported(offset, "try_cast to " + to_string(to));
-  const Kernel kernel = [](const Inputs& in) {
-    return try_cast_value(in[0], in.types[0], in.result).value_or(Value{});
-  };
+  if (to.contains(Kind::map) && !term->type.is(Kind::variant))
+    throw unsupported(offset, "try_cast to " + to_string(to));
+  const Kernel kernel = [](const Inputs& in) { return cast_or_null(in[0], in.types[0], in.result); };
   return kernel_call(offset, to, kernel, {term});
 }
 
 TermPtr group_key(TermPtr term) {
   if (term->type.contains(Kind::map)) throw unsupported(term->offset, "grouping by a MAP");
+  if (term->type.contains(Kind::variant)) {
+    throw Fault(term->offset, "GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE", "Values of type VARIANT cannot be grouped.",
+                "Cast them to another type first.");
+  }
   return term;
 }
 
 TermPtr sort_key(const TermPtr& term) {
-  if (term->type.contains(Kind::map)) {
+  if (term->type.contains(Kind::map) || term->type.contains(Kind::variant) ||
+      term->type.contains(Kind::calendar_interval)) {
     throw type_mismatch(term->offset, "INVALID_ORDERING_TYPE", fmt::format("{} has no order.", to_string(term->type)));
   }
   if (!term->type.is_nested()) return term;

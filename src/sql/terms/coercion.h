@@ -13,6 +13,9 @@ Fault type_mismatch(Offset offset, std::string_view subclass, std::string messag
 // The narrowest DECIMAL that holds every value of an integral or DECIMAL type.
 Type as_decimal(const Type& type);
 
+// What a function that expects some DECIMAL makes of any type.
+Type implicit_decimal(const Type& type);
+
 // Whether a STRING may stand for the other type. It may not in the rows of VALUES.
 enum class Strings { promote, keep };
 std::optional<Type> common_type(const Type& left, const Type& right, Strings strings = Strings::promote);

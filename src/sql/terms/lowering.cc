@@ -63,6 +63,10 @@ void append_literal(std::string& sql, const Value& value, const Type& type) {
     sql += fmt::format("DATE '1970-01-01' + {}", value.int64());
   } else if (type.is_datetime()) {
     sql += fmt::format("make_timestamp({})", value.int64());
+  } else if (type.is_interval() || type.is(Kind::calendar_interval)) {
+    sql += fmt::format("'{}'", value.integer);
+  } else if (type.is(Kind::variant)) {
+    append_string(sql, value.text);
   } else if (type.is_integral() || type.is(Kind::boolean)) {
     sql += to_text(value, type);
   } else {
@@ -105,7 +109,14 @@ std::string storage_type(const Type& type) {
   switch (type.kind()) {
     case Kind::null:
       return "BOOLEAN";
+    case Kind::year_month:
+      return "INT";
+    case Kind::day_time:
+      return "BIGINT";
+    case Kind::calendar_interval:
+      return "HUGEINT";
     case Kind::string:
+    case Kind::variant:
       return "VARCHAR";
     case Kind::binary:
       return "BLOB";

@@ -17,7 +17,8 @@ std::string lower(const TermPtr& term, const KernelNamer& name_kernel);
 // A string literal.
 std::string lower_string(std::string_view text);
 
-// How DuckDB holds the type. A struct's fields are f0, f1 and so on, and both kinds of timestamp are plain ones in UTC.
+// How DuckDB holds the type. A struct's fields are f0, f1 and so on, both kinds of timestamp are plain ones,
+// intervals are whole numbers and a VARIANT is text.
 std::string storage_type(const Type& type);
 
 }  // namespace rowcall::sql

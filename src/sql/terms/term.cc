@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "sql/limits.h"
+#include "sql/values/time_zone.h"
 
 namespace rowcall::sql {
 namespace {
@@ -51,6 +52,7 @@ TermPtr finish(Term term) {
   if (term.type.parts() > type_parts_limit) throw too_complex(term.offset, "parts in a type", type_parts_limit);
   if (term.type.depth() > nesting_limit) throw too_complex(term.offset, "levels of nesting", nesting_limit);
   if (term.kernel != nullptr && !term.is_volatile && std::ranges::all_of(term.operands, &Term::is_literal)) fold(term);
+  if (term.zone == nullptr) term.zone = &session_zone();
   term.has_aggregate = term.form == Form::aggregate;
   term.has_window = term.form == Form::window;
   term.has_generator = term.form == Form::generator;

@@ -29,6 +29,7 @@ enum class Nulls { propagate, seen };
 
 Value run_kernel(Kernel kernel, Nulls nulls, const Inputs& inputs);
 
+class TimeZone;
 struct Term;
 using TermPtr = std::shared_ptr<const Term>;
 using Terms = std::vector<TermPtr>;
@@ -67,6 +68,7 @@ struct Term {
   bool has_aggregate = false;
   bool has_window = false;
   bool has_generator = false;
+  const TimeZone* zone = nullptr;  // The kernel runs in it.
 
   int height = 1;
   std::size_t parts = 1;

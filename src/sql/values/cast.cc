@@ -10,6 +10,9 @@
 #include "sql/lexer.h"
 #include "sql/values/datetime.h"
 #include "sql/values/decimal.h"
+#include "sql/values/interval.h"
+#include "sql/values/time_zone.h"
+#include "sql/values/variant.h"
 
 namespace rowcall::sql {
 namespace {
@@ -62,6 +65,8 @@ std::optional<Value> from_string(const Value& value, const Type& to) {
     const auto number = Digits::parse(text);
     return number ? integer_value(number->to_decimal(to)) : std::nullopt;
   }
+  if (to.is_interval()) return parse_interval(text, to);
+  if (to.is(Kind::calendar_interval)) throw unsupported(0, "casting a STRING to INTERVAL with no units");
   if (to.is(Kind::date)) return integer_value(parse_date(text));
   if (to.is_datetime()) return integer_value(parse_timestamp(text, to.is(Kind::timestamp)));
   if (is_any_word(text, "T TRUE Y YES 1")) return Value::of_boolean(true);
@@ -80,7 +85,14 @@ std::optional<Value> from_real(double number, const Type& to) {
   return integral_value(whole, to.is_integral() ? to.kind() : Kind::int64);
 }
 
+// The number counts the type's last unit.
+std::optional<Value> to_interval(Decimal number, const Type& to) {
+  const auto amount = multiply(number, {unit_size(to.last_unit()), 0}, Type::decimal(20, 0));
+  return amount && fits_interval(*amount, to) ? integer_value(amount) : std::nullopt;
+}
+
 std::optional<Value> from_exact(Decimal number, const Type& to) {
+  if (to.is_interval()) return to_interval(number, to);
   if (to.is(Kind::boolean)) return Value::of_boolean(number.unscaled != 0);
   if (to.is(Kind::decimal)) return integer_value(rescale(number, to));
   if (to.is_integral()) return integral_value(number.unscaled / power_of_ten(number.scale), to.kind());
@@ -98,22 +110,41 @@ std::optional<Value> from_exact(Decimal number, const Type& to) {
 }
 
 std::optional<Value> from_datetime(const Value& value, const Type& from, const Type& to) {
-  if (from.is(Kind::date)) return integer_value(to_micros(value.int64(), 0));
-  if (to.is(Kind::date)) return Value::of_integer(floor_divide(value.int64(), micros_per_day));
-  if (to.is_datetime()) return value;
+  if (to.is_datetime()) {
+    const auto local = from.is(Kind::date)        ? to_micros(value.int64(), 0)
+                       : from.is(Kind::timestamp) ? session_zone().to_local(value.int64())
+                                                  : value.int64();
+    if (!local) return std::nullopt;
+    if (to.is(Kind::date)) return Value::of_integer(day_of(*local));
+    return Value::of_integer(to.is(Kind::timestamp) ? session_zone().to_instant(*local) : *local);
+  }
   if (to.is_integral()) return integral_value(floor_divide(value.int64(), micros_per_second), to.kind());
   return from_real(static_cast<double>(value.int64()) / micros_per_second, to);
 }
 
-Value from_nested(const Value& value, const Type& from, const Type& to) {
+std::optional<Value> from_interval(Int128 amount, const Type& from, const Type& to) {
+  if (to.is_interval())
+    return Value::of_integer(amount - (to.last_unit() == TimeUnit::second ? 0 : amount % unit_size(to.last_unit())));
+  if (from.last_unit() == TimeUnit::second) return from_exact({amount, 6}, to);
+  return from_exact({amount / unit_size(from.last_unit()), 0}, to);
+}
+
+// Whether a VARIANT can be cast to the type, or with `is_target` be made of it.
+bool goes_with_variant(const Type& type, bool is_target) {
+  if (!type.is_nested()) return type.is(Kind::variant) || type.kind() <= Kind::timestamp;
+  if (!type.is(Kind::array) && (!is_target || (type.is(Kind::map) && !type.child(0).is(Kind::string)))) return false;
+  return std::ranges::all_of(type.fields(), [&](const Field& each) { return goes_with_variant(each.type, is_target); });
+}
+
+Value from_nested(const Value& value, const Type& from, const Type& to, decltype(cast_value) cast_part) {
   std::vector<Value> items;
   for (const Value& item : value.items) {
     if (from.is(Kind::map)) {
       items.push_back(Value::of_items({cast_value(item.items[0], from.child(0), to.child(0)),
-                                       cast_value(item.items[1], from.child(1), to.child(1))}));
+                                       cast_part(item.items[1], from.child(1), to.child(1))}));
     } else {
       const std::size_t child = from.is(Kind::array) ? 0 : items.size();
-      items.push_back(cast_value(item, from.child(child), to.child(child)));
+      items.push_back(cast_part(item, from.child(child), to.child(child)));
     }
   }
   return from.is(Kind::map) ? make_map(std::move(items), to.child(0)) : Value::of_items(std::move(items));
@@ -123,18 +154,33 @@ Value from_nested(const Value& value, const Type& from, const Type& to) {
 
 bool can_cast(const Type& from, const Type& to) {
   if (from == to || from.is(Kind::null) || to.is(Kind::string)) return true;
+  if (from.is(Kind::variant)) return goes_with_variant(to, true);
+  if (to.is(Kind::variant)) return goes_with_variant(from, false);
   if (from.is_nested() || to.is_nested()) {
     return from.kind() == to.kind() &&
            std::ranges::equal(from.fields(), to.fields(), can_cast, &Field::type, &Field::type);
   }
   if (from.is(Kind::string)) return !to.is(Kind::null);
+  if (from.is_interval() || to.is_interval()) {
+    const Type& other = from.is_interval() ? to : from;
+    return from.kind() == to.kind() || other.is_integral() || other.is(Kind::decimal);
+  }
   if (from.is_numeric()) return to.is_numeric() || to.is(Kind::boolean) || to.is(Kind::timestamp);
   if (to.is_numeric()) return from.is(Kind::boolean) || from.is(Kind::timestamp);
   return from.is_datetime() && to.is_datetime();
 }
 
+Value cast_or_null(const Value& value, const Type& from, const Type& to) {
+  if (value.is_null) return {};
+  if (from.is(Kind::variant)) return *from_variant(variant_node(value), to, true);
+  if (from.is_nested() && to.is_nested()) return from_nested(value, from, to, cast_or_null);
+  return try_cast_value(value, from, to).value_or(Value{});
+}
+
 std::optional<Value> try_cast_value(const Value& value, const Type& from, const Type& to) {
   if (value.is_null || from == to) return value;
+  if (from.is(Kind::variant)) return from_variant(variant_node(value), to, false);
+  if (to.is(Kind::variant)) return to_variant(value, from);
   if (to.is(Kind::string)) {
     std::string text = to_text(value, from);
     if (from.contains(Kind::binary) && valid_utf8_length(text) < text.size()) {
@@ -145,16 +191,21 @@ std::optional<Value> try_cast_value(const Value& value, const Type& from, const 
   if (from.is(Kind::string)) return from_string(value, to);
   if (from.is_floating()) return from_real(value.real, to);
   if (from.is_datetime()) return from_datetime(value, from, to);
-  if (from.is_nested()) return from_nested(value, from, to);
+  if (from.is_interval()) return from_interval(value.integer, from, to);
+  if (from.is_nested()) return from_nested(value, from, to, cast_value);
   return from_exact({value.integer, from.scale()}, to);
 }
 
 Value cast_value(const Value& value, const Type& from, const Type& to) {
   if (auto result = try_cast_value(value, from, to)) return std::move(*result);
-  const bool is_malformed = from.is(Kind::string) ? !(to.is(Kind::decimal) && Digits::parse(trim_controls(value.text)))
-                                                  : to.is(Kind::timestamp) && !std::isfinite(value.real);
+  const bool is_malformed = from.is(Kind::string)
+                                ? !(to.is(Kind::decimal) && Digits::parse(trim_controls(value.text)))
+                                : from.is(Kind::variant) || (to.is(Kind::timestamp) && !std::isfinite(value.real));
   const char* overflow = to.is(Kind::decimal) ? "NUMERIC_VALUE_OUT_OF_RANGE" : "CAST_OVERFLOW";
-  throw Error(is_malformed ? "CAST_INVALID_INPUT" : overflow,
+  const char* malformed = from.is(Kind::variant) ? "INVALID_VARIANT_CAST"
+                          : to.is_interval()     ? "INVALID_INTERVAL_FORMAT"
+                                                 : "CAST_INVALID_INPUT";
+  throw Error(is_malformed ? malformed : overflow,
               fmt::format("The {} value {} cannot be cast to {}, because it is {}.", to_string(from),
                           to_sql(value, from), to_string(to), is_malformed ? "malformed" : "out of range"),
               {}, "Correct the value, or use try_cast to get NULL instead.");

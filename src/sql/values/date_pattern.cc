@@ -1,43 +1,41 @@
 #include "sql/values/date_pattern.h"
 
 #include <algorithm>
-#include <array>
-#include <span>
-#include <vector>
+#include <charconv>
 
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "sql/source.h"
+#include "sql/limits.h"
+#include "sql/values/date_pattern_parts.h"
 #include "sql/values/datetime.h"
 
 namespace rowcall::sql {
 namespace {
 
-constexpr std::array<std::string_view, 12> month_names{"January",   "February", "March",    "April",
-                                                       "May",       "June",     "July",     "August",
-                                                       "September", "October",  "November", "December"};
-constexpr std::array<std::string_view, 7> day_names{"Monday", "Tuesday",  "Wednesday", "Thursday",
-                                                    "Friday", "Saturday", "Sunday"};
-constexpr std::array<std::string_view, 2> half_days{"AM", "PM"};
-
-// A run of one letter, or with no letter a character that stands for itself.
-struct Part {
-  char letter;
-  std::size_t width;
-  char literal = 0;
-};
-
-std::size_t widest(char letter) {
-  constexpr std::string_view letters = "yMdHhmsSaEDQXZ";
-  constexpr std::array<std::size_t, letters.size()> widths{4, 4, 2, 2, 2, 2, 2, 9, 1, 4, 3, 2, 3, 3};
-  const std::size_t known = letters.find(letter);
-  return known == std::string_view::npos ? 0 : widths.at(known);
+Error invalid_pattern(std::string_view pattern, std::string_view reason) {
+  return {"INVALID_DATETIME_PATTERN", fmt::format("In the pattern {}, {}.", first_characters(pattern, 100), reason)};
 }
 
-std::vector<Part> read_pattern(std::string_view pattern) {
-  std::vector<Part> parts;
+void check_run(std::string_view run, std::string_view pattern) {
+  constexpr std::string_view letters = "GyMLdDQqEFahHkKmsSVzOXxZ";
+  constexpr std::string_view lengths = "464423444112222229244555";  // The longest run of each.
+  if (std::string_view("YWwuec").find(run[0]) != std::string_view::npos) {
+    throw Error("INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN",
+                fmt::format("Patterns cannot count in weeks, as '{}' does.", run), {},
+                "Write yyyy for the year, or use extract.");
+  }
+  const std::size_t known = letters.find(run[0]);
+  if (known == std::string_view::npos)
+    throw invalid_pattern(pattern, fmt::format("{} means nothing; put it in single quotes to keep it as text", run[0]));
+  if (std::ssize(run) > lengths[known] - '0' || run == "V" || run == "OO" || run == "OOO")
+    throw invalid_pattern(pattern, fmt::format("{} has the wrong length", first_characters(run, 20)));
+}
+
+std::vector<PatternPart> split_pattern(std::string_view pattern) {
+  std::vector<PatternPart> parts;
   bool is_quoted = false;
+  int open = 0;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
     const char c = pattern[i];
     const bool is_special =
@@ -48,187 +46,159 @@ std::vector<Part> read_pattern(std::string_view pattern) {
       is_quoted = !is_quoted;
     } else if (is_quoted || !is_special) {
       parts.push_back({0, 1, c});
+    } else if (c == '[' || c == ']') {
+      open += c == '[' ? 1 : -1;
+      if (open < 0) throw invalid_pattern(pattern, "a ] closes nothing");
+      if (open > nesting_limit) throw too_complex(0, "levels of nesting", nesting_limit);
+      parts.push_back({c, 1});
     } else {
-      const std::size_t width = std::min(pattern.find_first_not_of(c, i), pattern.size()) - i;
-      if (width > widest(c)) throw unsupported(0, fmt::format("'{}' in a date pattern", pattern.substr(i, width)));
-      parts.push_back({c, width});
-      i += width - 1;
+      const std::string_view run = pattern.substr(i, pattern.find_first_not_of(c, i) - i);
+      check_run(run, pattern);
+      parts.push_back({c == 'L' ? 'M' : c == 'q' ? 'Q' : c, run.size()});
+      i += run.size() - 1;
     }
   }
-  if (is_quoted)
-    throw Error("INVALID_DATETIME_PATTERN", fmt::format("A quote in the pattern {} is never closed.", pattern));
+  if (is_quoted) throw invalid_pattern(pattern, "a quote is never closed");
+  parts.insert(parts.end(), open, {']', 1});
   return parts;
 }
 
-std::string_view shortened(std::string_view name, std::size_t width) { return width < 4 ? name.substr(0, 3) : name; }
-
-std::string format_part(const Part& part, std::int64_t days, std::int64_t time) {
-  const CivilDate date = to_civil(days);
-  const auto padded = [&](std::int64_t number) { return fmt::format("{:0{}}", number, part.width); };
-  switch (part.letter) {
-    case 'y':
-      if (date.year < 0 || date.year > 9999) throw unsupported(0, "a date pattern on a year outside 0 to 9999");
-      return padded(part.width == 2 ? date.year % 100 : date.year);
-    case 'M':
-      return part.width < 3 ? padded(date.month) : std::string(shortened(month_names.at(date.month - 1), part.width));
-    case 'd':
-      return padded(date.day);
-    case 'D':
-      return padded(days - to_days({date.year, 1, 1}).value_or(days) + 1);
-    case 'Q':
-      return padded((date.month + 2) / 3);
-    case 'E':
-      return std::string(shortened(day_names.at(floor_mod(days + 3, 7)), part.width));
-    case 'H':
-      return padded(time / micros_per_hour);
-    case 'h':
-      return padded((time / micros_per_hour + 11) % 12 + 1);
-    case 'a':
-      return std::string(half_days.at(time / micros_per_hour / 12));
-    case 'm':
-      return padded(time / micros_per_minute % 60);
-    case 's':
-      return padded(time / micros_per_second % 60);
-    case 'S':
-      return fmt::format("{:06}000", time % micros_per_second).substr(0, part.width);
-    case 'X':
-      return "Z";
-    case 'Z':
-      return "+0000";
-    default:
-      return {part.literal};
-  }
-}
-
-class PatternReader {
+class PatternWriter {
  public:
-  explicit PatternReader(std::string_view text) : rest_(text) {}
+  PatternWriter(std::int64_t instant, const TimeZone& zone, bool has_era)
+      : zone_(zone), offset_(zone.offset_at(instant)), local_(zone.to_local(instant)), has_era_(has_era) {}
 
-  // `reserved` digits belong to the parts that follow with nothing between.
-  bool read(const Part& part, std::size_t reserved) {
-    const auto field = [&](std::int64_t& value) {
-      return number(part.width, part.width == 1 ? 18 : part.width, reserved, value);
-    };
+  std::string take() { return std::move(text_); }
+
+  void write(const PatternPart& part) {
+    const std::size_t width = part.width;
+    const std::int64_t time = time_of(local_);
+    const std::int64_t hour = time / micros_per_hour;
     switch (part.letter) {
-      case 'y':
-        if (!number(part.width, part.width % 2 == 0 ? part.width : 6, reserved, date_.year)) return false;
-        date_.year += part.width == 2 ? 2000 : 0;
-        return true;
-      case 'M':
-        return part.width < 3 ? field(date_.month) : name(month_names, part.width, date_.month);
-      case 'd':
-        return field(date_.day);
-      case 'H':
-        return field(hour_) && hour_ < 24;
-      case 'h':
-        is_clock_hour_ = true;
-        return field(hour_) && hour_ >= 1 && hour_ <= 12;
-      case 'a':
-        return name(half_days, 4, half_day_);
-      case 'm':
-        return field(minute_) && minute_ < 60;
-      case 's':
-        return field(second_) && second_ < 60;
-      case 'S':
-        return fraction(part.width);
-      case 'X':
-      case 'Z':
-        return zone(part);
       case 0:
-        return word({&part.literal, 1});
+        text_ += part.literal;
+        return;
+      case 'G':
+        text_ += date_.year > 0 ? (width < 4 ? "AD" : "Anno Domini") : (width < 4 ? "BC" : "Before Christ");
+        return;
+      case 'y':
+        return year(has_era_ && date_.year < 1 ? 1 - date_.year : date_.year, width);
+      case 'M':
+        return width < 3 ? number(date_.month, width) : name(month_names.at(date_.month - 1), width);
+      case 'd':
+        return number(date_.day, width);
+      case 'D':
+        return number(day_of_year(day_of(local_)), width);
+      case 'F':
+        return number((date_.day - 1) % 7 + 1, width);
+      case 'Q':
+        return quarter((date_.month + 2) / 3, width);
+      case 'E':
+        return name(day_names.at(weekday(day_of(local_))), width);
+      case 'a':
+        return name(half_days.at(hour / 12), width);
+      case 'H':
+        return number(hour, width);
+      case 'k':
+        return number((hour + 23) % 24 + 1, width);
+      case 'K':
+        return number(hour % 12, width);
+      case 'h':
+        return number((hour + 11) % 12 + 1, width);
+      case 'm':
+        return number(time / micros_per_minute % 60, width);
+      case 's':
+        return number(time / micros_per_second % 60, width);
+      case 'S':
+        number(time % micros_per_second * 1000, 9);
+        text_.resize(text_.size() - 9 + width);
+        return;
+      case '[':
+      case ']':
+        return;
       default:
-        throw unsupported(0, fmt::format("'{}' in a pattern for reading a date", part.letter));
+        zone(part);
     }
-  }
-
-  std::optional<std::int64_t> result() const {
-    if (half_day_ != 0 && !is_clock_hour_) throw unsupported(0, "'a' without 'h' in a pattern for reading a date");
-    const auto days = to_days(date_);
-    if (!days || !rest_.empty()) return std::nullopt;
-    const std::int64_t hour = is_clock_hour_ ? hour_ % 12 + (half_day_ == 2 ? 12 : 0) : hour_;
-    return to_micros(*days, hour * micros_per_hour + (minute_ - zone_minutes_) * micros_per_minute +
-                                second_ * micros_per_second + micros_);
   }
 
  private:
-  bool word(std::string_view expected) {
-    const auto fold = [](char c) { return c >= 'A' && c <= 'Z' ? c | 0x20 : c; };
-    if (!std::ranges::equal(rest_.substr(0, expected.size()), expected, {}, fold, fold)) return false;
-    rest_.remove_prefix(expected.size());
-    return true;
+  void number(std::int64_t value, std::size_t width) {
+    char digits[20];
+    const auto size = static_cast<std::size_t>(std::to_chars(digits, std::end(digits), value).ptr - digits);
+    text_.append(std::max(width, size) - size, '0').append(digits, size);
   }
 
-  bool name(std::span<const std::string_view> names, std::size_t width, std::int64_t& position) {
-    for (position = 1; position <= std::ssize(names); ++position) {
-      if (word(shortened(names[position - 1], width))) return true;
+  void name(std::string_view full, std::size_t width) { text_ += shortened(full, width); }
+
+  void year(std::int64_t value, std::size_t width) {
+    if (width == 2) return number(std::abs(value) % 100, width);
+    if (value < 0) text_ += '-';
+    if (width >= 4 && value > 9999 && fmt::formatted_size("{}", value) > width) text_ += '+';
+    number(std::abs(value), width);
+  }
+
+  void quarter(std::int64_t value, std::size_t width) {
+    constexpr std::array endings{"st quarter", "nd quarter", "rd quarter", "th quarter"};
+    if (width == 3) text_ += 'Q';
+    number(value, width == 2 ? 2 : 1);
+    if (width == 4) text_ += endings.at(value - 1);
+  }
+
+  // Each of minutes and seconds is left out if it is not required and the offset has no use for it.
+  void offset(std::size_t hour_width, std::string_view separator, bool needs_minutes, bool may_have_seconds) {
+    const std::int64_t total = std::abs(offset_) / micros_per_second;
+    const bool has_seconds = may_have_seconds && total % 60 != 0;
+    text_ += offset_ < 0 ? '-' : '+';
+    number(total / 3600, hour_width);
+    if (needs_minutes || has_seconds || total / 60 % 60 != 0)
+      text_ += fmt::format("{}{:02}", separator, total / 60 % 60);
+    if (has_seconds) text_ += fmt::format("{}{:02}", separator, total % 60);
+  }
+
+  void zone(PatternPart part) {
+    if (part.letter == 'Z')
+      part = part.width < 4 ? PatternPart{'x', 2} : PatternPart{part.width == 4 ? 'O' : 'X', part.width};
+    if (part.letter == 'V' || part.letter == 'z') {
+      const bool is_plain = part.letter == 'V' ? zone_.name().find('/') != std::string::npos || zone_.name() == "UTC"
+                                               : zone_.name() == "UTC" && part.width < 4;
+      if (!is_plain)
+        throw unsupported(0, fmt::format("'{}' in a date pattern, in the zone {}", part.letter, zone_.name()));
+      text_ += zone_.name();
+    } else if (part.letter == 'O') {
+      text_ += "GMT";
+      if (offset_ != 0) offset(part.width == 4 ? 2 : 1, ":", part.width == 4, true);
+    } else if (part.letter == 'X' && offset_ == 0) {
+      text_ += 'Z';
+    } else {
+      offset(2, part.width == 3 || part.width == 5 ? ":" : "", part.width > 1, part.width > 3);
     }
-    return false;
   }
 
-  bool number(std::size_t fewest, std::size_t most, std::size_t reserved, std::int64_t& value) {
-    const std::size_t digits = std::min(rest_.find_first_not_of("0123456789"), rest_.size());
-    const std::size_t size = std::min(most, std::max(fewest + reserved, digits) - reserved);
-    if (digits < size) return false;
-    value = *parse_integer(rest_.substr(0, size));
-    rest_.remove_prefix(size);
-    return true;
-  }
-
-  bool fraction(std::size_t width) {
-    const std::size_t before = rest_.size();
-    if (!number(1, width, 0, micros_)) return false;
-    for (std::size_t size = before - rest_.size(); size < 9; ++size) micros_ *= 10;
-    micros_ /= 1000;
-    return true;
-  }
-
-  bool zone(const Part& part) {
-    if (part.letter == 'X' && word("Z")) return true;
-    const bool is_west = word("-");
-    std::int64_t hours = 0;
-    std::int64_t minutes = 0;
-    if ((!is_west && !word("+")) || !number(2, 2, 0, hours)) return false;
-    if (part.letter == 'X' && part.width == 3 && !word(":")) return false;
-    if (!number(2, 2, 0, minutes) && (part.letter != 'X' || part.width > 1)) return false;
-    zone_minutes_ = (hours * 60 + minutes) * (is_west ? -1 : 1);
-    return minutes < 60 && hours * 60 + minutes <= std::int64_t{18} * 60;
-  }
-
-  std::string_view rest_;
-  CivilDate date_{1970, 1, 1};
-  std::int64_t hour_ = 0;
-  std::int64_t minute_ = 0;
-  std::int64_t second_ = 0;
-  std::int64_t micros_ = 0;
-  std::int64_t half_day_ = 0;
-  std::int64_t zone_minutes_ = 0;
-  bool is_clock_hour_ = false;
+  const TimeZone& zone_;
+  std::int64_t offset_;
+  std::int64_t local_;
+  bool has_era_;
+  CivilDate date_ = to_civil(day_of(local_));
+  std::string text_;
 };
 
 }  // namespace
 
-std::string format_timestamp(std::int64_t micros, std::string_view pattern) {
-  std::string text;
-  for (const Part& part : read_pattern(pattern)) {
-    text += format_part(part, floor_divide(micros, micros_per_day), floor_mod(micros, micros_per_day));
+const std::vector<PatternPart>& pattern_parts(std::string_view pattern) {
+  thread_local std::string last_pattern;  // A column of rows nearly always has one pattern.
+  thread_local std::vector<PatternPart> parts;
+  if (pattern != last_pattern) {
+    parts = split_pattern(pattern);
+    last_pattern = pattern;
   }
-  return text;
+  return parts;
 }
 
-std::optional<std::int64_t> read_timestamp(std::string_view text, std::string_view pattern) {
-  const std::vector<Part> parts = read_pattern(pattern);
-  PatternReader reader(text);
-  std::string seen;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (parts[i].letter != 0 && seen.find(parts[i].letter) != std::string::npos) {
-      throw unsupported(0, "a pattern that reads one field of a date twice");
-    }
-    seen += parts[i].letter;
-    std::size_t reserved = 0;
-    for (std::size_t j = i + 1; j < parts.size() && parts[j].letter != 0 && parts[j].width == 2; ++j) reserved += 2;
-    if (!reader.read(parts[i], reserved)) return std::nullopt;
-  }
-  return reader.result();
+std::string format_timestamp(std::int64_t instant, std::string_view pattern, const TimeZone& zone) {
+  const std::vector<PatternPart>& parts = pattern_parts(pattern);
+  PatternWriter writer(instant, zone, std::ranges::count(parts, 'G', &PatternPart::letter) > 0);
+  for (const PatternPart& part : parts) writer.write(part);
+  return writer.take();
 }
 
 }  // namespace rowcall::sql

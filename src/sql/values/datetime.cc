@@ -6,7 +6,9 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "sql/source.h"
+#include "sql/values/time_zone.h"
 #include "sql/values/value.h"
 
 namespace rowcall::sql {
@@ -60,38 +62,8 @@ std::optional<std::int64_t> read_date(Reader& reader, std::size_t year_digits) {
   return to_days(date);
 }
 
-std::optional<std::int64_t> zone_offset(std::string_view zone) {
-  zone.remove_prefix(std::min(zone.find_first_not_of(' '), zone.size()));
-  if (zone == "Z") return 0;
-  for (const std::string_view name : {"UTC", "GMT", "UT"}) {
-    if (zone == name) return 0;
-    if (zone.starts_with(name) && (zone[name.size()] == '+' || zone[name.size()] == '-'))
-      zone.remove_prefix(name.size());
-  }
-  if (!zone.empty() && zone[0] >= 'A' && zone[0] <= 'Z' && zone != "AM" && zone != "PM") {
-    throw unsupported(0, fmt::format("time zone names such as '{}'", zone), "Write an offset such as +02:00.");
-  }
-  Reader reader(zone);
-  const bool negative = reader.take('-');
-  if (!negative && !reader.take('+')) return std::nullopt;
-  std::int64_t hours = 0;
-  std::int64_t minutes = 0;
-  std::int64_t seconds = 0;
-  if (zone.find(':') != std::string_view::npos) {
-    if (!reader.number(1, 2, hours) || !reader.take(':') || !reader.number(1, 2, minutes)) return std::nullopt;
-    if (reader.take(':') && !reader.number(2, 2, seconds)) return std::nullopt;
-  } else {
-    const std::size_t size = reader.rest().size();
-    if (size == 3 || size == 5 || !reader.number(1, 6, hours)) return std::nullopt;
-    if (size == 6) seconds = std::exchange(hours, hours / 100) % 100;
-    if (size >= 4) minutes = std::exchange(hours, hours / 100) % 100;
-  }
-  const std::int64_t offset = hours * micros_per_hour + minutes * micros_per_minute + seconds * micros_per_second;
-  if (!reader.rest().empty() || minutes > 59 || seconds > 59 || offset > 18 * micros_per_hour) return std::nullopt;
-  return negative ? -offset : offset;
-}
-
-std::optional<std::int64_t> read_time(Reader& reader, bool applies_zone) {
+// Changes `zone` if the text ends with one.
+std::optional<std::int64_t> read_time(Reader& reader, const TimeZone*& zone) {
   std::int64_t time = 0;
   for (const std::int64_t unit : {micros_per_hour, micros_per_minute, micros_per_second}) {
     std::int64_t count = 0;
@@ -105,9 +77,8 @@ std::optional<std::int64_t> read_time(Reader& reader, bool applies_zone) {
     for (const char digit : reader.digits()) time += (digit - '0') * (unit /= 10);
   }
   if (reader.rest().empty()) return time;
-  const auto offset = zone_offset(reader.rest());
-  if (!offset) return std::nullopt;
-  return applies_zone ? time - *offset : time;
+  zone = TimeZone::find(trim(reader.rest()));
+  return zone != nullptr ? std::optional(time) : std::nullopt;
 }
 
 std::string date_and_time(std::int64_t micros, char separator) {
@@ -118,6 +89,8 @@ std::string date_and_time(std::int64_t micros, char separator) {
 }
 
 }  // namespace
+
+Error datetime_overflow() { return {"DATETIME_OVERFLOW", "The date or timestamp is out of range."}; }
 
 CivilDate to_civil(std::int64_t days) {
   const std::chrono::year_month_day date{std::chrono::sys_days{std::chrono::days{floor_mod(days, days_per_era)}}};
@@ -139,6 +112,8 @@ std::optional<std::int64_t> to_days(CivilDate date) {
   const std::int64_t days = in_era.time_since_epoch().count() + floor_divide(date.year, years_per_era) * days_per_era;
   return in_range(days, Kind::int32) ? std::optional(days) : std::nullopt;
 }
+
+std::int64_t day_of_year(std::int64_t days) { return days - to_days({to_civil(days).year, 1, 1}).value_or(days) + 1; }
 
 std::optional<std::int64_t> to_micros(std::int64_t days, std::int64_t time_of_day) {
   const Int128 micros = Int128{days} * micros_per_day + time_of_day;
@@ -178,17 +153,46 @@ std::optional<std::int64_t> parse_date(std::string_view text) {
 }
 
 std::optional<std::int64_t> parse_timestamp(std::string_view text, bool applies_zone) {
+  const TimeZone* zone = &session_zone();
   Reader time_only(text);
-  if ((time_only.take('T') || text.find(':') <= 2) && applies_zone && read_time(time_only, true)) {
+  if ((time_only.take('T') || text.find(':') <= 2) && applies_zone && read_time(time_only, zone)) {
     throw unsupported(0, fmt::format("a TIMESTAMP with no date, such as '{}'", text));
   }
   Reader reader(text);
   const auto days = read_date(reader, 6);
   if (!days) return std::nullopt;
-  if (reader.rest().empty()) return to_micros(*days, 0);
-  if (!reader.take(' ') && !reader.take('T')) return std::nullopt;
-  const auto time = read_time(reader, applies_zone);
-  return time ? to_micros(*days, *time) : std::nullopt;
+  const bool has_time = !reader.rest().empty();
+  if (has_time && !reader.take(' ') && !reader.take('T')) return std::nullopt;
+  const auto time = has_time ? read_time(reader, zone) : 0;
+  const auto local = time ? to_micros(*days, *time) : std::nullopt;
+  return local && applies_zone ? zone->to_instant(*local) : local;
+}
+
+std::optional<std::int64_t> parse_zone_offset(std::string_view zone) {
+  if (zone == "Z") return 0;
+  for (const std::string_view name : {"UTC", "GMT", "UT"}) {
+    if (zone == name) return 0;
+    if (zone.size() > name.size() && zone.starts_with(name) && (zone[name.size()] == '+' || zone[name.size()] == '-'))
+      zone.remove_prefix(name.size());
+  }
+  Reader reader(zone);
+  const bool negative = reader.take('-');
+  if (!negative && !reader.take('+')) return std::nullopt;
+  std::int64_t hours = 0;
+  std::int64_t minutes = 0;
+  std::int64_t seconds = 0;
+  if (zone.find(':') != std::string_view::npos) {
+    if (!reader.number(1, 2, hours) || !reader.take(':') || !reader.number(1, 2, minutes)) return std::nullopt;
+    if (reader.take(':') && !reader.number(2, 2, seconds)) return std::nullopt;
+  } else {
+    const std::size_t size = reader.rest().size();
+    if (size == 3 || size == 5 || !reader.number(1, 6, hours)) return std::nullopt;
+    if (size == 6) seconds = std::exchange(hours, hours / 100) % 100;
+    if (size >= 4) minutes = std::exchange(hours, hours / 100) % 100;
+  }
+  const std::int64_t offset = hours * micros_per_hour + minutes * micros_per_minute + seconds * micros_per_second;
+  if (!reader.rest().empty() || minutes > 59 || seconds > 59 || offset > 18 * micros_per_hour) return std::nullopt;
+  return negative ? -offset : offset;
 }
 
 }  // namespace rowcall::sql

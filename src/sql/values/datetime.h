@@ -5,7 +5,9 @@
 #include <string>
 #include <string_view>
 
-// Dates are days and timestamps microseconds since 1970, on the proleptic Gregorian calendar. The time zone is UTC.
+#include "base/error.h"
+
+// Dates are days and timestamps microseconds since 1970, on the proleptic Gregorian calendar.
 namespace rowcall::sql {
 
 inline constexpr std::int64_t micros_per_second = 1'000'000;
@@ -17,6 +19,13 @@ constexpr std::int64_t floor_mod(std::int64_t number, std::int64_t unit) { retur
 constexpr std::int64_t floor_divide(std::int64_t number, std::int64_t unit) {
   return number / unit - (number % unit < 0 ? 1 : 0);
 }
+
+constexpr std::int64_t day_of(std::int64_t micros) { return floor_divide(micros, micros_per_day); }
+constexpr std::int64_t time_of(std::int64_t micros) { return floor_mod(micros, micros_per_day); }
+// Monday is 0.
+constexpr std::int64_t weekday(std::int64_t days) { return floor_mod(days + 3, 7); }
+
+Error datetime_overflow();
 
 struct CivilDate {
   std::int64_t year;
@@ -30,6 +39,7 @@ std::optional<std::int64_t> to_days(CivilDate date);
 // Nothing if a TIMESTAMP cannot hold it.
 std::optional<std::int64_t> to_micros(std::int64_t days, std::int64_t time_of_day);
 std::int64_t days_in_month(std::int64_t year, std::int64_t month);
+std::int64_t day_of_year(std::int64_t days);
 // A day that the new month lacks becomes its last.
 std::optional<std::int64_t> add_months(std::int64_t days, std::int64_t months);
 
@@ -37,8 +47,11 @@ std::string date_text(std::int64_t days);
 std::string timestamp_text(std::int64_t micros);
 std::string iso_timestamp_text(std::int64_t micros);
 
-// What casts accept, once trimmed. Throws Error for a time zone's name, or a time with no date.
+// What casts accept, once trimmed. With `applies_zone` a timestamp is an instant, and is in the session's zone unless
+// it names one. Throws Error for a time with no date.
 std::optional<std::int64_t> parse_date(std::string_view text);
 std::optional<std::int64_t> parse_timestamp(std::string_view text, bool applies_zone);
+// "Z", "+02:00", "-0130", "GMT+1" and so on.
+std::optional<std::int64_t> parse_zone_offset(std::string_view zone);
 
 }  // namespace rowcall::sql

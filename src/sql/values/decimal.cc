@@ -197,6 +197,14 @@ void Digits::round(std::int64_t scale) {
   }
 }
 
+void Digits::round_to_even(std::int64_t scale) {
+  const std::int64_t kept = whole_digits() + scale;
+  const bool is_half =
+      kept >= 0 && digits.find_last_not_of('0') == static_cast<std::size_t>(kept) && digits[kept] == '5';
+  if (is_half && (kept == 0 || digits[kept - 1] % 2 == 0)) digits[kept] = '4';
+  round(scale);
+}
+
 std::optional<Int128> Digits::to_decimal(const Type& type) const {
   Digits rounded = *this;
   rounded.round(type.scale());

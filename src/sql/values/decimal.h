@@ -36,6 +36,7 @@ struct Digits {
 
   std::int64_t whole_digits() const { return static_cast<std::int64_t>(digits.size()) + exponent; }
   void round(std::int64_t scale);
+  void round_to_even(std::int64_t scale);
   std::optional<Int128> to_decimal(const Type& type) const;
   double to_real(Kind kind) const;
 };

@@ -1,11 +1,14 @@
 #include "sql/values/json_document.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <fmt/format.h>
 
 #include "base/json_text.h"
 #include "sql/limits.h"
+#include "sql/values/cast.h"
 #include "sql/values/decimal.h"
 
 namespace rowcall::sql {
@@ -15,13 +18,13 @@ using Form = JsonNode::Form;
 
 class JsonReader {
  public:
-  explicit JsonReader(std::string_view text) : rest_(text) {}
+  JsonReader(std::string_view text, Leniency leniency) : rest_(text), leniency_(leniency) {}
 
   bool value(JsonNode& node) {
     const Nesting nesting(depth_, 0);
     if (take('{')) return children(node, Form::object, '}');
     if (take('[')) return children(node, Form::array, ']');
-    if (rest_.starts_with('"') || rest_.starts_with('\'')) {
+    if (sees_string()) {
       node.form = Form::string;
       return string(node.text);
     }
@@ -30,7 +33,9 @@ class JsonReader {
     node.form = node.text == "null"                           ? Form::null
                 : node.text == "true" || node.text == "false" ? Form::boolean
                                                               : Form::number;
-    return node.form != Form::number || is_number(node.text);
+    if (node.form != Form::number || is_number(node.text)) return true;
+    constexpr std::array special{"NaN", "Infinity", "+Infinity", "-Infinity", "+INF", "-INF"};
+    return leniency_ == Leniency::special_numbers && std::ranges::count(special, node.text) > 0;
   }
 
  private:
@@ -40,6 +45,10 @@ class JsonReader {
     };
     if (text.starts_with('-')) text.remove_prefix(1);
     return is_digit(0) && (text[0] != '0' || !is_digit(1)) && is_digit(text.find('.') + 1) && Digits::parse(text);
+  }
+
+  bool sees_string() const {
+    return rest_.starts_with('"') || (rest_.starts_with('\'') && leniency_ != Leniency::trailing_text);
   }
 
   bool take(char expected) {
@@ -61,7 +70,7 @@ class JsonReader {
   }
 
   bool string(std::string& content) {
-    if (!rest_.starts_with('"') && !rest_.starts_with('\'')) return false;
+    if (!sees_string()) return false;
     std::string strict = "\"";
     std::size_t end = 1;
     for (; end < rest_.size() && rest_[end] != rest_[0]; ++end) {
@@ -69,6 +78,7 @@ class JsonReader {
       if (c == '\\' && ++end < rest_.size()) {
         strict += rest_[end] == '\'' ? std::string("'") : std::string{c, rest_[end]};
       } else if (c == '"' || static_cast<unsigned char>(c) < ' ') {
+        if (c != '"' && leniency_ != Leniency::control_characters) return false;
         strict += fmt::format("\\u{:04x}", c);
       } else {
         strict += c;
@@ -86,6 +96,7 @@ class JsonReader {
   }
 
   std::string_view rest_;
+  Leniency leniency_;
   int depth_ = 0;
 };
 
@@ -99,8 +110,8 @@ void append_node(std::string& json, const JsonNode& node, Fractions fractions) {
     }
     json += node.form == Form::array ? ']' : '}';
   } else if (node.form == Form::number && fractions == Fractions::as_doubles &&
-             node.text.find_first_of(".eE") != std::string::npos) {
-    const double number = Digits::parse(node.text)->to_real(Kind::float64);
+             node.text.find_first_not_of("-0123456789") != std::string::npos) {
+    const double number = cast_value(Value::of_text(node.text), Kind::string, Kind::float64).real;
     const std::string text = to_text(Value::of_real(number), Kind::float64);
     json += std::isfinite(number) ? text : '"' + text + '"';
   } else {
@@ -110,9 +121,9 @@ void append_node(std::string& json, const JsonNode& node, Fractions fractions) {
 
 }  // namespace
 
-std::optional<JsonNode> read_json(std::string_view text) {
+std::optional<JsonNode> read_json(std::string_view text, Leniency leniency) {
   JsonNode root;
-  return JsonReader(text).value(root) ? std::optional(std::move(root)) : std::nullopt;
+  return JsonReader(text, leniency).value(root) ? std::optional(std::move(root)) : std::nullopt;
 }
 
 std::string write_json(const JsonNode& node, Fractions fractions) {

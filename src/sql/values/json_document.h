@@ -16,9 +16,10 @@ struct JsonNode {
   std::vector<JsonNode> children;
 };
 
-// Reads as leniently as Spark, which no JSON library does: strings may have single quotes and raw control
-// characters, and whatever follows the first value is ignored.
-std::optional<JsonNode> read_json(std::string_view text);
+// What Spark lets pass and no JSON library does, which depends on the function. All ignore what follows the first
+// value, and all but the first take single quotes.
+enum class Leniency { trailing_text, special_numbers, control_characters };
+std::optional<JsonNode> read_json(std::string_view text, Leniency leniency = Leniency::control_characters);
 
 // Spark rewrites fractions as doubles in some functions: 1.50 becomes 1.5.
 enum class Fractions { as_written, as_doubles };

@@ -5,15 +5,18 @@
 
 #include "base/text.h"
 #include "sql/lexer.h"
+#include "sql/values/interval.h"
 
 namespace rowcall::sql {
 namespace {
 
 std::string write(const Type& type, bool compact) {
-  constexpr std::array names{"VOID",          "BOOLEAN",   "TINYINT", "SMALLINT", "INT",    "BIGINT",
-                             "DECIMAL",       "FLOAT",     "DOUBLE",  "STRING",   "BINARY", "DATE",
-                             "TIMESTAMP_NTZ", "TIMESTAMP", "ARRAY",   "MAP",      "STRUCT"};
+  constexpr std::array names{"VOID",     "BOOLEAN",  "TINYINT",  "SMALLINT", "INT",   "BIGINT",        "DECIMAL",
+                             "FLOAT",    "DOUBLE",   "STRING",   "BINARY",   "DATE",  "TIMESTAMP_NTZ", "TIMESTAMP",
+                             "INTERVAL", "INTERVAL", "INTERVAL", "VARIANT",  "ARRAY", "MAP",           "STRUCT"};
   std::string name = names.at(static_cast<std::size_t>(type.kind()));
+  if (type.is_interval()) name.append(" ").append(unit_name(type.first_unit()));
+  if (type.first_unit() != type.last_unit()) name.append(" TO ").append(unit_name(type.last_unit()));
   if (compact) name = to_lower(name);
   if (type.is(Kind::decimal)) {
     return name + "(" + std::to_string(type.precision()) + "," + std::to_string(type.scale()) + ")";
@@ -39,6 +42,13 @@ Type Type::decimal(int precision, int scale) {
   Type type(Kind::decimal);
   type.precision_ = static_cast<short>(precision);
   type.scale_ = static_cast<short>(scale);
+  return type;
+}
+
+Type Type::interval(TimeUnit first, TimeUnit last) {
+  Type type(first <= TimeUnit::month ? Kind::year_month : Kind::day_time);
+  type.first_unit_ = first;
+  type.last_unit_ = last;
   return type;
 }
 
@@ -74,6 +84,7 @@ std::size_t Type::parts() const { return nested_ ? nested_->parts : 1; }
 
 bool Type::operator==(const Type& other) const {
   return kind_ == other.kind_ && precision_ == other.precision_ && scale_ == other.scale_ &&
+         first_unit_ == other.first_unit_ && last_unit_ == other.last_unit_ &&
          (nested_ == other.nested_ || fields() == other.fields());
 }
 

@@ -23,10 +23,16 @@ enum class Kind {
   date,
   timestamp_ntz,
   timestamp,
+  year_month,
+  day_time,
+  calendar_interval,
+  variant,
   array,
   map,
   structure,
 };
+
+enum class TimeUnit : unsigned char { year, month, day, hour, minute, second };
 
 inline constexpr int max_precision = 38;
 
@@ -36,6 +42,8 @@ class Type {
  public:
   Type(Kind kind = Kind::null) : kind_(kind) {}
   static Type decimal(int precision, int scale);
+  // A year-month or a day-time one, by its units.
+  static Type interval(TimeUnit first, TimeUnit last);
   static Type array(Type element);
   static Type map(Type key, Type value);
   static Type nested(Kind kind, std::vector<Field> fields);
@@ -43,6 +51,8 @@ class Type {
   Kind kind() const { return kind_; }
   int precision() const { return precision_; }
   int scale() const { return scale_; }
+  TimeUnit first_unit() const { return first_unit_; }
+  TimeUnit last_unit() const { return last_unit_; }
   // An array's element, a map's key and value, or a struct's fields.
   const std::vector<Field>& fields() const;
   const Type& child(std::size_t index) const;
@@ -52,6 +62,8 @@ class Type {
   bool is_floating() const { return kind_ == Kind::float32 || kind_ == Kind::float64; }
   bool is_numeric() const { return kind_ >= Kind::int8 && kind_ <= Kind::float64; }
   bool is_datetime() const { return kind_ >= Kind::date && kind_ <= Kind::timestamp; }
+  // Not a calendar interval, which few functions take.
+  bool is_interval() const { return kind_ == Kind::year_month || kind_ == Kind::day_time; }
   bool is_nested() const { return kind_ >= Kind::array; }
   bool contains(Kind kind) const;
   // How deep and how large the type is when written out.
@@ -66,6 +78,8 @@ class Type {
   Kind kind_;
   short precision_ = 0;
   short scale_ = 0;
+  TimeUnit first_unit_{};
+  TimeUnit last_unit_{};
   std::shared_ptr<const Nested> nested_;
 };
 

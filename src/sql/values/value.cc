@@ -11,6 +11,9 @@
 #include "base/text.h"
 #include "sql/values/datetime.h"
 #include "sql/values/decimal.h"
+#include "sql/values/interval.h"
+#include "sql/values/time_zone.h"
+#include "sql/values/variant.h"
 
 namespace rowcall::sql {
 namespace {
@@ -102,8 +105,15 @@ std::string to_text(const Value& value, const Type& type) {
     case Kind::date:
       return date_text(value.int64());
     case Kind::timestamp:
+      return timestamp_text(session_zone().to_local(value.int64()));
     case Kind::timestamp_ntz:
       return timestamp_text(value.int64());
+    case Kind::year_month:
+    case Kind::day_time:
+    case Kind::calendar_interval:
+      return interval_text(value, type);
+    case Kind::variant:
+      return variant_json(value);
     default:
       return fmt::to_string(value.int64());
   }
@@ -126,6 +136,8 @@ void append_json(std::string& json, const Value& value, const Type& type) {
     append_nested_json(json, value, type);
   } else if (type.is(Kind::string)) {
     json += json_quote(value.text);
+  } else if (type.kind() > Kind::timestamp) {
+    json += json_quote(to_text(value, type));
   } else if (type.is(Kind::binary)) {
     json += '"' + to_base64(value.text) + '"';
   } else if (type.is(Kind::timestamp) || type.is(Kind::timestamp_ntz)) {

@@ -13,7 +13,8 @@ using Int128 = __int128;
 
 // One value of a type that is known from elsewhere. Members that the type does not use keep their defaults.
 struct Value {
-  // Booleans, whole numbers, a decimal's digits, a date's days and a timestamp's microseconds since 1970 UTC.
+  // Booleans, whole numbers, a decimal's digits, intervals, a date's days and a timestamp's microseconds since 1970
+  // UTC.
   Int128 integer = 0;
   double real = 0;
   bool is_null = true;
@@ -36,7 +37,7 @@ std::weak_ordering compare(const Value& left, const Value& right);
 // Whether an integral type can hold the number.
 bool in_range(Int128 number, Kind kind);
 
-// What a cast to STRING gives.
+// What a cast to STRING gives, in the session's time zone.
 std::string to_text(const Value& value, const Type& type);
 // As a literal, for messages.
 std::string to_sql(const Value& value, const Type& type);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sql/terms/lowering.h"
+#include "sql/values/time_zone.h"
 #include "warehouse/duckdb/failure.h"
 #include "warehouse/duckdb/vectors.h"
 
@@ -13,6 +14,7 @@ struct Signature {
   sql::Kernel kernel;
   sql::Nulls nulls;
   sql::Type result;
+  const sql::TimeZone* zone;
   std::vector<sql::Type> parameters;
 };
 
@@ -20,6 +22,7 @@ void compute(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector o
   const Handover handover;
 
   const auto& signature = *static_cast<const Signature*>(duckdb_scalar_function_get_extra_info(info));
+  const sql::ZoneScope zone(*signature.zone);
   try {
     std::vector<VectorReader> readers;
     readers.reserve(signature.parameters.size());
@@ -43,7 +46,7 @@ void register_function(Database& database, const std::string& name, const sql::T
 
   const Handle<duckdb_scalar_function, duckdb_destroy_scalar_function> owner(duckdb_create_scalar_function());
   duckdb_scalar_function function = owner.get();
-  auto signature = std::make_unique<Signature>(Signature{call.kernel, call.nulls, call.type});
+  auto signature = std::make_unique<Signature>(Signature{call.kernel, call.nulls, call.type, call.zone});
   duckdb_scalar_function_set_name(function, name.c_str());
   duckdb_scalar_function_add_parameter(function, logical_type(sql::Kind::int64).get());
   for (const sql::TermPtr& operand : call.operands) {
@@ -69,8 +72,9 @@ std::string Kernels::lower(const sql::TermPtr& term) {
 }
 
 std::string Kernels::name_of(const sql::Term& call) {
-  std::string signature = fmt::format("{} {} {} {}", reinterpret_cast<const void*>(call.kernel),
-                                      call.nulls == sql::Nulls::seen, call.kernel_never_fails, to_string(call.type));
+  std::string signature =
+      fmt::format("{} {} {} {} {}", reinterpret_cast<const void*>(call.kernel), call.nulls == sql::Nulls::seen,
+                  call.kernel_never_fails, call.zone->name(), to_string(call.type));
   for (const sql::TermPtr& operand : call.operands) signature.append(" ").append(to_string(operand->type));
   const std::scoped_lock lock(mutex_);
   if (const auto found = names_.find(signature); found != names_.end()) return found->second;

@@ -16,7 +16,8 @@ duckdb_type type_id(const Type& type) {
   constexpr std::array by_kind{DUCKDB_TYPE_BOOLEAN,   DUCKDB_TYPE_BOOLEAN,   DUCKDB_TYPE_TINYINT, DUCKDB_TYPE_SMALLINT,
                                DUCKDB_TYPE_INTEGER,   DUCKDB_TYPE_BIGINT,    DUCKDB_TYPE_DECIMAL, DUCKDB_TYPE_FLOAT,
                                DUCKDB_TYPE_DOUBLE,    DUCKDB_TYPE_VARCHAR,   DUCKDB_TYPE_BLOB,    DUCKDB_TYPE_DATE,
-                               DUCKDB_TYPE_TIMESTAMP, DUCKDB_TYPE_TIMESTAMP, DUCKDB_TYPE_LIST,    DUCKDB_TYPE_MAP,
+                               DUCKDB_TYPE_TIMESTAMP, DUCKDB_TYPE_TIMESTAMP, DUCKDB_TYPE_INTEGER, DUCKDB_TYPE_BIGINT,
+                               DUCKDB_TYPE_HUGEINT,   DUCKDB_TYPE_VARCHAR,   DUCKDB_TYPE_LIST,    DUCKDB_TYPE_MAP,
                                DUCKDB_TYPE_STRUCT};
   return by_kind.at(static_cast<std::size_t>(type.kind()));
 }
@@ -32,8 +33,9 @@ void with_integer_type(const Type& type, Use use) {
   const int digits = type.is(Kind::decimal) ? type.precision() : 0;
   if (type.kind() <= Kind::int8) return use(std::int8_t{});
   if (type.is(Kind::int16) || (digits > 0 && digits <= 4)) return use(std::int16_t{});
-  if (type.is(Kind::int32) || type.is(Kind::date) || (digits > 0 && digits <= 9)) return use(std::int32_t{});
-  return digits <= 18 ? use(std::int64_t{}) : use(sql::Int128{});
+  if (type.is(Kind::int32) || type.is(Kind::date) || type.is(Kind::year_month) || (digits > 0 && digits <= 9))
+    return use(std::int32_t{});
+  return digits <= 18 && !type.is(Kind::calendar_interval) ? use(std::int64_t{}) : use(sql::Int128{});
 }
 
 // DuckDB aligns its 128-bit numbers to only eight bytes.
@@ -111,6 +113,7 @@ void VectorReader::read(idx_t row, Value& value) const {
       value.real = load<double>(data_, row);
       break;
     case Kind::string:
+    case Kind::variant:
     case Kind::binary: {
       auto* string = static_cast<duckdb_string_t*>(data_) + row;
       value.text.assign(duckdb_string_t_data(string), duckdb_string_t_length(*string));
@@ -147,6 +150,7 @@ void write_value(duckdb_vector vector, const Type& type, idx_t row, const Value&
       store(vector, row, value.real);
       break;
     case Kind::string:
+    case Kind::variant:
     case Kind::binary:
       duckdb_vector_assign_string_element_len(vector, row, value.text.data(), value.text.size());
       break;

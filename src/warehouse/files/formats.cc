@@ -30,10 +30,12 @@ std::optional<Value> cast_of(std::string text, const Type& type) try {
 
 std::optional<Value> time_of(const std::string& text, const Type& type, const FileOptions& options) {
   const std::string& pattern = type.is(Kind::date) ? options.date_pattern : options.timestamp_pattern;
+  const sql::ZoneScope zone(*options.zone);
   if (pattern.empty()) return cast_of(text, type);
-  const auto micros = sql::read_timestamp(text, pattern);
-  if (!micros) return std::nullopt;
-  return Value::of_integer(type.is(Kind::date) ? sql::floor_divide(*micros, sql::micros_per_day) : *micros);
+  const auto time = sql::read_timestamp(text, pattern);
+  if (!time) return std::nullopt;
+  if (type.is(Kind::timestamp)) return Value::of_integer(time->instant(*options.zone));
+  return Value::of_integer(type.is(Kind::date) ? sql::day_of(time->local) : time->local);
 }
 
 Type type_of(const std::string& text, const FileOptions& options) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sql/file_request.h"
+#include "sql/values/time_zone.h"
 #include "sql/values/type.h"
 
 namespace rowcall::warehouse {
@@ -45,6 +46,7 @@ struct FileOptions {
   std::string null_text;
   std::string date_pattern;
   std::string timestamp_pattern;
+  const sql::TimeZone* zone = &sql::session_zone();  // Kept, since other threads read the rows.
 };
 
 // Throws Error for an option that is unknown or wrong.

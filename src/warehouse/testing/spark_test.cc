@@ -134,7 +134,7 @@ INSTANTIATE_TEST_SUITE_P(Recorded, Spark, testing::ValuesIn(topics()), [](const 
 
 TEST(SparkCases, CallEveryFunction) {
   // Databricks has these and Spark does not.
-  std::set<std::string> called{"iff"};
+  std::set<std::string> called{"charindex", "getdate", "iff"};
   for (const std::string& topic : topics()) {
     for (const TextMap& answer : answers(cases_folder() / (topic + ".jsonl"))) {
       const std::string text = json_unquote(answer.at("sql"));

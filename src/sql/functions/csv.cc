@@ -1,0 +1,213 @@
+// One line of CSV to a struct, and back.
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/functions/groups.h"
+#include "sql/functions/records.h"
+#include "sql/syntax/parse.h"
+#include "sql/values/cast.h"
+#include "sql/values/decimal.h"
+
+namespace rowcall::sql {
+namespace {
+
+constexpr std::string_view dialect_options =
+    "SEP DELIMITER QUOTE ESCAPE NULLVALUE IGNORELEADINGWHITESPACE IGNORETRAILINGWHITESPACE";
+
+struct Dialect {
+  // Spark trims what it writes, and not what it reads.
+  Dialect(const Options& options, bool writes)
+      : separator(options.find("sep").value_or(options.find("delimiter").value_or(","))),
+        quote(one_byte(options, "quote", '"')),
+        escape(one_byte(options, "escape", '\\')),
+        null_text(options.find("nullvalue").value_or("")),
+        trims_start(options.flag("ignoreleadingwhitespace", writes)),
+        trims_end(options.flag("ignoretrailingwhitespace", writes)) {
+    if (separator == "\\t") separator = "\t";
+    if (separator.empty() || separator.find('\\') != std::string_view::npos)
+      throw unsupported(0, fmt::format("the separator '{}' in CSV", separator));
+  }
+
+  static char one_byte(const Options& options, std::string_view key, char otherwise) {
+    const auto text = options.find(key);
+    if (text && text->size() != 1) throw unsupported(0, fmt::format("a CSV {} that is not one ASCII character", key));
+    return text ? text->front() : otherwise;
+  }
+
+  static bool is_blank(char c) { return static_cast<unsigned char>(c) <= ' '; }
+
+  std::string_view trimmed(std::string_view text) const {
+    while (trims_start && !text.empty() && is_blank(text.front())) text.remove_prefix(1);
+    while (trims_end && !text.empty() && is_blank(text.back())) text.remove_suffix(1);
+    return text;
+  }
+
+  std::string_view separator;
+  char quote;
+  char escape;
+  std::string_view null_text;
+  bool trims_start;
+  bool trims_end;
+};
+
+// Spark's reader guesses at what a stray quote or a line end means, in ways that are refused here.
+std::string take_quoted(std::string_view& rest, const Dialect& dialect) {
+  std::string text;
+  for (std::size_t i = 1; i < rest.size(); ++i) {
+    if (rest[i] == dialect.escape && i + 1 < rest.size() &&
+        (rest[i + 1] == dialect.quote || rest[i + 1] == dialect.escape)) {
+      text += rest[++i];
+    } else if (rest[i] != dialect.quote) {
+      text += rest[i];
+    } else {
+      rest.remove_prefix(i + 1);
+      while (rest.starts_with(' ') && !rest.starts_with(dialect.separator)) rest.remove_prefix(1);
+      if (rest.empty() || rest.starts_with(dialect.separator)) return text;
+      break;
+    }
+  }
+  throw unsupported(0, "CSV with a quote that is neither escaped nor at the end of its value",
+                    "If quotes are doubled inside values, give the option escape = '\"'.");
+}
+
+std::vector<std::string> split_line(std::string_view rest, const Dialect& dialect) {
+  std::vector<std::string> cells;
+  for (bool goes_on = true; goes_on; rest.remove_prefix(goes_on ? dialect.separator.size() : 0)) {
+    const std::string_view bare = rest.substr(0, rest.find(dialect.separator));
+    const std::string_view cell = dialect.trimmed(bare);
+    if (cell.starts_with(dialect.quote)) {
+      rest.remove_prefix(cell.data() - rest.data());
+      cells.push_back(take_quoted(rest, dialect));
+    } else {
+      if (bare.find_first_of("\r\n") != std::string_view::npos)
+        throw unsupported(0, "CSV with a line end outside quotes");
+      cells.emplace_back(cell);
+      rest.remove_prefix(bare.size());
+    }
+    goes_on = !rest.empty();
+  }
+  return cells;
+}
+
+std::optional<Value> read_cell(const std::string& text, const Type& type, const Options& options) {
+  if (type.is_datetime()) return options.read_time(text, type);
+  if (type.is(Kind::decimal)) return read_decimal(text, type);
+  const std::string_view bare = trim(text);
+  auto value = try_cast_value(Value::of_text(text), Kind::string, type);
+  const bool is_special = text == "Inf" || text == "-Inf" || bare.ends_with("NaN") || bare.ends_with("Infinity");
+  const bool is_strict =
+      type.is(Kind::boolean) ? equals_ignoring_case(text, "true") || equals_ignoring_case(text, "false")
+      : type.is_integral()   ? bare.size() == text.size()
+                             : !value || std::isfinite(value->real) || is_special || Digits::parse(bare);
+  return is_strict ? value : std::nullopt;
+}
+
+Value read_line(const Inputs& in) {
+  const Options options(in[1]);
+  const Dialect dialect(options, false);
+  const std::vector<std::string> cells = split_line(in[0].text, dialect);
+  Value row = Value::of_items({});
+  std::size_t used = 0;
+  bool fits = true;
+  for (const Field& field : in.result.fields()) {
+    Value& item = row.items.emplace_back();
+    if (options.holds_malformed_text(field) || used++ >= cells.size()) continue;
+    const std::string& cell = cells[used - 1];
+    const bool is_quoted_empty = cell.empty() && !dialect.null_text.empty() &&
+                                 in[0].text.find(std::string(2, dialect.quote)) != std::string::npos;
+    if (is_quoted_empty) throw unsupported(0, "CSV with both a nullValue and an empty value in quotes");
+    if (cell.empty() || cell == dialect.null_text) continue;
+    const auto value = read_cell(cell, field.type, options);
+    item = value.value_or(Value{});
+    fits = fits && value;
+  }
+  return fits && used == cells.size() ? row : options.malformed(std::move(row), in.result, in[0]);
+}
+
+void check_flat(const Call& call, const Type& type) {
+  if (!type.is(Kind::structure))
+    throw type_mismatch(call.offset, "UNEXPECTED_INPUT_TYPE", call.name + " works on a struct.");
+  for (const Field& field : type.fields()) {
+    if (field.type.kind() > Kind::day_time || field.type.is(Kind::binary))
+      throw unsupported(call.offset, fmt::format("a field of type {} in {}", to_string(field.type), call.name));
+  }
+}
+
+TermPtr from_csv(Call& call) {
+  const Type type = parse_schema(call.constant(1).text, call.offset);
+  check_flat(call, type);
+  const std::string known = fmt::format("{} MODE COLUMNNAMEOFCORRUPTRECORD", dialect_options);
+  return kernel_call(call.offset, type, read_line, {call[0], record_options(call, 2, known)});
+}
+
+std::string quoted(std::string_view text, const Dialect& dialect) {
+  std::string result(1, dialect.quote);
+  for (const char c : text) result.append(c == dialect.quote || c == dialect.escape ? 1 : 0, dialect.escape) += c;
+  return result + dialect.quote;
+}
+
+Value write_line(const Inputs& in) {
+  const Options options(in[1]);
+  const Dialect dialect(options, true);
+  std::vector<std::string> cells;
+  for (const Value& item : in[0].items) {
+    const Type& type = in.types[0].child(cells.size());
+    const std::string whole = item.is_null         ? std::string(dialect.null_text)
+                              : type.is_datetime() ? options.write_time(item, type)
+                                                   : to_text(item, type);
+    const std::string_view text = dialect.trimmed(whole);
+    const bool needs_quotes = (text.empty() && !item.is_null) || (cells.empty() && text.starts_with('#')) ||
+                              text.find(dialect.separator) != std::string_view::npos ||
+                              text.find_first_of(std::string{dialect.quote, '\r', '\n'}) != std::string_view::npos;
+    cells.push_back(needs_quotes || options.flag("quoteall", false) ? quoted(text, dialect) : std::string(text));
+  }
+  return Value::of_text(join(cells, dialect.separator));
+}
+
+TermPtr to_csv(Call& call) {
+  check_flat(call, call.type(0));
+  return kernel_call(call.offset, Kind::string, write_line,
+                     {call[0], record_options(call, 1, fmt::format("{} QUOTEALL", dialect_options))});
+}
+
+Type inferred(const std::string& cell, const Options& options) {
+  const auto fits = [&](const Type& type) { return !cell.empty() && read_cell(cell, type, options).has_value(); };
+  if (fits(Kind::int32) || fits(Kind::int64)) return fits(Kind::int32) ? Kind::int32 : Kind::int64;
+  const auto number = Digits::parse(cell);
+  if (number && number->exponent == 0 && std::ssize(number->digits) <= max_precision)
+    return Type::decimal(std::max(static_cast<int>(number->digits.size()), 1), 0);
+  if (fits(Kind::float64)) return Kind::float64;
+  if (fits(Kind::date) && (options.find("dateformat") || cell.size() == std::string_view("yyyy-MM-dd").size()))
+    return Kind::date;
+  return fits(Kind::timestamp) ? Kind::timestamp : fits(Kind::boolean) ? Kind::boolean : Kind::string;
+}
+
+TermPtr schema_of_csv(Call& call) {
+  if (!call[0]->is_literal() || call[0]->value.is_null)
+    throw type_mismatch(call.offset, "NON_FOLDABLE_INPUT", "schema_of_csv needs a constant that is not NULL.");
+  const Kernel kernel = [](const Inputs& in) {
+    const Options options(in[1]);
+    const Dialect dialect(options, false);
+    std::vector<Field> fields;
+    for (const std::string& cell : split_line(in[0].text, dialect))
+      fields.push_back(
+          {fmt::format("_c{}", fields.size()), cell == dialect.null_text ? Kind::string : inferred(cell, options)});
+    return Value::of_text(to_string(Type::nested(Kind::structure, std::move(fields))));
+  };
+  return kernel_call(call.offset, Kind::string, kernel, {call[0], record_options(call, 1, dialect_options)});
+}
+
+}  // namespace
+
+Functions csv_functions() {
+  return {
+      {.names = "from_csv", .signature = "=string =string any?", .bind = from_csv},
+      {.names = "to_csv", .signature = "any any?", .bind = to_csv},
+      {.names = "schema_of_csv", .signature = "=string any?", .bind = schema_of_csv},
+  };
+}
+
+}  // namespace rowcall::sql

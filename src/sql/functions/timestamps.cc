@@ -1,0 +1,179 @@
+// Dates and timestamps from and to text, numbers and other time zones.
+#include <array>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/functions/groups.h"
+#include "sql/functions/times.h"
+#include "sql/values/date_pattern.h"
+
+namespace rowcall::sql {
+namespace {
+
+constexpr std::string_view default_pattern = "yyyy-MM-dd HH:mm:ss";
+
+Kind kind_made_by(const Call& call) {
+  return call.name.ends_with("date") ? Kind::date : call.name.ends_with("_ntz") ? Kind::timestamp_ntz : Kind::timestamp;
+}
+
+template <bool Tries>
+Value read_with_pattern(const Inputs& in) {
+  if (const auto time = read_timestamp(in[0].text, in[1].text))
+    return Value::of_integer(in.result.is(Kind::timestamp) ? time->instant(session_zone()) : time->local);
+  if (Tries) return {};
+  throw Error(
+      "CANNOT_PARSE_TIMESTAMP",
+      fmt::format("The text {} does not fit the pattern {}.", to_sql(in[0], Kind::string), to_sql(in[1], Kind::string)),
+      {}, "Use try_to_timestamp to get NULL instead.");
+}
+
+// to_date, to_timestamp and their kin.
+TermPtr convert(Call& call) {
+  const bool tries = call.name.starts_with("try_");
+  const Kind kind = kind_made_by(call);
+  TermPtr value = call[0];
+  if (value->type.is_nested()) throw call.wrong_type(0, "STRING, DATE or TIMESTAMP");
+  if (!value->type.is_datetime() && (kind != Kind::timestamp || call.size() > 1 || !value->type.is_numeric()))
+    value = cast(value, Kind::string);
+  if (call.size() > 1 && value->type.is(Kind::string)) {
+    value = kernel_call(call.offset, kind == Kind::date ? Kind::timestamp : kind,
+                        tries ? read_with_pattern<true> : read_with_pattern<false>, {value, call[1]});
+  }
+  return tries ? try_cast(value, kind, call.offset) : cast(value, kind, call.offset);
+}
+
+TermPtr current(const Call& call, Kind kind) {
+  return cast(literal(Kind::timestamp, Value::of_integer(call.moment->micros), call.offset), kind);
+}
+
+// A literal whose value depends on the session's time zone or clock. Its type comes as a NULL.
+TermPtr time_literal(Call& call) {
+  constexpr std::array days{"yesterday", "today", "tomorrow"};
+  const Kind kind = call.type(1).kind();
+  const std::string word = to_lower(trim(call[0]->value.text));
+  if (word == "now") return current(call, kind);
+  if (word == "epoch") return literal(kind, Value::of_integer(0), call.offset);
+  const auto* day = std::ranges::find(days, word);
+  if (day == days.end()) return cast(call[0], kind, call.offset);
+  return cast(call.other("date_add", {current(call, Kind::date), int_literal(day - days.begin() - 1)}), kind);
+}
+
+// Unlike unix_seconds, it rounds towards 1970. A TIMESTAMP_NTZ counts as UTC.
+TermPtr unix_timestamp(Call& call) {
+  const TermPtr pattern = call.size() > 1 ? call[1] : string_literal(std::string(default_pattern));
+  const TermPtr instant = call.size() == 0                       ? current(call, Kind::timestamp)
+                          : call.type(0).is(Kind::timestamp_ntz) ? call[0]
+                                                                 : call.other("to_timestamp", {call[0], pattern});
+  return kernel_call(call.offset, Kind::int64,
+                     [](const Inputs& in) { return Value::of_integer(in[0].integer / micros_per_second); }, {instant});
+}
+
+template <std::int64_t Micros>
+Value count_since_epoch(const Inputs& in) {
+  return Value::of_integer(floor_divide(in[0].int64(), Micros));
+}
+
+template <std::int64_t Micros>
+Value from_epoch(const Inputs& in) {
+  return checked_time(in[0].integer * Micros);
+}
+
+Value format_epoch(const Inputs& in) {
+  const std::string_view pattern = in.size() > 1 ? in[1].text : default_pattern;
+  return Value::of_text(format_timestamp(from_epoch<micros_per_second>(in).int64(), pattern, session_zone()));
+}
+
+template <bool Tries>
+Value timestamp_of_fields(const Inputs& in) {
+  const TimeZone& zone = in.size() > 6 ? TimeZone::named(in[6].text) : zone_of(in.result);
+  const auto days = to_days({in[0].int64(), in[1].int64(), in[2].int64()});
+  const std::int64_t hour = in[3].int64();
+  const std::int64_t minute = in[4].int64();
+  const std::int64_t micros = in[5].int64();
+  const bool is_time =
+      hour >= 0 && hour < 24 && minute >= 0 && minute < 60 && micros >= 0 && micros <= micros_per_minute;
+  const auto local =
+      days && is_time ? to_micros(*days, hour * micros_per_hour + minute * micros_per_minute + micros) : std::nullopt;
+  if (local) return Value::of_integer(zone.to_instant(*local));
+  if (Tries) return {};
+  const bool splits_leap_second = micros > micros_per_minute && micros < micros_per_minute + micros_per_second;
+  throw Error(splits_leap_second ? "INVALID_FRACTION_OF_SECOND" : "DATETIME_FIELD_OUT_OF_BOUNDS",
+              fmt::format("There is no time {}-{}-{} {}:{}:{}.", in[0].int64(), in[1].int64(), in[2].int64(), hour,
+                          minute, to_text(in[5], in.types[5])),
+              {}, "Use try_make_timestamp to get NULL instead.");
+}
+
+TermPtr make_timestamp(Call& call) {
+  const Kind kind = kind_made_by(call);
+  if (call.size() == 1 && call.name.ends_with("timestamp")) return cast(cast(call[0], Kind::date), kind, call.offset);
+  if (call.size() < 6 || call.size() > (kind == Kind::timestamp ? 7 : 6)) {
+    throw Fault(call.offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+                fmt::format("{} takes a year, month, day, hour, minute and second.", call.name));
+  }
+  for (std::size_t i = 0; i < call.size(); ++i)
+    call.convert(i, i < 5 ? Kind::int32 : i == 5 ? Type::decimal(16, 6) : Kind::string);
+  return call.run(kind, call.name.starts_with("try_") ? timestamp_of_fields<true> : timestamp_of_fields<false>);
+}
+
+Value convert_timezone(const Inputs& in) {
+  const TimeZone& source = in.size() > 2 ? TimeZone::named(in[0].text) : session_zone();
+  return Value::of_integer(
+      TimeZone::named(in[in.size() - 2].text).to_local(source.to_instant(in.values.back().int64())));
+}
+
+TermPtr bind_convert_timezone(Call& call) {
+  for (std::size_t i = 1; i < call.size(); ++i)
+    call.convert(i, i + 1 < call.size() ? Kind::string : Kind::timestamp_ntz);
+  return call.run(Kind::timestamp_ntz, convert_timezone);
+}
+
+}  // namespace
+
+Functions timestamp_functions() {
+  return {
+      {.names = "current_date curdate", .bind = [](Call& call) { return current(call, Kind::date); }},
+      {.names = "current_timestamp now getdate", .bind = [](Call& call) { return current(call, Kind::timestamp); }},
+      {.names = "localtimestamp", .bind = [](Call& call) { return current(call, Kind::timestamp_ntz); }},
+      {"current_timezone", "-> string", [](const Inputs&) { return Value::of_text(session_zone().name()); }},
+      {.names = "#time_literal", .signature = "string any", .bind = time_literal},
+      {.names = "to_date to_timestamp to_timestamp_ltz to_timestamp_ntz try_to_date try_to_timestamp",
+       .signature = "any string?",
+       .bind = convert},
+      {.names = "make_timestamp make_timestamp_ltz make_timestamp_ntz try_make_timestamp try_make_timestamp_ltz "
+                "try_make_timestamp_ntz",
+       .signature = "any any*",
+       .bind = make_timestamp},
+      {"date_format", "timestamp string -> string",
+       [](const Inputs& in) { return Value::of_text(format_timestamp(in[0].int64(), in[1].text, session_zone())); }},
+      {.names = "unix_timestamp",
+       .signature = "any? string?",
+       .bind = unix_timestamp,
+       .shown_defaults = default_pattern},
+      {.names = "to_unix_timestamp",
+       .signature = "any string?",
+       .bind = unix_timestamp,
+       .shown_defaults = default_pattern},
+      {.names = "from_unixtime",
+       .signature = "bigint string? -> string",
+       .kernel = format_epoch,
+       .shown_defaults = default_pattern},
+      {"unix_date", "=date -> int", [](const Inputs& in) { return in[0]; }},
+      {"date_from_unix_date", "int -> date", [](const Inputs& in) { return in[0]; }},
+      {"unix_seconds", "=timestamp -> bigint", count_since_epoch<micros_per_second>},
+      {"unix_millis", "=timestamp -> bigint", count_since_epoch<1000>},
+      {"unix_micros", "=timestamp -> bigint", count_since_epoch<1>},
+      {.names = "timestamp_seconds",
+       .signature = "number",
+       .bind = [](Call& call) { return cast(call[0], Kind::timestamp, call.offset); }},
+      {"timestamp_millis", "whole -> timestamp", from_epoch<1000>},
+      {"timestamp_micros", "whole -> timestamp", from_epoch<1>},
+      {"from_utc_timestamp", "timestamp string -> timestamp",
+       [](const Inputs& in) { return Value::of_integer(TimeZone::named(in[1].text).to_local(in[0].int64())); }},
+      {"to_utc_timestamp", "timestamp string -> timestamp",
+       [](const Inputs& in) { return Value::of_integer(TimeZone::named(in[1].text).to_instant(in[0].int64())); }},
+      {.names = "convert_timezone", .signature = "string any any?", .bind = bind_convert_timezone},
+  };
+}
+
+}  // namespace rowcall::sql
