@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
 import { lookupAndLoop, sqlTask } from "./server.ts";
 import { eventually, story } from "./user.ts";
 
 story("the SQL editor completes, binds, marks errors, cancels, charts and exports", async (user) => {
   await user.goTo("SQL editor");
+  await user.find("button", "samples").waitFor(); // The catalog has arrived.
   await user.field("SQL").pressSequentially("SELECT * FROM samples.wanderbricks.prop");
   await user.find("option", "properties").click();
   await user.page.keyboard.type(" WHERE base_pr");
@@ -12,7 +15,7 @@ story("the SQL editor completes, binds, marks errors, cancels, charts and export
     () => user.field("SQL").textContent(),
     "SELECT * FROM samples.wanderbricks.properties WHERE base_price",
   );
-  assert.deepEqual(await user.root.locator(".tok-keyword").allTextContents(), ["SELECT", "FROM", "WHERE"]);
+  await eventually(() => user.root.locator(".tok-keyword").allTextContents(), ["SELECT", "FROM", "WHERE"]);
 
   await user.type("SQL", "SELECT 1,\n  '😀', nothing FROM range(1)");
   await user.page.keyboard.press("Control+Enter");
@@ -176,3 +179,23 @@ story("a condition and a child job are built in their forms", async (user) => {
   await user.follow("Open the child run");
   await user.seesRows(["v"], [["from the child"]]);
 });
+
+for (const command of ["run", "deploy"]) {
+  story(`a job that came from files by \`${command}\` is previewed, edited and run`, async (user) => {
+    const { server } = user;
+    cpSync(join(import.meta.dirname, "../../examples/markets"), server.folder, { recursive: true });
+    await server.command("sql", "-f", "setup.sql");
+    await server.command(...(command === "run" ? ["run", "markets_query"] : ["deploy"]));
+    await user.page.reload();
+    await user.follow("Market sales (query)");
+    await user.follow("Preview");
+    await user.seesRows(["market"], [["BR"], ["JP"], ["NL"]]);
+    await user.follow("Tasks");
+    await user.press(/^each_market/);
+    await user.type("Concurrency", "3");
+    await user.sees("This job comes from files");
+    await user.press("Run now");
+    await user.seesRunState("Succeeded");
+    await user.sees("3 at a time");
+  });
+}

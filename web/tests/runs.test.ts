@@ -33,7 +33,7 @@ story("a live loop shows its queued rows, pace and warnings, and can be cancelle
   await user.seesRows(["name", "State"], states("Succeeded", "Running", "Queued"));
   await user.sees(/1 at a time · [\d.]+ a (second|minute) · about .* left/);
   await user.find("button", /^loop For each Running/).waitFor();
-  assert.equal(await user.find("progressbar").getAttribute("aria-valuenow"), "1");
+  await eventually(() => user.find("progressbar").getAttribute("aria-valuenow"), "1");
   await user.sees(/forgotten/);
   await user.press("Cancel the run");
   await user.seesRunState("Cancelled");
@@ -63,7 +63,7 @@ story("a page that was first opened while the server was away appears once it is
   await user.server.kill();
   await user.sees("This page will catch up");
   await user.goTo("Control tables");
-  await user.find("alert").waitFor();
+  await user.sees("This page could not be shown");
   await user.server.start();
   await user.sees("No tables yet");
   assert.match(user.faults.shift() ?? "", /Failed to fetch dynamically imported module/);
@@ -92,7 +92,7 @@ story("a large loop is scrolled, searched, sorted and rerun in part", async (use
   await user.press(/^3 ×.*bad x/);
   await user.seesRows(["id"], [["7"], ["500"], ["900"]]);
   await user.press(/^3 ×/);
-  await user.choose("State", "Failed");
+  await user.press("Failed 4");
   await user.press("id");
   await user.press("id");
   await user.page.reload();
@@ -105,13 +105,15 @@ story("a large loop is scrolled, searched, sorted and rerun in part", async (use
   await user.press("Close");
 
   await server.sql("DELETE FROM broken");
-  await user.find("checkbox", "Select iteration 7").check();
-  await user.find("checkbox", "Select iteration 900").check();
+  await user.find("checkbox", /^Select all/).click();
+  await user.find("button", "Rerun 4 selected").waitFor();
+  for (const index of [500, 1500]) await user.find("checkbox", `Select iteration ${index}`).uncheck();
   await user.press("Rerun 2 selected");
   await user.within("dialog").sees("2 iterations");
   await user.press("Rerun");
   await user.seesRows(["id"], [["1500"], ["500"]]);
   await user.seesRunState("Failed");
+  await user.find("button", "Clear the selection").waitFor({ state: "detached" });
   await user.press("Timeline");
   await user.find("img", /^Running at once, up to [12]$/).waitFor();
   await user.press("Rerun 1");
@@ -134,7 +136,7 @@ story("the home page and the history by row lead to each result", async (user) =
     await server.run(jobId);
   }
   await user.goTo("Home");
-  const line = user.within("row", /^Sizes Run 2: Succeeded Run 3: Failed Failed .*2099/);
+  const line = user.within("row", /^Sizes Run 3: Failed Run 2: Succeeded Failed .*2099/);
   await line.root.waitFor();
   await user.choose("State", "Failed");
   await eventually(() => user.find("link", /^#/).allTextContents(), ["#3 Sizes"]);

@@ -1,4 +1,4 @@
-import { autocompletion } from "@codemirror/autocomplete";
+import { autocompletion, closeCompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
@@ -51,7 +51,8 @@ export function CodeEditor({ label, value, onChange, onRun, language, inline, pl
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const changed = useEffectEvent((text: string) => onChange?.(text));
-  const run = useEffectEvent(() => {
+  const run = useEffectEvent((editor: EditorView) => {
+    closeCompletion(editor);
     onRun?.();
     return onRun !== undefined;
   });
@@ -63,12 +64,13 @@ export function CodeEditor({ label, value, onChange, onRun, language, inline, pl
       extensions: [
         EditorView.cspNonce.of(nonce),
         typeOverSelection,
+        EditorView.lineWrapping,
         history(),
         bracketMatching(),
         indentUnit.of("    "),
         syntaxHighlighting(classHighlighter),
         autocompletion({ icons: false }),
-        keymap.of([{ key: "Mod-Enter", run: () => run() }]),
+        keymap.of([{ key: "Mod-Enter", run: (editor) => run(editor) }]),
         settings.of([]),
         keymap.of([...defaultKeymap, ...historyKeymap]),
         EditorView.updateListener.of((update) => {
@@ -85,7 +87,7 @@ export function CodeEditor({ label, value, onChange, onRun, language, inline, pl
     view.current?.dispatch({
       effects: settings.reconfigure([
         language,
-        inline ? [EditorView.lineWrapping, keymap.of([{ key: "Enter", run: () => true }])] : lineNumbers(),
+        inline ? keymap.of([{ key: "Enter", run: () => true }]) : lineNumbers(),
         placeholder ? showPlaceholder(placeholder) : [],
         EditorState.readOnly.of(isReadOnly),
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),

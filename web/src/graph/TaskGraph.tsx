@@ -2,6 +2,7 @@ import {
   Background,
   Controls,
   Handle,
+  MarkerType,
   type Node,
   type NodeProps,
   Position,
@@ -30,7 +31,7 @@ const t = defineWords({
 
 type TaskNode = Node<{ task: Task; mark: ReactNode; isChosen: boolean; choose: () => void }>;
 
-const fitting = { maxZoom: 1, padding: 0.12 };
+const fitting = { maxZoom: 1, padding: { x: "44px", y: "12px" } } as const;
 
 function TaskBox({ data: { task, mark, isChosen, choose } }: NodeProps<TaskNode>) {
   const { name, Icon } = lookOf(task);
@@ -95,14 +96,15 @@ export function TaskGraph({ tasks, chosen, onChoose, markOf }: Props) {
         id: `${parent}-${child}`,
         source: String(parent),
         target: String(child),
+        markerEnd: { type: MarkerType.Arrow, color: "var(--control)" },
         label: tasks[child]?.depends_on?.find((each) => each.task_key === from)?.outcome,
         ariaLabel: t.edge(from, tasks[child]?.task_key ?? ""),
       };
     }),
   );
-  const height = Math.min(boxes.reduce((most, box) => Math.max(most, -2 * box.y), 0) + 36, 460);
+  const height = Math.min(boxes.reduce((most, box) => Math.max(most, -2 * box.y), 0) + 8, 460);
   return (
-    <section className="graph" aria-label={t.graph} style={{ height: Math.max(height, 140) }}>
+    <section className="graph" aria-label={t.graph} style={{ height: Math.max(height, 120) }}>
       <ReactFlow
         nodes={nodes}
         edges={edges}

@@ -7,8 +7,8 @@ export interface Box {
   height: number;
 }
 
-const WIDTH = 290;
-const GAP = { x: 70, y: 22 };
+const WIDTH = 264;
+const GAP = { x: 56, y: 22 };
 
 /** For each task, the positions of those that it depends on. */
 export function parentsOf(tasks: Task[]): number[][] {
@@ -42,7 +42,7 @@ export function layOut(tasks: Task[]): Box[] {
     x: (depths[at] ?? 0) * (WIDTH + GAP.x),
     y: 0,
     width: WIDTH,
-    height: task.for_each_task ? 122 : 64,
+    height: task.for_each_task ? 114 : 64,
   }));
   for (const column of Map.groupBy(boxes, (box) => box.x).values()) {
     let y = -column.reduce((sum, box) => sum + box.height + GAP.y, 0) / 2;

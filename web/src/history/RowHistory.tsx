@@ -8,7 +8,7 @@ import { Empty, Loaded, NoMatch } from "../ui/feedback";
 import { formatTime } from "../ui/format";
 import { useAddress } from "../ui/hooks";
 import { Pager, SearchBox } from "../ui/layout";
-import { State } from "../ui/State";
+import { State, toneOf } from "../ui/State";
 import { StateTile } from "../ui/StateTile";
 import { Value } from "../ui/Value";
 import { common, defineWords } from "../ui/words";
@@ -25,6 +25,11 @@ const t = defineWords({
     "Each row will get a line here, with its result in each recent run.",
     "実行すると、行ごとの最近の結果がここに並びます。",
   ],
+  failures: ["Failures", "失敗"],
+  outOf: [
+    (count: number, runs: number) => `${count} of ${runs}`,
+    (count: number, runs: number) => `${runs} 回中 ${count} 回`,
+  ],
   order: ["The newest run is on the left.", "左端が最新の実行です。"],
 });
 
@@ -37,6 +42,12 @@ interface Grid {
   runs: RunSummary[];
   rows: { input: unknown; cells: ({ index: number; state: string } | null)[] }[];
   has_more: boolean;
+}
+
+function failuresIn(cells: Grid["rows"][number]["cells"]): string {
+  const tones = cells.flatMap((cell) => (cell ? [toneOf(cell.state)] : []));
+  const count = tones.filter((tone) => tone === "bad").length;
+  return count > 0 ? t.outOf(count, tones.length) : "";
 }
 
 function GridTable({ grid, names }: { grid: Grid; names: string[] }) {
@@ -55,7 +66,7 @@ function GridTable({ grid, names }: { grid: Grid; names: string[] }) {
                 </Link>
               </th>
             ))}
-            <td className="filler" />
+            <th className="filler">{t.failures}</th>
           </tr>
         </thead>
         <tbody>
@@ -81,7 +92,7 @@ function GridTable({ grid, names }: { grid: Grid; names: string[] }) {
                   </td>
                 );
               })}
-              <td />
+              <td className="muted filler">{failuresIn(cells)}</td>
             </tr>
           ))}
         </tbody>

@@ -33,7 +33,7 @@ function JobRow({ job, runs, onRun }: { job: Job; runs?: RunSummary[]; onRun: ()
       </th>
       <td>
         <div className="strip">
-          {runs?.toReversed().map((run) => (
+          {runs?.map((run) => (
             <StateTile
               key={run.run_id}
               state={stateOf(run)}

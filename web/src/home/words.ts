@@ -1,7 +1,7 @@
 import { defineWords } from "../ui/words";
 
 export const t = defineWords({
-  welcome: ["One table. One run for every row.", "テーブルの 1 行ごとに、1 回ずつ実行。"],
+  welcome: ["One table. One run for every row.", "テーブルの行ごとに、一度ずつ実行。"],
   welcomeHelp: [
     "List your markets, customers or days in a control table, and Rowcall runs a notebook or a query for each of them.",
     "市場や顧客、日付をコントロールテーブルに並べると、Rowcall がその行ごとにノートブックやクエリを実行します。",

@@ -1,5 +1,5 @@
 import { CircleAlert, Plus, Trash2, Workflow } from "lucide-react";
-import { use } from "react";
+import { use, useState } from "react";
 import { type Task, type TaskType, taskTypes } from "../api/jobs";
 import { TaskGraph } from "../graph/TaskGraph";
 import { typeIcons, typeNames } from "../graph/taskTypes";
@@ -25,7 +25,8 @@ export function TasksTab({ savedTasks, isSaving, onChange, onSave }: Props) {
   const scope = use(ScopeContext);
   const errors = use(ProblemsContext).filter(isError);
   const tasks = scope.settings.tasks ?? [];
-  const at = Math.min(Number(given("task")) || 0, tasks.length - 1);
+  const [root] = useState(tasks.findIndex((each) => !each.depends_on?.length));
+  const at = Math.max(Math.min(Number(given("task") || root) || 0, tasks.length - 1), 0);
   const task = tasks[at];
   const choose = (position: number) => changeAddress({ task: String(position) });
   const add = (type: TaskType) => {

@@ -51,6 +51,7 @@ export function TextField({
     <Field {...field} controlId={control.id}>
       <input
         {...control}
+        className="mono"
         list={suggestions && `${control.id}-list`}
         autoComplete="off"
         spellCheck={false}

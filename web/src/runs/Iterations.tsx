@@ -9,8 +9,9 @@ import { Pager, SearchBox } from "../ui/layout";
 import { StateOptions } from "../ui/State";
 import { Spacer, useVisibleRows } from "../ui/virtual";
 import { common } from "../ui/words";
-import { IterationHead, IterationRow, useValueColumns } from "./iterationRows";
+import { IterationHead, IterationRow, tableWidth, useValueColumns } from "./iterationRows";
 import { useIterationFilter, useRunPart } from "./useRun";
+import { useSelection } from "./useSelection";
 import { t } from "./words";
 
 const states = ["FAILED", "TIMEDOUT", "RUNNING", "PENDING", "WAITING_FOR_RETRY", "SUCCESS", "CANCELED", "EXCLUDED"];
@@ -36,7 +37,6 @@ export function Iterations({ run, taskKey, linkTo, onRerun }: Props) {
   const change = (changes: Record<string, string>) => changeAddress({ page: "", ...changes });
   const filter = useIterationFilter();
   const page = Number(given("page"));
-  const [selected, setSelected] = useState<ReadonlySet<number>>(new Set());
   const [total, setTotal] = useState(0);
   const start = page * PAGE_ROWS;
   const { scroller, first, positions, after } = useVisibleRows(Math.max(Math.min(total - start, PAGE_ROWS), 0));
@@ -53,11 +53,8 @@ export function Iterations({ run, taskKey, linkTo, onRerun }: Props) {
   useEffect(() => {
     scroller.current?.scrollTo({ top: 0 });
   }, [scroller, view]);
-  const toggle = (index: number) => {
-    const next = new Set(selected);
-    if (!next.delete(index)) next.add(index);
-    setSelected(next);
-  };
+  const selection = useSelection(run, route, filter, total);
+  const { selected } = selection;
 
   return (
     <>
@@ -65,7 +62,7 @@ export function Iterations({ run, taskKey, linkTo, onRerun }: Props) {
         <SearchBox label={t.searchIterations} value={filter.search} onChange={(search) => change({ search })} />
         <select
           aria-label={common.state}
-          value={filter.state}
+          value={given("state")}
           onChange={(event) => change({ state: event.target.value })}
         >
           <option value="">{t.anyState}</option>
@@ -74,7 +71,7 @@ export function Iterations({ run, taskKey, linkTo, onRerun }: Props) {
         <span className="muted grow">{found.data && t.iterationCount(total)}</span>
         {selected.size > 0 && (
           <>
-            <Button look="quiet" onClick={() => setSelected(new Set())}>
+            <Button look="quiet" onClick={selection.clear}>
               {t.clearSelection}
             </Button>
             <Button icon={RotateCw} writes disabled={!hasEnded(run)} onClick={() => onRerun([...selected])}>
@@ -87,10 +84,21 @@ export function Iterations({ run, taskKey, linkTo, onRerun }: Props) {
           {common.downloadCsv}
         </a>
       </div>
-      <Failure error={found.data ? null : found.error} />
+      <Failure error={found.data ? selection.error : found.error} />
       <div className="scroller iterations" ref={scroller} tabIndex={0} role="group" aria-label={t.iterations}>
-        <table className="fixed" aria-rowcount={total + 1} aria-busy={found.isPlaceholderData}>
-          <IterationHead columns={columns} sort={filter.sort} isDescending={filter.descending !== ""} onSort={change} />
+        <table
+          className="fixed"
+          style={{ minWidth: tableWidth(columns) }}
+          aria-rowcount={total + 1}
+          aria-busy={found.isPlaceholderData}
+        >
+          <IterationHead
+            columns={columns}
+            sort={filter.sort}
+            isDescending={filter.descending !== ""}
+            onSort={change}
+            selection={selection}
+          />
           <tbody>
             <Spacer rows={first} />
             {positions.map((position) => {
@@ -103,7 +111,7 @@ export function Iterations({ run, taskKey, linkTo, onRerun }: Props) {
                   columns={columns}
                   href={linkTo(iteration.index)}
                   isSelected={selected.has(iteration.index)}
-                  onToggle={() => toggle(iteration.index)}
+                  onToggle={() => selection.toggle(iteration.index)}
                 />
               ) : (
                 <tr key={position} aria-hidden className="awaited">

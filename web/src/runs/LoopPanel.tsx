@@ -74,11 +74,13 @@ export function LoopPanel(props: Props) {
   const { run, task, stats, index, onRerun } = props;
   const [given, change] = useAddress();
   const linkTo = (iteration: number) => pageOf(run, task.task_key, iteration);
+  const ended = stats.failed_iterations + stats.succeeded_iterations;
   const message = task.state.state_message;
   return (
     <section className="card">
       <div className="toolbar spread loop-head">
         <h2>{task.task_key}</h2>
+        <p className="muted">{t.ended(ended, stats.total_iterations)}</p>
         <Segments
           options={[
             ["", t.iterations],
@@ -93,9 +95,7 @@ export function LoopPanel(props: Props) {
       ) : (
         <>
           <LoopProgress run={run} task={task} stats={stats} />
-          {message && stats.failed_iterations + stats.succeeded_iterations < stats.total_iterations && (
-            <Notice tone="idle">{message}</Notice>
-          )}
+          {message && ended < stats.total_iterations && <Notice tone="idle">{message}</Notice>}
           {stats.failed_iterations > 0 && <ErrorGroups run={run} taskKey={task.task_key} linkTo={linkTo} />}
           {given("view") === "timeline" ? (
             <Timeline run={run} taskKey={task.task_key} linkTo={linkTo} />

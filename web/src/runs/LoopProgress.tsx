@@ -2,6 +2,7 @@ import { OWN } from "../api/client";
 import { textOf } from "../api/json";
 import { hasEnded, type LoopStats, type Run, type TaskRun } from "../api/runs";
 import { formatDuration, formatNumber } from "../ui/format";
+import { useAddress } from "../ui/hooks";
 import { StateIcon, stateName, toneOf } from "../ui/State";
 import { useRunPart } from "./useRun";
 import { t } from "./words";
@@ -10,7 +11,9 @@ interface Progress {
   tasks: { task_key: string; loop?: { per_second: unknown; remaining_ms: number | null } }[];
 }
 
+/** Pressing a count narrows the table to its rows. */
 export function LoopProgress({ run, task, stats }: { run: Run; task: TaskRun; stats: LoopStats }) {
+  const [given, change] = useAddress();
   const progress = useRunPart<Progress>(run, `${OWN}/runs/${run.run_id}/progress`).data;
   const pace = progress?.tasks.find((each) => each.task_key === task.task_key)?.loop;
   const rate = Number(textOf(pace?.per_second));
@@ -29,25 +32,26 @@ export function LoopProgress({ run, task, stats }: { run: Run; task: TaskRun; st
   ];
   return (
     <div className="progress">
-      <div className="row">
-        <p className="muted">
-          <strong className="figure">{formatNumber(ended)}</strong> {t.ended(formatNumber(total))}
-        </p>
-        <p className="muted push">{notes.filter(Boolean).join(" · ")}</p>
-      </div>
       <div className="tally" role="progressbar" aria-label={t.progress} aria-valuemax={total} aria-valuenow={ended}>
         {parts.map(([state, count]) => (
           <span key={state} className={toneOf(state)} style={{ flexGrow: count }} />
         ))}
       </div>
-      <ul className="row counts">
+      <div className="row counts">
         {parts.map(([state, count]) => (
-          <li key={state} className="state">
+          <button
+            key={state}
+            type="button"
+            className={`state ${toneOf(state)}`}
+            aria-pressed={given("state") === state}
+            onClick={() => change({ state: given("state") === state ? "" : state, view: "", page: "" })}
+          >
             <StateIcon state={state} />
             {stateName(state)} <strong>{formatNumber(count)}</strong>
-          </li>
+          </button>
         ))}
-      </ul>
+        <p className="muted push">{notes.filter(Boolean).join(" · ")}</p>
+      </div>
     </div>
   );
 }

@@ -89,12 +89,15 @@ function Header({ run, onRerun }: { run: Run; onRerun: () => void }) {
   );
 }
 
+// One line until it is opened, as every large loop has some.
 function Warnings({ warnings }: { warnings: string[] }) {
   if (warnings.length === 0) return null;
   return (
     <Notice tone="warn">
-      <details open={warnings.length < 3}>
-        <summary>{t.warnings(warnings.length)}</summary>
+      <details className="warnings">
+        <summary className="clip">
+          <strong>{t.warnings(warnings.length)}</strong> <span>{warnings[0]}</span>
+        </summary>
         {warnings.map((warning) => (
           <p key={warning}>{warning}</p>
         ))}

@@ -4,16 +4,24 @@ import { Link, useLocation } from "wouter";
 import { columnNames, columnsOf } from "../api/json";
 import type { Iteration } from "../api/runs";
 import { partsOf } from "../ui/ErrorText";
-import { formatSpan, formatTime } from "../ui/format";
+import { formatClock, formatSpan, formatTime } from "../ui/format";
 import { State } from "../ui/State";
 import { Value } from "../ui/Value";
 import { columnWidth } from "../ui/virtual";
 import { common } from "../ui/words";
+import type { Selection } from "./useSelection";
 import { t } from "./words";
 
 interface ValueColumn {
   name: string;
-  width: string;
+  width: number;
+}
+
+// In pixels. The error takes the rest.
+const widths = { tick: 44, index: 68, state: 140, started: 84, duration: 100, attempts: 84, error: 130 };
+
+export function tableWidth(columns: ValueColumn[]): number {
+  return [...Object.values(widths), ...columns.map((column) => column.width)].reduce((sum, width) => sum + width);
 }
 
 /** The columns of every row seen so far. Each keeps its first width, so that scrolling moves nothing sideways. */
@@ -22,7 +30,7 @@ export function useValueColumns(iterations: Iteration[]): ValueColumn[] {
   const inputs = iterations.map((each) => each.input);
   const added = columnNames(inputs)
     .filter((name) => !columns.some((column) => column.name === name))
-    .map((name) => ({ name, width: columnWidth([`${name}  `, ...inputs.map((input) => columnsOf(input).get(name))]) }));
+    .map((name) => ({ name, width: columnWidth([name, ...inputs.map((input) => columnsOf(input).get(name))]) }));
   if (added.length > 0) setColumns([...columns, ...added]);
   return columns;
 }
@@ -31,13 +39,15 @@ interface HeadProps {
   columns: ValueColumn[];
   sort: string;
   isDescending: boolean;
+  selection: Selection;
   onSort: (order: { sort: string; descending: string }) => void;
 }
 
-export function IterationHead({ columns, sort, isDescending, onSort }: HeadProps) {
+export function IterationHead({ columns, sort, isDescending, selection, onSort }: HeadProps) {
   const Arrow = isDescending ? ArrowDown : ArrowUp;
+  const hasSelected = selection.selected.size > 0;
   const direction = isDescending ? "descending" : "ascending";
-  const heading = (id: string, label: string, width: string, className?: string) => (
+  const heading = (id: string, label: string, width: number, className?: string) => (
     <th key={id} style={{ width }} className={className} aria-sort={id === sort ? direction : undefined}>
       <button
         type="button"
@@ -52,16 +62,23 @@ export function IterationHead({ columns, sort, isDescending, onSort }: HeadProps
   return (
     <thead>
       <tr>
-        <th className="tick">
-          <span className="unseen">{t.selection}</span>
+        <th className="tick" style={{ width: widths.tick }}>
+          <input
+            type="checkbox"
+            aria-label={t.selectAll}
+            title={t.selectAll}
+            checked={hasSelected}
+            disabled={!hasSelected && !selection.selectAll}
+            onChange={hasSelected ? selection.clear : selection.selectAll}
+          />
         </th>
-        {heading("", "#", "84px")}
+        {heading("", "#", widths.index)}
         {columns.map(({ name, width }) => heading(`input.${name}`, name, width))}
-        {heading("state", common.state, "150px")}
-        {heading("start_time", common.started, "156px")}
-        {heading("duration", common.duration, "104px", "number")}
-        {heading("attempts", t.attempts, "100px", "number")}
-        <th className="error-column">{t.error}</th>
+        {heading("state", common.state, widths.state)}
+        {heading("start_time", common.started, widths.started)}
+        {heading("duration", common.duration, widths.duration, "number")}
+        {heading("attempts", t.attempts, widths.attempts, "number")}
+        <th>{t.error}</th>
       </tr>
     </thead>
   );
@@ -101,7 +118,9 @@ export function IterationRow({ position, iteration, columns, href, isSelected, o
       <td>
         <State state={iteration.state} />
       </td>
-      <td className="muted">{formatTime(iteration.start_time)}</td>
+      <td className="muted" title={formatTime(iteration.start_time)}>
+        {formatClock(iteration.start_time)}
+      </td>
       <td className="number">{iteration.end_time || iteration.state === "RUNNING" ? formatSpan(iteration) : "–"}</td>
       <td className="number">{iteration.attempts}</td>
       <td className="muted" title={iteration.error ?? undefined}>

@@ -15,7 +15,9 @@ export function useRun(id: string) {
 /** The search, state and order in the address, as the routes of a loop take them. */
 export function useIterationFilter() {
   const [given] = useAddress();
-  return { search: given("search"), state: given("state"), sort: given("sort"), descending: given("descending") };
+  // A loop's count of failures includes its timeouts.
+  const state = given("state") === "FAILED" ? ["FAILED", "TIMEDOUT"] : given("state");
+  return { search: given("search"), state, sort: given("sort"), descending: given("descending") };
 }
 
 /** A part of a run: read again and again while the run is live, and once more each time that it ends. */

@@ -34,7 +34,10 @@ export const t = defineWords({
   iteration: [(index: number) => `Iteration ${index}`, (index: number) => `イテレーション ${index}`],
   timeline: ["Timeline", "タイムライン"],
   progress: ["Progress", "進捗"],
-  ended: [(total: string) => `of ${total} rows done`, (total: string) => `/ ${total} 行が終了`],
+  ended: [
+    (ended: number, total: number) => `${formatNumber(ended)} of ${counted(total, "row")} done`,
+    (ended: number, total: number) => `${formatNumber(total)} 行中 ${formatNumber(ended)} 行が終了`,
+  ],
   rate: [(rate: string) => `${rate} a second`, (rate: string) => `毎秒 ${rate} 件`],
   slowRate: [(rate: string) => `${rate} a minute`, (rate: string) => `毎分 ${rate} 件`],
   left: [(time: string) => `about ${time} left`, (time: string) => `残り約 ${time}`],
@@ -47,7 +50,7 @@ export const t = defineWords({
   attempt: [(number: number) => `Attempt ${number}`, (number: number) => `試行 ${number}`],
   error: ["Error", "エラー"],
   select: [(index: number) => `Select iteration ${index}`, (index: number) => `イテレーション ${index} を選択`],
-  selection: ["Selection", "選択"],
+  selectAll: ["Select all that match, up to 1,000", "該当する行をすべて選択（1,000 件まで）"],
   clearSelection: ["Clear the selection", "選択を解除"],
   noRows: ["No rows", "行がありません"],
   noRowsHelp: [

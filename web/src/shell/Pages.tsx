@@ -49,6 +49,9 @@ class Boundary extends Component<{ isAway: boolean; children: ReactNode }, { err
 
 export function Pages({ isAway }: { isAway: boolean }) {
   const [, section, name = ""] = usePathname().split("/");
+  useEffect(() => {
+    scrollTo(0, 0);
+  }, [section, name]);
   return (
     <Boundary key={section} isAway={isAway}>
       <Suspense fallback={<Loading />}>

@@ -8,14 +8,16 @@ interface Props {
   columns: Column[];
   row: Row;
   isLocked: boolean;
+  /** A change is being written. */
+  isBusy: boolean;
   onEdit: () => void;
   onChange: (after: Row) => void;
   onDelete: () => void;
 }
 
-export function RowView({ columns, row, isLocked, onEdit, onChange, onDelete }: Props) {
+export function RowView({ columns, row, isLocked, isBusy, onEdit, onChange, onDelete }: Props) {
   return (
-    <tr onDoubleClick={isLocked ? undefined : onEdit}>
+    <tr onDoubleClick={isLocked || isBusy ? undefined : onEdit}>
       {columns.map((column, at) => (
         <td key={column.name} className="mono">
           {column.type === "BOOLEAN" ? (
@@ -26,6 +28,7 @@ export function RowView({ columns, row, isLocked, onEdit, onChange, onDelete }: 
               aria-label={column.name}
               aria-checked={row[at] === "true"}
               disabled={isLocked}
+              aria-disabled={isBusy}
               onClick={() => onChange(row.with(at, String(row[at] !== "true")))}
               onDoubleClick={(event) => event.stopPropagation()}
             >
@@ -37,8 +40,8 @@ export function RowView({ columns, row, isLocked, onEdit, onChange, onDelete }: 
         </td>
       ))}
       <td className="row-actions">
-        <Button look="quiet" icon={Pencil} label={t.editRow} disabled={isLocked} onClick={onEdit} />
-        <Button look="quiet" icon={Trash2} label={t.deleteRow} disabled={isLocked} onClick={onDelete} />
+        <Button look="quiet" icon={Pencil} label={t.editRow} disabled={isLocked} busy={isBusy} onClick={onEdit} />
+        <Button look="quiet" icon={Trash2} label={t.deleteRow} disabled={isLocked} busy={isBusy} onClick={onDelete} />
       </td>
     </tr>
   );

@@ -61,7 +61,7 @@ export default function TablePage({ name }: { name: string }) {
   return (
     <>
       <PageHeader title={name} trail={[[common.tables, "/tables"]]}>
-        <Button look="primary" icon={Plus} writes disabled={isLocked} onClick={() => edit({})}>
+        <Button look="primary" icon={Plus} writes disabled={isLocked} busy={write.isPending} onClick={() => edit({})}>
           {t.addRow}
         </Button>
       </PageHeader>
@@ -117,6 +117,7 @@ export default function TablePage({ name }: { name: string }) {
                           columns={columns}
                           row={row}
                           isLocked={isLocked}
+                          isBusy={write.isPending}
                           onEdit={() => edit({ at, before: row })}
                           onChange={(after) => submit({ before: row, after })}
                           onDelete={() => {

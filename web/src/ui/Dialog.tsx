@@ -18,13 +18,14 @@ export function Dialog({ title, look = "narrow", actions, onClose, children }: P
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
-    dialog?.querySelector("input")?.focus();
+    (dialog?.querySelector("input") ?? dialog)?.focus();
     return () => dialog?.close(); // This gives the focus back.
   }, []);
   return (
     <dialog
       ref={ref}
       className={look}
+      tabIndex={-1}
       aria-labelledby={titleId}
       closedby={look === "drawer" ? "any" : undefined}
       onCancel={(event) => {

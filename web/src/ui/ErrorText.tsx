@@ -11,7 +11,7 @@ export function ErrorText({ error }: { error: string }) {
     <span className="error-text">
       <span>{message}</span>{" "}
       <small className="mono muted" title={place}>
-        {[code, place.slice(place.lastIndexOf("/") + 1)].filter(Boolean).join(" · ")}
+        {[code, place.replace(/^.*\/|^settings:\d+:/, "")].filter(Boolean).join(" · ")}
       </small>
     </span>
   );

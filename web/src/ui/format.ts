@@ -19,15 +19,22 @@ export function counted(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+function formatInstant(time: number, date: Intl.DateTimeFormatOptions): string {
+  const key = JSON.stringify([locale(), date]);
+  const clock = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" } as const;
+  const format = timeFormats.get(key) ?? new Intl.DateTimeFormat(locale(), { ...date, ...clock });
+  timeFormats.set(key, format);
+  return format.format(time);
+}
+
 export function formatTime(time: number | null | undefined): string {
   if (!time) return "–";
   const year = new Date(time).getFullYear() === new Date().getFullYear() ? undefined : "numeric";
-  const key = `${locale()} ${year ?? ""}`;
-  const clock = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" } as const;
-  const format =
-    timeFormats.get(key) ?? new Intl.DateTimeFormat(locale(), { year, month: "short", day: "numeric", ...clock });
-  timeFormats.set(key, format);
-  return format.format(time);
+  return formatInstant(time, { year, month: "short", day: "numeric" });
+}
+
+export function formatClock(time: number | null): string {
+  return time ? formatInstant(time, {}) : "–";
 }
 
 export function formatDuration(ms: number): string {

@@ -1,5 +1,5 @@
-import { ChevronLeft, ChevronRight, Search } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { ChevronLeft, ChevronRight, Pencil, Search } from "lucide-react";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { Link } from "wouter";
 import { Button } from "./Button";
 import { common, defineWords } from "./words";
@@ -33,12 +33,15 @@ export function PageHeader({ title, rename, trail, badge, children }: HeaderProp
       <div className="row">
         <h1 className={rename && "unseen"}>{title || rename?.label}</h1>
         {rename && (
-          <input
-            className="title-input"
-            aria-label={rename.label}
-            value={title}
-            onChange={(event) => rename.onChange(event.target.value)}
-          />
+          <label className="title-field">
+            <input
+              className="title-input"
+              aria-label={rename.label}
+              value={title}
+              onChange={(event) => rename.onChange(event.target.value)}
+            />
+            <Pencil aria-hidden className="muted" />
+          </label>
         )}
         {badge}
         <div className="row push">{children}</div>
@@ -99,14 +102,15 @@ export function SearchBox({
   onChange: (text: string) => void;
 }) {
   const [typed, setTyped] = useState<string>();
+  const report = useEffectEvent(onChange);
   useEffect(() => {
     if (typed === undefined) return;
     const timer = setTimeout(() => {
-      onChange(typed);
+      report(typed);
       setTyped(undefined);
     }, 200);
     return () => clearTimeout(timer);
-  }, [typed, onChange]);
+  }, [typed]);
   return (
     <span className="search">
       <Search aria-hidden />

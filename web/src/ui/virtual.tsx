@@ -22,7 +22,7 @@ export function Spacer({ rows }: { rows: number }) {
 }
 
 /** Wide enough for most of the given texts, in a table whose layout is fixed. */
-export function columnWidth(texts: (string | null | undefined)[]): string {
+export function columnWidth(texts: (string | null | undefined)[]): number {
   const longest = Math.max(...texts.map((text) => (text ?? "NULL").replace(/[\u2e80-\uffff]/g, "mm").length));
-  return `${Math.min(Math.max(longest, 5), 44) * 8 + 44}px`;
+  return Math.min(Math.max(longest, 5), 44) * 8 + 34;
 }
