@@ -1,4 +1,5 @@
-// Unity Catalog's catalogs, schemas and tables.
+// Unity Catalog's catalogs, schemas, tables and volumes.
+#include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
@@ -15,20 +16,29 @@ constexpr std::array nouns{"", "catalog", "schema", "table"};
 constexpr std::array parent_fields{"catalog_name", "schema_name"};
 
 Json object_json(const Call& call, const sql::Object& object) {
-  Json json{{"name", object.path.back()}, {"full_name", join(object.path, ".")}, {"owner", call.site.user_name}};
-  for (std::size_t part = 0; part + 1 < object.path.size(); ++part) json[parent_fields.at(part)] = object.path[part];
+  const sql::Path path = public_path(object);
+  Json json{{"name", path.back()}, {"full_name", join(path, ".")}, {"owner", call.site.user_name}};
+  for (std::size_t part = 0; part + 1 < path.size(); ++part) json[parent_fields.at(part)] = path[part];
   if (object.comment) json["comment"] = *object.comment;
-  if (object.path.size() < 3) return json;
+  if (!object.properties.empty()) json["properties"] = object.properties;
+  if (object.created_micros > 0)
+    json.update({{"created_at", object.created_micros / 1000}, {"updated_at", object.altered_micros / 1000}});
+  if (object.kind == sql::ObjectKind::volume) json["volume_type"] = "MANAGED";
+  if (object.path.size() != 3) return json;
   const bool is_view = object.kind == sql::ObjectKind::view;
   json["table_type"] = is_view ? "VIEW" : "MANAGED";
   json["read_only"] = is_view || object.is_read_only;
   if (is_view) json["view_definition"] = object.view.text;
+  if (!is_view) json["data_source_format"] = "DELTA";
   if (call.input["omit_columns"].flag()) return json;
   Json& columns = json["columns"] = Json::array();
   for (const sql::ColumnDefinition& column : object.columns) {
     Json& entry = columns.emplace_back(column_json({column.name, to_compact_string(column.type)}, columns.size()));
     entry["nullable"] = !column.not_null;
     if (column.comment) entry["comment"] = *column.comment;
+    const auto& partitions = object.partition_columns;
+    if (const auto found = std::ranges::find(partitions, column.name); found != partitions.end())
+      entry["partition_index"] = found - partitions.begin();
   }
   return json;
 }
@@ -64,6 +74,11 @@ void change(const Call& call, std::string_view verb, std::string_view kind, sql:
   }
 }
 
+Response page_of(const Call& call, const std::string& key, std::vector<Json> items) {
+  const std::int64_t size = call.input["max_results"].maybe_integer(0, 10'000).value_or(0);
+  return Page(call.input, size == 0 ? 1000 : size).of_all(key, std::move(items));
+}
+
 template <std::size_t level>
 Response list(const Call& call) {
   const sql::Path parent = parent_of(call, level);
@@ -71,8 +86,7 @@ Response list(const Call& call) {
   for (const sql::ObjectPtr& object : existing(call, parent)) {
     if (object->path != parent) items.push_back(object_json(call, *object));
   }
-  const std::int64_t size = call.input["max_results"].maybe_integer(0, 10'000).value_or(0);
-  return Page(call.input, size == 0 ? 1000 : size).of_all(std::string(nouns[level]) + "s", std::move(items));
+  return page_of(call, std::string(nouns[level]) + "s", std::move(items));
 }
 
 template <std::size_t level>
@@ -80,13 +94,17 @@ Response get(const Call& call) {
   return object_json(call, *existing(call, named_path(call, level)).front());
 }
 
-template <std::size_t level>
-Response create(const Call& call) {
+sql::Path create_named(const Call& call, std::string_view kind, std::size_t level) {
   sql::Path path = parent_of(call, level);
   path.push_back(to_lower(call.input["name"].text()));
   const Input comment = call.input["comment"];
-  change(call, "CREATE", nouns[level], path, comment ? "COMMENT " + sql::string_literal(comment.text()) : "");
-  return object_json(call, *existing(call, path).front());
+  change(call, "CREATE", kind, path, comment ? "COMMENT " + sql::string_literal(comment.text()) : "");
+  return path;
+}
+
+template <std::size_t level>
+Response create(const Call& call) {
+  return object_json(call, *existing(call, create_named(call, nouns[level], level)).front());
 }
 
 template <std::size_t level>
@@ -99,6 +117,35 @@ Response drop(const Call& call) {
 
 Response table_exists(const Call& call) {
   return Json{{"table_exists", !call.site.service.warehouse().objects(named_path(call, 3)).empty()}};
+}
+
+sql::ObjectPtr existing_volume(const Call& call, const sql::Path& name) {
+  const auto found =
+      call.site.service.warehouse().objects({name[0], name[1], shelf_of(sql::ObjectKind::volume), name[2]});
+  if (found.empty()) throw not_found(fmt::format("there is no volume '{}'", join(name, ".")));
+  return found[0];
+}
+
+Response list_volumes(const Call& call) {
+  sql::Path shelf = existing(call, parent_of(call, 3)).front()->path;
+  shelf.emplace_back(shelf_of(sql::ObjectKind::volume));
+  std::vector<Json> items;
+  for (const sql::ObjectPtr& volume : call.site.service.warehouse().objects(shelf))
+    items.push_back(object_json(call, *volume));
+  return page_of(call, "volumes", std::move(items));
+}
+
+Response get_volume(const Call& call) { return object_json(call, *existing_volume(call, named_path(call, 3))); }
+
+Response create_volume(const Call& call) {
+  if (call.input["volume_type"].text_or("MANAGED") != "MANAGED")
+    throw not_implemented("external volumes; map a volume to a folder in rowcall.yml");
+  return object_json(call, *existing_volume(call, create_named(call, "volume", 3)));
+}
+
+Response drop_volume(const Call& call) {
+  change(call, "DROP", "volume", public_path(*existing_volume(call, named_path(call, 3))), "");
+  return done();
 }
 
 }  // namespace
@@ -116,7 +163,11 @@ Routes catalog_routes() {
           {"GET", prefix + "/tables", Access::read, list<3>},
           {"GET", prefix + "/tables/{name}", Access::read, get<3>},
           {"DELETE", prefix + "/tables/{name}", Access::full, drop<3>},
-          {"GET", prefix + "/tables/{name}/exists", Access::read, table_exists}};
+          {"GET", prefix + "/tables/{name}/exists", Access::read, table_exists},
+          {"GET", prefix + "/volumes", Access::read, list_volumes},
+          {"POST", prefix + "/volumes", Access::full, create_volume},
+          {"GET", prefix + "/volumes/{name}", Access::read, get_volume},
+          {"DELETE", prefix + "/volumes/{name}", Access::full, drop_volume}};
 }
 
 }  // namespace rowcall::api

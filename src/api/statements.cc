@@ -45,7 +45,8 @@ StatementStatus run(service::Service& service, const StatementRequest& request, 
     if (!request.preamble.empty()) session->execute({request.preamble}, {}, stop);
     // The warehouse counts each column's name in every row too.
     const warehouse::RowLimit limit{request.row_limit.value_or(-1), 8 * result_bytes_max};
-    const Table table = session->execute(request.script, limit, stop).value_or(Table{});
+    std::optional<Table> rows = session->execute(request.script, limit, stop);
+    const Table table = rows ? *std::move(rows) : session->remarks().counts_table().value_or(Table{});
     return {true, std::nullopt, std::make_shared<StatementResult>(result_of(table, request))};
   } catch (const std::exception& failure) {
     return {true, problem_of(failure)};

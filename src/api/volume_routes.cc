@@ -5,36 +5,33 @@
 #include <fmt/chrono.h>
 
 #include "api/routes.h"
-#include "base/confined_folder.h"
+#include "bundle/volume_mapping.h"
 
 namespace rowcall::api {
 namespace {
 
-constexpr std::ptrdiff_t volume_depth = 3;
+using Location = Volumes::Location;
 
-ConfinedFolder volumes_of(const Call& call) { return {call.site.service.home().volumes_folder(), "/Volumes"}; }
-
-// The part after /Volumes.
-fs::path inner_path(const Call& call, std::ptrdiff_t least_depth) {
-  const std::string written = "/" + call.path.at("path");
-  const fs::path path = ConfinedFolder::parse(written);
-  if (std::distance(path.begin(), path.end()) <= least_depth || *path.begin() != "Volumes") {
-    throw invalid(fmt::format("'{}' is not of the form /Volumes/catalog/schema/volume{}", written,
-                              least_depth > volume_depth ? "/file" : ""));
-  }
-  return path.lexically_relative("Volumes");
+Location location_of(const Call& call) {
+  const service::Home& home = call.site.service.home();
+  return Volumes(home.volumes_folder(), bundle::volume_mapping_of({}, home.folder()))
+      .locate("/" + call.path.at("path"));
 }
 
-fs::path file_path(const Call& call) {
+Location file_location(const Call& call) {
+  constexpr std::ptrdiff_t names_of_a_volume = 4;
+  const fs::path written = ConfinedFolder::parse(call.path.at("path"));
   if (call.request.path.ends_with('/')) throw invalid("a file's path cannot end with '/'");
-  return inner_path(call, volume_depth + 1);
+  if (std::distance(written.begin(), written.end()) <= names_of_a_volume)
+    throw invalid(fmt::format("'/{}' is not of the form /Volumes/catalog/schema/volume/file", written.string()));
+  return location_of(call);
 }
 
-fs::path existing_folder(const Call& call) {
-  fs::path path = inner_path(call, volume_depth);
-  const auto entry = volumes_of(call).find(path);
-  if (!entry || !entry->is_folder) throw not_found(fmt::format("there is no folder '/Volumes/{}'", path.string()));
-  return path;
+Location existing_folder(const Call& call) {
+  Location location = location_of(call);
+  const auto entry = location.folder.find(location.path);
+  if (!entry || !entry->is_folder) throw not_found(fmt::format("there is no folder '{}'", location.shown()));
+  return location;
 }
 
 Response no_content() {
@@ -45,7 +42,8 @@ Response no_content() {
 
 Response upload(const Call& call) {
   if (!call.request.form.empty()) throw invalid("the body must be the file's bytes, not a multipart form");
-  volumes_of(call).write(file_path(call), call.request.body, call.input["overwrite"].flag(true));
+  const auto [volume, path] = file_location(call);
+  volume.write(path, call.request.body, call.input["overwrite"].flag(true));
   return no_content();
 }
 
@@ -57,7 +55,8 @@ Response upload_in_parts(const Call& /*call*/) {
 }
 
 Response download(const Call& call) {
-  ConfinedFolder::OpenFile file = volumes_of(call).open(file_path(call));
+  const auto [volume, path] = file_location(call);
+  ConfinedFolder::OpenFile file = volume.open(path);
   const std::chrono::sys_seconds time{std::chrono::seconds(file.entry.modified_time / 1000)};
   const std::string modified = fmt::format("{:%a, %d %b %Y %T} GMT", time);
   // The SDK takes up a broken download with a range and the time that it was given.
@@ -71,15 +70,15 @@ Response download(const Call& call) {
 }
 
 Response delete_file(const Call& call) {
-  const ConfinedFolder volumes = volumes_of(call);
-  const fs::path path = file_path(call);
-  volumes.open(path);  // Refuses what is not a file.
-  volumes.remove(path, false);
+  const auto [volume, path] = file_location(call);
+  volume.open(path);  // Refuses what is not a file.
+  volume.remove(path, false);
   return no_content();
 }
 
 Response create_folder(const Call& call) {
-  volumes_of(call).make_folders(inner_path(call, volume_depth));
+  const auto [volume, path] = location_of(call);
+  volume.make_folders(path);
   return no_content();
 }
 
@@ -93,9 +92,8 @@ Response list_folder(const Call& call) {
   constexpr std::int64_t page_size_max = 1000;
   const std::int64_t wanted = call.input["page_size"].maybe_integer().value_or(0);
   const std::int64_t page_size = wanted == 0 ? page_size_max : std::min(wanted, page_size_max);
-  const ConfinedFolder volumes = volumes_of(call);
-  const fs::path path = existing_folder(call);
-  std::vector<ConfinedFolder::Entry> entries = volumes.list(path, call.input["page_token"].text_or(""), page_size + 1);
+  const auto [volume, path] = existing_folder(call);
+  std::vector<ConfinedFolder::Entry> entries = volume.list(path, call.input["page_token"].text_or(""), page_size + 1);
   Json json{{"contents", Json::array()}};
   if (std::ssize(entries) > page_size) {
     entries.pop_back();
@@ -103,7 +101,7 @@ Response list_folder(const Call& call) {
   }
   for (const ConfinedFolder::Entry& entry : entries) {
     Json& item =
-        json["contents"].emplace_back(Json{{"path", volumes.shown(path / entry.name) + (entry.is_folder ? "/" : "")},
+        json["contents"].emplace_back(Json{{"path", volume.shown(path / entry.name) + (entry.is_folder ? "/" : "")},
                                            {"name", entry.name},
                                            {"is_directory", entry.is_folder}});
     if (!entry.is_folder) item.update({{"file_size", entry.size}, {"last_modified", entry.modified_time}});
@@ -112,7 +110,8 @@ Response list_folder(const Call& call) {
 }
 
 Response delete_folder(const Call& call) {
-  volumes_of(call).remove(existing_folder(call), false);
+  const auto [volume, path] = existing_folder(call);
+  volume.remove(path, false);
   return no_content();
 }
 

@@ -54,6 +54,7 @@ class ConfinedFolder {
   // Keeps out every other thread and process that asks for it, while the descriptor is open.
   Descriptor lock() const;
 
+  const fs::path& root() const { return root_; }
   std::string shown(const fs::path& path) const;
   UsageError missing(const fs::path& path) const;
 

@@ -199,6 +199,11 @@ std::vector<fs::path> root_files(const fs::path& folder) {
   return files;
 }
 
+std::optional<fs::path> bundle_at_or_above(const fs::path& folder) {
+  if (!root_files(folder).empty()) return folder;
+  return folder.has_relative_path() ? bundle_at_or_above(folder.parent_path()) : std::nullopt;
+}
+
 Configuration read_configuration(const fs::path& file, Node root, Documents& documents, model::Report& report) {
   Configuration configuration{.file = file, .root = std::move(root)};
   FileReader reader(configuration, documents, report);

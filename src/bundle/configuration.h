@@ -23,6 +23,7 @@ struct Configuration {
 
 // databricks.yml and its other names, as far as they are in `folder`. More than one is a mistake.
 std::vector<fs::path> root_files(const fs::path& folder);
+std::optional<fs::path> bundle_at_or_above(const fs::path& folder);
 
 // Merges the files that `root`, the content of `file`, includes.
 Configuration read_configuration(const fs::path& file, model::Node root, Documents& documents, model::Report& report);

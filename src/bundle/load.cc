@@ -23,11 +23,6 @@ std::string environment_value(const Request& request, std::string_view name) {
   return found != request.environment.end() ? found->second : "";
 }
 
-std::optional<fs::path> bundle_at_or_above(const fs::path& folder) {
-  if (!root_files(folder).empty()) return folder;
-  return folder.has_relative_path() ? bundle_at_or_above(folder.parent_path()) : std::nullopt;
-}
-
 std::optional<fs::path> current_bundle(const Request& request) {
   const std::string named = environment_value(request, "DATABRICKS_BUNDLE_ROOT");
   if (named.empty()) return bundle_at_or_above(tidy(request.folder));

@@ -8,6 +8,7 @@
 
 #include "bundle/destinations.h"
 #include "bundle/paths.h"
+#include "bundle/volume_mapping.h"
 #include "model/fields.h"
 
 namespace rowcall::bundle {
@@ -97,8 +98,9 @@ LoopPolicies::LoopPolicies(const fs::path& folder, Documents& documents, model::
     report.add(error.problem());
   }
   read_destinations(root.find("destinations"), report);
+  read_volume_mapping(root.find("volumes"), folder, report);
   Fields fields(report);
-  for (Node& job : fields.members(checked_map(root, {"jobs", "destinations"}, fields).find("jobs"))) {
+  for (Node& job : fields.members(checked_map(root, {"jobs", "destinations", "volumes"}, fields).find("jobs"))) {
     JobEntry& entry = jobs_[job.key] = {job.name_spot()};
     for (Node& loop : fields.members(checked_map(job, {"loops"}, fields).find("loops"))) {
       entry.loops.push_back({loop.key, loop.name_spot(), read_policy(loop, fields)});

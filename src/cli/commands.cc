@@ -23,6 +23,7 @@ constexpr std::array commands{
     Command{"deploy", deploy_bundle, Runs::in_owner},
     Command{"plan", plan_job, Runs::in_owner},
     Command{"sql", run_sql, Runs::in_owner},
+    Command{"import", import_table, Runs::in_owner},
     Command{"queries save", save_query, Runs::in_owner},
     Command{"backup", back_up_home, Runs::in_owner},
     Command{"retention", set_retention, Runs::in_owner},

@@ -44,6 +44,9 @@ int show_logs(const Context& context);
 // sql_command.cc
 int run_sql(const Context& context);
 
+// import_command.cc
+int import_table(const Context& context);
+
 // serve_commands.cc
 // Throws UsageError for settings that are unsafe or unusable.
 api::Settings server_settings(const Context& context);

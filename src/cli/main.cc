@@ -17,7 +17,7 @@ namespace {
 // Read here, since a pipe or a file's permissions may be this process's alone.
 std::optional<std::string> read_input(const Options& options, const Terminal& terminal) {
   const bool is_sql = options.command == "sql";
-  if (!is_sql && options.command != "queries save") return std::nullopt;
+  if (!is_sql && options.command != "queries save" && options.command != "import") return std::nullopt;
   if (options.text && !options.file.empty()) throw UsageError("INVALID_USAGE", "give SQL text or --file, not both");
   if (options.text || (options.file.empty() && terminal.takes_input)) return std::nullopt;
   try {

@@ -215,6 +215,15 @@ void declare_home(CLI::App& app, Options& options) {
       .text("TEXT", "", options.text, "The statements")
       .text("-f,--file", "FILE", options.file, "Read them from a file, or with - from standard input")
       .parameters();
+  Command(app, options, "import", "Load a table from a spreadsheet's CSV file",
+          {"import markets.csv config.markets", "import markets.csv main.config.markets --replace"})
+      .text("FILE", "", options.file, "The file, or - for standard input", true)
+      .text("TABLE", "", options.name, "The table, which is created if need be", true)
+      .flag("--replace", options.replace, "Replace the rows of a table that exists")
+      .flag("--append", options.append, "Add to them")
+      .text("--separator", "TEXT", options.separator, "Between the cells; by default a comma, semicolon, tab or bar")
+      .number("--header-line", 1, std::numeric_limits<int>::max(), "The line that names the columns",
+              [&options](auto line) { options.header_line = static_cast<int>(line); });
   CLI::App& queries = *app.add_subcommand("queries", "Save and list queries");
   Command(queries, options, "save", "Save a query; one of the same name keeps its id",
           {"queries save read_markets -f read_markets.sql"})

@@ -47,6 +47,11 @@ struct Options {
   std::string file;
   std::string path;
 
+  bool replace = false;
+  bool append = false;
+  std::optional<std::string> separator;
+  std::optional<int> header_line;
+
   std::string from;
   std::string to;
   std::string step = "day";

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/limits.h"
+#include "bundle/configuration.h"
 #include "cli/commands.h"
 #include "cli/text_table.h"
 #include "sql/markers.h"
@@ -21,8 +22,11 @@ void execute(const Context& context, warehouse::Session& session, std::string te
   for (const auto& [name, value] : context.options.parameters) script.named[name] = {value};
   constexpr std::size_t terminal_rows = 1000;
   const bool is_for_eyes = !context.options.json && context.console.terminal().out_columns > 0;
-  const auto table = session.execute(script, {is_for_eyes ? terminal_rows : limits::loop_rows, limits::loop_bytes},
-                                     context.console.interruption());
+  auto table = session.execute(script, {is_for_eyes ? terminal_rows : limits::loop_rows, limits::loop_bytes},
+                               context.console.interruption());
+  const warehouse::Remarks remarks = session.remarks();
+  for (const std::string& note : remarks.notes) context.console.note("note: " + note);
+  if (!table) table = remarks.counts_table();
   if (table && table->cut && !is_for_eyes) {
     throw Error("LIMIT_EXCEEDED",
                 fmt::format("the result is over the limit of {} rows or {} MiB", with_commas(limits::loop_rows),
@@ -37,6 +41,8 @@ void execute(const Context& context, warehouse::Session& session, std::string te
     context.console.out("OK\n");
   }
 }
+
+fs::path project_of(const fs::path& folder) { return bundle::bundle_at_or_above(folder).value_or(folder); }
 
 bool asks_to_leave(std::string_view line) {
   const std::string word = to_lower(trim(line.substr(0, line.find(';'))));
@@ -64,7 +70,7 @@ void prompt(const Context& context, warehouse::Session& session) {
 }  // namespace
 
 int run_sql(const Context& context) {
-  const auto session = context.service->warehouse().connect();
+  const auto session = context.service->warehouse().connect({.project = project_of(context.invocation.folder)});
   if (context.options.text) {
     execute(context, *session, *context.options.text, "");
   } else if (context.invocation.input) {

@@ -68,13 +68,16 @@ void back_up(Service& service, const fs::path& folder) {
     throw UsageError("INVALID_PATH", "a copy cannot lie inside what it copies", {folder.string()});
   make_whole(folder, service.home().folder(), [&](const Home& copy) {
     const std::scoped_lock no_deployments(service.deployments);
-    service.snapshot(copy);
-    // One of these may itself be a link to another disk.
-    for (const auto part : {&Home::settings_file, &Home::deployments_folder, &Home::workspace_folder,
-                            &Home::volumes_folder, &Home::secrets_folder}) {
+    // A part may itself be a link to another disk.
+    const auto copy_part = [&](auto part) {
       const fs::path from = (service.home().*part)();
       copy_as_it_is(from, (copy.*part)(), fs::status(from));
-    }
+    };
+    // DROP VOLUME deletes files, so they are copied while statements wait.
+    service.snapshot(copy, [&] { copy_part(&Home::volumes_folder); });
+    for (const auto part :
+         {&Home::settings_file, &Home::deployments_folder, &Home::workspace_folder, &Home::secrets_folder})
+      copy_part(part);
   });
 }
 

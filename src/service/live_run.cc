@@ -54,6 +54,8 @@ LiveRun::LiveRun(store::Store& store, store::RunRecord record, std::shared_ptr<c
       upstream_(store, record_.id),
       read_whole_(model::tasks_read_whole(engine_.job())) {
   record_.interrupted = false;
+  project_ = record_.origin.folder;
+  if (const auto job = project_.empty() ? store.find_job(record_.job_id) : std::nullopt) project_ = job->origin.folder;
   if (caller_->python != record_.request.python) {
     caller_ =
         std::make_shared<tasks::Caller>(tasks::Caller{caller_->folder, caller_->environment, record_.request.python});
@@ -102,6 +104,7 @@ Launch LiveRun::start_attempt(const engine::StartAttempt& start) {
                                  .start_time = start.progress.start_time};
   Launch launch{row.id, {.task = {job, &task}, .caller = caller_, .in_loop = key.index != engine::whole_task}};
   tasks::Attempt& attempt = launch.attempt;
+  attempt.project = project_;
   attempt.keeps_all_rows = !attempt.in_loop && std::ranges::count(read_whole_, task.key) > 0;
   attempt.receipt_key = ReceiptKey{store_.identity(), record_.id, record.key, key.index, key.number}.text();
   std::optional<model::Input> input;

@@ -76,6 +76,7 @@ class LiveRun {
   StoredUpstream upstream_;
   std::optional<model::RunFacts> facts_;
   std::vector<std::string> read_whole_;
+  std::string project_;
   std::map<engine::AttemptKey, tasks::Outcome> outcomes_;
   std::map<engine::AttemptKey, store::Id> attempt_ids_;
   std::set<engine::AttemptKey> refused_;

@@ -49,7 +49,8 @@ std::optional<std::vector<std::string>> Lookups::rows(std::string_view task_key,
                                  .arguments = model::resolve_arguments(scope(*task)),
                                  .caller = caller_,
                                  .read_only = true,
-                                 .keeps_all_rows = true};
+                                 .keeps_all_rows = true,
+                                 .project = project};
     known = outcomes_.emplace(task_key, runners_.run(attempt, stop_)).first;
   }
   const tasks::Outcome& outcome = known->second;

@@ -27,6 +27,7 @@ class Lookups : public model::Upstream {
   model::Scope scope(const model::Task& task);
 
   model::RunFacts run;
+  std::string project;  // As in tasks::Attempt.
 
  private:
   std::shared_ptr<const model::Job> job_;

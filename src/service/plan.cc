@@ -49,6 +49,7 @@ std::vector<PlannedTask> plan(const JobVersion& version, const store::RunRequest
                               Millis now) {
   const model::Job& job = version.job();
   const std::vector<bool> selected = engine::Graph(job).select(request.only);
+  lookups.project = version.origin.folder;
   lookups.run = run_facts(job, {.request = request, .state = {.start_time = now}}, lookups);
   std::vector<PlannedTask> tasks;
   for (std::size_t position = 0; position < job.tasks.size(); ++position) {

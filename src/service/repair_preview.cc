@@ -78,6 +78,7 @@ std::vector<TaskPreview> preview_repair(store::Store& store, store::RunRecord ru
   const std::vector<store::TaskRecord> records = records_for(store, run.id, job);
   run.request.repair_parameters = request.parameters;
   ++run.state.repair_count;
+  lookups.project = version.origin.folder;
   lookups.run = run_facts(job, run, lookups);
 
   Previewer previewer(store, version);

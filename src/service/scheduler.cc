@@ -101,7 +101,7 @@ void Scheduler::attend(store::TriggerRecord record, Millis now) {
 
 void Scheduler::look(const model::Trigger& trigger, store::TriggerRecord& record, Millis now) {
   const store::TriggerRecord before = record;
-  const std::optional<TextMap> current = current_marks(trigger, record.problem);
+  const std::optional<TextMap> current = current_marks(trigger, record);
   next_looks_[record.id] =
       now + look_interval_ms + (current ? std::ssize(*current) / 2 : 0);  // A large folder less often.
   if (record.problem.find("[LIMIT_EXCEEDED]") != std::string::npos) next_looks_[record.id] += watched_files_max / 2;
@@ -126,11 +126,13 @@ void Scheduler::look(const model::Trigger& trigger, store::TriggerRecord& record
 }
 
 // Nothing while a folder is missing or unreadable, so that its files are not all new when it is back.
-std::optional<TextMap> Scheduler::current_marks(const model::Trigger& trigger, std::string& problem) {
+std::optional<TextMap> Scheduler::current_marks(const model::Trigger& trigger, store::TriggerRecord& record) {
+  std::string& problem = record.problem;
   problem.clear();
   if (trigger.kind == Kind::file_arrival) {
     try {
-      std::optional<TextMap> marks = file_marks(service_.home(), trigger);
+      std::optional<TextMap> marks =
+          file_marks(service_.home(), existing_job(reader_, record.job_id).origin.folder, trigger);
       if (!marks) problem = fmt::format("there is no folder {} yet", trigger.url);
       return marks;
     } catch (const Error& error) {

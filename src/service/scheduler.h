@@ -23,7 +23,7 @@ class Scheduler {
  private:
   void attend(store::TriggerRecord record, Millis now);
   void look(const model::Trigger& trigger, store::TriggerRecord& record, Millis now);
-  std::optional<TextMap> current_marks(const model::Trigger& trigger, std::string& problem);
+  std::optional<TextMap> current_marks(const model::Trigger& trigger, store::TriggerRecord& record);
   // How many more unfinished runs the job has than it may run at once.
   std::int64_t runs_over_limit(model::JobId job_id);
   void start_run(store::TriggerRecord record);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/finally.h"
+#include "bundle/volume_mapping.h"
 #include "service/deployment.h"
 #include "service/system_tables.h"
 
@@ -130,9 +131,12 @@ void Service::peek(const std::function<void(store::Store&)>& work) {
 
 // With writing statements held back, every attempt that the copied store has as ended is in the copied warehouse,
 // and every other statement in that warehouse still has its receipt.
-void Service::snapshot(const Home& copy) {
+void Service::snapshot(const Home& copy, const std::function<void()>& meanwhile) {
   const std::scoped_lock pruning(pruning_mutex_);
-  warehouse().copy_to(copy.warehouse_folder(), [&] { store::Store(home_.store_file()).copy_to(copy.store_file()); });
+  warehouse().copy_to(copy.warehouse_folder(), [&] {
+    store::Store(home_.store_file()).copy_to(copy.store_file());
+    meanwhile();
+  });
 }
 
 std::int64_t Service::apply_retention() {
@@ -148,7 +152,11 @@ std::int64_t Service::apply_retention() {
 warehouse::Warehouse& Service::warehouse() {
   if (warehouse::Warehouse* open = open_warehouse_) return *open;
   const std::scoped_lock lock(warehouse_mutex_);
-  if (!warehouse_) warehouse_ = std::make_unique<warehouse::Warehouse>(home_.warehouse_folder(), system_tables(home_));
+  if (!warehouse_) {
+    const auto mapping = [this](const fs::path& project) { return bundle::volume_mapping_of(project, home_.folder()); };
+    warehouse_ = std::make_unique<warehouse::Warehouse>(home_.warehouse_folder(), system_tables(home_),
+                                                        warehouse::VolumeSettings{home_.volumes_folder(), mapping});
+  }
   open_warehouse_ = warehouse_.get();
   return *warehouse_;
 }

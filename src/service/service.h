@@ -45,7 +45,8 @@ class Service {
   // For a quick look, as every run waits meanwhile.
   void peek(const std::function<void(store::Store&)>& work);
   // Copies the store and the warehouse as they were at one moment, from which `resume` can go on.
-  void snapshot(const Home& copy);
+  // Writing statements wait until `meanwhile` returns.
+  void snapshot(const Home& copy, const std::function<void()>& meanwhile);
   // Deletes the runs that the retention setting no longer keeps, and counts them.
   std::int64_t apply_retention();
   // Forgets the receipts of attempts whose end is on disk.

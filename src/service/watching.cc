@@ -6,12 +6,24 @@
 #include <sys/stat.h>
 
 #include "bundle/paths.h"
+#include "bundle/volume_mapping.h"
 
 namespace rowcall::service {
+namespace {
 
-std::optional<TextMap> file_marks(const Home& home, const model::Trigger& trigger) try {
-  const auto in_volumes = bundle::path_below("/Volumes", trigger.folder);
-  const fs::path folder = bundle::tidy(in_volumes ? home.volumes_folder() / *in_volumes : fs::path(trigger.folder));
+fs::path local_folder(const Home& home, const fs::path& project, const std::string& folder) {
+  const auto inside = bundle::path_below("/Volumes", folder);
+  if (!inside) return folder;
+  if (std::distance(inside->begin(), inside->end()) < 3) return home.volumes_folder() / *inside;
+  const Volumes::Location location =
+      Volumes(home.volumes_folder(), bundle::volume_mapping_of(project, home.folder())).locate(folder);
+  return location.folder.root() / location.path;
+}
+
+}  // namespace
+
+std::optional<TextMap> file_marks(const Home& home, const fs::path& project, const model::Trigger& trigger) try {
+  const fs::path folder = bundle::tidy(local_folder(home, project, trigger.folder));
   if (!fs::exists(folder)) return std::nullopt;
   TextMap marks;
   std::size_t entries = 0;

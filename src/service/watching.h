@@ -9,7 +9,7 @@ namespace rowcall::service {
 inline constexpr std::size_t watched_files_max = 100'000;
 
 // By path inside the watched folder; nothing if there is no such folder. Throws Error.
-std::optional<TextMap> file_marks(const Home& home, const model::Trigger& trigger);
+std::optional<TextMap> file_marks(const Home& home, const fs::path& project, const model::Trigger& trigger);
 
 // By name, for every watched table. Call it with `job_edits` held.
 TextMap table_marks(Service& service);

@@ -92,6 +92,13 @@ using ObjectPtr = std::shared_ptr<const Object>;
 // Functions and volumes have names of their own, so their paths have a part between the schema and the name.
 inline const char* shelf_of(ObjectKind kind) { return kind == ObjectKind::function ? "/functions" : "/volumes"; }
 
+// Without that part.
+inline Path public_path(const Object& object) {
+  Path result = object.path;
+  if (result.size() == 4) result.erase(result.begin() + 2);
+  return result;
+}
+
 inline std::string session_key(const Object& temporary) {
   return (temporary.kind == ObjectKind::function ? "/" : "") + temporary.path[0];
 }

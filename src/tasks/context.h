@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -30,8 +31,19 @@ class Context {
   // Connects on first use. Only a SQL task has receipts, since only there is the script the session's only one.
   warehouse::Session& session() {
     const bool is_sql_task = std::holds_alternative<model::SqlTask>(attempt.task->action);
-    if (!session_) session_ = warehouse_().connect({is_sql_task ? attempt.receipt_key : "", attempt.read_only});
+    if (!session_)
+      session_ = warehouse_().connect({is_sql_task ? attempt.receipt_key : "", attempt.read_only, attempt.project});
     return *session_;
+  }
+
+  // Runs a script, and keeps its notes for the run.
+  std::optional<Table> execute(const warehouse::Script& script, warehouse::RowLimit limit,
+                               const std::stop_token& token) {
+    std::optional<Table> result = session().execute(script, limit, token);
+    for (std::string& note : session().remarks().notes) {
+      if (std::ranges::count(outcome.warnings, note) == 0) outcome.warnings.push_back(std::move(note));
+    }
+    return result;
   }
 
   // The first failure is the attempt's.

@@ -140,10 +140,10 @@ class Requests {
     }
     worker_.while_alive([&](const std::stop_token& stop) {
       if (kind == "sql.fetch") return fetch(session, script, stop);
-      auto table = session.execute(script, context_->transcript.room_for_rows(), stop);
+      auto table = context_->execute(script, context_->transcript.room_for_rows(), stop);
       if (table && kind == "sql.display") context_->transcript.show(*std::move(table));
     });
-    return nullptr;
+    return kind == "sql.execute" ? Json(session.remarks().counts) : Json();
   }
 
   void fetch(warehouse::Session& session, const warehouse::Script& script, const std::stop_token& stop) {

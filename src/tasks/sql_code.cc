@@ -77,7 +77,7 @@ class SqlCell {
     for (const sql::Marker& marker : sql::find_markers(script.text, script.origin)) {
       if (auto value = context_.widgets.find(marker.name)) script.named[marker.name] = {std::move(value)};
     }
-    auto table = context_.session().execute(script, context_.transcript.room_for_rows(), context_.stop);
+    auto table = context_.execute(script, context_.transcript.room_for_rows(), context_.stop);
     if (table) result_ = std::move(table);
   }
 
@@ -127,7 +127,7 @@ void run_sql_task(const model::SqlTask& task, Context& context) {
   for (const auto& [name, value] : attempt.arguments.named) script.named.emplace(name, warehouse::Argument{value});
   const warehouse::RowLimit limit = attempt.keeps_all_rows ? warehouse::RowLimit{limits::loop_rows, limits::loop_bytes}
                                                            : context.transcript.room_for_rows();
-  std::optional<Table> table = context.session().execute(script, limit, context.stop);
+  std::optional<Table> table = context.execute(script, limit, context.stop);
   if (!table) return;
   if (table->cut && attempt.keeps_all_rows) {
     throw Error("LIMIT_EXCEEDED",

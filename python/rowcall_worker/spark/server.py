@@ -100,7 +100,10 @@ def _run_command(command: proto.Command) -> proto.Relation:
     assert statement is not None
     if warehouse.describe(statement) is not None:
         return command.sql_command.input
-    warehouse.execute(statement)
+    if counts := warehouse.execute(statement):
+        return proto.Relation(
+            sql=proto.SQL(query="SELECT " + ", ".join(f"{n}L AS {name}" for name, n in counts.items()))
+        )
     return proto.Relation(local_relation=proto.LocalRelation())
 
 

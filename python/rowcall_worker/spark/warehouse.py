@@ -31,8 +31,9 @@ def describe(statement: sql.Sql) -> list[list[str]] | None:
     return columns
 
 
-def execute(statement: sql.Sql) -> None:
-    _request("execute", statement)
+def execute(statement: sql.Sql) -> dict[str, int]:
+    """Gives the counts of the rows that it changed, if it has any."""
+    return dict(_request("execute", statement)[0])
 
 
 def display(query: sql.Sql | None) -> None:

@@ -91,8 +91,7 @@ Description describe_function(const Object& routine, bool is_extended) {
   const auto lines = [&](std::string_view label, const std::vector<ColumnDefinition>& columns) {
     for (const ColumnDefinition& column : columns) line(std::exchange(label, ""), column_text(column));
   };
-  const Path& path = routine.path;
-  line("Function:", path.size() == 1 ? path[0] : join({path[0], path[1], path.back()}, "."));
+  line("Function:", join(public_path(routine), "."));
   line("Type:", routine.columns.empty() ? "SCALAR" : "TABLE");
   if (routine.parameters.empty()) line("Input:", "()");
   lines("Input:", routine.parameters);

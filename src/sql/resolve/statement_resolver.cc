@@ -105,10 +105,4 @@ std::size_t require_column(const Object& table, std::string_view name, Offset of
               likely ? fmt::format("Did you mean `{}`?", *likely) : "");
 }
 
-Path public_path(const Object& object) {
-  Path result = object.path;
-  if (result.size() == 4) result.erase(result.begin() + 2);
-  return result;
-}
-
 }  // namespace rowcall::sql

@@ -165,8 +165,6 @@ void set_properties(Object& object, const Properties& properties, Offset offset)
 // The columns to partition or cluster by, spelled as the table has them.
 std::vector<std::string> layout_columns(const Object& table, std::vector<std::string> names, Offset offset);
 std::string create_storage(const Object& table);
-// Without the shelf of a function or a volume.
-Path public_path(const Object& object);
 Fault already_exists(const Object& object, Offset offset);
 Fault wrong_kind(const Object& found, std::string_view verb, Offset offset);
 
