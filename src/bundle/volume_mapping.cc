@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "bundle/paths.h"
 #include "model/fields.h"
 
