@@ -40,6 +40,8 @@ def test_what_is_unclear_names_its_line_and_loads_nothing(rowcall):
         'a,b\n1,"open\n2,3\n': "a.csv:2: [MALFORMED_CSV_RECORD] a quote opens here",
         "a,b\nx,1\ny,1,5\n": "a.csv:3: [MALFORMED_CSV_RECORD] the value '5' is in column 3",
         "a,b\nx,1\nTotal\n": "a.csv:3: [MALFORMED_CSV_RECORD] this line has 1 value",
+        "a,b\nx,1\ny,2\nTotal,3\n": "a.csv:4: [MALFORMED_CSV_RECORD] this line looks like a total",
+        "a,b\n,kg\nx,1\ny,2\n": "a line of units",
         "x,1\ny,2\n": "the header seems to be missing",
         "people\nNorth, East\nSouth, West\n": "unclear which is the header",
         "a;b, c\nx;1,5\n": "could be ',' or ';'",

@@ -52,6 +52,13 @@ def test_a_control_table_is_edited_row_by_row(server, rowcall):
     assert len(rows_of(server)) == 2
 
 
+def test_the_table_fills_in_what_it_computes(server, rowcall):
+    rowcall.sql("CREATE TABLE markets (id BIGINT GENERATED ALWAYS AS IDENTITY, market STRING, n INT DEFAULT 5)")
+    change(server, after=[None, "NL", None])
+    change(server, before=["1", "NL", "5"], after=["1", "BE", "5"])
+    assert rows_of(server) == [["1", "BE", "5"]]
+
+
 def test_a_row_that_changed_meanwhile_is_reported_and_kept(server, rowcall):
     rowcall.sql("CREATE TABLE markets AS SELECT 'NL' AS market, 1 AS n")
     [seen] = rows_of(server)

@@ -107,17 +107,23 @@ std::int64_t ControlTable::count(const std::string& condition) {
 
 void ControlTable::insert(const Row& row) {
   std::vector<std::string> values;
-  for (const auto& value : row) values.push_back(value ? typed(values.size(), row) : "NULL");
+  for (const auto& value : row) {
+    const sql::ColumnDefinition& column = object_->columns[values.size()];
+    const bool is_filled = column.identity || column.generation || column.default_value;
+    values.push_back(value ? typed(values.size(), row) : is_filled ? "DEFAULT" : "NULL");
+  }
   execute(fmt::format("INSERT INTO {} VALUES ({})", name_, join(values, ", ")));
 }
 
 // One statement both looks for the row and writes it, so no other writer can come in between.
 void ControlTable::merge(const Row& before, const std::string& action) {
+  // An identity column would refuse the value before any row is looked for.
+  const std::size_t marked = object_->columns[0].identity && object_->columns.size() > 1 ? 1 : 0;
   try {
     execute(
         fmt::format("MERGE INTO {} t USING (SELECT '{}' AS mark) s ON {} WHEN MATCHED THEN {} "
                     "WHEN NOT MATCHED THEN INSERT ({}) VALUES (raise_error(s.mark))",
-                    name_, changed_mark, reads_as(before), action, column_name(0)));
+                    name_, changed_mark, reads_as(before), action, column_name(marked)));
   } catch (const Error& error) {
     if (error.problem().message.find(changed_mark) != std::string::npos) throw row_changed();
     throw;

@@ -23,6 +23,8 @@ struct FileRequest {
   std::int64_t loads = 0;                 // Tells the request from one that was answered before another load.
   std::vector<std::string> text_columns;  // No other type is inferred for these. In lower case.
 
+  std::string time_zone;  // Of times that name none.
+
   auto operator<=>(const FileRequest&) const = default;
 };
 

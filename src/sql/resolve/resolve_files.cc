@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "sql/file_request.h"
 #include "sql/resolve/statement_resolver.h"
+#include "sql/values/time_zone.h"
 
 namespace rowcall::sql {
 namespace {
@@ -41,7 +42,8 @@ ObjectPtr StatementResolver::derived_table(const Name& name) {
   return full[1] == "information_schema" ? information_table(full, name.offset) : nullptr;
 }
 
-ObjectPtr StatementResolver::files(const FileRequest& request, Offset offset, std::vector<std::string>& paths) {
+ObjectPtr StatementResolver::files(FileRequest request, Offset offset, std::vector<std::string>& paths) {
+  request.time_zone = session_zone().name();
   try {
     return catalog_.files(request, paths);
   } catch (const Error& error) {

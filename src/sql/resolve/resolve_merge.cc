@@ -64,6 +64,9 @@ void StatementResolver::statement(const Merge& merge) {
   const Source source = from(*merge.source, nullptr);
   const Target written = merge.evolves ? evolved(before, evolved_by(merge, source), merge.alias) : before;
   const Object& table = *written.table;
+  if (table.columns.empty())
+    throw Fault(offset_, "DELTA_READ_TABLE_WITHOUT_COLUMNS",
+                fmt::format("{} has no columns yet.", quoted_name(table.path)));
   Scope both{before.columns};
   both.columns.insert(both.columns.end(), source.columns.begin(), source.columns.end());
   const TermPtr on = condition(*merge.condition, both, "ON");

@@ -130,7 +130,7 @@ class StatementResolver final : public Resolver {
   Relation routine_body(const Object& routine, const Bindings& arguments, Offset offset);
 
   // resolve_files.cc
-  ObjectPtr files(const FileRequest& request, Offset offset, std::vector<std::string>& paths);
+  ObjectPtr files(FileRequest request, Offset offset, std::vector<std::string>& paths);
   Source read_files(const From& given);
   Terms copied_values(const CopyInto& copy, const Target& written, const Bindings& offered);
 

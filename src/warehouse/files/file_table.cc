@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/source.h"
 #include "warehouse/files/formats.h"
 
 namespace rowcall::warehouse {
@@ -88,7 +89,9 @@ class Scan {
     for (const auto& [name, text] : file.partitions) {
       const std::size_t index = index_of(layout_->partitions, name);
       const Field& column = layout_->partitions[index];
-      const auto value = text == null_partition || text.empty() ? Value{} : value_of(text, column.type, {});
+      const auto value = text == null_partition || text.empty()
+                             ? Value{}
+                             : value_of(text, column.type, {.zone = layout_->options.zone});
       if (!value)
         throw Error("INVALID_PARTITION_VALUE",
                     fmt::format("'{}' does not fit the {} column `{}`.", text, to_string(column.type), name));
@@ -158,6 +161,13 @@ void settle_columns(Layout& layout, const sql::FileRequest& request) {
   for (const Field& hint : options.hints) {
     Field* column = column_named(hint.name);
     (column != nullptr ? *column : layout.stored.emplace_back(hint)).type = hint.type;
+  }
+  for (const Field& column : layout.stored) {
+    for (const Kind kind : {Kind::variant, Kind::year_month, Kind::day_time, Kind::calendar_interval}) {
+      if (!column.type.contains(kind)) continue;
+      throw sql::unsupported(0, fmt::format("reading {} from files", to_string(column.type)),
+                             "Read a STRING, and convert it.");
+    }
   }
 }
 

@@ -43,6 +43,12 @@ TEST_F(Files, CsvTypesAreInferredAsInSpark) {
   EXPECT_EQ(run("SELECT _c0 FROM csv.`dbfs:/Volumes/Main/default/v/a.csv`"), "i; 007; -2");
 }
 
+TEST_F(Files, TimesAreInTheSessionsZone) {
+  put("a.csv", "at\n2026-01-31 12:00:00\n2026-01-31T12:00:00Z\n");
+  EXPECT_EQ(run("SET TIME ZONE 'Asia/Tokyo'; SELECT hour(at) FROM " + reading("a.csv")), "12; 21");
+  EXPECT_EQ(rows("a.csv", "schema => 'at VARIANT'"), "UNSUPPORTED_FEATURE");
+}
+
 TEST_F(Files, CsvQuotesFollowTheOptions) {
   put("spark.csv", "a,b\n\"C:\\dir, \\\"x\\\"\",5\" pipe\n");
   EXPECT_EQ(rows("spark.csv"), "C:\\dir, \"x\",5\" pipe");

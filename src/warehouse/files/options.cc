@@ -103,7 +103,7 @@ FileOptions read_options(const sql::FileRequest& request) {
   using Mode = FileOptions::Mode;
   const bool is_function = request.reader == Reader::read_files;
   Given given(request.options);
-  FileOptions options;
+  FileOptions options{.zone = &sql::TimeZone::named(request.time_zone)};
   options.format = given.choice<Format>(
       "format", {{"csv", Format::csv}, {"json", Format::json}, {"parquet", Format::parquet}, {"text", Format::text}},
       Format::unknown);

@@ -29,7 +29,8 @@ bool is_readable_as(const Type& stored, const Type& wanted) {
 }
 
 Value converted(const Value& value, const Type& stored, const Type& wanted) {
-  if (value.is_null || !wanted.is_nested()) return value.is_null ? value : cast_value(value, stored, wanted);
+  if (value.is_null || wanted.is_datetime()) return value;
+  if (!wanted.is_nested()) return cast_value(value, stored, wanted);
   Value result = Value::of_items({});
   if (wanted.is(Kind::structure)) {
     for (const Field& field : wanted.fields()) {

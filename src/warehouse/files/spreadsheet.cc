@@ -186,6 +186,19 @@ void check_rows(Sheet& sheet) {
   }
 }
 
+// A loop would run for such a line as for any other.
+void check_for_remarks(const Sheet& sheet) {
+  if (sheet.rows.size() < 3 || sheet.header.cells.size() < 2) return;
+  const std::string hint =
+      fmt::format("remove it, or give --header-line {} to load every line below the header", sheet.header.number);
+  const Line& first = sheet.rows.front();
+  if (first.cells[0].empty() && !sheet.header.cells[0].empty() && heads_typed_columns(sheet.rows) == true)
+    throw unclear(sheet.file, first.number, "this line has text above numbers or dates, like a line of units", hint);
+  const std::string label = to_lower(sheet.rows.back().cells[0]);
+  if (label == "total" || label == "totals" || label == "grand total" || label == "sum")
+    throw unclear(sheet.file, sheet.rows.back().number, "this line looks like a total", hint);
+}
+
 Type existing_type(const Sheet& sheet, const sql::Object& table, const std::string& name) {
   std::vector<std::string> names;
   for (const sql::ColumnDefinition& column : table.columns) {
@@ -219,6 +232,7 @@ Sheet read_sheet(std::string_view text, const std::string& file, const SheetLayo
       file, *header, {std::move_iterator(header + 1), std::move_iterator(lines.end())}, {lines.begin(), header}};
   for (std::string& name : sheet.header.cells) name = std::string(trim(name));
   check_rows(sheet);
+  if (!layout.header_line) check_for_remarks(sheet);
   return sheet;
 }
 
