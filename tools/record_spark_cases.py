@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from pyspark.errors import PySparkException
+from pyspark.logger import PySparkLogger
 from pyspark.sql import DataFrame, SparkSession, functions, types
 
 CASES = Path(__file__).resolve().parent.parent / "src/warehouse/testing/spark"
@@ -80,6 +81,13 @@ def readable(frame: DataFrame) -> DataFrame:
     )
 
 
+def error_class(error: Exception) -> str:
+    """Without its subclass, and empty if it has none. Some of Spark's errors arrive as plain Java exceptions."""
+    named = re.search(r"\[([A-Z_]+)[A-Z_.]*\]", str(error))
+    condition = error.getCondition() if isinstance(error, PySparkException) else named and named[1]
+    return "" if not condition or condition.startswith("_LEGACY") else condition.split(".")[0]
+
+
 def answer(spark: SparkSession, case: str) -> str:
     *earlier, last = case.split(";\n")
     session = spark.newSession() if earlier else spark
@@ -89,10 +97,8 @@ def answer(spark: SparkSession, case: str) -> str:
             session.sql(statement).collect()
         frame = session.sql(last)
         rows = readable(frame).collect()
-    except Exception as error:  # Some of Spark's errors arrive as plain Java exceptions, with no class.
-        named = re.search(r"\[([A-Z_]+)[A-Z_.]*\]", str(error))
-        condition = error.getCondition() if isinstance(error, PySparkException) else named and named[1]
-        members["error"] = "" if not condition or condition.startswith("_LEGACY") else condition.split(".")[0]
+    except Exception as error:
+        members["error"] = error_class(error)
         return json.dumps(members, ensure_ascii=False)
     fields = frame.schema.fields
     members |= {"names": frame.columns, "types": [field.dataType.simpleString() for field in fields]}
@@ -100,21 +106,28 @@ def answer(spark: SparkSession, case: str) -> str:
     return json.dumps(members, ensure_ascii=False)[:-1] + f', "rows": [{",".join(texts)}]}}'
 
 
-def main() -> None:
+def start_spark(folder: Path) -> SparkSession:
     os.environ |= {"TZ": "UTC", "SPARK_LOCAL_IP": "127.0.0.1"}
     time.tzset()
+    settings: dict[str, Any] = {
+        "spark.sql.ansi.enabled": "true",
+        "spark.sql.scripting.continueHandlerEnabled": "true",
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.shuffle.partitions": "1",
+        "spark.sql.warehouse.dir": str(folder),
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+    }
+    spark = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
+    spark.sparkContext.setLogLevel("OFF")
+    PySparkLogger.getLogger("SQLQueryContextLogger").disabled = True  # It would print each error's stack.
+    return spark
+
+
+def main() -> None:
     files = [Path(name) for name in sys.argv[1:]] or sorted(set(CASES.glob("*.sql")) - {TABLES})
     with tempfile.TemporaryDirectory() as folder:
-        settings: dict[str, Any] = {
-            "spark.sql.ansi.enabled": "true",
-            "spark.sql.session.timeZone": "UTC",
-            "spark.sql.shuffle.partitions": "1",
-            "spark.sql.warehouse.dir": folder,
-            "spark.ui.enabled": "false",
-            "spark.ui.showConsoleProgress": "false",
-        }
-        spark = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
-        spark.sparkContext.setLogLevel("OFF")
+        spark = start_spark(Path(folder))
         for statement in read_cases(TABLES):
             # Spark reads views of constants far more quickly than tables.
             spark.sql(statement.replace("CREATE TABLE", "CREATE VIEW", 1))

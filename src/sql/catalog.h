@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sql/syntax/syntax.h"
+#include "sql/variables.h"
 
 // What names in a statement can stand for.
 namespace rowcall::sql {
@@ -121,18 +122,13 @@ class Catalog {
   virtual ObjectPtr files(const FileRequest& request, std::vector<std::string>& paths) = 0;
 };
 
-struct Variable {
-  Type type;
-  Value value;
-  Value default_value;
-};
-
 // What belongs to one session. Names are in lower case.
 struct SessionState {
   Path schema{"workspace", "default"};
-  std::map<std::string, Variable> variables;
+  Variables variables;
   std::map<std::string, ObjectPtr> views;  // And temporary functions, by their `session_key`.
   std::string time_zone = "UTC";
+  ScriptState script;
 };
 
 }  // namespace rowcall::sql

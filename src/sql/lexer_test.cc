@@ -41,8 +41,16 @@ TEST(Markers, AreNotCastsPathsStringsOrComments) {
   EXPECT_EQ(markers("SELECT a::int, raw:owner, ':x {{y}}', CAST(s AS STRUCT<a:INT, b: INT>) -- :z\n, ':open"), "");
 }
 
+TEST(Markers, ALabelOrTheTextOfExecuteImmediateHoldsNone) {
+  EXPECT_EQ(markers("BEGIN a:LOOP IF:b THEN EXECUTE IMMEDIATE 'SELECT :c' USING :d AS c; END IF; END LOOP; END"),
+            "b line 10:20|d line 10:64|");
+}
+
 TEST(Markers, AStatementEndsAtASemicolonOutsideStringsAndComments) {
   EXPECT_TRUE(ends_statement("SELECT 1; -- done"));
+  EXPECT_TRUE(ends_statement("BEGIN a: BEGIN END; IF x THEN SELECT begin, CASE WHEN b THEN 1 END; END IF; END;"));
+  EXPECT_TRUE(ends_statement("BEGIN TRANSACTION;"));
+  EXPECT_FALSE(ends_statement("SELECT 1; BEGIN BEGIN SELECT 1; END; WHILE x DO SELECT 2; END WHILE;"));
   for (const char* text : {"", "SELECT ';", "SELECT 1 -- ;", "SELECT 1; /* open", "SELECT 1; SELECT"}) {
     EXPECT_FALSE(ends_statement(text)) << text;
   }

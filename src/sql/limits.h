@@ -16,10 +16,17 @@ inline constexpr std::size_t expression_parts_limit = 1'000'000;
 inline constexpr std::size_t type_parts_limit = 10'000;
 inline constexpr int expression_height_limit = 4 * nesting_limit;
 inline constexpr int view_uses_limit = 1000;
+inline constexpr std::size_t grouping_sets_limit = 4096;
+inline constexpr std::size_t pivot_columns_limit = 10'000;
+// Spark's own. A query can lift both.
+inline constexpr int recursion_levels_limit = 100;
+inline constexpr int recursion_rows_limit = 1'000'000;
 inline constexpr std::size_t lowered_bytes_limit = std::size_t{512} * 1024 * 1024;
 // For functions such as repeat, whose result can dwarf their arguments.
 inline constexpr std::size_t made_string_bytes_limit = std::size_t{256} * 1024 * 1024;
 
+// A script holds them in memory, and in a receipt.
+inline constexpr std::size_t for_rows_limit = 1'000'000;
 inline constexpr std::size_t made_array_elements_limit = 1'000'000;
 
 Fault too_complex(Offset offset, std::string_view what, std::size_t limit);

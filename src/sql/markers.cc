@@ -1,5 +1,7 @@
 #include "sql/markers.h"
 
+#include <utility>
+
 #include "sql/lexer.h"
 
 namespace rowcall::sql {
@@ -11,7 +13,8 @@ bool is_name(const Token& token) { return token.kind == TokenKind::word || token
 bool continues_value(const Token& before, const Token& colon) {
   if (before.end() != colon.offset) return false;
   return before.is_one_of(") ]") || before.kind == TokenKind::string ||
-         (is_name(before) && !before.is_one_of("SELECT WHERE AND OR NOT WHEN THEN ELSE LIKE BETWEEN LIMIT ON BY"));
+         (is_name(before) && !before.is_one_of("SELECT WHERE AND OR NOT WHEN THEN ELSE LIKE BETWEEN LIMIT ON BY "
+                                               "IF ELSEIF CASE WHILE UNTIL DEFAULT IMMEDIATE USING"));
 }
 
 }  // namespace
@@ -42,9 +45,22 @@ std::vector<Marker> find_markers(std::string_view text, const Place& origin) {
 
 bool ends_statement(std::string_view text) {
   Lexer lexer(text);
-  Token last;
-  for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) last = token;
-  return last.is(";");
+  Token last{TokenKind::symbol, ";"};
+  int open_blocks = 0;
+  bool is_empty = true;
+  for (Token token = lexer.next(); token.kind != TokenKind::end; last = std::exchange(token, lexer.next())) {
+    is_empty = false;
+    const auto comes_before = [&](std::string_view words) { return Lexer(lexer).next().is_one_of(words); };
+    // Neither word is reserved. BEGIN stands before the first word of a statement, and END after a statement.
+    if (token.is("BEGIN") && (open_blocks > 0 || last.is(";")) && is_name(Lexer(lexer).next()) &&
+        !comes_before("TRANSACTION FROM AS") && !last.is_one_of(". , ( SELECT AS")) {
+      ++open_blocks;
+    } else if (token.is("END") && open_blocks > 0 && last.is_one_of("; BEGIN") &&
+               !comes_before("IF CASE WHILE REPEAT LOOP FOR")) {
+      --open_blocks;
+    }
+  }
+  return !is_empty && last.is(";") && open_blocks == 0;
 }
 
 }  // namespace rowcall::sql

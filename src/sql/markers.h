@@ -17,7 +17,7 @@ struct Marker {
 // Each :name and legacy {{name}} that needs a value. Never throws: it stops at text that cannot be read.
 std::vector<Marker> find_markers(std::string_view text, const Place& origin);
 
-// Whether a prompt can run the text: it ends with a semicolon that is outside strings and comments.
+// Whether a prompt can run the text: it ends with a semicolon that is outside strings, comments and scripts.
 bool ends_statement(std::string_view text);
 
 }  // namespace rowcall::sql

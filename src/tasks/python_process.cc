@@ -138,12 +138,14 @@ class Requests {
       const auto columns = session.describe(script);
       return columns ? columns_json(*columns) : Json();
     }
+    bool has_result = false;
     worker_.while_alive([&](const std::stop_token& stop) {
       if (kind == "sql.fetch") return fetch(session, script, stop);
       auto table = context_->execute(script, context_->transcript.room_for_rows(), stop);
+      has_result = table.has_value();
       if (table && kind == "sql.display") context_->transcript.show(*std::move(table));
     });
-    return kind == "sql.execute" ? Json(session.remarks().counts) : Json();
+    return kind == "sql.execute" && !has_result ? Json(session.remarks().counts) : Json();
   }
 
   void fetch(warehouse::Session& session, const warehouse::Script& script, const std::stop_token& stop) {

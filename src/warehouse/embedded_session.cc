@@ -6,6 +6,7 @@
 
 #include "base/json_text.h"
 #include "base/text.h"
+#include "sql/script/runner.h"
 #include "sql/syntax/statements.h"
 #include "warehouse/duckdb/failure.h"
 #include "warehouse/planner.h"
@@ -71,6 +72,39 @@ Table read_table(Connection& connection, const std::string& query, const std::ve
   return table;
 }
 
+// Runs a script's statements as the session runs any other.
+class Host final : public sql::ScriptHost {
+ public:
+  using Run = std::function<void(const sql::Statement&, const Fetch&)>;
+
+  Host(Run run, Fetch keep_result, std::stop_token stop)
+      : run_(std::move(run)), keep_result_(std::move(keep_result)), stop_(std::move(stop)) {}
+
+  void run(const sql::Statement& statement) override { run_(statement, keep_result_); }
+
+  sql::Variable read(const sql::Statement& query, std::size_t most) override {
+    sql::Variable rows;
+    run_(query, [&](Connection& connection, const std::string& text, const std::vector<sql::Field>& columns) {
+      rows = {sql::Type::array(sql::Type::nested(sql::Kind::structure, columns)), sql::Value::of_items({})};
+      const auto take = [&](const Row& row) {
+        rows.value.items.push_back(sql::Value::of_items(row));
+        return rows.value.items.size() < most;
+      };
+      connection.read(text, columns, take, stop_);
+    });
+    return rows;
+  }
+
+  void throw_if_stopped() override {
+    if (stop_.stop_requested()) throw canceled();
+  }
+
+ private:
+  Run run_;
+  Fetch keep_result_;
+  std::stop_token stop_;
+};
+
 class EmbeddedSession final : public Session {
  public:
   EmbeddedSession(Storage& storage, SessionOptions options, sql::SessionState state)
@@ -84,13 +118,17 @@ class EmbeddedSession final : public Session {
     for (; progress.statements_done < statements.size(); ++progress.statements_done) {
       const sql::Statement& statement = statements[progress.statements_done];
       const Fetch fetch = [&](Connection& connection, const std::string& query, const auto& columns) {
-        if (&statement == &*last_query) {
+        if (last_query == statements.rend() || &statement >= &*last_query) {
           progress.result = read_table(connection, query, columns, limit, stop);
+          progress.result_has_receipt = false;
         } else {
           connection.read(query, columns, [](const Row&) { return true; }, stop);  // It may raise an error.
         }
       };
-      located(script, statement, [&] { run(statement, fetch, progress, stop); });
+      Host host([&](const sql::Statement& each, const Fetch& rows) { run(each, rows, progress, stop); }, fetch, stop);
+      const auto* program = std::get_if<sql::ProgramPtr>(&statement.body);
+      located(script, statement,
+              [&] { program != nullptr ? run_program(**program, state_, host) : host.run(statement); });
     }
     return std::move(progress.result);
   }
@@ -125,6 +163,7 @@ class EmbeddedSession final : public Session {
     std::size_t statements_done = 0;
     std::optional<Table> result;
     bool result_has_receipt = false;
+    std::size_t receipts = 0;
   };
 
   Progress resume(const Script& script) {
@@ -141,7 +180,7 @@ class EmbeddedSession final : public Session {
     }
     state_ = std::move(receipt->session);
     const bool has_result = receipt->result.has_value();
-    return {hash, receipt->statements_done, std::move(receipt->result), has_result};
+    return {hash, receipt->statements_done, std::move(receipt->result), has_result, receipt->number};
   }
 
   // Locks can only be known from a plan, and the plan only holds under its locks, so this plans until the two agree.
@@ -219,14 +258,19 @@ class EmbeddedSession final : public Session {
     rows_changed.reserve(steps.size());
     for (const std::string& step : steps) rows_changed.push_back(connection.run(step, stop));
     if (stop.stop_requested()) throw canceled();
-    if (!options_.receipt_key.empty()) {
-      storage_.receipts.add(connection, options_.receipt_key,
-                            {progress.script_hash, progress.statements_done + 1, state_,
-                             progress.result_has_receipt ? std::nullopt : progress.result});
-      progress.result_has_receipt = progress.result.has_value();
-    }
-    storage_.commit(lease, connection, plan);
     remark(plan, rows_changed);
+    if (state_.script.is_running() && !plan.counts.empty()) state_.script.row_count = remarks_.counts[0].second;
+    if (!options_.receipt_key.empty()) add_receipt(connection, progress);
+    storage_.commit(lease, connection, plan);
+  }
+
+  void add_receipt(Connection& connection, Progress& progress) {
+    const std::size_t done = progress.statements_done + (state_.script.is_running() ? 0 : 1);
+    storage_.receipts.add(connection, options_.receipt_key,
+                          {progress.script_hash, ++progress.receipts, done, state_,
+                           progress.result_has_receipt ? std::nullopt : progress.result});
+    progress.result_has_receipt = progress.result.has_value();
+    for (sql::Frame& frame : state_.script.frames) frame.rows_have_receipt = frame.rows != nullptr;
   }
 
   void remark(const sql::Plan& plan, const std::vector<std::int64_t>& rows_changed) {

@@ -1,10 +1,13 @@
 #include "warehouse/receipts.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "sql/terms/lowering.h"
 #include "warehouse/stored_forms.h"
+#include "warehouse/stored_script.h"
 
 namespace rowcall::warehouse {
 
@@ -13,8 +16,8 @@ using sql::lower_string;
 
 void Receipts::create(Connection& connection) {
   connection.run(
-      "CREATE TABLE receipts (key VARCHAR, script_hash BIGINT, statements_done BIGINT, session VARCHAR, result "
-      "VARCHAR)");
+      "CREATE TABLE receipts (key VARCHAR, script_hash BIGINT, number BIGINT, statements_done BIGINT, session VARCHAR, "
+      "script VARCHAR, loop_rows VARCHAR, result VARCHAR)");
 }
 
 void Receipts::load(Database& database) {
@@ -44,23 +47,34 @@ bool Receipts::has(const std::string& key) const {
 
 std::optional<Receipt> Receipts::latest(Database& database, const std::string& key) {
   std::optional<Receipt> found;
-  Connection(database).read(fmt::format("SELECT script_hash, statements_done, session, max(result) OVER () FROM "
-                                        "receipts WHERE key = {} ORDER BY statements_done DESC LIMIT 1",
-                                        lower_string(key)),
-                            {{"", Kind::int64}, {"", Kind::int64}, {"", Kind::string}, {"", Kind::string}},
-                            [&](const std::vector<sql::Value>& row) {
-                              found = {static_cast<std::uint64_t>(row[0].integer),
-                                       static_cast<std::size_t>(row[1].integer), read_session(row[2].text)};
-                              if (!row[3].is_null) found->result = read_table(row[3].text);
-                              return false;
-                            });
+  const auto take = [&](const std::vector<sql::Value>& row) {
+    if (!found) {
+      found = {static_cast<std::uint64_t>(row[0].integer), static_cast<std::size_t>(row[1].integer),
+               static_cast<std::size_t>(row[2].integer), read_session(row[3].text)};
+      if (!row[4].is_null) found->session.script = read_script(row[4].text);
+    }
+    const auto lacks_rows = [](const sql::Frame& frame) { return frame.rows_have_receipt && !frame.rows; };
+    sql::ScriptState& script = found->session.script;
+    if (!row[5].is_null && std::ranges::any_of(script.frames, lacks_rows)) read_rows(row[5].text, script);
+    if (!row[6].is_null && !found->result) found->result = read_table(row[6].text);
+    return true;
+  };
+  std::vector<sql::Field> columns(3, {"", Kind::int64});
+  columns.resize(7, {"", Kind::string});
+  Connection(database).read(
+      fmt::format("SELECT * EXCLUDE (key) FROM receipts WHERE key = {} ORDER BY number DESC", lower_string(key)),
+      columns, take);
   return found;
 }
 
 void Receipts::add(Connection& connection, const std::string& key, const Receipt& receipt) {
-  connection.run(fmt::format("INSERT INTO receipts VALUES ({}, {}, {}, {}, {})", lower_string(key),
-                             static_cast<std::int64_t>(receipt.script_hash), receipt.statements_done,
+  const sql::ScriptState& script = receipt.session.script;
+  const auto loop_rows = stored_new_rows(script);
+  connection.run(fmt::format("INSERT INTO receipts VALUES ({}, {}, {}, {}, {}, {}, {}, {})", lower_string(key),
+                             static_cast<std::int64_t>(receipt.script_hash), receipt.number, receipt.statements_done,
                              lower_string(stored_form(receipt.session)),
+                             script.is_running() ? lower_string(stored_form(script)) : "NULL",
+                             loop_rows ? lower_string(*loop_rows) : "NULL",
                              receipt.result ? lower_string(stored_form(*receipt.result)) : "NULL"));
   const std::scoped_lock lock(mutex_);
   keys_.insert(key);

@@ -15,9 +15,10 @@ namespace rowcall::warehouse {
 // How far a script had come when one of its writing statements committed: all that is needed to go on from there.
 struct Receipt {
   std::uint64_t script_hash;
-  std::size_t statements_done;
+  std::size_t number;           // From 1.
+  std::size_t statements_done;  // BEGIN ... END is one, and the session says how far it has come.
   sql::SessionState session;
-  std::optional<Table> result;  // The script's, in the first receipt after its last query.
+  std::optional<Table> result;  // In the first receipt after a query that may be the last.
 };
 
 // The keys are held in memory, so that a script that has no receipt costs no query.
@@ -30,7 +31,7 @@ class Receipts {
   std::vector<std::string> keys() const;
   bool has(const std::string& key) const;
 
-  // With the result, whichever receipt holds it.
+  // With the result and the rows of its loops, whichever receipts hold them.
   static std::optional<Receipt> latest(Database& database, const std::string& key);
   // Inside the statement's transaction.
   void add(Connection& connection, const std::string& key, const Receipt& receipt);

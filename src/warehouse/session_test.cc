@@ -70,18 +70,35 @@ TEST_F(Sessions, ErrorsPointIntoTheUsersFile) {
   EXPECT_EQ(problem({R"(SELECT raise_error(price || ':\n{"é"}') FROM prices)"}).message, "n/a:\n{\"é\"}");
 }
 
+TEST_F(Sessions, ALambdaSeesItsOwnRowAmongArraysOfEveryLength) {
+  must(
+      "CREATE TABLE t AS SELECT id, IF(id % 7 > 0, slice(array(3, 1, 2, 0), 1, int(id * id % 5)), NULL) AS a FROM "
+      "range(5000)");
+  EXPECT_EQ(run("SELECT count_if(aggregate(a, 0L, (s, x) -> s + id) <=> id * size(a)),"
+                "count_if(forall(a, x -> x < id % 5) <=> (nvl(array_max(a), -1) < id % 5 + size(a) * 0)),"
+                "count_if(array_sort(a, (l, r) -> IF(id % 2 = 0, l - r, r - l)) <=> IF(id % 2 = 0, sort_array(a), "
+                "sort_array(a, false))) FROM t"),
+            "5000,5000,5000");
+}
+
+TEST_F(Sessions, AComparatorMustNotGiveNull) {
+  EXPECT_EQ(run("SELECT array_sort(array(1, NULL), (l, r) -> l - r)"), "COMPARATOR_RETURNS_NULL");
+}
+
 TEST_F(Sessions, WhatIsMissingIsRefusedByName) {
-  for (const auto& [statement, name] : TextMap{{"SELECT 1 FROM range(1) GROUP BY ROLLUP (id)", "ROLLUP"},
-                                               {"SELECT * FROM range(1) PIVOT (sum(id) FOR id IN (1))", "PIVOT"},
-                                               {"WITH RECURSIVE r AS (SELECT 1) TABLE r", "RECURSIVE"},
-                                               {"SELECT * FROM t VERSION AS OF 1", "time travel"},
-                                               {"CREATE TABLE t (a INT) USING CSV", "CSV"},
-                                               {"CREATE TABLE t (a TIME)", "TIME"},
-                                               {"SELECT from_json('{}', 'a INT', map('locale', 'nl'))", "locale"},
-                                               {"SELECT format_string('%a', 1D)", "%a"},
-                                               {"VALUES (DEFAULT)", "DEFAULT"},
-                                               {"SELECT count(DISTINCT map(1, id)) FROM range(1)", "MAP"},
-                                               {"SELECT map(1, id) FROM range(1) GROUP BY 1", "MAP"}}) {
+  for (const auto& [statement, name] :
+       TextMap{{"SELECT * FROM range(1) TABLESAMPLE (BUCKET 1 OUT OF 2)", "BUCKET"},
+               {"BEGIN b: BEGIN DECLARE EXIT HANDLER FOR NOT FOUND LEAVE b; END; END", "LEAVE"},
+               {"BEGIN ATOMIC SELECT 1; END", "ATOMIC"},
+               {"SELECT (SELECT transform(array(1), x -> id)) FROM range(1)", "lambda"},
+               {"SELECT * FROM t VERSION AS OF 1", "time travel"},
+               {"CREATE TABLE t (a INT) USING CSV", "CSV"},
+               {"CREATE TABLE t (a TIME)", "TIME"},
+               {"SELECT from_json('{}', 'a INT', map('locale', 'nl'))", "locale"},
+               {"SELECT format_string('%a', 1D)", "%a"},
+               {"VALUES (DEFAULT)", "DEFAULT"},
+               {"SELECT count(DISTINCT map(1, id)) FROM range(1)", "MAP"},
+               {"SELECT map(1, id) FROM range(1) GROUP BY 1", "MAP"}}) {
     const Problem refusal = problem({statement});
     EXPECT_EQ(refusal.code, "UNSUPPORTED_FEATURE") << statement;
     EXPECT_THAT(refusal.message, HasSubstr(name));

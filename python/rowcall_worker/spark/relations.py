@@ -51,6 +51,8 @@ def translate(relation: proto.Relation) -> Relation:
     kind = str(relation.WhichOneof("rel_type"))
     if relation.HasField("local_relation") and relation.local_relation.ByteSize() == 0:
         return Relation(None)
+    if kind == "unknown":
+        raise errors.unsupported("reading the result of a script or EXECUTE IMMEDIATE", "write it to a table or view")
     if kind not in _HANDLERS:
         raise errors.unsupported(f"the DataFrame operation {_METHODS.get(kind, kind)}", "write it in spark.sql")
     result = _HANDLERS[kind](getattr(relation, kind))

@@ -100,7 +100,10 @@ def _run_command(command: proto.Command) -> proto.Relation:
     assert statement is not None
     if warehouse.describe(statement) is not None:
         return command.sql_command.input
-    if counts := warehouse.execute(statement):
+    counts = warehouse.execute(statement)
+    if counts is None:
+        return proto.Relation(unknown=proto.Unknown())
+    if counts:
         return proto.Relation(
             sql=proto.SQL(query="SELECT " + ", ".join(f"{n}L AS {name}" for name, n in counts.items()))
         )

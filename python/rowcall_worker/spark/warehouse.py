@@ -31,9 +31,10 @@ def describe(statement: sql.Sql) -> list[list[str]] | None:
     return columns
 
 
-def execute(statement: sql.Sql) -> dict[str, int]:
-    """Gives the counts of the rows that it changed, if it has any."""
-    return dict(_request("execute", statement)[0])
+def execute(statement: sql.Sql) -> dict[str, int] | None:
+    """Gives the counts of the rows that it changed, if it has any. None for a script that has a result."""
+    counts = _request("execute", statement)[0]
+    return None if counts is None else dict(counts)
 
 
 def display(query: sql.Sql | None) -> None:

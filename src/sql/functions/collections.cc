@@ -211,19 +211,6 @@ TermPtr size(Call& call) {
   return call.run(Kind::int32, [](const Inputs& in) { return Value::of_integer(in[0].items.size()); });
 }
 
-TermPtr explode(Call& call) {
-  if (call.type(0).is(Kind::map)) throw unsupported(call.offset, call.name + " of a MAP", "Explode its map_keys.");
-  if (!call.type(0).is(Kind::array)) throw call.wrong_type(0, "ARRAY");
-  TermPtr array = call[0];
-  if (call.name == "explode_outer") {
-    array = kernel_call(
-        call.offset, array->type,
-        [](const Inputs& in) { return in[0].items.empty() ? Value::of_items(std::vector<Value>(1)) : in[0]; }, {array},
-        Nulls::seen);
-  }
-  return finish(Sql("unnest(?)", {array}).draft(Term::Form::generator, array->type.child(0), call.offset));
-}
-
 }  // namespace
 
 Functions collection_functions() {
@@ -278,7 +265,6 @@ Functions collection_functions() {
       {.names = "flatten", .signature = "array", .bind = flatten},
       {.names = "array_join", .signature = "array =string =string?", .bind = array_join},
       {.names = "sequence", .signature = "any any any?", .bind = sequence},
-      {.names = "explode explode_outer", .signature = "any", .bind = explode, .role = Role::generator},
   };
 }
 

@@ -4,7 +4,7 @@ namespace rowcall::sql {
 
 std::vector<Group> function_groups() {
   return {
-      {"Aggregates and windows", {aggregate_functions, statistic_functions}},
+      {"Aggregates and windows", {aggregate_functions, statistic_functions, grouping_functions}},
       {"Conditions and casts", {logic_functions}},
       {"Numbers", {arithmetic_functions, maths_functions, random_functions}},
       {"Bits", {bit_functions}},
@@ -15,6 +15,8 @@ std::vector<Group> function_groups() {
       {"Hashes and ciphers", {hash_functions, cipher_functions}},
       {"Dates and times", {date_functions, timestamp_functions, interval_functions}},
       {"Arrays, maps and structs", {collection_functions, map_functions}},
+      {"Lambdas", {higher_order_functions}},
+      {"Generators", {generator_functions}},
       {"JSON, CSV and `VARIANT`",
        {json_functions, json_path_functions, csv_functions, variant_functions, schema_functions}},
   };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,12 +28,20 @@ struct Ordering {
   bool nulls_first;
 };
 
+// An argument such as (x, i) -> x + i. One that is not written as a lambda has no parameters.
+struct Lambda {
+  std::size_t parameters;
+  std::function<TermPtr(const Terms&)> apply;
+};
+
 struct Call {
   std::string name;
   Offset offset;
   Terms arguments;
   const Moment* moment = nullptr;
   std::vector<std::string> labels;  // The names that arguments give to a struct's fields; empty for none.
+  std::vector<Lambda> lambdas;
+  int lambda_depth = 0;  // Of the lambdas that the call is inside.
   bool distinct = false;
   bool ignores_nulls = false;
   TermPtr filter;
@@ -72,6 +81,8 @@ struct Function {
   // Takes the place of the three above where the types or the arguments decide.
   TermPtr (*bind)(Call&) = nullptr;
   Role role = Role::scalar;
+  // Unless it is 0, the arguments from this one on are lambdas, which the signature leaves out.
+  std::size_t first_lambda = 0;
   bool may_ignore_nulls = false;
   // Arguments that Spark shows in a column's name when they are left out, for the last parameters: "1,2147483647".
   std::string_view shown_defaults;

@@ -81,6 +81,8 @@ std::string Resolver::display(const Expression& given) {
       return operand() + "." + given.name.pieces[0].text;
     case Form::alias:
       return operand() + " AS " + given.name.pieces[0].text;
+    case Form::lambda:
+      return display_lambda(given);
     case Form::subquery:
       return "scalarsubquery()";
     case Form::exists:
@@ -118,6 +120,8 @@ std::string Resolver::display_call(const Expression& given) {
   if (name == "replace" && operands.size() == 2) operands.emplace_back();
   if (Token{TokenKind::word, name}.is_one_of("FROM_JSON TO_JSON FROM_CSV TO_CSV")) operands.resize(1);
   if (name.ends_with("variant_get")) operands.resize(2);
+  if ((name == "aggregate" || name == "reduce") && operands.size() == 3)
+    operands.emplace_back("lambdafunction(namedlambdavariable(), namedlambdavariable())");
   if (name == "extract") return fmt::format("extract({} FROM {})", operands[0], operands[1]);
   if (const Function* function = find_function(name); function != nullptr && !function->shown_defaults.empty()) {
     const std::vector<std::string> defaults = split(function->shown_defaults, ',');

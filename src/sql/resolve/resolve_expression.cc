@@ -12,12 +12,22 @@ namespace {
 
 using Form = Expression::Form;
 
-// The same term, reported at another place.
-TermPtr placed(const TermPtr& term, Offset offset) {
-  Term copy = *term;
-  copy.offset = offset;
-  copy.is_written = false;
-  return std::make_shared<const Term>(std::move(copy));
+TermPtr as_operand(TermPtr term) {
+  if (!term->has_generator) return term;
+  throw Fault(term->offset, "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+              "A generator such as explode cannot be inside another expression.");
+}
+
+// How far a frame reaches along values of the type.
+TermPtr frame_distance(const TermPtr& distance, const Type& along) {
+  if (TermPtr span = frame_interval(distance, along)) return span;
+  const bool counts = along.is_integral() || along.is(Kind::date);
+  const bool fits = counts ? distance->type.is_integral() : along.is_numeric() && distance->type.is_numeric();
+  if (fits && distance->is_literal() && !distance->value.is_null && distance->value.integer >= 0 &&
+      distance->value.real >= 0)
+    return counts ? distance : cast(distance, along);
+  throw unsupported(distance->offset, "this bound of a frame",
+                    "Use a constant that is not negative. RANGE needs one key: a number, or a time with an INTERVAL.");
 }
 
 void check_aggregate_arguments(const Call& call) {
@@ -36,6 +46,13 @@ void check_aggregate_arguments(const Call& call) {
 
 }  // namespace
 
+TermPtr placed(const TermPtr& term, Offset offset) {
+  Term copy = *term;
+  copy.offset = offset;
+  copy.is_written = false;
+  return std::make_shared<const Term>(std::move(copy));
+}
+
 TermPtr as_condition(const TermPtr& term, std::string_view clause) {
   if (term->type.is(Kind::boolean) || term->type.is(Kind::null)) return cast(term, Kind::boolean);
   throw type_mismatch(term->offset, "FILTER_NOT_BOOLEAN",
@@ -44,7 +61,7 @@ TermPtr as_condition(const TermPtr& term, std::string_view clause) {
 
 TermPtr Resolver::expression(const Expression& given, const Scope& scope) {
   const Nesting nesting(depth_, given.offset);
-  const auto operand = [&] { return expression(*given.operands[0], scope); };
+  const auto operand = [&] { return as_operand(expression(*given.operands[0], scope)); };
   switch (given.form) {
     case Form::literal:
       return finish({.form = Term::Form::literal,
@@ -69,6 +86,9 @@ TermPtr Resolver::expression(const Expression& given, const Scope& scope) {
       return bind_call("#subscript", given.offset, {operand(), string_literal(given.name.pieces[0].text)});
     case Form::alias:
       return operand();
+    case Form::lambda:
+      throw Fault(given.offset, "INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION",
+                  "A lambda can only be given to a function that takes one, such as transform.");
     default:
       return subquery(given, scope);
   }
@@ -77,22 +97,12 @@ TermPtr Resolver::expression(const Expression& given, const Scope& scope) {
 TermPtr Resolver::row_expression(const Expression& given, const Scope& scope, std::string_view clause) {
   TermPtr term = expression(given, scope);
   if (term->has_generator)
-    throw Fault(given.offset, "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT", fmt::format("{} cannot hold explode.", clause));
+    throw Fault(given.offset, "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT",
+                fmt::format("{} cannot hold a generator.", clause));
   if (!term->has_aggregate && !term->has_window) return term;
   throw Fault(given.offset, clause == "WHERE" ? "INVALID_WHERE_CONDITION" : "UNSUPPORTED_EXPR_FOR_OPERATOR",
               fmt::format("{} cannot hold an aggregate or window function.", clause),
               clause == "WHERE" ? "Use HAVING or QUALIFY." : "");
-}
-
-const Variable* Resolver::variable(const Path& name, std::size_t& parts_used) const {
-  for (const Path& prefix : {Path{"system", "session"}, Path{"session"}, Path{}}) {
-    if (!sees_session_ || name.size() <= prefix.size() || !std::equal(prefix.begin(), prefix.end(), name.begin()))
-      continue;
-    const auto found = session_.variables.find(name[prefix.size()]);
-    parts_used = prefix.size() + 1;
-    if (found != session_.variables.end()) return &found->second;
-  }
-  return nullptr;
 }
 
 TermPtr Resolver::reference(const Name& name, const Scope& scope) {
@@ -105,6 +115,8 @@ TermPtr Resolver::reference(const Name& name, const Scope& scope) {
     used = match->parts_used;
   } else if (keys == Path{"current_date"} || keys == Path{"current_timestamp"}) {
     return bind_call({keys[0], name.offset, {}, &moment_});
+  } else if (keys == Path{"grouping__id"}) {
+    return bind_call("grouping_id", name.offset, {});
   } else if (const Variable* found = variable(keys, used)) {
     used_session_ = true;
     term = literal(found->type, found->value, name.offset);
@@ -116,35 +128,6 @@ TermPtr Resolver::reference(const Name& name, const Scope& scope) {
   for (; used < written.size(); ++used)
     term = bind_call("#subscript", name.offset, {term, string_literal(written[used])});
   return term;
-}
-
-Bindings Resolver::star(const Expression& given, const Scope& scope) {
-  const Path qualifier = lower_case(parts(given.name));
-  Bindings columns = star_columns(scope.columns, qualifier);
-  if (columns.empty() && qualifier.empty())
-    throw Fault(given.offset, "INVALID_USAGE_OF_STAR_OR_REGEX", "A star needs a FROM clause.");
-  if (columns.empty()) {
-    const TermPtr whole = find_column(scope, qualifier, true, given.offset) ? reference(given.name, scope) : nullptr;
-    if (!whole || !whole->type.is(Kind::structure)) {
-      throw Fault(given.offset, "CANNOT_RESOLVE_STAR_EXPAND",
-                  fmt::format("{} is neither a table nor a struct here.", quoted_name(qualifier)));
-    }
-    for (const Field& field : whole->type.fields()) {
-      columns.emplace_back(field.name, bind_call("#subscript", given.offset, {whole, string_literal(field.name)}));
-    }
-  }
-  const Scope all{columns};
-  for (const ExpressionPtr& excepted : given.operands) {
-    const Path name = lower_case(parts(excepted->name));
-    const auto match = find_column(all, name, true, excepted->offset);
-    if (!match) throw unresolved_column(all, name, excepted->offset);
-    if (match->parts_used < name.size()) throw unsupported(excepted->offset, "a struct's field after EXCEPT");
-    std::erase_if(columns, [&](const Binding& column) { return column.term == match->term; });
-  }
-  for (Binding& column : columns) {
-    if (column.term->form == Term::Form::column) column.term = placed(column.term, given.offset);
-  }
-  return columns;
 }
 
 TermPtr Resolver::call(const Expression& given, const Scope& scope) {
@@ -161,11 +144,18 @@ TermPtr Resolver::call(const Expression& given, const Scope& scope) {
                 fmt::format("The function `{}` does not exist, or Rowcall does not support it.", made.name),
                 likely ? fmt::format("Did you mean `{}`?", *likely) : "");
   }
+  if (made.name == "array_sort" && given.operands.size() > 1) {
+    made.name = "#array_sort";
+    made.function = find_function(made.name);
+  }
+  made.lambda_depth = lambda_depth_;
   const bool aggregates = made.function->role == Role::aggregate && !given.window;
   const Temporarily inside(in_aggregate_, in_aggregate_ || aggregates);
   for (const ExpressionPtr& operand : given.operands) {
-    if (operand->form != Form::star || is_operator) {
-      made.arguments.push_back(expression(*operand, scope));
+    if (made.function->first_lambda > 0 && made.size() >= made.function->first_lambda) {
+      made.lambdas.push_back(lambda(*operand, scope));
+    } else if (operand->form != Form::star || is_operator) {
+      made.arguments.push_back(as_operand(expression(*operand, scope)));
       const bool has_label =
           operand->form == Form::column || operand->form == Form::alias || operand->form == Form::field;
       made.labels.push_back(has_label ? parts(operand->name).back() : "");
@@ -222,59 +212,15 @@ TermPtr Resolver::window(const Window& given, const Call& call, const Scope& sco
     }
     sql << (frame->counts_rows ? " ROWS BETWEEN " : " RANGE BETWEEN ");
     for (const Window::Bound* bound : {&frame->start, &frame->end}) {
-      const TermPtr distance = bound->distance ? expression(*bound->distance, {}) : nullptr;
-      const bool may_be_span = distance && !frame->counts_rows && given.order_by.size() == 1;
-      if (const TermPtr span = may_be_span ? frame_interval(distance, order_type) : nullptr) {
-        sql << span;
-      } else if (distance) {
-        const bool has_unit = frame->counts_rows ||
-                              (given.order_by.size() == 1 && (order_type.is_integral() || order_type.is(Kind::date)));
-        if (!has_unit || !distance->is_literal() || !distance->type.is_integral() || distance->value.is_null ||
-            distance->value.integer < 0) {
-          throw unsupported(
-              bound->distance->offset, "this bound of a frame",
-              "Use a whole number with ROWS or one whole-number or DATE key, or an INTERVAL with a time.");
-        }
-        sql << distance;
-      }
+      const bool has_one_key = given.order_by.size() == 1;
+      const Type unit = frame->counts_rows ? Kind::int32 : has_one_key ? order_type : Type();
+      if (bound->distance) sql << frame_distance(expression(*bound->distance, {}), unit);
       sql << edge_text(bound->edge) << (bound == &frame->start ? " AND " : "");
     }
   }
   TermPtr clause = finish(sql.draft(Term::Form::scalar, {}, call.offset));
   if (clause->has_window) throw unsupported(call.offset, "a window function inside OVER");
   return clause;
-}
-
-TermPtr Resolver::subquery(const Expression& given, const Scope& scope) {
-  Enclosing enclosing{scope};
-  Relation inner = [&] {
-    const Temporarily outside(in_aggregate_, false);
-    return query(*given.query, &enclosing);
-  }();
-  const auto enclosed = [&] {
-    Term term = Sql("(?)", {inner.query}).draft(Term::Form::query, {}, given.offset);
-    term.correlated = enclosing.used;
-    return finish(std::move(term));
-  };
-  if (given.form == Form::exists) return native(given.offset, Kind::boolean, "(EXISTS ?)", {enclosed()});
-  if (inner.columns.size() > 1) {
-    if (given.form == Form::subquery) {
-      throw Fault(given.offset, "INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN",
-                  "A subquery that stands for a value must give one column.");
-    }
-    throw unsupported(given.offset, "IN with a subquery of several columns", "Use EXISTS.");
-  }
-  if (given.form == Form::subquery) return native(given.offset, inner.columns[0].type, "?", {enclosed()});
-  const TermPtr value = expression(*given.operands[0], scope);
-  const auto type = common_type(value->type, inner.columns[0].type);
-  if (!type) {
-    throw type_mismatch(
-        given.offset, "IN_SUBQUERY_DATA_TYPE_MISMATCH",
-        fmt::format("{} cannot be compared with {}.", to_string(value->type), to_string(inner.columns[0].type)));
-  }
-  if (type->is_nested()) throw unsupported(given.offset, "IN with a subquery of " + to_string(*type), "Use EXISTS.");
-  inner = converted(inner, {{"", *type}});
-  return native(given.offset, Kind::boolean, "(? IN ?)", {cast(value, *type), enclosed()});
 }
 
 }  // namespace rowcall::sql

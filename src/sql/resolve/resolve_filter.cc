@@ -69,7 +69,10 @@ TermPtr Resolver::condition(const Expression& given, const Scope& scope, std::st
   std::vector<Test> tests;
   std::map<Relations, std::size_t> last_guarded;
   for (const Expression* conjunct : conjuncts) {
-    const TermPtr written = row_expression(*conjunct, scope, clause);
+    const bool is_row_in_subquery =
+        conjunct->form == Expression::Form::in_subquery && conjunct->operands[0]->operation == "#row";
+    const TermPtr written = is_row_in_subquery ? subquery(*conjunct, scope, Unknown::may_be_false)
+                                               : row_expression(*conjunct, scope, clause);
     const TermPtr term =
         conjuncts.size() == 1 ? as_condition(written, clause) : bind_call("#and", conjunct->offset, {written});
     const Test& test = tests.emplace_back(term, relations_in(term), term->can_fail && !is_join_key(*conjunct, *term));

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/functions/generators.h"
 #include "sql/limits.h"
-#include "sql/resolve/resolver.h"
+#include "sql/resolve/unnesting.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/time_zone.h"
 
@@ -47,25 +48,86 @@ Source Resolver::as_source(const Relation& relation, const Path& qualifier) {
   return make_source(Sql("(?)", {relation.query}), new_relation(), relation.columns, qualifier, relation.query->offset);
 }
 
+Source aliased(Source source, const Alias& alias, Offset offset) {
+  if (alias.name.empty()) return source;
+  const Bindings visible = star_columns(std::exchange(source.columns, {}), {});
+  std::vector<Field> fields;
+  for (const Binding& column : visible) fields.push_back({column.name, column.term->type});
+  rename_columns(fields, alias.columns, offset);
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    source.columns.emplace_back(fields[i].name, visible[i].term, qualifier_of(alias));
+  return source;
+}
+
+std::vector<Field> generator_columns(const TermPtr& generator, const std::vector<std::string>& names,
+                                     const char* code) {
+  std::vector<Field> columns = generator->type.fields();
+  if (!names.empty() && names.size() != columns.size()) {
+    throw Fault(generator->offset, code,
+                fmt::format("The generator gives {}, and its alias names {}.", counted(std::ssize(columns), "column"),
+                            names.size()));
+  }
+  rename_columns(columns, names, generator->offset);
+  return columns;
+}
+
 Source Resolver::from(const From& given, Enclosing* enclosing) {
   const Nesting nesting(depth_, given.offset);
-  if (const auto* named = std::get_if<From::Table>(&given.source)) return table(named->name, given.alias);
-  if (const auto* joins = std::get_if<From::Joins>(&given.source)) {
-    const Nesting join_nesting(depth_, given.offset, joins->rest.size());
-    Source joined = from(*joins->first, enclosing);
-    for (const From::Join& next : joins->rest) joined = join(std::move(joined), next, enclosing);
-    if (given.alias.name.empty()) return joined;
-    if (!given.alias.columns.empty()) throw unsupported(given.offset, "column aliases on a join");
-    joined.columns = star_columns(joined.columns, {});
-    for (Binding& column : joined.columns) column.qualifier = qualifier_of(given.alias);
-    return joined;
-  }
+  const int earlier_uses = recursive_uses_;
   const auto* function = std::get_if<From::Function>(&given.source);
-  if (auto source = function != nullptr ? routine_table(given, enclosing) : std::nullopt) return *std::move(source);
-  Relation relation =
-      function != nullptr ? table_function(*function, enclosing) : query(*std::get<QueryPtr>(given.source), enclosing);
-  rename_columns(relation.columns, given.alias.columns, given.offset);
-  return as_source(relation, qualifier_of(given.alias));
+  Source source;
+  if (const auto* named = std::get_if<From::Table>(&given.source)) {
+    source = table(named->name, given.alias);
+  } else if (const auto* joins = std::get_if<From::Joins>(&given.source)) {
+    const Nesting join_nesting(depth_, given.offset, joins->rest.size());
+    source = from(*joins->first, enclosing);
+    for (const auto& next : joins->rest) {
+      source = std::visit([&](const auto& step) { return reshape(std::move(source), step, enclosing); }, next);
+      source.holds_recursion = recursive_uses_ > earlier_uses;
+    }
+    source = aliased(std::move(source), given.alias, given.offset);
+  } else if (const TermPtr generator = generator_call(given, {{}, enclosing})) {
+    source = generate({}, generator, given.alias);
+  } else if (auto routine = function != nullptr ? routine_table(given, enclosing) : std::nullopt) {
+    source = *std::move(routine);
+  } else {
+    Relation relation =
+        function != nullptr ? table_function(*function) : query(*std::get<QueryPtr>(given.source), enclosing);
+    rename_columns(relation.columns, given.alias.columns, given.offset);
+    source = as_source(relation, qualifier_of(given.alias));
+  }
+  source.holds_recursion = recursive_uses_ > earlier_uses;
+  return source;
+}
+
+TermPtr Resolver::generator_call(const From& given, const Scope& scope) {
+  const auto* call = std::get_if<From::Function>(&given.source);
+  if (call == nullptr) return nullptr;
+  const std::string name = to_lower(rowcall::join(parts(call->name), "."));
+  const Function* function = name.starts_with('#') ? nullptr : find_function(name);
+  if (function == nullptr || function->role != Role::generator) {
+    if (!call->is_view) return nullptr;
+    throw Fault(call->name.offset, function == nullptr ? "ROUTINE_NOT_FOUND" : "UNSUPPORTED_GENERATOR.NOT_GENERATOR",
+                fmt::format("LATERAL VIEW needs a generator such as explode, and Rowcall has none named `{}`.", name));
+  }
+  Terms arguments;
+  for (const ExpressionPtr& argument : call->arguments) arguments.push_back(row_expression(*argument, scope, name));
+  const TermPtr rows = bind_call({name, call->name.offset, std::move(arguments), &moment_});
+  generator_columns(rows, given.alias.columns,
+                    call->is_view ? "UDTF_ALIAS_NUMBER_MISMATCH" : "NUM_TABLE_VALUE_ALIASES_MISMATCH");
+  return call->outer ? outer_generator(rows) : rows;
+}
+
+Source Resolver::generate(Source source, const TermPtr& generator, const Alias& alias) {
+  Unnesting unnesting(new_relation(), generator);
+  for (Binding& column : source.columns) column.term = unnesting.lift(column.term, columns_of(0, relations_));
+  const Terms generated = unnesting.generated();
+  for (std::size_t i = 0; i < generated.size(); ++i) {
+    source.columns.emplace_back(alias.columns.empty() ? generator->type.fields()[i].name : alias.columns[i],
+                                generated[i], qualifier_of(alias));
+  }
+  source.from = unnesting.from((source.from ? Sql(" FROM ?", {source.from}) : Sql()).query(generator->offset));
+  return source;
 }
 
 Source Resolver::table(const Name& name, const Alias& alias) {
@@ -75,8 +137,10 @@ Source Resolver::table(const Name& name, const Alias& alias) {
   };
   const Path written = lower_case(parts(name));
   const auto named = std::ranges::find(named_queries_.rbegin(), named_queries_.rend(), written[0], &NamedQuery::key);
-  if (written.size() == 1 && named != named_queries_.rend())
-    return finish_source(Sql(fmt::format("w{}", named->number)), named->columns, written);
+  if (written.size() == 1 && named != named_queries_.rend()) {
+    if (named->is_being_defined) note_recursive_use(*named, name.offset);
+    return finish_source(Sql(named->rows), named->columns, written);
+  }
 
   const ObjectPtr object = table_or_view(name, Access::read);
   if (object->kind == ObjectKind::view) {
@@ -137,16 +201,9 @@ Relation Resolver::view(const Object& object, Offset offset) {
   return result;
 }
 
-Relation Resolver::table_function(const From::Function& given, Enclosing* enclosing) {
+Relation Resolver::table_function(const From::Function& given) {
   const std::string name = to_lower(rowcall::join(parts(given.name), "."));
   const Offset offset = given.name.offset;
-  if (const Function* function = find_function(name); function != nullptr && function->role == Role::generator) {
-    Terms arguments;
-    for (const ExpressionPtr& argument : given.arguments)
-      arguments.push_back(row_expression(*argument, {{}, enclosing}, name));
-    const TermPtr rows = bind_call(given.outer ? "explode_outer" : name, offset, std::move(arguments));
-    return {Sql("SELECT ? AS c0", {rows}).query(offset), {{"col", rows->type}}};
-  }
   if (name != "range") {
     throw Fault(offset, "UNRESOLVABLE_TABLE_VALUED_FUNCTION",
                 fmt::format("The table function `{}` does not exist, or Rowcall does not support it.", name));
@@ -164,11 +221,19 @@ Relation Resolver::table_function(const From::Function& given, Enclosing* enclos
   return {(Sql("SELECT range AS c0 FROM range(").list(bounds) << ")").query(offset), {{"id", Kind::int64}}};
 }
 
-Source Resolver::join(Source left, const From::Join& given, Enclosing* enclosing) {
+Source Resolver::reshape(Source left, const From::Join& given, Enclosing* enclosing) {
   const Offset offset = given.right->offset;
   const Scope left_scope{given.lateral ? left.columns : Bindings{}, enclosing};
+  if (given.kind == JoinKind::inner && !given.condition && !given.natural && given.shared_columns.empty()) {
+    if (const TermPtr generator = generator_call(*given.right, left_scope))
+      return generate(std::move(left), generator, given.right->alias);
+  }
   Enclosing beside{left_scope};
   Source right = from(*given.right, given.lateral ? &beside : enclosing);
+  if ((left.holds_recursion && (given.kind == JoinKind::right || given.kind == JoinKind::full)) ||
+      (right.holds_recursion && given.kind != JoinKind::inner && given.kind != JoinKind::right)) {
+    throw misplaced_recursion(offset, "on the side of a join that may be missing");
+  }
 
   Bindings columns;
   Terms tests;

@@ -34,19 +34,7 @@ Relation Resolver::query(const Query& given, Enclosing* enclosing) {
   const Nesting nesting(depth_, given.offset);
   const std::size_t outer_names = named_queries_.size();
   const Nesting named_nesting(depth_, given.offset, given.with.size());
-  Sql sql;
-  for (const Query::Named& named : given.with) {
-    const std::string key = to_lower(named.alias.name);
-    if (std::ranges::count(std::span(named_queries_).subspan(outer_names), key, &NamedQuery::key) > 0) {
-      throw Fault(named.query->offset, "DUPLICATED_CTE_NAMES",
-                  fmt::format("WITH defines `{}` twice.", named.alias.name));
-    }
-    Relation inner = query(*named.query, enclosing);
-    rename_columns(inner.columns, named.alias.columns, named.query->offset);
-    named_queries_.push_back({key, new_relation(), std::move(inner.columns)});
-    sql << fmt::format("{} w{} AS (", &named == given.with.data() ? "WITH" : ",", named_queries_.back().number)
-        << when_reached(inner.query) << ") ";
-  }
+  Sql sql = with_clause(given, enclosing);
 
   const int first_relation = relations_ + 1;
   Relation result;
@@ -56,7 +44,9 @@ Relation Resolver::query(const Query& given, Enclosing* enclosing) {
     if (const auto* rows = std::get_if<Query::Values>(&given.body)) {
       result = values(*rows, given.offset);
     } else if (const auto* operation = std::get_if<Query::SetOperation>(&given.body)) {
-      result = set_operation(*operation, given.offset, enclosing);
+      std::vector<Relation> inputs;
+      for (const QueryPtr& input : operation->inputs) inputs.push_back(query(*input, enclosing));
+      result = combined(inputs, *operation, given.offset);
     } else {
       result = query(*std::get<QueryPtr>(given.body), enclosing);
     }
@@ -123,11 +113,9 @@ Relation Resolver::values(const Query::Values& given, Offset offset) {
   return {sql.query(offset), std::move(columns)};
 }
 
-Relation Resolver::set_operation(const Query::SetOperation& given, Offset offset, Enclosing* enclosing) {
-  std::vector<Relation> inputs;
+Relation Resolver::combined(const std::vector<Relation>& inputs, const Query::SetOperation& given, Offset offset) {
   std::vector<Field> columns;
-  for (const QueryPtr& input : given.inputs) {
-    const std::vector<Field>& next = inputs.emplace_back(query(*input, enclosing)).columns;
+  for (const auto& [input, next] : inputs) {
     if (columns.empty()) columns = next;
     if (next.size() != columns.size()) {
       throw Fault(input->offset, "NUM_COLUMNS_MISMATCH",

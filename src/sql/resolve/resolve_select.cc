@@ -1,48 +1,15 @@
 #include <algorithm>
+#include <limits>
 
 #include <fmt/format.h>
 
-#include "sql/lexer.h"
-#include "sql/resolve/resolver.h"
+#include "sql/resolve/clauses.h"
+#include "sql/resolve/grouping.h"
 
 namespace rowcall::sql {
 namespace {
 
 using Form = Expression::Form;
-
-// Restates terms over grouped rows. DuckDB recognises a key only by its exact text, so each match becomes the key.
-class Grouping {
- public:
-  Grouping(Terms keys, const Bindings& columns, int first_relation, std::string_view code, std::string_view remedy)
-      : keys_(std::move(keys)), columns_(columns), first_relation_(first_relation), code_(code), remedy_(remedy) {}
-
-  TermPtr restate(const TermPtr& term) const {
-    if (term->is_literal()) return term;
-    const auto key = std::ranges::find_if(keys_, [&](const TermPtr& each) { return same(each, term); });
-    if (key != keys_.end()) return *key;
-    if (term->form == Term::Form::aggregate) return term;
-    if (term->form == Term::Form::column && term->relation >= first_relation_) {
-      const auto column = std::ranges::find_if(columns_, [&](const Binding& each) { return same(each.term, term); });
-      throw Fault(
-          term->offset, std::string(code_),
-          fmt::format("The column {} {}.", column == columns_.end() ? "here" : backquote(column->name), remedy_));
-    }
-    if (term->form == Term::Form::query) {
-      for (const TermPtr& outer : term->correlated) restate(outer);
-      return term;
-    }
-    Term copy = *term;
-    for (TermPtr& operand : copy.operands) operand = restate(operand);
-    return copy.operands == term->operands ? term : std::make_shared<const Term>(std::move(copy));
-  }
-
- private:
-  Terms keys_;
-  const Bindings& columns_;
-  int first_relation_;
-  std::string_view code_;
-  std::string_view remedy_;
-};
 
 // The output that a bare number names, or null if the expression is something else.
 TermPtr output_at(const Expression& given, const Bindings& outputs, std::string_view clause) {
@@ -54,32 +21,39 @@ TermPtr output_at(const Expression& given, const Bindings& outputs, std::string_
 }
 
 void refuse_generator(const TermPtr& term) {
-  if (term && term->has_generator) throw unsupported(term->offset, "explode outside the select list and FROM");
+  if (!term || !term->has_generator) return;
+  throw Fault(term->offset, "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT",
+              "A generator can only be in the select list or FROM.");
 }
 
 }  // namespace
 
-Bindings Resolver::select_list(const Query::Select& given, Scope& scope) {
+Bindings Resolver::select_list(const Query::Select& given, Scope& scope, std::vector<Unnesting>& generators) {
   Bindings outputs;
   Bindings aliases;
   const Temporarily lateral(scope.outputs, &aliases);
-  bool has_generator = false;
   for (const Query::Item& item : given.items) {
     if (item.expression->form == Form::star) {
       for (const Binding& column : star(*item.expression, scope)) outputs.emplace_back(column.name, column.term);
       continue;
     }
     const TermPtr term = expression(*item.expression, scope);
-    if (term->has_generator) {
-      if (term->form != Term::Form::generator || term->operands[0]->has_generator) {
-        throw Fault(term->offset, "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
-                    "explode cannot be inside another expression.");
-      }
-      if (std::exchange(has_generator, true))
-        throw unsupported(term->offset, "two explodes in one select list", "Use LATERAL VIEW.");
+    if (!term->has_generator) {
+      if (!item.aliases.empty())
+        throw Fault(term->offset, "MULTI_ALIAS_WITHOUT_GENERATOR", "Only a generator takes a list of aliases.");
+      outputs.emplace_back(item.alias ? *item.alias : column_name(*item.expression), term);
+      if (item.alias) aliases.push_back(outputs.back());
+      continue;
     }
-    outputs.emplace_back(item.alias ? *item.alias : term->has_generator ? "col" : column_name(*item.expression), term);
-    if (item.alias) aliases.push_back(outputs.back());
+    if (term->form != Term::Form::generator || term->operands[0]->has_generator) {
+      throw Fault(term->offset, "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+                  "A generator such as explode cannot be inside another expression.");
+    }
+    const Terms generated = generators.emplace_back(new_relation(), term).generated();
+    const auto columns =
+        generator_columns(term, item.alias ? std::vector{*item.alias} : item.aliases, "UDTF_ALIAS_NUMBER_MISMATCH");
+    for (std::size_t i = 0; i < columns.size(); ++i)
+      aliases.push_back(outputs.emplace_back(columns[i].name, generated[i]));
   }
   if (outputs.empty()) throw unsupported(given.items[0].expression->offset, "a query with no columns");
   return outputs;
@@ -90,7 +64,8 @@ Terms Resolver::group_keys(const Query::Select& given, const Bindings& outputs, 
   for (const ExpressionPtr& written : given.group_by) {
     const TermPtr by_position = output_at(*written, outputs, "GROUP");
     const TermPtr& key = keys.emplace_back(group_key(by_position ? by_position : expression(*written, scope)));
-    refuse_generator(key);
+    if (key->has_generator)
+      throw Fault(written->offset, "UNSUPPORTED_EXPR_FOR_OPERATOR", "GROUP BY cannot hold a generator.");
     if (key->has_aggregate || key->has_window) {
       throw Fault(written->offset, by_position ? "GROUP_BY_POS_AGGREGATE" : "GROUP_BY_AGGREGATE",
                   "GROUP BY cannot hold an aggregate or window function.");
@@ -136,10 +111,12 @@ void Resolver::narrow_provided_tables(const Expression& where, const Scope& scop
 
 Relation Resolver::select(const Query::Select& given, const Query& whole, const Source& source, int first_relation,
                           Enclosing* enclosing) {
+  const Unnesting::IsInput is_column = columns_of(first_relation, relations_);
   Scope scope{source.columns, enclosing};
   const TermPtr where = given.where ? condition(*given.where, scope, "WHERE") : nullptr;
   if (where && !run_filters_.empty()) narrow_provided_tables(*given.where, scope);
-  const Bindings outputs = select_list(given, scope);
+  std::vector<Unnesting> generators;
+  const Bindings outputs = select_list(given, scope, generators);
   scope.outputs = &outputs;
   const Terms keys = group_keys(given, outputs, scope);
   TermPtr qualify =
@@ -157,48 +134,58 @@ Relation Resolver::select(const Query::Select& given, const Query& whole, const 
   refuse_generator(having);
   refuse_generator(qualify);
 
-  Terms terms = terms_of(outputs);
-  const bool is_grouped = !keys.empty() || having || std::ranges::any_of(terms, &Term::has_aggregate);
-  const Grouping grouping(keys, scope.columns, first_relation,
-                          keys.empty() ? "MISSING_GROUP_BY" : "MISSING_AGGREGATION",
-                          "must be in GROUP BY or inside an aggregate function");
+  Clauses clauses{terms_of(outputs), source.from, where};
+  Terms computed = clauses.outputs;
+  for (Unnesting& each : generators) computed.push_back(each.generator());
+  const bool has_window = std::ranges::any_of(computed, &Term::has_window) || (qualify && qualify->has_window);
+  const bool is_grouped =
+      !keys.empty() || !given.grouping_sets.empty() || having || std::ranges::any_of(computed, &Term::has_aggregate);
+  if (qualify && !has_window) {
+    throw Fault(qualify->offset, "QUALIFY_REQUIRES_WINDOW_FUNCTION", "QUALIFY needs a window function.",
+                "Use WHERE or HAVING.");
+  }
+  if (source.holds_recursion && (is_grouped || has_window))
+    throw misplaced_recursion(whole.offset, "in a query with aggregate or window functions");
+  if (is_grouped && has_window && !generators.empty())
+    throw unsupported(whole.offset, "a generator beside both aggregate and window functions", "Use a subquery.");
+
+  Grouping grouping(keys, scope.columns, is_column,
+                    {keys.empty() ? "MISSING_GROUP_BY" : "MISSING_AGGREGATION",
+                     "must be in GROUP BY or inside an aggregate function"});
+  std::optional<Unnesting> repeated;
+  if (!given.grouping_sets.empty()) repeated = grouping.use_sets(given.grouping_sets, new_relation(), whole.offset);
   const auto restate = [&](const TermPtr& term) {
     if (!is_grouped && term->has_aggregate)
       throw Fault(term->offset, "UNSUPPORTED_EXPR_FOR_OPERATOR", "An aggregate function here needs GROUP BY.");
     return is_grouped ? grouping.restate(term) : term;
   };
-  for (TermPtr& term : terms) {
+  for (TermPtr& term : clauses.outputs) {
     term = restate(term);
     if (given.distinct && term->type.contains(Kind::map)) {
       throw Fault(term->offset, "UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", "DISTINCT cannot compare maps.");
     }
   }
-  if (qualify && !qualify->has_window && std::ranges::none_of(terms, &Term::has_window)) {
-    throw Fault(qualify->offset, "QUALIFY_REQUIRES_WINDOW_FUNCTION", "QUALIFY needs a window function.",
-                "Use WHERE or HAVING.");
+  for (Unnesting& each : generators) each.generator() = restate(each.generator());
+  if (is_grouped) clauses.keys = grouping.grouped();
+  if (having) clauses.having = restate(having);
+  if (qualify) clauses.qualify = restate(qualify);
+  const Grouping distinct(clauses.outputs, scope.columns, columns_of(first_relation, std::numeric_limits<int>::max()),
+                          {"UNRESOLVED_COLUMN.WITH_SUGGESTION", "must be selected, to order a DISTINCT result by it"});
+  for (const auto& [key, direction] : order) {
+    refuse_generator(key);
+    const auto output = std::ranges::find_if(outputs, [&](const Binding& each) { return same(each.term, key); });
+    const TermPtr sorted = output != outputs.end() && !key->type.is_nested()
+                               ? native(key->offset, {}, std::to_string(output - outputs.begin() + 1), {})
+                               : sort_key(given.distinct ? distinct.restate(restate(key)) : restate(key));
+    clauses.order.push_back(native(key->offset, {}, "?" + order_text(*direction), {sorted}));
   }
+  if (repeated) clauses.repeat_for_sets(*std::move(repeated), generators, is_column);
+  clauses.generate(generators, is_column);
 
   Sql sql(given.distinct ? "SELECT DISTINCT " : "SELECT ");
-  append_columns(sql, terms);
-  if (source.from) sql << " FROM " << source.from;
-  if (where) sql << " WHERE " << where;
-  if (is_grouped) (sql << (keys.empty() ? " GROUP BY ()" : " GROUP BY ")).list(keys);
-  if (having) sql << " HAVING " << restate(having);
-  if (qualify) sql << " QUALIFY " << restate(qualify);
-  const char* separator = " ORDER BY ";
-  for (const auto& [key, direction] : order) {
-    const auto output = std::ranges::find_if(outputs, [&](const Binding& each) { return same(each.term, key); });
-    sql << std::exchange(separator, ", ");
-    if (output != outputs.end() && !key->type.is_nested()) {
-      sql << std::to_string(output - outputs.begin() + 1);
-    } else {
-      refuse_generator(key);
-      const Grouping distinct(terms, scope.columns, first_relation, "UNRESOLVED_COLUMN.WITH_SUGGESTION",
-                              "must be selected, to order a DISTINCT result by it");
-      sql << sort_key(given.distinct ? distinct.restate(restate(key)) : restate(key));
-    }
-    sql << order_text(*direction);
-  }
+  append_columns(sql, clauses.outputs) << clauses.rows(whole.offset);
+  if (clauses.qualify) sql << " QUALIFY " << clauses.qualify;
+  if (!clauses.order.empty()) (sql << " ORDER BY ").list(clauses.order);
   Relation result{sql.query(whole.offset)};
   for (const Binding& output : outputs) result.columns.push_back({output.name, output.term->type});
   return result;

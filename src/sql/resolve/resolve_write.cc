@@ -71,8 +71,8 @@ void StatementResolver::define_named_queries(const std::vector<Query::Named>& wi
         .items = {{std::make_shared<const Expression>(Expression{Expression::Form::star, offset})}},
         .from = std::make_shared<const From>(From{From::Table{{{{named.alias.name}}, offset}}, offset})};
     Relation rows = query({.body = everything, .offset = offset, .with = {named}}, nullptr);
-    named_queries_.push_back({to_lower(named.alias.name), new_relation(), std::move(rows.columns)});
-    step(Sql(fmt::format("CREATE TEMPORARY TABLE w{} AS ?", named_queries_.back().number), {rows.query}));
+    named_queries_.push_back({to_lower(named.alias.name), fmt::format("w{}", new_relation()), std::move(rows.columns)});
+    step(Sql(fmt::format("CREATE TEMPORARY TABLE {} AS ?", named_queries_.back().rows), {rows.query}));
   }
 }
 

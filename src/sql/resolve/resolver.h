@@ -22,7 +22,10 @@ struct Relation {
 struct Source {
   TermPtr from;
   Bindings columns;
+  bool holds_recursion = false;  // It reads a recursive WITH entry from inside that entry.
 };
+
+class Unnesting;
 
 // Turns a query, or a statement that changes only the session, into its plan. Use it through plan.h.
 class Resolver {
@@ -37,6 +40,7 @@ class Resolver {
   void statement(const QueryPtr& root);
   // resolve_session.cc
   void statement(const Use& use_statement);
+  // resolve_variable.cc
   void statement(const Declare& declare);
   void statement(const SetVariables& set);
   // resolve_time_zone.cc
@@ -45,9 +49,13 @@ class Resolver {
  protected:
   struct NamedQuery {
     std::string key;
-    int number;
+    std::string rows;  // For DuckDB's FROM. Empty while the entry may not be read.
     std::vector<Field> columns;
+    bool is_being_defined = false;
+    bool is_used = false;  // By its own definition.
   };
+  // Whether a test may give false where SQL says NULL.
+  enum class Unknown { is_null, may_be_false };
   // A provided table's run_id column, and the argument that narrows its rows.
   struct RunFilter {
     TermPtr column;
@@ -77,10 +85,18 @@ class Resolver {
   TermPtr row_expression(const Expression& given, const Scope& scope, std::string_view clause);
 
   TermPtr reference(const Name& name, const Scope& scope);
-  const Variable* variable(const Path& name, std::size_t& parts_used) const;
   TermPtr call(const Expression& given, const Scope& scope);
   TermPtr window(const Window& given, const Call& call, const Scope& scope);
-  TermPtr subquery(const Expression& given, const Scope& scope);
+
+  // resolve_lambda.cc
+  // It holds on to both arguments.
+  Lambda lambda(const Expression& given, const Scope& scope);
+  std::string display_lambda(const Expression& given);
+
+  // resolve_subquery.cc
+  TermPtr subquery(const Expression& given, const Scope& scope, Unknown unknown = Unknown::is_null);
+
+  // resolve_star.cc
   Bindings star(const Expression& given, const Scope& scope);
 
   // resolve_filter.cc
@@ -96,14 +112,21 @@ class Resolver {
   // resolve_query.cc
   Relation query(const Query& given, Enclosing* enclosing);
   Relation values(const Query::Values& given, Offset offset);
-  Relation set_operation(const Query::SetOperation& given, Offset offset, Enclosing* enclosing);
+  Relation combined(const std::vector<Relation>& inputs, const Query::SetOperation& given, Offset offset);
   Relation converted(const Relation& relation, const std::vector<Field>& columns);
   TermPtr row_count(const Expression& given, std::string_view clause);
+
+  // resolve_with.cc
+  // Leaves its entries in `named_queries_`.
+  Sql with_clause(const Query& given, Enclosing* enclosing);
+  std::optional<std::int64_t> rows_wanted(const Query::Named& named, const Query& user);
+  Relation recursion(const Query::Named& named, const Query& user, Enclosing* enclosing);
+  void note_recursive_use(NamedQuery& named, Offset offset);
 
   // resolve_select.cc
   Relation select(const Query::Select& given, const Query& whole, const Source& source, int first_relation,
                   Enclosing* enclosing);
-  Bindings select_list(const Query::Select& given, Scope& scope);
+  Bindings select_list(const Query::Select& given, Scope& scope, std::vector<Unnesting>& generators);
   Terms group_keys(const Query::Select& given, const Bindings& outputs, const Scope& scope);
   std::vector<std::pair<TermPtr, const Order*>> order_keys(const Query& whole, const Bindings& outputs,
                                                            const Scope& scope);
@@ -113,17 +136,26 @@ class Resolver {
   Source from(const From& given, Enclosing* enclosing);
   Source table(const Name& name, const Alias& alias);
   Relation view(const Object& object, Offset offset);
-  Relation table_function(const From::Function& given, Enclosing* enclosing);
-  Source join(Source left, const From::Join& given, Enclosing* enclosing);
+  Relation table_function(const From::Function& given);
+  // Null if the function is not a generator.
+  TermPtr generator_call(const From& given, const Scope& scope);
+  // Each row of the source, if there is one, beside each that the generator makes of it.
+  Source generate(Source source, const TermPtr& generator, const Alias& alias);
+  Source reshape(Source left, const From::Join& given, Enclosing* enclosing);
   Source as_source(const Relation& relation, const Path& qualifier = {});
 
   // resolve_files.cc
   Source file_source(const Object& table, const Alias& alias, Offset offset);
 
-  // resolve_session.cc
+  // resolve_pivot.cc
+  Source reshape(const Source& source, const From::Pivot& given, Enclosing* enclosing);
+  Source reshape(const Source& source, const From::Unpivot& given, Enclosing* enclosing);
+
+  // resolve_variable.cc
+  const Variable* variable(const Path& name, std::size_t& parts_used) const;
   std::string variable_name(const Name& name);
   void drop_variable(const Name& given, bool if_exists);
-  void give_single_row(const Terms& row);
+  void change_session(const Terms& row, std::function<void(SessionState&, const std::vector<Value>&)> change);
 
   Catalog& catalog_;
   const SessionState& session_;
@@ -140,6 +172,8 @@ class Resolver {
   int relations_ = 0;
   int depth_ = 0;
   int view_uses_ = 0;
+  int lambda_depth_ = 0;
+  int recursive_uses_ = 0;
 };
 
 // Gives a variable another value for as long as it lives.
@@ -164,6 +198,14 @@ Sql& append_columns(Sql& sql, const Terms& terms);
 Terms terms_of(const Bindings& bindings);
 // Does nothing if there are no names.
 void rename_columns(std::vector<Field>& columns, const std::vector<std::string>& names, Offset offset);
+// For a join or a pivot. Does nothing if there is no alias.
+Source aliased(Source source, const Alias& alias, Offset offset);
+// The generator's columns, under the names if there are any. `code` is that of the error if their number is wrong.
+std::vector<Field> generator_columns(const TermPtr& generator, const std::vector<std::string>& names, const char* code);
+bool has_subquery(const TermPtr& term);
+Fault misplaced_recursion(Offset offset, std::string_view place);
+// The same term, reported at another place.
+TermPtr placed(const TermPtr& term, Offset offset);
 std::string order_text(const Order& order);
 const char* edge_text(Window::Edge edge);
 TermPtr as_condition(const TermPtr& term, std::string_view clause);

@@ -42,6 +42,9 @@ Binding::Binding(std::string given_name, TermPtr given_term, Path given_qualifie
       qualifier(std::move(given_qualifier)) {}
 
 std::optional<Match> find_column(const Scope& scope, const Path& name, bool in_aggregate, Offset offset) {
+  const auto& parameters = scope.lambda_parameters;
+  const auto parameter = std::ranges::find(parameters.rbegin(), parameters.rend(), name[0], &Binding::key);
+  if (parameter != parameters.rend()) return Match{parameter->term, 1};
   const auto in_outputs = [&]() -> std::optional<Match> {
     if (scope.outputs == nullptr) return std::nullopt;
     return find_in(*scope.outputs, name, offset,

@@ -38,7 +38,8 @@ struct Scope {
   // The select list. Columns hide its names, except where `prefers_outputs` and outside aggregate functions.
   const Bindings* outputs = nullptr;
   bool prefers_outputs = false;
-  Terms grouped_columns;  // These hide the select list's names in any case.
+  Terms grouped_columns;       // These hide the select list's names in any case.
+  Bindings lambda_parameters;  // These hide every other name, and the later ones hide the earlier.
 };
 
 struct Match {

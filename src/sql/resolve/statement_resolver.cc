@@ -86,10 +86,6 @@ TermPtr StatementResolver::stored_expression(const Code& code, const Scope& scop
   return row_expression(*parse_expression(code, offset), scope, "A table's definition");
 }
 
-bool has_subquery(const TermPtr& term) {
-  return term->form == Term::Form::query || std::ranges::any_of(term->operands, has_subquery);
-}
-
 std::size_t column_index(const Object& table, std::string_view name) {
   const auto has_name = [&](const ColumnDefinition& each) { return equals_ignoring_case(each.name, name); };
   return std::ranges::find_if(table.columns, has_name) - table.columns.begin();

@@ -11,6 +11,8 @@ class StatementResolver final : public Resolver {
   using Resolver::Resolver;
 
   using Resolver::statement;
+  // A script is planned a statement at a time, by script/runner.h.
+  [[noreturn]] void statement(const ProgramPtr& /*program*/) const { throw unsupported(offset_, "a script here"); }
   [[noreturn]] static void statement(const Fault& fault) { throw Fault(fault); }
   void statement(const Insert& insert);  // resolve_insert.cc
   void statement(const Update& update);  // resolve_write.cc
@@ -152,7 +154,6 @@ inline bool is_computed(const ColumnDefinition& column) { return column.generati
 bool has_rules(const Object& table);
 bool has_identity(const Object& table);
 Bindings used_columns(const TermPtr& term, const Bindings& columns);
-bool has_subquery(const TermPtr& term);
 // The number of columns if there is none of that name.
 std::size_t column_index(const Object& table, std::string_view name);
 // Throws Fault with the code if there is none.

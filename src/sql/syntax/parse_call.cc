@@ -40,7 +40,7 @@ ExpressionPtr Parser::call(Name function) {
   }
   if (accept("IGNORE NULLS")) result.ignores_nulls = true;
   accept("RESPECT NULLS");
-  if (accept("OVER")) result.window = std::make_shared<const Window>(window());
+  if (accept("OVER")) result.window = over();
   return make_expression(std::move(result));
 }
 
@@ -97,11 +97,10 @@ ExpressionPtr Parser::call_argument() {
 }
 
 Window Parser::window() {
-  if (sees_name()) throw unsupported(here(), "named windows");
   expect("(");
   Window result;
-  if (accept("PARTITION BY")) result.partition_by = expressions();
-  if (accept("ORDER BY")) {
+  if (accept("PARTITION BY") || accept("DISTRIBUTE BY")) result.partition_by = expressions();
+  if (accept("ORDER BY") || accept("SORT BY")) {
     result.order_by = list([&] {
       refuse("ALL", "a window ordered by ");
       return order();

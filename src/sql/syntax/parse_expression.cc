@@ -21,10 +21,6 @@ constexpr std::array<BinaryOperator, 22> binary_operators{{
     {"*", "*", 6},       {"/", "/", 6},    {"%", "%", 6},   {"DIV", "div", 6},
 }};
 
-ExpressionPtr make_operation(std::string_view operation, Offset offset, std::vector<ExpressionPtr> operands) {
-  return make_expression({Expression::Form::operation, offset, std::move(operands), {}, operation});
-}
-
 ExpressionPtr negate_if(bool negated, const ExpressionPtr& test) {
   return negated ? make_operation("#not", test->offset, {test}) : test;
 }
@@ -37,6 +33,10 @@ ExpressionPtr make_expression(Expression expression) {
   }
   if (expression.height > nesting_limit) throw too_complex(expression.offset, "levels of nesting", nesting_limit);
   return std::make_shared<const Expression>(std::move(expression));
+}
+
+ExpressionPtr make_operation(std::string_view operation, Offset offset, std::vector<ExpressionPtr> operands) {
+  return make_expression({Expression::Form::operation, offset, std::move(operands), {}, operation});
 }
 
 ExpressionPtr Parser::expression() {
@@ -80,7 +80,7 @@ ExpressionPtr Parser::predicate() {
   }
   if (!peek().is_one_of("LIKE ILIKE")) return value;
   const std::string_view operation = take().is("LIKE") ? "like" : "ilike";
-  if (peek(1).is("(")) refuse("ANY SOME ALL", "LIKE ");
+  if (peek().is_one_of("ANY SOME ALL") && peek(1).is("(")) return quantified_like(operation, value, negated);
   std::vector operands{value, binary()};
   if (accept("ESCAPE")) {
     if (peek().kind != TokenKind::string) fail("a string");
@@ -107,6 +107,28 @@ ExpressionPtr Parser::membership(ExpressionPtr value) {
   expect(")");
   operands.insert(operands.begin(), value);
   return make_operation("#in", value->offset, std::move(operands));
+}
+
+ExpressionPtr Parser::quantified_like(std::string_view operation, const ExpressionPtr& value, bool negated) {
+  const bool needs_all = take().is("ALL");
+  expect("(");
+  std::vector<ExpressionPtr> tests =
+      list([&] { return negate_if(negated, make_operation(operation, value->offset, {value, expression()})); });
+  expect(")");
+  return make_operation(needs_all ? "#and" : "#or", value->offset, std::move(tests));
+}
+
+bool Parser::sees_lambda() const {
+  if (sees("(")) return tokens_[closers_[next_] + 1].is("->");
+  return sees_name() && peek(1).is("->");
+}
+
+ExpressionPtr Parser::lambda() {
+  Name parameters{.offset = here()};
+  for (std::string& each : sees("(") ? identifiers_in_brackets() : std::vector{identifier()})
+    parameters.pieces.push_back({std::move(each)});
+  expect("->");
+  return make_expression({Form::lambda, parameters.offset, {expression()}, parameters});
 }
 
 ExpressionPtr Parser::binary(int lowest_precedence) {
@@ -169,6 +191,7 @@ ExpressionPtr Parser::json_path(const ExpressionPtr& document) {
 }
 
 ExpressionPtr Parser::primary() {
+  if (sees_lambda()) return lambda();
   if (ExpressionPtr found = literal()) return found;
   const Offset offset = here();
   if (sees("(")) return bracketed();
@@ -188,7 +211,6 @@ ExpressionPtr Parser::bracketed() {
   take();
   std::vector<ExpressionPtr> items = list([&] { return labelled_expression(); });
   expect(")");
-  if (sees("->")) throw unsupported(here(), "lambda functions");
   return items.size() == 1 && items[0]->form != Form::alias ? items[0]
                                                             : make_operation("#row", offset, std::move(items));
 }
@@ -236,7 +258,6 @@ ExpressionPtr Parser::column_or_call() {
     if (accept("*")) return make_expression({Form::star, offset, {}, std::move(dotted)});
     dotted.pieces.push_back(name_piece());
   }
-  if (sees("->")) throw unsupported(here(), "lambda functions");
   if (sees("(")) return call(std::move(dotted));
   return make_expression({Form::column, offset, {}, std::move(dotted)});
 }

@@ -164,7 +164,7 @@ ExpressionPtr Parser::parameter() {
   }
   const Argument& given = argument(name, offset);
   const Type type = given.type == "STRING" ? Kind::string : parse_type(given.type, offset);
-  if (!given.text) return make_literal(offset, type, {});
+  if (given.value || !given.text) return make_literal(offset, type, given.value.value_or(Value{}));
   if (!can_cast(Kind::string, type)) throw unsupported(offset, fmt::format("a parameter of type {}", to_string(type)));
   if (type.is(Kind::timestamp)) return time_literal(offset, *given.text, type);
   return make_literal(offset, type, cast_text(*given.text, type, offset));

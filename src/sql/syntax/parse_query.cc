@@ -1,24 +1,17 @@
 #include <algorithm>
+#include <ranges>
 
+#include <fmt/format.h>
+
+#include "base/text.h"
 #include "sql/syntax/parser.h"
 
 namespace rowcall::sql {
 namespace {
 
-// Words that begin the next clause, and so cannot be an alias unless AS comes first.
-constexpr std::string_view clause_keywords =
-    "FROM WHERE GROUP HAVING ORDER LIMIT OFFSET UNION INTERSECT EXCEPT MINUS WINDOW QUALIFY LATERAL CLUSTER DISTRIBUTE "
-    "SORT SELECT COLLATE";
-constexpr std::string_view table_keywords =
-    "JOIN INNER LEFT RIGHT FULL CROSS NATURAL SEMI ANTI ON USING PIVOT UNPIVOT TABLESAMPLE SET WHEN WITH";
-
 QueryPtr share(Query query) { return std::make_shared<const Query>(std::move(query)); }
-FromPtr share(From from) { return std::make_shared<const From>(std::move(from)); }
 
-FromPtr share(From::Joins joined) {
-  const Offset offset = joined.first->offset;
-  return joined.rest.empty() ? joined.first : share(From{std::move(joined), offset});
-}
+}  // namespace
 
 Query select_all(FromPtr from) {
   const Offset offset = from->offset;
@@ -26,36 +19,96 @@ Query select_all(FromPtr from) {
           offset};
 }
 
-}  // namespace
-
 QueryPtr Parser::query() {
   const Nesting nesting(depth_, here(), levels_per_query);
   return query_after(with_clause());
 }
 
 QueryPtr Parser::query_after(std::vector<Query::Named> with) {
+  const std::size_t first_awaited = awaited_windows_.size();
+  const int earlier_limit_alls = limit_alls_;
   Query result = set_operations(false);
   result.with = std::move(with);
-  if (accept("ORDER BY")) {
-    result.order_by = list([&] { return order(); });
+  organization(result);
+  window_clause(first_awaited);
+  if (accept("LIMIT ALL")) {
+    ++limit_alls_;
+  } else if (accept("LIMIT")) {
+    result.limit = expression();
   }
-  if (accept("LIMIT") && !accept("ALL")) result.limit = expression();
   if (accept("OFFSET")) result.skip = expression();
+  result.holds_limit_all = limit_alls_ > earlier_limit_alls;
   return share(std::move(result));
+}
+
+// All rows are in one partition, so to sort each partition is to sort them all.
+void Parser::organization(Query& ordered) {
+  const auto orders = [&] { return list([&] { return order(); }); };
+  if (accept("ORDER BY")) {
+    ordered.order_by = orders();
+  } else if (accept("CLUSTER BY")) {
+    for (ExpressionPtr& key : expressions()) ordered.order_by.push_back({std::move(key), false, true});
+  } else {
+    if (accept("DISTRIBUTE BY")) expressions();
+    if (accept("SORT BY")) ordered.order_by = orders();
+  }
 }
 
 std::vector<Query::Named> Parser::with_clause() {
   if (!accept("WITH")) return {};
-  refuse("RECURSIVE", "WITH ");
+  const bool may_recur = sees_name(1) && !peek(1).is("AS") && accept("RECURSIVE");
   return list([&] {
-    Query::Named named{{identifier()}};
+    Query::Named named{.alias = {identifier()}, .may_recur = may_recur};
     if (sees("(") && !sees_query(1)) named.alias.columns = identifiers_in_brackets();
+    if (may_recur && accept("MAX RECURSION LEVEL")) {
+      named.level_limit = parse_integer(peek().text);
+      if (!named.level_limit) fail("a whole number");
+      take();
+    }
     accept("AS");
     expect("(");
     named.query = query();
     expect(")");
     return named;
   });
+}
+
+std::shared_ptr<const Window> Parser::over() {
+  const bool is_bracketed = sees("(") && sees_name(1) && peek(2).is(")") && accept("(");
+  if (!sees_name()) return std::make_shared<const Window>(window());
+  const Offset offset = here();
+  awaited_windows_.push_back({identifier(), offset, std::make_shared<Window>()});
+  if (is_bracketed) expect(")");
+  return awaited_windows_.back().window;
+}
+
+void Parser::window_clause(std::size_t first_awaited) {
+  if (!accept("WINDOW")) return;
+  const std::size_t awaited = awaited_windows_.size();
+  std::map<std::string, Window> defined;
+  do {
+    const Offset offset = here();
+    const std::string name = identifier();
+    expect("AS");
+    const auto model = sees_name() ? std::optional(defined.find(to_lower(identifier()))) : std::nullopt;
+    if (model == defined.end()) {
+      throw Fault(offset, "INVALID_SQL_SYNTAX.UNRESOLVED_WINDOW_REFERENCE",
+                  fmt::format("The window `{}` refers to one that is not defined before it.", name));
+    }
+    if (!defined.emplace(to_lower(name), model ? (*model)->second : window()).second) {
+      throw Fault(offset, "INVALID_SQL_SYNTAX.REPETITIVE_WINDOW_DEFINITION",
+                  fmt::format("The window `{}` is defined twice.", name));
+    }
+  } while (accept(","));
+  // A window would then hold itself.
+  if (awaited_windows_.size() > awaited) throw unsupported(here(), "a window function inside WINDOW");
+  const auto fill = [&](const AwaitedWindow& each) {
+    const auto found = defined.find(to_lower(each.name));
+    if (found != defined.end()) *each.window = found->second;
+    return found != defined.end();
+  };
+  const auto filled = std::ranges::remove_if(awaited_windows_ | std::views::drop(first_awaited), fill);
+  awaited_windows_.erase(filled.begin(), filled.end());
 }
 
 Order Parser::order() {
@@ -89,10 +142,9 @@ Query Parser::set_operations(bool intersections) {
 
 Query Parser::query_primary() {
   const Offset offset = here();
-  if (accept("SELECT")) return {select(), offset};
+  if (sees("SELECT") || sees("FROM")) return {select(), offset};
   if (sees("VALUES")) return select_all(inline_table());
-  if (accept("TABLE")) return select_all(share(From{From::Table{name()}, offset}));
-  refuse("FROM", "a query that begins with ");
+  if (accept("TABLE")) return select_all(std::make_shared<const From>(From{From::Table{name()}, offset}));
   refuse("INSERT UPDATE DELETE MERGE", "WITH before ");
   if (!accept("(")) fail("a query");
   Query inner{query(), offset};
@@ -101,19 +153,24 @@ Query Parser::query_primary() {
 }
 
 Query::Select Parser::select() {
-  Query::Select result{.distinct = accept("DISTINCT")};
+  const std::size_t first_awaited = awaited_windows_.size();
+  Query::Select result;
+  if (accept("FROM")) {
+    result.from = from_list();
+    refuse("INSERT", "FROM before ");
+    if (!sees("SELECT")) return std::get<Query::Select>(select_all(result.from).body);
+  }
+  expect("SELECT");
+  result.distinct = accept("DISTINCT");
   if (!result.distinct) accept("ALL");
   result.items = list([&] { return select_item(); });
-  if (accept("FROM")) result.from = from_list();
+  if (!result.from && (accept("FROM") || sees("LATERAL VIEW"))) result.from = from_list();
   if (accept("WHERE")) result.where = expression();
-  result.groups_by_all = accept("GROUP BY ALL");
-  if (accept("GROUP BY")) {
-    refuse("ROLLUP CUBE GROUPING", "GROUP BY ");
-    result.group_by = expressions();
-    refuse("WITH GROUPING", "GROUP BY ... ");
-  }
+  if (accept("GROUP BY")) group_by(result);
   if (accept("HAVING")) result.having = expression();
+  window_clause(first_awaited);
   if (accept("QUALIFY")) result.qualify = expression();
+  window_clause(first_awaited);
   return result;
 }
 
@@ -127,112 +184,13 @@ Query::Item Parser::select_item() {
     expect(")");
     return {make_expression(std::move(star))};
   }
-  if (sees("AS (")) throw unsupported(here(), "several aliases for one expression");
-  if (accept("AS") || (sees_name() && !peek().is_one_of(clause_keywords))) item.alias = identifier();
+  const bool has_as = accept("AS");
+  if (sees("(")) {
+    item.aliases = identifiers_in_brackets();
+  } else if (has_as || (sees_name() && !peek().is_one_of(clause_keywords))) {
+    item.alias = identifier();
+  }
   return item;
-}
-
-FromPtr Parser::inline_table() {
-  const Offset offset = here();
-  take();
-  Query::Values values{list([&] {
-    ExpressionPtr row = expression();
-    return row->operation == "#row" ? row->operands : std::vector{std::move(row)};
-  })};
-  return share(From{share(Query{std::move(values), offset}), offset, alias()});
-}
-
-// As in Spark, a comma is a join like any other, so that `a, b JOIN c ON a.x = c.x` sees `a`.
-FromPtr Parser::from_list() {
-  From::Joins joined{table()};
-  for (joins(joined); accept(","); joins(joined)) {
-    const bool lateral = accept("LATERAL");
-    joined.rest.push_back({.right = table(), .lateral = lateral});
-  }
-  while (accept("LATERAL VIEW")) joined.rest.push_back(lateral_view());
-  return share(std::move(joined));
-}
-
-From::Join Parser::lateral_view() {
-  const Offset offset = here();
-  const bool outer = accept("OUTER");
-  From::Function generator{name(), {}, outer};
-  expect("(");
-  generator.arguments = expressions();
-  expect(")");
-  Alias names{sees("AS") ? "" : identifier()};
-  if (accept("AS")) names.columns = list([&] { return identifier(); });
-  return {.right = share(From{std::move(generator), offset, std::move(names)}), .lateral = true};
-}
-
-FromPtr Parser::joined_table() {
-  From::Joins joined{table()};
-  joins(joined);
-  return share(std::move(joined));
-}
-
-void Parser::joins(From::Joins& joined) {
-  while (peek().is_one_of("JOIN INNER CROSS LEFT RIGHT FULL NATURAL SEMI ANTI")) {
-    From::Join join{.natural = accept("NATURAL")};
-    if (accept("LEFT SEMI") || accept("SEMI")) {
-      join.kind = JoinKind::semi;
-    } else if (accept("LEFT ANTI") || accept("ANTI")) {
-      join.kind = JoinKind::anti;
-    } else if (accept("LEFT")) {
-      join.kind = JoinKind::left;
-    } else if (accept("RIGHT")) {
-      join.kind = JoinKind::right;
-    } else if (accept("FULL")) {
-      join.kind = JoinKind::full;
-    } else if (!accept("INNER")) {
-      accept("CROSS");
-    }
-    if (join.kind != JoinKind::inner) accept("OUTER");
-    expect("JOIN");
-    join.lateral = accept("LATERAL");
-    join.right = table();
-    if (!join.natural && accept("ON")) {
-      join.condition = expression();
-    } else if (!join.natural && accept("USING")) {
-      join.shared_columns = identifiers_in_brackets();
-    }
-    joined.rest.push_back(std::move(join));
-  }
-}
-
-FromPtr Parser::table() {
-  const Offset offset = here();
-  const Nesting nesting(depth_, offset);
-  refuse("LATERAL STREAM");
-  if (sees("VALUES")) return inline_table();
-  From result{.offset = offset};
-  if (accept("(")) {
-    if (sees_query()) {
-      result.source = query();
-    } else {
-      result.source = From::Joins{joined_table()};
-    }
-    expect(")");
-  } else if (Name source = name(); accept("(")) {
-    result.source = From::Function{std::move(source),
-                                   sees(")") ? std::vector<ExpressionPtr>{} : list([&] { return call_argument(); })};
-    expect(")");
-  } else {
-    result.source = From::Table{std::move(source)};
-    if (sees("VERSION AS OF") || sees("TIMESTAMP AS OF") || sees("FOR") || sees("@")) {
-      throw unsupported(here(), "time travel");
-    }
-  }
-  result.alias = alias();
-  return share(std::move(result));
-}
-
-Alias Parser::alias() {
-  if (!accept("AS") && (!sees_name() || peek().is_one_of(clause_keywords) || peek().is_one_of(table_keywords)))
-    return {};
-  Alias result{identifier()};
-  if (sees("(")) result.columns = identifiers_in_brackets();
-  return result;
 }
 
 }  // namespace rowcall::sql

@@ -30,6 +30,10 @@ SetVariables Parser::set_variables() {
   if (!accept("VARIABLE") && !accept("VAR")) {
     throw unsupported(here(), "settings changed by SET", "To assign a variable, write SET VAR.");
   }
+  return variable_assignments();
+}
+
+SetVariables Parser::variable_assignments() {
   SetVariables result;
   if (accept("(")) {
     result.names = list([&] { return name(); });

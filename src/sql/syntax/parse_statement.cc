@@ -29,7 +29,7 @@ Statement::Body StatementParser::statement() {
   if (peek().is_one_of("GRANT REVOKE DENY")) return permission();
   if (peek().is_one_of("RESTORE UNDROP")) throw unsupported(here(), "time travel, such as " + to_upper(peek().text));
   refuse(
-      "ADD BEGIN CACHE CALL CLEAR COMMIT CONVERT EXECUTE EXPLAIN FSCK GENERATE GET LIST LOAD MSCK PUT REFRESH REMOVE "
+      "ADD CACHE CALL CLEAR COMMIT CONVERT EXPLAIN FSCK GENERATE GET LIST LOAD MSCK PUT REFRESH REMOVE "
       "REORG REPAIR RESET ROLLBACK START SYNC UNCACHE UNSET",
       "the statement ");
   fail("a statement");
@@ -148,26 +148,6 @@ Idle StatementParser::permission() {
   expect(preposition);
   name();
   return result;
-}
-
-std::vector<Statement> parse_script(std::string_view text, const Arguments& arguments) {
-  std::vector<Statement> statements;
-  if (const Offset valid = valid_utf8_length(text); valid < text.size()) {
-    statements.push_back({Fault(valid, "INVALID_UTF8_STRING", "The SQL text is not UTF-8."), valid, valid});
-    return statements;
-  }
-  for (StatementParser parser(text, arguments); parser.load_statement();) {
-    const Offset offset = parser.here();
-    try {
-      Statement::Body body = parser.statement();
-      parser.expect_end();
-      statements.push_back({std::move(body), offset, parser.statement_end()});
-    } catch (const Fault& fault) {
-      statements.push_back({fault, offset, parser.statement_end()});
-      break;
-    }
-  }
-  return statements;
 }
 
 ExpressionPtr parse_expression(const Code& code, Offset at) {

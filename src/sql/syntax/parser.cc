@@ -13,9 +13,9 @@ namespace {
 
 // Where the grammar stops at one of these, the statement is more likely beyond Rowcall than wrong.
 constexpr std::string_view unsupported_keywords =
-    "WINDOW PIVOT UNPIVOT LATERAL TABLESAMPLE COLLATE WITHIN CLUSTER CLUSTERED "
-    "DISTRIBUTE SORT PARTITION PARTITIONED TBLPROPERTIES DBPROPERTIES OPTIONS LOCATION MANAGED CLONE SHALLOW DEEP "
-    "DEFAULT GENERATED CONSTRAINT PRIMARY REFERENCES CHECK MASK IGNORE RESPECT -> => |> <<";
+    "COLLATE WITHIN CLUSTERED PARTITION PARTITIONED TBLPROPERTIES DBPROPERTIES OPTIONS LOCATION MANAGED CLONE SHALLOW "
+    "DEEP "
+    "DEFAULT GENERATED CONSTRAINT PRIMARY REFERENCES CHECK MASK IGNORE RESPECT => |> <<";
 
 template <typename Read>
 auto parse_whole(std::string_view text, const Arguments& arguments, Offset at, Read read) {
@@ -35,6 +35,7 @@ Parser::Parser(std::string_view text, const Arguments& arguments, std::optional<
 bool Parser::load_statement() {
   tokens_.clear();
   closers_.clear();
+  awaited_windows_.clear();
   next_ = 0;
   std::vector<std::size_t> open;
   Token token = lexer_.next();
@@ -55,6 +56,9 @@ bool Parser::load_statement() {
 
 void Parser::expect_end() {
   if (peek().kind != TokenKind::end) fail("the end of the statement");
+  if (awaited_windows_.empty()) return;
+  throw Fault(awaited_windows_[0].offset, "MISSING_WINDOW_SPECIFICATION",
+              fmt::format("No WINDOW clause defines `{}`.", awaited_windows_[0].name));
 }
 
 const Token& Parser::peek(std::size_t ahead) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
@@ -117,7 +121,7 @@ bool Parser::sees_query(std::size_t ahead) const {
     const Token& after = tokens_[closers_[next_ + ahead] + 1];
     if (!after.is_one_of(") UNION INTERSECT EXCEPT MINUS ORDER LIMIT OFFSET")) return false;
   }
-  return peek(ahead).is_one_of("SELECT WITH VALUES") || (peek(ahead).is("TABLE") && sees_name(ahead + 1));
+  return peek(ahead).is_one_of("SELECT WITH VALUES FROM") || (peek(ahead).is("TABLE") && sees_name(ahead + 1));
 }
 
 std::string Parser::identifier() {

@@ -29,6 +29,13 @@ class Parser {
 
  protected:
   using Form = Expression::Form;
+  using GroupingSets = std::vector<std::vector<std::size_t>>;
+  // OVER name, whose definition comes later in the text.
+  struct AwaitedWindow {
+    std::string name;
+    Offset offset;
+    std::shared_ptr<Window> window;
+  };
 
   // parser.cc
   const Token& peek(std::size_t ahead = 0) const;
@@ -77,6 +84,9 @@ class Parser {
   ExpressionPtr predicate();
   ExpressionPtr is_test(ExpressionPtr value);
   ExpressionPtr membership(ExpressionPtr value);
+  ExpressionPtr quantified_like(std::string_view operation, const ExpressionPtr& value, bool negated);
+  bool sees_lambda() const;
+  ExpressionPtr lambda();
   ExpressionPtr binary(int lowest_precedence = 0);
   ExpressionPtr unary();
   ExpressionPtr primary();
@@ -105,18 +115,34 @@ class Parser {
   Query::Select select();
   Query::Item select_item();
   Order order();
+  void organization(Query& ordered);
+  std::shared_ptr<const Window> over();
+  void window_clause(std::size_t first_awaited);
+
+  // parse_grouping.cc
+  void group_by(Query::Select& grouped);
+  GroupingSets grouping_element(std::vector<ExpressionPtr>& keys);
+  std::vector<std::size_t> grouping_set(std::vector<ExpressionPtr>& keys);
+  From::Pivot pivot();
+  From::Unpivot unpivot();
+  Labelled labelled();
+
+  // parse_from.cc
   From::Join lateral_view();
   FromPtr inline_table();
   FromPtr from_list();
   void joins(From::Joins& joined);
   FromPtr joined_table();
   FromPtr table();
+  From sample(From sampled);
+  bool sees_alias() const;
   Alias alias();
 
   // parse_session.cc
   Use use();
   Declare declare();
   SetVariables set_variables();
+  SetVariables variable_assignments();
   // parse_time_zone.cc
   std::optional<SetTimeZone> set_time_zone();
 
@@ -131,10 +157,20 @@ class Parser {
   int question_marks_ = 0;
   int sized_strings_ = 0;  // CHAR and VARCHAR types read so far.
   Arguments used_arguments_;
+  std::vector<AwaitedWindow> awaited_windows_;
+  int limit_alls_ = 0;  // Read so far.
 };
 
 // Finishes a node, and refuses one that is nested too deeply.
 ExpressionPtr make_expression(Expression expression);
 ExpressionPtr make_string(Offset offset, std::string text);
+ExpressionPtr make_operation(std::string_view operation, Offset offset, std::vector<ExpressionPtr> operands);
+// SELECT * FROM
+Query select_all(FromPtr from);
+
+// Words that begin the next clause, and so cannot be an alias unless AS comes first.
+inline constexpr std::string_view clause_keywords =
+    "FROM WHERE GROUP HAVING ORDER LIMIT OFFSET UNION INTERSECT EXCEPT MINUS WINDOW QUALIFY LATERAL CLUSTER DISTRIBUTE "
+    "SORT SELECT COLLATE";
 
 }  // namespace rowcall::sql

@@ -176,10 +176,14 @@ struct Describe {
   QueryPtr query;
 };
 
+// BEGIN ... END, or EXECUTE IMMEDIATE.
+struct Program;
+using ProgramPtr = std::shared_ptr<const Program>;
+
 struct Statement {
   // A Fault is a statement that could not be read. It is an error only once those before it have run.
   using Body = std::variant<QueryPtr, Insert, Update, Merge, CopyInto, Create, Drop, Alter, Idle, Show, Describe, Use,
-                            Declare, SetVariables, SetTimeZone, Fault>;
+                            Declare, SetVariables, SetTimeZone, ProgramPtr, Fault>;
 
   Body body;
   Offset offset;

@@ -24,6 +24,7 @@ using FromPtr = std::shared_ptr<const From>;
 struct Argument {
   std::optional<std::string> text;
   std::string type;
+  std::optional<Value> value;  // Takes the place of `text`, where the value has been computed.
 };
 // By name. The nth question mark, from 1, is named "?n".
 using Arguments = std::map<std::string, Argument, std::less<>>;
@@ -71,8 +72,9 @@ struct Expression {
     operation,  // Syntax that stands for a call of the registry's `operation`.
     cast,
     try_cast,
-    field,  // The field `name` of the operand.
-    alias,  // The operand AS `name`, in a struct.
+    field,   // The field `name` of the operand.
+    alias,   // The operand AS `name`, in a struct.
+    lambda,  // The pieces of `name` are its parameters, and the operand is its body.
     subquery,
     exists,
     in_subquery,
@@ -101,6 +103,12 @@ struct Alias {
 
 enum class JoinKind { inner, left, right, full, semi, anti };
 
+// An expression or a row of them, in a list where each may have an alias.
+struct Labelled {
+  ExpressionPtr expression;
+  std::optional<std::string> alias;
+};
+
 struct From {
   struct Table {
     Name name;
@@ -108,7 +116,8 @@ struct From {
   struct Function {
     Name name;
     std::vector<ExpressionPtr> arguments;
-    bool outer = false;  // LATERAL VIEW OUTER
+    bool is_view = false;  // LATERAL VIEW
+    bool outer = false;
   };
   struct Join {
     JoinKind kind = JoinKind::inner;
@@ -118,9 +127,28 @@ struct From {
     bool natural = false;
     bool lateral = false;
   };
+  struct Pivot {
+    Offset offset;
+    std::vector<Labelled> aggregates;
+    ExpressionPtr column;
+    std::vector<Labelled> values;
+    Alias alias;
+  };
+  struct Unpivot {
+    struct Group {
+      std::vector<Name> columns;
+      std::optional<std::string> alias;
+    };
+    Offset offset;
+    bool includes_nulls = false;
+    std::vector<std::string> value_columns;
+    std::string name_column;
+    std::vector<Group> groups;
+    Alias alias;
+  };
   struct Joins {
     FromPtr first;
-    std::vector<Join> rest;
+    std::vector<std::variant<Join, Pivot, Unpivot>> rest;  // Each applies to all that comes before it.
   };
 
   std::variant<Table, Function, QueryPtr, Joins> source;
@@ -132,6 +160,7 @@ struct Query {
   struct Item {
     ExpressionPtr expression;
     std::optional<std::string> alias;
+    std::vector<std::string> aliases;  // Of a generator's columns.
   };
   struct Select {
     bool distinct = false;
@@ -139,6 +168,7 @@ struct Query {
     FromPtr from;
     ExpressionPtr where;
     std::vector<ExpressionPtr> group_by;
+    std::vector<std::vector<std::size_t>> grouping_sets;  // Indexes into `group_by`. None for a plain GROUP BY.
     bool groups_by_all = false;
     ExpressionPtr having;
     ExpressionPtr qualify;
@@ -155,6 +185,8 @@ struct Query {
   struct Named {
     Alias alias;
     QueryPtr query;
+    bool may_recur = false;
+    std::optional<std::int64_t> level_limit;
   };
 
   std::variant<Select, Values, SetOperation, QueryPtr> body;
@@ -164,6 +196,7 @@ struct Query {
   ExpressionPtr limit;
   ExpressionPtr skip;
   int height = 1;  // Of the set operations alone.
+  bool holds_limit_all = false;
 };
 
 }  // namespace rowcall::sql

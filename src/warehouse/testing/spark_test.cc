@@ -107,7 +107,8 @@ TEST_P(Spark, GivesTheSameAnswers) {
     try {
       const auto table = warehouse->connect()->execute({text}, no_limit, {});
       if (error == answer.end()) {
-        expect_table(table.value(), answer, GetParam() == "queries" || GetParam() == "statements");
+        expect_table(table.value(), answer,
+                     GetParam().starts_with("queries") || GetParam() == "scripts" || GetParam() == "statements");
       } else {
         ADD_FAILURE() << "Spark raises " << error->second;
       }

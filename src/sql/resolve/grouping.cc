@@ -1,0 +1,118 @@
+#include "sql/resolve/grouping.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "sql/functions/generators.h"
+#include "sql/functions/groups.h"
+#include "sql/lexer.h"
+
+namespace rowcall::sql {
+namespace {
+
+// grouping_id has a bit for each.
+constexpr std::size_t keys_of_sets_limit = 63;
+
+// The keys are not known yet when such a call is met, so it is an aggregate that `restate` replaces.
+TermPtr placeholder(Call& call) {
+  Sql sql(call.name + "(");
+  return finish((sql.list(call.arguments) << ")")
+                    .draft(Term::Form::aggregate, call.name == "grouping" ? Kind::int8 : Kind::int64, call.offset));
+}
+
+}  // namespace
+
+Grouping::Grouping(Terms keys, const Bindings& columns, Unnesting::IsInput is_own_column, Ungrouped ungrouped)
+    : keys_(std::move(keys)),
+      grouped_(keys_),
+      columns_(columns),
+      is_own_column_(std::move(is_own_column)),
+      ungrouped_(ungrouped) {}
+
+Unnesting Grouping::use_sets(const std::vector<std::vector<std::size_t>>& sets, int relation, Offset offset) {
+  std::vector<std::size_t> indexes;
+  for (const TermPtr& key : std::exchange(keys_, {})) {
+    indexes.push_back(index_of(key).value_or(keys_.size()));
+    if (indexes.back() == keys_.size()) keys_.push_back(key);
+  }
+  if (keys_.size() > keys_of_sets_limit) {
+    throw Fault(offset, "GROUPING_SIZE_LIMIT_EXCEEDED",
+                fmt::format("Grouping sets can hold at most {} different expressions.", keys_of_sets_limit));
+  }
+  Value rows = Value::of_items({});
+  for (const std::vector<std::size_t>& set : sets) {
+    Int128 id = (Int128{1} << keys_.size()) - 1;
+    for (const std::size_t written : set) id &= ~(Int128{1} << (keys_.size() - 1 - indexes[written]));
+    // Its number keeps a set apart from one that is the same.
+    rows.items.push_back(Value::of_items({Value::of_integer(id), Value::of_integer(std::ssize(rows.items))}));
+  }
+  const std::vector<Field> fields{{"id", Kind::int64}, {"number", Kind::int32}};
+  const TermPtr array = literal(Type::array(Type::nested(Kind::structure, fields)), std::move(rows));
+  Unnesting repeated(relation, generator(array, fields, offset));
+  const Terms of_set = repeated.generated();
+  grouping_id_ = of_set[0];
+  grouped_.clear();
+  for (const TermPtr& key : keys_)
+    grouped_.push_back(
+        native(key->offset, key->type, "CASE WHEN NOT ? THEN ? END", {leaves_out(grouped_.size()), key}));
+  grouped_.insert(grouped_.end(), of_set.begin(), of_set.end());
+  return repeated;
+}
+
+std::optional<std::size_t> Grouping::index_of(const TermPtr& term) const {
+  const auto key = std::ranges::find_if(keys_, [&](const TermPtr& each) { return same(each, term); });
+  return key == keys_.end() ? std::nullopt : std::optional<std::size_t>(key - keys_.begin());
+}
+
+TermPtr Grouping::leaves_out(std::size_t index) const {
+  return native(grouping_id_->offset, Kind::boolean, fmt::format("((? >> {}) & 1 = 1)", keys_.size() - 1 - index),
+                {grouping_id_});
+}
+
+TermPtr Grouping::grouping_call(const Term& call) const {
+  if (!grouping_id_) {
+    throw Fault(call.offset, "UNSUPPORTED_GROUPING_EXPRESSION",
+                "grouping and grouping_id need GROUPING SETS, ROLLUP or CUBE.");
+  }
+  if (call.type.is(Kind::int64)) {
+    if (call.operands.empty() || std::ranges::equal(call.operands, keys_, same)) return grouping_id_;
+    throw Fault(call.offset, "GROUPING_ID_COLUMN_MISMATCH",
+                "The arguments of grouping_id must be all the grouped expressions, in their order.");
+  }
+  const auto index = index_of(call.operands[0]);
+  if (!index) throw Fault(call.offset, "GROUPING_COLUMN_MISMATCH", "The argument of grouping must be in GROUP BY.");
+  return native(call.offset, call.type, "CAST(? AS TINYINT)", {leaves_out(*index)});
+}
+
+TermPtr Grouping::restate(const TermPtr& term) const {
+  // Functions have constant operands of their own, which are not keys however equal.
+  if (term->is_literal() && std::ranges::count(keys_, term) == 0) return term;
+  if (const auto index = index_of(term)) return grouped_[*index];
+  if (term->form == Term::Form::aggregate) return term->pieces[0].starts_with("grouping") ? grouping_call(*term) : term;
+  if (is_own_column_(term, false)) {
+    const auto column = std::ranges::find_if(columns_, [&](const Binding& each) { return same(each.term, term); });
+    throw Fault(term->offset, std::string(ungrouped_.code),
+                fmt::format("The column {} {}.", column == columns_.end() ? "here" : backquote(column->name),
+                            ungrouped_.remedy));
+  }
+  if (term->form == Term::Form::query) {
+    for (const TermPtr& outer : term->correlated) {
+      if (!same(restate(outer), outer) && grouping_id_)
+        throw unsupported(term->offset, "a subquery that uses a column of a grouping set");
+    }
+    return term;
+  }
+  Term copy = *term;
+  for (TermPtr& operand : copy.operands) operand = restate(operand);
+  return copy.operands == term->operands ? term : std::make_shared<const Term>(std::move(copy));
+}
+
+Functions grouping_functions() {
+  return {
+      {.names = "grouping", .signature = "any", .bind = placeholder},
+      {.names = "grouping_id", .signature = "any*", .bind = placeholder},
+  };
+}
+
+}  // namespace rowcall::sql

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include "sql/resolve/unnesting.h"
+
+namespace rowcall::sql {
+
+// What to say of a column that is neither grouped nor aggregated.
+struct Ungrouped {
+  std::string_view code;
+  std::string_view remedy;
+};
+
+// Restates terms over grouped rows. DuckDB recognises a key only by its exact text, so each match becomes the key.
+class Grouping {
+ public:
+  Grouping(Terms keys, const Bindings& columns, Unnesting::IsInput is_own_column, Ungrouped ungrouped);
+
+  // Grouping sets work as in Spark: each row is repeated for each set, with NULL for the keys that the set leaves out.
+  // The sets hold indexes into the keys. Gives the subquery that repeats the rows.
+  Unnesting use_sets(const std::vector<std::vector<std::size_t>>& sets, int relation, Offset offset);
+
+  // What DuckDB must group by.
+  const Terms& grouped() const { return grouped_; }
+  TermPtr restate(const TermPtr& term) const;
+
+ private:
+  std::optional<std::size_t> index_of(const TermPtr& term) const;
+  TermPtr leaves_out(std::size_t index) const;
+  TermPtr grouping_call(const Term& call) const;
+
+  Terms keys_;
+  Terms grouped_;
+  const Bindings& columns_;
+  Unnesting::IsInput is_own_column_;
+  Ungrouped ungrouped_;
+  TermPtr grouping_id_;  // Null without grouping sets.
+};
+
+}  // namespace rowcall::sql

@@ -1,0 +1,165 @@
+#include "sql/syntax/parser.h"
+
+namespace rowcall::sql {
+namespace {
+
+constexpr std::string_view table_keywords =
+    "JOIN INNER LEFT RIGHT FULL CROSS NATURAL SEMI ANTI ON USING PIVOT UNPIVOT TABLESAMPLE SET WHEN WITH";
+
+QueryPtr share(Query query) { return std::make_shared<const Query>(std::move(query)); }
+FromPtr share(From from) { return std::make_shared<const From>(std::move(from)); }
+
+FromPtr share(From::Joins joined) {
+  const Offset offset = joined.first->offset;
+  return joined.rest.empty() ? joined.first : share(From{std::move(joined), offset});
+}
+
+}  // namespace
+
+FromPtr Parser::inline_table() {
+  const Offset offset = here();
+  take();
+  Query::Values values{list([&] {
+    ExpressionPtr row = expression();
+    return row->operation == "#row" ? row->operands : std::vector{std::move(row)};
+  })};
+  return share(From{share(Query{std::move(values), offset}), offset, alias()});
+}
+
+// As in Spark, a comma is a join like any other, so that `a, b JOIN c ON a.x = c.x` sees `a`.
+FromPtr Parser::from_list() {
+  From::Joins joined;
+  if (accept("LATERAL VIEW")) {
+    joined.first = lateral_view().right;
+  } else {
+    accept("LATERAL");
+    joined.first = table();
+    for (joins(joined); accept(","); joins(joined)) {
+      const bool lateral = accept("LATERAL");
+      joined.rest.emplace_back(From::Join{.right = table(), .lateral = lateral});
+    }
+  }
+  while (accept("LATERAL VIEW")) joined.rest.emplace_back(lateral_view());
+  if (sees("PIVOT")) joined.rest.emplace_back(pivot());
+  if (sees("UNPIVOT")) joined.rest.emplace_back(unpivot());
+  return share(std::move(joined));
+}
+
+From::Join Parser::lateral_view() {
+  const Offset offset = here();
+  const bool outer = accept("OUTER");
+  From::Function generator{.name = name(), .is_view = true, .outer = outer};
+  expect("(");
+  generator.arguments = list([&] { return call_argument(); });
+  expect(")");
+  Alias names{sees("AS") ? "" : identifier()};
+  if (accept("AS") || sees_alias()) names.columns = list([&] { return identifier(); });
+  return {.right = share(From{std::move(generator), offset, std::move(names)}), .lateral = true};
+}
+
+FromPtr Parser::joined_table() {
+  From::Joins joined{table()};
+  joins(joined);
+  return share(std::move(joined));
+}
+
+void Parser::joins(From::Joins& joined) {
+  while (peek().is_one_of("JOIN INNER CROSS LEFT RIGHT FULL NATURAL SEMI ANTI PIVOT UNPIVOT")) {
+    if (sees("PIVOT")) {
+      joined.rest.emplace_back(pivot());
+      continue;
+    }
+    if (sees("UNPIVOT")) {
+      joined.rest.emplace_back(unpivot());
+      continue;
+    }
+    From::Join join{.natural = accept("NATURAL")};
+    if (accept("LEFT SEMI") || accept("SEMI")) {
+      join.kind = JoinKind::semi;
+    } else if (accept("LEFT ANTI") || accept("ANTI")) {
+      join.kind = JoinKind::anti;
+    } else if (accept("LEFT")) {
+      join.kind = JoinKind::left;
+    } else if (accept("RIGHT")) {
+      join.kind = JoinKind::right;
+    } else if (accept("FULL")) {
+      join.kind = JoinKind::full;
+    } else if (!accept("INNER")) {
+      accept("CROSS");
+    }
+    if (join.kind != JoinKind::inner) accept("OUTER");
+    expect("JOIN");
+    join.lateral = accept("LATERAL");
+    join.right = table();
+    if (!join.natural && accept("ON")) {
+      join.condition = expression();
+    } else if (!join.natural && accept("USING")) {
+      join.shared_columns = identifiers_in_brackets();
+    }
+    joined.rest.emplace_back(std::move(join));
+  }
+}
+
+FromPtr Parser::table() {
+  const Offset offset = here();
+  const Nesting nesting(depth_, offset);
+  refuse("LATERAL STREAM");
+  if (sees("VALUES")) return inline_table();
+  From result{.offset = offset};
+  if (accept("(")) {
+    if (sees_query()) {
+      result.source = query();
+    } else {
+      result.source = From::Joins{joined_table()};
+    }
+    expect(")");
+  } else if (Name source = name(); accept("(")) {
+    result.source = From::Function{std::move(source),
+                                   sees(")") ? std::vector<ExpressionPtr>{} : list([&] { return call_argument(); })};
+    expect(")");
+  } else {
+    result.source = From::Table{std::move(source)};
+    if (sees("VERSION AS OF") || sees("TIMESTAMP AS OF") || sees("FOR") || sees("@")) {
+      throw unsupported(here(), "time travel");
+    }
+  }
+  if (accept("TABLESAMPLE")) result = sample(std::move(result));
+  if (Alias given = alias(); !given.name.empty()) result.alias = std::move(given);
+  return share(std::move(result));
+}
+
+// A subquery that keeps the table's name.
+From Parser::sample(From sampled) {
+  const Offset offset = here();
+  const auto* named = std::get_if<From::Table>(&sampled.source);
+  const Alias own{named != nullptr ? named->name.pieces.back().text : ""};
+  Query kept = select_all(share(std::move(sampled)));
+  expect("(");
+  refuse("BUCKET", "TABLESAMPLE by ");
+  const ExpressionPtr amount = expression();
+  if (accept("ROWS")) {
+    kept.limit = amount;
+  } else {
+    expect("PERCENT");
+    const ExpressionPtr hundred =
+        make_expression({Form::literal, offset, {}, {}, {}, Kind::int32, Value::of_integer(100)});
+    std::get<Query::Select>(kept.body).where = make_operation(
+        "<", offset, {make_operation("rand", offset, {}), make_operation("/", offset, {amount, hundred})});
+  }
+  expect(")");
+  refuse("REPEATABLE", "TABLESAMPLE with ");
+  return {share(std::move(kept)), offset, own};
+}
+
+bool Parser::sees_alias() const {
+  return sees_name() && !peek().is_one_of(clause_keywords) && !peek().is_one_of(table_keywords);
+}
+
+Alias Parser::alias() {
+  if (!accept("AS") && !sees_alias()) return {};
+  Alias result{identifier()};
+  if (sees("(")) result.columns = identifiers_in_brackets();
+  return result;
+}
+
+}  // namespace rowcall::sql
