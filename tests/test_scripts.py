@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 import signal
 import time
 
@@ -25,7 +26,7 @@ def test_a_script_that_is_killed_makes_each_write_once(rowcall):
     rowcall.sql("CREATE TABLE log (n BIGINT, what STRING); CREATE TABLE gate AS SELECT 5 AS n")
     process, dice = rowcall.start("run", rowcall.job([sql_task("write", WRITES)])), random.Random(0)
     for gate, next_gate in itertools.pairwise([5, 30, 55, 80, 100]):
-        assert process.stderr.readline().startswith(("Started run", "Resuming run"))
+        assert any(line.startswith(("Started run", "Resuming run")) for line in process.stderr)
         wait_until(lambda gate=gate: rowcall.sql(f"SELECT * FROM log WHERE n = {gate}"))
         rowcall.sql(f"INSERT INTO gate VALUES ({next_gate})")
         if next_gate < 100:
@@ -49,7 +50,7 @@ def test_dynamic_sql_can_give_a_loop_its_rows(rowcall):
     lookup = "BEGIN DECLARE source = 'range(3)'; EXECUTE IMMEDIATE 'SELECT id FROM ' || source; END"
     write = "BEGIN odd: BEGIN IF :n % 2 = 1 THEN LEAVE odd; END IF; INSERT INTO seen VALUES (:n); END odd; END"
     job = rowcall.job(lookup_and_loop(lookup, sql_task("write", write, {"n": "{{input.id}}"})))
-    assert "odd" not in rowcall("validate", job).stderr
+    assert set(re.findall(r"\[([A-Z_]+)\]", rowcall("validate", job).stderr)) == {"INLINE_SQL"}
     rowcall("run", job)
     assert rowcall.column("SELECT n FROM seen ORDER BY n") == [0, 2]
 

@@ -110,6 +110,7 @@ def start_spark(folder: Path) -> SparkSession:
     os.environ |= {"TZ": "UTC", "SPARK_LOCAL_IP": "127.0.0.1"}
     time.tzset()
     settings: dict[str, Any] = {
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",  # Optimising takes longer than a run saves.
         "spark.sql.ansi.enabled": "true",
         "spark.sql.scripting.continueHandlerEnabled": "true",
         "spark.sql.session.timeZone": "UTC",

@@ -94,8 +94,8 @@ CHOICES = {
     "small": ["k", "k", "0", "1", "2", "-1", "3"],
     "count": ["0", "1", "2", "-1", "5"],
     "type": [
-        *"BOOLEAN TINYINT INT BIGINT FLOAT DOUBLE STRING DATE TIMESTAMP TIMESTAMP_NTZ ARRAY<STRING>".split(),
-        *["DECIMAL(5,2)", "DECIMAL(38,0)", "DECIMAL(20,18)"],
+        *["BOOLEAN", "TINYINT", "INT", "BIGINT", "FLOAT", "DOUBLE", "STRING", "DATE", "TIMESTAMP", "TIMESTAMP_NTZ"],
+        *["ARRAY<STRING>", "DECIMAL(5,2)", "DECIMAL(38,0)", "DECIMAL(20,18)"],
     ],
     "sign": ["+", "-", "*", "/", "%"],
     "test": ["=", "<>", "<", ">=", "<=>"],

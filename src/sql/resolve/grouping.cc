@@ -21,7 +21,22 @@ TermPtr placeholder(Call& call) {
                     .draft(Term::Form::aggregate, call.name == "grouping" ? Kind::int8 : Kind::int64, call.offset));
 }
 
+Value without_negative_zeros(Value value) {
+  value.real += 0.0;
+  for (Value& item : value.items) item = without_negative_zeros(std::move(item));
+  return value;
+}
+
 }  // namespace
+
+bool has_signed_zeros(const Type& type) { return type.contains(Kind::float32) || type.contains(Kind::float64); }
+
+TermPtr as_grouped(const TermPtr& key) {
+  if (!has_signed_zeros(key->type)) return key;
+  if (key->type.is_floating())
+    return native(key->offset, key->type, "(? + ?)", {key, literal(key->type, Value::of_real(0))});
+  return kernel_call(key->offset, key->type, [](const Inputs& in) { return without_negative_zeros(in[0]); }, {key});
+}
 
 Grouping::Grouping(Terms keys, const Bindings& columns, Unnesting::IsInput is_own_column, Ungrouped ungrouped)
     : keys_(std::move(keys)),
@@ -88,7 +103,7 @@ TermPtr Grouping::grouping_call(const Term& call) const {
 TermPtr Grouping::restate(const TermPtr& term) const {
   // Functions have constant operands of their own, which are not keys however equal.
   if (term->is_literal() && std::ranges::count(keys_, term) == 0) return term;
-  if (const auto index = index_of(term)) return grouped_[*index];
+  if (const auto index = index_of(term)) return as_grouped(grouped_[*index]);
   if (term->form == Term::Form::aggregate) return term->pieces[0].starts_with("grouping") ? grouping_call(*term) : term;
   if (is_own_column_(term, false)) {
     const auto column = std::ranges::find_if(columns_, [&](const Binding& each) { return same(each.term, term); });

@@ -6,6 +6,10 @@
 
 namespace rowcall::sql {
 
+// Both engines put -0.0 and 0.0 in one group, but Spark always shows it as 0.0.
+bool has_signed_zeros(const Type& type);
+TermPtr as_grouped(const TermPtr& key);
+
 // What to say of a column that is neither grouped nor aggregated.
 struct Ungrouped {
   std::string_view code;

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "sql/functions/generators.h"
 #include "sql/limits.h"
-#include "sql/resolve/resolver.h"
+#include "sql/resolve/grouping.h"
 #include "sql/values/cast.h"
 
 namespace rowcall::sql {
@@ -83,7 +83,8 @@ Source Resolver::reshape(const Source& source, const From::Pivot& given, Enclosi
   const Bindings kept = unused_columns(source.columns, used);
   Terms keys = terms_of(kept);
   std::ranges::for_each(keys, group_key);
-  Terms terms = keys;
+  Terms terms;
+  std::ranges::transform(keys, std::back_inserter(terms), as_grouped);
   Relation result;
   for (const Binding& column : kept) result.columns.push_back({column.name, column.term->type});
 

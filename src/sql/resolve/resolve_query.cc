@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "sql/limits.h"
-#include "sql/resolve/resolver.h"
+#include "sql/resolve/grouping.h"
 
 namespace rowcall::sql {
 namespace {
@@ -45,6 +45,7 @@ Relation Resolver::query(const Query& given, Enclosing* enclosing) {
       result = values(*rows, given.offset);
     } else if (const auto* operation = std::get_if<Query::SetOperation>(&given.body)) {
       std::vector<Relation> inputs;
+      inputs.reserve(operation->inputs.size());
       for (const QueryPtr& input : operation->inputs) inputs.push_back(query(*input, enclosing));
       result = combined(inputs, *operation, given.offset);
     } else {
@@ -138,7 +139,14 @@ Relation Resolver::combined(const std::vector<Relation>& inputs, const Query::Se
   }
   Terms queries;
   for (const Relation& input : inputs) queries.push_back(converted(input, columns).query);
-  return {combine(queries, std::string(given.keyword) + (given.all ? " ALL" : ""), offset), std::move(columns)};
+  Relation result{combine(queries, std::string(given.keyword) + (given.all ? " ALL" : ""), offset), columns};
+  if ((given.keyword == "UNION" && given.all) || std::ranges::none_of(columns, has_signed_zeros, &Field::type))
+    return result;
+  const Source source = as_source(result);
+  Terms terms;
+  for (const Binding& column : source.columns) terms.push_back(as_grouped(column.term));
+  Sql sql("SELECT ");
+  return {(append_columns(sql, terms) << " FROM " << source.from).query(offset), std::move(columns)};
 }
 
 Relation Resolver::converted(const Relation& relation, const std::vector<Field>& columns) {

@@ -179,6 +179,7 @@ Relation Resolver::select(const Query::Select& given, const Query& whole, const 
                                : sort_key(given.distinct ? distinct.restate(restate(key)) : restate(key));
     clauses.order.push_back(native(key->offset, {}, "?" + order_text(*direction), {sorted}));
   }
+  if (given.distinct) std::ranges::transform(clauses.outputs, clauses.outputs.begin(), as_grouped);
   if (repeated) clauses.repeat_for_sets(*std::move(repeated), generators, is_column);
   clauses.generate(generators, is_column);
 

@@ -163,6 +163,7 @@ void ScriptParser::block() {
 void ScriptParser::local_variables() {
   const Offset offset = here();
   take();
+  if (peek(1).is("CURSOR")) throw unsupported(offset, "cursors", "Use FOR.");
   Declare declared = declare();
   if (declared.or_replace)
     throw Fault(offset, "INVALID_VARIABLE_DECLARATION.REPLACE_LOCAL_VARIABLE",

@@ -13,3 +13,11 @@ SELECT /*+ BROADCAST(c) */ count(*) AS n FROM customers c
 SELECT x, y FROM (customers JOIN nums ON id = customer_id) AS j(x, y, c3, c4, c5, c6, c7, c8, c9, c10, c11, c12, c13)
 SELECT count(*) AS n FROM orders TABLESAMPLE (2 ROWS)
 SELECT count(*) AS n FROM orders TABLESAMPLE (100 PERCENT) o
+-- Found by the differential test.
+SELECT string(d) AS d, string(a) AS a, count(*) AS n FROM (SELECT d, array(float(d)) AS a FROM edges) GROUP BY ROLLUP (d, a)
+SELECT string(d) AS d FROM (SELECT d FROM edges GROUP BY d)
+SELECT string(d) AS d, string(s) AS s FROM (SELECT DISTINCT d, struct(d) AS s FROM edges)
+SELECT string(d) AS d FROM (SELECT d FROM edges UNION SELECT 1D)
+SELECT string(d) AS d FROM (SELECT d FROM edges EXCEPT ALL SELECT 1D)
+SELECT string(d) AS d FROM (SELECT d FROM edges UNION ALL SELECT 1D)
+SELECT string(d) AS d, one FROM (SELECT d, id FROM edges) PIVOT (max(id) FOR id IN (1 AS one))
