@@ -20,7 +20,7 @@ def web(home: Home) -> Iterator[str]:
         found = json.loads(subprocess.check_output([str(part) for part in command]))
     times = [statistics.median(run["open_ms"]) for run in found["runs"]]
     for size, run, time_ms in zip(sizes, found["runs"], times, strict=True):
-        yield f"a run of {size:,} iterations opens in {time_ms:.0f} ms, with at most {run['most_rows']} rows in the page"
+        yield f"a run of {size:,} iterations opens in {time_ms:.0f} ms, at most {run['most_rows']} rows in the page"
     yield f"  the large run takes {times[1] / times[0]:.2f} times as long"
     home_kib, run_kib = found["home_script_bytes"] / 1024, found["runs"][0]["script_bytes"] / 1024
     yield f"  compressed script: {home_kib:.0f} KiB for the first page, {run_kib:.0f} KiB for the run page"

@@ -592,7 +592,8 @@ paths:
       summary: Add a row (`after`), delete one (`before`) or change one (both)
       description: >-
         A row is known by all of its values, as GET gave them. If no row reads as `before` any more, the answer is 409
-        and nothing is written. A row that has an equal, or would get one, is a 400.
+        and nothing is written. A row that has an equal, or would get one, is a 400. In a new row, null takes the
+        column's default.
       x-access: full
       parameters: [*table]
       requestBody:

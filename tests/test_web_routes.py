@@ -52,13 +52,6 @@ def test_a_control_table_is_edited_row_by_row(server, rowcall):
     assert len(rows_of(server)) == 2
 
 
-def test_the_table_fills_in_what_it_computes(server, rowcall):
-    rowcall.sql("CREATE TABLE markets (id BIGINT GENERATED ALWAYS AS IDENTITY, market STRING, n INT DEFAULT 5)")
-    change(server, after=[None, "NL", None])
-    change(server, before=["1", "NL", "5"], after=["1", "BE", "5"])
-    assert rows_of(server) == [["1", "BE", "5"]]
-
-
 def test_a_row_that_changed_meanwhile_is_reported_and_kept(server, rowcall):
     rowcall.sql("CREATE TABLE markets AS SELECT 'NL' AS market, 1 AS n")
     [seen] = rows_of(server)
@@ -93,7 +86,7 @@ def test_of_simultaneous_edits_of_one_row_exactly_one_wins(server, rowcall):
 def test_editing_one_value_keeps_every_other_exactly(server, rowcall):
     rowcall.sql(
         "CREATE TABLE markets AS SELECT 9223372036854775807 AS id, 0.1D + 0.2D AS rate, array(1, 2) AS tags,"
-        " CAST('12345678901234567890.123456789' AS DECIMAL(38, 9)) AS total, TIMESTAMP '2026-01-02 03:04:05.678901' AS t"
+        " CAST('12345678901234567890.123456789' AS DECIMAL(38, 9)) AS sum, TIMESTAMP '2026-01-02 03:04:05.678901' AS t"
     )
     [before], [stored] = rows_of(server), rowcall.sql("SELECT * FROM markets")
     assert before[:4] == ["9223372036854775807", "0.30000000000000004", "[1, 2]", "12345678901234567890.123456789"]
@@ -103,8 +96,20 @@ def test_editing_one_value_keeps_every_other_exactly(server, rowcall):
     assert "only with SQL" in change(server, 400, before=now, after=[*now[:2], "[3]", *now[3:]])["message"]
 
 
+def test_a_new_row_takes_what_the_table_fills_in(server, rowcall):
+    rowcall.sql(
+        "CREATE TABLE markets (id BIGINT GENERATED ALWAYS AS IDENTITY, market STRING, active BOOLEAN DEFAULT true,"
+        " code STRING GENERATED ALWAYS AS (lower(market)), CONSTRAINT short CHECK (length(market) = 2))"
+    )
+    change(server, after=[None, "NL", None, None])
+    change(server, before=["1", "NL", "true", "nl"], after=["1", "BE", None, "nl"])
+    assert "short" in change(server, 400, after=[None, "Belgium", None, None])["message"]
+    assert rows_of(server) == [["1", "BE", None, "be"]]
+
+
 def test_the_catalog_marks_what_cannot_be_edited(server, rowcall):
     rowcall.sql("CREATE TABLE t (id INT NOT NULL, tags ARRAY<INT>); CREATE VIEW v AS SELECT id FROM t")
+    rowcall.sql("CREATE FUNCTION f() RETURNS TABLE (id INT) RETURN SELECT 1")
     tables = {
         f"{catalog['name']}.{schema['name']}.{table['name']}": table
         for catalog in checked(server, "GET", "/catalog")["catalogs"]

@@ -53,6 +53,7 @@ Response save_notebook(const Call& call) {
 Response list_widgets(const Call& call) {
   const bundle::CodeNeeds found = bundle::needs_of_notebook(model::parse_notebook(source_of(call.input)));
   std::vector<std::string> names;
+  names.reserve(found.needs.size() + found.declared.size());
   for (const bundle::Need& need : found.needs) names.push_back(need.name);
   for (const std::string& name : found.declared) {
     if (std::ranges::count(found.needs, name, &bundle::Need::name) == 0) names.push_back(name);

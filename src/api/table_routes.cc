@@ -28,7 +28,7 @@ Json children_json(warehouse::Warehouse& warehouse, const sql::Path& parent) {
     if (parent.size() < 2) {
       children.push_back({{"name", object->path.back()},
                           {parent.empty() ? "schemas" : "tables", children_json(warehouse, object->path)}});
-    } else if (!object->columns.empty()) {
+    } else if (ControlTable::has_rows(*object)) {
       children.push_back(table_json(*object));
     }
   }

@@ -10,8 +10,6 @@
 namespace rowcall::service {
 namespace {
 
-constexpr std::string_view changed_mark = "rowcall: the row has changed";
-
 UsageError row_changed() {
   return {"ROW_CHANGED", "this row was changed or deleted after it was read, so nothing was written"};
 }
@@ -21,14 +19,18 @@ UsageError row_changed() {
 ControlTable::ControlTable(warehouse::Warehouse& warehouse, const sql::Path& path, std::stop_token stop)
     : session_(warehouse.connect()), stop_(std::move(stop)) {
   const auto objects = warehouse.objects(path);
-  if (path.size() != 3 || objects.empty() || objects.front()->columns.empty())
+  if (path.size() != 3 || objects.empty() || !has_rows(*objects.front()))
     throw UsageError("TABLE_NOT_FOUND", fmt::format("there is no table '{}'", join(path, ".")));
   object_ = objects.front();
   for (const std::string& part : path) name_ += (name_.empty() ? "" : ".") + sql::backticked(part);
 }
 
+bool ControlTable::has_rows(const sql::Object& object) {
+  return object.kind == sql::ObjectKind::table || object.kind == sql::ObjectKind::view;
+}
+
 bool ControlTable::is_editable(const sql::ColumnDefinition& column) {
-  return !column.type.is_nested() && !column.type.is(sql::Kind::binary);
+  return !column.type.is_nested() && !column.type.is(sql::Kind::binary) && !column.generation && !column.identity;
 }
 
 Table ControlTable::rows(const std::string& text, std::size_t limit) {
@@ -52,7 +54,7 @@ void ControlTable::change(const std::optional<Row>& before, const std::optional<
       throw UsageError("DUPLICATE_ROW", fmt::format("{} rows have these values, so one cannot be picked out", copies),
                        {}, "change them with SQL");
     }
-    if (!after) return merge(*before, "DELETE");
+    if (!after) return write(fmt::format("DELETE FROM {} t", name_), *before);
   }
   if (count(equals(after.value()) + (before ? " AND NOT (" + reads_as(*before) + ")" : "")) > 0)
     throw UsageError("DUPLICATE_ROW", "the table already has a row with these values");
@@ -62,7 +64,7 @@ void ControlTable::change(const std::optional<Row>& before, const std::optional<
     if ((*before)[column] != (*after)[column])
       assignments.push_back(column_name(column) + " = " + typed(column, *after));
   }
-  if (!assignments.empty()) merge(*before, "UPDATE SET " + join(assignments, ", "));
+  if (!assignments.empty()) write(fmt::format("UPDATE {} t SET {}", name_, join(assignments, ", ")), *before);
 }
 
 std::string ControlTable::bind(const std::optional<std::string>& value) {
@@ -93,6 +95,7 @@ std::string ControlTable::reads_as(const Row& row) {
 std::string ControlTable::equals(const Row& row) {
   std::vector<std::string> terms;
   for (std::size_t column = 0; column < row.size(); ++column) {
+    if (object_->columns[column].generation) continue;  // It follows from the others.
     terms.push_back(is_editable(object_->columns[column])
                         ? fmt::format("t.{} <=> {}", column_name(column), typed(column, row))
                         : fmt::format("CAST(t.{} AS STRING) <=> {}", column_name(column), bind(row[column])));
@@ -107,27 +110,14 @@ std::int64_t ControlTable::count(const std::string& condition) {
 
 void ControlTable::insert(const Row& row) {
   std::vector<std::string> values;
-  for (const auto& value : row) {
-    const sql::ColumnDefinition& column = object_->columns[values.size()];
-    const bool is_filled = column.identity || column.generation || column.default_value;
-    values.push_back(value ? typed(values.size(), row) : is_filled ? "DEFAULT" : "NULL");
-  }
+  for (const auto& value : row) values.push_back(value ? typed(values.size(), row) : "DEFAULT");
   execute(fmt::format("INSERT INTO {} VALUES ({})", name_, join(values, ", ")));
 }
 
 // One statement both looks for the row and writes it, so no other writer can come in between.
-void ControlTable::merge(const Row& before, const std::string& action) {
-  // An identity column would refuse the value before any row is looked for.
-  const std::size_t marked = object_->columns[0].identity && object_->columns.size() > 1 ? 1 : 0;
-  try {
-    execute(
-        fmt::format("MERGE INTO {} t USING (SELECT '{}' AS mark) s ON {} WHEN MATCHED THEN {} "
-                    "WHEN NOT MATCHED THEN INSERT ({}) VALUES (raise_error(s.mark))",
-                    name_, changed_mark, reads_as(before), action, column_name(marked)));
-  } catch (const Error& error) {
-    if (error.problem().message.find(changed_mark) != std::string::npos) throw row_changed();
-    throw;
-  }
+void ControlTable::write(const std::string& statement, const Row& before) {
+  execute(fmt::format("{} WHERE {}", statement, reads_as(before)));
+  if (session_->remarks().counts.at(0).second == 0) throw row_changed();
 }
 
 Table ControlTable::execute(std::string text, std::size_t limit) {

@@ -18,13 +18,14 @@ class ControlTable {
   ControlTable(warehouse::Warehouse& warehouse, const sql::Path& path, std::stop_token stop);
 
   const sql::Object& object() const { return *object_; }
-  // Whether its text reads back as the same value. Other columns are shown, and left as they are.
+  static bool has_rows(const sql::Object& object);
+  // Not if the table fills it in, or its text does not read back as the same value.
   static bool is_editable(const sql::ColumnDefinition& column);
 
   // Those that hold the text, in any case.
   Table rows(const std::string& text, std::size_t limit);
-  // Adds a row, changes one or, with no `after`, deletes one. Throws UsageError: ROW_CHANGED if no row reads as
-  // `before` any more, and DUPLICATE_ROW if two rows could not be told apart.
+  // Changes a row, deletes one, or adds one, whose absent values take their defaults. Throws UsageError: ROW_CHANGED if
+  // no row reads as `before` any more, and DUPLICATE_ROW if two rows could not be told apart.
   void change(const std::optional<Row>& before, const std::optional<Row>& after);
 
  private:
@@ -35,7 +36,7 @@ class ControlTable {
   std::string equals(const Row& row);
   std::int64_t count(const std::string& condition);
   void insert(const Row& row);
-  void merge(const Row& before, const std::string& action);
+  void write(const std::string& statement, const Row& before);
   Table execute(std::string text, std::size_t limit = 1);
 
   std::unique_ptr<warehouse::Session> session_;

@@ -90,6 +90,7 @@ std::vector<model::JobId> load_examples(Service& service, const fs::path& folder
     for (const auto& [name, text] : contents.queries) store.save_query({.name = name, .text = text}, now_ms());
   });
   std::vector<model::JobId> ids;
+  ids.reserve(contents.jobs.size());
   for (const store::JobRecord& job : contents.jobs) ids.push_back(job.id);
   return ids;
 }

@@ -26,15 +26,15 @@ export function RowEditor({ columns, before, onSave, onCancel }: Props) {
   const control = (column: Table["columns"][number], at: number) => {
     const shared = {
       "aria-label": column.name,
-      autoFocus: at === 0,
+      autoFocus: column === columns.find((each) => each.editable),
       value: row[at] ?? "",
       onChange: ({ target: { value } }: { target: { value: string } }) =>
-        setRow(row.with(at, value === "" && column.type !== "STRING" ? null : value)),
+        setRow(row.with(at, value === "" && (!before || column.type !== "STRING") ? null : value)),
     };
     if (column.type === "BOOLEAN") {
       return (
         <select {...shared}>
-          <option value="">NULL</option>
+          <option value="">{before ? "NULL" : ""}</option>
           <option>true</option>
           <option>false</option>
         </select>
@@ -43,8 +43,8 @@ export function RowEditor({ columns, before, onSave, onCancel }: Props) {
     // Not an input, which would drop a value's line breaks.
     return (
       <>
-        <textarea {...shared} rows={1} className="mono" placeholder={row[at] === null ? "NULL" : ""} />
-        {column.nullable && column.type === "STRING" && (
+        <textarea {...shared} rows={1} className="mono" placeholder={before && row[at] === null ? "NULL" : ""} />
+        {before && column.nullable && column.type === "STRING" && (
           <Button
             look="quiet"
             icon={CircleSlash2}
@@ -59,7 +59,7 @@ export function RowEditor({ columns, before, onSave, onCancel }: Props) {
     <tr className="editing" onKeyDown={onKeyDown}>
       {columns.map((column, at) => (
         <td key={column.name}>
-          <div className="cell-editor">{column.editable ? control(column, at) : <Value text={row[at]} />}</div>
+          <div className="cell-editor">{column.editable ? control(column, at) : <Value text={before?.[at]} />}</div>
         </td>
       ))}
       <td className="row-actions">
