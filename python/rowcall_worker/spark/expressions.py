@@ -49,7 +49,11 @@ def value_of(expression: proto.Expression, is_argument: bool = True) -> Value:
     if kind == "date":
         return Value(str((_EPOCH + datetime.timedelta(days=content)).date()), "DATE")
     if kind in ("timestamp", "timestamp_ntz"):
-        return Value(str(_EPOCH + datetime.timedelta(microseconds=content)), kind.upper())
+        zone = "Z" if kind == "timestamp" else ""
+        return Value(f"{_EPOCH + datetime.timedelta(microseconds=content)}{zone}", kind.upper())
+    if kind == "day_time_interval":
+        span = datetime.timedelta(microseconds=abs(content))
+        return Value(f"{'-' if content < 0 else ''}{span.days} {(_EPOCH + span).time()}", "INTERVAL DAY TO SECOND")
     raise errors.unsupported(f"a Python value of Spark's type {kind}")
 
 

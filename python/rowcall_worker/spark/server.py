@@ -1,5 +1,6 @@
 """The Spark Connect service, for one session. Public methods have the names of its calls."""
 
+import re
 from collections.abc import Iterator
 
 import pyarrow as pa
@@ -8,7 +9,7 @@ from pyspark.sql.connect import proto
 from pyspark.sql.connect.types import pyspark_types_to_proto_types
 from pyspark.sql.types import StringType, StructField, StructType
 
-from rowcall_worker.spark import errors, relations, show, warehouse
+from rowcall_worker.spark import errors, relations, show, sql, warehouse
 from rowcall_worker.spark.settings import Settings
 
 _COMMANDS = {
@@ -62,7 +63,7 @@ class Server:
     def Config(self, request: proto.ConfigRequest) -> proto.ConfigResponse:
         operation = request.operation
         kind = operation.WhichOneof("op_type")
-        known = self._settings.all()
+        known = self._settings
         found: dict[str, str | None] = {}
         if kind == "set":
             for pair in operation.set.pairs:
@@ -81,7 +82,7 @@ class Server:
             for pair in operation.get_with_default.pairs:
                 found[pair.key] = known.get(pair.key, pair.value if pair.HasField("value") else None)
         elif kind == "get_all":
-            found = dict(known)
+            found = {key: known.get(key) for key in known.names()}
         else:
             raise errors.unsupported(f"the spark.conf operation {kind}")
         pairs = [proto.KeyValue(key=key, value=value) for key, value in found.items()]
@@ -110,11 +111,32 @@ def _run_command(command: proto.Command) -> proto.Relation:
     return proto.Relation(local_relation=proto.LocalRelation())
 
 
+def _with_texts(relation: relations.Relation) -> sql.Sql | None:
+    """Leaves to the warehouse the text of intervals, of variants and of timestamps in the session's zone."""
+    columns = [] if relation.query is None else warehouse.describe(relation.query) or []
+    has_timestamp = any(re.search(r"\bTIMESTAMP\b", kind) for _, kind in columns)
+    kinds = (
+        r"\b(INTERVAL|VARIANT|TIMESTAMP)\b"
+        if has_timestamp and warehouse.time_zone() != "UTC"
+        else r"\b(INTERVAL|VARIANT)\b"
+    )
+    if not any(re.search(kinds, kind) for _, kind in columns):
+        return relation.query
+    forms = {"VARIANT": "to_json({})"}
+    items = [
+        (forms.get(kind, "string({})") if re.search(kinds, kind) else "{}").format(f"c{index}")
+        + f" AS {sql.name(name)}"
+        for index, (name, kind) in enumerate(columns)
+    ]
+    names = ", ".join(f"c{index}" for index in range(len(columns)))
+    return "SELECT ", sql.joined(items), relation.source(), f" AS shown({names})"
+
+
 def _fetch(relation: proto.Relation) -> tuple[StructType, pa.Table]:
     if not relation.HasField("show_string"):
         return warehouse.fetch(relations.translate(relation).query)
     options = relation.show_string
     rows = max(options.num_rows, 0)
-    _, table = warehouse.fetch(relations.translate(options.input).limited(min(rows + 1, 2**31 - 1)).query)
+    _, table = warehouse.fetch(_with_texts(relations.translate(options.input).limited(min(rows + 1, 2**31 - 1))))
     text = show.render(table, rows, options.truncate, options.vertical)
     return StructType([StructField("show_string", StringType())]), pa.table({"show_string": [text]})

@@ -1,11 +1,11 @@
 """`spark.conf`. A setting that would change an answer is refused, since the warehouse would not follow it."""
 
-from rowcall_worker.spark import errors
+from rowcall_worker.spark import errors, sql, warehouse
 
+_TIME_ZONE = "spark.sql.session.timeZone"  # Kept by the SQL session, where a statement can change it too.
 _FIXED = {
     "spark.sql.ansi.enabled": ("true",),
     "spark.sql.caseSensitive": ("false",),
-    "spark.sql.session.timeZone": ("Etc/UTC", "UTC", "GMT"),
     "spark.sql.timestampType": ("TIMESTAMP_LTZ",),
     "spark.sql.storeAssignmentPolicy": ("ANSI",),
     "spark.sql.sources.partitionOverwriteMode": ("STATIC",),
@@ -44,10 +44,18 @@ class Settings:
     def __init__(self) -> None:
         self._changed: dict[str, str] = {}
 
-    def all(self) -> dict[str, str]:
-        return {key: values[0] for key, values in _FIXED.items()} | _DEFAULTS | self._changed
+    def names(self) -> list[str]:
+        return [*(_FIXED | _DEFAULTS | self._changed), _TIME_ZONE]
+
+    def get(self, key: str, otherwise: str | None = None) -> str | None:
+        if key == _TIME_ZONE:
+            return warehouse.time_zone()
+        return self._changed.get(key, _FIXED[key][0] if key in _FIXED else _DEFAULTS.get(key, otherwise))
 
     def set(self, key: str, value: str) -> None:
+        if key == _TIME_ZONE:
+            warehouse.execute(("SET TIME ZONE ", sql.Value(value)))
+            return
         if key in _FIXED:
             if value.lower() not in map(str.lower, _FIXED[key]):
                 raise errors.unsupported(f"setting {key} to {value}", f"it is always {_FIXED[key][0]}")
@@ -62,4 +70,6 @@ class Settings:
                 raise errors.unsupported(f"pasting ${{{key}}} into SQL", "pass the value in spark.sql's args")
 
     def unset(self, key: str) -> None:
+        if key == _TIME_ZONE:
+            warehouse.execute("RESET TIMEZONE")
         self._changed.pop(key, None)

@@ -21,6 +21,8 @@ _SIMPLE: dict[str, types.DataType] = {
     "TIMESTAMP": types.TimestampType(),
     "TIMESTAMP_NTZ": types.TimestampNTZType(),
 }
+_UNITS = ("DAY", "HOUR", "MINUTE", "SECOND")
+_DAY_TIME = re.compile(r" (DAY|HOUR|MINUTE|SECOND)(?: TO (\w+))?")
 _TOKEN = re.compile(r"`(?:[^`]|``)*`|[^\s`<>(),:]+")
 
 
@@ -46,10 +48,14 @@ def _parse(text: str) -> types.DataType:
         return found
 
     def read() -> types.DataType:
+        nonlocal position
         kind = word().upper()
         result: types.DataType
         if kind in _SIMPLE:
             return _SIMPLE[kind]
+        if kind == "INTERVAL" and (units := _DAY_TIME.match(text, position)):
+            position = units.end()
+            return types.DayTimeIntervalType(_UNITS.index(units[1]), _UNITS.index(units[2] or units[1]))
         if kind == "DECIMAL":
             result = types.DecimalType(int(word()), int(word()))
         elif kind == "ARRAY":

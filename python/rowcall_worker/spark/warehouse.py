@@ -53,3 +53,7 @@ def fetch(query: sql.Sql | None) -> tuple[StructType, pa.Table]:
     result = json.loads(header)
     columns = types.schema_of(result["columns"])
     return columns, arrow.decode(result["layout"], batches, columns)
+
+
+def time_zone() -> str:
+    return str(fetch("SELECT current_timezone()")[1][0][0].as_py())
