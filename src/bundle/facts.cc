@@ -1,11 +1,8 @@
 #include "bundle/facts.h"
 
-#include <array>
 #include <cctype>
 
-#include <pwd.h>
-#include <unistd.h>
-
+#include "base/user.h"
 #include "bundle/manifest.h"
 #include "bundle/paths.h"
 
@@ -16,14 +13,6 @@ using model::Node;
 
 void set_text(Node& map, std::string_view name, std::string text) {
   map.member(name).set_value(Node::of_text(std::move(text)));
-}
-
-std::string user_name() {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 4096> buffer{};
-  getpwuid_r(getuid(), &entry, buffer.data(), buffer.size(), &found);
-  return found != nullptr ? found->pw_name : "user";
 }
 
 std::string short_name(char separator) {

@@ -182,7 +182,9 @@ Value negate(const Inputs& in) {
 
 template <typename Combine>
 TermPtr bitwise(Call& call) {
-  const Type type = unify(call.arguments, call.offset, call.name);
+  Type type = unify(call.arguments, call.offset, call.name);
+  if (type.is(Kind::null)) type = Kind::int32;
+  if (!type.is_integral()) throw call.wrong_type(0, "a whole number");
   return call.run(type, [](const Inputs& in) { return Value::of_integer(Combine{}(in[0].integer, in[1].integer)); });
 }
 
@@ -213,9 +215,9 @@ Functions arithmetic_functions() {
       {.names = "#positive positive", .signature = "quantity", .bind = [](Call& call) { return call[0]; }},
       {"abs", "quantity -> first",
        [](const Inputs& in) { return in[0].integer < 0 || std::signbit(in[0].real) ? negate(in) : in[0]; }},
-      {.names = "&", .signature = "whole whole", .bind = bitwise<std::bit_and<>>},
-      {.names = "|", .signature = "whole whole", .bind = bitwise<std::bit_or<>>},
-      {.names = "^", .signature = "whole whole", .bind = bitwise<std::bit_xor<>>},
+      {.names = "&", .signature = "any any", .bind = bitwise<std::bit_and<>>},
+      {.names = "|", .signature = "any any", .bind = bitwise<std::bit_or<>>},
+      {.names = "^", .signature = "any any", .bind = bitwise<std::bit_xor<>>},
       {"~", "whole -> first", [](const Inputs& in) { return Value::of_integer(~in[0].integer); }},
   };
 }

@@ -155,9 +155,10 @@ Value write_line(const Inputs& in) {
   std::vector<std::string> cells;
   for (const Value& item : in[0].items) {
     const Type& type = in.types[0].child(cells.size());
-    const std::string whole = item.is_null         ? std::string(dialect.null_text)
-                              : type.is_datetime() ? options.write_time(item, type)
-                                                   : to_text(item, type);
+    const std::string whole = item.is_null             ? std::string(dialect.null_text)
+                              : type.is_datetime()     ? options.write_time(item, type)
+                              : type.is(Kind::decimal) ? java_decimal_text(item.integer, type.scale())
+                                                       : to_text(item, type);
     const std::string_view text = dialect.trimmed(whole);
     const bool needs_quotes = (text.empty() && !item.is_null) || (cells.empty() && text.starts_with('#')) ||
                               text.find(dialect.separator) != std::string_view::npos ||

@@ -114,6 +114,23 @@ Value truncate_timestamp(const Inputs& in) {
   return Value::of_integer(session_zone().to_instant(truncated.int64(), in[1].int64()));
 }
 
+TermPtr bind_truncate(Call& call) {
+  const std::string unit = to_lower(call[0]->value.text);
+  if (!session_zone().is_utc() || call[1]->is_literal() ||
+      !Token{TokenKind::word, unit}.is_one_of("YEAR QUARTER MONTH DAY HOUR MINUTE"))
+    return call.run(Kind::timestamp, truncate_timestamp);
+  // DuckDB rewrites a comparison with a bare date_trunc, and then gives false for NULL.
+  return native(call.offset, Kind::timestamp, "make_timestamp(epoch_us(date_trunc(?, ?)))",
+                {string_literal(unit), call[1]});
+}
+
+TermPtr days_between(Call& call) {
+  Term term = Sql("CAST(? - ? AS INT)", call.arguments).draft(Term::Form::scalar, Kind::int32, call.offset);
+  term.kernel = [](const Inputs& in) { return checked_time(in[0].integer - in[1].integer, Kind::int32); };
+  term.can_fail = true;
+  return finish(std::move(term));
+}
+
 Value truncate_date(const Inputs& in) {
   const Unit* unit = find_unit(in[1].text);
   return unit != nullptr && is_above_day(*unit) ? checked_time(first_day(in[0].int64(), *unit), Kind::int32) : Value{};
@@ -180,10 +197,11 @@ TermPtr extract(Call& call) {
 Functions date_functions() {
   using Number = std::int64_t;
   return {
-      {"year", "date -> int", part<+[](Number days) { return to_civil(days).year; }>},
-      {"quarter", "date -> int", part<+[](Number days) { return (to_civil(days).month + 2) / 3; }>},
-      {"month", "date -> int", part<+[](Number days) { return to_civil(days).month; }>},
-      {"day dayofmonth", "date -> int", part<+[](Number days) { return to_civil(days).day; }>},
+      {"year", "date -> int", part<+[](Number days) { return to_civil(days).year; }>, "CAST(year(?) AS INT)"},
+      {"quarter", "date -> int", part<+[](Number days) { return (to_civil(days).month + 2) / 3; }>,
+       "CAST(quarter(?) AS INT)"},
+      {"month", "date -> int", part<+[](Number days) { return to_civil(days).month; }>, "CAST(month(?) AS INT)"},
+      {"day dayofmonth", "date -> int", part<+[](Number days) { return to_civil(days).day; }>, "CAST(day(?) AS INT)"},
       {"dayofweek", "date -> int", part<+[](Number days) { return (weekday(days) + 1) % 7 + 1; }>},
       {"weekday", "date -> int", part<weekday>},
       {"dayofyear", "date -> int", part<day_of_year>},
@@ -203,8 +221,7 @@ Functions date_functions() {
       {.names = "extract date_part datepart", .signature = "string any", .bind = extract},
       {.names = "date_add dateadd", .signature = "date any", .bind = add_days<1>},
       {.names = "date_sub", .signature = "date any", .bind = add_days<-1>},
-      {"datediff date_diff", "date date -> int",
-       [](const Inputs& in) { return checked_time(in[0].integer - in[1].integer, Kind::int32); }},
+      {.names = "datediff date_diff", .signature = "date date", .bind = days_between},
       {"add_months", "date int -> date",
        [](const Inputs& in) { return checked_time(add_months(in[0].int64(), in[1].int64()), Kind::int32); }},
       {.names = "months_between",
@@ -217,7 +234,7 @@ Functions date_functions() {
       {"timestampdiff", "string timestamp timestamp -> bigint", units_between},
       {"next_day", "date string -> date", next_day},
       {"last_day", "date -> date", last_day},
-      {"date_trunc", "string timestamp -> timestamp", truncate_timestamp},
+      {.names = "date_trunc", .signature = "string timestamp", .bind = bind_truncate},
       {"trunc", "date string -> date", truncate_date},
       {"make_date", "int int int -> date", make_date},
   };

@@ -20,8 +20,7 @@ bool is_utf8(std::string_view bytes) { return valid_utf8_length(bytes) == bytes.
 
 TermPtr hex(Call& call) {
   if (!call.type(0).is_numeric() && !call.type(0).is(Kind::null)) {
-    if (!call.type(0).is(Kind::binary) && !call.type(0).is(Kind::string))
-      throw call.wrong_type(0, "a number, STRING or BINARY");
+    if (!call.type(0).is(Kind::binary)) call.convert(0, Kind::string);
     return call.run(Kind::string, [](const Inputs& in) { return Value::of_text(to_hex(in[0].text)); });
   }
   call.arguments[0] = cast(call[0], Kind::int64);

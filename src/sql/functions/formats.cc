@@ -114,9 +114,9 @@ std::string converted(const Specifier& place, const Value& value, const Type& ty
   const bool is_real = (allows("f", "<-+ 0,(") && !place.is_upper) || allows("e", "<-+ 0(");
   if (allows("b", "<-")) return cut(value.is_null || (type.is(Kind::boolean) && value.integer == 0) ? "false" : "true");
   if (value.is_null && (is_whole || is_real || allows("sc", "<-"))) return cut("null");
-  // Spark hands Java a date or a timestamp as a number, and a DECIMAL below a millionth has an exponent there.
-  const bool is_tiny = type.scale() > 6 && std::max(value.integer, -value.integer) < power_of_ten(type.scale() - 6);
-  if (allows("s", "<-") && type.kind() <= Kind::string && !is_tiny) return cut(to_text(value, type));
+  if (allows("s", "<-") && type.is(Kind::decimal)) return cut(java_decimal_text(value.integer, type.scale()));
+  // Spark hands Java a date or a timestamp as a number.
+  if (allows("s", "<-") && type.kind() <= Kind::string) return cut(to_text(value, type));
   if (is_whole && type.is_integral()) return whole_text(place, value, type);
   if (is_real && type.is_floating()) return real_text(place, value.real);
   if (allows("c", "<-") && !place.precision && type.is(Kind::int32) && value.integer >= 0 && value.integer < 0x80)

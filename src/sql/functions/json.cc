@@ -11,6 +11,7 @@
 #include "sql/functions/records.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/cast.h"
+#include "sql/values/decimal.h"
 #include "sql/values/variant.h"
 
 namespace rowcall::sql {
@@ -21,6 +22,7 @@ using Form = JsonNode::Form;
 JsonNode to_node(const Value& value, const Type& type, const Options& options) {
   if (value.is_null) return {Form::null, "null"};
   if (type.is(Kind::binary)) return {Form::string, to_base64(value.text)};
+  if (type.is(Kind::decimal)) return {Form::number, java_decimal_text(value.integer, type.scale())};
   if (type.is_datetime()) return {Form::string, options.write_time(value, type)};
   if (!type.is_nested()) {
     const bool is_quoted = (type.kind() >= Kind::string && !type.is(Kind::variant)) || !std::isfinite(value.real);
@@ -123,6 +125,8 @@ Value read_record(const Inputs& in) {
   if (trim(in[0].text).empty()) return {};
   const Options options(in[1]);
   auto root = read_json(in[0].text, Leniency::special_numbers);
+  if (!root && breaks_inside_member(in[0].text))
+    throw unsupported(0, "from_json of JSON that is broken inside a nested value", "Spark guesses where to read on.");
   if (!root || root->form == Form::null) return options.malformed({}, in.result, in[0]);
   if (in.result.is(Kind::array) && in.result.child(0).is(Kind::structure) && root->form == Form::object)
     root = JsonNode{.form = Form::array, .children = {*root}};

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/user.h"
 #include "sql/functions/groups.h"
 #include "sql/syntax/parse.h"
 
@@ -237,6 +238,7 @@ Functions logic_functions() {
       {.names = "typeof",
        .signature = "any",
        .bind = [](Call& call) { return string_literal(to_compact_string(call.type(0))); }},
+      {.names = "current_user session_user user", .bind = [](Call&) { return string_literal(user_name()); }},
       {.names = "current_catalog", .bind = [](Call& call) { return string_literal(call.moment->catalog); }},
       {.names = "current_schema current_database",
        .bind = [](Call& call) { return string_literal(call.moment->schema); }},

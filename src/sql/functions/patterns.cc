@@ -66,6 +66,28 @@ Value extract(const Inputs& in) {
   return found;
 }
 
+// The constant pattern as DuckDB can run it on a column, or null.
+TermPtr native_pattern(const Call& call, std::int64_t group) {
+  if (call[0]->is_literal() || !call[1]->is_literal() || call[1]->value.is_null) return nullptr;
+  const auto plain = plain_regex(call[1]->value.text, group);
+  return plain ? string_literal(*plain) : nullptr;
+}
+
+TermPtr bind_match(Call& call) {
+  if (const TermPtr pattern = native_pattern(call, 0))
+    return native(call.offset, Kind::boolean, "regexp_matches(?, ?)", {call[0], pattern});
+  return call.run(Kind::boolean, [](const Inputs& in) { return Value::of_boolean(has_match(in[1].text, in[0].text)); });
+}
+
+TermPtr bind_extract(Call& call) {
+  constexpr int native_groups_limit = 9;
+  const TermPtr group = call.size() > 2 ? call[2] : int_literal(1);
+  const bool is_known = group->is_literal() && !group->value.is_null && group->value.integer <= native_groups_limit;
+  if (const TermPtr pattern = is_known ? native_pattern(call, group->value.int64()) : nullptr)
+    return native(call.offset, Kind::string, "regexp_extract(?, ?, ?)", {call[0], pattern, group});
+  return call.run(Kind::string, extract<false>);
+}
+
 // Takes the number or the {name} that follows a $.
 std::string_view take_group(std::string_view& rest, std::string_view pattern, Groups groups) {
   const auto digit = [&] {
@@ -170,12 +192,8 @@ TermPtr first_match(Call& call) {
 Functions pattern_functions() {
   return {
       {.names = "like ilike", .signature = "string string string?", .bind = bind_like},
-      {"rlike regexp regexp_like", "string string -> boolean",
-       [](const Inputs& in) { return Value::of_boolean(has_match(in[1].text, in[0].text)); }},
-      {.names = "regexp_extract",
-       .signature = "string string int? -> string",
-       .kernel = extract<false>,
-       .shown_defaults = "1"},
+      {.names = "rlike regexp regexp_like", .signature = "string string", .bind = bind_match},
+      {.names = "regexp_extract", .signature = "string string int?", .bind = bind_extract, .shown_defaults = "1"},
       {.names = "regexp_extract_all",
        .signature = "string string int? -> array<string>",
        .kernel = extract<true>,

@@ -31,6 +31,34 @@ Value substring(const Inputs& in) {
   return slice(in, in[1].int64(), in.size() > 2 ? in[2].int64() : std::numeric_limits<int>::max());
 }
 
+// DuckDB agrees where the position and the length are constants that count from the start.
+TermPtr bind_substring(Call& call) {
+  const auto is_at_least = [&](std::size_t index, int least) {
+    return index >= call.size() ||
+           (call[index]->is_literal() && !call[index]->value.is_null && call[index]->value.integer >= least);
+  };
+  if (call.type(0).is(Kind::binary) || !is_at_least(1, 1) || !is_at_least(2, 0))
+    return call.run(call.type(0), substring);
+  return native(call.offset, Kind::string, call.size() > 2 ? "substring(?, ?, ?)" : "substring(?, ?)", call.arguments,
+                substring);
+}
+
+TermPtr length(Call& call) {
+  if (call.type(0).is(Kind::binary)) return call.other("octet_length", call.arguments);
+  return native(call.offset, Kind::int32, "CAST(length(?) AS INT)", call.arguments,
+                [](const Inputs& in) { return Value::of_integer(character_count(in[0].text)); });
+}
+
+// DuckDB maps one character to one, which is sure to be right only for ASCII.
+template <std::string (*Convert)(std::string_view)>
+TermPtr change_case(Call& call) {
+  const TermPtr exact = call.run(Kind::string, [](const Inputs& in) { return Value::of_text(Convert(in[0].text)); });
+  if (call[0]->form != Term::Form::column) return exact;
+  return native(call.offset, Kind::string,
+                fmt::format("CASE WHEN strlen(?) = length(?) THEN {}(?) ELSE ? END", call.function->native),
+                {call[0], call[0], call[0], exact});
+}
+
 template <bool Left, bool Right>
 Value strip(std::string_view rest, std::string_view unwanted) {
   while (Left && !rest.empty() && unwanted.find(rest.substr(0, prefix_size(rest, 1))) != std::string_view::npos)
@@ -160,7 +188,12 @@ TermPtr concat(Call& call) {
       throw type_mismatch(call.offset, "DATA_DIFF_TYPES", "concat joins either strings or arrays.");
     argument = cast(argument, Kind::string);
   }
-  return call.run(Kind::string, concatenate);
+  // DuckDB nests a chain of its operator, and gives it no type if an operand is a constant NULL.
+  constexpr std::size_t native_operands_limit = 8;
+  if (call.size() < 2 || call.size() > native_operands_limit) return call.run(Kind::string, concatenate);
+  return native(call.offset, Kind::string,
+                "CAST(" + join(std::vector<std::string>(call.size(), "?"), " || ") + " AS VARCHAR)", call.arguments,
+                concatenate);
 }
 
 TermPtr concat_ws(Call& call) {
@@ -243,17 +276,14 @@ Functions string_functions() {
   return {
       {.names = "concat", .signature = "any*", .bind = concat},
       {.names = "concat_ws", .signature = "string any*", .bind = concat_ws},
-      {"upper ucase", "string -> string", [](const Inputs& in) { return Value::of_text(in_upper_case(in[0].text)); }},
-      {"lower lcase", "string -> string", [](const Inputs& in) { return Value::of_text(in_lower_case(in[0].text)); }},
+      {.names = "upper ucase", .signature = "string", .native = "upper", .bind = change_case<in_upper_case>},
+      {.names = "lower lcase", .signature = "string", .native = "lower", .bind = change_case<in_lower_case>},
       {"initcap", "string -> string", [](const Inputs& in) { return Value::of_text(in_title_case(in[0].text)); }},
-      {"length len char_length character_length", "text -> int",
-       [](const Inputs& in) {
-         return Value::of_integer(in.types[0].is(Kind::binary) ? std::ssize(in[0].text) : character_count(in[0].text));
-       }},
+      {.names = "length len char_length character_length", .signature = "text", .bind = length},
       {"octet_length", "text -> int", [](const Inputs& in) { return Value::of_integer(in[0].text.size()); }},
       {.names = "substring substr",
-       .signature = "text int int? -> first",
-       .kernel = substring,
+       .signature = "text int int?",
+       .bind = bind_substring,
        .shown_defaults = "2147483647"},
       {"left", "text int -> first", [](const Inputs& in) { return slice(in, 1, in[1].int64()); }},
       {"right", "string int -> string", [](const Inputs& in) { return slice(in, -in[1].int64(), in[1].int64()); }},

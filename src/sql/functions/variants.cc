@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include "base/text.h"
+#include "sql/functions/generators.h"
 #include "sql/functions/groups.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/cast.h"
@@ -65,6 +66,23 @@ TermPtr to_variant_object(Call& call) {
   return call.run(Kind::variant, [](const Inputs& in) { return to_variant(in[0], in.types[0]); });
 }
 
+Value members(const Inputs& in) {
+  const JsonNode root = variant_node(in[0]);
+  Value rows = Value::of_items({});
+  for (const JsonNode& child : root.children) {
+    const Value key = root.form == Form::object ? Value::of_text(child.key) : Value{};
+    rows.items.push_back(Value::of_items({Value::of_integer(std::ssize(rows.items)), key, variant_of(child)}));
+  }
+  return rows;
+}
+
+TermPtr variant_explode(Call& call) {
+  const std::vector<Field> columns{{"pos", Kind::int32}, {"key", Kind::string}, {"value", Kind::variant}};
+  const TermPtr rows =
+      generator(call.run(Type::array(Type::nested(Kind::structure, columns)), members), columns, call.offset);
+  return call.name.ends_with("_outer") ? outer_generator(rows) : rows;
+}
+
 }  // namespace
 
 Functions variant_functions() {
@@ -76,6 +94,10 @@ Functions variant_functions() {
        .signature = "variant -> boolean",
        .kernel = [](const Inputs& in) { return Value::of_boolean(in[0].text == "null"); },
        .nulls = Nulls::seen},
+      {.names = "variant_explode variant_explode_outer",
+       .signature = "variant",
+       .bind = variant_explode,
+       .role = Role::generator},
       {.names = "to_variant_object", .signature = "any", .bind = to_variant_object},
   };
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "sql/functions/times.h"
+#include "sql/lexer.h"
 #include "sql/limits.h"
 #include "sql/resolve/resolver.h"
 
@@ -113,14 +114,15 @@ TermPtr Resolver::reference(const Name& name, const Scope& scope) {
   if (const auto match = find_column(scope, keys, in_aggregate_, name.offset)) {
     term = match->term->form == Term::Form::column ? placed(match->term, name.offset) : match->term;
     used = match->parts_used;
-  } else if (keys == Path{"current_date"} || keys == Path{"current_timestamp"}) {
+  } else if (keys.size() == 1 && Token{TokenKind::word, keys[0]}.is_one_of(
+                                     "CURRENT_DATE CURRENT_TIMESTAMP CURRENT_USER SESSION_USER USER")) {
     return bind_call({keys[0], name.offset, {}, &moment_});
   } else if (keys == Path{"grouping__id"}) {
     return bind_call("grouping_id", name.offset, {});
   } else if (const Variable* found = variable(keys, used)) {
     used_session_ = true;
     term = literal(found->type, found->value, name.offset);
-  } else if (keys == Path{"default"} || keys == Path{"current_user"}) {
+  } else if (keys == Path{"default"}) {
     throw unsupported(name.offset, to_upper(keys[0]));
   } else {
     throw unresolved_column(scope, written, name.offset);

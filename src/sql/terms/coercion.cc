@@ -36,6 +36,7 @@ std::optional<Type> common_nested(const Type& left, const Type& right, Strings s
 
 // Whether DuckDB's cast cannot fail and gives Spark's value.
 bool casts_natively(const Type& from, const Type& to) {
+  if (from.is_datetime() && to.is(Kind::date)) return from.is(Kind::timestamp_ntz) || session_zone().is_utc();
   if (from.is(Kind::float32)) return to.is(Kind::float64);
   if (from.is_integral() && (to.is_floating() || to.is(Kind::string))) return true;
   if (from.is_integral() && to.is_integral()) return from.kind() < to.kind();
@@ -53,9 +54,6 @@ bool keeps_bytes(const Type& from, const Type& to) {
     return std::ranges::equal(from.fields(), to.fields(), keeps_bytes, &Field::type, &Field::type);
   return from.is_datetime() && storage_type(from) == storage_type(to) && session_zone().is_utc();
 }
-
-// VARIANT and calendar intervals.
-bool stands_alone(const Type& type) { return type.is(Kind::variant) || type.is(Kind::calendar_interval); }
 
 void check_cast(const Type& from, const Type& to, Offset offset) {
   if (can_cast(from, to)) return;
@@ -121,7 +119,7 @@ std::optional<Type> common_type(const Type& left, const Type& right, Strings str
     return Type::interval(std::min(left.first_unit(), right.first_unit()),
                           std::max(left.last_unit(), right.last_unit()));
   }
-  if (left.is_interval() || right.is_interval() || stands_alone(left) || stands_alone(right)) return std::nullopt;
+  if (left.is_interval() || right.is_interval()) return std::nullopt;
   if (left.is(Kind::string) || right.is(Kind::string)) {
     if (strings == Strings::keep) return std::nullopt;
     const Type& other = left.is(Kind::string) ? right : left;
@@ -152,7 +150,7 @@ Type unify(Terms& terms, Offset offset, std::string_view user) {
 bool casts_implicitly(const Type& from, const Type& to) {
   if (from == to || from.is(Kind::null)) return true;
   if (from.is_nested() || to.is_nested()) return false;
-  if (stands_alone(to) || from.is(Kind::calendar_interval)) return false;
+  if (to.is(Kind::variant) || to.is(Kind::calendar_interval) || from.is(Kind::calendar_interval)) return false;
   if (from.is_interval() && from.kind() == to.kind()) return true;
   return from.is(Kind::string) || to.is(Kind::string) || (from.is_numeric() && to.is_numeric()) ||
          (from.is_datetime() && to.is_datetime());

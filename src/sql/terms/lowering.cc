@@ -1,6 +1,7 @@
 #include "sql/terms/lowering.h"
 
 #include <iterator>
+#include <limits>
 
 #include <fmt/format.h>
 
@@ -52,6 +53,7 @@ void append_nested(std::string& sql, const Value& value, const Type& type) {
 
 // Always inside a cast, so that DuckDB neither chooses its type nor takes it for a column's position.
 void append_literal(std::string& sql, const Value& value, const Type& type) {
+  if (type.is_datetime()) check_finite_time(value, type);
   sql += "CAST(";
   if (value.is_null) {
     sql += "NULL";
@@ -103,6 +105,13 @@ std::string lower_string(std::string_view text) {
   std::string sql;
   append_string(sql, text);
   return sql;
+}
+
+void check_finite_time(const Value& value, const Type& type) {
+  const Int128 bound =
+      type.is(Kind::date) ? std::numeric_limits<std::int32_t>::max() : std::numeric_limits<std::int64_t>::max();
+  if (value.integer >= bound || value.integer <= -bound)
+    throw unsupported(0, fmt::format("the very first and last values of {}", to_string(type)));
 }
 
 std::string storage_type(const Type& type) {

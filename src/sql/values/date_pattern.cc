@@ -28,8 +28,11 @@ void check_run(std::string_view run, std::string_view pattern) {
   const std::size_t known = letters.find(run[0]);
   if (known == std::string_view::npos)
     throw invalid_pattern(pattern, fmt::format("{} means nothing; put it in single quotes to keep it as text", run[0]));
-  if (std::ssize(run) > lengths[known] - '0' || run == "V" || run == "OO" || run == "OOO")
-    throw invalid_pattern(pattern, fmt::format("{} has the wrong length", first_characters(run, 20)));
+  if (std::ssize(run) > lengths[known] - '0' || run == "V" || run == "OO" || run == "OOO") {
+    throw Error("INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION",
+                fmt::format("In the pattern {}, {} has the wrong length.", first_characters(pattern, 100),
+                            first_characters(run, 20)));
+  }
 }
 
 std::vector<PatternPart> split_pattern(std::string_view pattern) {
@@ -40,7 +43,7 @@ std::vector<PatternPart> split_pattern(std::string_view pattern) {
     const char c = pattern[i];
     const bool is_special =
         ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || std::string_view("[]{}#").find(c) != std::string_view::npos;
-    if (pattern.substr(i).starts_with("''")) {
+    if (pattern.substr(i).starts_with("''") && (is_quoted || !pattern.substr(i).starts_with("'''"))) {
       parts.push_back({0, 1, pattern[++i]});
     } else if (c == '\'') {
       is_quoted = !is_quoted;

@@ -110,6 +110,11 @@ class PatternReader {
       case 'X':
       case 'x':
         return offset(part);
+      case 'E':
+      case 'F':
+      case 'Q':
+        throw Error(part.letter == 'Q' ? "INVALID_DATETIME_PATTERN" : "INCONSISTENT_BEHAVIOR_CROSS_VERSION",
+                    fmt::format("'{}' is only for writing dates, not for reading them.", part.letter));
       default:
         break;
     }

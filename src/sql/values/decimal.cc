@@ -125,6 +125,13 @@ std::string decimal_text(Int128 unscaled, int scale) {
   return text;
 }
 
+std::string java_decimal_text(Int128 unscaled, int scale) {
+  const std::string digits = fmt::to_string(magnitude(unscaled));
+  const int exponent = static_cast<int>(digits.size()) - 1 - scale;
+  if (exponent >= -6) return decimal_text(unscaled, scale);
+  return fmt::format("{}E{}", decimal_text(unscaled, static_cast<int>(digits.size()) - 1), exponent);
+}
+
 std::optional<Int128> rescale(Decimal number, const Type& result) {
   return Wide(magnitude(number.unscaled)).to_decimal(number.unscaled < 0, number.scale, result);
 }

@@ -17,6 +17,8 @@ struct Decimal {
 
 Int128 power_of_ten(int exponent);
 std::string decimal_text(Int128 unscaled, int scale);
+// Java writes a number below a millionth with an exponent, as in 1.0E-8 and 0E-18.
+std::string java_decimal_text(Int128 unscaled, int scale);
 
 std::optional<Int128> rescale(Decimal number, const Type& result);
 std::optional<Int128> add(Decimal left, Decimal right, const Type& result);

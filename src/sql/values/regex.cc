@@ -33,6 +33,8 @@ class Regex {
 
   const TranslatedRegex& translated() const { return translated_; }
 
+  bool is_plain() const { return linear_ && !translated_.has_end_anchor && !translated_.has_word_boundary; }
+
   // Null if the text needs ICU.
   const RE2* linear_for(std::string_view text) const {
     if (translated_.has_word_boundary && std::ranges::any_of(text, [](char c) { return (c & 0x80) != 0; }))
@@ -45,6 +47,8 @@ class Regex {
     if (!matcher_) {
       auto made = std::make_unique<icu::RegexMatcher>(icu::UnicodeString::fromUTF8(translated_.exact), 0, status);
       made->setTimeLimit(backtracking_steps_limit, status);
+      if (status == U_REGEX_LOOK_BEHIND_LIMIT) throw unsupported(0, "a look-behind with no greatest length");
+      if (status == U_REGEX_INVALID_BACK_REF) throw unsupported(0, "a back-reference to a group that does not exist");
       if (U_FAILURE(status) != 0) throw invalid_regex(java_);
       matcher_ = std::move(made);
     }
@@ -108,6 +112,14 @@ std::optional<std::size_t> group_named(std::string_view pattern, std::string_vie
   const auto& names = compiled(pattern).translated().named_groups;
   const auto found = names.find(name);
   return found == names.end() ? std::nullopt : std::optional<std::size_t>(found->second);
+}
+
+std::optional<std::string> plain_regex(std::string_view pattern, std::int64_t group) try {
+  const Regex& regex = compiled(pattern);
+  const bool fits = regex.is_plain() && group >= 0 && group <= regex.translated().groups;
+  return fits ? std::optional(regex.translated().simple) : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;  // It is raised if a row gets that far.
 }
 
 Error invalid_regex(std::string_view pattern) {

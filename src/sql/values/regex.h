@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "base/error.h"
@@ -17,6 +19,8 @@ using Groups = std::span<const std::string_view>;
 void for_each_match(std::string_view pattern, std::string_view text, const std::function<bool(Groups)>& visit);
 bool has_match(std::string_view pattern, std::string_view text);
 std::optional<std::size_t> group_named(std::string_view pattern, std::string_view name);
+// The pattern in RE2's syntax, if it means the same there for every text and has the group.
+std::optional<std::string> plain_regex(std::string_view pattern, std::int64_t group);
 
 Error invalid_regex(std::string_view pattern);
 

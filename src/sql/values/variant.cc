@@ -31,7 +31,8 @@ Value number_value(const JsonNode& node, const Type& type) {
 void respell_numbers(JsonNode& node) {
   if (node.form == Form::number) {
     const Type type = number_type(node.text);
-    node.text = to_text(number_value(node, type), type);
+    const Value number = number_value(node, type);
+    node = {std::isfinite(number.real) ? Form::number : Form::string, to_text(number, type), std::move(node.key)};
   }
   std::ranges::for_each(node.children, respell_numbers);
 }

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "sql/terms/lowering.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -166,6 +167,7 @@ void write_value(duckdb_vector vector, const Type& type, idx_t row, const Value&
       write_list(vector, type, row, value.items);
       break;
     default:
+      if (type.is_datetime()) sql::check_finite_time(value, type);
       with_integer_type(type,
                         [&]<typename Integer>(Integer) { store(vector, row, static_cast<Integer>(value.integer)); });
   }
