@@ -133,6 +133,15 @@ TermPtr decimal_operation(Call& call, Operation operation, Kernel kernel, std::s
   }
   const Type type = Type::decimal(precision, scale);
   if (divides(operation) || pattern.empty()) return call.run(type, kernel);
+  // DuckDB's own product of 128 bits checks for an overflow that cannot happen here, and takes four times as long.
+  if (operation == Operation::multiply && precision > 18) {
+    return finish({.form = Term::Form::scalar,
+                   .type = type,
+                   .offset = call.offset,
+                   .operands = call.arguments,
+                   .kernel = [](const Inputs& in) { return Value::of_integer(in[0].integer * in[1].integer); },
+                   .kernel_never_fails = true});
+  }
   // DuckDB computes in the width of the operands, so they are widened first.
   for (TermPtr& argument : call.arguments) {
     argument =

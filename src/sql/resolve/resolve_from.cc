@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "sql/functions/generators.h"
 #include "sql/limits.h"
+#include "sql/resolve/row_numbers.h"
 #include "sql/resolve/unnesting.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/time_zone.h"
@@ -94,7 +95,9 @@ Source Resolver::from(const From& given, Enclosing* enclosing) {
     Relation relation =
         function != nullptr ? table_function(*function) : query(*std::get<QueryPtr>(given.source), enclosing);
     rename_columns(relation.columns, given.alias.columns, given.offset);
+    const std::vector<std::size_t> row_numbers = widen_row_numbers(relation);
     source = as_source(relation, qualifier_of(given.alias));
+    narrow_row_numbers(source, row_numbers);
   }
   source.holds_recursion = recursive_uses_ > earlier_uses;
   return source;
@@ -139,7 +142,9 @@ Source Resolver::table(const Name& name, const Alias& alias) {
   const auto named = std::ranges::find(named_queries_.rbegin(), named_queries_.rend(), written[0], &NamedQuery::key);
   if (written.size() == 1 && named != named_queries_.rend()) {
     if (named->is_being_defined) note_recursive_use(*named, name.offset);
-    return finish_source(Sql(named->rows), named->columns, written);
+    Source source = finish_source(Sql(named->rows), named->columns, written);
+    narrow_row_numbers(source, named->row_numbers);
+    return source;
   }
 
   const ObjectPtr object = table_or_view(name, Access::read);

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "sql/limits.h"
-#include "sql/resolve/resolver.h"
+#include "sql/resolve/row_numbers.h"
 
 namespace rowcall::sql {
 namespace {
@@ -79,7 +79,9 @@ Sql Resolver::with_clause(const Query& given, Enclosing* enclosing) {
     named_queries_.resize(earlier_names);
     rename_columns(inner.columns, named.alias.columns, named.query->offset);
     const std::string name = fmt::format("w{}", new_relation());
-    named_queries_.push_back({key, name, std::move(inner.columns)});
+    std::vector<std::size_t> row_numbers = widen_row_numbers(inner);
+    named_queries_.push_back(
+        {.key = key, .rows = name, .columns = std::move(inner.columns), .row_numbers = std::move(row_numbers)});
     sql << fmt::format("{} {} AS (", &named == given.with.data() ? "WITH" : ",", name) << when_reached(inner.query)
         << ") ";
   }

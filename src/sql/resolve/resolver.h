@@ -53,6 +53,7 @@ class Resolver {
     std::vector<Field> columns;
     bool is_being_defined = false;
     bool is_used = false;  // By its own definition.
+    std::vector<std::size_t> row_numbers;
   };
   // Whether a test may give false where SQL says NULL.
   enum class Unknown { is_null, may_be_false };

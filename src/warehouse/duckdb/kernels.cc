@@ -16,6 +16,7 @@ struct Signature {
   sql::Type result;
   const sql::TimeZone* zone;
   std::vector<sql::Type> parameters;
+  std::vector<std::size_t> varying;  // The parameters that are not constants.
 };
 
 void compute(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
@@ -30,9 +31,11 @@ void compute(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector o
       readers.emplace_back(duckdb_data_chunk_get_vector(input, readers.size() + 1), type);
     std::vector<sql::Value> values(readers.size());
     const sql::Inputs inputs{values, signature.parameters, signature.result};
+    const VectorWriter writer(output, signature.result);
     for (idx_t row = 0, rows = duckdb_data_chunk_get_size(input); row < rows; ++row) {
-      for (std::size_t i = 0; i < readers.size(); ++i) readers[i].read(row, values[i]);
-      write_value(output, signature.result, row, run_kernel(signature.kernel, signature.nulls, inputs));
+      for (std::size_t i = 0; row == 0 && i < readers.size(); ++i) readers[i].read(row, values[i]);
+      for (const std::size_t i : signature.varying) readers[i].read(row, values[i]);
+      writer.write(row, run_kernel(signature.kernel, signature.nulls, inputs));
     }
   } catch (const std::exception& exception) {
     const auto* offsets =
@@ -50,6 +53,7 @@ void register_function(Database& database, const std::string& name, const sql::T
   duckdb_scalar_function_set_name(function, name.c_str());
   duckdb_scalar_function_add_parameter(function, logical_type(sql::Kind::int64).get());
   for (const sql::TermPtr& operand : call.operands) {
+    if (!operand->is_literal()) signature->varying.push_back(signature->parameters.size());
     signature->parameters.push_back(operand->type);
     duckdb_scalar_function_add_parameter(function, logical_type(operand->type).get());
   }
@@ -75,7 +79,8 @@ std::string Kernels::name_of(const sql::Term& call) {
   std::string signature =
       fmt::format("{} {} {} {} {}", reinterpret_cast<const void*>(call.kernel), call.nulls == sql::Nulls::seen,
                   call.kernel_never_fails, call.zone->name(), to_string(call.type));
-  for (const sql::TermPtr& operand : call.operands) signature.append(" ").append(to_string(operand->type));
+  for (const sql::TermPtr& operand : call.operands)
+    signature.append(operand->is_literal() ? " =" : " ").append(to_string(operand->type));
   const std::scoped_lock lock(mutex_);
   if (const auto found = names_.find(signature); found != names_.end()) return found->second;
   std::string name = fmt::format("k{}", names_.size());

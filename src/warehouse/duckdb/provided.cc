@@ -75,7 +75,7 @@ void read(duckdb_function_info info, duckdb_data_chunk output) {
       if (scan.has_ended) break;
       for (std::size_t i = 0; i < scan.columns.size(); ++i) {
         if (const std::size_t index = scan.columns[i]; index < columns.size())
-          write_value(duckdb_data_chunk_get_vector(output, i), columns[index].type, count, scan.row[index]);
+          VectorWriter(duckdb_data_chunk_get_vector(output, i), columns[index].type).write(count, scan.row[index]);
       }
     }
     duckdb_data_chunk_set_size(output, count);

@@ -28,15 +28,33 @@ Type item_type(const Type& list) {
   return list.is(Kind::map) ? Type::nested(Kind::structure, list.fields()) : list.child(0);
 }
 
-// Calls `use` with a zero of the integer type that holds values of `type`.
-template <typename Use>
-void with_integer_type(const Type& type, Use use) {
-  const int digits = type.is(Kind::decimal) ? type.precision() : 0;
-  if (type.kind() <= Kind::int8) return use(std::int8_t{});
-  if (type.is(Kind::int16) || (digits > 0 && digits <= 4)) return use(std::int16_t{});
-  if (type.is(Kind::int32) || type.is(Kind::date) || type.is(Kind::year_month) || (digits > 0 && digits <= 9))
-    return use(std::int32_t{});
-  return digits <= 18 && !type.is(Kind::calendar_interval) ? use(std::int64_t{}) : use(sql::Int128{});
+Layout layout_of(const Type& type) {
+  switch (type_id(type)) {
+    case DUCKDB_TYPE_BOOLEAN:
+    case DUCKDB_TYPE_TINYINT:
+      return Layout::int8;
+    case DUCKDB_TYPE_SMALLINT:
+      return Layout::int16;
+    case DUCKDB_TYPE_INTEGER:
+    case DUCKDB_TYPE_DATE:
+      return Layout::int32;
+    case DUCKDB_TYPE_HUGEINT:
+      return Layout::int128;
+    case DUCKDB_TYPE_DECIMAL:
+      if (type.precision() <= 9) return type.precision() <= 4 ? Layout::int16 : Layout::int32;
+      return type.precision() <= 18 ? Layout::int64 : Layout::int128;
+    case DUCKDB_TYPE_FLOAT:
+      return Layout::float32;
+    case DUCKDB_TYPE_DOUBLE:
+      return Layout::float64;
+    case DUCKDB_TYPE_VARCHAR:
+    case DUCKDB_TYPE_BLOB:
+      return Layout::bytes;
+    case DUCKDB_TYPE_STRUCT:
+      return Layout::structure;
+    default:
+      return type.is_nested() ? Layout::list : Layout::int64;
+  }
 }
 
 // DuckDB aligns its 128-bit numbers to only eight bytes.
@@ -48,18 +66,8 @@ Item load(const void* data, idx_t row) {
 }
 
 template <typename Item>
-void store(duckdb_vector vector, idx_t row, Item item) {
-  std::memcpy(static_cast<char*>(duckdb_vector_get_data(vector)) + row * sizeof item, &item, sizeof item);
-}
-
-void write_list(duckdb_vector vector, const Type& type, idx_t row, const std::vector<Value>& items) {
-  const idx_t start = duckdb_list_vector_get_size(vector);
-  if (duckdb_list_vector_reserve(vector, start + items.size()) != DuckDBSuccess) throw std::bad_alloc();
-  duckdb_list_vector_set_size(vector, start + items.size());
-  store(vector, row, duckdb_list_entry{start, items.size()});
-  const Type each = item_type(type);
-  for (std::size_t i = 0; i < items.size(); ++i)
-    write_value(duckdb_list_vector_get_child(vector), each, start + i, items[i]);
+void store(void* data, idx_t row, Item item) {
+  std::memcpy(static_cast<char*>(data) + row * sizeof item, &item, sizeof item);
 }
 
 }  // namespace
@@ -90,7 +98,7 @@ void check_type(duckdb_vector vector, const Type& type) {
 }
 
 VectorReader::VectorReader(duckdb_vector vector, const Type& type)
-    : type_(type), data_(duckdb_vector_get_data(vector)), validity_(duckdb_vector_get_validity(vector)) {
+    : layout_(layout_of(type)), data_(duckdb_vector_get_data(vector)), validity_(duckdb_vector_get_validity(vector)) {
   check_type(vector, type);
   if (type.is(Kind::structure)) {
     for (const sql::Field& field : type.fields())
@@ -106,71 +114,95 @@ void VectorReader::read(idx_t row, Value& value) const {
     return;
   }
   value.is_null = false;
-  switch (type_.kind()) {
-    case Kind::float32:
+  switch (layout_) {
+    case Layout::int8:
+      value.integer = sql::Int128{load<std::int8_t>(data_, row)};
+      break;
+    case Layout::int16:
+      value.integer = load<std::int16_t>(data_, row);
+      break;
+    case Layout::int32:
+      value.integer = load<std::int32_t>(data_, row);
+      break;
+    case Layout::int64:
+      value.integer = load<std::int64_t>(data_, row);
+      break;
+    case Layout::int128:
+      value.integer = load<sql::Int128>(data_, row);
+      break;
+    case Layout::float32:
       value.real = load<float>(data_, row);
       break;
-    case Kind::float64:
+    case Layout::float64:
       value.real = load<double>(data_, row);
       break;
-    case Kind::string:
-    case Kind::variant:
-    case Kind::binary: {
+    case Layout::bytes: {
       auto* string = static_cast<duckdb_string_t*>(data_) + row;
       value.text.assign(duckdb_string_t_data(string), duckdb_string_t_length(*string));
       break;
     }
-    case Kind::structure:
+    case Layout::structure:
       value.items.resize(children_.size());
       for (std::size_t i = 0; i < children_.size(); ++i) children_[i].read(row, value.items[i]);
       break;
-    case Kind::array:
-    case Kind::map: {
+    case Layout::list: {
       const auto list = load<duckdb_list_entry>(data_, row);
       value.items.resize(list.length);
       for (idx_t i = 0; i < list.length; ++i) children_[0].read(list.offset + i, value.items[i]);
-      break;
     }
-    default:
-      with_integer_type(type_,
-                        [&]<typename Integer>(Integer) { value.integer = sql::Int128{load<Integer>(data_, row)}; });
   }
 }
 
-void write_value(duckdb_vector vector, const Type& type, idx_t row, const Value& value) {
+VectorWriter::VectorWriter(duckdb_vector vector, const Type& type)
+    : vector_(vector),
+      layout_(layout_of(type)),
+      data_(duckdb_vector_get_data(vector)),
+      type_(layout_ == Layout::list ? item_type(type) : type) {
+  if (layout_ != Layout::structure) return;
+  for (const sql::Field& field : type.fields())
+    fields_.emplace_back(duckdb_struct_vector_get_child(vector, fields_.size()), field.type);
+}
+
+void VectorWriter::write(idx_t row, const Value& value) const {
   if (value.is_null) {
-    duckdb_vector_ensure_validity_writable(vector);
-    duckdb_validity_set_row_invalid(duckdb_vector_get_validity(vector), row);
-    if (!type.is_nested()) return;
+    duckdb_vector_ensure_validity_writable(vector_);
+    duckdb_validity_set_row_invalid(duckdb_vector_get_validity(vector_), row);
+    if (layout_ < Layout::structure) return;
   }
-  switch (type.kind()) {
-    case Kind::float32:
-      store(vector, row, static_cast<float>(value.real));
-      break;
-    case Kind::float64:
-      store(vector, row, value.real);
-      break;
-    case Kind::string:
-    case Kind::variant:
-    case Kind::binary:
-      duckdb_vector_assign_string_element_len(vector, row, value.text.data(), value.text.size());
-      break;
-    case Kind::structure:
+  if (layout_ != Layout::list && type_.is_datetime()) sql::check_finite_time(value, type_);
+  switch (layout_) {
+    case Layout::int8:
+      return store(data_, row, static_cast<std::int8_t>(value.integer));
+    case Layout::int16:
+      return store(data_, row, static_cast<std::int16_t>(value.integer));
+    case Layout::int32:
+      return store(data_, row, static_cast<std::int32_t>(value.integer));
+    case Layout::int64:
+      return store(data_, row, value.int64());
+    case Layout::int128:
+      return store(data_, row, value.integer);
+    case Layout::float32:
+      return store(data_, row, static_cast<float>(value.real));
+    case Layout::float64:
+      return store(data_, row, value.real);
+    case Layout::bytes:
+      return duckdb_vector_assign_string_element_len(vector_, row, value.text.data(), value.text.size());
+    case Layout::structure:
       // The fields of a NULL struct must be NULL too.
-      for (std::size_t i = 0; i < type.fields().size(); ++i) {
-        write_value(duckdb_struct_vector_get_child(vector, i), type.child(i), row,
-                    value.is_null ? value : value.items[i]);
-      }
-      break;
-    case Kind::array:
-    case Kind::map:
-      write_list(vector, type, row, value.items);
-      break;
-    default:
-      if (type.is_datetime()) sql::check_finite_time(value, type);
-      with_integer_type(type,
-                        [&]<typename Integer>(Integer) { store(vector, row, static_cast<Integer>(value.integer)); });
+      for (std::size_t i = 0; i < fields_.size(); ++i) fields_[i].write(row, value.is_null ? value : value.items[i]);
+      return;
+    case Layout::list:
+      write_list(row, value.items);
   }
+}
+
+void VectorWriter::write_list(idx_t row, const std::vector<Value>& items) const {
+  const idx_t start = duckdb_list_vector_get_size(vector_);
+  if (duckdb_list_vector_reserve(vector_, start + items.size()) != DuckDBSuccess) throw std::bad_alloc();
+  duckdb_list_vector_set_size(vector_, start + items.size());
+  store(data_, row, duckdb_list_entry{start, items.size()});
+  const VectorWriter child(duckdb_list_vector_get_child(vector_), type_);  // Reserving may have moved its data.
+  for (std::size_t i = 0; i < items.size(); ++i) child.write(start + i, items[i]);
 }
 
 }  // namespace rowcall::warehouse

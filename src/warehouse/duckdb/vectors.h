@@ -30,6 +30,9 @@ class NumberedTypes {
 // Throws Error if the vector holds another type, rather than let its bytes be misread.
 void check_type(duckdb_vector vector, const sql::Type& type);
 
+// How a vector holds its values. It is worked out once, since reading and writing are a kernel's inner loop.
+enum class Layout { int8, int16, int32, int64, int128, float32, float64, bytes, structure, list };
+
 class VectorReader {
  public:
   VectorReader(duckdb_vector vector, const sql::Type& type);
@@ -38,12 +41,26 @@ class VectorReader {
   void read(idx_t row, sql::Value& value) const;
 
  private:
-  sql::Type type_;
+  Layout layout_;
   void* data_;
   const std::uint64_t* validity_;
   std::vector<VectorReader> children_;
 };
 
-void write_value(duckdb_vector vector, const sql::Type& type, idx_t row, const sql::Value& value);
+class VectorWriter {
+ public:
+  VectorWriter(duckdb_vector vector, const sql::Type& type);
+
+  void write(idx_t row, const sql::Value& value) const;
+
+ private:
+  void write_list(idx_t row, const std::vector<sql::Value>& items) const;
+
+  duckdb_vector vector_;
+  Layout layout_;
+  void* data_;
+  sql::Type type_;  // For a list, that of its items.
+  std::vector<VectorWriter> fields_;
+};
 
 }  // namespace rowcall::warehouse
