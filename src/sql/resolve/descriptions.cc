@@ -184,6 +184,7 @@ Description describe_detail(const Object& table) {
 std::string definition_of(const Object& object) {
   const bool is_table = object.kind == ObjectKind::table;
   std::vector<std::string> members;
+  members.reserve(object.columns.size() + object.constraints.size());
   for (const ColumnDefinition& column : object.columns) members.push_back(column_text(column, is_table));
   for (const Constraint& each : object.constraints)
     members.push_back(fmt::format("CONSTRAINT {} {}", backquote(each.name), constraint_text(each)));

@@ -229,6 +229,7 @@ ObjectPtr StatementResolver::information_table(const Path& path, Offset offset) 
   const auto* view = std::ranges::find(views, path[2], &View::name);
   if (view == views.end()) {
     std::vector<std::string> names;
+    names.reserve(views.size());
     for (const View& each : views) names.emplace_back(each.name);
     throw unsupported(offset, "information_schema." + path[2], fmt::format("It has {}.", rowcall::join(names, ", ")));
   }

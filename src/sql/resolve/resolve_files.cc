@@ -127,6 +127,7 @@ void StatementResolver::statement(const CopyInto& copy) {
 Terms StatementResolver::copied_values(const CopyInto& copy, const Target& written, const Bindings& offered) {
   const Object& table = *written.table;
   std::vector<std::size_t> columns;
+  columns.reserve(table.columns.size());
   for (const Name& name : copy.columns) columns.push_back(target_column(written, name));
   for (std::size_t i = 0; copy.by_position && i < table.columns.size(); ++i) {
     if (!is_computed(table.columns[i])) columns.push_back(i);

@@ -79,6 +79,7 @@ void StatementResolver::statement(const Insert& insert) {
 QueryPtr StatementResolver::without_defaults(const Insert& insert, const Object& table, std::vector<bool>& defaults) {
   return with_rows_edited(*insert.query, [&](Query::Values& values) {
     std::vector<std::size_t> columns;
+    columns.reserve(table.columns.size());
     for (const Name& name : insert.columns) columns.push_back(require_column(table, parts(name).back(), name.offset));
     for (std::size_t i = 0; insert.columns.empty() && i < table.columns.size(); ++i) {
       const auto fixes = [&](const Assignment& each) {
@@ -119,6 +120,7 @@ Terms StatementResolver::given_values(const Insert& insert, const Target& writte
     if (each.value) row[index] = cast(row_expression(*each.value, {}, "PARTITION"), table.columns[index].type);
   }
   std::vector<std::size_t> columns;
+  columns.reserve(table.columns.size());
   for (const Name& name : insert.columns) columns.push_back(target_column(written, name));
   for (std::size_t i = 0; insert.by_name && i < offered.size() && i < row.size(); ++i)
     columns.push_back(require_column(table, offered[i].name, offset, "INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS"));

@@ -140,12 +140,14 @@ void StatementParser::column_type(ColumnDefinition& column) {
 ColumnDefinition StatementParser::column_definition(bool has_type, std::vector<ConstraintDefinition>* constraints) {
   ColumnDefinition column{identifier()};
   if (sees(".")) throw unsupported(here(), "adding a field to a struct");
-  if (has_type) column_type(column);
+  if (!has_type) {
+    if (accept("COMMENT")) column.comment = string();
+    return column;
+  }
+  column_type(column);
   while (true) {
     if (accept("COMMENT")) {
       column.comment = string();
-    } else if (!has_type) {
-      return column;
     } else if (accept("NOT NULL")) {
       column.not_null = true;
     } else if (accept("DEFAULT")) {

@@ -46,6 +46,9 @@ TEST_F(Files, CsvTypesAreInferredAsInSpark) {
 TEST_F(Files, TimesAreInTheSessionsZone) {
   put("a.csv", "at\n2026-01-31 12:00:00\n2026-01-31T12:00:00Z\n");
   EXPECT_EQ(run("SET TIME ZONE 'Asia/Tokyo'; SELECT hour(at) FROM " + reading("a.csv")), "12; 21");
+  put("b.csv", "at,time\n2026-01-31 12:00:00,10:00:00\n2026,\n");
+  EXPECT_EQ(types("b.csv"), "struct<at:timestamp,time:string,_rescued_data:string>");
+  EXPECT_EQ(rows("b.csv", "schemaHints => 'time TIMESTAMP'"), "UNSUPPORTED_FEATURE");
   EXPECT_EQ(rows("a.csv", "schema => 'at VARIANT'"), "UNSUPPORTED_FEATURE");
 }
 

@@ -22,10 +22,8 @@ bool is_whole_number(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-std::optional<Value> cast_of(std::string text, const Type& type) try {
+std::optional<Value> cast_of(std::string text, const Type& type) {
   return try_cast_value(Value::of_text(std::move(text)), Kind::string, type);
-} catch (const Error&) {
-  return std::nullopt;  // A form of time that Rowcall does not read.
 }
 
 std::optional<Value> time_of(const std::string& text, const Type& type, const FileOptions& options) {
@@ -123,8 +121,12 @@ Type wider(const Type& left, const Type& right) {
   return left == right ? left : common_type(left, right, sql::Strings::keep).value_or(Kind::string);
 }
 
-Type widened(const Type& so_far, const std::string& text, const FileOptions& options) {
-  return so_far.is(Kind::string) ? so_far : wider(so_far, type_of(text, options));
+Type widened(const Type& so_far, const std::string& text, const FileOptions& options) try {
+  const bool stays = so_far.is(Kind::string) || (so_far.is(Kind::timestamp) && value_of(text, so_far, options));
+  return stays ? so_far : wider(so_far, type_of(text, options));
+} catch (const Error&) {
+  if (!options.date_pattern.empty() || !options.timestamp_pattern.empty()) throw;
+  return Kind::string;  // A time of day with no date, which a cast refuses.
 }
 
 }  // namespace rowcall::warehouse
