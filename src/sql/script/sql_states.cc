@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view of_spark =
 #include "sql/script/spark_states.inc"
     ;
-// From Databricks' list of error conditions.
+// Classes of Delta and Unity Catalog that Rowcall raises, or that scripts commonly handle.
 constexpr std::string_view of_databricks =
     "21506 DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE\n"
     "22001 DELTA_EXCEED_CHAR_VARCHAR_LIMIT\n"
