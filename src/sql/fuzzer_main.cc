@@ -31,6 +31,10 @@ class MemoryCatalog : public Catalog {
     return found;
   }
   std::string new_storage() override { return "t"; }
+  std::string hold(std::vector<Field> /*columns*/, std::vector<std::vector<Value>> /*rows*/) override { return "t"; }
+  ObjectPtr files(const FileRequest& /*request*/, std::vector<std::string>& /*paths*/) override {
+    throw Error("PATH_NOT_FOUND", "There are no files here.");
+  }
 
  private:
   std::map<Path, ObjectPtr> objects_;
