@@ -78,8 +78,8 @@ class RecordReader {
       const auto field = std::ranges::find(type.fields(), child.key, &Field::name);
       if (field == type.fields().end()) continue;
       auto value = read(child, field->type);
-      if (value) result.items[field - type.fields().begin()] = *std::move(value);
       has_gaps_ = has_gaps_ || !value;
+      if (value) result.items[field - type.fields().begin()] = *std::move(value);
     }
     return result;
   }

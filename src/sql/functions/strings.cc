@@ -52,7 +52,7 @@ TermPtr length(Call& call) {
 // DuckDB maps one character to one, which is sure to be right only for ASCII.
 template <std::string (*Convert)(std::string_view)>
 TermPtr change_case(Call& call) {
-  const TermPtr exact = call.run(Kind::string, [](const Inputs& in) { return Value::of_text(Convert(in[0].text)); });
+  TermPtr exact = call.run(Kind::string, [](const Inputs& in) { return Value::of_text(Convert(in[0].text)); });
   if (call[0]->form != Term::Form::column) return exact;
   return native(call.offset, Kind::string,
                 fmt::format("CASE WHEN strlen(?) = length(?) THEN {}(?) ELSE ? END", call.function->native),
@@ -317,7 +317,7 @@ Functions string_functions() {
        [](const Inputs& in) { return Value::of_boolean(in[0].text.ends_with(in[1].text)); }},
       {"ascii", "string -> int", [](const Inputs& in) { return Value::of_integer(first_code(in[0].text)); }},
       {"chr char", "bigint -> string", character},
-      {"bit_length", "text -> int", [](const Inputs& in) { return Value::of_integer(in[0].text.size() * 8); }},
+      {"bit_length", "text -> int", [](const Inputs& in) { return Value::of_integer(Int128{8} * in[0].text.size()); }},
       {.names = "overlay", .signature = "text text int int?", .bind = bind_overlay, .shown_defaults = "-1"},
   };
 }

@@ -52,7 +52,7 @@ TermPtr variant_get(Call& call) {
     const JsonNode* found = follow(&root, in[1]);
     return found != nullptr ? variant_of(*found) : Value{};
   };
-  const TermPtr part = kernel_call(call.offset, Kind::variant, kernel, {call[0], call[1]});
+  TermPtr part = kernel_call(call.offset, Kind::variant, kernel, {call[0], call[1]});
   if (call.size() < 3) return part;
   const Type type = parse_type(call.constant(2).text, call.offset);
   return call.name.starts_with("try_") ? try_cast(part, type, call.offset) : cast(part, type, call.offset);

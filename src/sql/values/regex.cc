@@ -52,6 +52,7 @@ class Regex {
       if (U_FAILURE(status) != 0) throw invalid_regex(java_);
       matcher_ = std::move(made);
     }
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size follows.
     const icu::LocalUTextPointer input(utext_openUTF8(nullptr, text.data(), std::ssize(text), &status));
     matcher_->reset(input.getAlias());
     std::vector<std::string_view> groups(translated_.groups + 1);
