@@ -1,4 +1,4 @@
-// libFuzzer's target. Any text must be parsed, resolved and lowered, or else refused with a Fault inside it.
+// libFuzzer's target. Any text must be parsed, resolved and lowered, or else refused with an error.
 
 #include <cstdint>
 #include <cstdlib>
@@ -74,6 +74,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   } catch (const sql::Fault& fault) {
     if (fault.offset() > size) std::abort();
     sql::locate(fault.problem(), fault.offset(), text, {"", 1, 1});
+  } catch (const Error& error) {  // A session places it at its statement.
+    if (error.problem().code == "INTERNAL_ERROR") throw;
   }
   return 0;
 }

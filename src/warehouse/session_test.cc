@@ -64,6 +64,8 @@ TEST_F(Sessions, ErrorsPointIntoTheUsersFile) {
   EXPECT_EQ(unknown.excerpt, "SELECT 'é', prize");
   EXPECT_EQ(unknown.hint, "Did you mean `price`?");
 
+  EXPECT_EQ(problem({"SELECT 1,\n  to_char(1, '9$')", {"q.sql", 1, 1}}).place, (Place{"q.sql", 2, 3}));
+
   const Problem malformed = problem({"SELECT 1,\n  CAST(price AS INT) FROM prices", {"q.sql", 1, 1}});
   EXPECT_EQ(summarize(malformed),
             "q.sql:2:3: [CAST_INVALID_INPUT] The STRING value 'n/a' cannot be cast to INT, because it is malformed.");

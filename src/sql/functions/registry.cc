@@ -204,7 +204,7 @@ std::vector<std::string> function_names() {
   return names;
 }
 
-TermPtr bind_call(Call call) {
+TermPtr bind_call(Call call) try {
   const Entry& entry = entries().at(call.name);
   const Function& function = entry.function;
   call.function = &function;
@@ -216,6 +216,11 @@ TermPtr bind_call(Call call) {
   Type result = entry.result.type ? *entry.result.type : call.type(0);
   if (function.native.empty()) return call.run(std::move(result), function.kernel, function.nulls);
   return native(call.offset, std::move(result), function.native, call.arguments, function.kernel, function.nulls);
+} catch (const Fault&) {
+  throw;
+} catch (const Error& error) {
+  // A constant argument, such as a format, was read by code that also runs on rows and knows no place.
+  throw Fault(call.offset, error.problem().code, error.problem().message, error.problem().hint);
 }
 
 TermPtr bind_call(std::string_view name, Offset offset, Terms arguments) {
