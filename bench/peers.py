@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,7 +13,6 @@ from bench.measure import Cost, measure, require
 Trial = Callable[[], Cost]
 # Peers have an environment of their own, so that their packages cannot change Rowcall's.
 PROGRAMS = Path(os.environ["ROWCALL_BENCH_PEERS"])
-JAVA_HOME = PROGRAMS.parent / "lib/jvm"
 
 
 def _write_rows(folder: Path, rows: int) -> None:
@@ -39,3 +40,11 @@ def gnu_parallel(folder: Path, rows: int) -> Trial:
         return cost
 
     return trial
+
+
+def spark_queries(folder: Path, rows: int) -> dict[str, tuple[int, float]]:
+    env = os.environ | {"JAVA_HOME": str(PROGRAMS.parent / "lib/jvm"), "SPARK_LOCAL_IP": "127.0.0.1"}
+    command = [sys.executable, "-m", "bench.spark_peer", str(rows), str(folder / "spark")]
+    done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+    require(done.returncode == 0, f"Spark failed: {done.stderr[-4000:]}")
+    return dict(json.loads(done.stdout))
