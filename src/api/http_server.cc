@@ -191,9 +191,9 @@ void check_settings(const Settings& settings) {
 HttpServer::HttpServer(Site& site) : listener_(std::make_unique<Listener>(site)) {
   const Settings& settings = site.settings;
   errno = EADDRNOTAVAIL;  // A name that does not resolve sets none.
-  int port = settings.port;
-  if (port == 0 ? (port = listener_->bind_to_any_port(settings.host)) < 0
-                : !listener_->bind_to_port(settings.host, port)) {
+  const bool wants_any = settings.port == 0;
+  const int port = wants_any ? listener_->bind_to_any_port(settings.host) : settings.port;
+  if (wants_any ? port < 0 : !listener_->bind_to_port(settings.host, port)) {
     Problem problem = system_failure(fmt::format("listen on {} port {}", settings.host, settings.port)).problem();
     problem.hint = "choose another with --host or --port";
     throw Error(std::move(problem));
