@@ -128,6 +128,10 @@ TEST_F(Sessions, FetchingStopsAtTheLimit) {
   EXPECT_FALSE(session->execute({"SELECT * FROM range(2)"}, {2, 16}, {})->cut);
 }
 
+TEST_F(Sessions, APatternMayHoldANul) {
+  EXPECT_EQ(run("SELECT regexp_count(concat('a', chr(0), 'b'), concat('[a', chr(0), ']'))"), "2");
+}
+
 TEST_F(Sessions, AnErrorLateInAResultIsNotLost) {
   EXPECT_EQ(run("SELECT 1 div (id - 400000) FROM range(500000) WHERE id % 2 = 0"), "DIVIDE_BY_ZERO");
 }

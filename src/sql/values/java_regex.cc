@@ -112,7 +112,7 @@ class Translator {
   }
 
   // Whether there is more before the closer. Passes over the spaces and comments of the flag x.
-  bool goes_on(char closer) {
+  bool goes_on(std::optional<char> closer) {
     while (has('x') && !rest_.empty() && std::string_view(" \t\n\v\f\r#").find(rest_[0]) != std::string_view::npos)
       rest_.remove_prefix(rest_[0] == '#' ? std::min(rest_.find('\n'), rest_.size()) : 1);
     return !rest_.empty() && rest_[0] != closer;
@@ -263,7 +263,7 @@ class Translator {
         listed.clear();
       } else if (take("\\Q")) {
         while (!rest_.empty() && !take("\\E")) listed.addAll(with_cases(UnicodeSet().add(take_code())));
-      } else if (goes_on('\0')) {
+      } else if (goes_on(std::nullopt)) {
         listed.addAll(take("[") ? bracketed_set() : set_item(true));
       }
     } while (goes_on(']'));
