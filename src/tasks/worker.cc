@@ -112,7 +112,12 @@ void Worker::kill() const {
 }
 
 void Worker::read_output(bool is_stderr) {
-  const std::string bytes = read_available(output_[is_stderr ? 1 : 0]);
+  const Descriptor& stream = output_[is_stderr ? 1 : 0];
+  const std::string bytes = read_available(stream);
+  // A write that began before this read and then filled the pipe gives no edge, so ask for one if bytes are left.
+  epoll_event event{EPOLLIN | EPOLLET, {.fd = stream.get()}};
+  if (!bytes.empty() && epoll_ctl(events_.get(), EPOLL_CTL_MOD, stream.get(), &event) != 0)
+    throw system_failure("watch a Python worker");
   if (!bytes.empty()) transcript_.print(bytes, is_stderr);
 }
 
