@@ -23,6 +23,7 @@ dependencies:
   - fmt=12.2.0
   - xxhash=0.8.3
   - re2=2025.11.05
+  - icu=78.3
   - openssl=3.6.5
   - cpp-httplib=0.43.2
   - tzdata=2026c
