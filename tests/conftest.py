@@ -22,7 +22,6 @@ MODES = [
     "constant_queries",
     "row_appends",
     "snapshot_reuse",
-    "wide_row_numbers",
     "all",
 ]
 ENDLESS_SQL = "SELECT max(id % 7) FROM range(1000000000000000)"

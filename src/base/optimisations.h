@@ -14,7 +14,6 @@ enum class Optimisation {
   constant_queries,
   row_appends,
   snapshot_reuse,
-  wide_row_numbers,
   run_filters,
   empty_caches,
   gathered_commits,
@@ -25,7 +24,7 @@ enum class Optimisation {
 // In the same order.
 inline constexpr auto optimisation_names = std::to_array<std::string_view>(
     {"duckdb_optimiser", "constant_folding", "native_functions", "constant_queries", "row_appends", "snapshot_reuse",
-     "wide_row_numbers", "run_filters", "empty_caches", "gathered_commits", "spare_workers", "light_parents"});
+     "run_filters", "empty_caches", "gathered_commits", "spare_workers", "light_parents"});
 
 // Turns off those in the comma-separated list, or "all", and turns on the rest, for the whole process. The command
 // passes it ROWCALL_DISABLE. Throws UsageError for an unknown name.

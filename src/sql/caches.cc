@@ -55,15 +55,20 @@ void Caches::empty_if(const std::function<bool(const Entry&)>& is_stale) {
     if (!entry.filled_at || !is_stale(entry)) continue;
     entry.filled_at.reset();
     entry.rows = nullptr;
+    entry.is_lost = false;
   }
 }
 
 void Caches::empty_readers_of(const std::string& path) {
+  empty_if([&](const Entry& entry) { return reads_files_at(entry, path); });
+}
+
+bool reads_files_at(const Caches::Entry& entry, const std::string& path) {
   const auto overlaps = [changed = folder_of(path)](const std::string& read) {
     const std::string folder = folder_of(read);
     return folder.starts_with(changed) || changed.starts_with(folder);
   };
-  empty_if([&](const Entry& entry) { return std::ranges::any_of(entry.sources.files, overlaps); });
+  return std::ranges::any_of(entry.sources.files, overlaps);
 }
 
 bool agree(const ObjectsByName& views, const ObjectsByName& others) {

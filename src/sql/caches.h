@@ -33,7 +33,9 @@ class Caches {
     std::optional<std::uint64_t> filled_at;
     ObjectPtr rows;  // Null if they need not be held.
     bool is_filling = false;
+    bool is_lost = false;  // Its rows were held before a crash, and not kept.
   };
+  using Views = std::map<std::weak_ptr<const Object>, Entry, std::owner_less<>>;
 
   // These two are of the latest planning.
   Sources seen;
@@ -49,10 +51,15 @@ class Caches {
   // Empties those that read anything in the folder or file, or a folder that it is in.
   void empty_readers_of(const std::string& path);
 
+  const Views& views() const { return views_; }
+  const std::map<Path, Entry>& tables() const { return tables_; }
+
  private:
-  std::map<std::weak_ptr<const Object>, Entry, std::owner_less<>> views_;
+  Views views_;
   std::map<Path, Entry> tables_;  // These only answer whether a table is cached.
 };
+
+bool reads_files_at(const Caches::Entry& entry, const std::string& path);
 
 // Whether the second has none of the first's names for another view.
 bool agree(const ObjectsByName& views, const ObjectsByName& others);

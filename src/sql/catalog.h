@@ -111,6 +111,7 @@ inline std::string session_key(const Object& temporary) {
 
 class Caches;
 struct FileRequest;
+struct FoundFiles;
 
 class Catalog {
  public:
@@ -124,8 +125,8 @@ class Catalog {
 
   // What DuckDB takes after FROM for these rows, until the statement ends.
   virtual std::string hold(std::vector<Field> columns, std::vector<std::vector<Value>> rows) = 0;
-  // Files as a table, until the statement ends. `paths` receives those of the files. Throws Error.
-  virtual ObjectPtr files(const FileRequest& request, std::vector<std::string>& paths) = 0;
+  // It lasts until the statement ends. Throws Error.
+  virtual const FoundFiles& files(const FileRequest& request) = 0;
   // The session's. Null where nothing runs.
   virtual Caches* caches() { return nullptr; }
 };

@@ -2,10 +2,13 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace rowcall::sql {
+
+struct Object;
 
 // The files that a statement reads, and how.
 struct FileRequest {
@@ -30,6 +33,19 @@ struct FileRequest {
   std::string base_path;
 
   auto operator<=>(const FileRequest&) const = default;
+};
+
+struct FoundFiles {
+  struct File {
+    std::string path;
+    std::int64_t size = 0;
+    std::int64_t modified_ms = 0;
+  };
+
+  std::shared_ptr<const Object> table;  // Null if COPY INTO has nothing to load.
+  std::vector<File> files;
+  std::vector<std::string> unfinished;  // Left out, since they are still being written.
+  std::vector<std::string> changed;     // Left out as loaded, but no longer as they were then.
 };
 
 }  // namespace rowcall::sql

@@ -33,7 +33,7 @@ class MemoryCatalog : public Catalog {
   }
   std::string new_storage() override { return "t"; }
   std::string hold(std::vector<Field> /*columns*/, std::vector<std::vector<Value>> /*rows*/) override { return "t"; }
-  ObjectPtr files(const FileRequest& /*request*/, std::vector<std::string>& /*paths*/) override {
+  const FoundFiles& files(const FileRequest& /*request*/) override {
     throw Error("PATH_NOT_FOUND", "There are no files here.");
   }
 

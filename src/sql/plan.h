@@ -29,7 +29,7 @@ struct Plan {
   std::shared_ptr<const FileWrite> files;       // Takes the rows of `query`, if it is set.
 
   // One transaction. Beside users' tables, the steps may use two of the warehouse's: identities (id, taken), which
-  // counts the values that a table's identity columns have given out, and loaded_files (id, path).
+  // counts the values that a table's identity columns have given out, and loaded_files (id, path, size, modified).
   std::vector<TermPtr> steps;
   std::vector<ObjectPtr> saved;
   std::vector<Path> dropped;
@@ -47,9 +47,11 @@ struct Plan {
   struct Count {
     std::string name;
     std::vector<std::size_t> steps;
+    std::int64_t known = 0;  // While planning.
   };
   std::vector<Count> counts;
-  std::string note;  // For the user, about a statement that has no effect here.
+  std::optional<std::size_t> row_step;  // In a statement that reports no counts, the one that changes a table's rows.
+  std::vector<std::string> notes;       // For the user.
   // Each says why Databricks would refuse the statement, which runs here unless the session is strict.
   std::vector<std::string> unportable;
 

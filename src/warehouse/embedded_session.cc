@@ -332,13 +332,13 @@ class EmbeddedSession final : public Session {
 
   void remark(const sql::Plan& plan, const std::vector<std::int64_t>& rows_changed) {
     const auto note = [&](const std::string& text) {
-      if (!text.empty() && std::ranges::count(remarks_.notes, text) == 0) remarks_.notes.push_back(text);
+      if (std::ranges::count(remarks_.notes, text) == 0) remarks_.notes.push_back(text);
     };
-    note(plan.note);
+    std::ranges::for_each(plan.notes, note);
     std::ranges::for_each(plan.unportable, note);
     remarks_.counts.clear();
     for (const sql::Plan::Count& count : plan.counts) {
-      std::int64_t& rows = remarks_.counts.emplace_back(count.name, 0).second;
+      std::int64_t& rows = remarks_.counts.emplace_back(count.name, count.known).second;
       for (const std::size_t step : count.steps) rows += rows_changed[step];
     }
   }

@@ -45,8 +45,6 @@ INSTANTIATE_TEST_SUITE_P(
                     Case{Optimisation::constant_queries, "SELECT upper('b') AS b, 1 + 1", "B,2"},
                     Case{Optimisation::row_appends, "INSERT INTO t VALUES (upper('b')); SELECT min(s) FROM t", "B"},
                     Case{Optimisation::snapshot_reuse, "SELECT s FROM t; SELECT s FROM t", "a"},
-                    Case{Optimisation::wide_row_numbers,
-                         "SELECT s FROM (SELECT s, row_number() OVER (ORDER BY s) AS n FROM t) WHERE n = 1", "a"},
                     Case{Optimisation::run_filters, "SELECT count(*) FROM system.rowcall.runs WHERE run_id = 3", "0"}),
     [](const auto& each) { return name_of(each.param.optimisation); });
 

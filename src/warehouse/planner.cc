@@ -60,14 +60,13 @@ std::string Planner::hold(std::vector<sql::Field> columns, std::vector<Row> rows
   return offers_.emplace_back(storage_.sources, source_of(std::move(columns), std::move(rows))).storage();
 }
 
-sql::ObjectPtr Planner::files(const sql::FileRequest& request, std::vector<std::string>& paths) {
+const sql::FoundFiles& Planner::files(const sql::FileRequest& request) {
   const auto found = files_.find(request);
   if (found == files_.end()) throw FilesNeeded{request};
   if (found->second.failure) throw Error(*found->second.failure);
-  paths = found->second.paths;
   caches_.seen.add({.files = {request.paths.begin(), request.paths.end()}, .varies = true});
   caches_.seen.files.insert(request.path);
-  return found->second.table;
+  return found->second.found;
 }
 
 Planner::Files Planner::read(const sql::FileRequest& request) {
@@ -86,7 +85,7 @@ Planner::Files Planner::read(const sql::FileRequest& request) {
     for (const std::string& path : request.paths) check_may_reach(path, options_.reaches_local_files);
     check_may_reach(request.base_path, options_.reaches_local_files);
     FileTable found = file_table(storage_.file_engine, storage_.volumes(options_.project), request, loaded, stop_);
-    if (found.rows.columns.empty()) return {};
+    if (found.rows.columns.empty()) return {std::move(found.listed)};
     const std::string storage = offers_.emplace_back(storage_.sources, after_a_blank(found.rows)).storage();
     std::vector<std::string> columns;
     columns.reserve(found.rows.columns.size());
@@ -94,7 +93,8 @@ Planner::Files Planner::read(const sql::FileRequest& request) {
     sql::Object table =
         table_of(found.rows, {request.path}, fmt::format("(SELECT {} FROM {})", join(columns, ", "), storage));
     table.columns.back().is_hidden = true;
-    return {std::make_shared<const sql::Object>(std::move(table)), std::move(found.paths)};
+    found.listed.table = std::make_shared<const sql::Object>(std::move(table));
+    return {std::move(found.listed)};
   } catch (const Error& error) {
     Problem problem = error.problem();
     if (!problem.place.file.empty()) problem.message = to_string(problem.place) + ": " + problem.message;

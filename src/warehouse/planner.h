@@ -27,8 +27,7 @@ class Planner final : sql::Catalog {
 
  private:
   struct Files {
-    sql::ObjectPtr table;
-    std::vector<std::string> paths;
+    sql::FoundFiles found;
     std::optional<Problem> failure;
   };
 
@@ -38,7 +37,7 @@ class Planner final : sql::Catalog {
   }
   std::string new_storage() override { return lease_->directory.new_storage(); }
   std::string hold(std::vector<sql::Field> columns, std::vector<Row> rows) override;
-  sql::ObjectPtr files(const sql::FileRequest& request, std::vector<std::string>& paths) override;
+  const sql::FoundFiles& files(const sql::FileRequest& request) override;
   sql::Caches* caches() override { return &caches_; }
   Files read(const sql::FileRequest& request);
 

@@ -118,11 +118,8 @@ TermPtr join_strings(Call& call) {
 // DuckDB's aggregate, named in `native`, is Spark's.
 TermPtr plain(Call& call) { return aggregate(call, call.type(0), call.function->native, call.arguments); }
 
-Value narrow_row_number(const Inputs& in) { return in[0]; }
-
 TermPtr row_number(Call& call) {
-  return native(call.offset, Kind::int32, "CAST(? AS INTEGER)", {window(call, Kind::int64, call.name, {})},
-                narrow_row_number);
+  return native(call.offset, Kind::int32, "CAST(? AS INTEGER)", {window(call, Kind::int64, call.name, {})});
 }
 
 TermPtr ranking(Call& call) {
@@ -175,8 +172,6 @@ TermPtr over_all_values(const Call& call, Type result, Kernel kernel, const Term
   constants.insert(constants.begin(), aggregate(call, Type::array(value->type), "list", {value}, value));
   return kernel_call(call.offset, std::move(result), kernel, std::move(constants), Nulls::seen);
 }
-
-bool is_row_number(const Term& term) { return term.kernel == narrow_row_number; }
 
 Functions aggregate_functions() {
   Functions aggregates{

@@ -19,7 +19,4 @@ TermPtr over_all_values(const Call& call, Type result, Kernel kernel, const Term
 // Moves the one key of WITHIN GROUP to the front of the arguments, and tells whether it descends.
 bool take_order(Call& call);
 
-// Whether it is a call of row_number. Its operand is then DuckDB's own, a BIGINT.
-bool is_row_number(const Term& term);
-
 }  // namespace rowcall::sql

@@ -31,7 +31,7 @@ void StatementResolver::statement(const Idle& idle) {
     const ObjectPtr object = require_object(idle.name, idle.kind, Access::read);
     for (const Name& name : idle.columns) require_column(*object, parts(name)[0], name.offset);
   }
-  plan_.note = fmt::format("{} changes nothing in Rowcall", idle.what);
+  plan_.notes.push_back(fmt::format("{} changes nothing in Rowcall", idle.what));
 }
 
 StatementResolver::Draft StatementResolver::draft_of(const ObjectPtr& object) {

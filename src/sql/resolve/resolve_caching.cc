@@ -84,6 +84,7 @@ std::optional<Relation> Resolver::cached(const ObjectPtr& view, Offset offset) {
   if (is_in_session && view->path.size() == 1) caches->seen.temporary.emplace(view->path[0], view);
   const Caches::Entry* entry = caches->find(view);
   if (entry == nullptr || entry->is_filling || !agree(entry->sources.temporary, *temporary_views_)) return std::nullopt;
+  if (entry->is_lost) throw Fault(offset, "CANNOT_RESUME", "it needs cached rows that were too many to keep");
   if (!entry->filled_at) caches->unfilled.push_back(view);
   if (!entry->rows) return std::nullopt;
   caches->seen.add(entry->sources);

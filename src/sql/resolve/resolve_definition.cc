@@ -165,16 +165,17 @@ void StatementResolver::create_table(const Create& create, Object& created, cons
   if (rows.query && std::ranges::any_of(created.columns, loses_values)) {
     const Source source = as_source(rows);
     Sql sql("INSERT INTO " + created.storage + " SELECT ");
-    step(sql.list(inserted_row(created, terms_of(source.columns), Write::insert, offset)) << " FROM " << source.from);
+    plan_.row_step = step(sql.list(inserted_row(created, terms_of(source.columns), Write::insert, offset))
+                          << " FROM " << source.from);
   } else if (rows.query) {
-    step(Sql("INSERT INTO " + created.storage + " ?", {rows.query}));
+    plan_.row_step = step(Sql("INSERT INTO " + created.storage + " ?", {rows.query}));
   }
   const auto copy_rows_of = [&](const char* ledger, const char* column) {
     step(Sql(fmt::format("INSERT INTO {0} SELECT '{1}', {2} FROM {0} WHERE id = '{3}'", ledger, created.id, column,
                          original->id)));
   };
   const bool clones = create.copy > Create::Copy::like;
-  if (clones) step(Sql(fmt::format("INSERT INTO {} FROM {}", created.storage, original->storage)));
+  if (clones) plan_.row_step = step(Sql(fmt::format("INSERT INTO {} FROM {}", created.storage, original->storage)));
   if (has_identity(created) && clones) copy_rows_of("identities", "taken");
   if (has_identity(created) && !clones) step(Sql(fmt::format("INSERT INTO identities VALUES ('{}', 0)", created.id)));
   if (create.copy == Create::Copy::deep) {

@@ -31,22 +31,30 @@ CopyOptions read_options(const Properties& given, Offset offset) {
   return options;
 }
 
+std::string some_of(const std::vector<std::string>& paths) {
+  constexpr std::ptrdiff_t most = 3;
+  if (std::ssize(paths) <= most) return join(paths, ", ");
+  return fmt::format("{} and {} more", join({paths.begin(), paths.begin() + most}, ", "), std::ssize(paths) - most);
+}
+
 }  // namespace
 
 ObjectPtr StatementResolver::derived_table(const Name& name) {
   const std::vector<std::string> given = parts(name);
   if (given.size() == 2 && given[1].find('/') != std::string::npos) {
-    std::vector<std::string> paths;
-    return files({Reader::bare_path, given[1], {{"format", given[0]}}}, name.offset, paths);
+    return files({Reader::bare_path, given[1], {{"format", given[0]}}}, name.offset).table;
   }
   const Path full = path(name, ObjectKind::table);
   return full[1] == "information_schema" ? information_table(full, name.offset) : nullptr;
 }
 
-ObjectPtr StatementResolver::files(FileRequest request, Offset offset, std::vector<std::string>& paths) {
+const FoundFiles& StatementResolver::files(FileRequest request, Offset offset) {
   request.time_zone = session_zone().name();
   try {
-    return catalog_.files(request, paths);
+    const FoundFiles& found = catalog_.files(request);
+    if (!found.unfinished.empty())
+      plan_.notes.push_back("Files that are still being written were left out: " + some_of(found.unfinished));
+    return found;
   } catch (const Error& error) {
     throw Fault(offset, error.problem().code, error.problem().message, error.problem().hint);
   }
@@ -70,8 +78,7 @@ Source StatementResolver::read_files(const From& given) {
                   fmt::format("The option {} is given twice.", key));
     }
   }
-  std::vector<std::string> paths;
-  return file_source(*files(request, given.offset, paths), given.alias, given.offset);
+  return file_source(*files(request, given.offset).table, given.alias, given.offset);
 }
 
 Source Resolver::file_source(const Object& table, const Alias& alias, Offset offset) {
@@ -99,11 +106,10 @@ void StatementResolver::statement(const CopyInto& copy) {
     if (each.type.is(Kind::string) && copy.items.empty() && is_by_name)
       request.text_columns.push_back(to_lower(each.name));
   }
-  std::vector<std::string> paths;
-  const ObjectPtr found = files(request, offset_, paths);
+  const FoundFiles& found = files(request, offset_);
   plan_.counts = {{"num_affected_rows"}, {"num_inserted_rows"}};
-  if (!paths.empty()) {
-    Source source = file_source(*found, {}, offset_);
+  if (found.table) {
+    Source source = file_source(*found.table, {}, offset_);
     if (!copy.items.empty()) {
       const Query::Select list{.items = copy.items};
       source = as_source(select(list, {list, offset_}, source, source.columns[0].term->relation, nullptr));
@@ -115,15 +121,22 @@ void StatementResolver::statement(const CopyInto& copy) {
     add_rows(written, inserted_row(*written.table, std::move(row), Write::insert, offset_), source.from, {});
 
     std::vector<std::vector<Value>> rows;
-    rows.reserve(paths.size());
-    for (const std::string& each : paths) rows.push_back({Value::of_text(each)});
-    step(Sql(fmt::format("INSERT INTO loaded_files SELECT '{0}', c0 FROM {1} EXCEPT FROM loaded_files WHERE id = '{0}'",
-                         id, catalog_.hold({{"path", Kind::string}}, std::move(rows)))));
+    rows.reserve(found.files.size());
+    for (const auto& [path, size, modified_ms] : found.files)
+      rows.push_back({Value::of_text(path), Value::of_integer(size), Value::of_integer(modified_ms)});
+    const std::string held = catalog_.hold({{"", Kind::string}, {"", Kind::int64}, {"", Kind::int64}}, std::move(rows));
+    if (options.force)
+      step(Sql(fmt::format("DELETE FROM loaded_files WHERE id = '{}' AND path IN (SELECT c0 FROM {})", id, held)));
+    step(Sql(fmt::format("INSERT INTO loaded_files SELECT '{}', c0 FROM {}", id, held)));
     Object loaded = *written.table;
     ++loaded.loads;
     save(std::move(loaded));
   }
   plan_.counts.push_back({"num_skipped_corrupt_files"});
+  if (found.changed.empty()) return;
+  plan_.counts.push_back({.name = "num_files_changed_since_loaded", .known = std::ssize(found.changed)});
+  plan_.notes.push_back(fmt::format("Files have changed since they were loaded into {}, and are not loaded again: {}",
+                                    join(written.table->path, "."), some_of(found.changed)));
 }
 
 Terms StatementResolver::copied_values(const CopyInto& copy, const Target& written, const Bindings& offered) {

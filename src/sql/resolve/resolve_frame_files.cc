@@ -202,8 +202,7 @@ Source StatementResolver::frame_files(const From& given) {
   const auto is_base = [](const auto& option) { return equals_ignoring_case(option.first, "basePath"); };
   if (const auto base = std::ranges::find_if(request.options, is_base); base != request.options.end())
     request.base_path = request.options.extract(base).mapped();
-  std::vector<std::string> paths;
-  return file_source(*files(request, given.offset, paths), given.alias, given.offset);
+  return file_source(*files(request, given.offset).table, given.alias, given.offset);
 }
 
 }  // namespace rowcall::sql

@@ -6,7 +6,6 @@
 #include "sql/functions/generators.h"
 #include "sql/functions/lacking.h"
 #include "sql/limits.h"
-#include "sql/resolve/row_numbers.h"
 #include "sql/resolve/unnesting.h"
 #include "sql/syntax/parse.h"
 #include "sql/terms/optimiser_guards.h"
@@ -100,10 +99,9 @@ Source Resolver::from(const From& given, Enclosing* enclosing) {
     source = *std::move(routine);
   } else {
     Relation relation = function != nullptr ? table_function(*function)
-                                            : query(*std::get<QueryPtr>(given.source), enclosing, RowNumbers::wide);
+                                            : query(*std::get<QueryPtr>(given.source), enclosing);
     rename_columns(relation.columns, given.alias.columns, given.offset);
     source = as_source(relation, qualifier_of(given.alias));
-    narrow_row_numbers(source, relation.row_numbers);
   }
   source.holds_recursion = recursive_uses_ > earlier_uses;
   return source;
@@ -149,9 +147,7 @@ Source Resolver::table(const Name& name, const Alias& alias) {
   const auto named = std::ranges::find(named_queries_.rbegin(), named_queries_.rend(), written[0], &NamedQuery::key);
   if (written.size() == 1 && named != named_queries_.rend()) {
     if (named->is_being_defined) note_recursive_use(*named, name.offset);
-    Source source = finish_source(Sql(named->rows), named->columns, written);
-    narrow_row_numbers(source, named->row_numbers);
-    return source;
+    return finish_source(Sql(named->rows), named->columns, written);
   }
 
   const ObjectPtr object = table_or_view(name, Access::read);

@@ -39,7 +39,7 @@ void rename_columns(std::vector<Field>& columns, const std::vector<std::string>&
   for (std::size_t i = 0; i < names.size(); ++i) columns[i].name = names[i];
 }
 
-Relation Resolver::query(const Query& given, Enclosing* enclosing, RowNumbers row_numbers) {
+Relation Resolver::query(const Query& given, Enclosing* enclosing) {
   const Nesting nesting(depth_, given.offset);
   const std::size_t outer_names = named_queries_.size();
   const Nesting named_nesting(depth_, given.offset, given.with.size());
@@ -49,7 +49,7 @@ Relation Resolver::query(const Query& given, Enclosing* enclosing, RowNumbers ro
   Relation result;
   if (const auto* body = std::get_if<Query::Select>(&given.body)) {
     const Source source = with_time_window(body->from ? from(*body->from, enclosing) : Source{}, *body, enclosing);
-    result = select(*body, given, source, first_relation, enclosing, row_numbers);
+    result = select(*body, given, source, first_relation, enclosing);
   } else {
     if (const auto* rows = std::get_if<Query::Values>(&given.body)) {
       result = values(*rows, given.offset);
@@ -131,7 +131,7 @@ Relation Resolver::values(const Query::Values& given, Offset offset) {
     (sql << (&row == rows.data() ? "(" : ", (")).list(row) << ")";
   }
   sql << ") AS v(" << rowcall::join(stored_names, ", ") << ")";
-  return {sql.query(offset), std::move(columns), {}, rows.size() == 1 ? values_of(rows[0]) : std::nullopt};
+  return {sql.query(offset), std::move(columns), rows.size() == 1 ? values_of(rows[0]) : std::nullopt};
 }
 
 Relation Resolver::combined(const std::vector<Relation>& inputs, const Query::SetOperation& given, Offset offset) {

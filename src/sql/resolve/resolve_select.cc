@@ -131,7 +131,7 @@ void Resolver::narrow_provided_tables(const Expression& where, const Scope& scop
 }
 
 Relation Resolver::select(const Query::Select& given, const Query& whole, const Source& source, int first_relation,
-                          Enclosing* enclosing, RowNumbers row_numbers) {
+                          Enclosing* enclosing) {
   Unnesting::IsInput is_column = columns_of(first_relation, relations_);
   Scope scope{source.columns, enclosing};
   const TermPtr where = given.where ? condition(*given.where, scope, "WHERE") : nullptr;
@@ -214,7 +214,6 @@ Relation Resolver::select(const Query::Select& given, const Query& whole, const 
 
   Relation result;
   if (!source.from && !where && !is_grouped && !qualify && order.empty()) result.known_row = values_of(clauses.outputs);
-  if (row_numbers == RowNumbers::wide) result.row_numbers = widen_row_numbers(clauses.outputs);
   Sql sql(given.distinct ? "SELECT DISTINCT " : "SELECT ");
   append_columns(sql, clauses.outputs) << clauses.rows(whole.offset);
   if (clauses.qualify) sql << " QUALIFY " << clauses.qualify;

@@ -24,7 +24,7 @@ void StatementResolver::statement(const Setting& setting) {
                 fmt::format("`{}` is a variable, and SET alone changes a setting.", key), "Write SET VAR.");
   }
   if (kind_of_setting(meant) == SettingKind::tuning)
-    plan_.note = fmt::format("The setting {} changes nothing in Rowcall", key);
+    plan_.notes.push_back(fmt::format("The setting {} changes nothing in Rowcall", key));
   plan_.change_session = [meant, value = setting.value](SessionState& session, const auto&) {
     if (value) return change_setting(session, meant, *value);
     meant.empty() ? reset_settings(session) : reset_setting(session, meant);

@@ -147,6 +147,7 @@ void StatementResolver::statement(const Update& update) {
     if (row[i]) sql << std::exchange(separator, ", ") << column_at(i) << " = " << row[i];
   }
   const std::size_t change = step(sql << where);
+  plan_.row_step = change;
   if (!update.truncates) plan_.counts = {{"num_affected_rows", {change}}};
 }
 

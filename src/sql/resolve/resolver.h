@@ -16,7 +16,6 @@ namespace rowcall::sql {
 struct Relation {
   TermPtr query;
   std::vector<Field> columns;
-  std::vector<std::size_t> row_numbers;         // The columns that were left wide; see row_numbers.h.
   std::optional<std::vector<Value>> known_row;  // Its only row, if it reads nothing and every column is a constant.
 };
 
@@ -58,13 +57,11 @@ class Resolver {
     std::vector<Field> columns;
     bool is_being_defined = false;
     bool is_used = false;  // By its own definition.
-    std::vector<std::size_t> row_numbers;
   };
   // Whether a test may give false where SQL says NULL.
   enum class Unknown { is_null, may_be_false };
   // Where a test stands among AND, OR and NOT. In a filter, NULL and false come to the same.
   enum class Polarity { positive, negative, in_filter, negated_in_filter };
-  enum class RowNumbers { narrow, wide };
   // A provided table's run_id column, and the argument that narrows its rows.
   struct RunFilter {
     TermPtr column;
@@ -119,7 +116,7 @@ class Resolver {
   std::string display_window(const Window& given, std::string_view function);
 
   // resolve_query.cc
-  Relation query(const Query& given, Enclosing* enclosing, RowNumbers row_numbers = RowNumbers::narrow);
+  Relation query(const Query& given, Enclosing* enclosing);
   Relation values(const Query::Values& given, Offset offset);
   Relation combined(const std::vector<Relation>& inputs, const Query::SetOperation& given, Offset offset);
   Relation converted(const Relation& relation, const std::vector<Field>& columns);
@@ -134,7 +131,7 @@ class Resolver {
 
   // resolve_select.cc
   Relation select(const Query::Select& given, const Query& whole, const Source& source, int first_relation,
-                  Enclosing* enclosing, RowNumbers row_numbers = RowNumbers::narrow);
+                  Enclosing* enclosing);
   Bindings select_list(const Query::Select& given, Scope& scope, std::vector<Unnesting>& generators);
   Terms group_keys(const Query::Select& given, const Bindings& outputs, const Scope& scope);
   std::vector<std::pair<TermPtr, const Order*>> order_keys(const Query& whole, const Bindings& outputs,

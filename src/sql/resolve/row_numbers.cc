@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "base/optimisations.h"
 #include "sql/functions/aggregation.h"
 #include "sql/functions/row_positions.h"
 #include "sql/functions/seeded.h"
@@ -87,24 +86,6 @@ void draw_in_order(const Terms& draws, const TermPtr& filter, Clauses& clauses, 
 bool uses_position(const TermPtr& term) {
   TermPtr copy = term;
   return put_position(copy, 0);
-}
-
-std::vector<std::size_t> widen_row_numbers(Terms& outputs) {
-  std::vector<std::size_t> columns;
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    if (!is_row_number(*outputs[i]) || !takes(Optimisation::wide_row_numbers)) continue;
-    outputs[i] = outputs[i]->operands[0];
-    columns.push_back(i);
-  }
-  return columns;
-}
-
-void narrow_row_numbers(Source& source, const std::vector<std::size_t>& columns) {
-  for (const std::size_t i : columns) {
-    Term column = *source.columns[i].term;
-    column.pieces[0] = "CAST(" + column.pieces[0] + " AS INTEGER)";
-    source.columns[i].term = finish(std::move(column));
-  }
 }
 
 void position_inputs(Clauses& clauses, std::span<Unnesting> generators, Unnesting::IsInput& is_column, int& relations) {

@@ -6,12 +6,6 @@
 
 namespace rowcall::sql {
 
-// DuckDB keeps the first rows of each partition without a sort, but only if the filter reaches row_number itself. The
-// cast from its BIGINT to Spark's INT would be in the way, so it moves from a subquery to the query that reads it.
-// This gives the outputs that are now BIGINT for DuckDB.
-std::vector<std::size_t> widen_row_numbers(Terms& outputs);
-void narrow_row_numbers(Source& source, const std::vector<std::size_t>& columns);
-
 bool uses_position(const TermPtr& term);
 
 // These give row positions their value, by a subquery that numbers the rows as they come, and have seeded calls

@@ -157,7 +157,7 @@ class StatementResolver final : public Resolver {
   Relation routine_body(const Object& routine, const Bindings& arguments, Offset offset);
 
   // resolve_files.cc
-  ObjectPtr files(FileRequest request, Offset offset, std::vector<std::string>& paths);
+  const FoundFiles& files(FileRequest request, Offset offset);
   Source read_files(const From& given);
   Terms copied_values(const CopyInto& copy, const Target& written, const Bindings& offered);
 

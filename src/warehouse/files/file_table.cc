@@ -223,10 +223,10 @@ FileTable file_table(FileEngine& engine, const Volumes& volumes, const sql::File
   FileTable table;
   for (const DataFile& file : files) {
     if (!options.schema) naming(file, [&] { layout->format->examine(file, stop); });
-    table.paths.push_back(file.location.shown());
+    table.listed.files.push_back({file.location.shown(), file.entry.size, file.entry.modified_time});
   }
   settle_columns(*layout, request);
-  if (request.reader == Reader::copy_into && (files.empty() || layout->stored.empty())) return {};
+  if (request.reader == Reader::copy_into && (files.empty() || layout->stored.empty())) return table;
   if (layout->stored.empty()) {
     throw Error(request.reader == Reader::read_files ? "CF_EMPTY_DIR_FOR_SCHEMA_INFERENCE" : "UNABLE_TO_INFER_SCHEMA",
                 fmt::format("{} holds no data to take the columns from.", request.path), {},

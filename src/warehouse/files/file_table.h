@@ -13,8 +13,8 @@
 namespace rowcall::warehouse {
 
 struct FileTable {
-  RowSource rows;  // The last column is `_metadata`. For COPY INTO with nothing to load, there are none.
-  std::vector<std::string> paths;
+  RowSource rows;          // The last column is `_metadata`. For COPY INTO with nothing to load, there are none.
+  sql::FoundFiles listed;  // Without its table.
 };
 
 // Lists the files, without those that are `loaded`, and reads them through if their columns must be inferred.

@@ -17,7 +17,6 @@ inline std::vector<std::string> modes() {
           "constant_queries",
           "row_appends",
           "snapshot_reuse",
-          "wide_row_numbers",
           "all"};
 }
 
