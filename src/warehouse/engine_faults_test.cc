@@ -32,6 +32,16 @@ TEST_F(EngineFaults, NoLaterStepFiltersAheadOfALimit) {
   EXPECT_EQ(run("SELECT count(*) FROM (SELECT id FROM t OFFSET 5000) JOIN wanted USING (id)"), "3");
 }
 
+TEST_F(EngineFaults, ALimitAboveAnOuterJoinInventsNoUnmatchedRow) {
+  must(
+      "CREATE TABLE t AS SELECT id DIV 123000 AS k FROM range(700000); CREATE TABLE u AS SELECT id AS j FROM range(7)");
+  for (const std::string joined : {"t RIGHT JOIN u ON k = j", "u LEFT JOIN t ON k = j", "t FULL JOIN u ON k <=> j"}) {
+    EXPECT_EQ(run("SELECT k FROM " + joined + " ORDER BY k LIMIT 3"), "null; 0; 0");
+    EXPECT_EQ(run("WITH w AS (SELECT k FROM " + joined + " ORDER BY k) SELECT * FROM w LIMIT 3"), "null; 0; 0");
+    EXPECT_EQ(run("SELECT DISTINCT k FROM " + joined + " ORDER BY k LIMIT 3"), "null; 0; 1");
+  }
+}
+
 TEST_F(EngineFaults, DedupeFollowsAnyFilter) {
   must("CREATE TABLE t AS SELECT id, id % 2 AS k FROM range(9)");
   EXPECT_EQ(run("SELECT id FROM (SELECT *, row_number() OVER (ORDER BY id) AS n FROM t) WHERE n BETWEEN 2 AND 5 "

@@ -98,8 +98,8 @@ Source Resolver::from(const From& given, Enclosing* enclosing) {
   } else if (auto routine = function != nullptr ? routine_table(given, enclosing) : std::nullopt) {
     source = *std::move(routine);
   } else {
-    Relation relation = function != nullptr ? table_function(*function)
-                                            : query(*std::get<QueryPtr>(given.source), enclosing);
+    Relation relation =
+        function != nullptr ? table_function(*function) : query(*std::get<QueryPtr>(given.source), enclosing);
     rename_columns(relation.columns, given.alias.columns, given.offset);
     source = as_source(relation, qualifier_of(given.alias));
   }
@@ -272,6 +272,7 @@ Source Resolver::reshape(Source left, const From::Join& given, Enclosing* enclos
   both.columns.insert(both.columns.end(), right.columns.begin(), right.columns.end());
   TermPtr test = given.condition ? condition(*given.condition, both, "ON")
                                  : bind_call("#and_in_any_order", offset, std::move(tests));
+  has_outer_join_ |= given.kind == JoinKind::left || given.kind == JoinKind::right || given.kind == JoinKind::full;
   if (given.kind == JoinKind::anti) test = with_opaque_inequalities(test);
 
   constexpr std::array keywords{"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"};

@@ -8,6 +8,7 @@
 #include "sql/resolve/grouping.h"
 #include "sql/resolve/lent_functions.h"
 #include "sql/resolve/row_numbers.h"
+#include "sql/terms/optimiser_guards.h"
 
 namespace rowcall::sql {
 namespace {
@@ -201,10 +202,13 @@ Relation Resolver::select(const Query::Select& given, const Query& whole, const 
   for (const auto& [key, direction] : order) {
     refuse_generator(key);
     const auto output = std::ranges::find_if(outputs, [&](const Binding& each) { return same(each.term, key); });
-    const TermPtr sorted = output != outputs.end() && !key->type.is_nested()
+    const bool needs_guard =
+        has_outer_join_ && clauses.order.empty() && direction->nulls_first && takes_top_n_filter(*key);
+    const TermPtr sorted = output != outputs.end() && !key->type.is_nested() && !needs_guard
                                ? native(key->offset, {}, std::to_string(output - outputs.begin() + 1), {})
                                : sort_key(given.distinct ? distinct.restate(restate(key)) : restate(key));
-    clauses.order.push_back(native(key->offset, {}, "?" + order_text(*direction), {sorted}));
+    clauses.order.push_back(
+        native(key->offset, {}, "?" + order_text(*direction), {needs_guard ? opaque(sorted) : sorted}));
   }
   if (given.distinct) std::ranges::transform(clauses.outputs, clauses.outputs.begin(), as_grouped);
   position_inputs(clauses, generators, is_column, relations_);

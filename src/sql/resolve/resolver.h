@@ -192,6 +192,7 @@ class Resolver {
   int relations_ = 0;
   int depth_ = 0;
   int view_uses_ = 0;
+  bool has_outer_join_ = false;  // Anywhere in the statement so far.
   int lambda_depth_ = 0;
   int recursive_uses_ = 0;
 };

@@ -16,6 +16,11 @@ bool is_null_test(const TermPtr& term) { return term->pieces.size() == 2 && term
 
 TermPtr opaque(const TermPtr& term) { return native(term->offset, term->type, "greatest(?)", {term}); }
 
+bool takes_top_n_filter(const Term& key) {
+  return !key.type.is_nested() && !key.is_literal() && !key.is_volatile && !key.has_aggregate && !key.has_window &&
+         !key.has_generator;
+}
+
 TermPtr with_opaque_inequalities(const TermPtr& test) {
   if (!test->type.is(Kind::boolean) || test->operands.empty() || test->form == Term::Form::query) return test;
   Term copy = *test;

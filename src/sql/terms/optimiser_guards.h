@@ -9,6 +9,10 @@ namespace rowcall::sql {
 // The same value, of which DuckDB knows neither the range nor how it was computed.
 TermPtr opaque(const TermPtr& term);
 
+// For the first key of a sort. With a LIMIT, DuckDB may drop rows at the scan that sort too late. Below an outer join
+// their partners then come out with NULL, which is wrong where NULL sorts first. Such a key must be opaque.
+bool takes_top_n_filter(const Term& key);
+
 // For the condition of an anti join. Where the columns' ranges make an inequality always true, DuckDB drops every
 // row, although the other side may have none.
 TermPtr with_opaque_inequalities(const TermPtr& test);
