@@ -277,7 +277,7 @@ paths:
                       properties: { attempt_number: *whole, state: *text, repair: *whole }
                   attempt:
                     type: [object, "null"]
-                    required: [run_id, attempt_number, state, parameters, arguments, error, output, cells]
+                    required: [run_id, attempt_number, state, parameters, arguments, error, output, cells, written]
         default: *error
   /runs/{run_id}/repair:
     post:
@@ -311,7 +311,21 @@ paths:
                   run_id: *whole
                   dry_run: *flag
                   repair_id: *maybe_whole
-                  tasks: { type: array, items: { type: object, required: [task_key, state, dependant, unknown, child] } }
+                  tasks:
+                    type: array
+                    items: { type: object, required: [task_key, state, dependant, unknown, child, written] }
+        default: *error
+  /runs/{run_id}/resume:
+    post:
+      summary: Take up an interrupted run, even one that a later run has overtaken
+      x-access: full
+      parameters: [*run]
+      responses:
+        "200":
+          description: It is going.
+          content:
+            application/json:
+              schema: { type: object }
         default: *error
   /jobs/{job_id}/history:
     get:

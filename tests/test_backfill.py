@@ -1,7 +1,7 @@
 """One run for each step of a range."""
 
 import pytest
-from conftest import loop, sql_task, wait_until
+from conftest import after, loop, run_job_task, sql_task, wait_until
 
 DAYS = ["--from", "2026-02-27", "--to", "2026-03-01", "--param", "day={{backfill.iso_date}}"]
 PARAMETERS = [{"name": "day", "default": "none"}]
@@ -60,3 +60,27 @@ def test_months_keep_their_day(rowcall, job):
 def test_a_mistake_starts_nothing(rowcall, job, flags, said):
     assert said in rowcall("backfill", job, *flags, status=2).stderr
     assert rowcall.json("runs", "list") == []
+
+
+@pytest.mark.parametrize("job", ["daily", "parent", "top"])
+def test_a_day_is_not_done_because_its_clean_up_succeeded(rowcall, job):
+    clean = sql_task("clean", "SELECT 1", run_if="ALL_DONE", depends_on=after("load"))
+    daily = {"parameters": PARAMETERS, "tasks": [sql_task("load", "INSERT INTO loaded SELECT :day"), clean]}
+    noted = sql_task("note", "INSERT INTO notes VALUES (:day)", depends_on=after("loop"))
+    rowcall.sql("CREATE TABLE notes (day STRING)")
+    parent = {"parameters": PARAMETERS, "tasks": [run_job_task("call", "daily")]}
+    top = {"parameters": PARAMETERS, "tasks": [loop([1], run_job_task("call", "parent")), noted]}
+    rowcall.bundle({"daily": daily, "parent": parent, "top": top})
+    assert actions(rowcall.json("backfill", job, *DAYS, status=1)) == [("start", "SUCCESS_WITH_FAILURES")] * 3
+    rowcall.sql("CREATE TABLE loaded (day STRING)")
+    assert actions(rowcall.json("backfill", job, *DAYS)) == [("repair", "SUCCESS")] * 3
+    assert actions(rowcall.json("backfill", job, *DAYS)) == [("none", "SUCCESS")] * 3
+    assert rowcall.column("SELECT count(*) FROM loaded") == [3]
+    assert rowcall.column("SELECT count(*) FROM notes") == [6 if job == "top" else 0]  # What follows runs again.
+
+
+def test_nor_because_its_failed_run_was_deleted(server, rowcall, job):
+    rowcall.sql("INSERT INTO broken VALUES ('2026-02-28')")
+    for part in rowcall.json("backfill", job, *DAYS, status=1):
+        server.post("/api/2.2/jobs/runs/delete", run_id=part["run_id"])
+    assert [part["action"] for part in rowcall.json("backfill", job, *DAYS, "--dry-run")] == ["none", "start", "none"]

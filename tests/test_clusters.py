@@ -202,7 +202,7 @@ list(ThreadPoolExecutor(3).map(spark.sql, ["DROP TABLE held"] * 3))"""
     assert (len(big.statements), big.most_in_flight <= 2) == (12, True)
 
 
-def test_resume_interrupts_the_lost_attempt_and_keeps_the_warehouse(rowcall, spark):
+def test_resume_interrupts_the_lost_write_and_does_not_send_it_again(rowcall, spark):
     big = spark()
     configure(rowcall, big={"address": big.address})
     job = rowcall.job(
@@ -211,16 +211,26 @@ def test_resume_interrupts_the_lost_attempt_and_keeps_the_warehouse(rowcall, spa
     crashing = rowcall.start("run", job, "--warehouse", "big")
     [lost] = wait_until(lambda: big.statements)
     rowcall.kill(crashing)
-    resuming = rowcall.start("resume")
-    wait_until(lambda: len(big.statements) == 2)
-    assert (big.released, big.most_in_flight) == ([lost.session_id], 1)
+    assert "It had sent writes for held (outcome unknown)" in rowcall("resume", status=1).stderr
+    assert (big.released, len(big.statements)) == ([lost.session_id], 1)
+    assert "had written held" in rowcall("repair", 1, "--dry-run").stdout
     big.let_go()
-    assert "The outcome of its earlier writes is unknown, and they were sent again" in rowcall.finish(resuming).stderr
-    rowcall("repair", 1, "--task", "then")
-    assert big.texts()[2:] == [ASK, ASK]
+    rowcall("repair", 1)
+    assert big.texts()[1:] == ["INSERT INTO held VALUES (1)", ASK]
 
     (rowcall.folder / "rowcall.yml").unlink()
     assert "there is no warehouse 'big'" in rowcall("repair", 1, "--task", "then", status=1).stdout
+
+
+def test_a_query_that_was_cut_off_is_sent_again(rowcall, spark):
+    big = spark()
+    configure(rowcall, big={"address": big.address})
+    crashing = rowcall.start("run", rowcall.job([on("big", sql_task("read", "SELECT * FROM held"))]))
+    wait_until(lambda: big.statements)
+    rowcall.kill(crashing)
+    big.let_go()
+    rowcall("resume")
+    assert big.texts() == ["SELECT * FROM held"] * 2
 
 
 def test_cancelling_a_crashed_run_interrupts_it_too(rowcall, spark):

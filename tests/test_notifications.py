@@ -9,6 +9,7 @@ import pytest
 from conftest import lookup_and_loop, sql_task, wait_until
 
 CREDENTIAL = "hook-credential"
+QUERY = "sp=%2fa%20b&sig=a%26b+c=&flag&t=1:2"  # A signature holds only for these very bytes.
 OPS = [{"id": "ops"}]
 EVERY_EVENT = {"on_start": OPS, "on_success": OPS, "on_failure": OPS}
 
@@ -27,7 +28,7 @@ class Receiver(HTTPServer):
 class Recording(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        status = self.server.status if self.path == f"/{CREDENTIAL}?sig=a%26b" else 404
+        status = self.server.status if self.path == f"/{CREDENTIAL}?{QUERY}" else 404
         self.server.tries.append((status, body))
         self.send_response(status)
         self.end_headers()
@@ -36,7 +37,7 @@ class Recording(BaseHTTPRequestHandler):
 @pytest.fixture
 def receiver(rowcall):
     with Receiver() as running:
-        url = f"http://127.0.0.1:{running.server_port}/{CREDENTIAL}?sig=a%26b"
+        url = f"http://127.0.0.1:{running.server_port}/{CREDENTIAL}?{QUERY}"
         rowcall.write("home/rowcall.yml", {"destinations": {"ops": {"url": url}}})
         threading.Thread(target=running.serve_forever, args=[0.01]).start()
         yield running

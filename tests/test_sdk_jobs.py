@@ -182,3 +182,28 @@ def test_saved_jobs_start_each_other_but_never_in_a_cycle(server):
 def test_what_rowcall_lacks_is_named(server):
     with pytest.raises(errors.NotImplemented, match="/api/2.1/clusters/list"):
         list(server.sdk().clusters.list())
+
+
+def test_a_list_skips_nothing_while_its_items_are_deleted(server):
+    client = server.sdk()
+    made = [server.create_job([sql_task("t", "SELECT 1")]) for _ in range(7)]
+    second = server.get(f"{JOBS}/list", limit=3, offset=3)
+    assert server.get(f"{JOBS}/list", limit=3, page_token=second["prev_page_token"]) == server.get(
+        f"{JOBS}/list", limit=3
+    )
+    for job in client.jobs.list(limit=2):
+        client.jobs.delete(job.job_id)
+        made.remove(job.job_id)
+    assert made == []
+    for number in range(5):
+        client.schemas.create(f"s{number}", "main")
+    for schema in client.schemas.list("main", max_results=2):
+        if schema.name != "default":
+            client.schemas.delete(schema.full_name)
+    assert [schema.name for schema in client.schemas.list("main")] == ["default"]
+
+
+def test_a_jobs_run_gives_the_resolved_values_of_its_tasks(server):
+    run = server.run(server.create_job([sql_task("t", "SELECT :id", {"id": "{{job.run_id}}"})]))
+    [task] = server.sdk().jobs.get_run(run.run_id, include_resolved_values=True).tasks
+    assert (task.resolved_values.sql_task.parameters, run.tasks[0].resolved_values) == ({"id": str(run.run_id)}, None)

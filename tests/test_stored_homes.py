@@ -62,7 +62,19 @@ def test_a_run_resumes_without_what_it_began_without(rowcall):
         store.execute("UPDATE definitions SET jobs = ? WHERE id = 2", [json.dumps(slow | {"texts": sales["texts"]})])
     [run] = rowcall.json("resume")
     assert run["state"]["result_state"] == "SUCCESS"
+    assert "kept no receipts" in str(run["warnings"])
     assert "without init_scripts" in str(run["warnings"]) and "without spark.sql.ansi" in str(run["warnings"])
+
+
+def test_a_file_that_an_earlier_release_loaded_stays_loaded(rowcall):
+    rowcall.sql("CREATE VOLUME main.default.v; CREATE TABLE t (n INT)")
+    rowcall.write("home/volumes/main/default/v/a.csv", "n\n1\n")
+    load = "COPY INTO t FROM '/Volumes/main/default/v' FILEFORMAT = CSV FORMAT_OPTIONS ('header' = 'true')"
+    rowcall.sql(load)
+    # No archive has loaded a file, so this takes the ledger back to the first format.
+    assert succeeds_in_duckdb(rowcall, "ALTER TABLE loaded_files DROP size; ALTER TABLE loaded_files DROP modified")
+    rowcall.write("home/warehouse/format", "1\n")
+    assert list(rowcall.sql(load)[0].values()) == [0, 0, 0]
 
 
 def test_tables_keep_their_rows_and_rules(rowcall):

@@ -27,11 +27,12 @@ _PATIENCE_SECONDS = 300
 class Cluster:
     """All of its state is in its folder, so that another process can stop it."""
 
-    def __init__(self, folder: Path, token: str = "") -> None:
+    def __init__(self, folder: Path, token: str = "", session_timeout_seconds: int = 3600) -> None:
         self.folder = folder
         self._state_file = folder / "cluster.json"
         self._state: dict[str, Any] = json.loads(self._state_file.read_text()) if self._state_file.exists() else {}
         self._token = token
+        self._session_timeout_seconds = session_timeout_seconds
 
     @property
     def port(self) -> int:
@@ -80,6 +81,8 @@ class Cluster:
         settings = {
             "spark.connect.grpc.binding.address": HOST,
             "spark.connect.grpc.binding.port": self.port,
+            "spark.connect.session.manager.defaultSessionTimeout": f"{self._session_timeout_seconds}s",
+            "spark.connect.session.manager.maintenanceInterval": "2s",
             "spark.driver.host": HOST,
             "spark.driver.extraJavaOptions": _LIGHT_JVM,
             "spark.executor.memory": "600m",

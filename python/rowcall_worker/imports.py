@@ -1,5 +1,5 @@
 """Makes the usual ways to reach `spark` and `dbutils` from a module, script or wheel lead to the attempt's own,
-and fits PySpark, Matplotlib and Databricks' SDK to Rowcall as they are loaded."""
+and fits PySpark, Matplotlib, Databricks' SDK and what a replay depends on to Rowcall as they are loaded."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -9,6 +9,7 @@ from typing import Any
 
 from rowcall_worker import cluster, delta_import, display, runtime, sdk, spark
 from rowcall_worker.dbutils import dbutils
+from rowcall_worker.replay import chance, clocks, lanes
 
 
 class _ConnectBuilder:
@@ -32,6 +33,10 @@ _ADJUSTED: dict[str, Callable[[ModuleType], None]] = {
     "matplotlib": display.choose_backend,
     "databricks.sdk": sdk.share_dbutils,
     "databricks.sdk.config": sdk.redirect,
+    "uuid": chance.follow_uuids,
+    "random": chance.follow_generator,
+    "numpy.random": chance.follow_generator,
+    **lanes.FOLLOWED,
 }
 
 
@@ -45,6 +50,8 @@ class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name in _PROVIDED:
             return ModuleSpec(name, self)  # type: ignore[arg-type]  # importlib.abc is slow to import.
+        if name == "time_machine":
+            clocks.uninstall()
         if name == "delta" and not cluster.is_chosen():
             return delta_import.find_spec()
         spec = PathFinder.find_spec(name, path) if name in _ADJUSTED or name == "databricks" else None

@@ -2,7 +2,8 @@
 
 A frame is four bytes of length and then its content. A request is a JSON object, which frames of bytes may follow. Its
 reply is any number of parts (P) and then an answer (A) or a failure (F), told apart by their first byte. Inside a reply
-the owner may call a UDF with two frames (C), and then waits for the result.
+the owner may call a UDF with two frames (C), and then waits for the result. In a replay it may tell a thread to wait
+and ask again (W).
 """
 
 import _thread
@@ -10,6 +11,7 @@ import json
 import os
 import socket
 import sys
+import time
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
@@ -43,7 +45,19 @@ class Callee(Protocol):
         """Whether this thread is working for a UDF."""
 
 
+class Escort(Protocol):
+    """What tells the attempt's journal who is asking."""
+
+    is_replaying: bool
+
+    def fields(self) -> dict[str, Any]: ...
+
+    def follow(self, is_replaying: bool, seed: str) -> None: ...
+
+
 callee: Callee | None = None  # Set with the first UDF, since this module must not load PySpark.
+escort: Escort | None = None
+_NOT_ITS_TURN = object()
 
 
 class _Moving:
@@ -122,12 +136,15 @@ class _Link:
             self._unfinished = _Exchange(self.descriptor, frames, take_part)
             kind, body = self._unfinished.complete()
             self._unfinished = None
-            reply = json.loads(body)
+            reply: Any = _NOT_ITS_TURN if kind == b"W" else json.loads(body)
             problem = reply if kind == b"F" else None
             failure = callee and callee.finish(problem)
         if problem is not None:
             raise failure or refusals.noted(OwnerError(problem))
         return reply, failure
+
+    def ask(self, kind: str) -> Any:
+        return self.exchange([[json.dumps({"kind": kind}).encode()]], len)[0]
 
 
 _link: _Link | None = None
@@ -148,10 +165,10 @@ def rehearse() -> None:
 
 
 def _disconnect() -> None:
-    global _link
+    global _link, escort
     if _link is not None:
         os.close(_link.descriptor)
-    _link = None
+    _link = escort = None
 
 
 def descriptor() -> int:
@@ -169,8 +186,16 @@ def transfer(
     """Sends the frames after the request, hands over each part as it comes and gives the answer. For any thread."""
     if _link is None:
         raise RuntimeError("spark and dbutils work only in the task's own process; use threads, not multiprocessing")
-    content = json.dumps({"kind": kind, **fields}, ensure_ascii=False).encode()
-    answer, failure = _link.exchange([[content], *frames], take_part)
+    try:
+        while True:
+            request = {"kind": kind, **fields, **(escort.fields() if escort is not None else {})}
+            answer, failure = _link.exchange([[json.dumps(request, ensure_ascii=False).encode()], *frames], take_part)
+            if answer is not _NOT_ITS_TURN:
+                break
+            time.sleep(0.002)
+    finally:
+        if escort is not None and escort.is_replaying:
+            escort.follow(*_link.ask("journal.state"))
     if failure is not None and kind != "ready":
         raise failure
     if failure is not None:  # The SQL cell that called the UDF is over, and no code of the user's is waiting.

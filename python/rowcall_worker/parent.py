@@ -6,11 +6,13 @@ import os
 import sys
 from typing import NoReturn
 
-from rowcall_worker import imports, kept_modules, spark, worker
+from rowcall_worker import cluster, imports, kept_modules, replay, spark, worker
 
 
 def serve(library: str, control_descriptor: int, loads_spark: bool) -> NoReturn:
     gc.disable()  # Loading makes little garbage, and looking for it takes a tenth of the time.
+    if not cluster.is_chosen():
+        replay.install()
     imports.install()
     kept_modules.install()
     if loads_spark:

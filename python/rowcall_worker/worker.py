@@ -16,6 +16,7 @@ from typing import Any
 
 from rowcall_worker import cells, failures, kept_modules, link, magics, refusals, runtime, sdk, spark
 from rowcall_worker.notebooks import NotebookExit
+from rowcall_worker.replay import begin as begin_replay
 
 
 def run(descriptor: int) -> None:
@@ -107,7 +108,9 @@ class _Steps:
     def __init__(self) -> None:
         self._main = types.ModuleType("__main__")
 
-    def enter(self, environment: str, folder: str, kept_folder: str, kept_since_ms: int) -> None:
+    def enter(
+        self, environment: str, folder: str, kept_folder: str, kept_since_ms: int, replay: dict[str, Any] | None
+    ) -> None:
         kept_modules.begin(kept_folder, kept_since_ms)
         sys.stdout = sys.__stdout__ = _unbuffered(1)  # type: ignore[misc]
         sys.stderr = sys.__stderr__ = _unbuffered(2)  # type: ignore[misc]
@@ -119,7 +122,9 @@ class _Steps:
             raise failures.TaskError("IO_ERROR", f"cannot work in the folder {folder}: {error.strerror}") from None
         sys.path[:0] = filter(None, os.environ.get("PYTHONPATH", "").split(":"))
         # State that every worker would otherwise share with the parent.
-        if "numpy.random" in sys.modules:
+        if replay is not None:
+            begin_replay(kept_folder, **replay)
+        elif "numpy.random" in sys.modules:
             sys.modules["numpy.random"].seed()
         if "tempfile" in sys.modules:
             vars(sys.modules["tempfile"])["tempdir"] = None

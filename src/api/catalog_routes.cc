@@ -76,7 +76,13 @@ void change(const Call& call, std::string_view verb, std::string_view kind, cons
 
 Response page_of(const Call& call, const std::string& key, std::vector<Json> items) {
   const std::int64_t size = call.input["max_results"].maybe_integer(0, 10'000).value_or(0);
-  return Page(call.input, size == 0 ? 1000 : size).of_all(key, std::move(items));
+  const KeyedPage page(call.input, size == 0 ? 1000 : size);
+  std::vector<std::pair<std::string, Json>> rest;
+  for (Json& item : items) {
+    if (std::string name = item.at("name"); name > page.after) rest.emplace_back(std::move(name), std::move(item));
+  }
+  std::ranges::sort(rest, {}, [](const auto& each) -> const std::string& { return each.first; });
+  return page.with(key, std::move(rest));
 }
 
 template <std::size_t level>

@@ -15,7 +15,7 @@ std::pair<int, std::string> classify(const std::exception& failure, const std::s
   if (!is_invalid_job && code.ends_with("_NOT_FOUND")) return {404, "RESOURCE_DOES_NOT_EXIST"};
   if (code.ends_with("ALREADY_EXISTS")) return {409, "RESOURCE_ALREADY_EXISTS"};
   if (code == "DIRECTORY_NOT_EMPTY") return {400, code};
-  if (code == "RUN_ACTIVE" || code == "RUN_INTERRUPTED") return {400, "INVALID_STATE"};
+  if (code == "RUN_ACTIVE" || code == "RUN_INTERRUPTED" || code == "RUN_ENDED") return {400, "INVALID_STATE"};
   return {400, "INVALID_PARAMETER_VALUE"};
 }
 

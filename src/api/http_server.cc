@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include "api/access.h"
+#include "api/connection_threads.h"
 #include "api/deadlines.h"
 #include "api/gateway.h"
 #include "base/finally.h"
+#include "base/machine.h"
 #include "service/http_library.h"
 
 namespace rowcall::api {
@@ -25,6 +27,12 @@ Request request_of(const httplib::Request& incoming) {
   for (const auto& [name, value] : incoming.headers) request.headers[to_lower(name)] = value;
   request.peer = incoming.remote_addr;
   return request;
+}
+
+// A request that gives no length has no body. The library would read one until the client hangs up.
+void state_length(httplib::Request& incoming) {
+  if (!incoming.has_header("Content-Length") && !incoming.has_header("Transfer-Encoding"))
+    incoming.set_header("Content-Length", "0");
 }
 
 void send(Response response, httplib::Response& outgoing) {
@@ -84,7 +92,7 @@ std::unique_ptr<httplib::SSLServer> load_certificate(const Settings& settings) {
 class HttpServer::Listener : public httplib::Server {
  public:
   explicit Listener(Site& site) : site_(site), certificate_(load_certificate(site.settings)) {
-    new_task_queue = [] { return new httplib::ThreadPool(2, connections_max, connections_max); };
+    new_task_queue = [] { return new ConnectionThreads(std::min<std::size_t>(connections_max, affordable_threads())); };
     set_tcp_nodelay(true);
     // The library's default would let a second server take the same port.
     set_socket_options([](int socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
@@ -147,7 +155,7 @@ class HttpServer::Listener : public httplib::Server {
     detail::get_remote_ip_and_port(socket, peer, peer_port);
     const auto exchange = [&](httplib::Stream& stream, bool is_last, bool& is_closed) {
       deadlines_.set(socket, time_for_head);
-      const bool went_well = process_request(stream, peer, peer_port, "", 0, is_last, is_closed, nullptr);
+      const bool went_well = process_request(stream, peer, peer_port, "", 0, is_last, is_closed, state_length);
       deadlines_.set(socket, time_for_head);
       return went_well;
     };

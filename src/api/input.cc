@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "model/document_builder.h"
+#include "sql/values/value.h"
 
 namespace rowcall::api {
 
@@ -134,9 +135,23 @@ Json Page::with(std::string_view name, std::vector<Json> items) const {
   return json;
 }
 
-Json Page::of_all(std::string_view name, std::vector<Json> items) const {
-  items.erase(items.begin(), items.begin() + std::min(offset, std::ssize(items)));
-  return with(name, std::move(items));
+KeyedPage::KeyedPage(const Input& input, std::int64_t page_size) : size(page_size) {
+  const std::string token = input["page_token"].text_or("");
+  if (token.size() % 2 != 0 || token.find_first_not_of("0123456789ABCDEF") != std::string::npos)
+    throw input["page_token"].refuse("is not one that this route gave");
+  after = sql::from_hex(token);
+}
+
+std::string KeyedPage::token_of(std::string_view key) { return sql::to_hex(key); }
+
+Json KeyedPage::with(std::string_view name, std::vector<std::pair<std::string, Json>> items) const {
+  Json json{{"has_more", std::ssize(items) > size}, {name, Json::array()}};
+  if (std::ssize(items) > size) {
+    items.resize(size);
+    json["next_page_token"] = token_of(items.back().first);
+  }
+  for (auto& [key, item] : items) json[name].push_back(std::move(item));
+  return json;
 }
 
 }  // namespace rowcall::api

@@ -51,13 +51,22 @@ class Input {
 // The body's members, and the query's. A query parameter that is given twice is a list.
 model::Node read_input(const Request& request, const model::Source& body);
 
+// For lists whose items may be deleted, or made, while a client goes through them. A token names the last item seen.
+struct KeyedPage {
+  KeyedPage(const Input& input, std::int64_t page_size);
+  // `items` were read from `after`, up to one more than `size`, each with its key. Adds them under `name`.
+  Json with(std::string_view name, std::vector<std::pair<std::string, Json>> items) const;
+  static std::string token_of(std::string_view key);
+
+  std::string after;  // Empty for the first page.
+  std::int64_t size;
+};
+
 // For lists that page by position.
 struct Page {
   Page(const Input& input, std::int64_t page_size);
   // `items` were read from `offset`, up to one more than `size`. Adds them under `name`, with the next page's token.
   Json with(std::string_view name, std::vector<Json> items) const;
-  // The same, given all of the items.
-  Json of_all(std::string_view name, std::vector<Json> items) const;
 
   std::int64_t offset;
   std::int64_t size;

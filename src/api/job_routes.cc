@@ -1,6 +1,8 @@
 // The Jobs API's jobs.
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "api/job_settings.h"
 #include "api/routes.h"
 #include "service/existing.h"
@@ -57,16 +59,34 @@ Response get_job(const Call& call) {
   return json;
 }
 
+std::string key_of(const store::JobRecord& job) { return fmt::format("{} {}", job.create_time, job.id); }
+
 Response list_jobs(const Call& call) {
-  const Page page(call.input, call.input["limit"].maybe_integer(1, 100).value_or(20));
-  store::JobFilter filter{.offset = page.offset, .limit = page.size + 1};
+  const KeyedPage page(call.input, call.input["limit"].maybe_integer(1, 100).value_or(20));
+  store::JobFilter filter{.limit = page.size + 1};
+  if (page.after.empty()) {
+    filter.offset = call.input["offset"].maybe_integer().value_or(0);
+  } else {
+    const std::vector<std::string> parts = split(page.after, ' ');
+    const auto time = parse_integer(parts.front());
+    const auto id = parse_integer(parts.back());
+    if (parts.size() != 2 || !time || !id) throw call.input["page_token"].refuse("is not one that this route gave");
+    filter.after = {*time, *id};
+  }
   if (call.input["name"]) filter.name = call.input["name"].text();
   const bool with_tasks = call.input["expand_tasks"].flag();
-  std::vector<Json> jobs;
+  std::vector<std::pair<std::string, Json>> jobs;
+  std::optional<std::string> previous;
   call.site.read([&](store::Store& store) {
-    for (const store::JobRecord& job : store.jobs(filter)) jobs.push_back(job_json(call, store, job, with_tasks));
+    const std::vector<store::JobRecord> found = store.jobs(filter);
+    for (const store::JobRecord& job : found) jobs.emplace_back(key_of(job), job_json(call, store, job, with_tasks));
+    if (found.empty()) return;
+    if (const auto start = store.start_of_jobs_before(found.front(), filter.name, page.size))
+      previous = key_of({.id = start->second, .create_time = start->first});
   });
-  return page.with("jobs", std::move(jobs));
+  Json json = page.with("jobs", std::move(jobs));
+  if (previous) json["prev_page_token"] = KeyedPage::token_of(*previous);
+  return json;
 }
 
 Response reset_job(const Call& call) {

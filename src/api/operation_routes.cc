@@ -18,6 +18,8 @@ Response health(const Call& call) {
   } catch (const Error&) {  // Anyone may ask, so the cause is not given.
     throw Refusal(503, "TEMPORARILY_UNAVAILABLE", "the run store cannot be read");
   }
+  if (!call.site.service.takes_guests)
+    throw Refusal(503, "TEMPORARILY_UNAVAILABLE", "commands cannot reach the server");
   return Json{{"status", "ok"}};
 }
 

@@ -96,13 +96,21 @@ Response repair(const Call& call) {
   return json_response(service::repair_preview_json(run.id, tasks));
 }
 
+Response resume(const Call& call) {
+  const store::Id run_id = call.path_id("run_id");
+  call.site.service.resume(call.site.caller, run_id);
+  call.site.service.wait(run_id, 0);  // Throws if it could not be taken up.
+  return done();
+}
+
 }  // namespace
 
 Routes preview_routes() {
   return {{"POST", own("/validate"), Access::full, validate},
           {"POST", own("/plan"), Access::full, plan},
           {"POST", own("/notebooks/run"), Access::full, run_notebook},
-          {"POST", own("/runs/{run_id}/repair"), Access::full, repair}};
+          {"POST", own("/runs/{run_id}/repair"), Access::full, repair},
+          {"POST", own("/runs/{run_id}/resume"), Access::full, resume}};
 }
 
 }  // namespace rowcall::api

@@ -96,11 +96,11 @@ Response get_query(const Call& call) {
 }
 
 Response list_queries(const Call& call) {
-  const Page page(call.input, call.input["page_size"].maybe_integer(1, 1000).value_or(100));
-  std::vector<Json> queries;
+  const KeyedPage page(call.input, call.input["page_size"].maybe_integer(1, 1000).value_or(100));
+  std::vector<std::pair<std::string, Json>> queries;
   call.site.read([&](store::Store& store) {
-    for (const store::QueryRecord& query : store.queries(page.offset, page.size + 1))
-      queries.push_back(query_json(call, query));
+    for (const store::QueryRecord& query : store.queries(page.after, page.size + 1))
+      queries.emplace_back(query.name, query_json(call, query));
   });
   return page.with("results", std::move(queries));
 }

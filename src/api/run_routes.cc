@@ -53,8 +53,9 @@ Response get_run(const Call& call) {
   const service::TaskRunOptions options = options_of(call.input);
   Json run;
   call.site.read([&](store::Store& store) {
-    run = is_job_run(id) ? service::run_document(store, service::existing_run(store, id), true)
-                         : service::task_run_document(store, service::existing_task_run(store, id), options);
+    run = is_job_run(id)
+              ? service::run_document(store, service::existing_run(store, id), true, options.with_resolved_values)
+              : service::task_run_document(store, service::existing_task_run(store, id), options);
   });
   return with_links(call, std::move(run));
 }

@@ -71,9 +71,13 @@ std::string Statements::start(StatementRequest request) {
     throw Refusal(429, "RESOURCE_EXHAUSTED", fmt::format("{} statements are running, which is the limit", running_max));
   std::string id = random_uuid();
   const std::stop_source source;
-  threads_[id] = std::jthread([this, id, request = std::move(request), stop = source.get_token()] {
-    finish(id, run(service_, request, stop));
-  });
+  try {
+    threads_[id] = std::jthread([this, id, request = std::move(request), stop = source.get_token()] {
+      finish(id, run(service_, request, stop));
+    });
+  } catch (const std::system_error&) {
+    throw Refusal(429, "RESOURCE_EXHAUSTED", "the system allows no thread for another statement");
+  }
   entries_[id].stop = source;
   return id;
 }

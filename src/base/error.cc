@@ -57,6 +57,7 @@ Error::Error(std::string code, std::string message, Place place, std::string hin
 
 Problem problem_of(const std::exception& exception) {
   if (const auto* error = dynamic_cast<const Error*>(&exception)) return error->problem();
+  if (dynamic_cast<const std::bad_alloc*>(&exception) != nullptr) return {"OUT_OF_MEMORY", "Rowcall ran out of memory"};
   if (dynamic_cast<const std::system_error*>(&exception) != nullptr) return {"IO_ERROR", exception.what()};
   return {"INTERNAL_ERROR", exception.what()};
 }

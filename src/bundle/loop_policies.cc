@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "bundle/destinations.h"
+#include "bundle/home_settings.h"
 #include "bundle/paths.h"
 #include "bundle/rowcall_file.h"
 #include "bundle/volume_mapping.h"
@@ -120,8 +121,11 @@ LoopPolicies::LoopPolicies(const fs::path& folder, Documents& documents, model::
   read_volume_mapping(root.find("volumes"), folder, report);
   read_warehouse_settings(root, folder, report);
   Fields fields(report);
+  read_warehouse_memory(root, report);
   for (Node& job : fields.members(
-           checked_map(root, {"jobs", "destinations", "volumes", "warehouses", "targets"}, fields).find("jobs"))) {
+           checked_map(root, {"jobs", "destinations", "volumes", "warehouses", "targets", "warehouse_memory_mib"},
+                       fields)
+               .find("jobs"))) {
     JobEntry& entry = jobs_[job.key] = {job.name_spot()};
     read_number(job["memory_limit_mib"], count_from_1, entry.memory_limit_mib, report);
     entry.allows_caught_refusals = read_flag(job["allow_caught_refusals"], report);

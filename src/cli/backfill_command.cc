@@ -30,7 +30,14 @@ std::string label_of(Millis time) {
 
 std::optional<engine::RunState> state_of(const Context& context, const Backfill::Part& part) {
   std::optional<store::RunRecord> run;
-  if (part.run_id) context.service->peek([&](store::Store& store) { run = store.find_run(*part.run_id); });
+  context.service->peek([&](store::Store& store) {
+    if (part.run_id) run = store.find_run(*part.run_id);
+    if (!run || run->state.state != engine::State::success) return;
+    if (const auto children = store.runs_with_undone_work(run->id); !children.empty()) {
+      run->state.state = engine::State::success_with_failures;
+      run->state.message = fmt::format("Child run {} had failures.", children.front());
+    }
+  });
   return run ? std::optional(run->state) : std::nullopt;
 }
 
@@ -47,6 +54,10 @@ void carry_through(const Context& context, const Backfill& backfill, std::vector
     for (; next != parts.end() && going.size() < at_once; ++next) {
       *next = backfill.plan(next->time);  // The server may have finished it meanwhile.
       if (next->action == Action::none) continue;
+      if (next->overtaken_by) {
+        context.console.note(fmt::format("warning: run {} goes on although run {} of its job has begun since",
+                                         *next->run_id, *next->overtaken_by));
+      }
       backfill.begin(*next, context.caller());
       going.push_back(&*next);
     }
@@ -68,7 +79,7 @@ int report(const Context& context, const Backfill& backfill, const std::vector<B
   for (const Backfill::Part& part : parts) {
     const std::optional<engine::RunState> state = state_of(context, part);
     const std::string state_name(state ? engine::name_of(state->state) : part.run_id ? "DELETED" : "NOT_STARTED");
-    undone += (state ? !engine::succeeded(state->state) : !part.run_id) ? 1 : 0;
+    undone += (state ? state->state != engine::State::success : !part.run_id) ? 1 : 0;
     if (context.options.json) {
       list.push_back({{"time", part.time},
                       {"parameters", backfill.parameters(part.time)},

@@ -69,8 +69,8 @@ class Command {
     });
   }
 
-  Command& run() {
-    number("RUN", 1, unbounded, "The run's id", [&run_id = options_.run_id](auto id) { run_id = id; }).required();
+  Command& run(const std::string& help = "The run's id", bool is_required = true) {
+    number("RUN", 1, unbounded, help, [&run_id = options_.run_id](auto id) { run_id = id; }).required(is_required);
     return *this;
   }
   Command& task() {
@@ -162,7 +162,8 @@ void declare_running(CLI::App& app, Options& options) {
       .only()
       .warehouse()
       .execution();
-  Command(app, options, "resume", "Finish the runs that a crash interrupted", {"resume"});
+  Command(app, options, "resume", "Finish the runs that a crash interrupted", {"resume", "resume 12"})
+      .run("Only this run, even if a later one has overtaken it", false);
 }
 
 void declare_checking(CLI::App& app, Options& options) {

@@ -22,6 +22,7 @@ enum class Stream { out, err };
 struct TypedLine {
   std::string text;
   bool is_abandoned = false;  // By Ctrl-C.
+  bool is_dismissal = false;  // In the place of a line: the owner is leaving, and wants `hand_over` called.
 };
 
 // The user of one command, who may be in front of another process.
@@ -41,6 +42,8 @@ class Console {
   void report(const Problem& problem);
   // Nothing at the end of input.
   std::optional<TypedLine> ask(std::string_view prompt);
+  // Ends the command here. The next owner is given `state` as Invocation::handed_over, and the line that was asked for.
+  virtual void hand_over(std::string_view /*state*/) {}
 
   // Stops at Ctrl-C.
   std::stop_token interruption();

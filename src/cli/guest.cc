@@ -29,11 +29,17 @@ void await_answer(int socket, Console& console) {
 
 class Guest {
  public:
-  Guest(int socket, Console& console) : socket_(socket), console_(console) { pass_on_interruption(); }
+  Guest(int socket, Console& console, Luggage& luggage) : socket_(socket), console_(console), luggage_(luggage) {
+    pass_on_interruption();
+  }
 
   std::optional<int> attend() {
     while (const auto message = receive_message(socket_)) {
       if (message->word == Word::exit) return std::stoi(message->text);
+      if (message->word == Word::hand_over) {
+        luggage_ = {message->text, last_line_};
+        return last_line_ ? std::nullopt : std::optional(exit_success);
+      }
       if (message->word == Word::ask) {
         answer(message->text);
       } else if (message->word == Word::err) {
@@ -55,7 +61,7 @@ class Guest {
   void answer(const std::string& prompt) {
     console_.carry_on();
     pass_on_interruption();
-    const auto line = console_.ask(prompt);
+    const auto& line = last_line_ = luggage_.line ? std::exchange(luggage_.line, std::nullopt) : console_.ask(prompt);
     if (!line) return say(Word::end_of_input);
     say(line->is_abandoned ? Word::line_abandoned : Word::line, line->text);
   }
@@ -66,13 +72,15 @@ class Guest {
 
   int socket_;
   Console& console_;
+  Luggage& luggage_;
+  std::optional<TypedLine> last_line_;
   std::mutex mutex_;
   std::optional<std::stop_callback<std::function<void()>>> on_interruption_;
 };
 
 }  // namespace
 
-std::optional<int> visit_owner(const service::Home& home, const Invocation& invocation, Console& console) {
+std::optional<int> visit_owner(const service::Home& home, Invocation invocation, Console& console, Luggage& luggage) {
   const Descriptor socket = connect_to(home.owner_address());
   if (socket ? !is_same_user(socket.get()) : errno == EACCES) {
     throw owner_problem(home, "HOME_IN_USE", "another user's rowcall is using this home",
@@ -86,10 +94,21 @@ std::optional<int> visit_owner(const service::Home& home, const Invocation& invo
     throw owner_problem(home, "HOME_IN_USE", "another version of Rowcall is using this home",
                         "use that version, or wait until it has finished");
   }
+  invocation.handed_over = luggage.state;
   if (!send_visit(socket.get(), invocation, console.terminal())) return std::nullopt;
-  if (const auto status = Guest(socket.get(), console).attend()) return status;
+  if (const auto status = Guest(socket.get(), console, luggage).attend(); status || luggage.line) return status;
   throw owner_problem(home, "OWNER_LOST", "the rowcall process that owned this home died before this command ended",
                       "what was committed is kept; `rowcall resume` finishes any interrupted run");
+}
+
+bool announce_server(const service::Home& home) {
+  const Descriptor socket = connect_to(home.owner_address());
+  if (!socket) return errno != ENOENT && errno != ECONNREFUSED;
+  constexpr int patience_ms = 200;
+  pollfd answer{socket.get(), POLLIN};
+  const auto welcome = poll(&answer, 1, patience_ms) > 0 ? receive_message(socket.get()) : std::nullopt;
+  if (welcome && welcome->text == protocol_version) send_visit(socket.get(), {{"serve"}}, {});
+  return true;
 }
 
 }  // namespace rowcall::cli

@@ -59,19 +59,21 @@ bool send_visit(int socket, const Invocation& invocation, const Terminal& termin
   environment.reserve(invocation.environment.size());
   for (const auto& [name, value] : invocation.environment) environment.push_back(fmt::format("{}={}", name, value));
   return send_frame(socket, pack(facts)) && send_frame(socket, pack(invocation.arguments)) &&
-         send_frame(socket, pack(environment)) && send_frame(socket, invocation.input.value_or(""));
+         send_frame(socket, pack(environment)) && send_frame(socket, invocation.handed_over) &&
+         send_frame(socket, invocation.input.value_or(""));
 }
 
 std::optional<Visit> receive_visit(int socket) {
   const auto packed_facts = receive_frame(socket);
   const auto arguments = receive_frame(socket);
   const auto environment = receive_frame(socket);
+  const auto handed_over = receive_frame(socket);
   auto input = receive_frame(socket);
   if (!input) return std::nullopt;
   const std::vector<std::string> facts = unpack(*packed_facts);
   const auto number = [&](std::size_t fact) { return std::stoi(facts.at(fact)); };
   return Visit{{unpack(*arguments), facts.at(0), parse_environment(unpack(*environment)),
-                number(5) != 0 ? std::move(input) : std::nullopt},
+                number(5) != 0 ? std::move(input) : std::nullopt, *handed_over},
                {number(1) != 0, number(2), number(3), number(4) != 0}};
 }
 

@@ -12,7 +12,7 @@
 // guest is only its terminal, so no command needs a message of its own.
 namespace rowcall::cli {
 
-inline constexpr std::string_view protocol_version = "1";
+inline constexpr std::string_view protocol_version = "2";
 
 enum class Word : char {
   // From the owner.
@@ -21,6 +21,7 @@ enum class Word : char {
   err = 'e',
   ask = 'a',
   exit = 'x',
+  hand_over = 'h',  // After an `ask` whose answer it has not taken.
   // From the guest.
   line = 'l',
   line_abandoned = 'c',

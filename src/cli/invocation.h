@@ -15,6 +15,7 @@ struct Invocation {
   fs::path folder;
   TextMap environment;
   std::optional<std::string> input;  // The text of --file or of standard input, where the command reads one.
+  std::string handed_over;           // See Console::hand_over.
 };
 
 // To its end, or to somewhere past `bytes_max`, for the caller to refuse. Throws Error.

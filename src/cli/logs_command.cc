@@ -77,6 +77,8 @@ void print_attempt(const Context& context, store::Store& store, const store::Att
   if (output.cut) console.out("\n(the output was cut at its limit)\n");
   if (output.result) print_lines(console, "\nResult: " + *output.result);
   if (attempt.error) print_lines(console, "\nError: " + attempt.error->text());
+  if (!attempt.written.empty()) console.out("\nIt had already written:\n");
+  for (const Written& written : attempt.written) console.out("  " + printable(describe(written)) + "\n");
   if (attempt.child_run_id) {
     console.out(
         fmt::format("\nIts child run: {}\n", context.suggest(fmt::format("runs show {}", *attempt.child_run_id))));

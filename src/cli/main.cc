@@ -1,16 +1,10 @@
-#include <chrono>
-#include <thread>
-
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/limits.h"
 #include "base/optimisations.h"
 #include "cli/commands.h"
-#include "cli/guest.h"
 #include "cli/local_console.h"
-#include "cli/owner.h"
-#include "service/notifier.h"
+#include "cli/ownership.h"
 
 namespace rowcall::cli {
 namespace {
@@ -27,61 +21,6 @@ std::optional<std::string> read_input(const Options& options, const Terminal& te
   } catch (const Error& error) {
     throw UsageError(error.problem());
   }
-}
-
-// Every running notebook holds a few, and the usual soft limit of 1,024 is there only for old programs.
-void allow_many_descriptors() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  constexpr rlim_t plenty = 65'536;
-  limit.rlim_cur = std::max(limit.rlim_cur, std::min(limit.rlim_max, plenty));
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-// A command that ended no run, such as a query, never waits for a destination.
-void finish_notifying(const Context& context, service::Notifier& notifier) {
-  if (context.service->tally().runs_ended.empty()) return;
-  constexpr Millis patience_ms = 5000;
-  for (const service::FailedDelivery& failure : notifier.finish(patience_ms)) {
-    context.console.note("warning: " + failure.text() +
-                         (failure.is_given_up ? "" : " The server, or else a later run, tries again."));
-  }
-}
-
-int own_or_visit(Context context) {
-  using namespace std::chrono_literals;
-  const bool is_server = context.options.command == "serve";
-  if (is_server) server_settings(context);  // Refused before a home is made.
-  // An owner may be opening a large store, or closing a large warehouse. A server only waits out a short command.
-  const auto patience = is_server ? 5s : 60s;
-  for (const auto start = std::chrono::steady_clock::now(); std::chrono::steady_clock::now() - start < patience;) {
-    if (auto lock = context.home.try_to_own()) {
-      allow_many_descriptors();
-      std::vector<fs::path> socket_folders{"/tmp"};
-      if (const char* runtime = std::getenv("XDG_RUNTIME_DIR"); runtime != nullptr && runtime[0] == '/') {
-        socket_folders.emplace(socket_folders.begin(), runtime);
-      }
-      Owner owner(context.home, std::move(*lock), socket_folders);
-      context.service = &owner.service();
-      const auto work = [&] { return reporting_errors(context.console, [&] { return carry_out(context); }); };
-      if (is_server) return work();
-      service::Notifier notifier(owner.service());
-      const int status = work();
-      owner.see_guests_out(context.console);
-      finish_notifying(context, notifier);
-      return status;
-    }
-    if (const auto status = is_server ? std::nullopt : visit_owner(context.home, context.invocation, context.console))
-      return *status;
-    if (context.console.interruption().stop_requested()) throw Error("CANCELED", "cancelled before the command began");
-    std::this_thread::sleep_for(2ms);
-  }
-  if (is_server) {
-    throw Error("HOME_IN_USE", "another server or a long command is using this home", {context.home.folder().string()},
-                "wait for it, or use another --home");
-  }
-  throw Error("HOME_IN_USE", "another rowcall owns this home, and its socket cannot be reached",
-              {context.home.folder().string()}, "it may be in another container; run this command there, or wait");
 }
 
 int run(const std::vector<std::string>& arguments, LocalConsole& console) {

@@ -81,8 +81,17 @@ void await_runs(const Context& context, const std::vector<store::Id>& run_ids) {
   constexpr Millis redraw_ms = 100;
   Display display(context);
   bool is_cancelled = false;
+  std::exception_ptr fault;  // Of one run, while the others go on.
+  const auto is_over = [&](store::Id run_id) {
+    try {
+      return context.service->wait(run_id, redraw_ms);
+    } catch (const Error&) {
+      if (!fault) fault = std::current_exception();
+      return true;
+    }
+  };
   for (const store::Id run_id : run_ids) {
-    while (!context.service->wait(run_id, redraw_ms)) {
+    while (!is_over(run_id)) {
       if (!is_cancelled && context.console.interruption().stop_requested()) {
         is_cancelled = true;
         for (const store::Id each : run_ids) context.service->cancel(each, context.caller());
@@ -92,6 +101,7 @@ void await_runs(const Context& context, const std::vector<store::Id>& run_ids) {
       display.show(run_id);
     }
   }
+  if (fault) std::rethrow_exception(fault);
 }
 
 }  // namespace rowcall::cli

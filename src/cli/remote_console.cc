@@ -18,9 +18,25 @@ bool RemoteConsole::write(Stream stream, std::string_view text) {
 std::optional<TypedLine> RemoteConsole::read_line(std::string_view prompt) {
   send_message(socket_, Word::ask, prompt);
   std::unique_lock lock(mutex_);
-  answered_.wait(lock, [this] { return line_ || input_has_ended_; });
+  is_asking_ = true;
+  answered_.wait(lock, [this] { return line_ || input_has_ended_ || is_dismissed_; });
+  is_asking_ = false;
+  if (!line_ && !input_has_ended_) return TypedLine{.is_dismissal = true};
   return std::exchange(line_, std::nullopt);
 }
+
+bool RemoteConsole::awaits_line() {
+  const std::scoped_lock lock(mutex_);
+  return is_asking_ && !line_;
+}
+
+void RemoteConsole::dismiss() {
+  const std::scoped_lock lock(mutex_);
+  is_dismissed_ = true;
+  answered_.notify_one();
+}
+
+void RemoteConsole::hand_over(std::string_view state) { send_message(socket_, Word::hand_over, state); }
 
 void RemoteConsole::listen() {
   for (auto message = receive_message(socket_); message && message->word != Word::end_of_input;

@@ -14,6 +14,11 @@ class RemoteConsole : public Console {
   RemoteConsole(int socket, Terminal terminal);
   ~RemoteConsole() override;
 
+  bool awaits_line();
+  // From now on, `ask` gives a dismissal in the place of waiting.
+  void dismiss();
+  void hand_over(std::string_view state) override;
+
  private:
   bool write(Stream stream, std::string_view text) override;
   std::optional<TypedLine> read_line(std::string_view prompt) override;
@@ -24,6 +29,8 @@ class RemoteConsole : public Console {
   std::condition_variable answered_;
   std::optional<TypedLine> line_;
   bool input_has_ended_ = false;
+  bool is_asking_ = false;
+  bool is_dismissed_ = false;
   std::jthread listener_;
 };
 

@@ -14,6 +14,12 @@ std::string describe_child(const std::optional<service::ChildPreview>& child) {
                      child->task_keys.empty() ? "nothing" : join(child->task_keys, ", "));
 }
 
+std::string describe_earlier(const service::IterationPreview& iteration) {
+  const std::string child = describe_child(iteration.child);
+  if (iteration.written.empty()) return child;
+  return fmt::format("{}{}had written {}", child, child.empty() ? "" : "; ", describe(iteration.written));
+}
+
 void print_preview(const Context& context, const service::TaskPreview& task) {
   Console& console = context.console;
   std::string what = task.is_dependant ? "runs again if its conditions then hold" : "runs again";
@@ -25,14 +31,14 @@ void print_preview(const Context& context, const service::TaskPreview& task) {
     what += ", " + describe_child(task.child);
   }
   console.out(fmt::format("{} ({}): {}\n", task.key, painted_state(console, name_of(task.state)), printable(what)));
+  for (const Written& written : task.written) console.out("  had written " + printable(describe(written)) + "\n");
   if (task.is_loop && task.unknown.empty() && context.options.refresh) print_row_changes(console, task.changes);
   if (task.iterations.empty()) return;
   const ItemColumns columns(task.iterations.front().input);
   TextTable table(console, columns.headings({{"#", Look::number}}, {{"state", Look::state}, {""}}));
   for (const service::IterationPreview& each : task.iterations) {
     const std::string state(each.state ? name_of(*each.state) : "NEW");
-    if (!table.add(columns.cells({std::to_string(each.index)}, each.input, {state, describe_child(each.child)})))
-      return;
+    if (!table.add(columns.cells({std::to_string(each.index)}, each.input, {state, describe_earlier(each)}))) return;
   }
   table.finish();
 }

@@ -108,10 +108,17 @@ int repair_run(const Context& context) {
 }
 
 int resume_runs(const Context& context) {
-  const std::vector<store::Id> run_ids = context.service->resume(context.caller());
+  const auto only = context.options.run_id != 0 ? std::optional(context.options.run_id) : std::nullopt;
+  const std::vector<store::Id> run_ids = context.service->resume(context.caller(), only);
+  bool leaves_some = false;
+  context.service->peek([&](store::Store& store) {
+    for (const store::Id run_id : store.unfinished_roots()) leaves_some |= !only && store.overtaker(run_id);
+  });
   for (const store::Id run_id : run_ids) context.console.note(fmt::format("Resuming run {}", run_id));
-  if (run_ids.empty()) context.console.note("No run was interrupted.");
-  return see_through(context, run_ids, Shape::list);
+  if (run_ids.empty() && !leaves_some)
+    context.console.note(only ? fmt::format("Run {} is going.", *only) : "No run was interrupted.");
+  const int status = see_through(context, run_ids, Shape::list);
+  return leaves_some ? exit_failure : status;
 }
 
 int cancel_run(const Context& context) {

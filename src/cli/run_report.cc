@@ -161,6 +161,7 @@ class Report {
     const std::string_view start = first_characters(text, characters_shown);
     console_.out(indented(start) + (start.size() < text.size() ? "…\n" : "\n"));
     if (!attempt) return;
+    if (!attempt->written.empty()) console_.out("  already written: " + printable(describe(attempt->written)) + "\n");
     const std::string iteration = index == engine::whole_task ? "" : fmt::format(" --iteration {}", index);
     console_.out(fmt::format(
         "  see: {}\n",
@@ -198,6 +199,11 @@ class Report {
       console_.out(
           fmt::format("Rerun what did not succeed: {}\n", context_.suggest(fmt::format("repair {}", run_.id))));
     }
+    if (const auto parent = service::waiting_parent(store_, run_)) {
+      console_.out(
+          fmt::format("Run {} still has it as failed. To take this result there, without running it again: {}\n",
+                      *parent, context_.suggest(fmt::format("repair {}", *parent))));
+    }
   }
 
   const Context& context_;
@@ -219,7 +225,16 @@ void note_interrupted_runs(const Context& context, const Reading& reading) {
   std::vector<std::string> ids;
   for (const store::Id run_id : reading.store.unfinished_roots()) {
     const store::RunRecord run = service::existing_run(reading.store, run_id);
-    if (service::is_interrupted(run, reading.home_has_owner)) ids.push_back(std::to_string(run_id));
+    if (run.overtaken_by) {
+      context.console.note(
+          fmt::format("note: run {} was interrupted, and run {} of its job has overtaken it, so it waits for you. "
+                      "Going on could put "
+                      "older data over newer.\n  End it with: {}\n  Or go on with: {}",
+                      run_id, *run.overtaken_by, context.suggest(fmt::format("runs cancel {}", run_id)),
+                      context.suggest(fmt::format("resume {}", run_id))));
+    } else if (service::is_interrupted(run, reading.home_has_owner)) {
+      ids.push_back(std::to_string(run_id));
+    }
   }
   if (ids.empty()) return;
   const bool is_one = ids.size() == 1;

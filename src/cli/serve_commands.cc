@@ -9,6 +9,7 @@
 #include "service/deployment.h"
 #include "service/log.h"
 #include "service/notifier.h"
+#include "service/reserve.h"
 #include "service/scheduler.h"
 #include "service/tokens.h"
 #include "tasks/facilities.h"
@@ -62,11 +63,31 @@ void log_failed_delivery(const service::FailedDelivery& failure) {
                 {"given_up", failure.is_given_up}});
 }
 
-// Also takes up again the runs that a full disk has interrupted.
-void keep_house(api::Site& site) {
+void log_fault(const std::vector<store::Id>& runs, const Problem& cause) {
+  service::log(Level::error, "runs_interrupted", {{"run_ids", runs}, {"error", summarize(cause)}});
+}
+
+void log_if_resumed(api::Site& site, store::Id run_id) try {
+  site.service.wait(run_id, 0);
+  service::log(Level::info, "run_resumed", {{"run_id", run_id}});
+} catch (const Error&) {  // NOLINT(bugprone-empty-catch): `log_fault` has had it.
+}
+
+void log_overtaken_runs(api::Site& site, std::set<store::Id>& logged) {
+  site.peek([&](store::Store& store) {
+    for (const store::Id run_id : store.unfinished_roots()) {
+      if (const auto later = store.overtaker(run_id); later && logged.insert(run_id).second)
+        service::log(Level::warning, "run_overtaken", {{"run_id", run_id}, {"by_run_id", *later}});
+    }
+  });
+}
+
+// Also takes up again the runs that a fault has interrupted.
+void keep_house(api::Site& site, std::set<store::Id>& overtaken) {
+  service::tend_reserve(site.service.home());
   try {
-    for (const store::Id run_id : site.service.resume(site.caller))
-      service::log(Level::info, "run_resumed", {{"run_id", run_id}});
+    for (const store::Id run_id : site.service.resume(site.caller)) log_if_resumed(site, run_id);
+    log_overtaken_runs(site, overtaken);
     site.service.apply_retention();
     site.service.prune_receipts(0);
     service::remove_unused_copies(site.service);
@@ -96,6 +117,7 @@ int serve(const Context& context) {
   caller.environment.erase("ROWCALL_TOKEN");  // A notebook that prints its environment must not give it away.
   api::Site site(service, server_settings(context), std::make_shared<tasks::Caller>(std::move(caller)));
   service.observe_run_ends(log_run_end);
+  service.observe_faults(log_fault);
   const api::HttpServer server(site);
   tasks::AttemptTokens& tokens = service.runners().facilities().tokens;
   tokens.serve_at(url_for_tasks(site.settings, server.url()));
@@ -107,7 +129,8 @@ int serve(const Context& context) {
     constexpr Millis grace_ms = 5000;
     service.suspend(grace_ms);
   });
-  keep_house(site);
+  std::set<store::Id> overtaken;
+  keep_house(site, overtaken);
   const service::Notifier notifier(service, log_failed_delivery);
   service::Scheduler scheduler(service, site.caller);
   const std::jthread scheduling(std::bind_front(&service::Scheduler::keep_time, &scheduler));
@@ -115,7 +138,7 @@ int serve(const Context& context) {
   service::log(Level::info, "started", {{"url", server.url()}, {"home", context.home.folder().string()}});
 
   const std::stop_token stop = context.console.interruption();
-  while (pause_for(15'000, stop)) keep_house(site);
+  while (pause_for(15'000, stop)) keep_house(site, overtaken);
   return exit_success;
 }
 

@@ -7,6 +7,7 @@
 #include "service/warehouses.h"
 #include "sql/markers.h"
 #include "sql/pasting.h"
+#include "warehouse/stored_forms.h"
 
 namespace rowcall::cli {
 namespace {
@@ -55,11 +56,23 @@ bool asks_to_leave(std::string_view line) {
   return word == "exit" || word == "quit" || word == "\\q";
 }
 
-void prompt(const Context& context, warehouse::Session& session) {
+// `state` is that of the embedded warehouse's session, and null on a cluster.
+void prompt(const Context& context, warehouse::Session& session, sql::SessionState* state) {
   Console& console = context.console;
-  console.note("End a statement with a semicolon. Ctrl-C stops it, and Ctrl-D leaves.");
   std::string text;
+  if (context.invocation.handed_over.empty()) {
+    console.note("End a statement with a semicolon. Ctrl-C stops it, and Ctrl-D leaves.");
+  } else {
+    const Json before = parse_json(context.invocation.handed_over);
+    text = sql::from_hex(before.at("text").get<std::string>());
+    if (state != nullptr) *state = warehouse::read_session(before.at("session").get<std::string>());
+    if (state == nullptr) console.note("note: the home has a new owner, so this is a new session on the cluster");
+  }
   while (const auto line = console.ask(text.empty() ? "sql> " : "...> ")) {
+    if (line->is_dismissal) {
+      return console.hand_over(
+          to_text({{"text", sql::to_hex(text)}, {"session", state != nullptr ? warehouse::stored_form(*state) : ""}}));
+    }
     if (text.empty() && asks_to_leave(line->text)) return;
     text += line->text + "\n";
     if (line->is_abandoned || trim(text).empty()) text.clear();
@@ -79,13 +92,15 @@ int run_sql(const Context& context) {
   const fs::path project = service::project_of(context.invocation.folder);
   const std::string& name = context.options.warehouse;
   const service::Cluster cluster = name.empty() ? nullptr : service::warehouses_at(context.home, project).named(name);
-  const auto session = service::connect(*context.service, cluster, "rowcall-sql", project, context.options.strict);
+  const auto state = cluster ? nullptr : std::make_shared<sql::SessionState>();
+  const auto session = service::connect(*context.service, cluster, "rowcall-sql",
+                                        {.project = project, .strict = context.options.strict, .state = state});
   if (context.options.text) {
     execute(context, *session, *context.options.text, "");
   } else if (context.invocation.input) {
     execute(context, *session, *context.invocation.input, context.options.file == "-" ? "" : context.options.file);
   } else {
-    prompt(context, *session);
+    prompt(context, *session, state.get());
   }
   return exit_success;
 }

@@ -68,7 +68,10 @@ void Run::cancel(Millis now) {
 }
 
 void Run::cancel_part(std::size_t task, Index index, Millis now) {
-  if (!has_begun_) return;
+  if (!has_begun_) {
+    if (tasks_[task].progress.state == State::blocked) end_task(task, {State::canceled, "Cancelled."}, now);
+    return;
+  }
   if (index != whole_task) {
     const auto found = loops_[task].active.find(index);
     if (found != loops_[task].active.end() && found->second.state == State::running)
@@ -94,9 +97,9 @@ void Run::repair(const Repair& repair) {
     const bool is_loop = job_->tasks[task].loop() != nullptr;
     if (wanted.again || (wanted.refresh && !is_loop)) state.current = false;
     state.refreshing = !wanted.again && (state.refreshing || wanted.refresh);
-    state.progress.keeps_child = fell_short(state.progress.state);
+    state.progress.keeps_child = wanted.keeps_child || fell_short(state.progress.state);
     for (Iteration iteration : wanted.iterations) {
-      iteration.progress.keeps_child = fell_short(iteration.progress.state);
+      iteration.progress.keeps_child = wanted.keeps_child || fell_short(iteration.progress.state);
       enqueue(task, iteration);
     }
   }

@@ -72,6 +72,7 @@ struct Repair {
     bool again = false;    // Even if its result stands; for a loop, from its inputs.
     bool refresh = false;  // See TaskState::refreshing.
     std::vector<Iteration> iterations;
+    bool keeps_child = false;  // Even that of a success.
   };
   std::map<std::size_t, Task> tasks;  // Their descendants follow.
 };

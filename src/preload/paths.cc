@@ -3,6 +3,9 @@
 //
 // ROWCALL_PATHS holds lines in pairs: a path, then its folder. The first that fits wins.
 //
+// ROWCALL_FILE_LOG is a letter and a file, to which each change of a file is appended, and after `r` each read too.
+// warehouse/journal/own_files.h says why.
+//
 // Programs call these between fork and exec and in signal handlers, so nothing here allocates. No header that
 // declares a wrapped function is included, which lets the wrappers treat other arguments as plain words.
 #include <cstddef>
@@ -17,6 +20,7 @@
 extern "C" {
 char* getenv(const char* name);
 long syscall(long number, ...);
+int* __errno_location();  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
 int snprintf(char* text, std::size_t size, const char* format, ...);
 }
 
@@ -60,14 +64,56 @@ Entry entry_for(const char* path) {
   return {};
 }
 
+// Gives false if it has no name.
+bool read_folder_name(int folder, char (&name)[PATH_MAX]) {
+  char link[32] = "/proc/self/cwd";
+  if (folder != AT_FDCWD) snprintf(link, sizeof link, "/proc/self/fd/%d", folder);
+  const long length = syscall(SYS_readlinkat, AT_FDCWD, link, name, sizeof name - 1);
+  if (length >= 0) name[length] = '\0';
+  return length >= 0;
+}
+
+enum class Use : char { none = 0, read = 'r', change = 'w', new_folder = 'd' };
+
+Use use_of_flags(Word flags) {
+  if ((flags & (O_DIRECTORY | O_PATH)) != 0) return Use::none;
+  return (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) == O_RDONLY ? Use::read : Use::change;
+}
+
+Use use_of_mode(Word mode) {
+  const auto* letters = reinterpret_cast<const char*>(mode);  // NOLINT(performance-no-int-to-ptr)
+  return strpbrk(letters, "wa+") == nullptr ? Use::read : Use::change;
+}
+
+// Apart, so that calls which log nothing do not pay for its stack.
+[[gnu::noinline]] void append_to_log(const char* log, Use use, const char* path, int start) {
+  const int error = *__errno_location();
+  char folder[PATH_MAX] = "";
+  char entry[PATH_MAX];
+  if (*path == '/' || read_folder_name(start, folder)) {
+    const int length = snprintf(entry, sizeof entry, "%c%s/%s", static_cast<char>(use), folder, path + (*path == '/'));
+    const long file = syscall(SYS_openat, AT_FDCWD, log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    if (file >= 0 && length < PATH_MAX) syscall(SYS_write, file, entry, length + 1);
+    if (file >= 0) syscall(SYS_close, file);
+  }
+  *__errno_location() = error;
+}
+
 class LocalPath {
  public:
-  explicit LocalPath(const char* path, int start = AT_FDCWD) : result_(path) {
+  explicit LocalPath(const char* path, int start = AT_FDCWD) : result_(path), start_(start) {
     if (path == nullptr || *path == '\0') return;
     if (*path != '/' ? is_above_volumes.get() && spell_out(path, start) : copy_if_ours(path)) translate();
   }
 
   const char* get() const { return result_; }
+
+  // A read counts even if it failed, since the file may have been there before.
+  void log(Use use, bool has_succeeded) const {
+    const char* log = use == Use::none || result_ == nullptr ? nullptr : getenv("ROWCALL_FILE_LOG");
+    if (log == nullptr || *log == '\0' || (use == Use::read ? *log != 'r' : !has_succeeded)) return;
+    append_to_log(log + 1, use, result_, start_);
+  }
 
  private:
   bool copy_if_ours(const char* path) {
@@ -78,13 +124,9 @@ class LocalPath {
 
   // `mkdir -p` and `find` go down one name at a time.
   bool spell_out(const char* path, int start) {
-    char link[32] = "/proc/self/cwd";
-    if (start != AT_FDCWD) snprintf(link, sizeof link, "/proc/self/fd/%d", start);
     char folder[PATH_MAX];
-    const long length = syscall(SYS_readlinkat, AT_FDCWD, link, folder, sizeof folder - 1);
     const Entry root = entry_for("/Volumes");
-    if (length < 0 || root.path == nullptr || *path == '.') return false;
-    folder[length] = '\0';
+    if (root.path == nullptr || *path == '.' || !read_folder_name(start, folder)) return false;
     const char* rest = rest_after(folder, root.folder, root.folder_length);
     return rest != nullptr && snprintf(text_, sizeof text_, "/Volumes%s/%s", rest, path) < PATH_MAX;
   }
@@ -116,6 +158,7 @@ class LocalPath {
   }
 
   const char* result_;
+  int start_;
   char text_[PATH_MAX];
 };
 
@@ -134,10 +177,17 @@ Word call_next(Shared<void*>& next, const char* name, Arguments... arguments) {
   return reinterpret_cast<Word (*)(Arguments...)>(next.get())(arguments...);
 }
 
+Word log_both(Word result, const LocalPath& from, Use use, const LocalPath& to) {
+  from.log(use, static_cast<int>(result) == 0);
+  to.log(Use::change, static_cast<int>(result) == 0);
+  return result;
+}
+
 // The C library fills in the translated pattern, so the name that it chose is copied back to the caller's.
 Word make_temporary(Shared<void*>& next, const char* name, char* pattern, Word second, Word third) {
   const LocalPath local(pattern);
   const Word result = call_next(next, name, local.get(), second, third);
+  local.log(Use::change, static_cast<int>(result) >= 0);
   if (local.get() != pattern) {
     const std::size_t length = strlen(strrchr(local.get(), '/') + 1);
     if (length <= strlen(pattern)) memcpy(pattern + strlen(pattern) - length, strrchr(local.get(), '/') + 1, length);
@@ -149,46 +199,64 @@ Word make_temporary(Shared<void*>& next, const char* name, char* pattern, Word s
 
 // On the 64-bit systems that Rowcall runs on, integers and pointers travel in registers, and one that the caller
 // did not fill is harmless to pass on. The label keeps each wrapper's type apart from the compiler's built-in one.
-#define WRAPPER(name, parameters, result)            \
+#define WRAPPER(name, parameters, ...)               \
   extern "C" Word wrap_##name parameters asm(#name); \
   extern "C" Word wrap_##name parameters {           \
     static Shared<void*> next;                       \
-    return result;                                   \
+    __VA_ARGS__;                                     \
   }
-#define PATH(name)                                                  \
-  WRAPPER(name, (const char* path, Word b, Word c, Word d, Word e), \
-          call_next(next, #name, LocalPath(path).get(), b, c, d, e))
-#define PATH_SECOND(name) \
-  WRAPPER(name, (Word a, const char* path, Word c, Word d), call_next(next, #name, a, LocalPath(path).get(), c, d))
-#define PATH_AT(name)                                                  \
-  WRAPPER(name, (int start, const char* path, Word c, Word d, Word e), \
-          call_next(next, #name, start, LocalPath(path, start).get(), c, d, e))
+#define LOGGED(name, use, has_succeeded)                                                                      \
+  WRAPPER(name, (const char* path, Word b, Word c, Word d, Word e), const LocalPath local(path);              \
+          const Word result = call_next(next, #name, local.get(), b, c, d, e); local.log(use, has_succeeded); \
+          return result)
+#define LOGGED_AT(name, use)                                                                               \
+  WRAPPER(name, (int start, const char* path, Word c, Word d, Word e), const LocalPath local(path, start); \
+          const Word result = call_next(next, #name, start, local.get(), c, d, e);                         \
+          local.log(use, static_cast<int>(result) >= 0); return result)
+#define PATH(name) LOGGED(name, Use::none, false)
+#define PATH_AT(name) LOGGED_AT(name, Use::none)
+#define USES(name, use) LOGGED(name, use, static_cast<int>(result) >= 0)
+#define OPENS(name) USES(name, use_of_flags(b))
+#define OPENS_AT(name) LOGGED_AT(name, use_of_flags(c))
+#define OPENS_STREAM(name) LOGGED(name, use_of_mode(b), result != 0)
+#define PATH_SECOND(name)                                   \
+  WRAPPER(name, (Word a, const char* path, Word c, Word d), \
+          return call_next(next, #name, a, LocalPath(path).get(), c, d))
 #define PATH_AT_SECOND(name)                                           \
   WRAPPER(name, (Word a, int start, const char* path, Word d, Word e), \
-          call_next(next, #name, a, start, LocalPath(path, start).get(), d, e))
-#define TWO_PATHS(name) \
-  WRAPPER(name, (const char* from, const char* to), call_next(next, #name, LocalPath(from).get(), LocalPath(to).get()))
-#define TWO_PATHS_AT(name)                                                           \
+          return call_next(next, #name, a, start, LocalPath(path, start).get(), d, e))
+#define TWO_PATHS(name, use)                                                                                 \
+  WRAPPER(name, (const char* from, const char* to), const LocalPath first(from); const LocalPath second(to); \
+          return log_both(call_next(next, #name, first.get(), second.get()), first, use, second))
+#define TWO_PATHS_AT(name, use)                                                      \
   WRAPPER(name, (int start, const char* from, int to_start, const char* to, Word e), \
-          call_next(next, #name, start, LocalPath(from, start).get(), to_start, LocalPath(to, to_start).get(), e))
-#define TEMPORARY(name) WRAPPER(name, (char* pattern, Word b, Word c), make_temporary(next, #name, pattern, b, c))
+          const LocalPath first(from, start);                                        \
+          const LocalPath second(to, to_start);                                      \
+          return log_both(call_next(next, #name, start, first.get(), to_start, second.get(), e), first, use, second))
+#define TEMPORARY(name) \
+  WRAPPER(name, (char* pattern, Word b, Word c), return make_temporary(next, #name, pattern, b, c))
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier)
 // clang-format off
-PATH(open) PATH(open64) PATH(__open_2) PATH(__open64_2) PATH(creat) PATH(creat64)
-PATH(fopen) PATH(fopen64) PATH(freopen) PATH(freopen64) PATH(opendir) PATH(scandir) PATH(scandir64)
+OPENS(open) OPENS(open64) OPENS(__open_2) OPENS(__open64_2)
+OPENS_AT(openat) OPENS_AT(openat64) OPENS_AT(__openat_2) OPENS_AT(__openat64_2)
+OPENS_STREAM(fopen) OPENS_STREAM(fopen64) OPENS_STREAM(freopen) OPENS_STREAM(freopen64)
+USES(opendir, Use::read) USES(scandir, Use::read) USES(scandir64, Use::read)
+USES(creat, Use::change) USES(creat64, Use::change) USES(truncate, Use::change) USES(truncate64, Use::change)
+USES(unlink, Use::change) USES(remove, Use::change) USES(rmdir, Use::change) LOGGED_AT(unlinkat, Use::change)
+USES(mkdir, Use::new_folder) LOGGED_AT(mkdirat, Use::new_folder)
 PATH(stat) PATH(stat64) PATH(lstat) PATH(lstat64) PATH(statfs) PATH(statfs64) PATH(statvfs) PATH(statvfs64)
 PATH(access) PATH(eaccess) PATH(euidaccess) PATH(pathconf) PATH(readlink) PATH(realpath) PATH(__realpath_chk)
-PATH(canonicalize_file_name) PATH(chdir) PATH(mkdir) PATH(rmdir) PATH(unlink) PATH(remove) PATH(mkfifo)
-PATH(chmod) PATH(lchmod) PATH(chown) PATH(lchown) PATH(truncate) PATH(truncate64) PATH(utime) PATH(utimes)
+PATH(canonicalize_file_name) PATH(chdir) PATH(mkfifo)
+PATH(chmod) PATH(lchmod) PATH(chown) PATH(lchown) PATH(utime) PATH(utimes)
 PATH(getxattr) PATH(lgetxattr) PATH(setxattr) PATH(lsetxattr) PATH(listxattr) PATH(llistxattr)
 PATH(removexattr) PATH(lremovexattr) PATH(execv) PATH(execve) PATH(execvp)
 PATH_SECOND(__xstat) PATH_SECOND(__xstat64) PATH_SECOND(__lxstat) PATH_SECOND(__lxstat64) PATH_SECOND(symlink)
-PATH_AT(openat) PATH_AT(openat64) PATH_AT(__openat_2) PATH_AT(__openat64_2) PATH_AT(fstatat) PATH_AT(fstatat64)
-PATH_AT(statx) PATH_AT(faccessat) PATH_AT(readlinkat) PATH_AT(mkdirat) PATH_AT(unlinkat) PATH_AT(fchmodat)
+PATH_AT(fstatat) PATH_AT(fstatat64) PATH_AT(statx) PATH_AT(faccessat) PATH_AT(readlinkat) PATH_AT(fchmodat)
 PATH_AT(fchownat) PATH_AT(utimensat)
 PATH_AT_SECOND(__fxstatat) PATH_AT_SECOND(__fxstatat64) PATH_AT_SECOND(symlinkat)
-TWO_PATHS(rename) TWO_PATHS(link) TWO_PATHS_AT(renameat) TWO_PATHS_AT(renameat2) TWO_PATHS_AT(linkat)
+TWO_PATHS(rename, Use::change) TWO_PATHS_AT(renameat, Use::change) TWO_PATHS_AT(renameat2, Use::change)
+TWO_PATHS(link, Use::read) TWO_PATHS_AT(linkat, Use::read)
 TEMPORARY(mkstemp) TEMPORARY(mkstemp64) TEMPORARY(mkostemp) TEMPORARY(mkostemp64)
     // clang-format on
     // NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)

@@ -106,12 +106,16 @@ TextMap Backfill::parameters(Millis time) const {
 Backfill::Part Backfill::plan(Millis time) const {
   Part part{time};
   std::optional<store::RunRecord> run;
+  bool is_done = false;
   service_.peek([&](store::Store& store) {
     part.run_id = store.run_of_token(version_.id, token(time));
     if (part.run_id) run = store.find_run(*part.run_id);
+    if (!run) return;
+    is_done = store.runs_with_undone_work(run->id).empty();
+    part.overtaken_by = run->overtaken_by;
   });
   if (!part.run_id) return part;
-  if (!run || engine::succeeded(run->state.state)) {  // One that was deleted may have succeeded.
+  if (!run || is_done) {  // A run that had not succeeded loses its token when it is deleted.
     part.action = Action::none;
   } else if (engine::has_ended(run->state.state)) {
     part.action = Action::repair;
@@ -131,7 +135,7 @@ void Backfill::begin(Part& part, const Service::Caller& caller) const {
   } else if (part.action == Action::resume) {
     service_.resume(caller, part.run_id);
   } else if (part.action == Action::repair) {
-    service_.repair(*part.run_id, version_, {.concurrency = request_.concurrency}, caller);
+    service_.repair(*part.run_id, version_, {.concurrency = request_.concurrency, .mends_children = true}, caller);
   }
 }
 

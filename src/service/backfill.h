@@ -22,6 +22,7 @@ class Backfill {
     Millis time = 0;
     Action action = Action::start;
     std::optional<store::Id> run_id;
+    std::optional<store::Id> overtaken_by;
   };
 
   // The request's parameters may hold {{backfill...}}. Throws UsageError if nothing would tell the runs apart.

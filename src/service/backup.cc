@@ -73,10 +73,10 @@ void back_up(Service& service, const fs::path& folder) {
       const fs::path from = (service.home().*part)();
       copy_as_it_is(from, (copy.*part)(), fs::status(from));
     };
-    // DROP VOLUME deletes files, so they are copied while statements wait.
+    // DROP VOLUME deletes files, and writes of files have receipts, so the volumes are copied while those wait.
     service.snapshot(copy, [&] { copy_part(&Home::volumes_folder); });
-    for (const auto part :
-         {&Home::settings_file, &Home::deployments_folder, &Home::workspace_folder, &Home::secrets_folder})
+    for (const auto part : {&Home::settings_file, &Home::key_file, &Home::deployments_folder, &Home::workspace_folder,
+                            &Home::secrets_folder})
       copy_part(part);
   });
 }

@@ -3,21 +3,22 @@
 
 #include "base/limits.h"
 #include "service/coordinator.h"
+#include "service/existing.h"
 #include "service/refusals.h"
 
 namespace rowcall::service {
 
 void Coordinator::start_child(LiveRun& parent, const engine::StartAttempt& start, const Launch& launch, Millis now) {
   const model::JobId job_id = std::get<model::RunJobTask>(launch.attempt.task->action).job_id;
+  const store::Id task_id = parent.task_id(start.key.task);
   std::optional<store::RunRecord> child;
-  if (start.continued || start.keeps_child) {
-    engine::AttemptKey earlier = start.key;
-    earlier.number -= start.continued ? 0 : 1;
-    const auto attempt = parent.find_attempt(earlier);
+  if (start.continued) {
+    const auto attempt = parent.find_attempt(start.key);
     if (attempt && attempt->child_run_id) child = store_.find_run(*attempt->child_run_id);
-    if (child && child->job_id != job_id) child.reset();
+  } else if (start.keeps_child) {
+    child = child_to_keep(store_, task_id, start.key.index);
   }
-
+  if (child && child->job_id != job_id) child.reset();
   const store::RunRecord& above = parent.record();
   const store::RunRequest request{.parameters = launch.attempt.arguments.named,
                                   .limit = above.request.limit,
@@ -37,12 +38,15 @@ void Coordinator::start_child(LiveRun& parent, const engine::StartAttempt& start
                    .record()
                    .id;
   } else if (start.continued) {
-    enqueue(take_up(*child, parent.jobs(), parent.caller()), now);
+    enqueue(take_up_interrupted(*child, parent.jobs(), parent.caller()), now);
   } else {
     // The child may have been repaired by itself meanwhile. If that is over and went well, nothing is left to do.
     const bool has_ended = engine::has_ended(child->state.state);
+    // Only a repair that mends children keeps that of a success.
+    const auto last = store_.find_attempt(task_id, start.key.index, start.key.number - 1);
+    const RepairRequest wanted{.mends_children = last && last->state == engine::State::success};
     const engine::Repair repair =
-        has_ended ? choose_repair(store_, child_id, *parent.jobs()->at(job_id), {}) : engine::Repair{};
+        has_ended ? choose_repair(store_, child_id, *parent.jobs()->at(job_id), wanted) : engine::Repair{};
     if (!has_ended || (repair.tasks.empty() && engine::succeeded(child->state.state))) {
       store_.set_child_run(launch.attempt_id, child_id);
       report_child(launch.attempt_id, *child, now);

@@ -5,6 +5,7 @@
 #include "base/optimisations.h"
 #include "service/refusals.h"
 #include "service/resumed_jobs.h"
+#include "service/stored_callers.h"
 
 namespace rowcall::service {
 
@@ -22,6 +23,7 @@ Id Coordinator::start(const JobVersion& version, store::RunRequest request, cons
           idempotency_token.empty() ? std::nullopt : store_.run_of_token(token_scope, idempotency_token))
     return *earlier;
   engine::Graph(version.job()).select(request.only);  // Refuses an unknown task before anything is stored.
+  const auto sealed = cipher != nullptr ? std::optional(seal_caller(*caller, *cipher)) : std::nullopt;
   Id run_id = 0;
   transact(now, [&] {
     store::RunRecord record{.job_id = version.id,
@@ -30,6 +32,7 @@ Id Coordinator::start(const JobVersion& version, store::RunRequest request, cons
                             .request = std::move(request)};
     LiveRun& run = create(std::move(record), std::make_shared<model::JobSet>(version.jobs), caller, now);
     run_id = run.record().id;
+    store_.set_caller(run_id, sealed);
     if (!idempotency_token.empty()) store_.save_run_token(token_scope, idempotency_token, run_id);
   });
   return run_id;
@@ -46,22 +49,13 @@ bool Coordinator::repair(Id run_id, const JobVersion& version, const RepairReque
   record.request.repair_concurrency = request.concurrency;
   record.request.repair_keeps_dependants = request.keeps_dependants;
   record.request.python = request.python.value_or(record.request.python);
+  const auto sealed = cipher != nullptr ? std::optional(seal_caller(*caller, *cipher)) : std::nullopt;
   transact(now, [&] {
+    store_.set_caller(run_id, sealed);
     record.definition_id = save_version(version, now);
     reopen(record, std::make_shared<model::JobSet>(version.jobs), chosen, caller, now);
   });
   return true;
-}
-
-std::vector<Id> Coordinator::resume(const Caller& caller, Millis now, std::optional<Id> only) {
-  INVARIANT(is_settled());
-  std::vector<Id> roots = store_.unfinished_roots();
-  std::erase_if(roots, [&](Id run_id) { return live_.contains(run_id) || only.value_or(run_id) != run_id; });
-  if (roots.empty()) return roots;
-  transact(now, [&] {
-    for (const Id run_id : roots) enqueue(take_up(existing_run(store_, run_id), nullptr, caller), now);
-  });
-  return roots;
 }
 
 bool Coordinator::cancel(Id run_id, const Caller& caller, Millis now) {
@@ -72,7 +66,7 @@ bool Coordinator::cancel(Id run_id, const Caller& caller, Millis now) {
                      fmt::format("cancel run {}, or use `rowcall resume`", *record.parent_run_id));
   }
   transact(now, [&] {
-    LiveRun& run = live_.contains(run_id) ? *live_.at(run_id) : take_up(record, nullptr, caller);
+    LiveRun& run = live_.contains(run_id) ? *live_.at(run_id) : take_up_interrupted(record, nullptr, caller);
     run.engine().cancel(now);
     touched_.push_back(run_id);
   });
@@ -81,10 +75,15 @@ bool Coordinator::cancel(Id run_id, const Caller& caller, Millis now) {
 
 void Coordinator::cancel_part(const store::Placement& part, Millis now) {
   LiveRun* run = find_live(part.run_id);
-  if (run == nullptr) return;
+  if (run == nullptr) {
+    repairable_run(store_, part.run_id, false);  // Refuses one that is interrupted.
+    return;
+  }
   for (const store::TaskRecord& task : store_.tasks(part.run_id)) {
     if (task.id != part.task_id || !task.position) continue;
     transact(now, [&] {
+      store_.mark_canceled(task.id, part.index);
+      needs_sync_ = true;
       run->engine().cancel_part(*task.position, part.index, now);
       touched_.push_back(part.run_id);
     });
@@ -98,18 +97,23 @@ void Coordinator::finish(Id attempt_id, tasks::Outcome outcome, Millis now) {
   flight.is_with_worker = false;
   // A resumed run repeats what was forgotten one commit at a time, so that a query that crashes us is counted.
   const bool may_gather = live_.at(flight.run_id)->reports() >= gathered_max_ && outcome.only_queried;
-  transact(now, [&] { report(attempt_id, std::move(outcome), now); }, may_gather);
+  transact(now, [&] { report(attempt_id, std::move(outcome), now); }, flight.run_id, may_gather);
 }
 
 void Coordinator::tick(Millis now) {
   if (wake_time().value_or(now + 1) > now) return;
-  transact(now, [&] {
-    for (const auto& [run_id, run] : live_) {
-      if (run->engine().wake_time().value_or(now + 1) > now) continue;
-      run->engine().tick(now);
+  std::vector<Id> due;
+  for (const auto& [run_id, run] : live_) {
+    if (run->engine().wake_time().value_or(now + 1) <= now) due.push_back(run_id);
+  }
+  for (const Id run_id : due) {
+    if (!live_.contains(run_id)) continue;
+    transact_for(run_id, now, [&] {
+      live_.at(run_id)->engine().tick(now);
       touched_.push_back(run_id);
-    }
-  });
+    });
+  }
+  if (gathered_ > 0) transact(now, [] {});
 }
 
 void Coordinator::commit_gathered(Millis now) {
@@ -152,40 +156,83 @@ std::optional<std::string> Coordinator::read_value(Id attempt_id, std::string_vi
   return live_.at(flight->second.run_id)->upstream().value(task_key, name);
 }
 
-void Coordinator::transact(Millis now, const std::function<void()>& event, bool may_gather) {
-  constexpr Millis gathering_ms = 20;
-  if (gathered_ == 0) commit_time_ = now + gathering_ms;
-  const bool is_due = now >= commit_time_ || now < commit_time_ - gathering_ms;  // The clock may be set back.
+void Coordinator::transact(Millis now, const std::function<void()>& event, Id subject, bool may_gather) {
   try {
-    // SQLite rolls back by itself after some faults, even in a read.
-    if (gathered_ > 0 && !store_.is_gathering())
-      throw store::StoreError("STORE_ERROR", "the run store dropped a transaction after a fault");
-    store_.gather([&] {
-      event();
-      for (; !touched_.empty(); touched_.pop_front()) {
-        if (LiveRun* run = find_live(touched_.front())) apply(*run, now);
-      }
-      // With no need to sync, all that it starts are iterations of the same loop.
-      const bool can_wait = may_gather && !is_due && !needs_sync_ && stops_.empty() && gathered_ < gathered_max_ &&
-                            takes(Optimisation::gathered_commits);
-      gathered_ = can_wait ? gathered_ + 1 : 0;
-      return !can_wait;
-    });
-    if (std::exchange(needs_sync_, false)) store_.sync();
+    commit_event(now, event, subject, may_gather);
   } catch (const std::exception& failure) {
+    // Only the store's own fault can strike while another is being contained.
+    if (dynamic_cast<const store::StoreError*>(&failure) == nullptr && !is_containing_) {
+      contain(problem_of(failure), now);
+      throw;
+    }
+    std::vector<Id> all;
+    for (const auto& [run_id, run] : live_) all.push_back(run_id);
     abandon(problem_of(failure));
+    if (on_abandoned) on_abandoned(all, problem_of(failure));
     throw;
-  }
-  for (const store::RunRecord& run : std::exchange(retired_, {})) {
-    ++endings_;
-    ++tally_.runs_ended[run.state.state];
-    if (on_run_ended) on_run_ended(run);
   }
   for (auto& [attempt_id, launch] : std::exchange(launches_, {})) {
     flights_.at(attempt_id).is_with_worker = true;
     workers_.start(std::move(launch));
   }
   for (const Id attempt_id : std::exchange(stops_, {})) workers_.stop(attempt_id);
+  for (const store::RunRecord& run : std::exchange(retired_, {})) {
+    ++endings_;
+    ++tally_.runs_ended[run.state.state];
+    if (on_run_ended) on_run_ended(run);
+  }
+}
+
+void Coordinator::transact_for(Id subject, Millis now, const std::function<void()>& event) {
+  try {
+    transact(now, event, subject);
+  } catch (const store::StoreError&) {
+    throw;
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): whoever waits for the run is told.
+  }
+}
+
+void Coordinator::commit_event(Millis now, const std::function<void()>& event, Id subject, bool may_gather) {
+  constexpr Millis gathering_ms = 20;
+  if (gathered_ == 0) {
+    commit_time_ = now + gathering_ms;
+    gathered_runs_.clear();
+  }
+  const bool is_due = now >= commit_time_ || now < commit_time_ - gathering_ms;  // The clock may be set back.
+  // SQLite rolls back by itself after some faults, even in a read.
+  if (gathered_ > 0 && !store_.is_gathering())
+    throw store::StoreError("STORE_ERROR", "the run store dropped a transaction after a fault");
+  involved_.assign({subject});
+  const auto work = [&] {
+    event();
+    for (; !touched_.empty(); touched_.pop_front()) {
+      involved_.push_back(touched_.front());
+      if (LiveRun* run = find_live(touched_.front())) apply(*run, now);
+    }
+  };
+  const bool holds_others = gathered_runs_.size() > gathered_runs_.count(subject);
+  const int gathered = std::exchange(gathered_, 0);
+  std::exception_ptr failure;
+  store_.gather([&] {
+    try {
+      holds_others ? store_.nest(work) : work();
+    } catch (const store::StoreError&) {
+      throw;
+    } catch (const std::exception&) {
+      if (!holds_others) throw;
+      failure = std::current_exception();
+      return true;
+    }
+    // With no need to sync, all that it starts are iterations of the same loop.
+    const bool can_wait = may_gather && !is_due && !needs_sync_ && stops_.empty() && gathered < gathered_max_ &&
+                          takes(Optimisation::gathered_commits);
+    if (!can_wait) return true;
+    gathered_ = gathered + 1;
+    gathered_runs_.insert(involved_.begin(), involved_.end());
+    return false;
+  });
+  if (failure) std::rethrow_exception(failure);
+  if (std::exchange(needs_sync_, false)) store_.sync();
 }
 
 void Coordinator::apply(LiveRun& run, Millis now) {
@@ -197,7 +244,7 @@ void Coordinator::apply(LiveRun& run, Millis now) {
     if (const auto* start = std::get_if<engine::StartAttempt>(&effect)) {
       start_attempt(run, *start, now);
     } else if (const auto* close = std::get_if<engine::CloseAttempt>(&effect)) {
-      run.close_attempt(*close, now);
+      run.close_attempt(*close, written_under, now);
       ++tally_.attempts_ended[close->state];
     } else if (const auto* stop = std::get_if<engine::StopAttempt>(&effect)) {
       stop_attempt(run, stop->key, now);
@@ -225,6 +272,10 @@ void Coordinator::start_attempt(LiveRun& run, const engine::StartAttempt& start,
     if (auto obstacle = why_child_cannot_start(run, call->job_id)) run.refuse(start.key, launch, std::move(*obstacle));
   }
   flights_[launch.attempt_id] = {run.record().id, start.key};
+  if (launch.was_canceled) {
+    run.engine().cancel_part(start.key.task, start.key.index, now);
+    touched_.push_back(run.record().id);
+  }
   if (call != nullptr && !launch.refusal) {
     start_child(run, start, launch, now);
   } else {
@@ -251,25 +302,6 @@ void Coordinator::report(Id attempt_id, tasks::Outcome outcome, Millis now) {
   const Flight flight = flights_.extract(attempt_id).mapped();
   live_.at(flight.run_id)->report(flight.key, std::move(outcome), now);
   touched_.push_back(flight.run_id);
-}
-
-void Coordinator::abandon(const Problem& cause) {
-  store_.drop_gathered();
-  gathered_ = 0;
-  for (const auto& [run_id, run] : live_) abandoned_runs_[run_id] = cause;
-  for (const store::RunRecord& run : std::exchange(retired_, {})) abandoned_runs_[run.id] = cause;
-  for (const auto& [attempt_id, flight] : flights_) {
-    if (!flight.is_with_worker) continue;
-    abandoned_attempts_.insert(attempt_id);
-    workers_.stop(attempt_id);
-  }
-  ++endings_;
-  live_.clear();
-  queues_.clear();
-  flights_.clear();
-  touched_.clear();
-  launches_.clear();
-  stops_.clear();
 }
 
 Id Coordinator::save_version(const JobVersion& version, Millis now) {
@@ -308,11 +340,11 @@ void Coordinator::reopen(const store::RunRecord& record, const std::shared_ptr<c
 
 LiveRun& Coordinator::take_up(store::RunRecord record, std::shared_ptr<const model::JobSet> jobs,
                               const Caller& caller) {
-  if (!jobs) jobs = std::make_shared<model::JobSet>(jobs_to_resume(store_, record));
   const Id run_id = record.id;
+  touched_.push_back(run_id);
+  if (!jobs) jobs = std::make_shared<model::JobSet>(jobs_to_resume(store_, record));
   record.name = jobs->at(record.job_id)->name;
   abandoned_runs_.erase(run_id);
-  touched_.push_back(run_id);
   needs_sync_ = true;
   return *(live_[run_id] = std::make_unique<LiveRun>(store_, std::move(record), std::move(jobs), caller));
 }
@@ -333,8 +365,9 @@ void Coordinator::admit(model::JobId job_id, Millis now) {
     if (run == nullptr || run->engine().has_begun()) continue;  // It was cancelled while it waited.
     if (std::ssize(queue.going) >= std::max(run->engine().job().max_concurrent_runs, 1)) break;
     queue.going.insert(run->record().id);
-    run->engine().begin(now);
     touched_.push_back(run->record().id);
+    overtake_interrupted(run->record());
+    run->engine().begin(now);
   }
 }
 
@@ -349,6 +382,14 @@ void Coordinator::retire(LiveRun& run, Millis now) {
   if (const auto attempt_id = std::exchange(record.parent_attempt_id, std::nullopt)) {
     store_.save_run(record, now);
     report_child(*attempt_id, record, now);
+    return;
+  }
+  store_.set_caller(record.id, std::nullopt);
+  if (waiting_parent(store_, record)) {
+    store_.add_warning(*record.parent_run_id,
+                       fmt::format("child run {} was repaired by itself. A repair of this run takes its result, and "
+                                   "does not run it again",
+                                   record.id));
   }
 }
 

@@ -8,6 +8,7 @@
 #include <set>
 #include <vector>
 
+#include "base/cipher.h"
 #include "service/existing.h"
 #include "service/job_versions.h"
 #include "service/live_run.h"
@@ -38,7 +39,8 @@ struct Tally {
 // Iterations that only query are the exception: their events share a transaction for a few milliseconds, and the next
 // ones start meanwhile. A crash may forget some of them, and they then run again under the same keys.
 //
-// If the store fails, every live run is abandoned as a crash would leave it, and the error is thrown on.
+// If the store fails, every live run is abandoned as a crash would leave it. Any other exception does that only to the
+// runs of its event. Either is thrown on.
 class Coordinator {
  public:
   using Caller = std::shared_ptr<const tasks::Caller>;
@@ -52,7 +54,8 @@ class Coordinator {
   // False if there is nothing to repair.
   bool repair(store::Id run_id, const JobVersion& version, const RepairRequest& request, const Caller& caller,
               Millis now);
-  // Takes up the interrupted runs, and names those that are no other run's child.
+  // Takes up the interrupted runs, and names those that are no other run's child. One that a later run has overtaken is
+  // taken up only by itself. `caller` is for the runs that have none stored.
   std::vector<store::Id> resume(const Caller& caller, Millis now, std::optional<store::Id> only = std::nullopt);
   // False if it had ended.
   bool cancel(store::Id run_id, const Caller& caller, Millis now);
@@ -66,6 +69,10 @@ class Coordinator {
 
   // Called for each run that has ended, once that is on disk.
   std::function<void(const store::RunRecord&)> on_run_ended;
+  std::function<void(const std::vector<store::Id>& runs, const Problem& cause)> on_abandoned;  // After a fault.
+  // What the receipts of an attempt say, for one that is given up without running again.
+  std::function<std::vector<Written>(const std::string& receipt_key)> written_under;
+  Cipher* cipher = nullptr;  // Without one, callers are not stored.
   Tally tally() const;
   std::optional<Millis> wake_time() const;
   LiveRun* find_live(store::Id run_id);
@@ -90,7 +97,11 @@ class Coordinator {
   };
 
   // coordinator.cc
-  void transact(Millis now, const std::function<void()>& event, bool may_gather = false);
+  // `subject` is the run that the event is about, or 0.
+  void transact(Millis now, const std::function<void()>& event, store::Id subject = 0, bool may_gather = false);
+  // One of several events, so it throws only if the store fails.
+  void transact_for(store::Id subject, Millis now, const std::function<void()>& event);
+  void commit_event(Millis now, const std::function<void()>& event, store::Id subject, bool may_gather);
   void apply(LiveRun& run, Millis now);
   void start_attempt(LiveRun& run, const engine::StartAttempt& start, Millis now);
   void stop_attempt(LiveRun& run, const engine::AttemptKey& key, Millis now);
@@ -104,6 +115,14 @@ class Coordinator {
   void enqueue(LiveRun& run, Millis now);
   void admit(model::JobId job_id, Millis now);
   void retire(LiveRun& run, Millis now);
+
+  // interruptions.cc
+  LiveRun& take_up_interrupted(const store::RunRecord& record, std::shared_ptr<const model::JobSet> jobs,
+                               const Caller& caller);
+  void overtake_interrupted(const store::RunRecord& later);
+  void contain(const Problem& cause, Millis now);
+  std::set<store::Id> families_of(std::set<store::Id> runs);
+  void let_go(std::set<store::Id> runs, const Problem& cause);
 
   // child_runs.cc
   void start_child(LiveRun& parent, const engine::StartAttempt& start, const Launch& launch, Millis now);
@@ -121,14 +140,17 @@ class Coordinator {
   Tally tally_;
   const int gathered_max_;
   int gathered_ = 0;  // Events that are not committed yet.
+  std::set<store::Id> gathered_runs_;
   Millis commit_time_ = 0;
 
   // What one event leads to.
   std::deque<store::Id> touched_;
+  std::vector<store::Id> involved_;  // Those that it has touched before.
   std::vector<store::RunRecord> retired_;
   std::map<store::Id, Launch> launches_;
   std::vector<store::Id> stops_;
   bool needs_sync_ = false;
+  bool is_containing_ = false;
 };
 
 }  // namespace rowcall::service

@@ -72,12 +72,12 @@ TextMap changes_between(const model::Trigger& trigger, const TextMap& before, co
   return changes;
 }
 
-void fire_on_changes(const model::Trigger& trigger, store::TriggerRecord& record, const TextMap& changes, bool is_busy,
-                     Millis now) {
+void fire_on_changes(const model::Trigger& trigger, store::TriggerRecord& record, const TextMap& changes,
+                     bool must_wait, Millis now) {
   std::uint64_t hash = 0;
   for (const auto& [name, mark] : changes) hash += stable_hash(std::string(name).append(1, '\0').append(mark));
   if (std::exchange(record.change_hash, hash) != hash) record.change_time = now;
-  if (changes.empty() || is_busy || (trigger.needs_every_table && changes.size() < trigger.tables.size())) return;
+  if (changes.empty() || must_wait || (trigger.needs_every_table && changes.size() < trigger.tables.size())) return;
   if (now < record.change_time + trigger.quiet_ms) return;
   if (record.fire_time != 0 && now < record.fire_time + trigger.rest_ms) return;
   record.change_hash = 0;

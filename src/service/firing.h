@@ -19,8 +19,8 @@ void fire_continuous(store::TriggerRecord& record, std::span<const store::RunRec
 
 // The files that have a new name, or the tables that have a new version.
 TextMap changes_between(const model::Trigger& trigger, const TextMap& before, const TextMap& after);
-// While the job is busy the changes gather, and then start one run.
-void fire_on_changes(const model::Trigger& trigger, store::TriggerRecord& record, const TextMap& changes, bool is_busy,
-                     Millis now);
+// While they must wait, as for a busy job, the changes gather, and then start one run.
+void fire_on_changes(const model::Trigger& trigger, store::TriggerRecord& record, const TextMap& changes,
+                     bool must_wait, Millis now);
 
 }  // namespace rowcall::service

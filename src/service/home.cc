@@ -65,7 +65,7 @@ std::string Home::owner_address() const {
 // It overwrites the last one in place, so that a home on a full disk can still be opened.
 void Home::publish_owner_address(const Descriptor& lock, std::string address) const {
   address.resize(address_bytes);
-  if (!write_all(lock.get(), address)) throw unusable(folder_);
+  if (lseek(lock.get(), 0, SEEK_SET) != 0 || !write_all(lock.get(), address)) throw unusable(folder_);
 }
 
 }  // namespace rowcall::service

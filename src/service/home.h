@@ -21,6 +21,7 @@ class Home {
   fs::path secrets_folder() const { return folder_ / "secrets"; }
   fs::path deployments_folder() const { return folder_ / "deployments"; }
   fs::path settings_file() const { return folder_ / "rowcall.yml"; }
+  fs::path key_file() const { return folder_ / "key"; }
   fs::path cache_folder() const { return folder_ / "cache"; }
 
   // Makes the folder, private to its user, unless it is there.

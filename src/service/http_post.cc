@@ -13,12 +13,17 @@ PostOutcome post_json(const std::string& server, const std::string& target, cons
   client.set_read_timeout(10s);
   client.set_write_timeout(10s);
   client.set_max_timeout(10s);
-  client.set_path_encode(false);
+  // The library encodes a query anew, which breaks a signed URL. This is called with the request line in its buffer.
+  client.set_header_writer([&](httplib::Stream& stream, httplib::Headers& headers) {
+    dynamic_cast<httplib::detail::BufferStream&>(stream) = {};
+    httplib::detail::write_request_line(stream, "POST", target);
+    return httplib::detail::write_headers(stream, headers);
+  });
 
   int status = 0;
   httplib::Request request;
   request.method = "POST";
-  request.path = target;
+  request.path = "/";
   request.headers = {{"Content-Type", "application/json"}, {"User-Agent", "Rowcall"}};
   request.body = body;
   request.response_handler = [&](const httplib::Response& response) {

@@ -108,7 +108,8 @@ Launch LiveRun::start_attempt(const engine::StartAttempt& start) {
   const store::TaskRecord& record = tasks_[key.task];
   const std::shared_ptr<const model::Job>& job = jobs_->at(record_.job_id);
   const model::Task& task = job->tasks[key.task].body();
-  const store::AttemptRecord row{.id = start.continued ? find_attempt(key).value().id : store_.next_attempt_id(),
+  const store::AttemptRecord before = start.continued ? find_attempt(key).value() : store::AttemptRecord{};
+  const store::AttemptRecord row{.id = start.continued ? before.id : store_.next_attempt_id(),
                                  .number = key.number,
                                  .pass = record_.state.repair_count,
                                  .start_time = start.progress.start_time};
@@ -118,9 +119,12 @@ Launch LiveRun::start_attempt(const engine::StartAttempt& start) {
   attempt.strict = record_.request.strict;
   attempt.identity = {job->id, job->name, record_.id, store::attempt_run_id(row.id)};
   attempt.keeps_all_rows = !attempt.in_loop && std::ranges::count(read_whole_, task.key) > 0;
-  attempt.receipt_key = ReceiptKey{store_.identity(), record_.id, record.key, key.index, key.number}.text();
+  attempt.receipt_key = receipt_key(key);
   launch.warehouses = warehouses_;
-  attempt.is_continued = start.continued;
+  launch.was_canceled = before.is_canceled;
+  attempt.may_have_begun = is_resumed;
+  attempt.began_without_record = before.is_unrecorded;
+  attempt.sent_before = before.written;
   std::optional<model::Input> input;
   if (attempt.in_loop) input = {store_.input(record, key.index), record.inputs.has_sql_rows};
   try {
@@ -146,6 +150,10 @@ Launch LiveRun::start_attempt(const engine::StartAttempt& start) {
   return launch;
 }
 
+std::string LiveRun::receipt_key(const engine::AttemptKey& key) const {
+  return ReceiptKey{store_.identity(), record_.id, tasks_[key.task].key, key.index, key.number}.text();
+}
+
 void LiveRun::refuse(const engine::AttemptKey& key, Launch& launch, Problem problem) {
   launch.refusal = placed(std::move(problem), *launch.attempt.task);
   refused_.insert(key);
@@ -164,13 +172,15 @@ void LiveRun::report(const engine::AttemptKey& key, tasks::Outcome outcome, Mill
   engine_.end_attempt(key, report, now);
 }
 
-void LiveRun::close_attempt(const engine::CloseAttempt& close, Millis now) {
+void LiveRun::close_attempt(const engine::CloseAttempt& close,
+                            const std::function<std::vector<Written>(const std::string&)>& written_under, Millis now) {
   const engine::AttemptKey& key = close.key;
   auto held = outcomes_.extract(key);
   tasks::Outcome outcome = held ? std::move(held.mapped()) : tasks::Outcome{};
   const auto known_id = attempt_ids_.extract(key);
   store::AttemptRecord row{
       .id = known_id ? known_id.mapped() : find_attempt(key).value().id, .state = close.state, .end_time = now};
+  row.written = held || !written_under ? std::move(outcome.written) : written_under(receipt_key(key));
   if (!close.message.empty()) {
     row.error = {close.state == engine::State::failed ? "INTERRUPTED" : std::string(engine::name_of(close.state)),
                  close.message};

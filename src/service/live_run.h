@@ -23,6 +23,8 @@ struct Launch {
   tasks::Attempt attempt;
   std::optional<Problem> refusal;  // It cannot run, and fails with this.
   bool is_stopped = false;         // The stop is requested before it starts.
+  bool was_canceled = false;       // Before a crash.
+  bool lacks_threads = false;      // It had to wait for one.
   std::shared_ptr<RunWarehouses> warehouses;
   model::TaskParameters task_parameters;  // For a child run.
 };
@@ -65,13 +67,18 @@ class LiveRun {
   void refuse(const engine::AttemptKey& key, Launch& launch, Problem problem);
   // Tells the engine, and holds the outcome until the engine says how the attempt ended.
   void report(const engine::AttemptKey& key, tasks::Outcome outcome, Millis now);
-  void close_attempt(const engine::CloseAttempt& close, Millis now);
+  void close_attempt(const engine::CloseAttempt& close,
+                     const std::function<std::vector<Written>(const std::string&)>& written_under, Millis now);
   void read_inputs(const engine::ReadInputs& read, Millis now);
 
+  store::Id task_id(std::size_t task) const { return tasks_[task].id; }
   std::optional<store::AttemptRecord> find_attempt(const engine::AttemptKey& key);
   void warn(const std::string& text);
 
+  bool is_resumed = false;
+
  private:
+  std::string receipt_key(const engine::AttemptKey& key) const;
   const model::RunFacts& facts();
   engine::LoopRows store_inputs(std::size_t task, bool keeps_successes, Millis now);
   void note_excess(const std::string& excess);

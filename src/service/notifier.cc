@@ -105,7 +105,9 @@ void Notifier::start_senders() {
     if (next.due > now_ms() || senders_.size() == senders_max || senders_.contains(next.id)) continue;
     Sender& sender = senders_[next.id];
     sender.notification = std::move(next);
+    sender.is_done = true;  // In case no thread can start.
     sender.thread = std::jthread([this, &sender](const std::stop_token& stop) { send(sender, stop); });
+    sender.is_done = false;
   }
 }
 

@@ -60,7 +60,8 @@ Json task_json(const TaskPreview& task) {
             {"state", engine::name_of(task.state)},
             {"dependant", task.is_dependant},
             {"unknown", unless_empty(task.unknown)},
-            {"child", child_json(task.child)}};
+            {"child", child_json(task.child)},
+            {"written", written_json(task.written)}};
   if (!task.is_loop || !task.unknown.empty()) return json;
   std::vector<std::string> iterations;
   iterations.reserve(task.iterations.size());
@@ -68,7 +69,8 @@ Json task_json(const TaskPreview& task) {
     iterations.push_back(to_text({{"index", each.index},
                                   {"input", raw_json(each.input)},
                                   {"state", each.state ? Json(engine::name_of(*each.state)) : Json()},
-                                  {"child", child_json(each.child)}}));
+                                  {"child", child_json(each.child)},
+                                  {"written", written_json(each.written)}}));
   }
   json["iterations"] = raw_json(json_array(iterations));
   json["row_changes"] = raw_json(row_changes_json(task.changes));

@@ -33,6 +33,7 @@ class Chooser {
       if (!had_shortfall && !request_.only_failed && !(request_.refresh && is_loop(task)))
         repair_.tasks[task].again = true;
     }
+    for (std::size_t task = 0; request_.mends_children && task < records_.size(); ++task) mend_children(task);
     if (request_.refresh) {
       for (const std::size_t loop : loops_among(named, "--refresh reads")) refresh(loop);
     }
@@ -51,6 +52,26 @@ class Chooser {
     engine::Repair::Task& wanted = repair_.tasks[task];
     if (is_loop(task) && records_[task].state.current) wanted.iterations = store_.iterations_short(records_[task]);
     return true;
+  }
+
+  void mend_children(std::size_t task) {
+    const store::TaskRecord& record = records_[task];
+    if (!record.state.current || !std::holds_alternative<model::RunJobTask>(job_.tasks[task].body().action)) return;
+    const auto hides_failures = [&](store::Index index, const engine::Progress& progress) {
+      const auto child = progress.state == State::success ? child_to_keep(store_, record.id, index) : std::nullopt;
+      return child && !store_.runs_with_undone_work(child->id).empty();
+    };
+    if (!is_loop(task)) {
+      if (hides_failures(engine::whole_task, record.state.progress))
+        repair_.tasks[task] = {.again = true, .keeps_child = true};
+      return;
+    }
+    for (const store::Index index : store_.indexes_where(record, [](std::string_view) { return true; })) {
+      const engine::Progress progress = existing_iteration(store_, record, index).progress;
+      if (!hides_failures(index, progress)) continue;
+      repair_.tasks[task].keeps_child = true;
+      repair_.tasks[task].iterations.push_back({index, progress});
+    }
   }
 
   // The run cannot end while the job has tasks that it has never judged.

@@ -21,6 +21,7 @@ struct RepairRequest {
   std::optional<std::string> python;
   bool keeps_dependants = false;  // Those that succeeded.
   model::TaskParameters task_parameters;
+  bool mends_children = false;  // Also repairs those whose failures a clean-up hid, through the tasks that ran them.
 };
 
 // The run's record of each of the job's tasks, in the job's order; a blank one for a task that is new.

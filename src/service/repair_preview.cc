@@ -1,7 +1,10 @@
 #include "service/repair_preview.h"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
+#include "service/existing.h"
 #include "service/loop_rows.h"
 #include "service/upstream.h"
 
@@ -22,8 +25,7 @@ class Previewer {
   std::optional<ChildPreview> child_of(const store::TaskRecord& task, store::Index index,
                                        const engine::Progress& progress) {
     if (!engine::fell_short(progress.state)) return std::nullopt;
-    const auto attempt = store_.find_attempt(task.id, index, progress.attempts - 1);
-    const auto child = attempt && attempt->child_run_id ? store_.find_run(*attempt->child_run_id) : std::nullopt;
+    const auto child = child_to_keep(store_, task.id, index);
     if (!child || !version_.jobs.contains(child->job_id) || !engine::has_ended(child->state.state)) return std::nullopt;
     const model::Job& job = *version_.jobs.at(child->job_id);
     const engine::Repair repair = choose_repair(store_, child->id, job, {});
@@ -36,15 +38,25 @@ class Previewer {
     return preview;
   }
 
+  // By all of its attempts since the last that succeeded.
+  std::vector<Written> written_by(const store::TaskRecord& task, store::Index index) {
+    std::vector<Written> all;
+    add_written(all, task, index);
+    return all;
+  }
+
   void list(TaskPreview& preview, const store::TaskRecord& loop, const std::vector<engine::Iteration>& iterations) {
     for (const auto& [index, progress] : iterations) {
       const auto change = std::ranges::lower_bound(preview.changes, index, {}, &store::RowChange::index);
       if (change != preview.changes.end() && change->index == index) {
-        preview.iterations.push_back(
-            {index, *change->after, change->before ? std::optional(progress.state) : std::nullopt});
+        preview.iterations.push_back({index,
+                                      *change->after,
+                                      change->before ? std::optional(progress.state) : std::nullopt,
+                                      {},
+                                      written_by(loop, index)});
       } else {
-        preview.iterations.push_back(
-            {index, store_.input(loop, index), progress.state, child_of(loop, index, progress)});
+        preview.iterations.push_back({index, store_.input(loop, index), progress.state, child_of(loop, index, progress),
+                                      written_by(loop, index)});
       }
     }
   }
@@ -64,6 +76,24 @@ class Previewer {
   }
 
  private:
+  void add_written(std::vector<Written>& all, const store::TaskRecord& task, store::Index index) {
+    std::set<store::Id> children;
+    const std::vector<store::AttemptRecord> attempts = store_.attempts(task.id, index);
+    for (const store::AttemptRecord& attempt : attempts | std::views::reverse) {
+      if (attempt.state == engine::State::success) break;
+      for (const Written& each : attempt.written) add_to(all, each);
+      if (attempt.child_run_id) children.insert(*attempt.child_run_id);
+    }
+    for (const store::Id child : children) {
+      for (const store::TaskRecord& inner : store_.tasks(child)) {
+        if (!inner.nested_key) add_written(all, inner, engine::whole_task);
+        if (!inner.nested_key || !engine::has_ended(inner.state.progress.state)) continue;
+        for (const engine::Iteration& iteration : store_.iterations_short(inner))
+          add_written(all, inner, iteration.index);
+      }
+    }
+  }
+
   store::Store& store_;
   const JobVersion& version_;
 };
@@ -96,6 +126,7 @@ std::vector<TaskPreview> preview_repair(store::Store& store, store::RunRecord ru
     bool does_work = true;
     if (!preview.is_loop) {
       does_work = !refreshes;
+      preview.written = previewer.written_by(record, engine::whole_task);
       if (!is_outdated[task]) preview.child = previewer.child_of(record, engine::whole_task, record.state.progress);
     } else if (wanted.again || is_outdated[task] || !record.state.current) {
       preview.unknown = "it reads its inputs again and runs every row";

@@ -20,6 +20,7 @@ struct IterationPreview {
   std::string input;
   std::optional<engine::State> state;  // Nothing for a new row.
   std::optional<ChildPreview> child;
+  std::vector<Written> written;  // By the attempts that fell short, there or in the child run. It is written again.
 };
 
 struct TaskPreview {
@@ -31,6 +32,7 @@ struct TaskPreview {
   std::vector<IterationPreview> iterations;
   std::vector<store::RowChange> changes;
   std::optional<ChildPreview> child;
+  std::vector<Written> written;
 };
 
 // What the repair would rerun, in the job's order. Nothing is stored, and only read-only lookups run.

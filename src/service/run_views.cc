@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "base/json.h"
 #include "base/json_text.h"
 #include "service/existing.h"
@@ -100,10 +102,29 @@ Json cell_json(const model::CellOutput& cell, bool rows_as_texts) {
 
 Json time_or_null(Millis time) { return time != 0 ? Json(time) : Json(); }
 
+std::string interruption_message(const store::RunRecord& run) {
+  if (!run.overtaken_by) return "The run was interrupted. Finish it with `rowcall resume`.";
+  return fmt::format(
+      "The run was interrupted, and run {0} of its job has overtaken it. Going on could put older data over that "
+      "one's, "
+      "so it waits for `rowcall resume {1}` or `rowcall runs cancel {1}`.",
+      *run.overtaken_by, run.id);
+}
+
 }  // namespace
 
 bool is_interrupted(const store::RunRecord& run, bool home_has_owner) {
   return !engine::has_ended(run.state.state) && (run.interrupted || !home_has_owner);
+}
+
+Json written_json(const std::vector<Written>& written) {
+  Json list = Json::array();
+  for (const Written& each : written) {
+    list.push_back({{"target", each.target},
+                    {"writes", each.is_certain ? Json(each.writes) : Json()},
+                    {"rows", or_null(each.rows)}});
+  }
+  return list;
 }
 
 std::string_view run_state_name(const store::RunRecord& run, bool home_has_owner) {
@@ -132,7 +153,7 @@ Json run_summary(const store::RunRecord& run, bool home_has_owner) {
   const bool is_winding_down = state.stop && !engine::has_ended(state.state);
   const bool interrupted = is_interrupted(run, home_has_owner);
   add_state(json, state.state, is_winding_down ? Phase{"TERMINATING", "TERMINATING"} : phase_of(state.state, true),
-            interrupted ? "The run was interrupted. Finish it with `rowcall resume`." : state.message);
+            interrupted ? interruption_message(run) : state.message);
   add_times(json, state.state, state.start_time, state.end_time, "run_duration");
   if (state.state == State::waiting && !interrupted) {
     const char* reason = "The job is at its limit of concurrent runs.";
@@ -140,15 +161,16 @@ Json run_summary(const store::RunRecord& run, bool home_has_owner) {
     json["status"]["queue_details"] = {{"code", "MAX_CONCURRENT_RUNS_REACHED"}, {"message", reason}};
   }
   json["interrupted"] = interrupted;
+  if (run.overtaken_by) json["overtaken_by"] = *run.overtaken_by;
   return json;
 }
 
-Json run_document(store::Store& store, const store::RunRecord& run, bool home_has_owner) {
+Json run_document(store::Store& store, const store::RunRecord& run, bool home_has_owner, bool with_resolved_values) {
   const auto job = stored_job(store, run);
   Json entries = Json::array();
   bool is_partial = run.request.inputs.has_value();
   for (const store::TaskRecord& task : store.tasks(run.id)) {
-    for (Json& entry : task_entries(store, *job, task)) entries.push_back(std::move(entry));
+    for (Json& entry : task_entries(store, *job, task, with_resolved_values)) entries.push_back(std::move(entry));
     is_partial |= task.inputs.rows_left_out > 0;
     const auto changes = store.row_changes(task.id, run.state.repair_count);
     if (!changes.empty()) entries.back()["row_changes"] = raw_json(row_changes_json(changes));
@@ -161,6 +183,7 @@ Json run_document(store::Store& store, const store::RunRecord& run, bool home_ha
   json["repair_history"] = repair_history(store, run.id, entries);
   json["tasks"] = std::move(entries);
   json["warnings"] = store.warnings(run.id);
+  if (const auto parent = waiting_parent(store, run)) json["parent_to_repair"] = *parent;
   return json;
 }
 
@@ -209,6 +232,7 @@ std::string attempt_json(store::Store& store, const store::AttemptRecord& attemp
             {"arguments", arguments.positional},
             {"error", attempt.error ? Json(attempt.error->text()) : Json()},
             {"output", output_summary(output)},
+            {"written", written_json(attempt.written)},
             {"cells", Json::array()}};
   for (const model::CellOutput& cell : output.cells) json["cells"].push_back(cell_json(cell, rows_as_texts));
   if (attempt.child_run_id) json["child_run_id"] = *attempt.child_run_id;

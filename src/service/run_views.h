@@ -20,10 +20,13 @@ std::string_view iteration_state_name(const engine::Progress& progress);
 // As the Jobs API's runs/list gives it.
 Json run_summary(const store::RunRecord& run, bool home_has_owner);
 // As runs/get gives it, with `warnings`, `partial`, `interrupted` and a refreshed loop's `row_changes` added.
-Json run_document(store::Store& store, const store::RunRecord& run, bool home_has_owner);
+Json run_document(store::Store& store, const store::RunRecord& run, bool home_has_owner,
+                  bool with_resolved_values = false);
 
 // An array of {index, change, before, after}.
 std::string row_changes_json(const std::vector<store::RowChange>& changes);
+// An array of {target, writes, rows}.
+Json written_json(const std::vector<Written>& written);
 // Without its output.
 Json iteration_summary(const store::IterationRecord& iteration);
 std::string iteration_json(store::Store& store, const store::IterationRecord& iteration);

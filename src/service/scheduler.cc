@@ -90,8 +90,9 @@ void Scheduler::attend(store::TriggerRecord record, Millis now) {
   } else {
     if (trigger.kind != Kind::continuous) {
       fire_by_clock(trigger, record, now);
-    } else if (reader_.runs({.job_id = record.job_id, .limit = 1, .has_ended = false}).empty()) {
-      fire_continuous(record, reader_.runs({.job_id = record.job_id, .limit = failures_counted}), now);
+    } else if (runs_going(record.job_id) == 0) {
+      fire_continuous(record, reader_.runs({.job_id = record.job_id, .limit = failures_counted, .has_ended = true}),
+                      now);
     }
     if (record.firing) service_.write([&](store::Store& store) { store.save_trigger(record); });
   }
@@ -111,7 +112,9 @@ void Scheduler::look(const model::Trigger& trigger, store::TriggerRecord& record
     for (const auto& [name, mark] : known) {
       if (!current->contains(name)) gone.push_back(name);
     }
-    fire_on_changes(trigger, record, changes, !changes.empty() && runs_over_limit(record.job_id) >= 0, now);
+    TextMap complete = trigger.kind == Kind::file_arrival ? complete_files(trigger, record, changes, now) : changes;
+    fire_on_changes(trigger, record, changes, complete.empty() || runs_over_limit(record.job_id) >= 0, now);
+    changes = std::move(complete);
   }
   if (!record.firing && gone.empty() && record.change_hash == before.change_hash && record.problem == before.problem)
     return;
@@ -121,6 +124,16 @@ void Scheduler::look(const model::Trigger& trigger, store::TriggerRecord& record
     if (!record.firing) return;
     for (const auto& [name, mark] : changes) store.set_mark(record.id, name, mark);
   });
+}
+
+TextMap Scheduler::complete_files(const model::Trigger& trigger, const store::TriggerRecord& record,
+                                  const TextMap& arrivals, Millis now) {
+  if (arrivals.empty()) {
+    settling_.erase(record.id);
+    return {};
+  }
+  const fs::path folder = watched_folder(service_.home(), existing_job(reader_, record.job_id).origin.folder, trigger);
+  return settling_[record.id].complete_among(arrivals, folder, now);
 }
 
 // Nothing while a folder is missing or unreadable, so that its files are not all new when it is back.
@@ -152,10 +165,15 @@ std::optional<TextMap> Scheduler::current_marks(const model::Trigger& trigger, s
   return marks;
 }
 
+// One that is still interrupted may wait for a person, and must not hold up its job meanwhile.
+std::int64_t Scheduler::runs_going(model::JobId job_id) {
+  return std::ranges::count(reader_.runs({.job_id = job_id, .has_ended = false}), false,
+                            &store::RunRecord::interrupted);
+}
+
 std::int64_t Scheduler::runs_over_limit(model::JobId job_id) {
   const Json limit = parse_json(existing_job(reader_, job_id).settings).value("max_concurrent_runs", Json(1));
-  return std::ssize(reader_.runs({.job_id = job_id, .has_ended = false})) -
-         parse_integer(limit.is_string() ? limit.get<std::string>() : limit.dump()).value_or(1);
+  return runs_going(job_id) - parse_integer(limit.is_string() ? limit.get<std::string>() : limit.dump()).value_or(1);
 }
 
 void Scheduler::start_run(store::TriggerRecord record) {

@@ -5,8 +5,10 @@
 #include <fmt/format.h>
 
 #include "base/finally.h"
+#include "bundle/home_settings.h"
 #include "bundle/volume_mapping.h"
 #include "service/deployment.h"
+#include "service/reserve.h"
 #include "service/system_tables.h"
 #include "service/warehouses.h"
 #include "tasks/cluster/clusters.h"
@@ -21,10 +23,16 @@ Error stopping() { return {"SERVER_STOPPING", "the server is stopping"}; }
 
 fs::path kept_code_folder(const Home& home) { return home.cache_folder() / "run-code"; }
 
+Home with_room(Home home) {
+  tend_reserve(home);
+  return home;
+}
+
 }  // namespace
 
 Service::Service(Home home)
-    : home_(std::move(home)),
+    : home_(with_room(std::move(home))),
+      cipher_(home_.key_file()),
       store_(home_.store_file()),
       runners_(home_.cache_folder(), home_.secrets_folder(), [this]() -> warehouse::Warehouse& { return warehouse(); }),
       workers_(mutex_, std::bind_front(&Service::run_attempt, this), std::bind_front(&Service::finish_attempt, this)),
@@ -34,6 +42,14 @@ Service::Service(Home home)
   runners_.facilities().volumes = {home_.volumes_folder(), [this](const fs::path& project) {
                                      return bundle::volume_mapping_of(project, home_.folder());
                                    }};
+  runners_.facilities().cipher = coordinator_.cipher = &cipher_;
+  coordinator_.written_under = [this](const std::string& key) {
+    try {
+      return warehouse().written_under(key);
+    } catch (const Error&) {
+      return std::vector<Written>();  // The attempt must end even so.
+    }
+  };
   observe_run_ends({});
   follow_moved_home(*this);
 }
@@ -67,6 +83,7 @@ std::vector<Id> Service::resume(const Caller& caller, std::optional<Id> only) {
   run_ended_.wait(lock, [&] { return coordinator_.is_settled(); });
   refuse_if_suspended();
   const Finally announcing([this] { announce(); });
+  if (only) resumable_run(store_, *only);
   return coordinator_.resume(caller, now_ms(), only);
 }
 
@@ -119,6 +136,11 @@ void Service::observe_run_ends(std::function<void(const store::RunRecord&)> obse
   };
 }
 
+void Service::observe_faults(std::function<void(const std::vector<Id>&, const Problem&)> observer) {
+  const std::scoped_lock lock(mutex_);
+  coordinator_.on_abandoned = std::move(observer);
+}
+
 void Service::suspend(Millis grace_ms) {
   std::unique_lock lock(mutex_);
   is_suspended_ = true;
@@ -153,14 +175,16 @@ void Service::peek(const std::function<void(store::Store&)>& work) {
   work(store_);
 }
 
-// With writing statements held back, every attempt that the copied store has as ended is in the copied warehouse,
-// and every other statement in that warehouse still has its receipt.
+// Both are copied as they are at one moment, with no commit under way. So every attempt that the copied store has as
+// ended is in the copied warehouse, and every other statement in that warehouse still has its receipt.
 void Service::snapshot(const Home& copy, const std::function<void()>& meanwhile) {
-  const std::scoped_lock pruning(pruning_mutex_);
-  warehouse().copy_to(copy.warehouse_folder(), [&] {
-    store::Store(home_.store_file()).copy_to(copy.store_file());
-    meanwhile();
-  });
+  store::Store reader(home_.store_file());
+  warehouse().copy_to(
+      copy.warehouse_folder(), [&] { reader.hold_snapshot(); },
+      [&] {
+        reader.copy_to(copy.store_file());
+        meanwhile();
+      });
 }
 
 std::int64_t Service::apply_retention() {
@@ -178,7 +202,8 @@ warehouse::Warehouse& Service::warehouse() {
   const std::scoped_lock lock(warehouse_mutex_);
   if (!warehouse_) {
     warehouse_ = std::make_unique<warehouse::Warehouse>(home_.warehouse_folder(), system_tables(home_),
-                                                        runners_.facilities().volumes);
+                                                        runners_.facilities().volumes,
+                                                        bundle::warehouse_memory_of(home_.folder()));
   }
   open_warehouse_ = warehouse_.get();
   return *warehouse_;
@@ -198,7 +223,10 @@ tasks::Outcome Service::run_attempt(Launch& launch, const std::stop_token& stop)
     return {error.problem()};
   }
   launch.attempt.kept_code.folder = kept_code_folder(home_) / launch.attempt.kept_code.folder;
-  launch.attempt.sync_start = [this] { peek([](store::Store& store) { store.sync(); }); };
+  launch.attempt.note_sent = [this, id = launch.attempt_id](const std::string& target) {
+    write(
+        [&](store::Store& store) { store.add_sent_write(id, runners_.secrets().redactor_or_last()->redact(target)); });
+  };
   return runners_.run(launch.attempt, stop);
 }
 

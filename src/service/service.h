@@ -29,7 +29,7 @@ class Service {
   bool repair(store::Id run_id, const JobVersion& version, const RepairRequest& request, const Caller& caller);
   std::vector<store::Id> resume(const Caller& caller, std::optional<store::Id> only = std::nullopt);
   bool cancel(store::Id run_id, const Caller& caller);
-  // Cancels a task or an iteration. A crash before its attempt has ended lets that attempt go on.
+  // Cancels a task or an iteration.
   void cancel_part(const store::Placement& part);
   // Whether the run ended within the time. Throws Error if it had to be abandoned.
   bool wait(store::Id run_id, Millis timeout_ms);
@@ -37,6 +37,8 @@ class Service {
   Tally tally();
   // The observer is called with a lock held, so it must be quick and must not call back.
   void observe_run_ends(std::function<void(const store::RunRecord&)> observer);
+  // Likewise, for the runs that a fault has interrupted.
+  void observe_faults(std::function<void(const std::vector<store::Id>&, const Problem&)> observer);
   // Starts nothing more, gives running attempts some time to end, and leaves the unfinished runs to be resumed.
   void suspend(Millis grace_ms);
 
@@ -45,7 +47,7 @@ class Service {
   // For a quick look, as every run waits meanwhile.
   void peek(const std::function<void(store::Store&)>& work);
   // Copies the store and the warehouse as they were at one moment, from which `resume` can go on.
-  // Writing statements wait until `meanwhile` returns.
+  // Until `meanwhile` returns, no statement changes the files of a volume.
   void snapshot(const Home& copy, const std::function<void()>& meanwhile);
   // Deletes the runs that the retention setting no longer keeps, and counts them.
   std::int64_t apply_retention();
@@ -59,6 +61,7 @@ class Service {
 
   std::mutex deployments;  // Held while deployed copies are made, removed or backed up. It is taken before the next.
   std::mutex job_edits;    // Held from reading a saved job or its triggers to saving them.
+  std::atomic<bool> takes_guests = true;  // Other commands can reach this process.
 
  private:
   tasks::Outcome run_attempt(Launch& launch, const std::stop_token& stop);
@@ -71,6 +74,7 @@ class Service {
   void warm_up(store::Id run_id);
 
   Home home_;
+  Cipher cipher_;
   store::Store store_;
   std::mutex warehouse_mutex_;  // Guards its opening.
   std::unique_ptr<warehouse::Warehouse> warehouse_;

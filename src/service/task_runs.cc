@@ -92,13 +92,17 @@ std::optional<store::AttemptRecord> standing_attempt(store::Store& store, const 
   return attempt && attempt->state == task.state.progress.state ? attempt : std::nullopt;
 }
 
-std::vector<Json> task_entries(store::Store& store, const model::Job& job, const store::TaskRecord& task) {
+std::vector<Json> task_entries(store::Store& store, const model::Job& job, const store::TaskRecord& task,
+                               bool with_resolved_values) {
   Json settings = settings_of(task.position ? &job.tasks.at(*task.position) : nullptr, task.key);
   const engine::Progress& progress = task.state.progress;
   const auto attempts = store.attempts(task.id, engine::whole_task);
   std::vector<Json> entries;
   entries.reserve(attempts.size() + 1);
-  for (const store::AttemptRecord& attempt : attempts) entries.push_back(attempt_entry(settings, attempt));
+  for (const store::AttemptRecord& attempt : attempts) {
+    Json& entry = entries.emplace_back(attempt_entry(settings, attempt));
+    if (with_resolved_values) entry["resolved_values"] = resolved_values(entry, store.arguments(attempt.id));
+  }
   if (!task.nested_key && !attempts.empty() && attempts.back().state == progress.state) return entries;
   Json& entry = entries.emplace_back(std::move(settings));
   entry["run_id"] = store::task_run_id(task.id);

@@ -15,7 +15,8 @@ namespace rowcall::service {
 std::optional<store::AttemptRecord> standing_attempt(store::Store& store, const store::TaskRecord& task);
 
 // One entry for each attempt, and one more for a state that no attempt accounts for, such as a skip.
-std::vector<Json> task_entries(store::Store& store, const model::Job& job, const store::TaskRecord& task);
+std::vector<Json> task_entries(store::Store& store, const model::Job& job, const store::TaskRecord& task,
+                               bool with_resolved_values = false);
 
 // What a task run's id names.
 struct TaskRun {

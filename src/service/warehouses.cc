@@ -115,8 +115,8 @@ Cluster RunWarehouses::of(const model::Task& task, const Home& home) {
 }
 
 std::unique_ptr<warehouse::Session> connect(Service& service, const Cluster& cluster, const std::string& tag,
-                                            const fs::path& project, bool strict) {
-  if (!cluster) return service.warehouse().connect({.project = project, .strict = strict});
+                                            warehouse::SessionOptions options) {
+  if (!cluster) return service.warehouse().connect(std::move(options));
   return std::make_unique<tasks::ClusterSession>(service.runners().clusters(), cluster,
                                                  tasks::ClusterSession::Options{.tags = {tag}});
 }

@@ -50,9 +50,9 @@ class RunWarehouses {
   std::optional<bundle::WarehouseSettings> settings_;
 };
 
-// For statements outside any run. On a cluster they carry the tag.
+// For statements outside any run. On a cluster they carry the tag, and the options do not apply.
 std::unique_ptr<warehouse::Session> connect(Service& service, const Cluster& cluster, const std::string& tag,
-                                            const fs::path& project = {}, bool strict = false);
+                                            warehouse::SessionOptions options = {});
 
 struct ClusterState {
   std::string version;  // Spark's.

@@ -22,8 +22,12 @@ fs::path local_folder(const Home& home, const fs::path& project, const std::stri
 
 }  // namespace
 
+fs::path watched_folder(const Home& home, const fs::path& project, const model::Trigger& trigger) {
+  return bundle::tidy(local_folder(home, project, trigger.folder));
+}
+
 std::optional<TextMap> file_marks(const Home& home, const fs::path& project, const model::Trigger& trigger) try {
-  const fs::path folder = bundle::tidy(local_folder(home, project, trigger.folder));
+  const fs::path folder = watched_folder(home, project, trigger);
   if (!fs::exists(folder)) return std::nullopt;
   TextMap marks;
   std::size_t entries = 0;

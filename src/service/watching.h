@@ -8,6 +8,7 @@ namespace rowcall::service {
 
 inline constexpr std::size_t watched_files_max = 100'000;
 
+fs::path watched_folder(const Home& home, const fs::path& project, const model::Trigger& trigger);
 // By path inside the watched folder; nothing if there is no such folder. Throws Error.
 std::optional<TextMap> file_marks(const Home& home, const fs::path& project, const model::Trigger& trigger);
 

@@ -13,7 +13,8 @@
 
 namespace rowcall::service {
 
-// A thread for every attempt in flight, reused between attempts. The engine has already limited their number.
+// A thread for every attempt in flight, reused between attempts. The engine has already limited their number. Past what
+// the system allows, they wait for one.
 // `start` and `stop` are called with the mutex held, and so is `finish`; `run` is called without it.
 class WorkerThreads : public Workers {
  public:
@@ -34,7 +35,10 @@ class WorkerThreads : public Workers {
 
  private:
   void work();
-  void wake_one();
+  // False if the attempt must wait.
+  bool wake_one(std::size_t beyond_limit = 0);
+  bool may_take_next() const;
+  tasks::Outcome outcome_of(Launch& launch, const std::stop_token& stop);
 
   std::mutex& mutex_;
   Run run_;
@@ -43,7 +47,8 @@ class WorkerThreads : public Workers {
   std::deque<Launch> queue_;
   std::map<store::Id, std::stop_source> stops_;
   std::vector<std::jthread> threads_;
-  std::size_t idle_ = 0;
+  std::optional<std::size_t> threads_max_;  // Looked up when it is first needed.
+  std::size_t idle_ = 1;
   bool has_free_thread_ = false;  // The thread inside `finish` takes the next launch itself, with no hand-over.
   bool is_holding_back_ = false;
   bool is_shut_down_ = false;

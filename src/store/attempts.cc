@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/json.h"
@@ -60,6 +62,30 @@ void Store::set_child_run(Id attempt_id, Id child_run_id) {
   database_.run("UPDATE attempts SET child_run_id = ? WHERE id = ?", child_run_id, attempt_id);
 }
 
+std::optional<std::pair<Id, Index>> Store::caller_of_child(Id run_id, Id child_run_id) {
+  Rows rows = database_.query(
+      "SELECT t.id, a.position FROM tasks t JOIN attempts a ON a.task_id = t.id WHERE t.run_id = ? AND a.child_run_id "
+      "= ?",
+      run_id, child_run_id);
+  if (!rows.next()) return std::nullopt;
+  std::pair<Id, Index> caller;
+  rows.read(caller.first, caller.second);
+  return caller;
+}
+
+void Store::mark_canceled(Id task_id, Index index) {
+  database_.run("UPDATE attempts SET is_canceled = 1 WHERE task_id = ? AND position = ? AND state = ?", task_id, index,
+                engine::State::running);
+}
+
+void Store::add_sent_write(Id attempt_id, const std::string& target) {
+  std::vector<Written> sent;
+  decode(database_.find<std::string>("SELECT written FROM attempts WHERE id = ?", attempt_id).value_or("[]"), sent);
+  if (std::ranges::count(sent, target, &Written::target) > 0) return;
+  sent.push_back({.target = target, .is_certain = false});
+  database_.run("UPDATE attempts SET written = ? WHERE id = ?", encode(sent), attempt_id);
+}
+
 void Store::end_attempt(Id task_id, const AttemptRecord& attempt, const model::Output& output, const TextMap& values) {
   std::vector<std::string> cells;
   for (const model::CellOutput& cell : output.cells) {
@@ -83,10 +109,11 @@ void Store::end_attempt(Id task_id, const AttemptRecord& attempt, const model::O
   };
   database_.run(
       "UPDATE attempts SET state = ?, end_time = ?, list_id = ?, error_code = ?, error_message = ?, error_place = ?, "
-      "result = ?, output = ? WHERE id = ?",
+      "result = ?, output = ?, written = iif(?1 = 3, NULL, coalesce(?, written)) WHERE id = ?",
       attempt.state, attempt.end_time, attempt.list_id, error(&Failure::code), error(&Failure::message),
       error(&Failure::place), output.result,
-      fmt::format(R"({{"cells":{}{}}})", json_array(cells), output.cut ? R"(,"cut":true)" : ""), attempt.id);
+      fmt::format(R"({{"cells":{}{}}})", json_array(cells), output.cut ? R"(,"cut":true)" : ""),
+      attempt.written.empty() ? std::nullopt : std::optional(encode(attempt.written)), attempt.id);
   for (const auto& [name, json] : values)
     database_.run("INSERT INTO task_values VALUES (?, ?, ?)", attempt.id, name, json);
 }

@@ -51,6 +51,8 @@ std::optional<AttemptRecord> read_attempt(Rows& rows) {
   AttemptRecord attempt{*id};
   rows.read(attempt.number, attempt.pass, attempt.state, attempt.start_time, attempt.end_time, attempt.child_run_id,
             attempt.list_id, attempt.result);
+  if (const auto written = rows.get<std::optional<std::string>>()) decode(*written, attempt.written);
+  rows.read(attempt.is_canceled, attempt.is_unrecorded);
   if (auto code = rows.get<std::optional<std::string>>()) {
     attempt.error = {std::move(*code)};
     rows.read(attempt.error->message, attempt.error->place);
@@ -100,6 +102,18 @@ std::string encode(const RunRequest& request) {
 
 std::string encode(const model::Arguments& arguments) {
   return fmt::format("[{},{}]", encode(arguments.named), encode(arguments.positional));
+}
+
+std::string encode(const std::vector<Written>& written) {
+  Json list = Json::array();
+  for (const Written& each : written)
+    list.push_back(Json::array({each.target, each.writes, or_null(each.rows), each.is_certain}));
+  return to_text(list);
+}
+
+void decode(std::string_view text, std::vector<Written>& written) {
+  for (const Json& each : parse_json(text))
+    read_optional(each.at(2), written.emplace_back(each.at(0), each.at(1), std::nullopt, each.at(3)).rows);
 }
 
 void decode(std::string_view text, TextMap& map) { parse_json(text).get_to(map); }

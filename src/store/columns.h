@@ -10,9 +10,9 @@
 // How records lie in columns, for the store's own files. The lists are macros because statements must be literals.
 #define PROGRESS_COLUMNS(t) \
   t "state, " t "attempts, " t "retries, " t "recoveries, " t "keeps_child, " t "due, " t "start_time, " t "end_time"
-#define ATTEMPT_COLUMNS                                                                                            \
-  "a.id, a.number, a.pass, a.state, a.start_time, a.end_time, a.child_run_id, a.list_id, a.result, a.error_code, " \
-  "a.error_message, a.error_place"
+#define ATTEMPT_COLUMNS                                                                                         \
+  "a.id, a.number, a.pass, a.state, a.start_time, a.end_time, a.child_run_id, a.list_id, a.result, a.written, " \
+  "a.is_canceled, a.is_unrecorded, a.error_code, a.error_message, a.error_place"
 
 namespace rowcall::store {
 
@@ -25,6 +25,8 @@ std::string encode(const TextMap& map);
 std::string encode(const Origin& origin);
 std::string encode(const RunRequest& request);
 std::string encode(const model::Arguments& arguments);
+std::string encode(const std::vector<Written>& written);
+void decode(std::string_view text, std::vector<Written>& written);
 void decode(std::string_view text, TextMap& map);
 void decode(std::string_view text, Origin& origin);
 void decode(std::string_view text, RunRequest& request);

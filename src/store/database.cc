@@ -87,6 +87,15 @@ void Database::run_script(const std::string& sql) {
   }
 }
 
+void Database::copy_to(const fs::path& file) {
+  const Database copy(file);
+  sqlite3_backup* backup = sqlite3_backup_init(copy.connection_, "main", connection_, "main");
+  if (backup == nullptr) copy.fail(sqlite3_errcode(copy.connection_));
+  const int status = sqlite3_backup_step(backup, -1);
+  sqlite3_backup_finish(backup);
+  if (status != SQLITE_DONE) copy.fail(status);
+}
+
 bool Database::in_transaction() const { return sqlite3_get_autocommit(connection_) == 0; }
 
 void Database::leave_untouched() { sqlite3_db_config(connection_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr); }

@@ -110,6 +110,7 @@ class Database {
   }
   void run_script(const std::string& sql);
 
+  void copy_to(const fs::path& file);
   bool in_transaction() const;
   // Closing normally folds the log into the file, which must not happen to a file that was refused.
   void leave_untouched();

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/written.h"
 #include "engine/state.h"
 #include "model/job.h"
 
@@ -137,6 +138,7 @@ struct RunRecord {
   std::optional<Id> parent_attempt_id;  // Set while that attempt waits for this run.
   bool interrupted = false;             // An owner found it unfinished and has not taken it up.
   engine::RunState state;
+  std::optional<Id> overtaken_by;  // A later run of its job that began while it was interrupted.
 };
 
 struct PassRecord {
@@ -197,6 +199,9 @@ struct AttemptRecord {
   std::optional<Id> list_id;
   std::optional<Failure> error;
   std::optional<std::string> result;
+  std::vector<Written> written;  // If it did not succeed. While it runs, only what it has sent to a cluster.
+  bool is_canceled = false;      // By itself, while its run goes on.
+  bool is_unrecorded = false;    // A release began it that recorded only the writes of SQL tasks.
 };
 
 // Where a task run's id leads.

@@ -8,7 +8,8 @@ namespace {
 
 #define SELECT_RUNS                                                                                         \
   "SELECT id, job_id, name, definition_id, origin, request, parameters, parent_run_id, parent_attempt_id, " \
-  "interrupted, state, stop, message, repair_count, start_time, end_time FROM runs "
+  "interrupted, state, stop, message, repair_count, start_time, end_time, "                                 \
+  "(SELECT by_run_id FROM overtaken_runs WHERE run_id = runs.id) FROM runs "
 
 std::vector<RunRecord> read_runs(Rows rows) {
   std::vector<RunRecord> runs;
@@ -19,7 +20,7 @@ std::vector<RunRecord> read_runs(Rows rows) {
     decode(rows.get<std::string>(), run.request);
     decode(rows.get<std::string>(), run.parameters);
     rows.read(run.parent_run_id, run.parent_attempt_id, run.interrupted, run.state.state, run.state.stop,
-              run.state.message, run.state.repair_count, run.state.start_time, run.state.end_time);
+              run.state.message, run.state.repair_count, run.state.start_time, run.state.end_time, run.overtaken_by);
   }
   return runs;
 }
@@ -56,6 +57,8 @@ std::optional<RunRecord> Store::find_run(Id id) {
   return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
 }
 
+bool Store::has_run(Id id) { return database_.find<Id>("SELECT id FROM runs WHERE id = ?", id).has_value(); }
+
 std::vector<RunRecord> Store::runs(const RunFilter& filter) {
 #define FILTERED                                                                                                \
   "id < ?2 AND coalesce((state >= 3) = ?5, 1) AND coalesce(state = ?6, 1) "                                     \
@@ -79,6 +82,41 @@ std::vector<Id> Store::unfinished_roots() {
 
 void Store::mark_unfinished_interrupted() {
   database_.run("UPDATE runs SET interrupted = 1 WHERE state < 3 AND NOT interrupted");
+}
+
+void Store::mark_interrupted(Id id) { database_.run("UPDATE runs SET interrupted = 1 WHERE id = ? AND state < 3", id); }
+
+std::vector<Id> Store::interrupted_runs(model::JobId job_id) {
+  return read_column<Id>(database_.query(
+      "SELECT id FROM runs INDEXED BY runs_interrupted WHERE job_id = ? AND interrupted AND state < 3", job_id));
+}
+
+std::optional<Id> Store::overtaker(Id id) {
+  return database_.find<Id>("SELECT by_run_id FROM overtaken_runs WHERE run_id = ?", id);
+}
+
+void Store::set_overtaker(Id id, std::optional<Id> later) {
+  later ? database_.run("REPLACE INTO overtaken_runs VALUES (?, ?)", id, later)
+        : database_.run("DELETE FROM overtaken_runs WHERE run_id = ?", id);
+}
+
+std::optional<std::string> Store::caller(Id id) {
+  return database_.find<std::string>("SELECT sealed FROM callers WHERE run_id = ?", id);
+}
+
+void Store::set_caller(Id id, const std::optional<std::string>& sealed) {
+  sealed ? database_.run("REPLACE INTO callers VALUES (?, ?)", id, sealed)
+         : database_.run("DELETE FROM callers WHERE run_id = ?", id);
+}
+
+std::vector<Id> Store::runs_with_undone_work(Id id) {
+  return read_column<Id>(database_.query(
+      "WITH RECURSIVE family (id) AS (SELECT ? UNION ALL"
+      "  SELECT a.child_run_id FROM family JOIN tasks t ON t.run_id = family.id JOIN attempts a ON a.task_id = t.id"
+      "  WHERE a.child_run_id IS NOT NULL AND a.state = 3 AND NOT EXISTS ("
+      "    SELECT 1 FROM attempts b WHERE b.task_id = a.task_id AND b.position = a.position AND b.number > a.number))"
+      "SELECT id FROM family JOIN runs USING (id) WHERE state != 3",
+      id));
 }
 
 std::vector<PassRecord> Store::passes(Id run_id) {
@@ -171,6 +209,13 @@ std::int64_t Store::delete_runs_before(Millis time) {
 }
 
 void Store::delete_run(Id id) {
+  // A backfill takes a deleted run for done.
+  if (!runs_with_undone_work(id).empty()) {
+    database_.run(
+        "DELETE FROM idempotency_tokens WHERE job_id = (SELECT job_id FROM runs WHERE id = ?1) AND run_id = ?1 "
+        "AND token GLOB 'backfill/*'",
+        id);
+  }
 #define OF_RUN "task_id IN (SELECT id FROM tasks WHERE run_id = ?)"
   for (const char* sql : {
            "DELETE FROM task_values WHERE attempt_id IN (SELECT id FROM attempts WHERE " OF_RUN ")",

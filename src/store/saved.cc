@@ -56,9 +56,9 @@ std::optional<QueryRecord> Store::find_query_named(std::string_view name) {
   return first_of(read_queries(database_.query(SELECT_QUERIES "WHERE name = ? AND NOT is_trashed", name)));
 }
 
-std::vector<QueryRecord> Store::queries(std::int64_t offset, std::int64_t limit) {
+std::vector<QueryRecord> Store::queries(std::string_view after_name, std::int64_t limit) {
   return read_queries(
-      database_.query(SELECT_QUERIES "WHERE NOT is_trashed ORDER BY name LIMIT ? OFFSET ?", limit, offset));
+      database_.query(SELECT_QUERIES "WHERE NOT is_trashed AND name > ? ORDER BY name LIMIT ?", after_name, limit));
 }
 
 Id Store::save_definition(std::string_view jobs) {
@@ -105,9 +105,27 @@ std::vector<JobRecord> Store::find_jobs(std::string_view name) {
 }
 
 std::vector<JobRecord> Store::jobs(const JobFilter& filter) {
+  const auto [time, id] = filter.after.value_or(std::pair(INT64_MAX, 0));
   return read_jobs(database_.query(
-      SELECT_JOBS "WHERE ?1 IS NULL OR name = ?1 COLLATE NOCASE ORDER BY create_time DESC, id LIMIT ?2 OFFSET ?3",
-      filter.name, filter.limit, filter.offset));
+      SELECT_JOBS
+      "WHERE (?1 IS NULL OR name = ?1 COLLATE NOCASE) AND (create_time < ?4 OR create_time = ?4 AND id > ?5) "
+      "ORDER BY create_time DESC, id LIMIT ?2 OFFSET ?3",
+      filter.name, filter.limit, filter.offset, time, id));
+}
+
+std::optional<std::pair<Millis, model::JobId>> Store::start_of_jobs_before(const JobRecord& job,
+                                                                           const std::optional<std::string>& name,
+                                                                           std::int64_t size) {
+  Rows rows = database_.query(
+      "SELECT create_time, id FROM jobs WHERE (?1 IS NULL OR name = ?1 COLLATE NOCASE) "
+      "AND (create_time > ?2 OR create_time = ?2 AND id < ?3) ORDER BY create_time, id DESC LIMIT ?4",
+      name, job.create_time, job.id, size + 1);
+  std::optional<std::pair<Millis, model::JobId>> start;
+  for (std::int64_t count = 0; rows.next(); ++count) {
+    start = {INT64_MAX, 0};
+    if (count == size) rows.read(start->first, start->second);
+  }
+  return start;
 }
 
 }  // namespace rowcall::store

@@ -115,6 +115,28 @@ CREATE TABLE cell_sources (task_id INTEGER NOT NULL, hash INTEGER NOT NULL, text
 CREATE TABLE task_values (attempt_id INTEGER NOT NULL, name TEXT NOT NULL, json TEXT NOT NULL, UNIQUE (attempt_id, name));
 )";
 
+// The runs table keeps its columns, since an earlier Rowcall may still own the home when a reader migrates it.
+constexpr std::string_view version_2 = R"(
+-- Of an unfinished run: the folder and variables of the command that started it, sealed.
+CREATE TABLE callers (run_id INTEGER PRIMARY KEY, sealed TEXT NOT NULL);
+CREATE TABLE overtaken_runs (run_id INTEGER PRIMARY KEY, by_run_id INTEGER NOT NULL);
+CREATE INDEX runs_interrupted ON runs (job_id) WHERE interrupted AND state < 3;
+WITH RECURSIVE family (root, id, job_id) AS (
+  SELECT id, id, job_id FROM runs WHERE interrupted AND state < 3 AND parent_attempt_id IS NULL
+  UNION ALL SELECT root, child.id, child.job_id FROM family JOIN runs child ON child.parent_run_id = family.id
+    WHERE child.state < 3)
+INSERT INTO overtaken_runs SELECT root, min(later.id) FROM family JOIN runs later USING (job_id)
+  WHERE later.id > family.id AND later.state BETWEEN 3 AND 7
+    AND (later.parent_run_id IS NULL OR later.parent_run_id NOT IN (SELECT id FROM family))
+  GROUP BY root;
+
+ALTER TABLE attempts ADD COLUMN written TEXT;
+ALTER TABLE attempts ADD COLUMN is_canceled INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE attempts ADD COLUMN is_unrecorded INTEGER NOT NULL DEFAULT 0;
+UPDATE attempts SET is_unrecorded = 1
+  WHERE state = 2 AND task_id IN (SELECT tasks.id FROM runs JOIN tasks ON run_id = runs.id WHERE runs.state < 3);
+)";
+
 std::size_t checked_version(Database& database, std::size_t newest) {
   const auto version = *database.find<std::size_t>("PRAGMA user_version");
   if (version <= newest) return version;
@@ -127,7 +149,7 @@ std::size_t checked_version(Database& database, std::size_t newest) {
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array scripts{version_1};
+  static constexpr std::array scripts{version_1, version_2};
   return scripts;
 }
 

@@ -45,6 +45,17 @@ void Store::gather(const std::function<bool()>& work) {
   }
 }
 
+void Store::nest(const std::function<void()>& work) {
+  database_.run("SAVEPOINT nested");
+  try {
+    work();
+  } catch (...) {
+    if (is_gathering()) database_.run("ROLLBACK TO nested");
+    throw;
+  }
+  database_.run("RELEASE nested");
+}
+
 void Store::drop_gathered() {
   if (is_gathering()) database_.run("ROLLBACK");
 }
@@ -76,7 +87,7 @@ void Store::hold_snapshot() {
 }
 
 void Store::copy_to(const fs::path& file) {
-  database_.run("VACUUM INTO ?", file.string());
+  database_.copy_to(file);
   sync_path(file);
 }
 

@@ -39,6 +39,8 @@ struct RunFilter {
 
 struct JobFilter {
   std::optional<std::string> name;  // In any case.
+  // A create time and an id: only the jobs that are listed after such a one.
+  std::optional<std::pair<Millis, model::JobId>> after;
   std::int64_t offset = 0;
   std::int64_t limit = -1;
 };
@@ -57,6 +59,8 @@ class Store {
   // Leaves the transaction open unless `work` gives true, and goes on in one that was left open. If `work` throws,
   // all of it is lost.
   void gather(const std::function<bool()>& work);
+  // Inside a transaction. If `work` throws, only what it wrote is lost.
+  void nest(const std::function<void()>& work);
   bool is_gathering() const { return database_.in_transaction(); }
   void drop_gathered();
   virtual void sync();
@@ -64,6 +68,7 @@ class Store {
   void read_consistently(const std::function<void()>& work);
   // The same for all that this object reads from now on.
   void hold_snapshot();
+  // Of the snapshot, if one is held.
   void copy_to(const fs::path& file);
 
   // store.cc: settings.
@@ -78,7 +83,7 @@ class Store {
   std::optional<QueryRecord> find_query(std::string_view id);
   // These pass over the trashed ones.
   std::optional<QueryRecord> find_query_named(std::string_view name);
-  std::vector<QueryRecord> queries(std::int64_t offset = 0, std::int64_t limit = -1);
+  std::vector<QueryRecord> queries(std::string_view after_name = "", std::int64_t limit = -1);
   Id save_definition(std::string_view jobs);
   std::string definition(Id id);
   // A job that was only seen never replaces one of another kind.
@@ -89,6 +94,10 @@ class Store {
   std::vector<JobRecord> find_jobs(std::string_view name);
   // Newest first.
   std::vector<JobRecord> jobs(const JobFilter& filter);
+  // As JobFilter::after, for the page that ends before this job. Nothing if it is the first.
+  std::optional<std::pair<Millis, model::JobId>> start_of_jobs_before(const JobRecord& job,
+                                                                      const std::optional<std::string>& name,
+                                                                      std::int64_t size);
   // Whether the code of an unfinished run has a path that holds this text.
   bool unfinished_runs_mention(std::string_view text);
   void replace_in_definitions(std::string_view text, std::string_view replacement);
@@ -124,11 +133,22 @@ class Store {
   Id create_run(const RunRecord& run);
   void save_run(const RunRecord& run, Millis now);
   std::optional<RunRecord> find_run(Id id);
+  bool has_run(Id id);
   // Newest first.
   std::vector<RunRecord> runs(const RunFilter& filter);
   // Oldest first, and without the children that an attempt waits for.
   std::vector<Id> unfinished_roots();
   void mark_unfinished_interrupted();
+  void mark_interrupted(Id id);
+  std::vector<Id> interrupted_runs(model::JobId job_id);
+  // As RunRecord::overtaken_by, which `save_run` leaves alone.
+  std::optional<Id> overtaker(Id id);
+  void set_overtaker(Id id, std::optional<Id> later);
+  // Sealed, by service/stored_callers.h.
+  std::optional<std::string> caller(Id id);
+  void set_caller(Id id, const std::optional<std::string>& sealed);
+  // This run, and the child runs that count as successes in it, as far as they did not wholly succeed.
+  std::vector<Id> runs_with_undone_work(Id id);
   std::vector<PassRecord> passes(Id run_id);
   void add_warning(Id run_id, std::string_view text);
   std::vector<std::string> warnings(Id run_id);
@@ -173,6 +193,11 @@ class Store {
   Id next_attempt_id();
   void start_attempt(Id task_id, Index index, const AttemptRecord& attempt, const model::Arguments& arguments);
   void set_child_run(Id attempt_id, Id child_run_id);
+  // The task or iteration of the run that started the child.
+  std::optional<std::pair<Id, Index>> caller_of_child(Id run_id, Id child_run_id);
+  // The running attempt, if there is one.
+  void mark_canceled(Id task_id, Index index);
+  void add_sent_write(Id attempt_id, const std::string& target);
   // With `attempt.list_id`, that list holds the rows of the output's last table.
   void end_attempt(Id task_id, const AttemptRecord& attempt, const model::Output& output, const TextMap& values);
   std::optional<AttemptRecord> find_attempt(Id task_id, Index index, int number);

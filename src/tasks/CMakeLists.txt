@@ -30,3 +30,8 @@ target_link_options(rowcall_paths PRIVATE -nostdlib++)
 target_compile_options(rowcall_forking PRIVATE -fvisibility=hidden)
 # Bound at once, so that no worker looks a symbol up again.
 target_link_options(rowcall_forking PRIVATE -static-libstdc++ -Wl,--exclude-libs,ALL,--gc-sections,-z,now)
+
+add_library(synced_copies MODULE EXCLUDE_FROM_ALL ../preload/synced_copies.cc)
+target_compile_options(synced_copies PRIVATE -fno-sanitize=all)
+target_link_options(synced_copies PRIVATE -fno-sanitize=all)
+set_target_properties(synced_copies PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

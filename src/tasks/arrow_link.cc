@@ -7,10 +7,14 @@
 #include "base/json.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/time_zone.h"
-#include "tasks/arrow_wire.h"
+#include "warehouse/arrow_wire.h"
+#include "warehouse/journal/track.h"
 
 namespace rowcall::tasks {
 namespace {
+
+using warehouse::ArrowEncoder;
+using warehouse::decode_arrow;
 
 constexpr std::size_t batch_bytes = limits::mebibyte;
 
@@ -59,23 +63,52 @@ ArrowLink::ArrowLink(Worker& worker) : line_(std::make_shared<Line>(worker)) {}
 
 ArrowLink::~ArrowLink() { line_->close(); }
 
-void ArrowLink::fetch(warehouse::Session& session, const warehouse::Script& script, const std::stop_token& stop) {
+void ArrowLink::fetch(Context& context, const warehouse::Script& script, const std::stop_token& stop) {
+  warehouse::Session& session = context.session();
+  const warehouse::Call call = warehouse::call_of("fetch", script);
+  const auto live = [&](const auto& /*steps*/) {
+    Json frames = Json::array();
+    std::size_t bytes = 0;
+    stream(session, script, stop, [&](std::string frame) {
+      if (!context.track || (bytes += frame.size()) > warehouse::Journal::result_bytes_max) return frames.clear();
+      frames.push_back(std::move(frame));
+    });
+    if (context.track && frames.empty()) context.track->give_up(call);
+    context.keep_notes();
+    return frames;
+  };
+  const bool is_replayed = context.track && context.track->is_replaying();
+  const Json frames = context.track ? context.track->once(call, live) : live(0);
+  if (!is_replayed) return;
+  for (const Json& frame : frames) line_->send(frame.get_ref<const std::string&>());
+}
+
+void ArrowLink::stream(warehouse::Session& session, const warehouse::Script& script, const std::stop_token& stop,
+                       const std::function<void(std::string)>& keep) {
+  const auto send = [&](std::string frame) {
+    line_->send(frame);
+    keep(std::move(frame));
+  };
   std::optional<ArrowEncoder> encoder;
   const auto begin = [&](const std::vector<Column>& columns, const ArrowSchema& schema) {
     Json list = Json::array();
     for (const Column& column : columns) list.push_back(Json::array({column.name, column.type}));
-    line_->send("P" + to_text({{"columns", list}, {"layout", raw_json(encoder.emplace(schema).layout_json())}}));
+    send("P" + to_text({{"columns", list}, {"layout", raw_json(encoder.emplace(schema).layout_json())}}));
   };
   const auto add = [&](const ArrowArray& batch) {
     encoder->add(batch);
-    if (encoder->bytes() >= batch_bytes) line_->send(encoder->take('P'));
+    if (encoder->bytes() >= batch_bytes) send(encoder->take('P'));
   };
   session.fetch_arrow(script, {begin, add}, stop);
-  if (encoder && encoder->length() > 0) line_->send(encoder->take('P'));
+  if (encoder && encoder->length() > 0) send(encoder->take('P'));
 }
 
 std::nullptr_t ArrowLink::lend(const std::string& kind, const nlohmann::json& request, Context& context) {
-  kind == "sql.lend_rows" ? lend_rows(request, context) : lend_function(request, context.session());
+  if (kind == "sql.lend_no_longer") {
+    context.session().take_back_rows(request.at("name"));
+  } else {
+    kind == "sql.lend_rows" ? lend_rows(request, context) : lend_function(request, context.session());
+  }
   return nullptr;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "base/written.h"
 #include "model/job.h"
 #include "model/output.h"
 #include "model/references.h"
@@ -15,6 +16,10 @@
 
 namespace rowcall::model {
 struct Cluster;
+}
+
+namespace rowcall::warehouse {
+class Journal;
 }
 
 namespace rowcall::tasks {
@@ -58,13 +63,19 @@ struct Attempt {
   std::shared_ptr<const model::Cluster> cluster;  // Null for the embedded warehouse.
   std::vector<std::string> tags;                  // For its operations on a cluster.
   std::string lineage;                            // The same for every attempt of one task or iteration of a run.
-  bool is_continued = false;                      // It had begun before a crash.
-  std::function<void()> sync_start;               // Returns once the record of its start is on disk.
+  // Returns once it is on disk that the attempt may have written this on a cluster.
+  std::function<void(const std::string& target)> note_sent;
+
+  bool may_have_begun = false;        // Its run was resumed. A power cut may have lost the record of its start.
+  bool began_without_record = false;  // Under a release that recorded only the writes of SQL tasks.
+  std::vector<Written> sent_before;   // To a cluster, before a crash.
 
   KeptCode kept_code;
   Identity identity;
   int notebook_depth = 0;                     // Above 0 if dbutils.notebook.run started it.
   WorkerSlots::Slot* callers_slot = nullptr;  // Of the attempt that did so.
+  std::shared_ptr<warehouse::Journal> callers_journal;
+  std::string track_name;  // In the journal.
 };
 
 struct Outcome {
@@ -75,6 +86,7 @@ struct Outcome {
   std::vector<std::string> warnings;      // For the run, which shows equal ones once.
   bool only_queried = false;              // Its task can have no effect, so nobody could tell if it ran twice.
   std::optional<Problem> caught_refusal;  // The first; see refusals.h.
+  std::vector<Written> written;           // Only if it failed.
 
   void warn(std::string warning) {
     if (std::ranges::count(warnings, warning) == 0) warnings.push_back(std::move(warning));

@@ -9,11 +9,16 @@
 #include "model/notebook_includes.h"
 #include "tasks/kept_code.h"
 #include "tasks/refusals.h"
+#include "warehouse/journal/track.h"
+#include "warehouse/stored_forms.h"
 
 namespace rowcall::tasks {
 namespace {
 
 constexpr int depth_max = 8;
+constexpr std::string_view run_call = "dbutils.notebook.run";
+
+warehouse::Call end_of(int number) { return warehouse::call_of(run_call, std::to_string(number)); }
 
 model::NotebookTask load(const PathMap& paths, const fs::path& from, const std::string& path, Context& context) {
   const auto read_code = [&](const fs::path& file) {
@@ -71,6 +76,10 @@ int ChildNotebooks::start(const PathMap& paths, const std::string& path, TextMap
   }
   auto task = std::make_shared<model::Task>(*parent.task);
   task->action = load(paths, file_of(parent), path, context_);
+  const warehouse::Call call = warehouse::call_of(run_call, to_text(Json::array({path, arguments})));
+  if (context_.track) context_.track->once(call, [](const auto& /*steps*/) { return Json(); });
+  context_.may_have_receipts = true;
+  const int number = ++started_;
   auto child = std::make_unique<Child>(path, parent);
   Attempt& attempt = child->attempt;
   attempt.task = std::move(task);
@@ -78,20 +87,38 @@ int ChildNotebooks::start(const PathMap& paths, const std::string& path, TextMap
   attempt.in_loop = attempt.keeps_all_rows = false;
   attempt.notebook_depth = parent.notebook_depth + 1;
   attempt.callers_slot = slot;
+  attempt.callers_journal = context_.journal;
+  attempt.track_name = fmt::format("{}/{}", parent.track_name, number);
   Child& running = *child;
+  if (context_.track && context_.track->will_recall(end_of(number))) {
+    running.has_ended = true;
+    children_[number] = std::move(child);
+    return number;
+  }
   running.runner = std::jthread([this, &running](const std::stop_token& stop) {
     running.outcome = facilities_.run(running.attempt, stop);
     running.has_ended = true;
   });
   if (timeout_ms > 0)
     running.timer = std::jthread([&running, timeout_ms](const auto& ended) { running.stop_after(timeout_ms, ended); });
-  children_[++started_] = std::move(child);
-  return started_;
+  children_[number] = std::move(child);
+  return number;
 }
 
 Json ChildNotebooks::poll(int number) {
   if (!children_.at(number)->has_ended) return nullptr;
-  return collect(number, *children_.extract(number).mapped());
+  Child& child = *children_.at(number);
+  const bool has_run = child.runner.joinable();
+  const auto live = [&](const auto& /*steps*/) { return collect(number, child); };
+  const Json ending = context_.track ? context_.track->once(end_of(number), live) : live(0);
+  if (!has_run) {
+    context_.journal->skip_track(child.attempt.track_name);
+    context_.transcript.show(model::Displayed{
+        "heading", fmt::format("Notebook run {}: {} had ended before the interruption", number, child.path)});
+  }
+  children_.erase(number);
+  if (const auto failure = context_.journal ? context_.journal->failure() : std::nullopt) throw Error(*failure);
+  return answer_for(ending);
 }
 
 void ChildNotebooks::stop(int number) {
@@ -100,7 +127,9 @@ void ChildNotebooks::stop(int number) {
 
 void ChildNotebooks::finish() {
   for (const auto& [number, child] : children_) stop(number);
-  for (const auto& [number, child] : std::exchange(children_, {})) collect(number, *child);
+  for (const auto& [number, child] : std::exchange(children_, {})) {
+    if (child->runner.joinable()) answer_for(collect(number, *child));
+  }
 }
 
 Json ChildNotebooks::collect(int number, Child& child) {
@@ -122,11 +151,22 @@ Json ChildNotebooks::collect(int number, Child& child) {
     outcome.warnings.push_back(
         fmt::format("task values set in '{}' were dropped, as dbutils.notebook.run started it", child.path));
   }
-  for (std::string& warning : outcome.warnings) context_.outcome.warn(std::move(warning));
+  Json ending{{"state", state}, {"warnings", outcome.warnings}};
+  if (outcome.error) {
+    ending["error"] = warehouse::stored_form(*outcome.error);
+  } else {
+    ending["result"] = outcome.output.result ? Json(*outcome.output.result) : Json();
+  }
+  return ending;
+}
+
+Json ChildNotebooks::answer_for(const Json& ending) {
+  for (const std::string warning : ending.at("warnings")) context_.outcome.warn(warning);
+  if (!ending.contains("error")) return {{"result", ending.at("result")}};
+  const Problem error = warehouse::read_problem(ending["error"].get<std::string>());
   // Its error, and not its note, since only that has had its secrets masked.
-  if (outcome.error) note_refusal(context_.attempt, context_.outcome, *outcome.error);
-  if (!outcome.error) return {{"result", outcome.output.result ? Json(*outcome.output.result) : Json()}};
-  return {{"state", state}, {"message", was_stopped ? "" : summarize(*outcome.error)}};
+  note_refusal(context_.attempt, context_.outcome, error);
+  return {{"state", ending.at("state")}, {"message", error.code == "CANCELED" ? "" : summarize(error)}};
 }
 
 }  // namespace rowcall::tasks

@@ -9,7 +9,7 @@
 namespace rowcall::tasks {
 
 // The notebooks that an attempt runs with dbutils.notebook.run. Each is an attempt of its own on a thread of its own,
-// and its output joins the caller's when it ends.
+// and its output joins the caller's when it ends. A replay does not run one again whose end was recorded.
 class ChildNotebooks {
  public:
   ChildNotebooks(const Facilities& facilities, Context& context);
@@ -26,7 +26,9 @@ class ChildNotebooks {
 
  private:
   struct Child;
+  // Gives how it ended, as the journal keeps that.
   Json collect(int number, Child& child);
+  Json answer_for(const Json& ending);
 
   const Facilities& facilities_;
   Context& context_;

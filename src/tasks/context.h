@@ -30,17 +30,22 @@ class Context {
         widgets(attempt, outcome.warnings),
         warehouse_(warehouse) {}
 
-  // Connects on first use. Only a SQL task has receipts, since only there is the script the session's only one.
+  // Connects on first use.
   warehouse::Session& session() {
     const bool is_sql_task = std::holds_alternative<model::SqlTask>(attempt.task->action);
     const auto* notebook = std::get_if<model::NotebookTask>(&attempt.task->action);
     const bool may_run_python = !is_sql_task && (notebook == nullptr || !notebook->sql_only);
     if (!session_) {
       if (!is_sql_task) state();
-      session_ = warehouse_().connect({is_sql_task ? attempt.receipt_key : "", attempt.read_only, attempt.project,
-                                       may_run_python, attempt.strict, state_});
+      session_ = warehouse().connect({is_sql_task ? attempt.receipt_key : "", attempt.read_only, attempt.project,
+                                      may_run_python, attempt.strict, state_, track.get()});
     }
     return *session_;
+  }
+
+  warehouse::Warehouse& warehouse() {
+    may_have_receipts = true;
+    return warehouse_();
   }
 
   // Of the embedded warehouse's session, which need not be open.
@@ -85,6 +90,11 @@ class Context {
   TextMap variables;                  // Of the task's compute, with secrets read.
   TextMap cluster_settings;           // Likewise.
   ClusterSession* cluster = nullptr;  // The session, if it is a cluster's.
+  // See replay.h. Null for a SQL task, and on a cluster.
+  std::shared_ptr<warehouse::Journal> journal;
+  std::shared_ptr<warehouse::Track> track;
+  bool may_have_receipts = attempt.may_have_begun;
+  int processes = 0;  // That have been started.
 
  private:
   const WarehouseSource& warehouse_;

@@ -3,6 +3,7 @@
 #include <functional>
 #include <stop_token>
 
+#include "base/cipher.h"
 #include "tasks/attempt.h"
 #include "tasks/attempt_tokens.h"
 #include "warehouse/warehouse.h"
@@ -14,6 +15,7 @@ struct Facilities {
   fs::path workspace_folder;
   warehouse::VolumeSettings volumes;
   AttemptTokens tokens;
+  Cipher* cipher = nullptr;                                            // For journals.
   std::function<Outcome(const Attempt&, const std::stop_token&)> run;  // For dbutils.notebook.run.
 };
 

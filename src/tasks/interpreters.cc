@@ -127,10 +127,11 @@ Parent::Parent(const Interpreter& interpreter, bool loads_spark) : log_(memfd_cr
   // Threads do not survive a fork, so the libraries must start none.
   environment["OPENBLAS_NUM_THREADS"] = "1";
   environment["JE_ARROW_MALLOC_CONF"] = "background_thread:false";
-  // -B writes no __pycache__, -E ignores PYTHONHOME and PYTHONPATH, -s the user's own packages, and -u leaves C's
-  // output unbuffered too.
+  std::erase_if(environment, [](const auto& variable) { return variable.first.starts_with("PYTHON"); });
+  environment["PYTHONHASHSEED"] = "0";  // So that a replay goes through a set in the same order.
+  // -B writes no __pycache__, -s ignores the user's own packages, and -u leaves C's output unbuffered too.
   const std::string arguments =
-      join({interpreter.executable, caller != nullptr ? "-BEu" : "-BEsu", "-Xutf8", installed("python/start.py"),
+      join({interpreter.executable, caller != nullptr ? "-Bu" : "-Bsu", "-Xutf8", installed("python/start.py"),
             kind_of(interpreter, loads_spark), installed("librowcall_forking.so"), ""},
            std::string_view("\0", 1));
   pid_ = spawn(arguments, environment_block(environment), caller != nullptr ? caller->folder : "/", theirs.get(),

@@ -12,8 +12,10 @@
 #include "tasks/cluster/attempts.h"
 #include "tasks/notebook_requests.h"
 #include "tasks/refusals.h"
+#include "tasks/replay.h"
 #include "tasks/settings.h"
 #include "tasks/sql_code.h"
+#include "warehouse/journal/track.h"
 
 namespace rowcall::tasks {
 namespace {
@@ -54,7 +56,7 @@ Json columns_json(const std::vector<Column>& columns) {
 }
 
 // The answers to a worker's requests. A reply's first byte says whether it is the answer (A), a failure (F) or one
-// of the parts that come before either (P).
+// of the parts that come before either (P), or that the worker must wait and ask again (W).
 class Requests {
  public:
   Requests(Worker& worker, ArrowLink& arrow, Context* context, NotebookRequests* notebook, std::size_t& value_bytes)
@@ -68,10 +70,15 @@ class Requests {
                                  : kind.starts_with("secret.")   ? secret(kind, request)
                                  : kind.starts_with("setting.")  ? answer_for_settings(kind, request, *context_)
                                  : kind.starts_with("notebook.") ? notebook_->answer(kind, request)
-                                 : kind.starts_with("cluster.")  ? answer_for_cluster(kind, request, *context_)
-                                                                 : sql(kind, request)));
+                                 : kind.starts_with("journal.")
+                                     ? answer_for_journal(kind, request, *context_, notebook_->paths())
+                                 : kind.starts_with("cluster.") ? answer_for_cluster(kind, request, *context_)
+                                                                : sql(kind, request)));
+    } catch (const warehouse::NotItsTurn&) {
+      worker_.send("Wnull");
     } catch (const std::exception& exception) {
       const Problem problem = problem_of(exception);
+      if (problem.code == warehouse::cannot_resume) throw;  // The code must not get to catch it.
       const Problem bare{.place = problem.place, .excerpt = problem.excerpt};
       worker_.send("F" + to_text({{"code", problem.code},
                                   {"message", problem.message},
@@ -145,6 +152,7 @@ class Requests {
     if (kind == "sql.markers") return sql::split_at_markers(request.at("text").get_ref<const std::string&>());
     if (kind.starts_with("sql.lend_")) return arrow_.lend(kind, request, *context_);
     const warehouse::Script script = script_in(request);
+    if (kind == "sql.describe_constant") return columns_json(context_->warehouse().connect()->describe(script).value());
     warehouse::Session& session = context_->session();
     if (kind == "sql.describe") {
       const auto columns = session.describe(script);
@@ -153,8 +161,7 @@ class Requests {
     std::optional<Table> table;
     worker_.while_alive([&](const std::stop_token& stop) {
       if (kind == "sql.fetch") {
-        arrow_.fetch(session, script, stop);
-        return context_->keep_notes();
+        return arrow_.fetch(*context_, script, stop);
       }
       table = context_->execute(script, context_->transcript.room_for_rows(), stop);
     });
@@ -202,7 +209,9 @@ PythonProcess::PythonProcess(Parents& parents, const Launch& launch, Transcript&
   worker_.send("P" + launch.folder.string());
   const KeptCode kept = context != nullptr ? context->attempt.kept_code : KeptCode{};
   worker_.send("P" + kept.folder.string());
-  send_step(worker_, {{"step", "enter"}, {"kept_since_ms", kept.since}});
+  send_step(worker_, {{"step", "enter"},
+                      {"kept_since_ms", kept.since},
+                      {"replay", context != nullptr ? replay_settings(*context) : Json()}});
   await_step();
   if (launch.memory_limit_mib > 0) worker_.limit_memory(pid_, launch.memory_limit_mib);
   if (context == nullptr) return;
@@ -261,6 +270,7 @@ bool PythonProcess::await_step() {
   while (true) {
     request = Request::parse(worker_.receive());
     const std::string kind = request.at("kind");
+    if (context_ != nullptr) note_caller(request, *context_);
     if (kind == "ready") break;
     Requests(worker_, arrow_, context_, notebook_, value_bytes_).answer(kind, request);
   }

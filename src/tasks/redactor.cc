@@ -203,6 +203,7 @@ void Redactor::redact(Outcome& outcome, bool tables_too) const {
   if (outcome.output.result) texts.push_back(&*outcome.output.result);
   if (auto& error = outcome.error) texts.insert(texts.end(), {&error->message, &error->hint, &error->excerpt});
   for (std::string& warning : outcome.warnings) texts.push_back(&warning);
+  for (Written& written : outcome.written) texts.push_back(&written.target);
   for (std::string* text : texts) redact_pieces({text}, false);
   // A process that is killed may be in the middle of a write.
   const bool was_killed = outcome.error && outcome.error->code != "PYTHON_ERROR";

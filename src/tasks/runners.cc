@@ -6,6 +6,7 @@
 #include "tasks/condition.h"
 #include "tasks/python_host.h"
 #include "tasks/refusals.h"
+#include "tasks/replay.h"
 #include "tasks/sql_code.h"
 
 namespace rowcall::tasks {
@@ -66,6 +67,7 @@ Outcome Runners::run(const Attempt& attempt, const std::stop_token& stop) {
   Context context(attempt, outcome, state_->warehouse, state_->secrets, stop);
   try {
     state_->secrets.redactor();  // What could not be masked must not run.
+    begin_journal(context, state_->facilities);
     start_compute(context, state_->facilities);
     if (attempt.cluster) join_cluster(context, state_->clusters);
     state_->run(context);
@@ -73,9 +75,11 @@ Outcome Runners::run(const Attempt& attempt, const std::stop_token& stop) {
     context.fail(problem_of(exception));
   }
   if (context.cluster != nullptr) context.cluster->close();
+  end_journal(context);
   if (fail_for_caught_refusal(outcome)) context.transcript.fail(describe(*outcome.error));
   context.transcript.end_cell();
   if (outcome.error && outcome.error->place.file.empty()) outcome.error->place = attempt.task->place;
+  if (outcome.error && attempt.notebook_depth == 0) note_writes(context);
   // The engine reads a condition's result, and other tasks read a table that is kept whole.
   if (std::holds_alternative<model::ConditionTask>(attempt.task->action) && !outcome.error) return outcome;
   const std::shared_ptr<const Redactor> of_home = state_->secrets.redactor_or_last();

@@ -1,4 +1,5 @@
 #include "base/limits.h"
+#include "tasks/facilities.h"
 #include "tasks/sql_code.h"
 #include "tasks/testing/fixture.h"
 
@@ -47,14 +48,18 @@ TEST_F(Sql, AResultIsCutUnlessAnotherTaskReadsIt) {
   EXPECT_EQ(rows(run(each)).size(), 10'001);
 }
 
-TEST_F(Sql, OnlySqlTasksKeepReceipts) {
+TEST_F(Sql, AnAttemptThatIsStartedAgainWritesOnce) {
+  Cipher cipher(scratch.path() / "key");
+  runners->facilities().cipher = &cipher;
   run(attempt(sql_task("CREATE TABLE t (n INT)")));
   for (Attempt each :
        {attempt(sql_task("INSERT INTO t VALUES (1)")), notebook({"# MAGIC %sql INSERT INTO t VALUES (10)"})}) {
-    each.receipt_key = "attempt";
+    each.receipt_key = std::to_string(each.task->action.index());
+    each.may_have_begun = true;
+    each.kept_code.folder = scratch.path();
     for (int turn = 0; turn < 2; ++turn) EXPECT_EQ(failure(run(each)), "");
   }
-  EXPECT_THAT(rows(run(attempt(sql_task("SELECT sum(n) AS n FROM t")))), ElementsAre(R"({"n":21})"));
+  EXPECT_THAT(rows(run(attempt(sql_task("SELECT sum(n) AS n FROM t")))), ElementsAre(R"({"n":11})"));
 }
 
 TEST_F(Sql, ANotebookOfOnlySqlStartsNoPython) {

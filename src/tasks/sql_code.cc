@@ -10,6 +10,7 @@
 #include "sql/quoting.h"
 #include "tasks/cluster/statements.h"
 #include "tasks/settings.h"
+#include "warehouse/journal/journal.h"
 
 namespace rowcall::tasks {
 namespace {
@@ -97,7 +98,8 @@ class SqlCell {
   bool is_query(const warehouse::Script& statement) {
     try {
       return context_.session().describe(statement).has_value();
-    } catch (const Error&) {
+    } catch (const Error& error) {
+      if (error.problem().code == warehouse::cannot_resume) throw;
       return false;  // The end of a compound statement.
     }
   }

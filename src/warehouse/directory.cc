@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "base/time.h"
 #include "sql/terms/lowering.h"
 #include "warehouse/stored_forms.h"
 
@@ -24,14 +25,14 @@ void save(Connection& connection, const sql::Object& object) {
 void Directory::create(Connection& connection) {
   connection.run("CREATE TABLE objects (path VARCHAR, definition VARCHAR)");
   connection.run("CREATE TABLE identities (id VARCHAR, taken BIGINT)");
-  connection.run("CREATE TABLE loaded_files (id VARCHAR, path VARCHAR)");
+  connection.run("CREATE TABLE loaded_files (id VARCHAR, path VARCHAR, size BIGINT, modified BIGINT)");
   for (const char* catalog : {"workspace", "main"}) {
     save(connection, {sql::ObjectKind::catalog, {catalog}});
     save(connection, {sql::ObjectKind::schema, {catalog, "default"}});
   }
 }
 
-Directory::Directory(Database& database, const std::vector<sql::ObjectPtr>& built_in) {
+Directory::Directory(Database& database, const std::vector<sql::ObjectPtr>& built_in) : last_storage_(now_ms() * 1000) {
   Connection(database).read("SELECT definition FROM objects", {{"", sql::Kind::string}}, [&](const auto& row) {
     const sql::ObjectPtr object = read_object(row[0].text);
     objects_[object->path] = object;

@@ -43,7 +43,8 @@ class Directory {
   std::shared_mutex mutex_;
   std::map<sql::Path, sql::ObjectPtr> objects_;
   std::uint64_t version_ = 0;  // Written under both mutexes.
-  std::atomic<std::int64_t> last_storage_ = 0;
+  // It starts from the clock, so that the id of a table that was dropped never comes again.
+  std::atomic<std::int64_t> last_storage_;
 };
 
 }  // namespace rowcall::warehouse

@@ -6,15 +6,14 @@
 
 #include "base/finally.h"
 #include "base/optimisations.h"
-#include "base/text.h"
 #include "sql/file_write.h"
-#include "sql/resolve/lent_functions.h"
 #include "sql/script/runner.h"
 #include "sql/syntax/statements.h"
 #include "warehouse/duckdb/failure.h"
 #include "warehouse/files/frame_paths.h"
-#include "warehouse/planned_query.h"
-#include "warehouse/planner.h"
+#include "warehouse/journal/session_changes.h"
+#include "warehouse/receipt_book.h"
+#include "warehouse/session_caches.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -87,40 +86,25 @@ class Host final : public sql::ScriptHost {
 class EmbeddedSession final : public Session {
  public:
   EmbeddedSession(Storage& storage, SessionOptions options, sql::SessionState state)
-      : storage_(storage), options_(std::move(options)), own_state_(std::move(state)) {}
+      : storage_(storage), options_(std::move(options)), own_state_(std::move(state)) {
+    if (options_.track == nullptr) return;
+    changes_.emplace(*options_.track, storage_, state_, caches_.entries, [this](const sql::Caches::Entry& entry) {
+      return caches_.is_stale(entry) || (committing_ != nullptr && is_outdated_by(entry, *committing_));
+    });
+  }
 
   std::optional<Table> execute(const Script& script, RowLimit limit, std::stop_token stop) override {
-    const std::vector<sql::Statement> statements = parse(script);
-    const auto last_query = std::ranges::find_if(statements.rbegin(), statements.rend(), sql::gives_rows);
-    remarks_ = {.only_queries = std::ranges::all_of(statements, sql::gives_rows)};
-    Progress progress = resume(script);
-    for (; progress.statements_done < statements.size(); ++progress.statements_done) {
-      const sql::Statement& statement = statements[progress.statements_done];
-      const Fetch fetch = [&](const PlannedQuery& query) {
-        if (last_query == statements.rend() || &statement >= &*last_query) {
-          progress.result = query.read_table(limit);
-          progress.result_has_receipt = false;
-        } else {
-          query.read([](const Row&) { return true; });  // It may raise an error.
-        }
-      };
-      Host host([&](const sql::Statement& each, const Fetch& rows) { run(each, rows, progress, stop); }, fetch, stop);
-      const auto* program = std::get_if<sql::ProgramPtr>(&statement.body);
-      located(script, statement,
-              [&] { program != nullptr ? run_program(**program, state_, host) : host.run(statement); });
-    }
-    return std::move(progress.result);
+    const auto go_on = [&](Progress progress) { return execute_from(std::move(progress), script, limit, stop); };
+    if (options_.track != nullptr) return execute_once(*options_.track, script, state_.script, remarks_, go_on);
+    remarks_ = {};
+    return go_on(receipts_.resume(script));
   }
 
   Remarks remarks() const override { return remarks_; }
 
-  std::optional<std::vector<Column>> describe(const Script& script) override {
-    const sql::Statement statement = parse_one(script);
-    if (!gives_rows(statement) && !std::holds_alternative<sql::Fault>(statement.body)) return std::nullopt;
-    return located(script, statement, [&] {
-      const Storage::Lease lease(storage_);
-      return public_columns(Planner(storage_, lease, options_, caches_).plan(statement, state_).plan.columns);
-    });
+  Columns describe(const Script& script) override {
+    const auto plan = [&] { return columns_of(script); };
+    return options_.track != nullptr ? describe_once(*options_.track, script, plan) : plan();
   }
 
   void fetch_arrow(const Script& script, const ArrowSink& sink, std::stop_token stop) override {
@@ -141,39 +125,54 @@ class EmbeddedSession final : public Session {
 
   void lend_function(const LentFunction& function) override { keep(storage_.loans.function(function)); }
 
+  void take_back_rows(const std::string& name) override {
+    state_.views.erase(name);
+    if (changes_) changes_->note_loan(name, nullptr);
+  }
+
  private:
-  void keep(const sql::ObjectPtr& temporary) { state_.views[session_key(*temporary)] = temporary; }
+  void keep(const sql::ObjectPtr& lent) {
+    state_.views[session_key(*lent)] = lent;
+    if (changes_) changes_->note_loan(session_key(*lent), lent);
+  }
 
-  struct Progress {
-    std::uint64_t script_hash = 0;
-    std::size_t statements_done = 0;
-    std::optional<Table> result;
-    bool result_has_receipt = false;
-    std::size_t receipts = 0;
-  };
+  Columns columns_of(const Script& script) {
+    const sql::Statement statement = parse_one(script);
+    if (!gives_rows(statement) && !std::holds_alternative<sql::Fault>(statement.body)) return std::nullopt;
+    return located(script, statement, [&] {
+      const Storage::Lease lease(storage_);
+      return public_columns(Planner(storage_, lease, options_, caches_.entries).plan(statement, state_).plan.columns);
+    });
+  }
 
-  Progress resume(const Script& script) {
-    if (options_.receipt_key.empty()) return {};
-    const std::uint64_t hash = stable_hash(script.text);
-    const Storage::Lease lease(storage_);
-    auto receipt = storage_.receipts.has(options_.receipt_key) ? Receipts::latest(lease->database, options_.receipt_key)
-                                                               : std::nullopt;
-    if (!receipt) return {hash};
-    if (receipt->script_hash != hash) {
-      throw Error("SCRIPT_CHANGED",
-                  "A part of this SQL had taken effect before it was interrupted, and its text has changed since.",
-                  script.origin, "Check the tables that it writes, then repair the task.");
+  std::optional<Table> execute_from(Progress progress, const Script& script, RowLimit limit,
+                                    const std::stop_token& stop) {
+    const std::vector<sql::Statement> statements = parse(script);
+    const auto last_query = std::ranges::find_if(statements.rbegin(), statements.rend(), sql::gives_rows);
+    remarks_.only_queries = std::ranges::all_of(statements, sql::gives_rows);
+    for (; progress.statements_done < statements.size(); ++progress.statements_done) {
+      const sql::Statement& statement = statements[progress.statements_done];
+      const Fetch fetch = [&](const PlannedQuery& query) {
+        if (last_query == statements.rend() || &statement >= &*last_query) {
+          progress.result = query.read_table(limit);
+          progress.result_has_receipt = false;
+        } else {
+          query.read([](const Row&) { return true; });  // It may raise an error.
+        }
+      };
+      Host host([&](const sql::Statement& each, const Fetch& rows) { run(each, rows, progress, stop); }, fetch, stop);
+      const auto* program = std::get_if<sql::ProgramPtr>(&statement.body);
+      located(script, statement,
+              [&] { program != nullptr ? run_program(**program, state_, host) : host.run(statement); });
     }
-    state_ = std::move(receipt->session);
-    const bool has_result = receipt->result.has_value();
-    return {hash, receipt->statements_done, std::move(receipt->result), has_result, receipt->number};
+    return std::move(progress.result);
   }
 
   // Locks can only be known from a plan, and the plan only holds under its locks, so this plans until the two agree.
   void run(const sql::Statement& statement, const Fetch& fetch, Progress& progress, const std::stop_token& stop) {
     const Storage::Lease lease(storage_);
-    caches_.empty_if([&](const sql::Caches::Entry& entry) { return is_stale(entry); });
-    Planner planner(storage_, lease, options_, caches_, stop);
+    caches_.empty_stale();
+    Planner planner(storage_, lease, options_, caches_.entries, stop);
     std::optional<Locks::Held> held;
     while (true) {
       if (stop.stop_requested()) throw canceled();
@@ -186,10 +185,10 @@ class EmbeddedSession final : public Session {
           throw Error("READ_ONLY", "This statement would change the warehouse, which is not allowed here.");
         plan.uses.emplace(all_data, sql::Access::append);
       }
-      if (!plan.query && plan.steps.empty()) caches_.unfilled.clear();  // It reads no rows.
-      if (!caches_.unfilled.empty()) {
+      if (!plan.query && plan.steps.empty()) caches_.entries.unfilled.clear();  // It reads no rows.
+      if (!caches_.entries.unfilled.empty()) {
         held.reset();
-        fill_caches(lease, stop);
+        caches_.fill(lease, stop);
         continue;
       }
       const bool is_covered = plan.writes() && held && held->covers(plan.uses);
@@ -198,7 +197,7 @@ class EmbeddedSession final : public Session {
         storage_.make_samples(lease, plan, stop);
       }
       if (!plan.writes()) {
-        if (read(lease, plan, version, fetch, stop)) return fill_caches(lease, stop);
+        if (read(lease, plan, version, fetch, progress, stop)) return caches_.fill(lease, stop);
         continue;
       }
       if (!is_covered) {
@@ -206,128 +205,90 @@ class EmbeddedSession final : public Session {
         // After a wait, current_timestamp must be later than that of the statement waited for.
         if (held->had_to_wait() || lease->directory.has_changed_since(version)) continue;
       }
-      write(lease, plan, progress, stop);
+      const auto [rows_changed, has_freed_room] = write(lease, plan, progress, stop);
       storage_.writes.add(plan);
       held.reset();
-      storage_.checkpoint_if_due(lease, stop);
+      storage_.checkpoints.after_write(lease->database, storage_.locks, rows_changed, has_freed_room, stop);
       return;
     }
   }
 
-  bool is_stale(const sql::Caches::Entry& entry) {
-    const auto has_changed = [&](const auto& each) {
-      return storage_.writes.has_changed(each.first, *entry.filled_at);
-    };
-    const auto is_replaced = [&](const auto& each) {
-      const auto now = state_.views.find(each.first);
-      return now == state_.views.end() ? !each.first.starts_with(sql::unlisted_prefix) : now->second != each.second;
-    };
-    return std::ranges::any_of(entry.sources.stored, has_changed) ||
-           std::ranges::any_of(entry.sources.temporary, is_replaced);
-  }
-
-  // Those that the last plan needs. It met the outer ones first, and they read the inner ones.
-  void fill_caches(const Storage::Lease& lease, const std::stop_token& stop) {
-    std::vector<sql::ObjectPtr> views = std::exchange(caches_.unfilled, {});
-    std::ranges::reverse(views);
-    for (const sql::ObjectPtr& view : views) {
-      if (sql::Caches::Entry& entry = *caches_.find(view); !entry.filled_at) fill(lease, view, entry, stop);
-    }
-  }
-
-  void fill(const Storage::Lease& lease, const sql::ObjectPtr& view, sql::Caches::Entry& entry,
-            const std::stop_token& stop) {
-    entry.is_filling = true;
-    const Finally filled([&] { entry.is_filling = false; });
-    Planner planner(storage_, lease, options_, caches_, stop);
-    const Fetch hold = [&](const PlannedQuery& query) {
-      entry.rows = storage_.loans.table([&](const ArrowSink& sink) { query.read_arrow(sink); });
-    };
-    while (!entry.filled_at) {
-      const std::uint64_t writes = storage_.writes.total();
-      const auto [plan, version] = planner.plan({sql::Caching{.verb = sql::Caching::Verb::fill, .view = view}}, state_);
-      if (!caches_.unfilled.empty()) {
-        fill_caches(lease, stop);
-        continue;
-      }
-      entry.sources = caches_.seen;
-      storage_.make_samples(lease, plan, stop);
-      const bool passes = !entry.sources.varies && takes(Optimisation::empty_caches);
-      if (passes || read(lease, plan, version, hold, stop)) entry.filled_at = writes;
-    }
-  }
-
-  // Reading takes no locks. Gives false if a table was replaced or dropped just after the plan was made.
+  // Gives false if it must be planned again.
   bool read(const Storage::Lease& lease, const sql::Plan& plan, std::uint64_t version, const Fetch& fetch,
-            const std::stop_token& stop) {
+            Progress& progress, const std::stop_token& stop) {
     const auto is_history = [](const auto& use) {
       return use.first.size() == 3 && use.first[0] == "system" && use.first[1] == "rowcall";
     };
     if (std::ranges::any_of(plan.uses, is_history)) remarks_.only_queries = false;  // It must see the run's last step.
     Row values;
-    if (plan.query) {
-      const PlannedQuery query(lease, plan, stop);
-      try {
-        if (plan.files) {
-          check_may_reach(plan.files->path, options_.reaches_local_files);
-          query.write_files(storage_.volumes(options_.project));
-          caches_.empty_readers_of(plan.files->path);
-        } else if (plan.change_session) {
-          query.read([&](const Row& row) {
-            values = row;
-            return false;
-          });
-        } else {
-          fetch(query);
-        }
-      } catch (const Error& error) {
-        if (error.problem().code == table_vanished && lease->directory.has_changed_since(version)) return false;
-        throw;
-      }
-    }
+    const auto take_rows = [&](const PlannedQuery& query) {
+      if (plan.files) return write_files(lease, query, plan, progress, stop);
+      if (!plan.change_session) return fetch(query);
+      query.read([&](const Row& row) {
+        values = row;
+        return false;
+      });
+    };
+    if (plan.query && !PlannedQuery(lease, plan, stop).use(version, take_rows)) return false;
+    if (plan.change_session && changes_) changes_->await_change();
     if (plan.change_session) plan.change_session(state_, values);
     remark(plan, {});
     return true;
   }
 
-  void write(const Storage::Lease& lease, const sql::Plan& plan, Progress& progress, const std::stop_token& stop) {
+  void write_files(const Storage::Lease& lease, const PlannedQuery& query, const sql::Plan& plan, Progress& progress,
+                   const std::stop_token& stop) {
+    check_may_reach(plan.files->path, options_.reaches_local_files);
+    const std::unique_ptr<Draft> draft = query.draft_files(storage_.volumes(options_.project), storage_.draft_notes());
+    if (!draft) return;
+    remark(plan, {});
+    const auto issue = [&] {
+      if (options_.track != nullptr) options_.track->note_files({.makes = {draft->place()}});
+      return issue_receipt(plan, progress, {draft->shown(), draft->rows, draft->id()});
+    };
+    if (storage_.publish(lease, *draft, issue, stop)) receipts_.note_commit(progress);
+    caches_.entries.empty_readers_of(plan.files->path);
+  }
+
+  // Gives the most rows that one of its steps changed, and whether it freed room.
+  std::pair<std::int64_t, bool> write(const Storage::Lease& lease, const sql::Plan& plan, Progress& progress,
+                                      const std::stop_token& stop) {
     std::vector<std::string> steps;
     steps.reserve(plan.steps.size());
     for (const sql::TermPtr& step : plan.steps) steps.push_back(lease->kernels.lower(step));
-    const auto take_counts = [&](const std::vector<std::int64_t>& rows_changed) {
+    const auto receipt_for = [&](const std::vector<std::int64_t>& rows_changed) {
       if (stop.stop_requested()) throw canceled();
       remark(plan, rows_changed);
       if (state_.script.is_running() && !plan.counts.empty()) state_.script.row_count = remarks_.counts[0].second;
+      return issue_receipt(plan, progress, effect_of(plan, rows_changed));
     };
-    if (plan.known_append && is_enabled(Optimisation::constant_folding) && takes(Optimisation::row_appends)) {
-      take_counts({1});
-      if (lease->shared_commits.append(plan, issue_receipt(progress))) return note_receipt(progress);
+    if (plan.known_append && is_enabled(Optimisation::constant_folding) && takes(Optimisation::row_appends) &&
+        lease->shared_commits.append(plan, receipt_for({1}))) {
+      receipts_.note_commit(progress);
+      return {1, false};
     }
     Connection connection(lease->database);
     connection.run("BEGIN");
     std::vector<std::int64_t> rows_changed;
     rows_changed.reserve(steps.size());
-    for (const std::string& step : steps) rows_changed.push_back(connection.run(step, stop));
-    take_counts(rows_changed);
-    if (const auto receipt = issue_receipt(progress)) Receipts::add(connection, *receipt);
-    storage_.commit(lease, connection, plan);
-    note_receipt(progress);
+    try {
+      for (const std::string& step : steps) rows_changed.push_back(connection.run(step, stop));
+    } catch (const Error& error) {
+      if (error.problem().code == "DISK_FULL") lease->database.give_up(error.problem());
+      throw;
+    }
+    const std::int64_t most = rows_changed.empty() ? 0 : std::ranges::max(rows_changed);
+    if (most >= large_write_rows) lease->database.sync_ahead();
+    if (const auto receipt = receipt_for(rows_changed)) Receipts::add(connection, *receipt);
+    const bool has_freed_room = storage_.commit(lease, connection, plan);
+    receipts_.note_commit(progress);
+    return {most, has_freed_room};
   }
 
-  std::optional<Row> issue_receipt(const Progress& progress) {
-    if (options_.receipt_key.empty()) return std::nullopt;
-    const std::size_t done = progress.statements_done + (state_.script.is_running() ? 0 : 1);
-    return storage_.receipts.issue(options_.receipt_key,
-                                   {progress.script_hash, progress.receipts + 1, done, state_,
-                                    progress.result_has_receipt ? std::nullopt : progress.result});
-  }
-
-  // Later receipts leave out what a committed one holds.
-  void note_receipt(Progress& progress) {
-    if (options_.receipt_key.empty()) return;
-    ++progress.receipts;
-    progress.result_has_receipt = progress.result.has_value();
-    for (sql::Frame& frame : state_.script.frames) frame.rows_have_receipt = frame.rows != nullptr;
+  std::optional<Row> issue_receipt(const sql::Plan& plan, const Progress& progress, const Effect& effect) {
+    committing_ = &plan;
+    const Finally issued([&] { committing_ = nullptr; });
+    return receipts_.issue(progress, remarks_, effect);
   }
 
   void remark(const sql::Plan& plan, const std::vector<std::int64_t>& rows_changed) {
@@ -347,7 +308,12 @@ class EmbeddedSession final : public Session {
   const SessionOptions options_;
   sql::SessionState own_state_;
   sql::SessionState& state_ = options_.state ? *options_.state : own_state_;
-  sql::Caches caches_;
+  SessionCaches caches_{storage_, options_, state_, [this](const auto& read) {
+                          return changes_ ? changes_->hold(read) : storage_.loans.table(read);
+                        }};
+  ReceiptBook receipts_{storage_, options_, state_};
+  std::optional<SessionChanges> changes_;
+  const sql::Plan* committing_ = nullptr;  // Its receipt shows the session as it will be after it.
   Remarks remarks_;
 };
 

@@ -1,5 +1,8 @@
 #include "warehouse/folder.h"
 
+#include <array>
+#include <span>
+
 #include <fmt/format.h>
 
 #include "base/text.h"
@@ -10,18 +13,39 @@
 namespace rowcall::warehouse {
 namespace {
 
-constexpr std::string_view format_version = "1";
+// Each takes the tables from one format to the next. They may run twice, since the format's file is written last.
+constexpr std::array migrations{R"(
+  ALTER TABLE receipts ADD COLUMN IF NOT EXISTS page VARCHAR;
+  ALTER TABLE receipts ADD COLUMN IF NOT EXISTS target VARCHAR;
+  ALTER TABLE receipts ADD COLUMN IF NOT EXISTS changed BIGINT;
+  ALTER TABLE receipts ADD COLUMN IF NOT EXISTS draft VARCHAR;
+  ALTER TABLE loaded_files ADD COLUMN IF NOT EXISTS size BIGINT;
+  ALTER TABLE loaded_files ADD COLUMN IF NOT EXISTS modified BIGINT)"};
+constexpr std::int64_t newest_format = migrations.size() + 1;
 constexpr std::string_view format_file = "format";
 constexpr std::string_view database_file = "tables.duckdb";
 
-void check_format(const fs::path& file) {
-  if (!fs::exists(file)) write_file(file, fmt::format("{}\n", format_version));
+void write_format(const fs::path& folder) { write_file(folder / format_file, fmt::format("{}\n", newest_format)); }
+
+std::int64_t checked_format(const fs::path& folder) {
+  const fs::path file = folder / format_file;
+  if (!fs::exists(file)) write_format(folder);
   const std::string found(trim(read_bytes(file)));
-  if (found == format_version) return;
+  if (const std::int64_t format = parse_integer(found).value_or(0); format >= 1 && format <= newest_format)
+    return format;
   throw Error("WAREHOUSE_FORMAT",
-              fmt::format("The warehouse has format {}, and this Rowcall reads only format {}.",
-                          printable(first_characters(found, 20)), format_version),
+              fmt::format("The warehouse has format {}, and this Rowcall reads up to format {}.",
+                          printable(first_characters(found, 20)), newest_format),
               {file.string()}, "Use the newer Rowcall that wrote it.");
+}
+
+void migrate(const fs::path& folder, std::int64_t format) {
+  Database database(folder / database_file);
+  Connection connection(database);
+  connection.run("BEGIN");
+  for (const char* script : std::span(migrations).subspan(format - 1)) connection.run(script);
+  connection.commit();
+  write_format(folder);
 }
 
 void create_database(const fs::path& folder) {
@@ -40,6 +64,7 @@ void create_database(const fs::path& folder) {
   }
   fs::rename(draft / database_file, folder / database_file);
   sync_path(folder);
+  sync_path(fs::absolute(folder).parent_path());
   fs::remove_all(draft);
 }
 
@@ -58,21 +83,17 @@ fs::path prepare_folder(const fs::path& folder) try {
     throw Error("WAREHOUSE_FAILURE", "The path of the warehouse cannot hold a question mark.", {folder.string()},
                 "Choose another home.");
   }
-  check_format(folder / format_file);
+  const std::int64_t format = checked_format(folder);
   if (!fs::exists(folder / database_file)) create_database(folder);
+  if (format < newest_format) migrate(folder, format);
   return folder / database_file;
 } catch (const fs::filesystem_error& error) {
   throw file_failure(error);
 }
 
-void copy_folder(const fs::path& from, const fs::path& to) try {
-  fs::create_directories(to);
-  // The database may have several logs. Folders hold only what a query spills.
-  for (const fs::directory_entry& entry : fs::directory_iterator(from)) {
-    if (!entry.is_regular_file()) continue;
-    fs::copy_file(entry.path(), to / entry.path().filename());
-    sync_path(to / entry.path().filename());
-  }
+void copy_folder(const Database& database, std::int64_t mark, const fs::path& to) try {
+  write_format(to);
+  database.copy_to(to, mark);
   sync_path(to);
 } catch (const fs::filesystem_error& error) {
   throw file_failure(error);

@@ -8,12 +8,16 @@ namespace rowcall::warehouse {
 
 using sql::Access;
 
-Locks::Held::Held(Locks& locks, sql::Uses uses, const std::stop_token& stop) : locks_(locks), uses_(std::move(uses)) {
+Locks::Held::Held(Locks& locks, sql::Uses uses, const std::stop_token& stop, std::optional<Millis> patience_ms)
+    : locks_(locks), uses_(std::move(uses)) {
   std::unique_lock lock(locks.mutex_);
   for (const Held* earlier : locks.queue_) blockers_ += conflicts_with(*earlier) ? 1 : 0;
   place_ = locks.queue_.insert(locks.queue_.end(), this);
   had_to_wait_ = blockers_ > 0;
-  if (unblocked_.wait(lock, stop, [&] { return blockers_ == 0; })) return;
+  const auto is_free = [&] { return blockers_ == 0; };
+  if (patience_ms ? unblocked_.wait_for(lock, stop, std::chrono::milliseconds(*patience_ms), is_free)
+                  : unblocked_.wait(lock, stop, is_free))
+    return;
   leave();
   throw canceled();
 }

@@ -3,11 +3,16 @@
 #include <condition_variable>
 #include <list>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 
+#include "base/time.h"
 #include "sql/plan.h"
 
 namespace rowcall::warehouse {
+
+// Writing statements share this lock, and a checkpoint keeps them out. No user's object has its name.
+inline const sql::Path all_data{"."};
 
 // A statement takes all its locks at once, so there is no deadlock, and after every earlier statement that it
 // conflicts with, so there is no starvation.
@@ -15,8 +20,8 @@ class Locks {
  public:
   class Held {
    public:
-    // Waits its turn. Throws Error with code CANCELED.
-    Held(Locks& locks, sql::Uses uses, const std::stop_token& stop);
+    // Waits its turn. Throws Error with code CANCELED on a stop request, or when its patience is over.
+    Held(Locks& locks, sql::Uses uses, const std::stop_token& stop, std::optional<Millis> patience_ms = std::nullopt);
     Held(const Held&) = delete;
     Held& operator=(const Held&) = delete;
     ~Held();

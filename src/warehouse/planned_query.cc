@@ -2,6 +2,7 @@
 
 #include "base/json_text.h"
 #include "base/optimisations.h"
+#include "warehouse/duckdb/failure.h"
 #include "warehouse/files/writing.h"
 
 namespace rowcall::warehouse {
@@ -45,11 +46,19 @@ void PlannedQuery::read_arrow(const ArrowSink& sink) const {
   });
 }
 
-void PlannedQuery::write_files(const Volumes& volumes) const {
+std::unique_ptr<Draft> PlannedQuery::draft_files(const Volumes& volumes, const DraftNotes& notes) const {
   const std::string query = lease_->kernels.lower(plan_.query);
   Connection connection(lease_->database);  // Its own, since writing files may leave temporary tables.
   connection.run("BEGIN");
-  warehouse::write_files(connection, query, *plan_.files, volumes, stop_);
+  return warehouse::draft_files(connection, query, *plan_.files, volumes, notes, stop_);
+}
+
+bool PlannedQuery::use(std::uint64_t version, const std::function<void(const PlannedQuery&)>& work) const try {
+  work(*this);
+  return true;
+} catch (const Error& error) {
+  if (error.problem().code == table_vanished && lease_->directory.has_changed_since(version)) return false;
+  throw;
 }
 
 }  // namespace rowcall::warehouse

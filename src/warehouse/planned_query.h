@@ -17,7 +17,11 @@ class PlannedQuery {
   void read(const Connection::RowTaker& take) const;
   Table read_table(RowLimit limit) const;
   void read_arrow(const ArrowSink& sink) const;
-  void write_files(const Volumes& volumes) const;
+  std::unique_ptr<Draft> draft_files(const Volumes& volumes, const DraftNotes& notes) const;
+
+  // Reading takes no locks. So this gives false if `work` fails because a table was replaced or dropped after the plan
+  // was made, at that version of the directory.
+  bool use(std::uint64_t version, const std::function<void(const PlannedQuery&)>& work) const;
 
  private:
   const Storage::Lease& lease_;

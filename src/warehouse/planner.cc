@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "warehouse/files/file_table.h"
 #include "warehouse/files/frame_paths.h"
+#include "warehouse/journal/track.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -70,21 +71,24 @@ const sql::FoundFiles& Planner::files(const sql::FileRequest& request) {
 }
 
 Planner::Files Planner::read(const sql::FileRequest& request) {
-  std::set<std::string> loaded;
+  KnownFiles known{.is_own = [track = options_.track](const fs::path& file) {
+    return track != nullptr && track->journal().has_written(file);
+  }};
   if (!request.loaded_by.empty()) {
+    const auto take = [&](const Row& row) {
+      known.loaded[row[0].text] = {row[0].text, row[1].is_null ? -1 : row[1].int64(), row[2].int64()};
+      return true;
+    };
     Connection(lease_->database)
-        .read(
-            "SELECT path FROM loaded_files WHERE id = '" + request.loaded_by + "'", {{"", sql::Kind::string}},
-            [&](const Row& row) {
-              loaded.insert(row[0].text);
-              return true;
-            },
-            stop_);
+        .read("SELECT path, size, modified FROM loaded_files WHERE id = '" + request.loaded_by + "'",
+              {{"", sql::Kind::string}, {"", sql::Kind::int64}, {"", sql::Kind::int64}}, take, stop_);
   }
   try {
     for (const std::string& path : request.paths) check_may_reach(path, options_.reaches_local_files);
     check_may_reach(request.base_path, options_.reaches_local_files);
-    FileTable found = file_table(storage_.file_engine, storage_.volumes(options_.project), request, loaded, stop_);
+    const Volumes volumes = storage_.volumes(options_.project);
+    if (options_.track != nullptr) options_.track->note_files({.reads = roots_of(volumes, request)});
+    FileTable found = file_table(storage_.file_engine, volumes, request, known, stop_);
     if (found.rows.columns.empty()) return {std::move(found.listed)};
     const std::string storage = offers_.emplace_back(storage_.sources, after_a_blank(found.rows)).storage();
     std::vector<std::string> columns;

@@ -15,10 +15,26 @@ using sql::Kind;
 using sql::lower_string;
 using sql::Value;
 
+namespace {
+
+Value number_of(std::uint64_t value) { return Value::of_integer(static_cast<std::int64_t>(value)); }
+
+Value unless_empty(const std::string& text) { return text.empty() ? Value{} : Value::of_text(text); }
+
+void change(Database& database, const std::string& statement) {
+  Connection connection(database);
+  connection.run("BEGIN");
+  connection.run(statement);
+  connection.commit();
+}
+
+}  // namespace
+
 void Receipts::create(Connection& connection) {
   connection.run(
       "CREATE TABLE receipts (key VARCHAR, script_hash BIGINT, number BIGINT, statements_done BIGINT, session VARCHAR, "
-      "script VARCHAR, loop_rows VARCHAR, result VARCHAR)");
+      "script VARCHAR, loop_rows VARCHAR, result VARCHAR, page VARCHAR, target VARCHAR, changed BIGINT, "
+      "draft VARCHAR)");
 }
 
 void Receipts::load(Database& database) {
@@ -66,21 +82,59 @@ std::optional<Receipt> Receipts::latest(Database& database, const std::string& k
   return found;
 }
 
-Row Receipts::issue(const std::string& key, const Receipt& receipt) {
-  const auto number = [](std::uint64_t value) { return Value::of_integer(static_cast<std::int64_t>(value)); };
+std::vector<JournalPage> Receipts::pages(Database& database, const std::string& key) {
+  std::vector<JournalPage> pages;
+  Connection(database).read(
+      fmt::format("SELECT number, page FROM receipts WHERE key = {} AND page IS NOT NULL ORDER BY number",
+                  lower_string(key)),
+      {{"", Kind::int64}, {"", Kind::string}}, [&](const Row& row) {
+        pages.push_back({static_cast<std::size_t>(row[0].integer), row[1].text});
+        return true;
+      });
+  return pages;
+}
+
+std::vector<Written> Receipts::written(Database& database, const std::string& key) {
+  std::vector<Written> all;
+  Connection(database).read(
+      fmt::format("SELECT target, count(*), sum(changed)::BIGINT FROM receipts WHERE key = {} AND target IS NOT NULL "
+                  "GROUP BY target ORDER BY min(number)",
+                  lower_string(key)),
+      {{"", Kind::string}, {"", Kind::int64}, {"", Kind::int64}}, [&](const Row& row) {
+        all.push_back({row[0].text, row[1].int64(), row[2].is_null ? std::nullopt : std::optional(row[2].int64())});
+        return true;
+      });
+  return all;
+}
+
+bool Receipts::has_draft(Database& database, const std::string& draft) {
+  return !Connection(database).read("SELECT key FROM receipts WHERE draft = " + lower_string(draft),
+                                    {{"", Kind::string}}, [](const Row& /*row*/) { return false; });
+}
+
+Row Receipts::issue(const std::string& key, const Receipt& receipt, const Effect& effect) {
   const sql::ScriptState& script = receipt.session.script;
-  const auto loop_rows = stored_new_rows(script);
-  Row row{Value::of_text(key),
-          number(receipt.script_hash),
-          number(receipt.number),
-          number(receipt.statements_done),
-          Value::of_text(stored_form(receipt.session)),
-          script.is_running() ? Value::of_text(stored_form(script)) : Value{},
-          loop_rows ? Value::of_text(*loop_rows) : Value{},
-          receipt.result ? Value::of_text(stored_form(*receipt.result)) : Value{}};
+  return completed({Value::of_text(key), number_of(receipt.script_hash), number_of(receipt.number),
+                    number_of(receipt.statements_done), Value::of_text(stored_form(receipt.session)),
+                    script.is_running() ? Value::of_text(stored_form(script)) : Value{},
+                    unless_empty(stored_new_rows(script).value_or("")),
+                    receipt.result ? Value::of_text(stored_form(*receipt.result)) : Value{}},
+                   {}, effect);
+}
+
+Row Receipts::issue(const std::string& key, JournalPage page, const Effect& effect) {
+  return completed({Value::of_text(key), {}, number_of(page.number), {}, {}, {}, {}, {}},
+                   Value::of_text(std::move(page.sealed)), effect);
+}
+
+Row Receipts::completed(Row start, Value page, const Effect& effect) {
+  start.push_back(std::move(page));
+  start.push_back(unless_empty(effect.target));
+  start.push_back(effect.rows ? Value::of_integer(*effect.rows) : Value{});
+  start.push_back(unless_empty(effect.draft));
   const std::scoped_lock lock(mutex_);
-  keys_.insert(key);
-  return row;
+  keys_.insert(start.front().text);
+  return start;
 }
 
 void Receipts::add(Connection& connection, const Row& issued) {
@@ -93,11 +147,24 @@ void Receipts::add(Connection& connection, const Row& issued) {
   connection.run(fmt::format("INSERT INTO receipts VALUES ({})", join(literals, ", ")));
 }
 
+void Receipts::commit(Database& database, const Row& issued) {
+  Connection connection(database);
+  connection.run("BEGIN");
+  add(connection, issued);
+  connection.commit();
+}
+
+void Receipts::withdraw_draft(Database& database, const std::string& draft) {
+  change(database, "DELETE FROM receipts WHERE draft = " + lower_string(draft));
+}
+
 const std::vector<sql::Field>& Receipts::columns() {
   static const std::vector<sql::Field> all{{"key", Kind::string},       {"script_hash", Kind::int64},
                                            {"number", Kind::int64},     {"statements_done", Kind::int64},
                                            {"session", Kind::string},   {"script", Kind::string},
-                                           {"loop_rows", Kind::string}, {"result", Kind::string}};
+                                           {"loop_rows", Kind::string}, {"result", Kind::string},
+                                           {"page", Kind::string},      {"target", Kind::string},
+                                           {"changed", Kind::int64},    {"draft", Kind::string}};
   return all;
 }
 
@@ -107,11 +174,8 @@ void Receipts::forget(Database& database, const std::vector<std::string>& keys) 
   std::vector<std::string> encoded;
   encoded.reserve(keys.size());
   for (const std::string& key : keys) encoded.push_back(sql::to_hex(key));
-  Connection connection(database);
-  connection.run("BEGIN");
-  connection.run(fmt::format("DELETE FROM receipts WHERE hex(key) IN (SELECT unnest(string_split('{}', ' ')))",
-                             join(encoded, " ")));
-  connection.commit();
+  change(database, fmt::format("DELETE FROM receipts WHERE hex(key) IN (SELECT unnest(string_split('{}', ' ')))",
+                               join(encoded, " ")));
   const std::scoped_lock lock(mutex_);
   for (const std::string& key : keys) keys_.erase(key);
 }

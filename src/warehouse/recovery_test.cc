@@ -1,6 +1,8 @@
 // Receipts, backups and faults. tests/test_crashes.py kills real processes.
 #include <csignal>
 #include <future>
+#include <latch>
+#include <thread>
 
 #include <arrow/c/abi.h>
 #include <gmock/gmock.h>
@@ -31,6 +33,29 @@ class FileSizeLimit {
  private:
   rlimit saved_{};
   void (*handler_)(int) = std::signal(SIGXFSZ, SIG_IGN);
+};
+
+// An insert that has begun, and goes on for as long as this lives.
+class EndlessWrite {
+ public:
+  EndlessWrite(Warehouse& warehouse, const std::string& table) : session_(warehouse.connect()) {
+    session_->lend_function({.name = "held", .returns = "BIGINT", .compute = [this](auto&&...) -> ArrowBatch {
+                               begun_.set_value();
+                               ended_.get_future().wait();
+                               throw Error("CANCELED", "");
+                             }});
+    thread_ = std::jthread([this, table] { outcome(*session_, {"INSERT INTO " + table + " SELECT held(1)"}); });
+    begun_.get_future().wait();
+  }
+  EndlessWrite(const EndlessWrite&) = delete;
+  EndlessWrite& operator=(const EndlessWrite&) = delete;
+  ~EndlessWrite() { ended_.set_value(); }  // NOLINT(bugprone-exception-escape): it is set only here.
+
+ private:
+  std::unique_ptr<Session> session_;
+  std::promise<void> begun_;
+  std::promise<void> ended_;
+  std::jthread thread_;
 };
 
 class Recovery : public WarehouseTest {
@@ -101,24 +126,79 @@ TEST_F(Recovery, OnlyWritesLeaveReceiptsAndTheyCanBeForgotten) {
   EXPECT_THAT(warehouse->receipt_keys(), ElementsAre("it's kept"));
 }
 
-TEST_F(Recovery, ACopyHoldsBackWritesButNotReads) {
-  attempt("k", {"CREATE TABLE t AS SELECT 1 AS a"});
-  std::future<std::string> insert;
-  warehouse->copy_to(scratch.path() / "copy", [&] {
-    insert = std::async(std::launch::async, [&] { return attempt("later", {"INSERT INTO t VALUES (2)"}); });
-    EXPECT_EQ(std::async(std::launch::async, [&] { return run("TABLE t"); }).get(), "1");
+TEST_F(Recovery, ACopyIsOfOneMomentAndWaitsForNoWrite) {
+  attempt("k", {"CREATE TABLE t AS SELECT 1 AS a; CREATE TABLE u (a BIGINT)"});
+  const EndlessWrite endless(*warehouse, "u");
+  std::future<std::string> drop;
+  warehouse->copy_to(
+      scratch.path() / "copy", [] {},
+      [&] {
+        EXPECT_EQ(std::async(std::launch::async, [&] { return attempt("later", {"INSERT INTO t VALUES (2)"}); }).get(),
+                  "");
+        drop = std::async(std::launch::async, [&] { return attempt("last", {"DROP TABLE t"}); });
+      });
+  EXPECT_EQ(drop.get(), "");
+  Warehouse copy(scratch.path() / "copy");
+  EXPECT_EQ(outcome(*copy.connect(), {"TABLE t"}), "1");
+  EXPECT_THAT(copy.receipt_keys(), ElementsAre("k"));
+}
+
+TEST_F(Recovery, ACheckpointThatIsOverdueLetsWritesPassASlowOne) {
+  must("CREATE TABLE slow (a BIGINT); CREATE TABLE t (a STRING)");
+  {
+    const EndlessWrite endless(*warehouse, "slow");
+    must("INSERT INTO t SELECT repeat(uuid(), 250) FROM range(32000)");
+    must("INSERT INTO t VALUES ('passes')");
+    EXPECT_GT(fs::file_size(folder / "tables.duckdb.wal"), 256 << 20);
+    must("DROP TABLE t; CREATE TABLE t (a STRING)");
+  }
+  must("INSERT INTO t VALUES ('x'); INSERT INTO t VALUES ('x')");
+  EXPECT_LT(fs::file_size(folder / "tables.duckdb.wal"), 1 << 20);
+}
+
+TEST_F(Recovery, AWriteThatFillsTheDiskGivesItsRoomBack) {
+  must("CREATE TABLE t AS SELECT id, uuid() AS u FROM range(10)");
+  const FileSizeLimit limit(6 << 20);
+  EXPECT_EQ(run("INSERT INTO t SELECT id, uuid() FROM range(900000)"), "DISK_FULL");
+  EXPECT_LT(fs::file_size(folder / "tables.duckdb"), 2 << 20);
+  EXPECT_EQ(run("SELECT count(*) FROM t"), "10");
+}
+
+TEST_F(Recovery, ALongQueryDoesNotHoldUpTheRecoveryFromAFullDisk) {
+  must("CREATE TABLE t (id BIGINT, u STRING)");
+  std::latch is_reading(1);
+  std::string ending;
+  std::jthread reader([&](const std::stop_token& stop) {
+    const ArrowSink sink{[&](const auto&...) { is_reading.count_down(); }, [](auto&) {}};
+    try {
+      warehouse->connect()->fetch_arrow({"SELECT * FROM range(1000000000000000)"}, sink, stop);
+    } catch (const Error& error) {
+      ending = error.problem().code;
+    }
   });
-  EXPECT_EQ(insert.get(), "");
-  folder = scratch.path() / "copy";
-  reopen();
-  EXPECT_EQ(run("TABLE t"), "1");
-  EXPECT_THAT(warehouse->receipt_keys(), ElementsAre("k"));
+  is_reading.wait();
+  const FileSizeLimit limit(6 << 20);
+  EXPECT_EQ(run("INSERT INTO t SELECT id, uuid() FROM range(900000)"), "DISK_FULL");
+  must("DROP TABLE t");
+  reader.join();
+  EXPECT_EQ(ending, "DISK_FULL");
+}
+
+TEST_F(Recovery, TheIdOfADroppedTableNeverComesAgain) {
+  const auto new_id = [&] {
+    must("CREATE TABLE t (a INT)");
+    std::string id = warehouse->objects({"workspace", "default", "t"}).at(0)->id;
+    must("DROP TABLE t");
+    reopen();
+    return id;
+  };
+  EXPECT_NE(new_id(), new_id());
 }
 
 TEST_F(Recovery, ANewerFormatIsRefusedUntouched) {
   const fs::path newer = scratch.path() / "newer";
-  write_file(newer / "format", "2\n");
-  EXPECT_THAT([&] { Warehouse{newer}; }, testing::ThrowsMessage<Error>(testing::HasSubstr("format 2")));
+  write_file(newer / "format", "99\n");
+  EXPECT_THAT([&] { Warehouse{newer}; }, testing::ThrowsMessage<Error>(testing::HasSubstr("format 99")));
   EXPECT_EQ(std::distance(fs::directory_iterator(newer), {}), 1);
 }
 

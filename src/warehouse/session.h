@@ -92,6 +92,8 @@ class Session {
                          const std::vector<ArrowBatch>& batches);
   // A temporary function, which takes the place of any other of its name.
   virtual void lend_function(const LentFunction& function);
+  // Views that read the rows keep them.
+  virtual void take_back_rows(const std::string& /*name*/) {}
 };
 
 }  // namespace rowcall::warehouse

@@ -1,6 +1,7 @@
 #include "warehouse/storage.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "base/finally.h"
 #include "warehouse/folder.h"
@@ -33,10 +34,18 @@ std::vector<sql::ObjectPtr> built_in_objects(const std::vector<ProvidedTable>& p
   return shared;
 }
 
+bool frees_room(const sql::Plan& plan, Directory& directory) {
+  const Directory::Reading reading = directory.read();
+  return !plan.dropped_volumes.empty() || std::ranges::any_of(plan.dropped, [&](const sql::Path& path) {
+    const sql::ObjectPtr old = directory.find(path);
+    return old && old->kind == ObjectKind::table && std::ranges::count(plan.saved, old->storage, &Object::storage) == 0;
+  });
+}
+
 }  // namespace
 
 Storage::Open::Open(Storage& storage)
-    : database(prepare_folder(storage.folder)),
+    : database(prepare_folder(storage.folder), storage.memory_bytes_),
       kernels(database, storage.loans),
       directory(database, storage.built_in_),
       shared_commits(database, storage.sources, storage.changes) {
@@ -55,13 +64,24 @@ Storage::Lease::Lease(Storage& storage) : storage_(storage), lock_(storage.openi
 
 Storage::Lease::~Lease() {
   if (std::uncaught_exceptions() > exceptions_) storage_.open_->database.check_health();
+  if (!storage_.open_->database.is_broken()) return;
+  // Not left to the next lease, since the run store may be waiting for the room that this frees.
+  lock_.unlock();
+  try {
+    const std::unique_lock alone(storage_.opening_, std::try_to_lock);
+    if (alone && storage_.open_ && storage_.open_->database.is_broken()) storage_.open();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next lease tries again, and reports it.
+  }
 }
 
-Storage::Storage(fs::path warehouse_folder, const std::vector<ProvidedTable>& provided, VolumeSettings volumes)
+Storage::Storage(fs::path warehouse_folder, const std::vector<ProvidedTable>& provided, VolumeSettings volumes,
+                 std::optional<std::int64_t> memory_bytes)
     : folder(std::move(warehouse_folder)),
       volumes_(std::move(volumes)),
+      memory_bytes_(memory_bytes),
       built_in_(built_in_objects(provided, sources)) {
   if (volumes_.folder.empty()) volumes_.folder = folder.parent_path() / "volumes";
+  draft_notes_ = {folder / "drafts", volumes_.folder};
   open();
 }
 
@@ -71,23 +91,9 @@ void Storage::open() {
   receipts.load(opened->database);
   changes.load(opened->database);
   recover_volume_folders(volumes_.folder, opened->directory);
+  Draft::recover(draft_notes_, std::bind_front(Receipts::has_draft, std::ref(opened->database)),
+                 std::bind_front(Receipts::withdraw_draft, std::ref(opened->database)));
   open_ = std::move(opened);
-}
-
-void Storage::checkpoint_if_due(const Lease& lease, const std::stop_token& stop) {
-  constexpr std::int64_t if_nobody_writes = std::int64_t{16} << 20;
-  constexpr std::int64_t in_any_case = std::int64_t{256} << 20;
-  const std::int64_t growth = lease->database.growth();
-  if (growth < if_nobody_writes) return;
-  std::stop_source impatient;
-  impatient.request_stop();
-  try {
-    const Locks::Held alone(locks, {{all_data, sql::Access::exclusive}},
-                            growth < in_any_case ? impatient.get_token() : stop);
-    if (lease->database.growth() >= if_nobody_writes) lease->database.checkpoint();
-  } catch (const Error&) {
-    return;  // The wait for the lock was given up, and the next write tries again.
-  }
 }
 
 void Storage::make_samples(const Lease& lease, const sql::Plan& plan, const std::stop_token& stop) {
@@ -97,14 +103,38 @@ void Storage::make_samples(const Lease& lease, const sql::Plan& plan, const std:
   lease->samples.make(lease->database, sources, plan.uses, stop);
 }
 
-void Storage::commit(const Lease& lease, Connection& connection, const sql::Plan& plan) {
+bool Storage::commit(const Lease& lease, Connection& connection, const sql::Plan& plan) {
   changes.add(connection, plan);
+  std::shared_lock removing(removals, std::defer_lock);
+  if (frees_room(plan, lease->directory)) removing.lock();
   // If the database is broken, only opening it again will tell whether the commit took effect.
   const Finally settling([&] {
     if (!lease->database.is_broken()) settle_volume_folders(volumes_.folder, plan, lease->directory);
   });
   prepare_volume_folders(volumes_.folder, plan);
   lease->directory.commit(connection, plan);
+  return removing.owns_lock();
+}
+
+bool Storage::publish(const Lease& lease, Draft& draft, const std::function<std::optional<Row>()>& issue,
+                      const std::stop_token& stop) {
+  const Locks::Held held(locks, {{all_data, sql::Access::append}, {{"/", draft.shown()}, sql::Access::exclusive}},
+                         stop);
+  if (!draft.may_publish()) return false;
+  const std::shared_lock removing(removals);
+  const std::optional<Row> receipt = issue();
+  draft.decide(receipt.has_value());
+  const Finally settling([&] {
+    if (receipt && lease->database.is_broken()) draft.leave();
+  });
+  if (receipt) Receipts::commit(lease->database, *receipt);
+  try {
+    draft.publish();
+  } catch (const std::exception&) {
+    if (receipt) Receipts::withdraw_draft(lease->database, draft.id());
+    throw;
+  }
+  return true;
 }
 
 Volumes Storage::volumes(const fs::path& project) const {

@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "warehouse/change_log.h"
+#include "warehouse/checkpoints.h"
 #include "warehouse/directory.h"
 #include "warehouse/duckdb/file_engine.h"
 #include "warehouse/duckdb/kernels.h"
 #include "warehouse/duckdb/provided.h"
+#include "warehouse/files/draft.h"
 #include "warehouse/locks.h"
 #include "warehouse/receipts.h"
 #include "warehouse/samples/samples.h"
@@ -19,9 +21,6 @@
 #include "warehouse/write_counts.h"
 
 namespace rowcall::warehouse {
-
-// Writing statements share this lock, and a backup or a checkpoint keeps them out. No user's object has its name.
-inline const sql::Path all_data{"."};
 
 // What the sessions of one warehouse share.
 class Storage {
@@ -38,7 +37,7 @@ class Storage {
   };
 
   // Keeps the database open. If it is broken, this first waits for the other leases to end and opens it again,
-  // as after a crash. A thread holds one lease at a time.
+  // as after a crash. The last to end does so too. A thread holds one lease at a time.
   class Lease {
    public:
     explicit Lease(Storage& storage);
@@ -54,15 +53,20 @@ class Storage {
     int exceptions_ = std::uncaught_exceptions();
   };
 
-  Storage(fs::path warehouse_folder, const std::vector<ProvidedTable>& provided, VolumeSettings volumes);
+  Storage(fs::path warehouse_folder, const std::vector<ProvidedTable>& provided, VolumeSettings volumes,
+          std::optional<std::int64_t> memory_bytes);
 
-  // For after a write, with no lock held. Never throws Error.
-  void checkpoint_if_due(const Lease& lease, const std::stop_token& stop);
   // Fills the sample tables that the plan reads, if this is their first use. Call it with no lock held.
   void make_samples(const Lease& lease, const sql::Plan& plan, const std::stop_token& stop);
   // Commits the plan's transaction, with what it means for the directory, the change log and the volumes' folders.
-  void commit(const Lease& lease, Connection& connection, const sql::Plan& plan);
+  // Gives whether that freed a table's or a volume's room.
+  bool commit(const Lease& lease, Connection& connection, const sql::Plan& plan);
+  // Commits the receipt, if there is one, and moves the files into place: both or neither. False if the mode
+  // leaves nothing to do, and then `issue` is not called.
+  bool publish(const Lease& lease, Draft& draft, const std::function<std::optional<Row>()>& issue,
+               const std::stop_token& stop);
   Volumes volumes(const fs::path& project) const;
+  const DraftNotes& draft_notes() const { return draft_notes_; }
 
   const fs::path folder;
   FileEngine file_engine;
@@ -72,11 +76,16 @@ class Storage {
   Receipts receipts;
   ChangeLog changes;
   WriteCounts writes;
+  Checkpoints checkpoints;
+  // A backup holds it alone. What frees a table's room or changes files shares it.
+  std::shared_mutex removals;
 
  private:
   void open();
 
   VolumeSettings volumes_;
+  DraftNotes draft_notes_;
+  std::optional<std::int64_t> memory_bytes_;
   std::vector<sql::ObjectPtr> built_in_;
   std::shared_mutex opening_;
   std::unique_ptr<Open> open_;

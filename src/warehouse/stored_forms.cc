@@ -203,4 +203,15 @@ Table read_table(std::string_view stored) {
   return table;
 }
 
+std::string stored_form(const Problem& problem) {
+  const Place& place = problem.place;
+  return to_text(Json::array(
+      {problem.code, problem.message, place.file, place.line, place.column, problem.hint, problem.excerpt}));
+}
+
+Problem read_problem(std::string_view stored) {
+  const Json json = parse_json(stored);
+  return {json.at(0), json.at(1), {json.at(2), json.at(3), json.at(4)}, json.at(5), json.at(6)};
+}
+
 }  // namespace rowcall::warehouse

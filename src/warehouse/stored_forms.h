@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/error.h"
 #include "base/table.h"
 #include "sql/catalog.h"
 
@@ -12,9 +13,11 @@ namespace rowcall::warehouse {
 std::string stored_form(const sql::Object& object);
 std::string stored_form(const sql::SessionState& session);
 std::string stored_form(const Table& table);
+std::string stored_form(const Problem& problem);
 
 sql::ObjectPtr read_object(std::string_view stored);
 sql::SessionState read_session(std::string_view stored);
 Table read_table(std::string_view stored);
+Problem read_problem(std::string_view stored);
 
 }  // namespace rowcall::warehouse

@@ -2,12 +2,14 @@
 
 #include "warehouse/embedded_session.h"
 #include "warehouse/folder.h"
+#include "warehouse/journal/track.h"
 #include "warehouse/planner.h"
 
 namespace rowcall::warehouse {
 
-Warehouse::Warehouse(const fs::path& folder, const std::vector<ProvidedTable>& provided, VolumeSettings volumes)
-    : storage_(std::make_unique<Storage>(folder, provided, std::move(volumes))) {}
+Warehouse::Warehouse(const fs::path& folder, const std::vector<ProvidedTable>& provided, VolumeSettings volumes,
+                     std::optional<std::int64_t> memory_bytes)
+    : storage_(std::make_unique<Storage>(folder, provided, std::move(volumes), memory_bytes)) {}
 
 Warehouse::~Warehouse() = default;
 
@@ -45,6 +47,24 @@ void Warehouse::forget_receipts(const std::vector<std::string>& keys) {
   storage_->receipts.forget(lease->database, keys);
 }
 
+std::vector<Written> Warehouse::written_under(const std::string& key) {
+  if (!storage_->receipts.has(key)) return {};
+  return Receipts::written(Storage::Lease(*storage_)->database, key);
+}
+
+std::vector<JournalPage> Warehouse::journal_pages(const std::string& key) {
+  const Storage::Lease lease(*storage_);
+  return storage_->receipts.has(key) ? Receipts::pages(lease->database, key) : std::vector<JournalPage>();
+}
+
+void Warehouse::commit_journal(Track& track, const std::string& target) {
+  const Storage::Lease lease(*storage_);
+  const Locks::Held held(storage_->locks, {{all_data, sql::Access::append}}, {});
+  const std::shared_lock removing(storage_->removals);
+  Receipts::commit(lease->database, storage_->receipts.issue(track.journal().key(), track.issue(), {target}));
+  track.note_commit();
+}
+
 void Warehouse::watch_only(const std::set<std::string>& tables) {
   const sql::Path folding{".", "changes"};
   const Storage::Lease lease(*storage_);
@@ -56,11 +76,14 @@ std::map<std::string, TableVersion> Warehouse::table_versions(std::int64_t& log_
   return ChangeLog::versions(Storage::Lease(*storage_)->database, log_rows);
 }
 
-void Warehouse::copy_to(const fs::path& folder, const std::function<void()>& meanwhile) {
+void Warehouse::copy_to(const fs::path& folder, const std::function<void()>& at_that_moment,
+                        const std::function<void()>& meanwhile) {
   const Storage::Lease lease(*storage_);
-  const Locks::Held held(storage_->locks, {{all_data, sql::Access::read}}, {});
+  const Locks::Held no_checkpoint(storage_->locks, {{all_data, sql::Access::append}}, {});
+  const std::unique_lock no_removals(storage_->removals);
+  const std::int64_t mark = lease->database.mark_for_copy(at_that_moment);
   meanwhile();
-  copy_folder(storage_->folder, folder);
+  copy_folder(lease->database, mark, folder);
 }
 
 }  // namespace rowcall::warehouse

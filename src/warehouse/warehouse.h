@@ -11,10 +11,14 @@
 
 #include "base/files.h"
 #include "base/volumes.h"
+#include "base/written.h"
 #include "sql/catalog.h"
 #include "warehouse/session.h"
 
 namespace rowcall::warehouse {
+
+struct JournalPage;
+class Track;
 
 // A read-only table in `system.rowcall` whose rows come from elsewhere.
 struct ProvidedTable {
@@ -43,6 +47,8 @@ struct SessionOptions {
   bool strict = false;
   // If it is given, the session keeps its state here, where its caller may read and change it between statements.
   std::shared_ptr<sql::SessionState> state;
+  // In the place of `receipt_key`, for any other task. `execute` and `describe` are then calls of that track.
+  Track* track = nullptr;
 };
 
 struct VolumeSettings {
@@ -62,9 +68,10 @@ class Storage;
 // The embedded warehouse: every catalog in one DuckDB database under a folder. Safe to use from many threads.
 class Warehouse {
  public:
-  // Creates what is missing. One process at a time may open a folder.
+  // Creates what is missing. One process at a time may open a folder. Past `memory_bytes` queries spill to disk; by
+  // default that follows from the machine.
   explicit Warehouse(const fs::path& folder, const std::vector<ProvidedTable>& provided = {},
-                     VolumeSettings volumes = {});
+                     VolumeSettings volumes = {}, std::optional<std::int64_t> memory_bytes = std::nullopt);
   ~Warehouse();
 
   // The session must not outlive the warehouse.
@@ -80,14 +87,20 @@ class Warehouse {
   std::size_t receipt_key_count() const;
   std::vector<std::string> receipt_keys() const;
   void forget_receipts(const std::vector<std::string>& keys);
+  std::vector<Written> written_under(const std::string& key);
+  std::vector<JournalPage> journal_pages(const std::string& key);
+  // A receipt for a write that the code made by itself, or with no target for one that it is about to make.
+  void commit_journal(Track& track, const std::string& target);
 
   // Tables are named catalog.schema.table in lower case, and need not exist. They stay watched across restarts.
   // Each commit to one lengthens a log, which `watch_only` shortens again.
   void watch_only(const std::set<std::string>& tables);
   std::map<std::string, TableVersion> table_versions(std::int64_t& log_rows);
 
-  // Holds back writing statements, calls `meanwhile`, and copies every catalog as it then is into a new folder.
-  void copy_to(const fs::path& folder, const std::function<void()>& meanwhile);
+  // Copies every catalog into a new folder, as it is while `at_that_moment` runs. Only that holds back commits. From
+  // then until `meanwhile` and the copy are done, nothing is dropped and no file is written.
+  void copy_to(const fs::path& folder, const std::function<void()>& at_that_moment,
+               const std::function<void()>& meanwhile);
 
  private:
   std::unique_ptr<Storage> storage_;

@@ -18,6 +18,7 @@ from spark_cluster import WORKERS, Cluster
 from tls_proxy import TlsProxy
 
 TOKEN = "the-token-of-the-test-cluster"
+SESSION_TIMEOUT_SECONDS = 20
 ON_SPARK = ("--warehouse", "spark")
 
 
@@ -25,7 +26,7 @@ ON_SPARK = ("--warehouse", "spark")
 def cluster(tmp_path_factory):
     """ROWCALL_TEST_CLUSTER names the folder of one that stays up from one use to the next."""
     kept = os.environ.get("ROWCALL_TEST_CLUSTER")
-    running = Cluster(Path(kept) if kept else tmp_path_factory.mktemp("cluster"), TOKEN)
+    running = Cluster(Path(kept) if kept else tmp_path_factory.mktemp("cluster"), TOKEN, SESSION_TIMEOUT_SECONDS)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the cluster is stopped then too.
     try:
         if not running.is_up():
@@ -327,9 +328,18 @@ def test_resume_interrupts_what_the_crash_left_running(rowcall, cluster):
     [lost] = spark_jobs(cluster, "rowcall-run-1-task-write", "running")
     resuming = rowcall.start("resume")
     wait_until(lambda: time.sleep(0.3) or cluster.application(f"jobs/{lost['jobId']}")["status"] == "FAILED")
+    assert "not sent again" in rowcall.finish(resuming, status=1).stdout
     rowcall.open_gate("resumed")
-    assert "they were sent again" in rowcall.finish(resuming).stderr
+    rowcall("repair", 1)
     assert ids_in(rowcall, "resumed") == [0, 1, 2, 3]
+
+
+def test_a_session_outlasts_sparks_timeout_while_its_task_does_other_work(shared):
+    pause = SESSION_TIMEOUT_SECONDS + 4
+    source = (
+        f"spark.range(3).createTempView('kept')\nimport time; time.sleep({pause})\nassert spark.table('kept').count()"
+    )
+    shared("run", shared.job([notebook_task("idle", shared.notebook("idle.py", source))]), *ON_SPARK)
 
 
 def test_a_killed_worker_is_survived(shared, cluster):

@@ -19,7 +19,7 @@ from pyspark.sql.connect.plan import CreateView, LocalRelation
 from pyspark.sql.types import StructType
 
 from rowcall_worker import link
-from rowcall_worker.cluster import errors, rows
+from rowcall_worker.cluster import errors, heartbeats, rows
 from rowcall_worker.cluster.channel import Builder, Target
 from rowcall_worker.cluster.client import RETRIES_IN_FLIGHT, RETRIES_TO_CONNECT, Client
 
@@ -97,10 +97,12 @@ class _Call:
             if pairs := [proto.KeyValue(key=key, value=value) for key, value in self._request[name].items()]:
                 change = proto.ConfigRequest.Set(pairs=pairs, silent=is_optional)
                 self._client.config(proto.ConfigRequest.Operation(set=change))
+        heartbeats.begin(self._client)
         return {"version": version, "server_session_id": self._client._server_session_id or ""}
 
     def _release(self) -> None:
         """Spark interrupts whatever the session still runs."""
+        heartbeats.end(self._client.target.session_id)
         self._client.release_session()
 
     def _offer(self) -> None:

@@ -11,14 +11,21 @@ _NAME_PARTS = {"table_name": 3, "target_table_name": 3, "db_name": 2, "catalog_n
 
 
 def purpose(plan: Any) -> dict[str, Any]:
-    """Whether it writes, or else the SQL from which the owner can tell."""
+    """What it writes, or else the SQL from which the owner can tell."""
     command = plan.command.WhichOneof("command_type")
     statement = plan.command.sql_command.input
     if statement.HasField("with_relations"):
         statement = statement.with_relations.root
     creates = plan.root.catalog.WhichOneof("cat_type") in ("create_table", "create_external_table")
     # Delta's own commands are extensions.
-    return {"writes": creates or command in (*_WRITES, "extension"), "text": statement.sql.query}
+    writes = creates or command in (*_WRITES, "extension")
+    return {"target": _target_of(plan.command) if writes else None, "text": statement.sql.query}
+
+
+def _target_of(command: Any) -> str:
+    first, second = command.write_operation, command.write_operation_v2
+    named = first.table.table_name or first.path or second.table_name
+    return str(named or command.merge_into_table_command.target_table_name or "the target of a DataFrame")
 
 
 def adapt(request: Message, ask: Callable[..., Any]) -> None:

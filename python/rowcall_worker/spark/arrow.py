@@ -1,4 +1,4 @@
-"""Arrow arrays to and from the bytes that src/tasks/arrow_wire.h describes, in the types that Spark would send."""
+"""Arrow arrays to and from the bytes that src/warehouse/arrow_wire.h describes, in the types that Spark would send."""
 
 import struct
 from typing import Any

@@ -9,11 +9,14 @@ from google._upb import _message
 from pyspark.sql.connect import functions
 from pyspark.sql.connect.client import ChannelBuilder
 from pyspark.sql.connect.dataframe import DataFrame
+from pyspark.sql.connect.expressions import UnresolvedNamedLambdaVariable
+from pyspark.sql.connect.plan import LogicalPlan
 from pyspark.sql.connect.session import SparkSession
 from pyspark.sql.conversion import ArrowTableToRowsConversion
 from pyspark.sql.types import LongType, StructField, StructType
 
 from rowcall_worker import spark
+from rowcall_worker.replay.lanes import fresh_number
 from rowcall_worker.spark import errors, rdds, relations, results, server, warehouse
 
 
@@ -76,6 +79,9 @@ def rehearse() -> None:
 
 
 _message.SetAllowOversizeProtos(True)  # Otherwise a plan of about fifty steps is too deep.
+# These numbers get into the SQL, so they must not depend on what other threads have done.
+LogicalPlan._fresh_plan_id = staticmethod(fresh_number)  # type: ignore[method-assign]
+UnresolvedNamedLambdaVariable.fresh_var_name = staticmethod(lambda name: f"{name}_{fresh_number()}")  # type: ignore[method-assign]
 DataFrame.display = display  # type: ignore[attr-defined]
 DataFrame.toJSON = lambda frame, use_unicode=True: rdds.JsonLines(frame)  # type: ignore[method-assign, return-value, assignment]
 DataFrame.rdd = property(rdds.refuse)  # type: ignore[method-assign, assignment]

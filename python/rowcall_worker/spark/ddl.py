@@ -36,7 +36,7 @@ def of_schema(schema: DataType) -> str:
 
 
 def _type(*text: sql.Sql) -> DataType:
-    return warehouse.schema(("SELECT CAST(NULL AS ", text, ")"))[0].dataType
+    return warehouse.constant_schema(("SELECT CAST(NULL AS ", text, ")"))[0].dataType
 
 
 def _nullable_fields(text: str) -> list[bool]:

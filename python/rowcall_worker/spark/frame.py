@@ -1,6 +1,5 @@
 """A DataFrame as SQL under construction, with what SQL would forget of its columns."""
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from typing import NamedTuple
 import pyarrow as pa
 from pyspark.sql.types import DataType, StructField, StructType
 
+from rowcall_worker.replay.lanes import fresh_number
 from rowcall_worker.spark import errors, sql, types, warehouse
 from rowcall_worker.spark.sql import Sql
 
@@ -20,12 +20,11 @@ _SUBQUERIES_PER_ENTRY = 12
 _MOST_COPIES = 100
 NO_QUALIFIER = ("#",)  # For a hidden column that no name should reach.
 ROW_NUMBER = "count(1) OVER (ROWS UNBOUNDED PRECEDING)"  # row_number() would need an ORDER BY.
-_numbers = itertools.count()
 _enclosing: ContextVar[tuple["Frame", ...]] = ContextVar("enclosing", default=())
 
 
 def new_alias() -> str:
-    return f"#{next(_numbers)}_"
+    return f"#{fresh_number()}_"
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Column:
     name: str
     qualifier: tuple[str, ...] = ()
     # The same for as long as steps hand the column on. The right side of a join adds a part, for self-joins.
-    identity: tuple[int, ...] = field(default_factory=lambda: (next(_numbers),))
+    identity: tuple[int, ...] = field(default_factory=lambda: (fresh_number(),))
     is_hidden: bool = False  # Such as the keys of a join's two sides. With a qualifier, it answers only to that.
     is_nullable: bool = True
     declared: StructField | None = None  # For its metadata, and for which of its parts allow NULL.
@@ -195,7 +194,7 @@ class Frame:
         return replace(self, plan_id=plan_id, plan_ids=(*self.plan_ids, plan_id), origins=origins)
 
     def as_right_side(self) -> "Frame":
-        join = (next(_numbers),)
+        join = (fresh_number(),)
         columns = [replace(each, identity=each.identity + join) for each in self.columns]
         origins = {
             plan_id: tuple(Origin(each.columns, each.joins + join) for each in found)
@@ -234,7 +233,7 @@ def built_on(inputs: Sequence[Frame], body: Sql, columns: Sequence[Column]) -> F
     entries = tuple(entry for each in inputs for entry in each.entries)
     depth = max(each.depth for each in inputs) + 1
     if depth > _SUBQUERIES_PER_ENTRY:
-        name = sql.name(f"#{next(_numbers)}")
+        name = sql.name(f"#{fresh_number()}")
         entries, body, depth = (*entries, (name, " AS (", body, ")")), f"TABLE {name}", 1
     origins = dict(inputs[0].origins)
     for each in inputs[1:]:

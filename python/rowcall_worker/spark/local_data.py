@@ -81,7 +81,7 @@ def _send(table: pa.Table, schema: StructType) -> _Table:
         sent = _in_use.setdefault(name, _Table(name))
         for unused in _sent - set(_in_use):
             _sent.remove(unused)
-            warehouse.execute(f"DROP VIEW {sql.name(unused)}")
+            warehouse.lend("no_longer", name=unused)
         if name not in _sent:
             warehouse.lend("rows", frames, name=name, types=kinds, batches=len(frames))
             _sent.add(name)

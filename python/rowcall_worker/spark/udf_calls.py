@@ -12,6 +12,7 @@ from pyspark.errors.exceptions.connect import PythonException
 from pyspark.sql.types import ArrayType, StructType
 
 from rowcall_worker import failures, link, refusals
+from rowcall_worker.replay import chance
 from rowcall_worker.spark import arrow, errors, types
 from rowcall_worker.spark.udf_kinds import Definition, Runner
 
@@ -68,7 +69,8 @@ class Calls:
     def _calling(self) -> Iterator[None]:
         try:
             self._threads = {threading.current_thread()}
-            with contextlib.redirect_stdout(sys.__stdout__):  # In Spark the caller cannot capture what a UDF prints.
+            # In Spark the caller cannot capture what a UDF prints.
+            with contextlib.redirect_stdout(sys.__stdout__), chance.apart():
                 yield
         finally:
             self._threads = set()

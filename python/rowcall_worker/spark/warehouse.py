@@ -58,6 +58,11 @@ def schema(query: sql.Sql) -> StructType:
     return types.schema_of(describe(query) or [])
 
 
+def constant_schema(query: sql.Sql) -> StructType:
+    """Of a query that needs nothing of the session. It is not in the journal, so its answer may be cached."""
+    return types.schema_of(_request("describe_constant", query))
+
+
 def fetch(query: sql.Sql) -> tuple[StructType, pa.Table]:
     parts: list[bytearray] = []
     _request("fetch", query, parts.append)
@@ -88,7 +93,7 @@ def _decoded(parts: Iterator[bytes | bytearray]) -> tuple[StructType, Iterator[p
 
 
 def lend(what: str, frames: Sequence[link.Frame] = (), **fields: Any) -> None:
-    """Gives the session rows or a function."""
+    """Gives the session rows or a function, or takes rows back."""
     _transfer(f"lend_{what}", fields, frames=frames)
 
 

@@ -49,6 +49,7 @@ void Simulation::start(Launch launch) {
   const std::string& text = launch.attempt.receipt_key;
   const ReceiptKey key = ReceiptKey::parse(text);
   require(!launch.refusal, "an attempt was refused");
+  require(launch.is_stopped || !cancelled_attempts_.contains(text), "the cancel of one attempt was forgotten");
   require(!pruned_.contains(text), "an attempt started again after its receipts were pruned");
   for (const auto& [id, worker] : workers_) {
     require(std::tie(key.run_id, key.task_key, key.index) !=
@@ -157,7 +158,11 @@ void Simulation::cancel(Id run_id) {
     const std::vector<store::TaskRecord> tasks = store_.tasks(run_id);
     const store::TaskRecord& task = dice_.any_of(tasks);
     const store::Index index = task.nested_key ? dice_.below(3) - 1 : engine::whole_task;
-    return coordinator_->cancel_part({run_id, task.id, index}, now_);
+    const auto attempts = store_.attempts(task.id, index);
+    coordinator_->cancel_part({run_id, task.id, index}, now_);
+    if (!attempts.empty() && attempts.back().state == engine::State::running)
+      cancelled_attempts_.insert(ReceiptKey{store_.identity(), run_id, task.key, index, attempts.back().number}.text());
+    return;
   }
   if (!coordinator_->is_settled() || !coordinator_->cancel(run_id, caller_, now_)) return;
   if (!existing_run(store_, run_id).parent_run_id) cancelled_.insert(run_id);  // A parent's repair reopens a child.
@@ -175,7 +180,9 @@ void Simulation::crash() {
 void Simulation::drain() {
   for (int steps = 0; !workers_.empty() || !store_.unfinished_roots().empty(); ++steps) {
     require(steps < 10'000, "a run never ends");
-    if (coordinator_->is_settled()) coordinator_->resume(caller_, now_);
+    for (const Id run_id : store_.unfinished_roots()) {
+      if (coordinator_->is_settled()) coordinator_->resume(caller_, now_, run_id);  // Even if it was overtaken.
+    }
     if (!workers_.empty()) {
       finish_one();
     } else if (const auto wake_time = coordinator_->wake_time()) {

@@ -58,6 +58,7 @@ class Simulation : private Workers {
 
   // What the outside world has seen.
   std::map<std::string, int> syncs_when_reported_;  // By receipt key.
+  std::set<std::string> cancelled_attempts_;
   std::set<std::string> pruned_;
   std::set<store::Id> acknowledged_runs_;
   std::set<store::Id> cancelled_;

@@ -180,7 +180,7 @@ void StatementResolver::create_table(const Create& create, Object& created, cons
   if (has_identity(created) && !clones) step(Sql(fmt::format("INSERT INTO identities VALUES ('{}', 0)", created.id)));
   if (create.copy == Create::Copy::deep) {
     created.loads = original->loads;
-    if (created.loads > 0) copy_rows_of("loaded_files", "path");
+    if (created.loads > 0) copy_rows_of("loaded_files", "path, size, modified");
   }
 }
 

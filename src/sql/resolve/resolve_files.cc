@@ -127,7 +127,7 @@ void StatementResolver::statement(const CopyInto& copy) {
     const std::string held = catalog_.hold({{"", Kind::string}, {"", Kind::int64}, {"", Kind::int64}}, std::move(rows));
     if (options.force)
       step(Sql(fmt::format("DELETE FROM loaded_files WHERE id = '{}' AND path IN (SELECT c0 FROM {})", id, held)));
-    step(Sql(fmt::format("INSERT INTO loaded_files SELECT '{}', c0 FROM {}", id, held)));
+    step(Sql(fmt::format("INSERT INTO loaded_files SELECT '{}', * FROM {}", id, held)));
     Object loaded = *written.table;
     ++loaded.loads;
     save(std::move(loaded));

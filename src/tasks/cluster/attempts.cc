@@ -7,6 +7,7 @@
 #include "tasks/cluster/session.h"
 #include "tasks/cluster/statements.h"
 #include "tasks/settings.h"
+#include "warehouse/journal/journal.h"
 
 namespace rowcall::tasks {
 namespace {
@@ -14,10 +15,20 @@ namespace {
 Json begin_statement(const nlohmann::json& request, Context& context) {
   using Wait = ClusterSession::Wait;
   const std::string text = request.at("text");
-  const bool writes = request.at("writes") || (!text.empty() && purpose_of(text) == Purpose::write);
+  const nlohmann::json& named = request.at("target");
+  const auto target = !named.is_null() ? std::optional(named.get<std::string>())
+                      : text.empty()   ? std::nullopt
+                                       : target_of(text);
   const Wait wait = context.cluster->has_statement_in_flight() ? Wait::no : Wait::yes;
-  const auto ticket = context.cluster->begin_statement(writes, wait, context.stop);
+  const auto ticket = context.cluster->begin_statement(target, wait, context.stop);
   return ticket ? Json(*ticket) : Json();
+}
+
+Error unresumable() {
+  return {std::string(warehouse::cannot_resume),
+          "it was interrupted after it may have written on a cluster, which keeps no receipts, so it is not sent again",
+          {},
+          "look at its tables; a retry or a repair starts from the top"};
 }
 
 void show(const nlohmann::json& request, Transcript& transcript) {
@@ -38,27 +49,24 @@ void join_cluster(Context& context, Clusters& clusters) {
     context.outcome.warnings.push_back(
         fmt::format("{} on warehouse '{}': {}", own.tags.back(), own.cluster->name, what));
   };
-  const auto before_first_write = [&attempt, warn] {
-    // Otherwise a loss of power could hide that it had begun.
-    if (attempt.sync_start) attempt.sync_start();
-    if (attempt.is_continued)
-      warn(
-          "it began again after it was cut off. The outcome of its earlier writes is unknown, and they were sent "
-          "again");
+  const auto before_write = [&attempt](const std::string& target) {
+    if (attempt.began_without_record) throw unresumable();
+    if (attempt.note_sent) attempt.note_sent(target);
   };
   const auto on_write_in_doubt = [warn](const std::string& cause) {
     warn(fmt::format("the outcome of a write is unknown, and a retry or repair sends it again: {}", cause));
   };
-  if (attempt.is_continued && context.stop.stop_requested())
+  if (!attempt.sent_before.empty() && context.stop.stop_requested())
     warn("it was cut off and then cancelled, so the outcome of any write that it had sent is unknown");
   auto session = std::make_unique<ClusterSession>(
       clusters, attempt.cluster,
-      ClusterSession::Options{attempt.tags, attempt.lineage, attempt.read_only, before_first_write, on_write_in_doubt,
+      ClusterSession::Options{attempt.tags, attempt.lineage, attempt.read_only, before_write, on_write_in_doubt,
                               context.cluster_settings});
   context.secrets_read.add(session->target().at("token").get_ref<const std::string&>());
   context.cluster = session.get();
   context.use(std::move(session));
   if (attempt.notebook_depth == 0) context.cluster->release_lost();  // A called notebook shares its caller's lineage.
+  if (!attempt.sent_before.empty()) throw unresumable();
 }
 
 Json answer_for_cluster(const std::string& kind, const nlohmann::json& request, Context& context) {

@@ -41,7 +41,7 @@ std::string authorities_of(const model::Cluster& cluster) {
   return text;
 }
 
-Json target_of(const model::Cluster& cluster, const Secrets& secrets, const std::vector<std::string>& tags) {
+Json address_of(const model::Cluster& cluster, const Secrets& secrets, const std::vector<std::string>& tags) {
   const std::string warehouse = fmt::format("warehouse '{}' ({})", cluster.name, cluster.address());
   try {
     return {{"warehouse", warehouse},
@@ -122,7 +122,7 @@ ClusterSession::ClusterSession(Clusters& clusters, std::shared_ptr<const model::
     : clusters_(clusters),
       cluster_(std::move(cluster)),
       options_(std::move(options)),
-      target_(target_of(*cluster_, clusters.secrets, options_.tags)) {
+      target_(address_of(*cluster_, clusters.secrets, options_.tags)) {
   if (!options_.lineage.empty()) notes_ = clusters.notes_folder / sha256_hex(options_.lineage + cluster_->address());
 }
 
@@ -192,14 +192,21 @@ void ClusterSession::close() {
   }
 }
 
-std::optional<int> ClusterSession::begin_statement(bool writes, Wait wait, const std::stop_token& stop) {
+void ClusterSession::announce_write(const std::string& target) {
+  if (!options_.before_write || announced_.contains(target)) return;
+  options_.before_write(target);
+  announced_.insert(target);
+}
+
+std::optional<int> ClusterSession::begin_statement(const std::optional<std::string>& target, Wait wait,
+                                                   const std::stop_token& stop) {
+  const bool writes = target.has_value();
   if (writes && options_.read_only) throw Error("READ_ONLY", "This statement would change the warehouse.");
   open(stop);
+  if (writes) announce_write(*target);
   if (wait == Wait::yes) clusters_.turns.take(*cluster_, stop);
   if (wait == Wait::no && !clusters_.turns.try_to_take(*cluster_)) return std::nullopt;
-  Flight& flight = in_flight_[++tickets_] = {false, wait != Wait::shares_turn};
-  if (writes && options_.before_first_write) std::exchange(options_.before_first_write, {})();
-  flight.writes = writes;
+  in_flight_[++tickets_] = {writes, wait != Wait::shares_turn};
   return tickets_;
 }
 
@@ -233,7 +240,7 @@ std::optional<Table> ClusterSession::run(std::string_view statement, const wareh
   const Purpose purpose = purpose_of(statement);
   // A task's process waits for this statement, so it could not give back a turn that it holds.
   const int ticket =
-      begin_statement(purpose == Purpose::write, in_flight_.empty() ? Wait::yes : Wait::shares_turn, stop).value();
+      begin_statement(target_of(statement), in_flight_.empty() ? Wait::yes : Wait::shares_turn, stop).value();
   std::optional<ClusterRows> rows;
   std::string sent;
   try {

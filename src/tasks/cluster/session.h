@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 
 #include "tasks/cluster/clusters.h"
 #include "warehouse/session.h"
@@ -16,7 +17,7 @@ class ClusterSession final : public warehouse::Session {
     std::vector<std::string> tags;
     std::string lineage;  // As in Attempt. If it is empty, the session is not looked for after a crash.
     bool read_only = false;
-    std::function<void()> before_first_write;
+    std::function<void(const std::string& target)> before_write;  // Once for each target. It may refuse.
     std::function<void(const std::string& cause)> on_write_in_doubt;
     TextMap settings;  // The spark_conf of the task's cluster.
   };
@@ -44,8 +45,10 @@ class ClusterSession final : public warehouse::Session {
   void close();
 
   enum class Wait { yes, no, shares_turn };
-  // Gives a ticket, or nothing if the statement would have had to wait.
-  std::optional<int> begin_statement(bool writes, Wait wait, const std::stop_token& stop);
+  // Also for a write that does not go through Spark.
+  void announce_write(const std::string& target);
+  // Gives a ticket, or nothing if the statement would have had to wait. It has a target if it may write.
+  std::optional<int> begin_statement(const std::optional<std::string>& target, Wait wait, const std::stop_token& stop);
   // `doubt` is the cause if Spark did not say how it ended. Throws WRITE_OUTCOME_UNKNOWN if that was a write.
   void end_statement(int ticket, const std::optional<std::string>& doubt);
   bool has_statement_in_flight() const { return !in_flight_.empty(); }
@@ -70,6 +73,7 @@ class ClusterSession final : public warehouse::Session {
   bool tidies_notes_ = false;
   Json opened_;
   bool needs_release_ = false;
+  std::set<std::string> announced_;
   int tickets_ = 0;
   std::map<int, Flight> in_flight_;
 };

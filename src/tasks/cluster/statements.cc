@@ -178,6 +178,20 @@ Purpose purpose_of(std::string_view statement) {
   return is_harmless ? Purpose::session : Purpose::write;
 }
 
+std::optional<std::string> target_of(std::string_view statement) {
+  if (purpose_of(statement) != Purpose::write) return std::nullopt;
+  const Tokens tokens(statement);
+  for (std::size_t at = 1; at < tokens.size(); ++at) {
+    const bool may_follow = tokens[at - 1].is_one_of("INTO OVERWRITE TABLE VIEW UPDATE SCHEMA DATABASE EXISTS") ||
+                            (tokens[at - 1].is("FROM") && tokens[at - 2].is("DELETE"));
+    if (!may_follow || !tokens.is_name(at) || tokens[at].is_one_of("TABLE IF")) continue;
+    if (tokens[at].is("IDENTIFIER")) return "a table named by IDENTIFIER";
+    return std::string(
+        statement.substr(tokens[at].offset, tokens[at + 2 * tokens.parts_from(at) - 2].end() - tokens[at].offset));
+  }
+  return fmt::format("the target of {}", to_upper(first_characters(tokens[0].text, 20)));
+}
+
 std::string map_catalog(std::string_view name, std::size_t parts, const TextMap& catalogs) {
   const Tokens tokens(name);
   const bool has_catalog = tokens.is_name(0) && tokens.parts_from(0) >= parts;

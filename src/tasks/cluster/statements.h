@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,8 @@ enum class Purpose {
   write,    // Or it may.
 };
 Purpose purpose_of(std::string_view statement);
+// If it may write: the name that it seems to write, or else its first word.
+std::optional<std::string> target_of(std::string_view statement);
 
 // With the cluster's name for its catalog, if it has the `parts` of a name that begins with one.
 std::string map_catalog(std::string_view name, std::size_t parts, const TextMap& catalogs);

@@ -4,9 +4,11 @@
 #include <chrono>
 #include <cstdlib>
 #include <thread>
+#include <utility>
 
 #include <fmt/format.h>
 
+#include "base/machine.h"
 #include "base/optimisations.h"
 #include "base/text.h"
 #include "sql/terms/lowering.h"
@@ -37,13 +39,30 @@ std::optional<std::int64_t> row_group_rows() {
   return text == nullptr ? std::nullopt : parse_integer(text);
 }
 
+// Python's workers need memory too, and DuckDB takes some beyond its limit. It also maps far more than it uses.
+std::int64_t default_memory_bytes() {
+  return std::min(resident_memory_limit() / 10 * 6, mapped_memory_limit().value_or(INT64_MAX) / 3);
+}
+
+// With less memory for each thread, some of DuckDB's operators cannot spill in time.
+std::int64_t threads_for(std::int64_t memory_bytes) {
+  constexpr std::int64_t bytes_of_one = std::int64_t{128} << 20;
+  return std::max<std::int64_t>(std::min(memory_bytes / bytes_of_one, affordable_threads()), 1);
+}
+
 // DuckDB forgets an interrupt that comes just before a statement starts, so this repeats it until the call is over.
 class Interrupter {
  public:
   Interrupter(duckdb_connection connection, const std::stop_token& stop)
-      : on_stop_(stop, [this, connection] { thread_ = std::jthread(keep_interrupting, connection); }) {}
+      : on_stop_(stop, [this, connection] { begin(connection); }) {}
 
  private:
+  void begin(duckdb_connection connection) try {
+    thread_ = std::jthread(keep_interrupting, connection);
+  } catch (const std::system_error&) {
+    duckdb_interrupt(connection);
+  }
+
   static void keep_interrupting(const std::stop_token& is_over, duckdb_connection connection) {
     while (!is_over.stop_requested()) {
       duckdb_interrupt(connection);
@@ -57,7 +76,7 @@ class Interrupter {
 
 }  // namespace
 
-DatabaseHandle open_database(const char* path) {
+DatabaseHandle open_database(const char* path, std::optional<std::int64_t> memory_bytes) {
   if (const std::string_view found = duckdb_library_version(); found != library_version) {
     throw Error("WAREHOUSE_FAILURE", fmt::format("Rowcall needs DuckDB {}, but found {}.", library_version, found));
   }
@@ -65,6 +84,10 @@ DatabaseHandle open_database(const char* path) {
   INVARIANT(duckdb_create_config(&config) == DuckDBSuccess);
   const Handle<duckdb_config, duckdb_destroy_config> config_owner(config);
   for (const auto& [name, value] : settings) INVARIANT(duckdb_set_config(config, name, value) == DuckDBSuccess);
+  const std::int64_t bytes = memory_bytes ? *memory_bytes : default_memory_bytes();
+  INVARIANT(duckdb_set_config(config, "memory_limit", fmt::format("{}B", bytes).c_str()) == DuckDBSuccess);
+  if (const std::int64_t threads = threads_for(bytes); std::cmp_less(threads, std::thread::hardware_concurrency()))
+    INVARIANT(duckdb_set_config(config, "threads", std::to_string(threads).c_str()) == DuckDBSuccess);
   duckdb_database opened = nullptr;
   char* message = nullptr;
   if (duckdb_open_ext(path, &opened, config, &message) != DuckDBSuccess) {
@@ -74,12 +97,12 @@ DatabaseHandle open_database(const char* path) {
   return DatabaseHandle(opened);
 }
 
-Database::Database(const fs::path& file)
-    : file_(fs::absolute(file)), handle_(open_database(row_group_rows() ? nullptr : file_.c_str())) {
+Database::Database(const fs::path& file, std::optional<std::int64_t> memory_bytes)
+    : files_(file), handle_(open_database(row_group_rows() ? nullptr : files_.path().c_str(), memory_bytes)) {
   // Only an attached file can be given a size.
   if (const auto rows = row_group_rows()) {
     Connection(*this).run(
-        fmt::format("ATTACH {} AS attached (ROW_GROUP_SIZE {})", sql::lower_string(file_.native()), *rows));
+        fmt::format("ATTACH {} AS attached (ROW_GROUP_SIZE {})", sql::lower_string(files_.path().native()), *rows));
     is_attached_ = true;
   }
   // Not by PRAGMA disable_optimizer, which also makes a window's time grow with the square of its rows.
@@ -88,33 +111,45 @@ Database::Database(const fs::path& file)
         "SET VARIABLE passes = (SELECT string_agg(name, ',') FROM duckdb_optimizers());"
         "SET disabled_optimizers = getvariable('passes')");
   }
+  free_unused_room();
   settled_size_ = size();
+}
+
+void Database::free_unused_room() {
+  files_.remove_spilled();
+  constexpr std::int64_t header_bytes = std::int64_t{3} * 4096;
+  Connection(*this).read(
+      "SELECT block_size * total_blocks FROM pragma_database_size() WHERE database_name = current_database()",
+      {{"", sql::Kind::int64}}, [&](const auto& row) {
+        files_.cut_at(header_bytes + row[0].int64());
+        return true;
+      });
 }
 
 void Database::check_health() {
   try {
     Connection(*this).run("SELECT 1");
   } catch (const Error& error) {
-    const std::scoped_lock lock(committing_);
-    break_off(error.problem());
+    give_up(error.problem());
   }
 }
 
-std::int64_t Database::size() const {
-  std::int64_t total = 0;
-  for (const char* suffix : {"", ".wal"}) {
-    std::error_code missing;
-    const std::uintmax_t bytes = fs::file_size(file_.native() + suffix, missing);
-    if (!missing) total += static_cast<std::int64_t>(bytes);
-  }
-  return total;
+void Database::give_up(const Problem& cause) {
+  const std::scoped_lock lock(committing_);
+  break_off(cause);
 }
 
-std::int64_t Database::growth() const { return size() - settled_size_; }
+std::int64_t Database::mark_for_copy(const std::function<void()>& at_that_moment) {
+  const std::scoped_lock lock(committing_);
+  if (is_broken_) throw Error(breakage_);
+  at_that_moment();
+  return files_.log_bytes();
+}
 
 void Database::checkpoint() {
   const std::scoped_lock lock(committing_);
   const Snapshots::Change change(snapshots_);
+  is_log_new_ = true;
   try {
     if (!is_broken_) Connection(*this).run("CHECKPOINT");
     settled_size_ = size();
@@ -131,6 +166,7 @@ void Database::break_off(Problem cause) {
     Connection(*this).run("PRAGMA disable_checkpoint_on_shutdown");
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a database that refuses this refuses a checkpoint too.
   }
+  breaking_.request_stop();  // Every new statement must wait for these.
 }
 
 Connection::Connection(Database& database) : database_(database) {
@@ -140,11 +176,25 @@ Connection::Connection(Database& database) : database_(database) {
   if (database.is_attached_) run("USE attached");
 }
 
+template <typename Work>
+auto Connection::interruptible(const std::stop_token& stop, Work work) {
+  if (!stop.stop_possible()) return work();  // Rowcall's own statements are short.
+  try {
+    const Interrupter on_stop(get(), stop);
+    const Interrupter on_breakage(get(), database_.breaking_.get_token());
+    return work();
+  } catch (const Error& error) {
+    if (error.problem().code != "CANCELED" || stop.stop_requested() || !database_.breaking_.stop_requested()) throw;
+    throw Error(database_.breakage_);
+  }
+}
+
 std::int64_t Connection::run(const std::string& sql, const std::stop_token& stop) {
-  const Interrupter interrupter(get(), stop);
-  Result result;
-  result.check(duckdb_query(get(), sql.c_str(), result.get()));
-  return static_cast<std::int64_t>(duckdb_rows_changed(result.get()));
+  return interruptible(stop, [&] {
+    Result result;
+    result.check(duckdb_query(get(), sql.c_str(), result.get()));
+    return static_cast<std::int64_t>(duckdb_rows_changed(result.get()));
+  });
 }
 
 void Connection::run_prepared(const std::string& sql) {
@@ -160,6 +210,10 @@ void Connection::commit() {
   const Snapshots::Change change(database_.snapshots_);
   try {
     run_prepared("COMMIT");
+    if (database_.is_log_new_ && database_.log_bytes() > 0) {
+      database_.files_.sync_folder();
+      database_.is_log_new_ = false;
+    }
   } catch (const Error& error) {
     database_.break_off(error.problem());
     throw;
@@ -168,23 +222,25 @@ void Connection::commit() {
 
 bool Connection::read(const std::string& sql, const std::vector<sql::Field>& columns, const RowTaker& take,
                       const std::stop_token& stop) {
-  const Interrupter interrupter(get(), stop);
-  Cursor cursor(get(), sql, columns);
-  for (std::vector<sql::Value> values; cursor.next(values);) {
-    if (!take(values)) return false;
-  }
-  return true;
+  return interruptible(stop, [&] {
+    Cursor cursor(get(), sql, columns);
+    for (std::vector<sql::Value> values; cursor.next(values);) {
+      if (!take(values)) return false;
+    }
+    return true;
+  });
 }
 
 void Connection::read_arrow(const std::string& sql, const std::vector<sql::Field>& columns, const ArrowSink& sink,
                             const std::stop_token& stop) {
-  const Interrupter interrupter(get(), stop);
-  Result result;
-  result.stream(get(), sql);
-  const Handle<duckdb_arrow_options, duckdb_destroy_arrow_options> options(
-      duckdb_result_get_arrow_options(result.get()));
-  export_schema(options.get(), columns, [&](ArrowSchema& schema) { sink.begin(public_columns(columns), schema); });
-  while (const Chunk chunk = result.next()) export_chunk(options.get(), chunk.get(), columns, sink.batch);
+  interruptible(stop, [&] {
+    Result result;
+    result.stream(get(), sql);
+    const Handle<duckdb_arrow_options, duckdb_destroy_arrow_options> options(
+        duckdb_result_get_arrow_options(result.get()));
+    export_schema(options.get(), columns, [&](ArrowSchema& schema) { sink.begin(public_columns(columns), schema); });
+    while (const Chunk chunk = result.next()) export_chunk(options.get(), chunk.get(), columns, sink.batch);
+  });
 }
 
 std::vector<Column> public_columns(const std::vector<sql::Field>& columns) {

@@ -4,12 +4,14 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
 #include "base/files.h"
 #include "sql/values/value.h"
+#include "warehouse/duckdb/database_files.h"
 #include "warehouse/duckdb/handles.h"
 #include "warehouse/duckdb/snapshots.h"
 #include "warehouse/session.h"
@@ -18,41 +20,58 @@
 namespace rowcall::warehouse {
 
 using DatabaseHandle = Handle<duckdb_database, duckdb_close>;
-// One that never loads or downloads an extension. With no path, it is in memory.
-DatabaseHandle open_database(const char* path);
+// One that never loads or downloads an extension. With no path, it is in memory. Past `memory_bytes` its queries spill
+// to disk; by default that follows from the machine.
+DatabaseHandle open_database(const char* path, std::optional<std::int64_t> memory_bytes = std::nullopt);
 
 // After a commit that fails, as on a full disk, DuckDB carries on, and its next commit can leave a log that never
-// opens again. So from then on this database is broken: it writes nothing more, and must be opened anew.
+// opens again. So from then on this database is broken: it ends the statements that are under way, writes nothing
+// more, and must be opened anew.
 class Database {
  public:
-  explicit Database(const fs::path& file);
+  explicit Database(const fs::path& file, std::optional<std::int64_t> memory_bytes = std::nullopt);
 
   Snapshots& snapshots() { return snapshots_; }
 
   bool is_broken() const { return is_broken_; }
   // After an error, finds out whether DuckDB has itself given up.
   void check_health();
+  // So that it is opened anew, which gives back the room that a failed write took.
+  void give_up(const Problem& cause);
 
   // How many bytes the files have gained since they were opened or last had a checkpoint.
-  std::int64_t growth() const;
+  std::int64_t growth() const { return size() - settled_size_; }
+  std::int64_t log_bytes() const { return files_.log_bytes(); }
+  bool is_short_of_room() const { return files_.is_short_of_room(); }
   // Empties the log, and frees the space of deleted rows. It renumbers rows, so no writing may be under way.
   // DuckDB's automatic ones are off, since their failure would make a commit that took effect look failed.
   void checkpoint();
+  // Commits take turns, so a large one does its waiting for the disk beforehand.
+  void sync_ahead() const { files_.sync(); }
+
+  // A copy has what was committed while `at_that_moment` ran. Until `copy_to` is done, there must be no checkpoint, and
+  // no table may be dropped.
+  std::int64_t mark_for_copy(const std::function<void()>& at_that_moment);
+  void copy_to(const fs::path& folder, std::int64_t mark) const { files_.copy_to(folder, mark); }
 
  private:
   friend class Connection;
 
-  std::int64_t size() const;
+  std::int64_t size() const { return files_.bytes() + files_.log_bytes(); }
+  void free_unused_room();
   void break_off(Problem cause);
 
-  const fs::path file_;
+  DatabaseFiles files_;
   DatabaseHandle handle_;
   bool is_attached_ = false;
   Snapshots snapshots_{*this};
   std::atomic<std::int64_t> settled_size_;
   std::atomic<bool> is_broken_ = false;
+  std::stop_source breaking_;
   std::mutex committing_;
-  Problem breakage_;  // Guarded by `committing_`.
+  // Guarded by `committing_`.
+  Problem breakage_;
+  bool is_log_new_ = true;
 };
 
 // A transaction that is open when the connection ends is rolled back.
@@ -78,6 +97,9 @@ class Connection {
   duckdb_connection get() const { return handle_.get(); }
 
  private:
+  template <typename Work>
+  auto interruptible(const std::stop_token& stop, Work work);
+
   Database& database_;
   Handle<duckdb_connection, duckdb_disconnect> handle_;
   std::map<std::string, Prepared> prepared_;

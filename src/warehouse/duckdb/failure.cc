@@ -30,7 +30,12 @@ Error translated(std::string_view message) {
             {},
             "Free some space and try again. What was committed is safe."};
   }
-  if (kind == "Out of Memory") return {"OUT_OF_MEMORY", "The statement needs more memory than there is."};
+  if (kind == "Out of Memory") {
+    return {"OUT_OF_MEMORY",
+            "The statement needs more memory than the warehouse has.",
+            {},
+            "Work on fewer rows at once, or set warehouse_memory_mib in the home's rowcall.yml."};
+  }
   if (kind == "IO" || kind == "FATAL" || kind == "Serialization" || kind == "Permission" || says("Failed to commit") ||
       says("replaying WAL")) {
     return {"WAREHOUSE_FAILURE", fmt::format("The warehouse's files cannot be used: {}", detail)};

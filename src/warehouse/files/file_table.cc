@@ -210,20 +210,19 @@ void settle_columns(Layout& layout, const sql::FileRequest& request) {
 }  // namespace
 
 FileTable file_table(FileEngine& engine, const Volumes& volumes, const sql::FileRequest& request,
-                     const std::set<std::string>& loaded, const std::stop_token& stop) {
+                     const KnownFiles& known, const std::stop_token& stop) {
   auto layout = std::make_shared<Layout>(read_options(request));
   FileOptions& options = layout->options;
   std::vector<DataFile>& files = layout->files =
       (request.reader == Reader::data_frame ? list_frame_files : list_files)(volumes, request, options);
-  std::erase_if(files, [&](const DataFile& file) { return loaded.contains(file.location.shown()); });
+  FileTable table;
+  keep_new_and_complete(files, request, known, table.listed, stop);
   if (options.format == FileOptions::Format::unknown && !files.empty())
     options.format = format_by_extension(files[0].location.shown());
   if (options.format == FileOptions::Format::text) options.rescued_column.clear();
   layout->format = format_of(engine, options);
-  FileTable table;
   for (const DataFile& file : files) {
     if (!options.schema) naming(file, [&] { layout->format->examine(file, stop); });
-    table.listed.files.push_back({file.location.shown(), file.entry.size, file.entry.modified_time});
   }
   settle_columns(*layout, request);
   if (request.reader == Reader::copy_into && (files.empty() || layout->stored.empty())) return table;

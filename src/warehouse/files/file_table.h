@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -8,6 +7,7 @@
 #include "base/volumes.h"
 #include "sql/file_request.h"
 #include "warehouse/duckdb/file_engine.h"
+#include "warehouse/files/arrivals.h"
 #include "warehouse/row_source.h"
 
 namespace rowcall::warehouse {
@@ -17,9 +17,9 @@ struct FileTable {
   sql::FoundFiles listed;  // Without its table.
 };
 
-// Lists the files, without those that are `loaded`, and reads them through if their columns must be inferred.
-// Throws Error.
+// Lists the files, without those that are `loaded` or unfinished, and reads them through if their columns must be
+// inferred. Throws Error.
 FileTable file_table(FileEngine& engine, const Volumes& volumes, const sql::FileRequest& request,
-                     const std::set<std::string>& loaded, const std::stop_token& stop);
+                     const KnownFiles& known, const std::stop_token& stop);
 
 }  // namespace rowcall::warehouse

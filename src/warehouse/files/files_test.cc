@@ -246,7 +246,8 @@ TEST_F(Files, CopyLoadsEachFileOnce) {
   reopen();
   must(copy);
   EXPECT_EQ(session->remarks().counts_table()->rows[0],
-            R"({"num_affected_rows":2,"num_inserted_rows":2,"num_skipped_corrupt_files":0})");
+            R"({"num_affected_rows":2,"num_inserted_rows":2,"num_skipped_corrupt_files":0,)"
+            R"("num_files_changed_since_loaded":1})");
   EXPECT_EQ(run("TABLE t"), "none,2,2; none,3,3");
   EXPECT_EQ(run("CREATE OR REPLACE TABLE t DEEP CLONE t; " + copy + "; SELECT sum(k) FROM t"), "5");
   EXPECT_EQ(run(copy + " COPY_OPTIONS ('force' = 'true'); SELECT sum(k) FROM t"), "109");

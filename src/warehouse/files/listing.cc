@@ -124,6 +124,20 @@ class Walk {
   std::map<std::string, DataFile> files_;
 };
 
+Volumes::Location locate(const Volumes& volumes, sql::FileRequest::Reader reader, const std::string& path) {
+  if (path.find("://") != std::string::npos)
+    throw sql::unsupported(0, "files outside /Volumes",
+                           "Copy them into a volume, or map one to their folder in rowcall.yml.");
+  return reader == sql::FileRequest::Reader::data_frame ? locate_frame_path(volumes, path) : volumes.locate(path);
+}
+
+// A name that exists is no pattern, whatever it holds.
+fs::path before_patterns(const Volumes::Location& whole) {
+  fs::path base = whole.path;
+  while (is_pattern(base.native()) && !whole.folder.find(base)) base = base.parent_path();
+  return base;
+}
+
 }  // namespace
 
 Descriptor DataFile::open() const {
@@ -135,16 +149,9 @@ Descriptor DataFile::open() const {
 }
 
 std::vector<DataFile> list_files(const Volumes& volumes, const sql::FileRequest& request, const FileOptions& options) {
-  if (request.path.find("://") != std::string::npos)
-    throw sql::unsupported(0, "files outside /Volumes",
-                           "Copy them into a volume, or map one to their folder in rowcall.yml.");
-  const Volumes::Location whole = request.reader == sql::FileRequest::Reader::data_frame
-                                      ? locate_frame_path(volumes, request.path)
-                                      : volumes.locate(request.path);
+  const Volumes::Location whole = locate(volumes, request.reader, request.path);
   const ConfinedFolder& folder = whole.folder;
-  // A name that exists is no pattern, whatever it holds.
-  fs::path base = whole.path;
-  while (is_pattern(base.native()) && !folder.find(base)) base = base.parent_path();
+  const fs::path base = before_patterns(whole);
   const auto entry = folder.find(base);
   if (!entry) {
     throw Error("PATH_NOT_FOUND", fmt::format("There is no {}, or it is a link.", folder.shown(base)));
@@ -163,6 +170,16 @@ std::vector<DataFile> list_files(const Volumes& volumes, const sql::FileRequest&
     walk.follow(base, *entry, std::vector<std::string>(names.begin(), names.end()));
   }
   return std::move(walk).files();
+}
+
+std::vector<fs::path> roots_of(const Volumes& volumes, const sql::FileRequest& request) {
+  std::vector<fs::path> roots;
+  const auto add = [&](const Volumes::Location& whole) {
+    roots.push_back(whole.folder.root() / before_patterns(whole));
+  };
+  for (const std::string& path : request.paths) add(locate_frame_path(volumes, path));
+  if (request.paths.empty()) add(locate(volumes, request.reader, request.path));
+  return roots;
 }
 
 }  // namespace rowcall::warehouse

@@ -20,5 +20,7 @@ struct DataFile {
 
 // In order of path, without empty files and those whose names begin with a dot or an underscore. Throws Error.
 std::vector<DataFile> list_files(const Volumes& volumes, const sql::FileRequest& request, const FileOptions& options);
+// The files and folders of this machine that hold all which it could list. Throws Error.
+std::vector<fs::path> roots_of(const Volumes& volumes, const sql::FileRequest& request);
 
 }  // namespace rowcall::warehouse

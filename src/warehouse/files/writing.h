@@ -1,17 +1,16 @@
 #pragma once
 
+#include <memory>
 #include <stop_token>
 #include <string>
 
-#include "base/volumes.h"
-#include "sql/file_write.h"
 #include "warehouse/duckdb/database.h"
+#include "warehouse/files/draft.h"
 
 namespace rowcall::warehouse {
 
-// Writes the rows of `query`, which is DuckDB's SQL, into a hidden folder, and moves them into place once all are on
-// disk. Throws Error.
-void write_files(Connection& connection, const std::string& query, const sql::FileWrite& write, const Volumes& volumes,
-                 const std::stop_token& stop);
+// Writes the rows of `query`, which is DuckDB's SQL, to disk. Null if the mode leaves nothing to do. Throws Error.
+std::unique_ptr<Draft> draft_files(Connection& connection, const std::string& query, const sql::FileWrite& write,
+                                   const Volumes& volumes, const DraftNotes& notes, const std::stop_token& stop);
 
 }  // namespace rowcall::warehouse

@@ -1,4 +1,4 @@
-#include "tasks/arrow_wire.h"
+#include "warehouse/arrow_wire.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -6,7 +6,7 @@
 #include "sql/syntax/parse.h"
 #include "warehouse/warehouse.h"
 
-namespace rowcall::tasks {
+namespace rowcall::warehouse {
 namespace {
 
 // Filtering leaves DuckDB's chunks with odd lengths, so that bits are joined in the middle of a byte.
@@ -48,7 +48,7 @@ class ArrowWire : public testing::Test {
 TEST_F(ArrowWire, RowsComeBackAsTheyLeft) {
   const std::string query = fmt::format(varied_rows, 7000);
   const std::string bytes = encoded(query);
-  const warehouse::ArrowBatch batch = decode_arrow(bytes, row_type());
+  const ArrowBatch batch = decode_arrow(bytes, row_type());
   session_->lend_rows("twice", columns_, {batch, batch});
   const std::vector<std::string> once = rows(query);
   std::vector<std::string> expected = once;
@@ -58,7 +58,7 @@ TEST_F(ArrowWire, RowsComeBackAsTheyLeft) {
 
 TEST_F(ArrowWire, LentRowsAreFreedWithTheirSession) {
   const std::string bytes = encoded("SELECT 1 AS n");
-  warehouse::ArrowBatch batch = decode_arrow(bytes, row_type());
+  ArrowBatch batch = decode_arrow(bytes, row_type());
   const std::weak_ptr<const ArrowArray> watched = batch;
   session_->lend_rows("lent", columns_, {std::exchange(batch, nullptr)});
   EXPECT_EQ(rows("SELECT n FROM lent"), std::vector<std::string>{R"({"n":1})"});
@@ -76,4 +76,4 @@ TEST_F(ArrowWire, BytesThatAreCutOrOfAnotherTypeAreRefused) {
 }
 
 }  // namespace
-}  // namespace rowcall::tasks
+}  // namespace rowcall::warehouse

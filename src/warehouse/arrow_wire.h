@@ -13,7 +13,7 @@
 //
 // For each array, depth first: its length and its number of buffers, then each buffer's size and bytes. Numbers are
 // 64 bits wide, buffers start at multiples of 16, and a missing buffer has size 0.
-namespace rowcall::tasks {
+namespace rowcall::warehouse {
 
 // Joins arrays into one, since Python pays by the batch and DuckDB's are small.
 class ArrowEncoder {
@@ -45,6 +45,6 @@ class ArrowEncoder {
 };
 
 // Throws Error unless the bytes hold an array of the type.
-warehouse::ArrowBatch decode_arrow(std::string bytes, const sql::Type& type);
+ArrowBatch decode_arrow(std::string bytes, const sql::Type& type);
 
-}  // namespace rowcall::tasks
+}  // namespace rowcall::warehouse

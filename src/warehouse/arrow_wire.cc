@@ -1,4 +1,4 @@
-#include "tasks/arrow_wire.h"
+#include "warehouse/arrow_wire.h"
 
 #include <algorithm>
 #include <cstring>
@@ -12,7 +12,7 @@
 #include "base/json_text.h"
 #include "base/text.h"
 
-namespace rowcall::tasks {
+namespace rowcall::warehouse {
 namespace {
 
 using sql::Kind;
@@ -211,9 +211,9 @@ void ArrowEncoder::move_to(std::string& frame) {
   for (ArrowEncoder& child : children_) child.move_to(frame);
 }
 
-warehouse::ArrowBatch decode_arrow(std::string bytes, const sql::Type& type) {
+ArrowBatch decode_arrow(std::string bytes, const sql::Type& type) {
   const auto decoded = std::make_shared<Decoded>(std::move(bytes));
   return {decoded, decoded->read(type)};
 }
 
-}  // namespace rowcall::tasks
+}  // namespace rowcall::warehouse

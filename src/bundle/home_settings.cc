@@ -1,0 +1,27 @@
+#include "bundle/home_settings.h"
+
+#include "base/limits.h"
+#include "bundle/rowcall_file.h"
+#include "model/fields.h"
+
+namespace rowcall::bundle {
+
+std::optional<std::int64_t> read_warehouse_memory(model::Node& root, model::Report& report) {
+  constexpr std::int64_t least_mib = 128;
+  constexpr std::int64_t most_mib = 100'000'000;
+  const auto mebibytes = model::Fields(report).integer(root.find("warehouse_memory_mib"), least_mib, most_mib);
+  return mebibytes ? std::optional<std::int64_t>(*mebibytes * limits::mebibyte) : std::nullopt;
+}
+
+std::optional<std::int64_t> warehouse_memory_of(const fs::path& home) {
+  bool is_set = false;
+  std::optional<std::int64_t> bytes;
+  const std::optional<Problem> error = read_rowcall_file(home, [&](model::Node& root, model::Report& report) {
+    is_set = !root["warehouse_memory_mib"].is_null();
+    bytes = read_warehouse_memory(root, report);
+  });
+  if (error && is_set && !bytes) throw Error(*error);
+  return bytes;
+}
+
+}  // namespace rowcall::bundle

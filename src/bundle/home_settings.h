@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/files.h"
+#include "model/report.h"
+
+// The settings that only the home's rowcall.yml can have.
+namespace rowcall::bundle {
+
+// In bytes. `root` is a whole file.
+std::optional<std::int64_t> read_warehouse_memory(model::Node& root, model::Report& report);
+// Throws Error if it is set and wrong.
+std::optional<std::int64_t> warehouse_memory_of(const fs::path& home);
+
+}  // namespace rowcall::bundle

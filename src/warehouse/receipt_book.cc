@@ -1,0 +1,70 @@
+#include "warehouse/receipt_book.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace rowcall::warehouse {
+namespace {
+
+// A statement changes one table, or else one object with all that is in it.
+std::string target_of(const sql::Plan& plan) {
+  if (!plan.saved.empty()) return join(public_path(*plan.saved.front()), ".");
+  if (!plan.dropped.empty())
+    return join(sql::public_path({.path = *std::ranges::min_element(plan.dropped, {}, &sql::Path::size)}), ".");
+  for (const auto& [path, access] : plan.uses) {
+    if (access != sql::Access::read && path.size() == 3) return join(path, ".");
+  }
+  return "";
+}
+
+}  // namespace
+
+Progress ReceiptBook::resume(const Script& script) {
+  if (key_.empty()) return {};
+  script_hash_ = stable_hash(script.text);
+  const Storage::Lease lease(storage_);
+  auto receipt = storage_.receipts.has(key_) ? Receipts::latest(lease->database, key_) : std::nullopt;
+  if (!receipt) return {};
+  if (receipt->script_hash != script_hash_) {
+    throw Error("SCRIPT_CHANGED",
+                "A part of this SQL had taken effect before it was interrupted, and its text has changed since.",
+                script.origin, "Check the tables that it writes, then repair the task.");
+  }
+  state_ = std::move(receipt->session);
+  committed_ = receipt->number;
+  const bool has_result = receipt->result.has_value();
+  return {receipt->statements_done, std::move(receipt->result), has_result};
+}
+
+std::optional<Row> ReceiptBook::issue(const Progress& progress, const Remarks& remarks, const Effect& effect) {
+  if (track_ != nullptr) {
+    return storage_.receipts.issue(track_->journal().key(), track_->issue(step_of(progress, state_.script, remarks)),
+                                   effect);
+  }
+  if (key_.empty()) return std::nullopt;
+  const std::size_t done = progress.statements_done + (state_.script.is_running() ? 0 : 1);
+  return storage_.receipts.issue(
+      key_, {script_hash_, committed_ + 1, done, state_, progress.result_has_receipt ? std::nullopt : progress.result},
+      effect);
+}
+
+void ReceiptBook::note_commit(Progress& progress) {
+  if (track_ != nullptr) track_->note_commit();
+  ++committed_;
+  progress.result_has_receipt = progress.result.has_value();
+  for (sql::Frame& frame : state_.script.frames) frame.rows_have_receipt = frame.rows != nullptr;
+}
+
+Effect effect_of(const sql::Plan& plan, const std::vector<std::int64_t>& rows_changed) {
+  Effect effect{target_of(plan)};
+  if (!plan.counts.empty()) {
+    effect.rows = 0;
+    for (const std::size_t step : plan.counts.front().steps) *effect.rows += rows_changed[step];
+  } else if (plan.row_step) {
+    effect.rows = rows_changed[*plan.row_step];
+  }
+  return effect;
+}
+
+}  // namespace rowcall::warehouse
