@@ -59,6 +59,28 @@ story("an open page catches up when the server restarts", async (user) => {
   await user.root.getByText("This page will catch up").waitFor({ state: "detached" });
 });
 
+story("an overtaken run waits to be resumed, and a failed attempt shows what it had written", async (user) => {
+  const { server } = user;
+  await server.sql("CREATE TABLE t (n BIGINT); CREATE VIEW slow AS SELECT max(id % 7) FROM range(1000000000000000)");
+  const load = sqlTask("load", "INSERT INTO t SELECT * FROM range(3); TABLE slow");
+  const jobId = await server.createJob({ name: "Load", tasks: [load] });
+  const runId = await server.startRun(jobId);
+  await eventually(async () => (await server.sql("TABLE t")).length, 3);
+  await server.kill();
+  await server.sql("CREATE OR REPLACE VIEW slow AS SELECT raise_error('no') AS n");
+  await assert.rejects(server.command("run", String(jobId)));
+  await server.start();
+  await user.open(`/runs/${runId}`);
+  await user.sees("run 2 of its job has begun since");
+  await user.find("button", /^load SQL query Interrupted/).waitFor();
+  await user.press("Resume anyway");
+  await user.seesRunState("Failed");
+  await user.within("region", "Already written").sees("3 rows");
+  await user.checkAccessibility();
+  await user.press("Rerun all failed");
+  await user.within("dialog").sees("Had written workspace.default.t (3 rows)");
+});
+
 story("a page that was first opened while the server was away appears once it is back", async (user) => {
   await user.server.kill();
   await user.sees("This page will catch up");

@@ -16,6 +16,7 @@ export interface RunSummary extends Timed {
   trigger: string;
   trigger_info?: { run_id?: number };
   interrupted: boolean;
+  overtaken_by?: number;
 }
 
 export interface LoopStats {
@@ -32,6 +33,7 @@ export interface TaskRun extends Task, Timed {
 export interface Run extends RunSummary {
   tasks: TaskRun[]; // One for each attempt.
   warnings: string[];
+  parent_to_repair?: number;
   job_parameters: { name: string; default?: string; value?: string }[];
 }
 
@@ -57,6 +59,13 @@ export interface CellOutput {
   error: string | null;
 }
 
+/** A cluster counts neither. */
+export interface Written {
+  target: string;
+  writes: number | null;
+  rows: number | null;
+}
+
 export interface Attempt {
   attempt_number: number;
   state: string;
@@ -66,6 +75,7 @@ export interface Attempt {
   arguments: string[];
   error: string | null;
   output: { result: string | null; truncated: boolean };
+  written: Written[];
   cells: CellOutput[];
   child_run_id?: number;
 }
@@ -91,6 +101,10 @@ export async function runNow(job_id: number, job_parameters?: Parameters): Promi
 
 export function cancelRun(run_id: number): Promise<unknown> {
   return post(`${JOBS}/runs/cancel`, { run_id });
+}
+
+export function resumeRun(runId: number): Promise<unknown> {
+  return post(`${OWN}/runs/${runId}/resume`, {});
 }
 
 export function taskRoute(runId: number, taskKey: string, rest: string): string {

@@ -14,6 +14,7 @@ import { Value } from "../ui/Value";
 import { common } from "../ui/words";
 import { useRunPart } from "./useRun";
 import { t } from "./words";
+import { amountOf } from "./written";
 
 function Values({ title, values }: { title: string; values: [string, string | null][] }) {
   if (values.length === 0) return null;
@@ -104,6 +105,13 @@ export function AttemptView({ run, taskKey, index, unstarted }: Props) {
           <Notice tone="bad">
             <ErrorText error={attempt.error} />
           </Notice>
+        )}
+        {attempt.written.length > 0 && (
+          <section className="values" aria-label={t.written}>
+            <h3>{t.written}</h3>
+            <Facts facts={attempt.written.map((each) => [each.target, amountOf(each)])} />
+            <p className="muted">{t.writtenHelp}</p>
+          </section>
         )}
         {attempt.child_run_id !== undefined && <Link href={runPage(attempt.child_run_id)}>{t.childRun}</Link>}
         <div className="value-lists">

@@ -3,6 +3,7 @@ import { RotateCw } from "lucide-react";
 import { useState } from "react";
 import { OWN, post, refresh } from "../api/client";
 import { describeItem } from "../api/json";
+import type { Written } from "../api/runs";
 import { Button } from "../ui/Button";
 import { Checkbox } from "../ui/controls";
 import { Dialog } from "../ui/Dialog";
@@ -11,6 +12,7 @@ import { useAddress } from "../ui/hooks";
 import { State } from "../ui/State";
 import { common } from "../ui/words";
 import { t } from "./words";
+import { listWritten } from "./written";
 
 const LISTED_MAX = 8;
 
@@ -24,10 +26,15 @@ interface TaskPreview {
   task_key: string;
   dependant: boolean;
   unknown: string | null;
-  iterations?: { index: number; input: unknown; state: string | null }[];
+  written: Written[];
+  iterations?: { index: number; input: unknown; state: string | null; written: Written[] }[];
 }
 
-function TaskLines({ task: { task_key, dependant, unknown, iterations } }: { task: TaskPreview }) {
+function WrittenLine({ written }: { written: Written[] }) {
+  return written.length > 0 && <p className="rerun-line rerun-written muted">{listWritten(written)}</p>;
+}
+
+function TaskLines({ task: { task_key, dependant, unknown, iterations, written } }: { task: TaskPreview }) {
   return (
     <li className="card">
       <div className="toolbar spread">
@@ -36,12 +43,16 @@ function TaskLines({ task: { task_key, dependant, unknown, iterations } }: { tas
           {iterations ? t.iterationCount(iterations.length) : dependant ? t.dependant : unknown}
         </span>
       </div>
-      {iterations?.slice(0, LISTED_MAX).map(({ index, input, state }) => (
-        <p key={index} className="rerun-line">
-          <span className="muted">#{index}</span>
-          <span className="clip grow mono">{describeItem(input)}</span>
-          {state ? <State state={state} /> : t.newRow}
-        </p>
+      <WrittenLine written={written} />
+      {iterations?.slice(0, LISTED_MAX).map((each) => (
+        <div key={each.index}>
+          <p className="rerun-line">
+            <span className="muted">#{each.index}</span>
+            <span className="clip grow mono">{describeItem(each.input)}</span>
+            {each.state ? <State state={each.state} /> : t.newRow}
+          </p>
+          <WrittenLine written={each.written} />
+        </div>
       ))}
       {iterations && iterations.length > LISTED_MAX && (
         <p className="rerun-line muted">{t.more(iterations.length - LISTED_MAX)}</p>

@@ -1,15 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
-import { Compass, RotateCw, Square } from "lucide-react";
+import { Compass, Play, RotateCw, Square } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { refresh } from "../api/client";
-import { cancelRun, hasEnded, type Run, runPage, stateOf, type TaskRun } from "../api/runs";
+import { cancelRun, hasEnded, resumeRun, type Run, runPage, stateOf, type TaskRun } from "../api/runs";
 import { TaskGraph } from "../graph/TaskGraph";
 import { Button } from "../ui/Button";
 import { Empty, Failure, Loaded, Notice } from "../ui/feedback";
 import { formatSpan, formatTime } from "../ui/format";
 import { Facts, PageHeader } from "../ui/layout";
-import { State, toneOf } from "../ui/State";
+import { IsInterrupted, State, toneOf } from "../ui/State";
 import { common } from "../ui/words";
 import { LoopPanel } from "./LoopPanel";
 import { type Rerun, RerunDialog } from "./RerunDialog";
@@ -27,6 +27,10 @@ function Header({ run, onRerun }: { run: Run; onRerun: () => void }) {
   const state = stateOf(run);
   const cancel = useMutation({
     mutationFn: () => cancelRun(run.run_id),
+    onSuccess: () => refresh("run"),
+  });
+  const resume = useMutation({
+    mutationFn: () => resumeRun(run.run_id),
     onSuccess: () => refresh("run"),
   });
   const parent = run.trigger_info?.run_id;
@@ -60,6 +64,11 @@ function Header({ run, onRerun }: { run: Run; onRerun: () => void }) {
             </Link>
           </>
         )}
+        {run.overtaken_by !== undefined && (
+          <Button icon={Play} writes busy={resume.isPending} onClick={() => resume.mutate()}>
+            {t.resumeRun}
+          </Button>
+        )}
         {!hasEnded(run) && (
           <Button icon={Square} writes busy={cancel.isPending} onClick={() => cancel.mutate()}>
             {t.cancelRun}
@@ -82,9 +91,13 @@ function Header({ run, onRerun }: { run: Run; onRerun: () => void }) {
             ]),
           ]}
         />
-        {state !== "SUCCESS" && <span className="muted">{run.state.state_message}</span>}
+        {state !== "SUCCESS" && run.overtaken_by === undefined && (
+          <span className="muted">{run.state.state_message}</span>
+        )}
       </div>
-      <Failure error={cancel.error} />
+      {run.overtaken_by !== undefined && <Notice tone="warn">{t.overtaken(run.overtaken_by)}</Notice>}
+      {run.parent_to_repair !== undefined && <Notice tone="warn">{t.parentWaits}</Notice>}
+      <Failure error={cancel.error ?? resume.error} />
     </>
   );
 }
@@ -117,7 +130,7 @@ function RunView({ run, task: taskKey, index }: Where & { run: Run }) {
   const tasks = [...new Map(run.tasks.map((each) => [each.task_key, each])).values()];
   const task = taskKey === undefined ? likeliest(tasks) : tasks.find((each) => each.task_key === taskKey);
   return (
-    <>
+    <IsInterrupted value={run.interrupted}>
       <Header run={run} onRerun={() => setRerun({})} />
       <Warnings warnings={run.warnings} />
       <TaskGraph
@@ -139,7 +152,7 @@ function RunView({ run, task: taskKey, index }: Where & { run: Run }) {
       )}
       {task && !task.for_each_task && <TaskPanel key={task.task_key} run={run} task={task} onRerun={setRerun} />}
       {rerun && <RerunDialog runId={run.run_id} rerun={rerun} onClose={() => setRerun(undefined)} />}
-    </>
+    </IsInterrupted>
   );
 }
 

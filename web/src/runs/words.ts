@@ -6,6 +6,26 @@ export const t = defineWords({
   parentRun: ["Parent run", "親の実行"],
   childRun: ["Open the child run", "子ジョブの実行を開く"],
   cancelRun: ["Cancel the run", "実行をキャンセル"],
+  resumeRun: ["Resume anyway", "それでも再開"],
+  overtaken: [
+    (later: number) =>
+      `This run was interrupted, and run ${later} of its job has begun since. Going on could put older data over newer, so it waits for you to resume or cancel it.`,
+    (later: number) =>
+      `この実行は中断され、その後に同じジョブの実行 ${later} が始まりました。再開すると新しいデータを古いデータで上書きする恐れがあるため、再開またはキャンセルの操作を待っています。`,
+  ],
+  parentWaits: [
+    "The parent run still has this one as failed. Rerunning the parent takes this result, and does not run it again.",
+    "親の実行では、この実行は失敗したままです。親を再実行すると、この結果を引き継ぎます（もう一度は実行しません）。",
+  ],
+  written: ["Already written", "書き込み済み"],
+  writtenHelp: [
+    "A retry or a rerun starts from the top, and writes these again.",
+    "再試行や再実行は最初からやり直すため、これらにもう一度書き込みます。",
+  ],
+  hadWritten: [(list: string) => `Had written ${list}`, (list: string) => `書き込み済み: ${list}`],
+  rowCount: [(count: number) => counted(count, "row"), (count: number) => `${formatNumber(count)} 行`],
+  changeCount: [(count: number) => counted(count, "change"), (count: number) => `変更 ${formatNumber(count)} 件`],
+  outcomeUnknown: ["outcome unknown", "結果は不明"],
   rerunFailed: ["Rerun all failed", "失敗分をすべて再実行"],
   rerunSelected: [
     (count: number) => `Rerun ${formatNumber(count)} selected`,

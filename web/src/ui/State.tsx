@@ -11,6 +11,7 @@ import {
   RotateCw,
   TriangleAlert,
 } from "lucide-react";
+import { createContext, use } from "react";
 import { defineWords, wordFor } from "./words";
 
 const names = defineWords({
@@ -62,7 +63,11 @@ export function StateIcon({ state }: { state: string }) {
   return <Icon aria-hidden className={`toned ${toneOf(state)} ${Icon === LoaderCircle ? "spin" : ""}`} />;
 }
 
-export function State({ state, pill }: { state: string; pill?: boolean }) {
+/** Inside an interrupted run, nothing is really running. */
+export const IsInterrupted = createContext(false);
+
+export function State({ state: stored, pill }: { state: string; pill?: boolean }) {
+  const state = use(IsInterrupted) && stored === "RUNNING" ? "INTERRUPTED" : stored;
   return (
     <span className={`state ${toneOf(state)} ${pill ? "pill" : ""}`}>
       <StateIcon state={state} />
