@@ -27,8 +27,13 @@ UPDATE workspace.default.total SET n = n + 1
 """
 
 
+def interrupted_attempts(rowcall):
+    with closing(sqlite3.connect(f"file:{rowcall.home}/runs.sqlite?mode=ro", uri=True)) as store:
+        return store.execute("SELECT count(*) FROM attempts WHERE end_time = 0 AND child_run_id IS NULL").fetchone()[0]
+
+
 def test_kills_lose_and_double_no_row(rowcall):
-    rows, dice, kills = 150, random.Random(0), 0
+    rows, dice, kills, resumed = 150, random.Random(0), 0, 0
     lookup = f"SELECT id FROM range({rows})"
     rowcall.bundle(
         {
@@ -50,6 +55,7 @@ def test_kills_lose_and_double_no_row(rowcall):
             time.sleep(dice.uniform(0, 0.3))
             process.kill()
             kills += rowcall.finish(process, status=None).returncode == -signal.SIGKILL
+            resumed += interrupted_attempts(rowcall)
             process = rowcall.start("resume")
         rowcall.finish(process)
         iterations = rowcall.iterations(run_id)
@@ -58,6 +64,7 @@ def test_kills_lose_and_double_no_row(rowcall):
         assert rowcall.column("SELECT n FROM first ORDER BY n") == list(range(rows))
         assert rowcall.sql("SELECT * FROM main.default.second ORDER BY n") == [{"n": n, "seen": 0} for n in range(rows)]
         assert rowcall.column("SELECT n FROM total") == [rows]
+    print(f"\n{kills} kills, and {resumed} attempts of SQL tasks resumed")
 
 
 @pytest.mark.parametrize(("rows", "body"), [(30_000, "SELECT :n AS n"), (3000, "INSERT INTO t VALUES (:n)")])

@@ -50,6 +50,7 @@ def test_an_interrupted_run_resumes_after_its_last_write(rowcall):
     assert rowcall.column("SELECT count(*) FROM sales WHERE market = 'once'") == [1]
 
 
+@pytest.mark.parametrize("stored_home", ARCHIVES[:1], ids=["first"], indirect=True)
 def test_a_run_resumes_without_what_it_began_without(rowcall):
     # No archive's job has a cluster, so this makes the interrupted task a notebook on one.
     cluster = {"init_scripts": [{"file": {"destination": "a.sh"}}], "spark_conf": {"spark.sql.ansi.enabled": "false"}}

@@ -114,8 +114,9 @@ void OwnFiles::for_each_within(const std::string& root, Visit visit) {
 Json OwnFiles::take_fingerprints(const std::string& root) {
   Json found = Json::array();
   for_each_within(root, [&](const std::string& path, Written& written) {
-    const bool is_hidden = path != root && fs::path(path).filename().native().find_first_of("._") == 0;
-    if (written.is_folder || is_hidden || !std::exchange(written.is_unread, false)) return;
+    if (written.is_folder || !written.is_unread) return;
+    if (path != root && fs::path(path).filename().native().find_first_of("._") == 0) return;  // No read sees it.
+    written.is_unread = false;
     if (const auto hash = fingerprint(path)) found.push_back(Json::array({path, *hash}));
   });
   return found;
