@@ -1,9 +1,9 @@
 #include "base/open_writers.h"
 
-#include <cerrno>
-#include <csignal>
 #include <algorithm>
 #include <array>
+#include <cerrno>
+#include <csignal>
 
 #include <fcntl.h>
 #include <sys/vfs.h>

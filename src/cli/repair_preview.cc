@@ -15,7 +15,7 @@ std::string describe_child(const std::optional<service::ChildPreview>& child) {
 }
 
 std::string describe_earlier(const service::IterationPreview& iteration) {
-  const std::string child = describe_child(iteration.child);
+  std::string child = describe_child(iteration.child);
   if (iteration.written.empty()) return child;
   return fmt::format("{}{}had written {}", child, child.empty() ? "" : "; ", describe(iteration.written));
 }

@@ -166,6 +166,7 @@ void Coordinator::transact(Millis now, const std::function<void()>& event, Id su
       throw;
     }
     std::vector<Id> all;
+    all.reserve(live_.size());
     for (const auto& [run_id, run] : live_) all.push_back(run_id);
     abandon(problem_of(failure));
     if (on_abandoned) on_abandoned(all, problem_of(failure));

@@ -125,6 +125,7 @@ void Coordinator::contain(const Problem& cause, Millis now) {
     });
   }
   std::vector<model::JobId> jobs;
+  jobs.reserve(queues_.size());
   for (const auto& [job_id, queue] : queues_) jobs.push_back(job_id);
   for (const model::JobId job_id : jobs) transact_for(0, now, [&] { admit(job_id, now); });
 }

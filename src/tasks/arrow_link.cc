@@ -70,7 +70,8 @@ void ArrowLink::fetch(Context& context, const warehouse::Script& script, const s
     Json frames = Json::array();
     std::size_t bytes = 0;
     stream(session, script, stop, [&](std::string frame) {
-      if (!context.track || (bytes += frame.size()) > warehouse::Journal::result_bytes_max) return frames.clear();
+      bytes += frame.size();
+      if (!context.track || bytes > warehouse::Journal::result_bytes_max) return frames.clear();
       frames.push_back(std::move(frame));
     });
     if (context.track && frames.empty()) context.track->give_up(call);

@@ -75,13 +75,11 @@ Sql Resolver::with_clause(const Query& given, Enclosing* enclosing) {
                   fmt::format("WITH defines `{}` twice.", named.alias.name));
     }
     const std::size_t earlier_names = named_queries_.size();
-    Relation inner =
-        named.may_recur ? recursion(named, given, enclosing) : query(*named.query, enclosing);
+    Relation inner = named.may_recur ? recursion(named, given, enclosing) : query(*named.query, enclosing);
     named_queries_.resize(earlier_names);
     rename_columns(inner.columns, named.alias.columns, named.query->offset);
     const std::string name = fmt::format("w{}", new_relation());
-    named_queries_.push_back(
-        {.key = key, .rows = name, .columns = std::move(inner.columns)});
+    named_queries_.push_back({.key = key, .rows = name, .columns = std::move(inner.columns)});
     sql << fmt::format("{} {} AS (", &named == given.with.data() ? "WITH" : ",", name) << when_reached(inner.query)
         << ") ";
   }

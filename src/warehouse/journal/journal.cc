@@ -95,7 +95,8 @@ void Journal::skip_track(const std::string& track) {
 }
 
 bool Journal::has_room_for(const Json& record) {
-  if (gap_.empty() && (bytes_ += weight_of(record)) > bytes_max)
+  bytes_ += weight_of(record);
+  if (gap_.empty() && bytes_ > bytes_max)
     gap_ = fmt::format("the results of its calls were over the {} MiB that are kept", bytes_max / limits::mebibyte);
   if (gap_.empty()) return true;
   for (auto& [name, track] : tracks_) track.unstored.clear();
