@@ -89,6 +89,13 @@ TEST_F(EngineFaults, AntiJoinsKeepRowsWhenTheOtherSideHasNone) {
   EXPECT_EQ(run("SELECT n FROM t WHERE NOT EXISTS (SELECT 1 FROM marks WHERE n <= mark)"), "1");
 }
 
+TEST_F(EngineFaults, FieldsOfAStructCanBeReadBesideALongInList) {
+  must("CREATE TABLE t AS SELECT id, id AS n, named_struct('a', id, 'b', string(id)) AS s FROM range(9)");
+  EXPECT_EQ(run("SELECT id FROM t WHERE id >= (SELECT max(id) FROM t "
+                "WHERE (n = 1 OR s.a NOT IN (1, 2, 3, 4, 8)) AND (id IS NULL OR s.b <> '7')) ORDER BY id"),
+            "6; 7; 8");
+}
+
 TEST_F(EngineFaults, AggregatesKeepTheirRareValues) {
   EXPECT_EQ(run("SELECT try_sum(9223372036854775807 - id) > 0 FROM range(2)"), "null");
   EXPECT_EQ(run("SELECT string(mode(if(id < 3, double('NaN'), 1D))), mode(float(id DIV 2 - 2), true) FROM range(5)"),

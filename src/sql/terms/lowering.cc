@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "sql/limits.h"
+#include "sql/terms/optimiser_guards.h"
 #include "sql/values/datetime.h"
 
 namespace rowcall::sql {
@@ -77,29 +78,42 @@ void append_literal(std::string& sql, const Value& value, const Type& type) {
   sql.append(" AS ").append(storage_type(type)) += ')';
 }
 
-void append_term(std::string& sql, const Term& term, const KernelNamer& name_kernel) {
-  if (sql.size() > lowered_bytes_limit) throw too_complex(term.offset, "bytes once expanded", lowered_bytes_limit);
-  if (term.unfolded) return append_term(sql, *term.unfolded, name_kernel);
-  if (term.is_literal()) {
-    append_literal(sql, term.value, term.type);
-    return;
+struct Printer {
+  void append(const Term& term) {
+    if (sql.size() > lowered_bytes_limit) throw too_complex(term.offset, "bytes once expanded", lowered_bytes_limit);
+    if (term.unfolded) return append(*term.unfolded);
+    if (term.is_literal()) return append_literal(sql, term.value, term.type);
+    has_long_in_list |= is_long_in_list(term);
+    has_field |= reads_a_field(term);
+    const bool is_call = term.pieces.empty();
+    const bool is_opaque = reads_whole_structs && reads_a_field(term);
+    if (is_call) sql += fmt::format("{}({}", name_kernel(term), term.offset);
+    for (std::size_t i = 0; i < term.operands.size(); ++i) {
+      sql += is_call ? std::string_view(", ") : term.pieces[i];
+      if (is_opaque) sql += "coalesce(";
+      append(*term.operands[i]);
+      if (is_opaque) sql += ", NULL)";
+    }
+    sql += is_call ? std::string_view(")") : term.pieces.back();
   }
-  const bool is_call = term.pieces.empty();
-  if (is_call) sql += fmt::format("{}({}", name_kernel(term), term.offset);
-  for (std::size_t i = 0; i < term.operands.size(); ++i) {
-    sql += is_call ? std::string_view(", ") : term.pieces[i];
-    append_term(sql, *term.operands[i], name_kernel);
-  }
-  sql += is_call ? std::string_view(")") : term.pieces.back();
-}
+
+  const KernelNamer& name_kernel;
+  bool reads_whole_structs = false;
+  std::string sql;
+  bool has_long_in_list = false;
+  bool has_field = false;
+};
 
 }  // namespace
 
 std::string lower(const TermPtr& term, const KernelNamer& name_kernel) {
   if (term->failure) throw Fault(*term->failure);
-  std::string sql;
-  append_term(sql, *term, name_kernel);
-  return sql;
+  Printer plain{name_kernel};
+  plain.append(*term);
+  if (!plain.has_long_in_list || !plain.has_field) return std::move(plain.sql);
+  Printer guarded{name_kernel, true};
+  guarded.append(*term);
+  return std::move(guarded.sql);
 }
 
 std::string lower_string(std::string_view text) {

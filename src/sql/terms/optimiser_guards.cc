@@ -36,4 +36,10 @@ TermPtr with_opaque_null_tests(const TermPtr& conjunction) {
   return std::ranges::count_if(conjunction->operands, is_null_test) < 2 ? conjunction : opaque(conjunction);
 }
 
+bool is_long_in_list(const Term& term) {
+  return term.operands.size() > 5 && !term.pieces.empty() && term.pieces[1] == " IN (";
+}
+
+bool reads_a_field(const Term& term) { return !term.pieces.empty() && term.pieces[0] == "struct_extract("; }
+
 }  // namespace rowcall::sql

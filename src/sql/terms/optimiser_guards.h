@@ -21,4 +21,9 @@ TermPtr with_opaque_inequalities(const TermPtr& test);
 // false where that is NULL.
 TermPtr with_opaque_null_tests(const TermPtr& conjunction);
 
+// DuckDB turns a long IN list into a join, and notes the places of the columns. Reading a struct's fields as columns of
+// their own then moves them. So a statement that has both must read its structs whole.
+bool is_long_in_list(const Term& term);
+bool reads_a_field(const Term& term);
+
 }  // namespace rowcall::sql
