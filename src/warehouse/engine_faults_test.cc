@@ -82,6 +82,13 @@ TEST_F(EngineFaults, EqualOrBothNullCanBeUnknown) {
   EXPECT_EQ(run("SELECT id FROM t WHERE a = b OR (a IS NULL AND b IS NULL)"), "2");
 }
 
+TEST_F(EngineFaults, NullIsDistinctInARowGroupOfNothingElse) {
+  must("CREATE TABLE t AS SELECT if(id < 130000, NULL, id % 3) AS n FROM range(130003)");
+  EXPECT_EQ(run("SELECT count(*) FROM t WHERE n IS DISTINCT FROM 1 OR n > 5"), "130002");
+  EXPECT_EQ(run("SELECT count(*) FROM (SELECT n, 1 AS one FROM t) WHERE n > 5 OR NOT one <=> n"), "130002");
+  EXPECT_EQ(run("SELECT NOT n <=> 1, count(*) FROM t GROUP BY n <=> 1 ORDER BY 1"), "false,1; true,130002");
+}
+
 TEST_F(EngineFaults, AntiJoinsKeepRowsWhenTheOtherSideHasNone) {
   must("CREATE TABLE t AS SELECT 1 AS n; CREATE TABLE marks AS SELECT 5 AS mark; DELETE FROM marks WHERE mark = 5");
   EXPECT_EQ(run("SELECT n FROM t LEFT ANTI JOIN marks ON n <= mark"), "1");

@@ -79,19 +79,19 @@ void append_literal(std::string& sql, const Value& value, const Type& type) {
 }
 
 struct Printer {
-  void append(const Term& term) {
+  void append(const Term& term, bool hides_columns = false) {
     if (sql.size() > lowered_bytes_limit) throw too_complex(term.offset, "bytes once expanded", lowered_bytes_limit);
     if (term.unfolded) return append(*term.unfolded);
     if (term.is_literal()) return append_literal(sql, term.value, term.type);
     has_long_in_list |= is_long_in_list(term);
     has_field |= reads_a_field(term);
     const bool is_call = term.pieces.empty();
-    const bool is_opaque = reads_whole_structs && reads_a_field(term);
+    const bool is_opaque = hides_columns || (reads_whole_structs && reads_a_field(term));
     if (is_call) sql += fmt::format("{}({}", name_kernel(term), term.offset);
     for (std::size_t i = 0; i < term.operands.size(); ++i) {
       sql += is_call ? std::string_view(", ") : term.pieces[i];
       if (is_opaque) sql += "coalesce(";
-      append(*term.operands[i]);
+      append(*term.operands[i], is_distinct_from(term));
       if (is_opaque) sql += ", NULL)";
     }
     sql += is_call ? std::string_view(")") : term.pieces.back();

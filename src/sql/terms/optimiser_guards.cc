@@ -36,6 +36,12 @@ TermPtr with_opaque_null_tests(const TermPtr& conjunction) {
   return std::ranges::count_if(conjunction->operands, is_null_test) < 2 ? conjunction : opaque(conjunction);
 }
 
+bool is_distinct_from(const Term& term) {
+  if (term.pieces.size() != 2 || term.pieces[0] != "(NOT ") return false;
+  const std::vector<std::string>& inner = term.operands[0]->pieces;
+  return inner.size() == 3 && inner[1] == " IS NOT DISTINCT FROM ";
+}
+
 bool is_long_in_list(const Term& term) {
   return term.operands.size() > 5 && !term.pieces.empty() && term.pieces[1] == " IN (";
 }

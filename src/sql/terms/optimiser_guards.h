@@ -21,6 +21,10 @@ TermPtr with_opaque_inequalities(const TermPtr& test);
 // false where that is NULL.
 TermPtr with_opaque_null_tests(const TermPtr& conjunction);
 
+// With `a IS DISTINCT FROM 1 OR a = 2`, DuckDB skips the row groups in which `a` is all NULL. So what such a term
+// compares must not be a bare column.
+bool is_distinct_from(const Term& term);
+
 // DuckDB turns a long IN list into a join, and notes the places of the columns. Reading a struct's fields as columns of
 // their own then moves them. So a statement that has both must read its structs whole.
 bool is_long_in_list(const Term& term);
