@@ -86,7 +86,12 @@ TEST_F(EngineFaults, NullIsDistinctInARowGroupOfNothingElse) {
   must("CREATE TABLE t AS SELECT if(id < 130000, NULL, id % 3) AS n FROM range(130003)");
   EXPECT_EQ(run("SELECT count(*) FROM t WHERE n IS DISTINCT FROM 1 OR n > 5"), "130002");
   EXPECT_EQ(run("SELECT count(*) FROM (SELECT n, 1 AS one FROM t) WHERE n > 5 OR NOT one <=> n"), "130002");
-  EXPECT_EQ(run("SELECT NOT n <=> 1, count(*) FROM t GROUP BY n <=> 1 ORDER BY 1"), "false,1; true,130002");
+}
+
+TEST_F(EngineFaults, AComparisonThatIsGroupedByCanBeNegated) {
+  for (const std::string key : {"id = 1", "id <=> 1", "id IN (1, 5)"}) {
+    EXPECT_EQ(run("SELECT NOT " + key + ", count(*) FROM range(3) GROUP BY " + key + " ORDER BY 1"), "false,1; true,2");
+  }
 }
 
 TEST_F(EngineFaults, AntiJoinsKeepRowsWhenTheOtherSideHasNone) {

@@ -7,6 +7,7 @@
 #include "sql/functions/generators.h"
 #include "sql/functions/groups.h"
 #include "sql/lexer.h"
+#include "sql/terms/optimiser_guards.h"
 
 namespace rowcall::sql {
 namespace {
@@ -115,7 +116,11 @@ TermPtr Grouping::grouping_call(const Term& call) const {
 TermPtr Grouping::restate(const TermPtr& term) const {
   // Functions have constant operands of their own, which are not keys however equal.
   if (term->is_literal() && std::ranges::count(keys_, term) == 0) return term;
-  if (const auto index = index_of(term)) return as_grouped(grouped_[*index]);
+  if (const auto index = index_of(term)) {
+    // DuckDB's parser folds a NOT into a comparison, which is then no longer the key.
+    const bool is_test = term->type.is(Kind::boolean) && !term->operands.empty();
+    return is_test ? opaque(grouped_[*index]) : as_grouped(grouped_[*index]);
+  }
   if (term->form == Term::Form::aggregate) return term->pieces[0].starts_with("grouping") ? grouping_call(*term) : term;
   if (is_own_column_(term, false)) {
     const auto column = std::ranges::find_if(columns_, [&](const Binding& each) { return same(each.term, term); });
