@@ -33,6 +33,7 @@ _ADJUSTED: dict[str, Callable[[ModuleType], None]] = {
     "matplotlib": display.choose_backend,
     "databricks.sdk": sdk.share_dbutils,
     "databricks.sdk.config": sdk.redirect,
+    "datetime": clocks.follow_dates,
     "uuid": chance.follow_uuids,
     "random": chance.follow_generator,
     "numpy.random": chance.follow_generator,

@@ -18,6 +18,8 @@ def serve(library: str, control_descriptor: int, loads_spark: bool) -> NoReturn:
     if loads_spark:
         spark.preload()
     worker.rehearse()
+    if not cluster.is_chosen():
+        replay.rehearse()
     own_environment = "".join(f"{name}={value}\0" for name, value in os.environ.items())
 
     def set_environment(block: int, size: int) -> None:

@@ -32,11 +32,21 @@ def install() -> None:
     lanes.install()
 
 
+def rehearse() -> None:
+    """For the parent, once it has loaded all."""
+    for _ in range(10):
+        begin("", "", ["", ""], 0, None)
+        assert link.escort is not None
+        link.escort.fields()
+    link.escort = None
+    del os.environ["ROWCALL_FILE_LOG"]
+    lanes.reset()
+
+
 def begin(folder: str, seed: str, logs: list[str], life: int, readings: list[dict[str, list[int]]] | None) -> None:
     """`life` counts the attempt's processes. There are readings only in a replay."""
     link.escort = _Escort(life, f"{folder}/{logs[0]}")
     if readings is not None:
         os.environ["ROWCALL_FILE_LOG"] = f"r{folder}/{logs[1]}"
-    lanes.begin()
     clocks.begin(life, readings or [])
     link.escort.follow(readings is not None, seed)

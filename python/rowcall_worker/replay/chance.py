@@ -1,6 +1,5 @@
 """`uuid4`, `random` and NumPy's global generator all follow from one secret seed, which the attempt keeps."""
 
-import _blake2
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -32,6 +31,8 @@ def use_seed(seed: str) -> None:
 
 
 def _bytes_for(purpose: str) -> bytes:
+    import _blake2
+
     return _blake2.blake2b(f"{_seed}/{purpose}".encode(errors="replace"), digest_size=16).digest()
 
 

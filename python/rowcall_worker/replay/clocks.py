@@ -6,7 +6,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from datetime import date, datetime, timezone, tzinfo
+from types import ModuleType
 from typing import Any
 
 from rowcall_worker.replay import lanes
@@ -29,7 +29,7 @@ _counts: dict[str, int] = {}
 _busy: set[str] = set()
 _stored: dict[str, Iterator[int]] = {}
 _counter_shift = 0
-_plain_functions = dict(vars(time))
+_plain_functions: dict[str, Any] = {}  # While they are replaced.
 _plain_methods: dict[type, dict[str, Any]] = {}
 
 
@@ -116,24 +116,8 @@ def _replace_functions() -> None:
         "strftime": lambda form, /, *given: strftime(form, *(given or [local(_read(_wall_ns()) // 10**9)])),
         "asctime": lambda *given: asctime(*(given or [local(_read(_wall_ns()) // 10**9)])),
     }
+    _plain_functions.update({name: vars(time)[name] for name in calls})
     vars(time).update({name: _Function(name, call) for name, call in calls.items()})
-
-
-def _at(cls: type[datetime], nanoseconds: int, zone: tzinfo | None) -> datetime:
-    return cls.fromtimestamp(nanoseconds // 1000 / 1e6, zone)
-
-
-def _now(cls: type[datetime], tz: tzinfo | None = None) -> datetime:
-    return _at(cls, _read(_wall_ns()), tz)
-
-
-def _utcnow(cls: type[datetime]) -> datetime:
-    return _at(cls, _read(_wall_ns()), timezone.utc).replace(tzinfo=None)  # noqa: UP017 - for Python 3.10.
-
-
-def _today(cls: type[date]) -> date:
-    is_mocked = not isinstance(time.time, _Function)
-    return cls.fromtimestamp(time.time() if is_mocked else _read(_wall_ns()) // 1000 / 1e6)
 
 
 def _set_methods(kind: type, methods: dict[str, Any]) -> None:
@@ -143,19 +127,32 @@ def _set_methods(kind: type, methods: dict[str, Any]) -> None:
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))
 
 
+def follow_dates(module: ModuleType) -> None:
+    def now(cls: Any, tz: Any = None) -> Any:
+        return cls.fromtimestamp(_read(_wall_ns()) // 1000 / 1e6, tz)
+
+    def utcnow(cls: Any) -> Any:
+        return cls.fromtimestamp(_read(_wall_ns()) // 1000 / 1e6, module.timezone.utc).replace(tzinfo=None)
+
+    def today(cls: Any) -> Any:
+        is_mocked = not isinstance(time.time, _Function)
+        return cls.fromtimestamp(time.time() if is_mocked else _read(_wall_ns()) // 1000 / 1e6)
+
+    replacements: dict[type, list[Any]] = {module.datetime: [now, utcnow], module.date: [today]}
+    for kind, methods in replacements.items() if _plain_functions else ():
+        _plain_methods.setdefault(kind, {method.__name__: vars(kind)[method.__name__] for method in methods})
+        _set_methods(kind, {method.__name__: classmethod(method) for method in methods})
+
+
 def install() -> None:
     _replace_functions()
-    for kind, methods in ((datetime, {"now": _now, "utcnow": _utcnow}), (date, {"today": _today})):
-        _plain_methods[kind] = {name: vars(kind)[name] for name in methods}
-        for name, method in methods.items():
-            method.__name__ = name  # It is pickled by that.
-        _set_methods(kind, {name: classmethod(method) for name, method in methods.items()})
+    if (loaded := sys.modules.get("datetime")) is not None:
+        follow_dates(loaded)
 
 
 def uninstall() -> None:
     """Before a library that changes the plain ones in place."""
-    vars(time).update(
-        {name: _plain_functions[name] for name, each in vars(time).items() if isinstance(each, _Function)}
-    )
+    vars(time).update(_plain_functions)
+    _plain_functions.clear()
     for kind, methods in _plain_methods.items():
         _set_methods(kind, methods)

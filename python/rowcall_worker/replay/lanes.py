@@ -6,7 +6,6 @@ Each thread, and each job of a pool of threads, has a lane, named by the order i
 import _thread
 import itertools
 import sys
-import zlib
 from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
@@ -38,7 +37,7 @@ def install() -> None:
             follow(loaded)
 
 
-def begin() -> None:
+def reset() -> None:
     _current.lane = _Lane("", is_job=True)
     _numbers.clear()
 
@@ -60,6 +59,8 @@ def fields() -> dict[str, Any]:
 
 def fresh_number() -> int:
     """For the names in generated SQL. No two in the process are equal."""
+    import zlib
+
     start = zlib.crc32(_current.lane.name.encode()) >> 1 << 32
     return next(_numbers.get(start) or _numbers.setdefault(start, itertools.count(start)))
 
