@@ -157,11 +157,15 @@ def connect(descriptor: int) -> None:
 
 
 def rehearse() -> None:
-    """Makes one exchange with no owner."""
+    """Makes exchanges with no owner."""
+    global _link
     ours, theirs = socket.socketpair()
     with ours, theirs:
-        _outgoing([[b"P"], [b'A{"step": ["", 1]}']]).move(os.writev, theirs.fileno())
-        _Link(ours.fileno()).exchange([[json.dumps({"kind": "", "pid": 1}, ensure_ascii=False).encode()]], len)
+        _link = _Link(ours.fileno())
+        for ask in (exchange, request):
+            _outgoing([[b"P"], [b'A{"step": ["", 1]}']]).move(os.writev, theirs.fileno())
+            ask("", pid=1)
+    _link = None
 
 
 def _disconnect() -> None:

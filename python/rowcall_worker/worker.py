@@ -63,6 +63,7 @@ def _unbuffered(descriptor: int) -> io.TextIOWrapper:
 def set_environment(block: str) -> None:
     os.environ.clear()
     os.environ.update(entry.partition("=")[::2] for entry in block.split("\0") if entry.find("=") > 0)
+    sdk.note_inherited_variables()
 
 
 def _as_program(name: str, arguments: list[str], main: Callable[[], object]) -> None:
@@ -128,7 +129,6 @@ class _Steps:
             sys.modules["numpy.random"].seed()
         if "tempfile" in sys.modules:
             vars(sys.modules["tempfile"])["tempdir"] = None
-        sdk.note_inherited_variables()
         vars(self._main).update(runtime.names(), __magic__=magics.run)
         sys.modules["__main__"] = self._main
 

@@ -1,4 +1,6 @@
 // Queries that some release of DuckDB answers wrongly. The values are those that Spark gives.
+#include <fmt/format.h>
+
 #include "warehouse/testing/fixture.h"
 
 namespace rowcall::warehouse {
@@ -89,8 +91,9 @@ TEST_F(EngineFaults, NullIsDistinctInARowGroupOfNothingElse) {
 }
 
 TEST_F(EngineFaults, AComparisonThatIsGroupedByCanBeNegated) {
-  for (const std::string key : {"id = 1", "id <=> 1", "id IN (1, 5)"}) {
-    EXPECT_EQ(run("SELECT NOT " + key + ", count(*) FROM range(3) GROUP BY " + key + " ORDER BY 1"), "false,1; true,2");
+  for (const char* key : {"id = 1", "id <=> 1", "id IN (1, 5)"}) {
+    EXPECT_EQ(run(fmt::format("SELECT NOT {0}, count(*) FROM range(3) GROUP BY {0} ORDER BY 1", key)),
+              "false,1; true,2");
   }
 }
 

@@ -36,8 +36,7 @@ def rehearse() -> None:
     """For the parent, once it has loaded all."""
     for _ in range(10):
         begin("", "", ["", ""], 0, None)
-        assert link.escort is not None
-        link.escort.fields()
+        link.rehearse()
     link.escort = None
     del os.environ["ROWCALL_FILE_LOG"]
     lanes.reset()
@@ -48,5 +47,6 @@ def begin(folder: str, seed: str, logs: list[str], life: int, readings: list[dic
     link.escort = _Escort(life, f"{folder}/{logs[0]}")
     if readings is not None:
         os.environ["ROWCALL_FILE_LOG"] = f"r{folder}/{logs[1]}"
-    clocks.begin(life, readings or [])
+    if life or readings:
+        clocks.begin(life, readings or [])
     link.escort.follow(readings is not None, seed)
