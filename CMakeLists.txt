@@ -10,6 +10,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(ROWCALL_SANITIZERS "" CACHE STRING "A value for -fsanitize, such as address,undefined")
 # Designated initializers leave out the members that keep their defaults.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+# Spark rounds after each operation.
+add_compile_options(-ffp-contract=off)
 if(ROWCALL_SANITIZERS)
   add_compile_options(-O0 -g1 -fsanitize=${ROWCALL_SANITIZERS} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${ROWCALL_SANITIZERS})
@@ -22,17 +24,19 @@ enable_testing()
 add_custom_target(cpp_tests)
 add_custom_target(benchmarks)
 
-# Without optimisation, most of a file's time goes on these. The plain build does without, so that clang-tidy can use
-# its commands and a missing include is noticed.
+# Reading and instantiating these would take half of each file's time.
 function(precompile_headers target)
-  if(ROWCALL_SANITIZERS)
-    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex>
-                              <optional> <set> <stop_token> <string> <variant> <vector> <fmt/format.h> ${ARGN})
-  endif()
+  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <condition_variable> <filesystem> <functional> <map>
+                            <memory> <mutex> <optional> <set> <stop_token> <string> <variant> <vector> <fmt/format.h>
+                            ${ARGN})
+  # So that the compiler's cache serves a clone in another folder.
+  target_compile_options(${target} PRIVATE
+                         "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp -Xclang -fno-validate-pch>")
 endfunction()
 
 # Makes the current folder a library that may use only the libraries named. Its tests link all of it against just
 # those, so a use of any other folder fails to link. Files named *_test.cc, or under testing/, are its tests.
+# A folder may name in `common_headers` what most of its files include.
 function(rowcall_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cc testing/*.cc)
@@ -46,7 +50,7 @@ function(rowcall_folder name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PUBLIC ${ARGN})
-  precompile_headers(${name})
+  precompile_headers(${name} ${common_headers})
   if(tests)
     add_executable(${name}_test EXCLUDE_FROM_ALL ${tests})
     target_compile_options(${name}_test PRIVATE -O0) # Tests compile three times as fast.
