@@ -20,7 +20,9 @@ MODES = [
     "constant_folding",
     "native_functions",
     "constant_queries",
-    "row_appends",
+    "plan_cache",
+    "group_commit",
+    "filter_pushdown",
     "snapshot_reuse",
     "all",
 ]

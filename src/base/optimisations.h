@@ -12,9 +12,10 @@ enum class Optimisation {
   constant_folding,
   native_functions,
   constant_queries,
-  row_appends,
+  plan_cache,
+  group_commit,
   snapshot_reuse,
-  run_filters,
+  filter_pushdown,
   empty_caches,
   gathered_commits,
   spare_workers,
@@ -23,8 +24,8 @@ enum class Optimisation {
 
 // In the same order.
 inline constexpr auto optimisation_names = std::to_array<std::string_view>(
-    {"duckdb_optimiser", "constant_folding", "native_functions", "constant_queries", "row_appends", "snapshot_reuse",
-     "run_filters", "empty_caches", "gathered_commits", "spare_workers", "light_parents"});
+    {"duckdb_optimiser", "constant_folding", "native_functions", "constant_queries", "plan_cache", "group_commit",
+     "snapshot_reuse", "filter_pushdown", "empty_caches", "gathered_commits", "spare_workers", "light_parents"});
 
 // Turns off those in the comma-separated list, or "all", and turns on the rest, for the whole process. The command
 // passes it ROWCALL_DISABLE. Throws UsageError for an unknown name.

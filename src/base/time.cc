@@ -12,6 +12,10 @@ Millis now_ms() {
   return std::chrono::duration_cast<std::chrono::milliseconds>(since_epoch).count();
 }
 
+std::int64_t now_micros() {
+  return std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now()).time_since_epoch().count();
+}
+
 std::string format_local_time(Millis instant) {
   const std::time_t seconds = instant / 1000;
   std::tm local{};

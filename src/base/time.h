@@ -9,6 +9,7 @@ namespace rowcall {
 using Millis = std::int64_t;
 
 Millis now_ms();
+std::int64_t now_micros();
 
 // "2026-01-31 09:30:00" in the machine's time zone.
 std::string format_local_time(Millis instant);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <limits>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -72,54 +71,36 @@ void read_values(std::string_view text, const Field& field, Values& values) {
   }
 }
 
-// "+2", "-05:30", "+0530"
-std::optional<std::int64_t> read_offset(std::string_view text) {
-  if (text.size() < 2 || (text[0] != '+' && text[0] != '-')) return std::nullopt;
-  std::string digits(text.substr(1));
-  if (digits.size() > 3 && digits[digits.size() - 3] == ':') digits.erase(digits.size() - 3, 1);
-  if (digits.size() <= 2) digits += "00";
-  const std::int64_t number = parse_integer(digits).value_or(-1);
-  if (number < 0 || number > 1800 || number % 100 > 59) return std::nullopt;
-  return (text[0] == '-' ? -60 : 60) * (number / 100 * 60 + number % 100);
+// Seconds since 1970, for which the zone's clocks keep one offset from UTC.
+struct Period {
+  std::int64_t offset;
+  std::int64_t end;
+};
+
+Period period_at(const TimeZone& zone, std::int64_t instant) {
+  constexpr std::int64_t micros = 1'000'000;
+  return {zone.offset_at(instant * micros) / micros, zone.next_change(instant * micros) / micros};
 }
 
-const chrono::time_zone& rules_of(const void* rules) { return *static_cast<const chrono::time_zone*>(rules); }
-
-}  // namespace
-
-TimeZone::TimeZone(std::string_view name) {
-  if (name == "UTC") return;  // The commonest needs no database.
-  // In Java GMT+2 is east of Greenwich, though the database has Etc/GMT+2 in the west.
-  if (const auto offset = read_offset(name.substr(name.starts_with("GMT") || name.starts_with("UTC") ? 3 : 0))) {
-    offset_ = *offset;
-    return;
-  }
-  try {
-    rules_ = chrono::locate_zone(name);
-  } catch (const std::runtime_error&) {
-    std::vector<std::string> names;
-    for (const chrono::time_zone& zone : chrono::get_tzdb().zones) names.emplace_back(zone.name());
-    const auto likely = closest(name, names);
-    throw Error("UNKNOWN_TIME_ZONE", fmt::format("there is no time zone '{}'", first_characters(name, 60)), {},
-                likely ? fmt::format("did you mean '{}'?", *likely) : "name one such as UTC or America/New_York");
-  }
-}
-
-TimeZone::Period TimeZone::period_at(std::int64_t instant) const {
-  if (rules_ == nullptr) return {offset_, std::numeric_limits<std::int64_t>::max()};
-  const chrono::sys_info info = rules_of(rules_).get_info(chrono::sys_seconds(chrono::seconds(instant)));
-  return {info.offset.count(), info.end.time_since_epoch().count()};
-}
-
-std::int64_t TimeZone::first_showing(std::int64_t local) const {
+// When the clocks first show this time or, if they jump over it, a later one.
+std::int64_t first_showing(const TimeZone& zone, std::int64_t local) {
   for (std::int64_t start = local - day_seconds;;) {
-    const Period period = period_at(start);
+    const Period period = period_at(zone, start);
     if (local - period.offset < period.end) return std::max(start, local - period.offset);
     start = period.end;
   }
 }
 
-Cron::Cron(std::string_view expression, TimeZone zone) : zone_(zone) {
+}  // namespace
+
+const TimeZone& schedule_zone(std::string_view name) {
+  if (const TimeZone* zone = TimeZone::find(name)) return *zone;
+  const auto likely = TimeZone::closest_to(name);
+  throw Error("UNKNOWN_TIME_ZONE", fmt::format("there is no time zone '{}'", first_characters(name, 60)), {},
+              likely ? fmt::format("did you mean '{}'?", *likely) : "name one such as UTC or America/New_York");
+}
+
+Cron::Cron(std::string_view expression, const TimeZone& zone) : zone_(&zone) {
   std::vector<std::string> fields;
   std::istringstream words(to_upper(expression));
   for (std::string word; words >> word;) fields.push_back(word);
@@ -212,16 +193,16 @@ std::optional<Millis> Cron::next_after(Millis instant) const {
   const std::int64_t after = instant / 1000;
   if (hours_.count() == 24) {
     for (std::int64_t start = after + 1;;) {
-      const TimeZone::Period period = zone_.period_at(start);
+      const Period period = period_at(*zone_, start);
       const auto local = first_local_from(start + period.offset);
       if (local && *local - period.offset < period.end) return 1000 * (*local - period.offset);
       if (!local && period.end - hour_seconds > start) return std::nullopt;
       start = period.end;
     }
   }
-  for (auto local = first_local_from(after + zone_.period_at(after).offset + 1); local;
+  for (auto local = first_local_from(after + period_at(*zone_, after).offset + 1); local;
        local = first_local_from(*local + 1)) {
-    if (const std::int64_t firing = zone_.first_showing(*local); firing > after) return 1000 * firing;
+    if (const std::int64_t firing = first_showing(*zone_, *local); firing > after) return 1000 * firing;
   }
   return std::nullopt;
 }

@@ -30,7 +30,7 @@ Millis utc(const std::string& text) {
 // To the minute, in UTC.
 std::vector<std::string> firings(std::string_view expression, const std::string& after, std::size_t count,
                                  std::string_view zone = "UTC") {
-  const Cron cron(expression, TimeZone(zone));
+  const Cron cron(expression, schedule_zone(zone));
   std::vector<std::string> times;
   for (auto time = cron.next_after(utc(after)); time && times.size() < count; time = cron.next_after(*time))
     times.push_back(format_time(*time, {}, "iso_datetime").substr(0, 16));
@@ -81,8 +81,8 @@ TEST(Cron, SaysWhatIsWrong) {
                                                        {"0 0 0 1,L * ?", "cannot be in a list"},
                                                        {"0 0 0 ? * 2#6", "number after #"}};
   for (const auto& [expression, message] : cases)
-    EXPECT_THAT([&] { Cron(expression, {}); }, ThrowsMessage<Error>(HasSubstr(message))) << expression;
-  EXPECT_THAT([] { TimeZone("Asia/Tokio"); }, ThrowsMessage<Error>(HasSubstr("no time zone 'Asia/Tokio'")));
+    EXPECT_THAT([&] { Cron(expression, TimeZone::utc()); }, ThrowsMessage<Error>(HasSubstr(message))) << expression;
+  EXPECT_THAT([] { schedule_zone("Asia/Tokio"); }, ThrowsMessage<Error>(HasSubstr("no time zone 'Asia/Tokio'")));
 }
 
 // The rule of the manual, applied to each minute as a wall clock shows it.
@@ -119,7 +119,7 @@ TEST(Cron, AgreesWithAWallClockAroundEachChange) {
       const std::set<int> minutes = some_of(60, 1 + random() % 3);
       const std::set<int> hours = round % 3 == 0 ? some_of(24, 24) : some_of(24, 12);
       const std::string expression = fmt::format("0 {} {} * * ?", fmt::join(minutes, ","), fmt::join(hours, ","));
-      const Cron cron(expression, TimeZone(name));
+      const Cron cron(expression, schedule_zone(name));
       const chrono::sys_seconds from = change - chrono::hours(6);
       const std::vector<Millis> expected = watched_firings(zone, from, change + chrono::hours(24), minutes, hours);
       Millis time = 1000 * from.time_since_epoch().count();

@@ -62,9 +62,9 @@ class TriggerReader {
     fields_.check_names(settings, {"pause_status", "quartz_cron_expression", "timezone_id"});
     const Node* expression = fields_.text(fields_.required(settings, "quartz_cron_expression"));
     const Node* zone_name = fields_.text(fields_.required(settings, "timezone_id"));
-    TimeZone zone;
-    parse_at(zone_name, [&](const std::string& text) { zone = TimeZone(trim(text)); });
-    parse_at(expression, [&](const std::string& text) { trigger_.cron.emplace(text, zone); });
+    const TimeZone* zone = &TimeZone::utc();
+    parse_at(zone_name, [&](const std::string& text) { zone = &schedule_zone(trim(text)); });
+    parse_at(expression, [&](const std::string& text) { trigger_.cron.emplace(text, *zone); });
     if (!trigger_.cron || zone_name == nullptr) return;
     if (!trigger_.cron->next_after(0)) report_.warn(expression->spot, "NO_EFFECT", "no date fits this schedule");
     trigger_.summary = fmt::format("{} {}", trim(expression->text), zone_name->text);

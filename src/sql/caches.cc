@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sql/resolve/lent_functions.h"
+#include "sql/binder/registered_functions.h"
 
 namespace rowcall::sql {
 namespace {
@@ -78,13 +78,17 @@ bool agree(const ObjectsByName& views, const ObjectsByName& others) {
   });
 }
 
-bool may_vary(const TermPtr& query) {
-  const auto cuts_rows = [](const std::string& piece) {
-    return piece.ends_with(" LIMIT ") || piece.ends_with(" OFFSET ");
-  };
+bool may_vary(const NodePtr& query) {
+  bool varies = query->is_volatile;
   // A UDF may also be costly or have effects, which is often why its result is cached.
-  return query->is_volatile || query->kernel == lent_kernel || query->has_aggregate || query->has_window ||
-         std::ranges::any_of(query->pieces, cuts_rows) || std::ranges::any_of(query->operands, may_vary);
+  Walk{[&](const BoundPtr& expr) {
+         varies |= expr->kernel == registered_kernel || expr->has_aggregate || expr->has_window;
+       },
+       [&](const Node& part) {
+         const auto* select = std::get_if<logical::Select>(&part.op);
+         varies |= select != nullptr && (select->limit || select->skip);
+       }}(query);
+  return varies;
 }
 
 }  // namespace rowcall::sql

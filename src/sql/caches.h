@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "sql/catalog.h"
-#include "sql/terms/term.h"
+#include "sql/plan/nodes.h"
 
 namespace rowcall::sql {
 
@@ -65,6 +65,6 @@ bool reads_files_at(const Caches::Entry& entry, const std::string& path);
 bool agree(const ObjectsByName& views, const ObjectsByName& others);
 
 // Whether the same tables may give the query other rows, as by a random value, a UDF or the order of tied rows.
-bool may_vary(const TermPtr& query);
+bool may_vary(const NodePtr& query);
 
 }  // namespace rowcall::sql

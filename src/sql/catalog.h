@@ -40,6 +40,13 @@ struct ColumnDefinition {
   bool is_hidden = false;  // From a star.
 };
 
+inline std::vector<Field> fields_of(const std::vector<ColumnDefinition>& columns) {
+  std::vector<Field> fields;
+  fields.reserve(columns.size());
+  for (const ColumnDefinition& column : columns) fields.push_back({column.name, column.type});
+  return fields;
+}
+
 // Only a CHECK is enforced.
 struct Constraint {
   enum class Form { check, primary_key, foreign_key };
@@ -54,6 +61,12 @@ struct Constraint {
 using Properties = std::map<std::string, std::string>;
 
 enum class ObjectKind { catalog, schema, table, view, variable, function, volume };
+
+// Gives a table's rows or a function's results from outside DuckDB. The warehouse has the kinds.
+class Provider {
+ public:
+  virtual ~Provider() = default;
+};
 
 struct Object;
 using ObjectPtr = std::shared_ptr<const Object>;
@@ -78,8 +91,7 @@ struct Object {
   std::string storage;
   ViewQuery view;
   bool is_read_only = false;
-  // `storage` is then the first argument of the table function `provided`.
-  bool is_provided = false;
+  std::shared_ptr<const Provider> provider;  // In the place of `storage`, or of a function's body.
 
   std::string id;  // A table's or a volume's. It outlasts ALTER, which may change the path and the storage.
   std::vector<Constraint> constraints;
@@ -96,7 +108,7 @@ struct Object {
 };
 
 // Functions and volumes have names of their own, so their paths have a part between the schema and the name.
-inline const char* shelf_of(ObjectKind kind) { return kind == ObjectKind::function ? "/functions" : "/volumes"; }
+inline const char* namespace_of(ObjectKind kind) { return kind == ObjectKind::function ? "/functions" : "/volumes"; }
 
 // Without that part.
 inline Path public_path(const Object& object) {
@@ -113,9 +125,9 @@ class Caches;
 struct FileRequest;
 struct FoundFiles;
 
-class Catalog {
+class CatalogReader {
  public:
-  virtual ~Catalog() = default;
+  virtual ~CatalogReader() = default;
 
   // Null if there is none.
   virtual ObjectPtr find(const Path& path) const = 0;
@@ -123,8 +135,7 @@ class Catalog {
   virtual std::vector<ObjectPtr> descendants(const Path& path) const = 0;
   virtual std::string new_storage() = 0;
 
-  // What DuckDB takes after FROM for these rows, until the statement ends.
-  virtual std::string hold(std::vector<Field> columns, std::vector<std::vector<Value>> rows) = 0;
+  virtual ObjectPtr table_of(Path path, const std::vector<Field>& columns, std::vector<std::vector<Value>> rows) = 0;
   // It lasts until the statement ends. Throws Error.
   virtual const FoundFiles& files(const FileRequest& request) = 0;
   // The session's. Null where nothing runs.

@@ -1,19 +1,19 @@
-// libFuzzer's target. Any text must be parsed, resolved and lowered, or else refused with an error.
+// libFuzzer's target. Any text must be parsed, bound and printed, or else refused with an error.
 
 #include <cstdint>
 #include <cstdlib>
 
 #include "base/files.h"
 #include "sql/markers.h"
-#include "sql/plan.h"
+#include "sql/plan/plan.h"
+#include "sql/plan/printer.h"
 #include "sql/script/runner.h"
 #include "sql/syntax/statements.h"
-#include "sql/terms/lowering.h"
 
 namespace rowcall::sql {
 namespace {
 
-class MemoryCatalog : public Catalog {
+class MemoryCatalog : public CatalogReader {
  public:
   MemoryCatalog() {
     save(std::make_shared<Object>(Object{.kind = ObjectKind::catalog, .path = {"workspace"}}));
@@ -32,7 +32,11 @@ class MemoryCatalog : public Catalog {
     return found;
   }
   std::string new_storage() override { return "t"; }
-  std::string hold(std::vector<Field> /*columns*/, std::vector<std::vector<Value>> /*rows*/) override { return "t"; }
+  ObjectPtr table_of(Path path, const std::vector<Field>& columns, std::vector<std::vector<Value>> /*rows*/) override {
+    Object table{.kind = ObjectKind::table, .path = std::move(path), .provider = std::make_shared<Provider>()};
+    for (const Field& column : columns) table.columns.push_back({column.name, column.type});
+    return std::make_shared<const Object>(std::move(table));
+  }
   const FoundFiles& files(const FileRequest& /*request*/) override {
     throw Error("PATH_NOT_FOUND", "There are no files here.");
   }
@@ -48,7 +52,7 @@ class Translator : public ScriptHost {
   explicit Translator(MemoryCatalog& catalog) : catalog_(catalog) {}
 
   void translate(std::string_view text) {
-    for (const Statement& statement : parse_script(text, {{"p", {"1", "STRING"}}, {"?1", {std::nullopt, "INT"}}})) {
+    for (const Statement& statement : parse_script(text, arguments_)) {
       const auto* program = std::get_if<ProgramPtr>(&statement.body);
       program != nullptr ? run_program(**program, session_, *this) : run(statement);
     }
@@ -71,10 +75,11 @@ class Translator : public ScriptHost {
 
  private:
   Plan planned(const Statement& statement) {
-    const KernelNamer namer = [](const Term&) { return std::string("k"); };
-    Plan plan = plan_statement(statement, catalog_, session_);
-    if (plan.query) lower(plan.query, namer);
-    for (const TermPtr& step : plan.steps) lower(step, namer);
+    Plan plan = plan_statement(statement, catalog_, session_, arguments_);
+    const auto name = [](const auto&) { return std::string("k"); };
+    const ParameterValues values = plan.parameters->values();
+    if (plan.query) print(plan.query, {name, name, values, true});
+    for (const NodePtr& step : plan.steps) print(step, {name, name, values, true});
     for (const Path& path : plan.dropped) catalog_.drop(path);
     for (const ObjectPtr& object : plan.saved) catalog_.save(object);
     return plan;
@@ -92,6 +97,7 @@ class Translator : public ScriptHost {
   }
 
   MemoryCatalog& catalog_;
+  const Arguments arguments_{{"p", {"1", "STRING"}}, {"?1", {std::nullopt, "INT"}}};
   SessionState session_;
   int steps_ = 0;
   int tests_ = 0;

@@ -15,13 +15,15 @@ inline constexpr int levels_per_query = 4;
 inline constexpr std::size_t expression_parts_limit = 1'000'000;
 inline constexpr std::size_t type_parts_limit = 10'000;
 inline constexpr int expression_height_limit = 4 * nesting_limit;
+// A longer array is cheaper to compute again than to spell out for DuckDB.
+inline constexpr std::size_t folded_items_limit = 1000;
 inline constexpr int view_uses_limit = 1000;
 inline constexpr std::size_t grouping_sets_limit = 4096;
 inline constexpr std::size_t pivot_columns_limit = 10'000;
 // Spark's own. A query can lift both.
 inline constexpr int recursion_levels_limit = 100;
 inline constexpr int recursion_rows_limit = 1'000'000;
-inline constexpr std::size_t lowered_bytes_limit = std::size_t{512} * 1024 * 1024;
+inline constexpr std::size_t printed_bytes_limit = std::size_t{512} * 1024 * 1024;
 // For functions such as repeat, whose result can dwarf their arguments.
 inline constexpr std::size_t made_string_bytes_limit = std::size_t{256} * 1024 * 1024;
 

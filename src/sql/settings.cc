@@ -7,7 +7,7 @@
 
 #include "sql/lexer.h"
 #include "sql/setting_names.h"
-#include "sql/values/time_zone.h"
+#include "sql/values/session_zone.h"
 
 namespace rowcall::sql {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/json.h"
 #include "sql/syntax/parse.h"
-#include "sql/values/time_zone.h"
+#include "sql/values/session_zone.h"
 #include "warehouse/arrow_wire.h"
 #include "warehouse/journal/track.h"
 

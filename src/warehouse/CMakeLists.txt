@@ -1,6 +1,7 @@
 find_library(DUCKDB_LIBRARY duckdb REQUIRED)
 find_path(DUCKDB_HEADERS duckdb.h REQUIRED)
-rowcall_folder(warehouse sql ${DUCKDB_LIBRARY})
+find_package(ZLIB REQUIRED)
+rowcall_folder(warehouse sql ZLIB::ZLIB ${DUCKDB_LIBRARY})
 target_include_directories(warehouse SYSTEM PUBLIC ${DUCKDB_HEADERS})
 target_compile_definitions(warehouse_test PRIVATE SPARK_CASES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/testing/spark")
 

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
-#include "sql/terms/lowering.h"
+#include "sql/plan/literals.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -28,7 +28,7 @@ Versions read_versions(Connection& connection, std::int64_t& rows) {
 }
 
 void append(Connection& connection, const std::string& table, TableVersion added) {
-  connection.run(fmt::format("INSERT INTO table_changes VALUES ({}, {}, {})", sql::lower_string(table), added.commits,
+  connection.run(fmt::format("INSERT INTO table_changes VALUES ({}, {}, {})", sql::string_sql(table), added.commits,
                              added.time_ms));
 }
 
@@ -65,7 +65,7 @@ void ChangeLog::add(Connection& connection, const sql::Plan& plan) {
 
 void ChangeLog::watch_only(Database& database, const std::set<std::string>& tables) {
   Connection connection(database);
-  connection.run("BEGIN");
+  connection.begin();
   std::int64_t rows = 0;
   Versions folded = read_versions(connection, rows);
   connection.run("DELETE FROM table_changes");  // Rows that commit meanwhile are neither counted nor deleted.
@@ -77,7 +77,7 @@ void ChangeLog::watch_only(Database& database, const std::set<std::string>& tabl
 
 Versions ChangeLog::versions(Database& database, std::int64_t& rows) {
   Connection connection(database);
-  connection.run("BEGIN");
+  connection.begin();
   return read_versions(connection, rows);
 }
 

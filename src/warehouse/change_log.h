@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "sql/plan.h"
+#include "sql/plan/plan.h"
 #include "warehouse/duckdb/database.h"
 #include "warehouse/warehouse.h"
 

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/finally.h"
-#include "base/optimisations.h"
+#include "base/text.h"
 #include "sql/file_write.h"
 #include "sql/script/runner.h"
 #include "sql/syntax/statements.h"
@@ -14,24 +14,30 @@
 #include "warehouse/journal/session_changes.h"
 #include "warehouse/receipt_book.h"
 #include "warehouse/session_caches.h"
+#include "warehouse/writing.h"
 
 namespace rowcall::warehouse {
 namespace {
 
 using Fetch = std::function<void(const PlannedQuery&)>;
 
-std::vector<sql::Statement> parse(const Script& script) {
+struct Parsed {
   sql::Arguments arguments;
-  for (const auto& [name, argument] : script.named) arguments[name] = {argument.text, argument.type};
-  for (std::size_t i = 0; i < script.positional.size(); ++i) {
-    arguments[fmt::format("?{}", i + 1)] = {script.positional[i].text, script.positional[i].type};
-  }
-  return sql::parse_script(script.text, arguments);
+  PlanCache::Statements statements;
+};
+
+Parsed parse(Storage& storage, const Script& script) {
+  Parsed parsed;
+  for (const auto& [name, argument] : script.named) parsed.arguments[name] = {argument.text, argument.type};
+  for (std::size_t i = 0; i < script.positional.size(); ++i)
+    parsed.arguments[fmt::format("?{}", i + 1)] = {script.positional[i].text, script.positional[i].type};
+  parsed.statements = Storage::Lease(storage)->plans.parse(script.text, parsed.arguments);
+  return parsed;
 }
 
-sql::Statement parse_one(const Script& script) {
-  std::vector<sql::Statement> statements = parse(script);
-  if (statements.size() == 1) return std::move(statements[0]);
+const sql::Statement& only_statement(const Parsed& parsed, const Script& script) {
+  const std::vector<sql::Statement>& statements = *parsed.statements;
+  if (statements.size() == 1) return statements[0];
   if (statements.empty()) throw Error("PARSE_EMPTY_STATEMENT", "There is no statement.", script.origin);
   throw sql::locate({"PARSE_SYNTAX_ERROR", "Only one statement can be given here."}, statements[1].offset, script.text,
                     script.origin);
@@ -108,46 +114,50 @@ class EmbeddedSession final : public Session {
   }
 
   void fetch_arrow(const Script& script, const ArrowSink& sink, std::stop_token stop) override {
-    const sql::Statement statement = parse_one(script);
+    const Parsed parsed = parse(storage_, script);
+    const sql::Statement& statement = only_statement(parsed, script);
     const Fetch fetch = [&](const PlannedQuery& query) { query.read_arrow(sink); };
     located(script, statement, [&] {
       if (!gives_rows(statement) && !std::holds_alternative<sql::Fault>(statement.body))
         throw Error("PARSE_SYNTAX_ERROR", "This is not a query.");
       Progress progress;
-      run(statement, fetch, progress, stop);
+      run(statement, parsed.arguments, fetch, progress, stop);
     });
   }
 
   void lend_rows(const std::string& name, const std::vector<Column>& columns,
                  const std::vector<ArrowBatch>& batches) override {
-    keep(storage_.loans.table(name, columns, batches));
+    keep(shared(provided_table({to_lower(name)}, arrow_rows(columns, batches))));
   }
 
-  void lend_function(const LentFunction& function) override { keep(storage_.loans.function(function)); }
+  void lend_function(const LentFunction& function) override { keep(storage_.registry.add_function(function)); }
 
   void take_back_rows(const std::string& name) override {
     state_.views.erase(name);
-    if (changes_) changes_->note_loan(name, nullptr);
+    if (changes_) changes_->note_registration(name, nullptr);
   }
 
  private:
-  void keep(const sql::ObjectPtr& lent) {
-    state_.views[session_key(*lent)] = lent;
-    if (changes_) changes_->note_loan(session_key(*lent), lent);
+  void keep(const sql::ObjectPtr& object) {
+    state_.views[session_key(*object)] = object;
+    if (changes_) changes_->note_registration(session_key(*object), object);
   }
 
   Columns columns_of(const Script& script) {
-    const sql::Statement statement = parse_one(script);
+    const Parsed parsed = parse(storage_, script);
+    const sql::Statement& statement = only_statement(parsed, script);
     if (!gives_rows(statement) && !std::holds_alternative<sql::Fault>(statement.body)) return std::nullopt;
     return located(script, statement, [&] {
       const Storage::Lease lease(storage_);
-      return public_columns(Planner(storage_, lease, options_, caches_.entries).plan(statement, state_).plan.columns);
+      return public_columns(
+          Planner(storage_, lease, options_, caches_.entries).plan(statement, state_, parsed.arguments).plan->columns);
     });
   }
 
   std::optional<Table> execute_from(Progress progress, const Script& script, RowLimit limit,
                                     const std::stop_token& stop) {
-    const std::vector<sql::Statement> statements = parse(script);
+    const Parsed parsed = parse(storage_, script);
+    const std::vector<sql::Statement>& statements = *parsed.statements;
     const auto last_query = std::ranges::find_if(statements.rbegin(), statements.rend(), sql::gives_rows);
     remarks_.only_queries = std::ranges::all_of(statements, sql::gives_rows);
     for (; progress.statements_done < statements.size(); ++progress.statements_done) {
@@ -160,7 +170,9 @@ class EmbeddedSession final : public Session {
           query.read([](const Row&) { return true; });  // It may raise an error.
         }
       };
-      Host host([&](const sql::Statement& each, const Fetch& rows) { run(each, rows, progress, stop); }, fetch, stop);
+      Host host(
+          [&](const sql::Statement& each, const Fetch& rows) { run(each, parsed.arguments, rows, progress, stop); },
+          fetch, stop);
       const auto* program = std::get_if<sql::ProgramPtr>(&statement.body);
       located(script, statement,
               [&] { program != nullptr ? run_program(**program, state_, host) : host.run(statement); });
@@ -169,53 +181,74 @@ class EmbeddedSession final : public Session {
   }
 
   // Locks can only be known from a plan, and the plan only holds under its locks, so this plans until the two agree.
-  void run(const sql::Statement& statement, const Fetch& fetch, Progress& progress, const std::stop_token& stop) {
+  void run(const sql::Statement& statement, const sql::Arguments& arguments, const Fetch& fetch, Progress& progress,
+           const std::stop_token& stop) {
     const Storage::Lease lease(storage_);
     caches_.empty_stale();
     Planner planner(storage_, lease, options_, caches_.entries, stop);
     std::optional<Locks::Held> held;
+    bool may_group = true;
     while (true) {
       if (stop.stop_requested()) throw canceled();
-      auto [plan, version] = planner.plan(statement, state_);
-      if (options_.strict && !plan.unportable.empty()) throw Error("NOT_PORTABLE", plan.unportable[0]);
-      if (plan.files && options_.read_only)
-        throw Error("READ_ONLY", "This statement would write files, which is not allowed here.");
-      if (plan.writes()) {
-        if (options_.read_only)
-          throw Error("READ_ONLY", "This statement would change the warehouse, which is not allowed here.");
-        plan.uses.emplace(all_data, sql::Access::append);
-      }
+      const Planned planned = planner.plan(statement, state_, arguments);
+      const sql::Plan& plan = *planned.plan;
+      check_is_allowed(plan);
       if (!plan.query && plan.steps.empty()) caches_.entries.unfilled.clear();  // It reads no rows.
       if (!caches_.entries.unfilled.empty()) {
         held.reset();
         caches_.fill(lease, stop);
         continue;
       }
-      const bool is_covered = plan.writes() && held && held->covers(plan.uses);
+      const bool is_covered =
+          plan.writes() && held && held->covers(plan.uses) && (plan.is_repeatable || !held->is_grouped());
       if (!is_covered) {
         held.reset();
         storage_.make_samples(lease, plan, stop);
       }
       if (!plan.writes()) {
-        if (read(lease, plan, version, fetch, progress, stop)) return caches_.fill(lease, stop);
+        if (read(lease, planned, fetch, progress, stop)) return caches_.fill(lease, stop);
         continue;
       }
       if (!is_covered) {
-        held.emplace(storage_.locks, plan.uses, stop);
+        sql::Uses uses = plan.uses;
+        uses.emplace(all_data, sql::Access::append);
+        held.emplace(storage_.locks, std::move(uses), stop, std::nullopt, may_group && lease->group_commit.suits(plan));
         // After a wait, current_timestamp must be later than that of the statement waited for.
-        if (held->had_to_wait() || lease->directory.has_changed_since(version)) continue;
+        if (held->had_to_wait() || lease->catalog.has_changed_since(planned.version)) continue;
       }
-      const auto [rows_changed, has_freed_room] = write(lease, plan, progress, stop);
+      Writing writing{storage_, lease, planned, [&](const auto& rows_changed) {
+                        remark(plan, rows_changed);
+                        if (state_.script.is_running() && !plan.counts.empty())
+                          state_.script.row_count = remarks_.counts[0].second;
+                        return issue_receipt(plan, progress, effect_of(plan, rows_changed));
+                      }};
+      if (!held->is_grouped()) {
+        writing.commit_alone(stop);
+      } else if (!writing.commit_in_group(arguments, stop)) {
+        held.reset();
+        may_group = false;
+        continue;
+      }
+      receipts_.note_commit(progress);
       storage_.writes.add(plan);
       held.reset();
-      storage_.checkpoints.after_write(lease->database, storage_.locks, rows_changed, has_freed_room, stop);
+      storage_.checkpoints.after_write(lease->database, storage_.locks, writing.most_rows(), writing.has_freed_room,
+                                       stop);
       return;
     }
   }
 
+  void check_is_allowed(const sql::Plan& plan) const {
+    if (options_.strict && !plan.unportable.empty()) throw Error("NOT_PORTABLE", plan.unportable[0]);
+    if (!options_.read_only || (!plan.files && !plan.writes() && !plan.vacuums)) return;
+    throw Error("READ_ONLY", fmt::format("This statement would {}, which is not allowed here.",
+                                         plan.files ? "write files" : "change the warehouse"));
+  }
+
   // Gives false if it must be planned again.
-  bool read(const Storage::Lease& lease, const sql::Plan& plan, std::uint64_t version, const Fetch& fetch,
-            Progress& progress, const std::stop_token& stop) {
+  bool read(const Storage::Lease& lease, const Planned& planned, const Fetch& fetch, Progress& progress,
+            const std::stop_token& stop) {
+    const sql::Plan& plan = *planned.plan;
     const auto is_history = [](const auto& use) {
       return use.first.size() == 3 && use.first[0] == "system" && use.first[1] == "rowcall";
     };
@@ -224,12 +257,14 @@ class EmbeddedSession final : public Session {
     const auto take_rows = [&](const PlannedQuery& query) {
       if (plan.files) return write_files(lease, query, plan, progress, stop);
       if (!plan.change_session) return fetch(query);
+      if (plan.folded_row) return void(values = query.folded_row());  // As for the counter of a loop.
       query.read([&](const Row& row) {
         values = row;
         return false;
       });
     };
-    if (plan.query && !PlannedQuery(lease, plan, stop).use(version, take_rows)) return false;
+    if (plan.query && !PlannedQuery(lease, planned, stop).use(take_rows)) return false;
+    if (plan.vacuums) storage_.wants_vacuum = true;
     if (plan.change_session && changes_) changes_->await_change();
     if (plan.change_session) plan.change_session(state_, values);
     remark(plan, {});
@@ -248,41 +283,6 @@ class EmbeddedSession final : public Session {
     };
     if (storage_.publish(lease, *draft, issue, stop)) receipts_.note_commit(progress);
     caches_.entries.empty_readers_of(plan.files->path);
-  }
-
-  // Gives the most rows that one of its steps changed, and whether it freed room.
-  std::pair<std::int64_t, bool> write(const Storage::Lease& lease, const sql::Plan& plan, Progress& progress,
-                                      const std::stop_token& stop) {
-    std::vector<std::string> steps;
-    steps.reserve(plan.steps.size());
-    for (const sql::TermPtr& step : plan.steps) steps.push_back(lease->kernels.lower(step));
-    const auto receipt_for = [&](const std::vector<std::int64_t>& rows_changed) {
-      if (stop.stop_requested()) throw canceled();
-      remark(plan, rows_changed);
-      if (state_.script.is_running() && !plan.counts.empty()) state_.script.row_count = remarks_.counts[0].second;
-      return issue_receipt(plan, progress, effect_of(plan, rows_changed));
-    };
-    if (plan.known_append && is_enabled(Optimisation::constant_folding) && takes(Optimisation::row_appends) &&
-        lease->shared_commits.append(plan, receipt_for({1}))) {
-      receipts_.note_commit(progress);
-      return {1, false};
-    }
-    Connection connection(lease->database);
-    connection.run("BEGIN");
-    std::vector<std::int64_t> rows_changed;
-    rows_changed.reserve(steps.size());
-    try {
-      for (const std::string& step : steps) rows_changed.push_back(connection.run(step, stop));
-    } catch (const Error& error) {
-      if (error.problem().code == "DISK_FULL") lease->database.give_up(error.problem());
-      throw;
-    }
-    const std::int64_t most = rows_changed.empty() ? 0 : std::ranges::max(rows_changed);
-    if (most >= large_write_rows) lease->database.sync_ahead();
-    if (const auto receipt = receipt_for(rows_changed)) Receipts::add(connection, *receipt);
-    const bool has_freed_room = storage_.commit(lease, connection, plan);
-    receipts_.note_commit(progress);
-    return {most, has_freed_room};
   }
 
   std::optional<Row> issue_receipt(const sql::Plan& plan, const Progress& progress, const Effect& effect) {
@@ -309,7 +309,7 @@ class EmbeddedSession final : public Session {
   sql::SessionState own_state_;
   sql::SessionState& state_ = options_.state ? *options_.state : own_state_;
   SessionCaches caches_{storage_, options_, state_, [this](const auto& read) {
-                          return changes_ ? changes_->hold(read) : storage_.loans.table(read);
+                          return changes_ ? changes_->hold(read) : shared(provided_table({""}, arrow_rows(read)));
                         }};
   ReceiptBook receipts_{storage_, options_, state_};
   std::optional<SessionChanges> changes_;

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "warehouse/catalog.h"
 #include "warehouse/change_log.h"
-#include "warehouse/directory.h"
 #include "warehouse/receipts.h"
 
 namespace rowcall::warehouse {
@@ -42,30 +42,27 @@ std::int64_t checked_format(const fs::path& folder) {
 void migrate(const fs::path& folder, std::int64_t format) {
   Database database(folder / database_file);
   Connection connection(database);
-  connection.run("BEGIN");
+  connection.begin();
   for (const char* script : std::span(migrations).subspan(format - 1)) connection.run(script);
   connection.commit();
   write_format(folder);
 }
 
 void create_database(const fs::path& folder) {
-  const fs::path draft = folder / "draft";
-  fs::remove_all(draft);
-  fs::create_directory(draft);
   {
-    Database database(draft / database_file);
+    const fs::path draft = draft_database(folder);
+    Database::create(draft);
+    Database database(draft);
     Connection connection(database);
-    connection.run("BEGIN");
-    Directory::create(connection);
+    connection.begin();
+    Catalog::create(connection);
     Receipts::create(connection);
     ChangeLog::create(connection);
     connection.commit();
     connection.run("CHECKPOINT");
   }
-  fs::rename(draft / database_file, folder / database_file);
-  sync_path(folder);
+  adopt_draft_database(folder);
   sync_path(fs::absolute(folder).parent_path());
-  fs::remove_all(draft);
 }
 
 Error file_failure(const fs::filesystem_error& error) {
@@ -77,6 +74,27 @@ Error file_failure(const fs::filesystem_error& error) {
 
 }  // namespace
 
+fs::path draft_database(const fs::path& folder) {
+  remove_draft_database(folder);
+  fs::create_directory(folder / "draft");
+  return folder / "draft" / database_file;
+}
+
+void adopt_draft_database(const fs::path& folder) {
+  // A log belongs to its own file.
+  for (const fs::path& each : {folder, folder / "draft"}) {
+    if (fs::exists((each / database_file) += ".wal")) throw Error("WAREHOUSE_FAILURE", "A log is in the way.", {each});
+  }
+  sync_path(folder / "draft" / database_file);
+  fs::rename(folder / "draft" / database_file, folder / database_file);
+  sync_path(folder);
+}
+
+void remove_draft_database(const fs::path& folder) {
+  std::error_code ignored;
+  fs::remove_all(folder / "draft", ignored);
+}
+
 fs::path prepare_folder(const fs::path& folder) try {
   // DuckDB would take what follows for a URL's query, and put its log somewhere else.
   if (fs::absolute(folder).native().find('?') != std::string::npos) {
@@ -85,6 +103,7 @@ fs::path prepare_folder(const fs::path& folder) try {
   }
   const std::int64_t format = checked_format(folder);
   if (!fs::exists(folder / database_file)) create_database(folder);
+  remove_draft_database(folder);
   if (format < newest_format) migrate(folder, format);
   return folder / database_file;
 } catch (const fs::filesystem_error& error) {

@@ -13,4 +13,9 @@ fs::path prepare_folder(const fs::path& folder);
 // `mark` is from Database::mark_for_copy.
 void copy_folder(const Database& database, std::int64_t mark, const fs::path& to);
 
+// Where to make a database that then takes the place of the warehouse's, in one step. Both must be closed for that.
+fs::path draft_database(const fs::path& folder);
+void adopt_draft_database(const fs::path& folder);
+void remove_draft_database(const fs::path& folder);
+
 }  // namespace rowcall::warehouse

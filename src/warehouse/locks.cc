@@ -8,8 +8,9 @@ namespace rowcall::warehouse {
 
 using sql::Access;
 
-Locks::Held::Held(Locks& locks, sql::Uses uses, const std::stop_token& stop, std::optional<Millis> patience_ms)
-    : locks_(locks), uses_(std::move(uses)) {
+Locks::Held::Held(Locks& locks, sql::Uses uses, const std::stop_token& stop, std::optional<Millis> patience_ms,
+                  bool grouped)
+    : locks_(locks), uses_(std::move(uses)), is_grouped_(grouped) {
   std::unique_lock lock(locks.mutex_);
   for (const Held* earlier : locks.queue_) blockers_ += conflicts_with(*earlier) ? 1 : 0;
   place_ = locks.queue_.insert(locks.queue_.end(), this);
@@ -35,6 +36,7 @@ bool Locks::Held::covers(const sql::Uses& uses) const {
 }
 
 bool Locks::Held::conflicts_with(const Held& other) const {
+  if (is_grouped_ && other.is_grouped_) return false;
   return std::ranges::any_of(uses_, [&](const auto& use) {
     const auto theirs = other.uses_.find(use.first);
     return theirs != other.uses_.end() && (theirs->second != use.second || use.second == Access::exclusive);

@@ -7,7 +7,7 @@
 #include <stop_token>
 
 #include "base/time.h"
-#include "sql/plan.h"
+#include "sql/plan/plan.h"
 
 namespace rowcall::warehouse {
 
@@ -21,12 +21,15 @@ class Locks {
   class Held {
    public:
     // Waits its turn. Throws Error with code CANCELED on a stop request, or when its patience is over.
-    Held(Locks& locks, sql::Uses uses, const std::stop_token& stop, std::optional<Millis> patience_ms = std::nullopt);
+    // Those who are `grouped` never wait for each other, since the group commit runs them in turn.
+    Held(Locks& locks, sql::Uses uses, const std::stop_token& stop, std::optional<Millis> patience_ms = std::nullopt,
+         bool grouped = false);
     Held(const Held&) = delete;
     Held& operator=(const Held&) = delete;
     ~Held();
 
     bool had_to_wait() const { return had_to_wait_; }
+    bool is_grouped() const { return is_grouped_; }
     bool covers(const sql::Uses& uses) const;
 
    private:
@@ -36,6 +39,7 @@ class Locks {
 
     Locks& locks_;
     const sql::Uses uses_;
+    const bool is_grouped_;
     std::list<Held*>::iterator place_;
     int blockers_ = 0;
     bool had_to_wait_ = false;

@@ -26,7 +26,8 @@ class Optimisations : public WarehouseTest, public testing::WithParamInterface<C
     reopen({{"runs", {{"run_id", "BIGINT"}}, [](std::optional<std::int64_t> /*run_id*/) -> ProvidedTable::Reader {
                return [](ProvidedTable::Row&) { return false; };
              }}});
-    EXPECT_EQ(run(GetParam().statement), GetParam().answer);
+    for (int round = 0; round < 10; ++round)
+      EXPECT_EQ(outcome(*session, {.text = GetParam().statement, .named = {{"p", {"b"}}}}), GetParam().answer);
     return times_taken(GetParam().optimisation) - before;
   }
 };
@@ -37,16 +38,19 @@ TEST_P(Optimisations, AreTakenUnlessTheyAreOff) {
   EXPECT_EQ(uses(), 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Each, Optimisations,
-    testing::Values(Case{Optimisation::duckdb_optimiser, "SELECT s FROM t", "a"},
-                    Case{Optimisation::constant_folding, "SELECT upper('b') FROM t", "B"},
-                    Case{Optimisation::native_functions, "SELECT substring(s, 1, 1) FROM t", "a"},
-                    Case{Optimisation::constant_queries, "SELECT upper('b') AS b, 1 + 1", "B,2"},
-                    Case{Optimisation::row_appends, "INSERT INTO t VALUES (upper('b')); SELECT min(s) FROM t", "B"},
-                    Case{Optimisation::snapshot_reuse, "SELECT s FROM t; SELECT s FROM t", "a"},
-                    Case{Optimisation::run_filters, "SELECT count(*) FROM system.rowcall.runs WHERE run_id = 3", "0"}),
-    [](const auto& each) { return name_of(each.param.optimisation); });
+INSTANTIATE_TEST_SUITE_P(Each, Optimisations,
+                         testing::Values(Case{Optimisation::duckdb_optimiser, "SELECT s FROM t", "a"},
+                                         Case{Optimisation::constant_folding, "SELECT upper('b') FROM t", "B"},
+                                         Case{Optimisation::native_functions, "SELECT substring(s, 1, 1) FROM t", "a"},
+                                         Case{Optimisation::constant_queries, "SELECT upper('b') AS b, 1 + 1", "B,2"},
+                                         Case{Optimisation::group_commit,
+                                              "DELETE FROM t WHERE s = 'b'; DELETE FROM t; SELECT count(*) FROM t",
+                                              "0"},
+                                         Case{Optimisation::plan_cache, "SELECT s || :p FROM t", "ab"},
+                                         Case{Optimisation::snapshot_reuse, "SELECT s FROM t; SELECT s FROM t", "a"},
+                                         Case{Optimisation::filter_pushdown,
+                                              "SELECT count(*) FROM system.rowcall.runs WHERE run_id = 3", "0"}),
+                         [](const auto& each) { return name_of(each.param.optimisation); });
 
 TEST(OptimisationNames, MustBeKnown) { EXPECT_THROW(disable_optimisations("constant_folding,foldng"), UsageError); }
 

@@ -7,14 +7,31 @@
 
 namespace rowcall::warehouse {
 
+Runnable::Runnable(const Storage::Lease& lease, const Planned& planned, const sql::NodePtr& root, bool is_prepared) {
+  const auto name_provider = [&](const sql::logical::Scan& scan) {
+    const bool is_narrowed = !scan.filters.empty() && takes(Optimisation::filter_pushdown);
+    return scans
+        .emplace_back(lease->registry.add_scan(std::static_pointer_cast<const TableProvider>(scan.table->provider),
+                                               is_narrowed ? scan.filters : std::vector<sql::ColumnFilter>{}))
+        ->scan_sql();
+  };
+  printed = print(root, {std::bind_front(&Kernels::name_of, &lease->kernels), name_provider, planned.values,
+                         is_prepared && planned.is_reused});
+}
+
+Row PlannedQuery::folded_row() const {
+  Row row;
+  for (const sql::BoundPtr& constant : *plan_.folded_row) row.push_back(value_in(planned_.values, *constant));
+  return row;
+}
+
 void PlannedQuery::read(const Connection::RowTaker& take) const {
-  // Lowering also refuses what DuckDB could not hold, and it registers functions, which comes before a transaction.
-  const std::string query = lease_->kernels.lower(plan_.query);
-  if (plan_.known_row && is_enabled(Optimisation::constant_folding) && takes(Optimisation::constant_queries)) {
-    take(*plan_.known_row);
+  const Runnable query(lease_, planned_, plan_.query, true);  // This also refuses what DuckDB could not hold.
+  if (plan_.folded_row && is_enabled(Optimisation::constant_folding) && takes(Optimisation::constant_queries)) {
+    take(folded_row());
   } else {
-    lease_->database.snapshots().lend(
-        [&](Connection& connection) { return connection.read(query, plan_.columns, take, stop_); });
+    lease_->database.snapshots().read(
+        [&](Connection& connection) { return connection.read(query.printed, plan_.columns, take, stop_); });
   }
 }
 
@@ -39,25 +56,25 @@ Table PlannedQuery::read_table(RowLimit limit) const {
 }
 
 void PlannedQuery::read_arrow(const ArrowSink& sink) const {
-  const std::string query = lease_->kernels.lower(plan_.query);
-  lease_->database.snapshots().lend([&](Connection& connection) {
-    connection.read_arrow(query, plan_.columns, sink, stop_);
+  const Runnable query(lease_, planned_, plan_.query, true);
+  lease_->database.snapshots().read([&](Connection& connection) {
+    connection.read_arrow(query.printed, plan_.columns, sink, stop_);
     return true;
   });
 }
 
 std::unique_ptr<Draft> PlannedQuery::draft_files(const Volumes& volumes, const DraftNotes& notes) const {
-  const std::string query = lease_->kernels.lower(plan_.query);
+  const Runnable query(lease_, planned_, plan_.query, false);
   Connection connection(lease_->database);  // Its own, since writing files may leave temporary tables.
-  connection.run("BEGIN");
-  return warehouse::draft_files(connection, query, *plan_.files, volumes, notes, stop_);
+  connection.begin();
+  return warehouse::draft_files(connection, query.printed.sql, *plan_.files, volumes, notes, stop_);
 }
 
-bool PlannedQuery::use(std::uint64_t version, const std::function<void(const PlannedQuery&)>& work) const try {
+bool PlannedQuery::use(const std::function<void(const PlannedQuery&)>& work) const try {
   work(*this);
   return true;
 } catch (const Error& error) {
-  if (error.problem().code == table_vanished && lease_->directory.has_changed_since(version)) return false;
+  if (error.problem().code == table_vanished && lease_->catalog.has_changed_since(planned_.version)) return false;
   throw;
 }
 

@@ -6,13 +6,23 @@
 
 namespace rowcall::warehouse {
 
+// One of a plan's statements for DuckDB, with the scans that it names. Making it registers functions, so that comes
+// before the transaction.
+struct Runnable {
+  Runnable(const Storage::Lease& lease, const Planned& planned, const sql::NodePtr& root, bool is_prepared);
+
+  std::vector<Registry::EntryPtr> scans;
+  sql::Printed printed;
+};
+
 // The query of a plan, ready to be run in one of these ways. It must not outlive its arguments.
 class PlannedQuery {
  public:
-  PlannedQuery(const Storage::Lease& lease, const sql::Plan& plan, const std::stop_token& stop)
-      : lease_(lease), plan_(plan), stop_(stop) {}
+  PlannedQuery(const Storage::Lease& lease, const Planned& planned, const std::stop_token& stop)
+      : lease_(lease), planned_(planned), plan_(*planned.plan), stop_(stop) {}
 
   const std::vector<sql::Field>& columns() const { return plan_.columns; }
+  Row folded_row() const;
 
   void read(const Connection::RowTaker& take) const;
   Table read_table(RowLimit limit) const;
@@ -20,11 +30,12 @@ class PlannedQuery {
   std::unique_ptr<Draft> draft_files(const Volumes& volumes, const DraftNotes& notes) const;
 
   // Reading takes no locks. So this gives false if `work` fails because a table was replaced or dropped after the plan
-  // was made, at that version of the directory.
-  bool use(std::uint64_t version, const std::function<void(const PlannedQuery&)>& work) const;
+  // was made.
+  bool use(const std::function<void(const PlannedQuery&)>& work) const;
 
  private:
   const Storage::Lease& lease_;
+  const Planned& planned_;
   const sql::Plan& plan_;
   const std::stop_token& stop_;
 };

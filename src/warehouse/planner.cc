@@ -1,8 +1,5 @@
 #include "warehouse/planner.h"
 
-#include <fmt/format.h>
-
-#include "base/text.h"
 #include "warehouse/files/file_table.h"
 #include "warehouse/files/frame_paths.h"
 #include "warehouse/journal/track.h"
@@ -10,37 +7,28 @@
 namespace rowcall::warehouse {
 namespace {
 
-// Ends a planning that needs files, so that the directory is not held while they are read. No handler of errors takes
+// Ends a planning that needs files, so that the catalog is not held while they are read. No handler of errors takes
 // it.
 struct FilesNeeded {
   sql::FileRequest request;
 };
 
-// DuckDB asks for the first column when it needs none, but in Spark a count checks no value of a file.
-RowSource after_a_blank(RowSource source) {
-  source.columns.insert(source.columns.begin(), {"", sql::Kind::boolean});
-  source.open = [open = source.open](RowSource::Wanted wanted) {
-    wanted.columns.erase(wanted.columns.begin());
-    return [next = open(wanted), own = Row(wanted.columns.size()), wanted](Row& row) mutable {
-      if (!next(own)) return false;
-      for (std::size_t i = 0; i < own.size(); ++i) {
-        if (wanted.columns[i]) row[i + 1] = own[i];
-      }
-      return true;
-    };
-  };
-  return source;
-}
-
 }  // namespace
 
-Planner::Planned Planner::plan(const sql::Statement& statement, const sql::SessionState& session) {
+Planned Planner::plan(const sql::Statement& statement, const sql::SessionState& session,
+                      const sql::Arguments& arguments) {
+  const bool shares_plans = caches_.views().empty();
   while (true) {
     caches_.seen = {};
     caches_.unfilled.clear();
     try {
-      const Directory::Reading reading = lease_->directory.read();
-      return {plan_statement(statement, *this, session), reading.version};
+      const Catalog::Reading reading = lease_->catalog.read();
+      if (auto kept = shares_plans ? lease_->plans.find(statement, session, arguments, reading.version) : std::nullopt)
+        return *std::move(kept);
+      const auto plan = std::make_shared<const sql::Plan>(plan_statement(statement, *this, session, arguments));
+      Planned planned{plan, reading.version, plan->parameters->values()};
+      if (shares_plans) lease_->plans.keep(statement, session, planned);
+      return planned;
     } catch (const FilesNeeded& needed) {
       files_[needed.request] = read(needed.request);
     }
@@ -48,17 +36,17 @@ Planner::Planned Planner::plan(const sql::Statement& statement, const sql::Sessi
 }
 
 sql::ObjectPtr Planner::find(const sql::Path& path) const {
-  sql::ObjectPtr found = lease_->directory.find(path);
+  sql::ObjectPtr found = lease_->catalog.find(path);
   if (found && found->kind >= sql::ObjectKind::table) {
     caches_.seen.stored.emplace(path, found);
-    caches_.seen.varies |= found->is_provided;
+    caches_.seen.varies |= found->provider != nullptr;
   }
   return found;
 }
 
-std::string Planner::hold(std::vector<sql::Field> columns, std::vector<Row> rows) {
+sql::ObjectPtr Planner::table_of(sql::Path path, const std::vector<sql::Field>& columns, std::vector<Row> rows) {
   caches_.seen.varies = true;
-  return offers_.emplace_back(storage_.sources, source_of(std::move(columns), std::move(rows))).storage();
+  return shared(provided_table(std::move(path), listed_rows(columns, std::move(rows))));
 }
 
 const sql::FoundFiles& Planner::files(const sql::FileRequest& request) {
@@ -88,29 +76,12 @@ Planner::Files Planner::read(const sql::FileRequest& request) {
     check_may_reach(request.base_path, options_.reaches_local_files);
     const Volumes volumes = storage_.volumes(options_.project);
     if (options_.track != nullptr) options_.track->note_files({.reads = roots_of(volumes, request)});
-    FileTable found = file_table(storage_.file_engine, volumes, request, known, stop_);
-    if (found.rows.columns.empty()) return {std::move(found.listed)};
-    const std::string storage = offers_.emplace_back(storage_.sources, after_a_blank(found.rows)).storage();
-    std::vector<std::string> columns;
-    columns.reserve(found.rows.columns.size());
-    for (std::size_t i = 0; i < found.rows.columns.size(); ++i) columns.push_back(fmt::format("c{} AS c{}", i + 1, i));
-    sql::Object table =
-        table_of(found.rows, {request.path}, fmt::format("(SELECT {} FROM {})", join(columns, ", "), storage));
-    table.columns.back().is_hidden = true;
-    found.listed.table = std::make_shared<const sql::Object>(std::move(table));
-    return {std::move(found.listed)};
+    return {find_files(storage_.parquet_engine, volumes, request, known, stop_)};
   } catch (const Error& error) {
     Problem problem = error.problem();
     if (!problem.place.file.empty()) problem.message = to_string(problem.place) + ": " + problem.message;
     return {.failure = std::move(problem)};
   }
-}
-
-sql::Object table_of(const RowSource& source, sql::Path path, std::string storage) {
-  sql::Object table{
-      .kind = sql::ObjectKind::table, .path = std::move(path), .storage = std::move(storage), .is_read_only = true};
-  for (const sql::Field& field : source.columns) table.columns.push_back({field.name, field.type});
-  return table;
 }
 
 }  // namespace rowcall::warehouse

@@ -1,18 +1,19 @@
 #include "warehouse/receipts.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "sql/terms/lowering.h"
+#include "sql/plan/literals.h"
 #include "warehouse/stored_forms.h"
 #include "warehouse/stored_script.h"
 
 namespace rowcall::warehouse {
 
 using sql::Kind;
-using sql::lower_string;
+using sql::string_sql;
 using sql::Value;
 
 namespace {
@@ -23,7 +24,7 @@ Value unless_empty(const std::string& text) { return text.empty() ? Value{} : Va
 
 void change(Database& database, const std::string& statement) {
   Connection connection(database);
-  connection.run("BEGIN");
+  connection.begin();
   connection.run(statement);
   connection.commit();
 }
@@ -77,7 +78,7 @@ std::optional<Receipt> Receipts::latest(Database& database, const std::string& k
     return true;
   };
   Connection(database).read(
-      fmt::format("SELECT * EXCLUDE (key) FROM receipts WHERE key = {} ORDER BY number DESC", lower_string(key)),
+      fmt::format("SELECT * EXCLUDE (key) FROM receipts WHERE key = {} ORDER BY number DESC", string_sql(key)),
       {columns().begin() + 1, columns().end()}, take);
   return found;
 }
@@ -86,7 +87,7 @@ std::vector<JournalPage> Receipts::pages(Database& database, const std::string& 
   std::vector<JournalPage> pages;
   Connection(database).read(
       fmt::format("SELECT number, page FROM receipts WHERE key = {} AND page IS NOT NULL ORDER BY number",
-                  lower_string(key)),
+                  string_sql(key)),
       {{"", Kind::int64}, {"", Kind::string}}, [&](const Row& row) {
         pages.push_back({static_cast<std::size_t>(row[0].integer), row[1].text});
         return true;
@@ -99,7 +100,7 @@ std::vector<Written> Receipts::written(Database& database, const std::string& ke
   Connection(database).read(
       fmt::format("SELECT target, count(*), sum(changed)::BIGINT FROM receipts WHERE key = {} AND target IS NOT NULL "
                   "GROUP BY target ORDER BY min(number)",
-                  lower_string(key)),
+                  string_sql(key)),
       {{"", Kind::string}, {"", Kind::int64}, {"", Kind::int64}}, [&](const Row& row) {
         all.push_back({row[0].text, row[1].int64(), row[2].is_null ? std::nullopt : std::optional(row[2].int64())});
         return true;
@@ -108,8 +109,8 @@ std::vector<Written> Receipts::written(Database& database, const std::string& ke
 }
 
 bool Receipts::has_draft(Database& database, const std::string& draft) {
-  return !Connection(database).read("SELECT key FROM receipts WHERE draft = " + lower_string(draft),
-                                    {{"", Kind::string}}, [](const Row& /*row*/) { return false; });
+  return !Connection(database).read("SELECT key FROM receipts WHERE draft = " + string_sql(draft), {{"", Kind::string}},
+                                    [](const Row& /*row*/) { return false; });
 }
 
 Row Receipts::issue(const std::string& key, const Receipt& receipt, const Effect& effect) {
@@ -137,25 +138,22 @@ Row Receipts::completed(Row start, Value page, const Effect& effect) {
   return start;
 }
 
-void Receipts::add(Connection& connection, const Row& issued) {
-  std::vector<std::string> literals;
-  literals.reserve(issued.size());
-  for (const Value& value : issued) {
-    const bool is_text = columns()[literals.size()].type.is(Kind::string);
-    literals.push_back(value.is_null ? "NULL" : is_text ? lower_string(value.text) : std::to_string(value.int64()));
-  }
-  connection.run(fmt::format("INSERT INTO receipts VALUES ({})", join(literals, ", ")));
+void Receipts::add(Connection& connection, std::vector<Row> issued) {
+  ScanRequest all{std::vector<std::size_t>(columns().size())};
+  std::iota(all.columns.begin(), all.columns.end(), 0);
+  const TableProviderPtr rows = listed_rows(columns(), std::move(issued));
+  for (const BatchReader next = rows->scan(all); const auto batch = next();) connection.append("receipts", *batch);
 }
 
 void Receipts::commit(Database& database, const Row& issued) {
   Connection connection(database);
-  connection.run("BEGIN");
-  add(connection, issued);
+  connection.begin();
+  add(connection, {issued});
   connection.commit();
 }
 
 void Receipts::withdraw_draft(Database& database, const std::string& draft) {
-  change(database, "DELETE FROM receipts WHERE draft = " + lower_string(draft));
+  change(database, "DELETE FROM receipts WHERE draft = " + string_sql(draft));
 }
 
 const std::vector<sql::Field>& Receipts::columns() {

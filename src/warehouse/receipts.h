@@ -10,7 +10,7 @@
 #include "base/written.h"
 #include "sql/catalog.h"
 #include "warehouse/duckdb/database.h"
-#include "warehouse/row_source.h"
+#include "warehouse/tables/table_provider.h"
 
 namespace rowcall::warehouse {
 
@@ -56,7 +56,7 @@ class Receipts {
   // A row for the table, to be added inside the statement's transaction. From now on the key is known.
   Row issue(const std::string& key, const Receipt& receipt, const Effect& effect);
   Row issue(const std::string& key, JournalPage page, const Effect& effect);
-  static void add(Connection& connection, const Row& issued);
+  static void add(Connection& connection, std::vector<Row> issued);
   // In a transaction of its own.
   static void commit(Database& database, const Row& issued);
   // For files that could not be published after all.

@@ -4,8 +4,8 @@
 
 #include "base/finally.h"
 #include "base/optimisations.h"
+#include "sql/binder/registered_functions.h"
 #include "sql/file_write.h"
-#include "sql/resolve/lent_functions.h"
 #include "sql/syntax/statements.h"
 
 namespace rowcall::warehouse {
@@ -40,18 +40,18 @@ void SessionCaches::fill(const Storage::Lease& lease, const sql::ObjectPtr& view
   Planner planner(storage_, lease, options_, entries, stop);
   while (!entry.filled_at) {
     const std::uint64_t writes = storage_.writes.total();
-    const auto [plan, version] = planner.plan({sql::Caching{.verb = sql::Caching::Verb::fill, .view = view}}, state_);
+    const Planned planned = planner.plan({sql::Caching{.verb = sql::Caching::Verb::fill, .view = view}}, state_);
     if (!entries.unfilled.empty()) {
       fill(lease, stop);
       continue;
     }
     entry.sources = entries.seen;
-    storage_.make_samples(lease, plan, stop);
+    storage_.make_samples(lease, *planned.plan, stop);
     const auto hold = [&](const PlannedQuery& query) {
       entry.rows = hold_([&](const ArrowSink& sink) { query.read_arrow(sink); });
     };
     const bool passes = !entry.sources.varies && takes(Optimisation::empty_caches);
-    if (passes || PlannedQuery(lease, plan, stop).use(version, hold)) entry.filled_at = writes;
+    if (passes || PlannedQuery(lease, planned, stop).use(hold)) entry.filled_at = writes;
   }
 }
 

@@ -5,7 +5,6 @@
 
 #include "base/finally.h"
 #include "warehouse/folder.h"
-#include "warehouse/planner.h"
 #include "warehouse/volume_folders.h"
 
 namespace rowcall::warehouse {
@@ -14,30 +13,27 @@ namespace {
 using sql::Object;
 using sql::ObjectKind;
 
-std::vector<sql::ObjectPtr> built_in_objects(const std::vector<ProvidedTable>& provided, ProvidedSources& sources) {
+std::vector<sql::ObjectPtr> built_in_objects(const std::vector<ProvidedTable>& provided) {
   std::vector<Object> objects = Samples::tables();
   for (const sql::Path& schema : std::vector<sql::Path>{{"samples", "wanderbricks"}, {"system", "rowcall"}}) {
     objects.push_back({ObjectKind::catalog, {schema[0]}});
     objects.push_back({ObjectKind::schema, {schema[0], "default"}});
     objects.push_back({ObjectKind::schema, schema});
   }
-  for (const ProvidedTable& table : provided) {
-    const RowSource source = source_of(table);
-    objects.push_back(table_of(source, {"system", "rowcall", table.name}, std::to_string(sources.add(source))));
-    objects.back().is_provided = true;
-  }
-  std::vector<sql::ObjectPtr> shared;
+  for (const ProvidedTable& table : provided)
+    objects.push_back(provided_table({"system", "rowcall", table.name}, system_rows(table)));
+  std::vector<sql::ObjectPtr> all;
   for (Object& object : objects) {
     object.is_read_only = true;
-    shared.push_back(std::make_shared<const Object>(std::move(object)));
+    all.push_back(shared(std::move(object)));
   }
-  return shared;
+  return all;
 }
 
-bool frees_room(const sql::Plan& plan, Directory& directory) {
-  const Directory::Reading reading = directory.read();
+bool frees_room(const sql::Plan& plan, Catalog& catalog) {
+  const Catalog::Reading reading = catalog.read();
   return !plan.dropped_volumes.empty() || std::ranges::any_of(plan.dropped, [&](const sql::Path& path) {
-    const sql::ObjectPtr old = directory.find(path);
+    const sql::ObjectPtr old = catalog.find(path);
     return old && old->kind == ObjectKind::table && std::ranges::count(plan.saved, old->storage, &Object::storage) == 0;
   });
 }
@@ -45,12 +41,12 @@ bool frees_room(const sql::Plan& plan, Directory& directory) {
 }  // namespace
 
 Storage::Open::Open(Storage& storage)
-    : database(prepare_folder(storage.folder), storage.memory_bytes_),
-      kernels(database, storage.loans),
-      directory(database, storage.built_in_),
-      shared_commits(database, storage.sources, storage.changes) {
-  storage.loans.register_in(database);
-  storage.sources.register_in(database);
+    : registry(storage.registry),
+      database(prepare_folder(storage.folder), storage.memory_bytes_),
+      kernels(database, registry),
+      catalog(database, storage.built_in_),
+      group_commit(database, storage.changes) {
+  registry.register_in(database);
 }
 
 Storage::Lease::Lease(Storage& storage) : storage_(storage), lock_(storage.opening_) {
@@ -64,12 +60,14 @@ Storage::Lease::Lease(Storage& storage) : storage_(storage), lock_(storage.openi
 
 Storage::Lease::~Lease() {
   if (std::uncaught_exceptions() > exceptions_) storage_.open_->database.check_health();
-  if (!storage_.open_->database.is_broken()) return;
+  if (!storage_.open_->database.is_broken() && !storage_.wants_vacuum) return;
   // Not left to the next lease, since the run store may be waiting for the room that this frees.
   lock_.unlock();
   try {
     const std::unique_lock alone(storage_.opening_, std::try_to_lock);
-    if (alone && storage_.open_ && storage_.open_->database.is_broken()) storage_.open();
+    if (!alone || !storage_.open_) return;
+    if (storage_.open_->database.is_broken()) storage_.open();
+    if (storage_.wants_vacuum.exchange(false)) storage_.vacuum();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next lease tries again, and reports it.
   }
 }
@@ -79,7 +77,7 @@ Storage::Storage(fs::path warehouse_folder, const std::vector<ProvidedTable>& pr
     : folder(std::move(warehouse_folder)),
       volumes_(std::move(volumes)),
       memory_bytes_(memory_bytes),
-      built_in_(built_in_objects(provided, sources)) {
+      built_in_(built_in_objects(provided)) {
   if (volumes_.folder.empty()) volumes_.folder = folder.parent_path() / "volumes";
   draft_notes_ = {folder / "drafts", volumes_.folder};
   open();
@@ -90,29 +88,41 @@ void Storage::open() {
   auto opened = std::make_unique<Open>(*this);
   receipts.load(opened->database);
   changes.load(opened->database);
-  recover_volume_folders(volumes_.folder, opened->directory);
+  recover_volume_folders(volumes_.folder, opened->catalog);
   Draft::recover(draft_notes_, std::bind_front(Receipts::has_draft, std::ref(opened->database)),
                  std::bind_front(Receipts::withdraw_draft, std::ref(opened->database)));
   open_ = std::move(opened);
+}
+
+void Storage::vacuum() {
+  const Finally tidying([&] { remove_draft_database(folder); });
+  try {
+    if (!open_->database.copy_if_sparse(draft_database(folder))) return;
+  } catch (const Error&) {
+    return open();  // As for want of room for the copy, which DuckDB must let go of.
+  }
+  open_.reset();
+  adopt_draft_database(folder);
+  open();
 }
 
 void Storage::make_samples(const Lease& lease, const sql::Plan& plan, const std::stop_token& stop) {
   if (!lease->samples.are_missing(plan.uses)) return;
   const sql::Path making{".", "samples"};
   const Locks::Held held(locks, {{all_data, sql::Access::append}, {making, sql::Access::exclusive}}, stop);
-  lease->samples.make(lease->database, sources, plan.uses, stop);
+  lease->samples.make(lease->database, registry, plan.uses, stop);
 }
 
 bool Storage::commit(const Lease& lease, Connection& connection, const sql::Plan& plan) {
   changes.add(connection, plan);
   std::shared_lock removing(removals, std::defer_lock);
-  if (frees_room(plan, lease->directory)) removing.lock();
+  if (frees_room(plan, lease->catalog)) removing.lock();
   // If the database is broken, only opening it again will tell whether the commit took effect.
   const Finally settling([&] {
-    if (!lease->database.is_broken()) settle_volume_folders(volumes_.folder, plan, lease->directory);
+    if (!lease->database.is_broken()) settle_volume_folders(volumes_.folder, plan, lease->catalog);
   });
   prepare_volume_folders(volumes_.folder, plan);
-  lease->directory.commit(connection, plan);
+  lease->catalog.commit(connection, plan);
   return removing.owns_lock();
 }
 

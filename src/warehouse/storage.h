@@ -6,17 +6,17 @@
 #include <shared_mutex>
 #include <vector>
 
+#include "warehouse/catalog.h"
 #include "warehouse/change_log.h"
 #include "warehouse/checkpoints.h"
-#include "warehouse/directory.h"
-#include "warehouse/duckdb/file_engine.h"
 #include "warehouse/duckdb/kernels.h"
-#include "warehouse/duckdb/provided.h"
+#include "warehouse/duckdb/parquet_engine.h"
 #include "warehouse/files/draft.h"
+#include "warehouse/group_commit.h"
 #include "warehouse/locks.h"
+#include "warehouse/plan_cache.h"
 #include "warehouse/receipts.h"
 #include "warehouse/samples/samples.h"
-#include "warehouse/shared_commits.h"
 #include "warehouse/warehouse.h"
 #include "warehouse/write_counts.h"
 
@@ -29,15 +29,18 @@ class Storage {
   struct Open {
     explicit Open(Storage& storage);
 
+    Registry& registry;
     Database database;
     Kernels kernels;
-    Directory directory;
+    Catalog catalog;
     Samples samples;
-    SharedCommits shared_commits;
+    PlanCache plans;
+    GroupCommit group_commit;
   };
 
   // Keeps the database open. If it is broken, this first waits for the other leases to end and opens it again,
-  // as after a crash. The last to end does so too. A thread holds one lease at a time.
+  // as after a crash. The last to end does so too, and does what VACUUM has asked for. A thread holds one lease at a
+  // time.
   class Lease {
    public:
     explicit Lease(Storage& storage);
@@ -58,7 +61,7 @@ class Storage {
 
   // Fills the sample tables that the plan reads, if this is their first use. Call it with no lock held.
   void make_samples(const Lease& lease, const sql::Plan& plan, const std::stop_token& stop);
-  // Commits the plan's transaction, with what it means for the directory, the change log and the volumes' folders.
+  // Commits the plan's transaction, with what it means for the catalog, the change log and the volumes' folders.
   // Gives whether that freed a table's or a volume's room.
   bool commit(const Lease& lease, Connection& connection, const sql::Plan& plan);
   // Commits the receipt, if there is one, and moves the files into place: both or neither. False if the mode
@@ -69,9 +72,8 @@ class Storage {
   const DraftNotes& draft_notes() const { return draft_notes_; }
 
   const fs::path folder;
-  FileEngine file_engine;
-  ProvidedSources sources;
-  Loans loans;
+  ParquetEngine parquet_engine;
+  Registry registry;
   Locks locks;
   Receipts receipts;
   ChangeLog changes;
@@ -79,9 +81,11 @@ class Storage {
   Checkpoints checkpoints;
   // A backup holds it alone. What frees a table's room or changes files shares it.
   std::shared_mutex removals;
+  std::atomic<bool> wants_vacuum = false;
 
  private:
   void open();
+  void vacuum();
 
   VolumeSettings volumes_;
   DraftNotes draft_notes_;

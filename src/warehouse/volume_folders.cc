@@ -14,11 +14,11 @@ constexpr std::string_view aside_prefix = ".rowcall-draft-dropped-";
 
 fs::path folder_of(const sql::Object& volume) { return fs::path(volume.path[0]) / volume.path[1] / volume.path.back(); }
 
-void settle(const fs::path& root, const std::string& id, Directory& directory) {
+void settle(const fs::path& root, const std::string& id, Catalog& catalog) {
   const fs::path aside = root / (std::string(aside_prefix) + id);
   const std::vector<sql::ObjectPtr> objects = [&] {
-    const Directory::Reading reading = directory.read();
-    return directory.descendants({});
+    const Catalog::Reading reading = catalog.read();
+    return catalog.descendants({});
   }();
   std::error_code left_for_later;
   if (const auto kept = std::ranges::find(objects, id, &sql::Object::id); kept != objects.end()) {
@@ -48,15 +48,15 @@ void prepare_volume_folders(const fs::path& root, const sql::Plan& plan) try {
               fmt::format("The folder {} cannot be moved: {}.", error.path1().string(), error.code().message()));
 }
 
-void settle_volume_folders(const fs::path& root, const sql::Plan& plan, Directory& directory) {
-  for (const sql::ObjectPtr& volume : plan.dropped_volumes) settle(root, volume->id, directory);
+void settle_volume_folders(const fs::path& root, const sql::Plan& plan, Catalog& catalog) {
+  for (const sql::ObjectPtr& volume : plan.dropped_volumes) settle(root, volume->id, catalog);
 }
 
-void recover_volume_folders(const fs::path& root, Directory& directory) {
+void recover_volume_folders(const fs::path& root, Catalog& catalog) {
   std::error_code missing;
   for (const fs::directory_entry& entry : fs::directory_iterator(root, missing)) {
     const std::string name = entry.path().filename();
-    if (name.starts_with(aside_prefix)) settle(root, name.substr(aside_prefix.size()), directory);
+    if (name.starts_with(aside_prefix)) settle(root, name.substr(aside_prefix.size()), catalog);
   }
 }
 

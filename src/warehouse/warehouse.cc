@@ -3,7 +3,6 @@
 #include "warehouse/embedded_session.h"
 #include "warehouse/folder.h"
 #include "warehouse/journal/track.h"
-#include "warehouse/planner.h"
 
 namespace rowcall::warehouse {
 
@@ -18,22 +17,13 @@ std::unique_ptr<Session> Warehouse::connect(SessionOptions options) {
 }
 
 std::unique_ptr<Session> Warehouse::connect_with(std::vector<sql::Field> columns, std::vector<Row> rows) {
-  const RowSource source = source_of(std::move(columns), std::move(rows));
-  struct Given {
-    Given(ProvidedSources& sources, const RowSource& held)
-        : offer(sources, held), table(table_of(held, {"given"}, offer.storage())) {}
-
-    ProvidedSources::Offer offer;
-    sql::Object table;
-  };
-  const auto given = std::make_shared<Given>(storage_->sources, source);
   sql::SessionState state;
-  state.views["given"] = sql::ObjectPtr(given, &given->table);
+  state.views["given"] = shared(provided_table({"given"}, listed_rows(std::move(columns), std::move(rows))));
   return make_session(*storage_, {}, std::move(state));
 }
 
 std::vector<sql::ObjectPtr> Warehouse::objects(const sql::Path& under) {
-  return Storage::Lease(*storage_)->directory.list(under);
+  return Storage::Lease(*storage_)->catalog.list(under);
 }
 
 std::size_t Warehouse::receipt_key_count() const { return storage_->receipts.key_count(); }

@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "sql/plan.h"
+#include "sql/plan/plan.h"
 
 namespace rowcall::warehouse {
 

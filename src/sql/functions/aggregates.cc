@@ -5,33 +5,33 @@
 
 #include "sql/functions/aggregation.h"
 #include "sql/functions/groups.h"
-#include "sql/terms/lowering.h"
-#include "sql/terms/optimiser_guards.h"
+#include "sql/plan/literals.h"
+#include "sql/plan/optimiser_guards.h"
 #include "sql/values/decimal.h"
 #include "sql/values/interval.h"
 
 namespace rowcall::sql {
 namespace {
 
-TermPtr window(const Call& call, Type type, std::string_view name, const Terms& operands) {
+BoundPtr window(const Call& call, Type type, std::string_view name, const BoundList& operands) {
   Sql sql;
   (sql << name << "(").list(operands) << (call.ignores_nulls ? " IGNORE NULLS" : "") << ") OVER (" << call.over << ")";
-  return finish(sql.draft(Term::Form::window, std::move(type), call.offset));
+  return finish(sql.draft(BoundForm::window, std::move(type), call.offset));
 }
 
 // DuckDB sums and counts in wider types. A value that does not fit is a conversion error, reported as an overflow.
-TermPtr narrowed(const TermPtr& term) {
-  return native(term->offset, term->type, "CAST(? AS " + storage_type(term->type) + ")", {term});
+BoundPtr narrowed(const BoundPtr& expr) {
+  return native(expr->offset, expr->type, "CAST(? AS " + storage_type(expr->type) + ")", {expr});
 }
 
-TermPtr count(Call& call) {
+BoundPtr count(Call& call) {
   if (call.size() == 1) {
-    const bool counts_rows = call[0]->is_literal() && !call[0]->value.is_null && !call.distinct;
-    return aggregate(call, Kind::int64, "count", counts_rows ? Terms{} : call.arguments);
+    const bool counts_rows = call[0]->is_literal() && !call[0]->is_null() && !call.distinct;
+    return aggregate(call, Kind::int64, "count", counts_rows ? BoundList{} : call.arguments);
   }
-  Terms present;
-  for (const TermPtr& argument : call.arguments) present.push_back(call.other("isnotnull", {argument}));
-  const TermPtr row =
+  BoundList present;
+  for (const BoundPtr& argument : call.arguments) present.push_back(call.other("isnotnull", {argument}));
+  const BoundPtr row =
       call.other("if", {call.other("#and", present), call.other("#row", call.arguments), literal(Kind::null, {})});
   return aggregate(call, Kind::int64, "count", {row});
 }
@@ -45,27 +45,27 @@ Value divide_total(const Inputs& in) {
 }
 
 // The exact sum of decimals or intervals over a divisor.
-TermPtr exact_share(const Call& call, Type result, const TermPtr& divisor) {
-  const TermPtr total =
+BoundPtr exact_share(const Call& call, Type result, const BoundPtr& divisor) {
+  const BoundPtr total =
       narrowed(aggregate(call, Type::decimal(max_precision, call.type(0).scale()), "sum", call.arguments));
   return kernel_call(call.offset, std::move(result),
                      call.name.starts_with("try_") ? or_null<divide_total> : divide_total, {total, divisor});
 }
 
-TermPtr sum(Call& call) {
+BoundPtr sum(Call& call) {
   const Type& type = call.type(0);
   if (type.is_floating()) return aggregate(call, Kind::float64, "sum", {cast(call[0], Kind::float64)});
   if (!type.is_integral()) {
     const Type wider = Type::decimal(std::min(type.precision() + 10, max_precision), type.scale());
     return exact_share(call, type.is_interval() ? type : wider, int_literal(1));
   }
-  const TermPtr total = aggregate(call, Kind::int64, "sum", call.arguments);
+  const BoundPtr total = aggregate(call, Kind::int64, "sum", call.arguments);
   if (call.name == "sum") return narrowed(total);
   // In a comparison with a constant, DuckDB would leave out the cast.
   return opaque(native(call.offset, Kind::int64, "TRY_CAST(? AS BIGINT)", {total}));
 }
 
-TermPtr average(Call& call) {
+BoundPtr average(Call& call) {
   const Type& type = call.type(0);
   if (type.is_integral() || type.is_floating())
     return aggregate(call, Kind::float64, "avg", {cast(call[0], Kind::float64)});
@@ -76,14 +76,14 @@ TermPtr average(Call& call) {
 }
 
 // The first argument in the row where the last is least or greatest.
-TermPtr extreme(Call& call) {
+BoundPtr extreme(Call& call) {
   const std::string name = call.name.substr(0, 3);
-  const TermPtr key = sort_key(call.arguments.back());
+  const BoundPtr key = sort_key(call.arguments.back());
   if (key == call[0]) return aggregate(call, key->type, name, {key});
   return aggregate(call, call.type(0), "arg_" + name + "_null", {call[0], key}, key);
 }
 
-TermPtr first_or_last(Call& call) {
+BoundPtr first_or_last(Call& call) {
   if (call.size() > 1) call.ignores_nulls = call.constant(1).integer != 0;
   const std::string name = call.name.starts_with("last") ? "last" : "first";
   if (!call.over) return aggregate(call, call.type(0), name, {call[0]}, call.ignores_nulls ? call[0] : nullptr);
@@ -93,7 +93,7 @@ TermPtr first_or_last(Call& call) {
                          : window(call, call.type(0), "last_value", {call[0]});
 }
 
-TermPtr collect(Call& call) {
+BoundPtr collect(Call& call) {
   if (call.name == "collect_set") {
     if (call.type(0).contains(Kind::map)) throw call.wrong_type(0, "free of maps");
     call.distinct = true;
@@ -103,8 +103,8 @@ TermPtr collect(Call& call) {
                     {aggregate(call, type, "list", call.arguments, call[0]), literal(type, Value::of_items({}))});
 }
 
-TermPtr join_strings(Call& call) {
-  const TermPtr separator = string_literal(call.size() > 1 ? call.constant(1).text : "");
+BoundPtr join_strings(Call& call) {
+  const BoundPtr separator = string_literal(call.size() > 1 ? call.constant(1).text : "");
   if (call.type(0).is(Kind::binary)) throw unsupported(call.offset, call.name + " of BINARY");
   for (const Ordering& ordering : call.within_group) {
     if (call.distinct && !same(ordering.key, call[0])) {
@@ -116,13 +116,13 @@ TermPtr join_strings(Call& call) {
 }
 
 // DuckDB's aggregate, named in `native`, is Spark's.
-TermPtr plain(Call& call) { return aggregate(call, call.type(0), call.function->native, call.arguments); }
+BoundPtr plain(Call& call) { return aggregate(call, call.type(0), call.function->native, call.arguments); }
 
-TermPtr row_number(Call& call) {
+BoundPtr row_number(Call& call) {
   return native(call.offset, Kind::int32, "CAST(? AS INTEGER)", {window(call, Kind::int64, call.name, {})});
 }
 
-TermPtr ranking(Call& call) {
+BoundPtr ranking(Call& call) {
   if (call.name == "ntile" && call.constant(0).integer < 1) {
     throw type_mismatch(call.offset, "VALUE_OUT_OF_RANGE", "The number of buckets of ntile must be positive.");
   }
@@ -130,10 +130,10 @@ TermPtr ranking(Call& call) {
   return narrowed(window(call, is_share ? Kind::float64 : Kind::int32, call.name, call.arguments));
 }
 
-TermPtr neighbour(Call& call) {
-  Terms operands{call[0], call.size() > 1 ? call[1] : int_literal(1)};
+BoundPtr neighbour(Call& call) {
+  BoundList operands{call[0], call.size() > 1 ? call[1] : int_literal(1)};
   if (call.size() > 1 && call.constant(1).is_null) throw call.wrong_type(1, "a number");
-  if (call.name == "nth_value" && call[1]->value.integer < 1) {
+  if (call.name == "nth_value" && call[1]->value().integer < 1) {
     throw type_mismatch(call.offset, "VALUE_OUT_OF_RANGE", "The offset of nth_value must be positive.");
   }
   if (call.size() > 2) {
@@ -145,7 +145,8 @@ TermPtr neighbour(Call& call) {
 
 }  // namespace
 
-TermPtr aggregate(const Call& call, Type type, std::string_view name, const Terms& operands, const TermPtr& present) {
+BoundPtr aggregate(const Call& call, Type type, std::string_view name, const BoundList& operands,
+                   const BoundPtr& present) {
   Sql sql;
   (sql << name << (call.distinct ? "(DISTINCT " : "(")).list(operands);
   for (const Ordering& ordering : call.within_group) {
@@ -153,21 +154,21 @@ TermPtr aggregate(const Call& call, Type type, std::string_view name, const Term
         << (ordering.descending ? " DESC" : " ASC") << (ordering.nulls_first ? " NULLS FIRST" : " NULLS LAST");
   }
   sql << ")";
-  Terms filters;
+  BoundList filters;
   if (call.filter) filters.push_back(call.filter);
   if (present) filters.push_back(call.other("isnotnull", {present}));
   if (!filters.empty()) (sql << " FILTER (WHERE ").list(filters, " AND ") << ")";
   if (call.over) sql << " OVER (" << call.over << ")";
-  return finish(sql.draft(call.over ? Term::Form::window : Term::Form::aggregate, std::move(type), call.offset));
+  return finish(sql.draft(call.over ? BoundForm::window : BoundForm::aggregate, std::move(type), call.offset));
 }
 
-TermPtr other_aggregate(Call call, std::string_view name, Terms operands) {
+BoundPtr other_aggregate(Call call, std::string_view name, BoundList operands) {
   call.name = name;
   call.arguments = std::move(operands);
   return bind_call(std::move(call));
 }
 
-TermPtr over_all_values(const Call& call, Type result, Kernel kernel, const TermPtr& value, Terms constants) {
+BoundPtr over_all_values(const Call& call, Type result, Kernel kernel, const BoundPtr& value, BoundList constants) {
   if (call.over) throw unsupported(call.offset, call.name + " with OVER");
   constants.insert(constants.begin(), aggregate(call, Type::array(value->type), "list", {value}, value));
   return kernel_call(call.offset, std::move(result), kernel, std::move(constants), Nulls::seen);

@@ -7,7 +7,7 @@
 
 #include "sql/functions/groups.h"
 #include "sql/functions/times.h"
-#include "sql/terms/lowering.h"
+#include "sql/plan/literals.h"
 #include "sql/values/decimal.h"
 #include "sql/values/interval.h"
 
@@ -104,11 +104,11 @@ Value compute(const Inputs& in) {
 }
 
 // Beside a DECIMAL, a whole number in the text counts for only as many digits as it has.
-Type operand_decimal(const Term& term) {
-  if (!term.is_written || !term.type.is_integral() || term.type.is(Kind::int8) || term.value.is_null)
-    return as_decimal(term.type);
-  return Type::decimal(static_cast<int>(decimal_text(term.value.integer, 0).size()) - (term.value.integer < 0 ? 1 : 0),
-                       0);
+Type operand_decimal(const BoundExpression& expr) {
+  if (!expr.is_written || !expr.type.is_integral() || expr.type.is(Kind::int8) || expr.is_null())
+    return as_decimal(expr.type);
+  return Type::decimal(
+      static_cast<int>(decimal_text(expr.value().integer, 0).size()) - (expr.value().integer < 0 ? 1 : 0), 0);
 }
 
 // The precision and scale that lose nothing, which may be more than a DECIMAL has.
@@ -123,8 +123,8 @@ std::pair<int, int> exact_size(Operation operation, const Type& left, const Type
   return {left_whole + right.scale() + quotient_scale, quotient_scale};
 }
 
-TermPtr decimal_operation(Call& call, Operation operation, Kernel kernel, std::string_view pattern) {
-  for (TermPtr& argument : call.arguments) argument = cast(argument, operand_decimal(*argument));
+BoundPtr decimal_operation(Call& call, Operation operation, Kernel kernel, std::string_view pattern) {
+  for (BoundPtr& argument : call.arguments) argument = cast(argument, operand_decimal(*argument));
   if (operation == Operation::whole_divide) return call.run(Kind::int64, kernel);
   const auto [precision, scale] = exact_size(operation, call.type(0), call.type(1));
   if (precision > max_precision) {
@@ -135,7 +135,7 @@ TermPtr decimal_operation(Call& call, Operation operation, Kernel kernel, std::s
   if (divides(operation) || pattern.empty()) return call.run(type, kernel);
   // DuckDB's own product of 128 bits checks for an overflow that cannot happen here, and takes four times as long.
   if (operation == Operation::multiply && precision > 18) {
-    return finish({.form = Term::Form::scalar,
+    return finish({.form = BoundForm::scalar,
                    .type = type,
                    .offset = call.offset,
                    .operands = call.arguments,
@@ -143,7 +143,7 @@ TermPtr decimal_operation(Call& call, Operation operation, Kernel kernel, std::s
                    .kernel_never_fails = true});
   }
   // DuckDB computes in the width of the operands, so they are widened first.
-  for (TermPtr& argument : call.arguments) {
+  for (BoundPtr& argument : call.arguments) {
     argument =
         cast(argument, operation == Operation::multiply ? Type::decimal(precision, argument->type.scale()) : type);
   }
@@ -153,7 +153,7 @@ TermPtr decimal_operation(Call& call, Operation operation, Kernel kernel, std::s
 bool is_time(const Type& type) { return type.kind() >= Kind::date && type.kind() <= Kind::calendar_interval; }
 
 template <Operation Op, bool Tries = false>
-TermPtr arithmetic(Call& call) {
+BoundPtr arithmetic(Call& call) {
   constexpr std::array symbols{"+", "-", "*", "/", "div", "%", "pmod"};
   if (is_time(call.type(0)) || is_time(call.type(1))) return time_operation(call, symbols[static_cast<int>(Op)], Tries);
   auto type = common_type(call.type(0), call.type(1));
@@ -164,21 +164,24 @@ TermPtr arithmetic(Call& call) {
         call.offset, are_alike ? "BINARY_OP_WRONG_TYPE" : "BINARY_OP_DIFF_TYPES",
         fmt::format("{} does not work on {} and {}.", call.name, to_string(call.type(0)), to_string(call.type(1))));
   }
-  for (TermPtr& argument : call.arguments) {
+  for (BoundPtr& argument : call.arguments) {
     if (!type->is(Kind::decimal) || argument->type.is(Kind::null)) argument = cast(argument, *type);
   }
   const std::string_view pattern = call.function->native;
   if (type->is(Kind::decimal)) return decimal_operation(call, Op, compute<Op, Tries>, pattern);
   if (Op == Operation::divide || Op == Operation::whole_divide)
     type = Op == Operation::whole_divide ? Kind::int64 : Kind::float64;
-  for (TermPtr& argument : call.arguments) argument = cast(argument, *type);
-  const Value& divisor = call[1]->value;
-  const bool is_safe = !divides(Op) || (Op == Operation::divide ? divisor.real != 0 : divisor.integer > 0);
+  for (BoundPtr& argument : call.arguments) argument = cast(argument, *type);
+  const Kernel is_safe_divisor = [](const Inputs& in) {
+    return Value::of_boolean(Op == Operation::divide ? in[0].real != 0 : in[0].integer > 0);
+  };
+  const bool is_safe = !divides(Op) || passes(call[1], is_safe_divisor);
   if (pattern.empty() || !is_safe || type->kind() < Kind::int32) return call.run(*type, compute<Op, Tries>);
-  Term term = Sql(pattern, call.arguments).draft(Term::Form::scalar, *type, call.offset);
-  term.kernel = compute<Op, Tries>;
-  term.can_fail = type->is_integral() && !divides(Op);
-  return finish(std::move(term));
+  BoundExpression expr = Sql(pattern, call.arguments).draft(BoundForm::scalar, *type, call.offset);
+  expr.kernel = compute<Op, Tries>;
+  if (Op == Operation::add || Op == Operation::multiply) expr.op = Operator::commutative;
+  expr.can_fail = type->is_integral() && !divides(Op);
+  return finish(std::move(expr));
 }
 
 // Spark rounds the negative of such a number.
@@ -198,7 +201,7 @@ Value negate(const Inputs& in) {
 }
 
 template <typename Combine>
-TermPtr bitwise(Call& call) {
+BoundPtr bitwise(Call& call) {
   Type type = unify(call.arguments, call.offset, call.name);
   if (type.is(Kind::null)) type = Kind::int32;
   if (!type.is_integral()) throw call.wrong_type(0, "a whole number");

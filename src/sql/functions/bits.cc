@@ -27,7 +27,7 @@ Value shifted_as(const Inputs& in) {
 }
 
 template <Shift Way>
-TermPtr shift(Call& call) {
+BoundPtr shift(Call& call) {
   if (call.type(0).is(Kind::int64)) return call.run(Kind::int64, shifted_as<Way, std::int64_t>);
   call.convert(0, Kind::int32);
   return call.run(Kind::int32, shifted_as<Way, std::int32_t>);
@@ -35,7 +35,7 @@ TermPtr shift(Call& call) {
 
 std::uint64_t bits_of(const Value& number) { return static_cast<std::uint64_t>(number.integer); }
 
-TermPtr bit_count(Call& call) {
+BoundPtr bit_count(Call& call) {
   if (call.type(0).kind() > Kind::int64) throw call.wrong_type(0, "a whole number or BOOLEAN");
   return call.run(Kind::int32, [](const Inputs& in) { return Value::of_integer(std::popcount(bits_of(in[0]))); });
 }
@@ -101,7 +101,7 @@ Value merge_bitmaps(const Inputs& in) {
   return Value::of_text(std::move(bitmap));
 }
 
-TermPtr bitmap_aggregate(Call& call) {
+BoundPtr bitmap_aggregate(Call& call) {
   call.distinct = true;
   return over_all_values(call, Kind::binary, call.function->kernel, call[0]);
 }

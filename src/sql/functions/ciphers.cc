@@ -82,8 +82,8 @@ Value encrypt(const Inputs& in) {
 }
 
 // Volatile, so that each row gets an initial vector of its own.
-TermPtr bind_encrypt(Call& call) {
-  return finish({.form = Term::Form::scalar,
+BoundPtr bind_encrypt(Call& call) {
+  return finish({.form = BoundForm::scalar,
                  .type = Kind::binary,
                  .offset = call.offset,
                  .operands = call.arguments,

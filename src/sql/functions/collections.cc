@@ -23,7 +23,7 @@ auto equal_to(const Value& wanted) {
 }
 
 // Brings an array and a value to one element type, and runs the kernel.
-TermPtr with_element(Call& call, const std::optional<Type>& result, Nulls nulls = Nulls::propagate) {
+BoundPtr with_element(Call& call, const std::optional<Type>& result, Nulls nulls = Nulls::propagate) {
   const auto type = common_type(call.type(0).child(0), call.type(1), Strings::keep);
   if (!type || type->contains(Kind::map) || (call.type(1).is(Kind::null) && nulls == Nulls::propagate)) {
     throw type_mismatch(
@@ -70,7 +70,7 @@ Value array_intersect(const Inputs& in) {
 }
 
 // Runs the kernel on arrays whose elements have an order, and gives another such array or a truth.
-TermPtr on_ordered(Call& call) {
+BoundPtr on_ordered(Call& call) {
   sort_key(call[0]);
   if (call.size() > 1 && call.type(1).is(Kind::boolean) && !call[1]->is_literal())
     throw call.wrong_type(1, "a constant");
@@ -97,8 +97,8 @@ Value sort_nulls_last(const Inputs& in) {
   return sorted;
 }
 
-TermPtr array_extreme(Call& call) {
-  const TermPtr sorted = call.other("sort_array", {call.other("array_compact", call.arguments)});
+BoundPtr array_extreme(Call& call) {
+  const BoundPtr sorted = call.other("sort_array", {call.other("array_compact", call.arguments)});
   return call.other("try_element_at", {sorted, int_literal(call.name == "array_min" ? 1 : -1)});
 }
 
@@ -112,7 +112,7 @@ Value slice(const Inputs& in) {
   return Value::of_items({in[0].items.begin() + start, in[0].items.begin() + std::min(start + in[2].int64(), size)});
 }
 
-TermPtr flatten(Call& call) {
+BoundPtr flatten(Call& call) {
   if (!call.type(0).child(0).is(Kind::array)) throw call.wrong_type(0, "an array of arrays");
   return call.run(call.type(0).child(0), [](const Inputs& in) {
     Value all = Value::of_items({});
@@ -124,7 +124,7 @@ TermPtr flatten(Call& call) {
   });
 }
 
-TermPtr array_join(Call& call) {
+BoundPtr array_join(Call& call) {
   if (call.type(0).child(0).is_nested()) throw call.wrong_type(0, "ARRAY<STRING>");
   call.arguments[0] = cast(call[0], Type::array(Kind::string));
   return call.run(Kind::string, [](const Inputs& in) {
@@ -150,7 +150,7 @@ Value number_sequence(const Inputs& in) {
   return result;
 }
 
-TermPtr sequence(Call& call) {
+BoundPtr sequence(Call& call) {
   if (call.type(0).is_datetime() || call.type(1).is_datetime()) return time_sequence(call);
   unify(call.arguments, call.offset, call.name);
   if (!call.type(0).is_integral()) {
@@ -180,13 +180,13 @@ Value insert(const Inputs& in) {
   return array;
 }
 
-TermPtr bind_insert(Call& call) {
+BoundPtr bind_insert(Call& call) {
   if (call.size() == 2) call.arguments.insert(call.arguments.begin() + 1, int_literal(1));
   std::swap(call.arguments[1], call.arguments[2]);
   return with_element(call, std::nullopt, Nulls::seen);
 }
 
-TermPtr array_repeat(Call& call) {
+BoundPtr array_repeat(Call& call) {
   const Kernel kernel = [](const Inputs& in) {
     check_made_elements(in[1].int64() * (std::ssize(in[0].items) + 1));
     const auto times = static_cast<std::size_t>(std::max<std::int64_t>(in[1].int64(), 0));
@@ -205,7 +205,7 @@ Value overlap(const Inputs& in) {
                                                                                     : Value::of_boolean(false);
 }
 
-TermPtr size(Call& call) {
+BoundPtr size(Call& call) {
   if (call.type(0).is(Kind::null)) return literal(Kind::int32, {});
   if (!call.type(0).is(Kind::array) && !call.type(0).is(Kind::map)) throw call.wrong_type(0, "ARRAY or MAP");
   return call.run(Kind::int32, [](const Inputs& in) { return Value::of_integer(in[0].items.size()); });

@@ -104,12 +104,12 @@ void check_flat(const Call& call, const Type& type) {
   }
 }
 
-TermPtr from_csv(Call& call) {
+BoundPtr from_csv(Call& call) {
   const Type type = parse_schema(call.constant(1).text, call.offset);
   check_flat(call, type);
   const std::string known = fmt::format("{} MODE COLUMNNAMEOFCORRUPTRECORD", dialect_options);
-  const TermPtr options = record_options(call, 2, known);
-  Options(options->value).without_malformed_text(type);  // It checks that field's type.
+  const BoundPtr options = record_options(call, 2, known);
+  Options(options->value()).without_malformed_text(type);  // It checks that field's type.
   return kernel_call(call.offset, type, read_line, {call[0], options});
 }
 
@@ -138,7 +138,7 @@ Value write_line(const Inputs& in) {
   return Value::of_text(join(cells, dialect.separator));
 }
 
-TermPtr to_csv(Call& call) {
+BoundPtr to_csv(Call& call) {
   check_flat(call, call.type(0));
   return kernel_call(call.offset, Kind::string, write_line,
                      {call[0], record_options(call, 1, fmt::format("{} QUOTEALL", dialect_options))});
@@ -156,8 +156,8 @@ Type inferred(const std::string& cell, const Options& options) {
   return fits(Kind::timestamp) ? Kind::timestamp : fits(Kind::boolean) ? Kind::boolean : Kind::string;
 }
 
-TermPtr schema_of_csv(Call& call) {
-  if (!call[0]->is_literal() || call[0]->value.is_null)
+BoundPtr schema_of_csv(Call& call) {
+  if (!call[0]->is_literal() || call[0]->is_null())
     throw type_mismatch(call.offset, "NON_FOLDABLE_INPUT", "schema_of_csv needs a constant that is not NULL.");
   const Kernel kernel = [](const Inputs& in) {
     const Options options(in[1]);

@@ -115,8 +115,8 @@ Value truncate_timestamp(const Inputs& in) {
   return Value::of_integer(session_zone().to_instant(truncated.int64(), in[1].int64()));
 }
 
-TermPtr bind_truncate(Call& call) {
-  const std::string unit = to_lower(call[0]->value.text);
+BoundPtr bind_truncate(Call& call) {
+  const std::string unit = to_lower(call[0]->value().text);
   if (!session_zone().is_utc() || call[1]->is_literal() ||
       !Token{TokenKind::word, unit}.is_one_of("YEAR QUARTER MONTH DAY HOUR MINUTE") ||
       !takes(Optimisation::native_functions))
@@ -126,11 +126,11 @@ TermPtr bind_truncate(Call& call) {
                 {string_literal(unit), call[1]});
 }
 
-TermPtr days_between(Call& call) {
-  Term term = Sql("CAST(? - ? AS INT)", call.arguments).draft(Term::Form::scalar, Kind::int32, call.offset);
-  term.kernel = [](const Inputs& in) { return checked_time(in[0].integer - in[1].integer, Kind::int32); };
-  term.can_fail = true;
-  return finish(std::move(term));
+BoundPtr days_between(Call& call) {
+  BoundExpression expr = Sql("CAST(? - ? AS INT)", call.arguments).draft(BoundForm::scalar, Kind::int32, call.offset);
+  expr.kernel = [](const Inputs& in) { return checked_time(in[0].integer - in[1].integer, Kind::int32); };
+  expr.can_fail = true;
+  return finish(std::move(expr));
 }
 
 Value truncate_date(const Inputs& in) {
@@ -161,7 +161,7 @@ Value next_day(const Inputs& in) {
 }
 
 template <int Sign>
-TermPtr add_days(Call& call) {
+BoundPtr add_days(Call& call) {
   if (!call.type(1).is(Kind::string) && (call.type(1).kind() > Kind::int32 || call.type(1).is(Kind::boolean)))
     throw call.wrong_type(1, "INT");
   call.arguments[1] = cast(call[1], Kind::int32);
@@ -169,7 +169,7 @@ TermPtr add_days(Call& call) {
                   [](const Inputs& in) { return checked_time(in[0].integer + Sign * in[1].integer, Kind::int32); });
 }
 
-TermPtr extract(Call& call) {
+BoundPtr extract(Call& call) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 12> fields{{
       {"YEAR Y YEARS YR YRS", "year"},
       {"YEAROFWEEK", "#year_of_week"},

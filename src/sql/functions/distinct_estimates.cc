@@ -80,7 +80,7 @@ Value estimate_count(const Inputs& in) {
   return Value::of_integer(std::llround(is_sparse ? linear : raw < 5 * size ? raw - bias_of(raw, known) : raw));
 }
 
-TermPtr estimate_distinct(Call& call) {
+BoundPtr estimate_distinct(Call& call) {
   const double deviation = call.size() > 1 ? call.constant(1).real : 0.05;
   const double bits = std::ceil(2 * std::log(1.106 / deviation) / std::log(2.0));
   if (std::isnan(bits) || bits < fewest_bits || deviation <= 0) {
@@ -89,18 +89,18 @@ TermPtr estimate_distinct(Call& call) {
   }
   if (bits > most_bits)
     throw unsupported(call.offset, "approx_count_distinct with a deviation below 0.0022", "Use count(DISTINCT ...).");
-  const TermPtr index_bits = int_literal(static_cast<int>(bits));
+  const BoundPtr index_bits = int_literal(static_cast<int>(bits));
   if (call.type(0).contains(Kind::calendar_interval))
     throw unsupported(call.offset, "hashing the result of make_interval");
-  const TermPtr offer = kernel_call(call.offset, Kind::int32, register_and_rank, {group_key(call[0]), index_bits});
+  const BoundPtr offer = kernel_call(call.offset, Kind::int32, register_and_rank, {group_key(call[0]), index_bits});
   // A list is small for a small group, but each row of a window would have to read it.
   const bool uses_bits = call.over && bits <= most_bits_in_windows;
   call.distinct = !uses_bits;
-  const TermPtr last = int_literal((1 << (static_cast<int>(bits) + rank_bits)) - 1);
-  const TermPtr offers = uses_bits
-                             ? native(call.offset, Kind::binary, "CAST(? AS BLOB)",
-                                      {aggregate(call, Kind::binary, "bitstring_agg", {offer, int_literal(0), last})})
-                             : aggregate(call, Type::array(Kind::int32), "list", {offer});
+  const BoundPtr last = int_literal((1 << (static_cast<int>(bits) + rank_bits)) - 1);
+  const BoundPtr offers = uses_bits
+                              ? native(call.offset, Kind::binary, "CAST(? AS BLOB)",
+                                       {aggregate(call, Kind::binary, "bitstring_agg", {offer, int_literal(0), last})})
+                              : aggregate(call, Type::array(Kind::int32), "list", {offer});
   return kernel_call(call.offset, Kind::int64, estimate_count, {offers, index_bits}, Nulls::seen);
 }
 

@@ -18,7 +18,7 @@ constexpr std::string_view base64_alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefgh
 
 bool is_utf8(std::string_view bytes) { return valid_utf8_length(bytes) == bytes.size(); }
 
-TermPtr hex(Call& call) {
+BoundPtr hex(Call& call) {
   if (!call.type(0).is_numeric() && !call.type(0).is(Kind::null)) {
     if (!call.type(0).is(Kind::binary)) call.convert(0, Kind::string);
     return call.run(Kind::string, [](const Inputs& in) { return Value::of_text(to_hex(in[0].text)); });
@@ -88,7 +88,7 @@ Value to_binary(const Inputs& in) {
   return bytes;
 }
 
-TermPtr bind_to_binary(Call& call) {
+BoundPtr bind_to_binary(Call& call) {
   const bool tries = call.name.starts_with("try_");
   const std::string format = call.size() > 1 ? to_lower(call.constant(1).text) : "hex";
   if (!Token{TokenKind::word, format}.is_one_of("HEX BASE64 UTF-8 UTF8")) {
@@ -132,9 +132,9 @@ Value encode(const Inputs& in) {
 }
 
 // With two arguments it reads bytes. With more it is a CASE in which NULL matches NULL.
-TermPtr decode(Call& call) {
+BoundPtr decode(Call& call) {
   if (call.size() > 2) {
-    Terms operands(call.arguments.begin() + 1, call.arguments.end());
+    BoundList operands(call.arguments.begin() + 1, call.arguments.end());
     for (std::size_t i = 0; i + 1 < operands.size(); i += 2) operands[i] = call.other("<=>", {call[0], operands[i]});
     if (operands.size() % 2 == 0) operands.push_back(literal(Kind::string, {}));
     return call.other("#case", std::move(operands));

@@ -230,7 +230,7 @@ Value format_number(const Inputs& in) {
                                  : layout.prefix + text + layout.suffix);
 }
 
-TermPtr bind_format_number(Call& call) {
+BoundPtr bind_format_number(Call& call) {
   if (!call.type(0).is_numeric() && !call.type(0).is(Kind::null)) throw call.wrong_type(0, "a number");
   if (!call.type(1).is(Kind::string)) call.convert(1, Kind::int32);
   return call.run(Kind::string, format_number);

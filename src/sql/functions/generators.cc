@@ -20,12 +20,12 @@ Value as_row(std::vector<Value> values) {
   return values.size() == 1 ? std::move(values[0]) : Value::of_items(std::move(values));
 }
 
-TermPtr finished(const Call& call, const TermPtr& rows, std::vector<Field> columns) {
-  const TermPtr made = generator(rows, std::move(columns), call.offset);
+BoundPtr finished(const Call& call, const BoundPtr& rows, std::vector<Field> columns) {
+  const BoundPtr made = generator(rows, std::move(columns), call.offset);
   return call.name.ends_with("_outer") ? outer_generator(made) : made;
 }
 
-TermPtr computed(const Call& call, const std::vector<Field>& columns, Kernel kernel, Nulls nulls = Nulls::propagate) {
+BoundPtr computed(const Call& call, const std::vector<Field>& columns, Kernel kernel, Nulls nulls = Nulls::propagate) {
   return finished(call, call.run(rows_type(columns), kernel, nulls), columns);
 }
 
@@ -39,7 +39,7 @@ Value numbered(const Inputs& in) {
   return rows;
 }
 
-TermPtr explode(Call& call) {
+BoundPtr explode(Call& call) {
   const Type& type = call.type(0);
   if (!type.is(Kind::array) && !type.is(Kind::map)) throw call.wrong_type(0, "ARRAY or MAP");
   std::vector<Field> columns{{type.is(Kind::map) ? "key" : "col", type.child(0)}};
@@ -52,7 +52,7 @@ TermPtr explode(Call& call) {
   return computed(call, columns, [](const Inputs& in) { return in[0]; });
 }
 
-TermPtr inline_structs(Call& call) {
+BoundPtr inline_structs(Call& call) {
   const Type& element = call.type(0).child(0);
   if (!element.is(Kind::structure)) throw call.wrong_type(0, "an ARRAY of structs");
   if (element.fields().size() > 1) return finished(call, call[0], element.fields());
@@ -74,10 +74,10 @@ Value stacked(const Inputs& in) {
   return rows;
 }
 
-TermPtr stack(Call& call) {
-  if (!call[0]->is_literal() || !call.type(0).is(Kind::int32) || call[0]->value.integer < 1)
+BoundPtr stack(Call& call) {
+  if (!call[0]->is_literal() || !call.type(0).is(Kind::int32) || call[0]->value().integer < 1)
     throw call.wrong_type(0, "a constant INT above 0");
-  const auto count = static_cast<std::size_t>(call[0]->value.integer);
+  const auto count = static_cast<std::size_t>(call[0]->value().integer);
   if (count > made_array_elements_limit) throw too_complex(call.offset, "rows of stack", made_array_elements_limit);
   std::vector<Field> columns((call.size() - 1 + count - 1) / count);
   for (std::size_t i = 1; i < call.size(); ++i) {
@@ -106,7 +106,7 @@ Value json_members(const Inputs& in) {
   return Value::of_items({as_row(std::move(row))});
 }
 
-TermPtr json_tuple(Call& call) {
+BoundPtr json_tuple(Call& call) {
   std::vector<Field> columns;
   for (std::size_t i = 0; i < call.size(); ++i) {
     if (!call.type(i).is(Kind::string)) throw call.wrong_type(i, "STRING");
@@ -117,13 +117,13 @@ TermPtr json_tuple(Call& call) {
 
 }  // namespace
 
-TermPtr generator(const TermPtr& rows, std::vector<Field> columns, Offset offset) {
+BoundPtr generator(const BoundPtr& rows, std::vector<Field> columns, Offset offset) {
   return finish(
-      Sql("unnest(?)", {rows}).draft(Term::Form::generator, Type::nested(Kind::structure, std::move(columns)), offset));
+      Sql("unnest(?)", {rows}).draft(BoundForm::generator, Type::nested(Kind::structure, std::move(columns)), offset));
 }
 
-TermPtr outer_generator(const TermPtr& inner) {
-  const TermPtr& rows = inner->operands[0];
+BoundPtr outer_generator(const BoundPtr& inner) {
+  const BoundPtr& rows = inner->operands[0];
   const Kernel kernel = [](const Inputs& in) {
     return in[0].items.empty() ? Value::of_items(std::vector<Value>(1)) : in[0];
   };
@@ -131,26 +131,27 @@ TermPtr outer_generator(const TermPtr& inner) {
                    inner->offset);
 }
 
-Terms generated_columns(const TermPtr& generator, const TermPtr& element) {
+BoundList generated_columns(const BoundPtr& generator, const BoundPtr& element) {
   const std::size_t count = generator->type.fields().size();
-  Terms columns;
+  BoundList columns;
   for (std::size_t i = 0; i < count; ++i) columns.push_back(count == 1 ? element : unpacked(element, i));
   return columns;
 }
 
-TermPtr packed(const Terms& fields, Offset offset) {
+BoundPtr packed(const BoundList& fields, Offset offset) {
   Sql sql("struct_pack(");
   std::vector<Field> types;
-  for (const TermPtr& field : fields) {
+  for (const BoundPtr& field : fields) {
     const std::string name = fmt::format("f{}", types.size());
     sql << (types.empty() ? "" : ", ") << name << " := " << field;
     types.push_back({name, field->type});
   }
-  return finish((sql << ")").draft(Term::Form::scalar, Type::nested(Kind::structure, std::move(types)), offset));
+  return finish((sql << ")").draft(BoundForm::scalar, Type::nested(Kind::structure, std::move(types)), offset));
 }
 
-TermPtr unpacked(const TermPtr& row, std::size_t index) {
-  return native(row->offset, row->type.child(index), fmt::format("struct_extract(?, 'f{}')", index), {row});
+BoundPtr unpacked(const BoundPtr& row, std::size_t index) {
+  return native(row->offset, row->type.child(index), fmt::format("struct_extract(?, 'f{}')", index), {row}, nullptr,
+                Nulls::propagate, Operator::field);
 }
 
 Functions generator_functions() {

@@ -55,8 +55,8 @@ Hash hash_value(Hash (*mix)(std::string_view, Hash), const Value& value, const T
 }
 
 template <typename Hash, Hash (*Mix)(std::string_view, Hash)>
-TermPtr hash(Call& call) {
-  for (const TermPtr& argument : call.arguments) {
+BoundPtr hash(Call& call) {
+  for (const BoundPtr& argument : call.arguments) {
     const Type& type = argument->type;
     if (type.contains(Kind::map) || type.contains(Kind::variant))
       throw type_mismatch(call.offset, "HASH_MAP_TYPE", "A MAP or a VARIANT cannot be hashed.");
@@ -98,8 +98,8 @@ Value sha2(const Inputs& in) {
   return Value::of_text(to_lower(to_hex({reinterpret_cast<const char*>(digest), size})));
 }
 
-TermPtr bind_sha2(Call& call) {
-  const bool is_256 = call[1]->is_literal() && call[1]->value.integer == 256;
+BoundPtr bind_sha2(Call& call) {
+  const bool is_256 = call[1]->is_literal() && call[1]->value().integer == 256;
   return is_256 && !call[0]->is_literal() && takes(Optimisation::native_functions)
              ? native(call.offset, Kind::string, "sha256(?)", {call[0]})
              : call.run(Kind::string, sha2);

@@ -13,7 +13,7 @@
 namespace rowcall::sql {
 namespace {
 
-using Body = std::function<TermPtr(const TermPtr&)>;
+using Body = std::function<BoundPtr(const BoundPtr&)>;
 
 Type row_type(std::initializer_list<Type> types) {
   std::vector<Field> fields;
@@ -22,7 +22,7 @@ Type row_type(std::initializer_list<Type> types) {
 }
 
 // Named by its depth alone, so that a lambda which is written twice is recognised in GROUP BY.
-TermPtr variable(const Call& call, char letter, const Type& type) {
+BoundPtr variable(const Call& call, char letter, const Type& type) {
   return native(call.offset, type, fmt::format("{}{}", letter, call.lambda_depth), {});
 }
 
@@ -33,20 +33,20 @@ void check_lambda_count(const Call& call, std::size_t most = 1) {
                           call.name, most == 1 ? "one lambda" : "one or two lambdas"));
 }
 
-TermPtr typed(const Call& call, const TermPtr& body, Kind wanted) {
+BoundPtr typed(const Call& call, const BoundPtr& body, Kind wanted) {
   if (body->type.is(wanted) || (wanted == Kind::boolean && body->type.is(Kind::null))) return cast(body, wanted);
   throw type_mismatch(
       call.offset, "UNEXPECTED_RETURN_TYPE",
       fmt::format("The lambda of {} must give {}, but gives {}.", call.name, to_string(wanted), to_string(body->type)));
 }
 
-TermPtr each(const Call& call, const TermPtr& array, const Body& body, char letter = 'x') {
-  const TermPtr element = variable(call, letter, array->type.child(0));
-  const TermPtr result = body(element);
+BoundPtr each(const Call& call, const BoundPtr& array, const Body& body, char letter = 'x') {
+  const BoundPtr element = variable(call, letter, array->type.child(0));
+  const BoundPtr result = body(element);
   return native(call.offset, Type::array(result->type), "list_transform(?, lambda ?: ?)", {array, element, result});
 }
 
-TermPtr only_element(const TermPtr& array) {
+BoundPtr only_element(const BoundPtr& array) {
   return native(array->offset, array->type.child(0), "list_extract(?, 1)", {array});
 }
 
@@ -60,37 +60,37 @@ Value fold_inputs(const Inputs& in) {
 
 // A struct whose first field is the last state, or NULL for a NULL array. The first state is the first element, since
 // list_reduce with an initial value takes the lambda's columns from the wrong rows once an array is empty or NULL.
-TermPtr fold(const Call& call, const TermPtr& array, const TermPtr& initial,
-             const std::function<TermPtr(const TermPtr&, const TermPtr&)>& step) {
+BoundPtr fold(const Call& call, const BoundPtr& array, const BoundPtr& initial,
+              const std::function<BoundPtr(const BoundPtr&, const BoundPtr&)>& step) {
   const Type both = row_type({initial->type, array->type.child(0)});
-  const TermPtr inputs = kernel_call(call.offset, Type::array(both), fold_inputs, {array, initial}, Nulls::seen);
-  const TermPtr state = variable(call, 's', both);
-  const TermPtr next = variable(call, 'n', both);
-  const TermPtr stepped =
+  const BoundPtr inputs = kernel_call(call.offset, Type::array(both), fold_inputs, {array, initial}, Nulls::seen);
+  const BoundPtr state = variable(call, 's', both);
+  const BoundPtr next = variable(call, 'n', both);
+  const BoundPtr stepped =
       packed({step(unpacked(state, 0), unpacked(next, 1)), literal(both.child(1), {})}, call.offset);
   return native(call.offset, both, "list_reduce(?, lambda ?, ?: ?)", {inputs, state, next, stepped});
 }
 
 // transform and filter, whose lambdas may also take the index.
-TermPtr over_elements(Call& call) {
+BoundPtr over_elements(Call& call) {
   check_lambda_count(call);
-  const TermPtr element = variable(call, 'x', call.type(0).child(0));
-  const TermPtr position = variable(call, 'i', Kind::int64);
-  Terms parameters{element};
+  const BoundPtr element = variable(call, 'x', call.type(0).child(0));
+  const BoundPtr position = variable(call, 'i', Kind::int64);
+  BoundList parameters{element};
   if (call.lambdas[0].parameters > 1)
     parameters.push_back(native(call.offset, Kind::int32, "CAST(? - 1 AS INT)", {position}));
   const bool filters = call.name == "filter";
-  const TermPtr given = call.lambdas[0].apply(parameters);
+  const BoundPtr given = call.lambdas[0].apply(parameters);
   return native(call.offset, filters ? call.type(0) : Type::array(given->type),
                 fmt::format("list_{}(?, lambda ?, ?: ?)", call.name),
                 {call[0], element, position, filters ? typed(call, given, Kind::boolean) : given});
 }
 
 // A fold, so that the elements after the one that decides raise no error.
-TermPtr quantifier(Call& call) {
+BoundPtr quantifier(Call& call) {
   check_lambda_count(call);
   const bool needs_all = call.name == "forall";
-  const auto step = [&](const TermPtr& so_far, const TermPtr& element) {
+  const auto step = [&](const BoundPtr& so_far, const BoundPtr& element) {
     return native(call.offset, Kind::boolean,
                   needs_all ? "CASE WHEN NOT ? THEN false ELSE ? AND ? END" : "CASE WHEN ? THEN true ELSE ? OR ? END",
                   {so_far, so_far, typed(call, call.lambdas[0].apply({element}), Kind::boolean)});
@@ -103,23 +103,23 @@ bool differ_only_in_names(const Type& left, const Type& right) {
   return std::ranges::equal(left.fields(), right.fields(), differ_only_in_names, &Field::type, &Field::type);
 }
 
-TermPtr aggregate(Call& call) {
+BoundPtr aggregate(Call& call) {
   check_lambda_count(call, 2);
-  const TermPtr last = fold(call, call[0], call[1], [&](const TermPtr& state, const TermPtr& element) {
-    const TermPtr merged = call.lambdas[0].apply({state, element});
+  const BoundPtr last = fold(call, call[0], call[1], [&](const BoundPtr& state, const BoundPtr& element) {
+    const BoundPtr merged = call.lambdas[0].apply({state, element});
     if (differ_only_in_names(merged->type, state->type)) return cast(merged, state->type);
     throw type_mismatch(call.offset, "UNEXPECTED_INPUT_TYPE",
                         fmt::format("The lambda of {} must give {}, as it starts with, but gives {}.", call.name,
                                     to_string(state->type), to_string(merged->type)));
   });
   if (call.lambdas.size() == 1) return unpacked(last, 0);
-  const TermPtr alone = kernel_call(call.offset, Type::array(call.type(1)),
-                                    [](const Inputs& in) { return Value::of_items({in[0].items[0]}); }, {last});
-  return only_element(each(call, alone, [&](const TermPtr& state) { return call.lambdas[1].apply({state}); }));
+  const BoundPtr alone = kernel_call(call.offset, Type::array(call.type(1)),
+                                     [](const Inputs& in) { return Value::of_items({in[0].items[0]}); }, {last});
+  return only_element(each(call, alone, [&](const BoundPtr& state) { return call.lambdas[1].apply({state}); }));
 }
 
-TermPtr applied_to_fields(const Call& call, const TermPtr& row) {
-  Terms fields;
+BoundPtr applied_to_fields(const Call& call, const BoundPtr& row) {
+  BoundList fields;
   for (std::size_t i = 0; i < row->type.fields().size(); ++i) fields.push_back(unpacked(row, i));
   return call.lambdas[0].apply(fields);
 }
@@ -132,13 +132,13 @@ Value zip_arrays(const Inputs& in) {
   return Value::of_items(std::move(pairs));
 }
 
-TermPtr zip_with(Call& call) {
+BoundPtr zip_with(Call& call) {
   check_lambda_count(call);
-  const TermPtr pairs = call.run(Type::array(row_type({call.type(0).child(0), call.type(1).child(0)})), zip_arrays);
-  return each(call, pairs, [&](const TermPtr& pair) { return applied_to_fields(call, pair); });
+  const BoundPtr pairs = call.run(Type::array(row_type({call.type(0).child(0), call.type(1).child(0)})), zip_arrays);
+  return each(call, pairs, [&](const BoundPtr& pair) { return applied_to_fields(call, pair); });
 }
 
-TermPtr map_of(const Call& call, const TermPtr& entries) {
+BoundPtr map_of(const Call& call, const BoundPtr& entries) {
   const Type& entry = entries->type.child(0);
   if (entry.child(0).contains(Kind::map))
     throw type_mismatch(call.offset, "INVALID_MAP_KEY_TYPE", "A map's key cannot hold a map.");
@@ -146,17 +146,17 @@ TermPtr map_of(const Call& call, const TermPtr& entries) {
                      [](const Inputs& in) { return make_map(in[0].items, in.result.child(0)); }, {entries});
 }
 
-TermPtr over_entries(Call& call) {
+BoundPtr over_entries(Call& call) {
   check_lambda_count(call);
-  const TermPtr entries = call.run(Type::array(row_type({call.type(0).child(0), call.type(0).child(1)})),
-                                   [](const Inputs& in) { return in[0]; });
+  const BoundPtr entries = call.run(Type::array(row_type({call.type(0).child(0), call.type(0).child(1)})),
+                                    [](const Inputs& in) { return in[0]; });
   if (call.name == "map_filter") {
-    const TermPtr entry = variable(call, 'x', entries->type.child(0));
+    const BoundPtr entry = variable(call, 'x', entries->type.child(0));
     return map_of(call, native(call.offset, entries->type, "list_filter(?, lambda ?: ?)",
                                {entries, entry, typed(call, applied_to_fields(call, entry), Kind::boolean)}));
   }
-  return map_of(call, each(call, entries, [&](const TermPtr& entry) {
-                  Terms fields{unpacked(entry, 0), unpacked(entry, 1)};
+  return map_of(call, each(call, entries, [&](const BoundPtr& entry) {
+                  BoundList fields{unpacked(entry, 0), unpacked(entry, 1)};
                   fields[call.name == "transform_keys" ? 0 : 1] = applied_to_fields(call, entry);
                   return packed(fields, call.offset);
                 }));
@@ -176,13 +176,13 @@ Value zip_maps(const Inputs& in) {
   return Value::of_items(std::move(rows));
 }
 
-TermPtr map_zip_with(Call& call) {
+BoundPtr map_zip_with(Call& call) {
   check_lambda_count(call);
   const auto key = common_type(call.type(0).child(0), call.type(1).child(0), Strings::keep);
   if (!key) throw type_mismatch(call.offset, "MAP_ZIP_WITH_DIFF_TYPES", "map_zip_with needs keys of one type.");
-  for (TermPtr& map : call.arguments) map = cast(map, Type::map(*key, map->type.child(1)));
-  const TermPtr rows = call.run(Type::array(row_type({*key, call.type(0).child(1), call.type(1).child(1)})), zip_maps);
-  return map_of(call, each(call, rows, [&](const TermPtr& row) {
+  for (BoundPtr& map : call.arguments) map = cast(map, Type::map(*key, map->type.child(1)));
+  const BoundPtr rows = call.run(Type::array(row_type({*key, call.type(0).child(1), call.type(1).child(1)})), zip_maps);
+  return map_of(call, each(call, rows, [&](const BoundPtr& row) {
                   return packed({unpacked(row, 0), applied_to_fields(call, row)}, call.offset);
                 }));
 }
@@ -233,26 +233,26 @@ Value after_pass(const Inputs& in) {
   return elements;
 }
 
-TermPtr sort_by(Call& call) {
+BoundPtr sort_by(Call& call) {
   check_lambda_count(call);
   const Type element = call.type(0).child(0);
   const Type pass_type = row_type({Kind::int64, Kind::int64, Kind::int64});
-  const auto step = [&](const TermPtr& elements, const TermPtr& pass) {
-    const TermPtr pairs =
+  const auto step = [&](const BoundPtr& elements, const BoundPtr& pass) {
+    const BoundPtr pairs =
         kernel_call(call.offset, Type::array(row_type({element, element})), compared_pairs, {elements, pass});
-    const TermPtr orders =
-        each(call, pairs, [&](const TermPtr& pair) { return typed(call, applied_to_fields(call, pair), Kind::int32); });
+    const BoundPtr orders = each(
+        call, pairs, [&](const BoundPtr& pair) { return typed(call, applied_to_fields(call, pair), Kind::int32); });
     return kernel_call(call.offset, elements->type, after_pass, {elements, pass, orders});
   };
-  const auto sorted = [&](const TermPtr& array) {
-    const TermPtr x = variable(call, 'x', element);
-    const TermPtr index = variable(call, 'i', Kind::int64);
-    const TermPtr indexed =
+  const auto sorted = [&](const BoundPtr& array) {
+    const BoundPtr x = variable(call, 'x', element);
+    const BoundPtr index = variable(call, 'i', Kind::int64);
+    const BoundPtr indexed =
         native(call.offset, Type::array(row_type({element, Kind::int64})), "list_transform(?, lambda ?, ?: ?)",
                {array, x, index, packed({x, index}, call.offset)});
-    const TermPtr passes = kernel_call(call.offset, Type::array(pass_type), sorting_passes, {array});
+    const BoundPtr passes = kernel_call(call.offset, Type::array(pass_type), sorting_passes, {array});
     return each(call, unpacked(fold(call, passes, indexed, step), 0),
-                [](const TermPtr& row) { return unpacked(row, 0); });
+                [](const BoundPtr& row) { return unpacked(row, 0); });
   };
   // The array is needed twice and may be computed only once.
   return only_element(each(call, call.other("array", call.arguments), sorted, 'a'));

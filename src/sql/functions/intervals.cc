@@ -97,7 +97,7 @@ Value quotient(const Inputs& in) {
 }
 
 template <Kernel Compute>
-TermPtr run(const Call& call, Type result, bool tries) {
+BoundPtr run(const Call& call, Type result, bool tries) {
   return call.run(std::move(result), tries ? or_null<Compute> : Compute);
 }
 
@@ -111,20 +111,20 @@ void type_nulls(Call& call, bool subtracts) {
 }
 
 template <int Sign>
-TermPtr add_interval(Call& call, bool tries) {
+BoundPtr add_interval(Call& call, bool tries) {
   const Type start = call.type(0);
   const Type step = call.type(1);
   const bool keeps_date = !step.is(Kind::day_time) || step.last_unit() == TimeUnit::day;
   if (start.is(Kind::string) ? step.is(Kind::year_month) : !start.is_datetime()) return nullptr;
   if (start.is(Kind::string) || (start.is(Kind::date) && !keeps_date))
     call.arguments[0] = cast(call[0], Kind::timestamp);
-  const TermPtr result = run<move<Sign>>(call, call.type(0), tries);
+  const BoundPtr result = run<move<Sign>>(call, call.type(0), tries);
   return start.is(Kind::string) ? cast(result, Kind::string) : result;
 }
 
 // Null if the types do not go together.
 template <int Sign>
-TermPtr add_or_subtract(Call& call, bool tries) {
+BoundPtr add_or_subtract(Call& call, bool tries) {
   type_nulls(call, Sign < 0);
   if (Sign > 0 && (call.type(1).is_datetime() || (call.type(1).is(Kind::string) && is_any_interval(call.type(0)))))
     std::swap(call.arguments[0], call.arguments[1]);
@@ -141,7 +141,7 @@ TermPtr add_or_subtract(Call& call, bool tries) {
 }
 
 template <bool Divides>
-TermPtr multiply_or_divide(Call& call, bool tries) {
+BoundPtr multiply_or_divide(Call& call, bool tries) {
   if (!Divides && is_any_interval(call.type(1))) std::swap(call.arguments[0], call.arguments[1]);
   if (call.type(0).is(Kind::calendar_interval)) throw unsupported(call.offset, "scaling the result of make_interval");
   if (call.type(1).is(Kind::null) || call.type(1).is(Kind::string)) call.arguments[1] = cast(call[1], Kind::float64);
@@ -213,9 +213,9 @@ std::int64_t shifted(std::int64_t instant, Int128 months, Int128 days, Int128 mi
   return checked_time(instant + micros).int64();
 }
 
-TermPtr time_operation(Call& call, std::string_view operation, bool tries) {
+BoundPtr time_operation(Call& call, std::string_view operation, bool tries) {
   const std::string types = fmt::format("{} and {}", to_string(call.type(0)), to_string(call.type(1)));
-  TermPtr result;
+  BoundPtr result;
   if (operation == "+") result = add_or_subtract<1>(call, tries);
   if (operation == "-") result = add_or_subtract<-1>(call, tries);
   if (operation == "*") result = multiply_or_divide<false>(call, tries);
@@ -226,8 +226,8 @@ TermPtr time_operation(Call& call, std::string_view operation, bool tries) {
   throw type_mismatch(call.offset, "BINARY_OP_DIFF_TYPES", fmt::format("{} does not work on {}.", call.name, types));
 }
 
-TermPtr time_sequence(Call& call) {
-  Terms operands{call[0], call[1]};
+BoundPtr time_sequence(Call& call) {
+  BoundList operands{call[0], call[1]};
   const Type type = unify(operands, call.offset, call.name);
   const auto day = [](std::int64_t sign) {
     return literal(days_type(), Value::of_integer(Int128{sign} * micros_per_day));
@@ -238,7 +238,7 @@ TermPtr time_sequence(Call& call) {
   return kernel_call(call.offset, Type::array(type), list_times, operands);
 }
 
-TermPtr interval_field(Call& call, std::string_view field) {
+BoundPtr interval_field(Call& call, std::string_view field) {
   const Type& type = call.type(1);
   const auto unit = find_time_unit(field);
   if (!unit || (type.is_interval() && (*unit < type.first_unit() || *unit > type.last_unit())))
@@ -249,13 +249,13 @@ TermPtr interval_field(Call& call, std::string_view field) {
   return kernel_call(call.offset, result, field_of, {call[1], int_literal(static_cast<int>(*unit))});
 }
 
-TermPtr frame_interval(const TermPtr& distance, const Type& key) {
+BoundPtr frame_interval(const BoundPtr& distance, const Type& key) {
   const Type& type = distance->type;
   if (!type.is_interval() || !key.is_datetime() || !distance->is_literal()) return nullptr;
-  const CalendarInterval parts = parts_of(distance->value, type);
+  const CalendarInterval parts = parts_of(distance->value(), type);
   const bool is_plain =
       key.is(Kind::date) ? parts.micros == 0 : zone_of(key).is_utc() || (parts.months == 0 && parts.days == 0);
-  if (distance->value.is_null || distance->value.integer < 0 || !is_plain) return nullptr;
+  if (distance->is_null() || distance->value().integer < 0 || !is_plain) return nullptr;
   return native(distance->offset, type, type.is(Kind::year_month) ? "to_months(?)" : "to_microseconds(?)", {distance});
 }
 

@@ -44,7 +44,7 @@ JsonNode to_node(const Value& value, const Type& type, const Options& options) {
   return node;
 }
 
-TermPtr to_json(Call& call) {
+BoundPtr to_json(Call& call) {
   if (!call.type(0).is_nested() && !call.type(0).is(Kind::variant))
     throw type_mismatch(call.offset, "INVALID_JSON_SCHEMA", "to_json needs a struct, an array, a map or a VARIANT.");
   const Kernel kernel = [](const Inputs& in) {
@@ -66,15 +66,15 @@ bool has_only_text_keys(const Type& type) {
          std::ranges::all_of(type.fields(), has_only_text_keys, &Field::type);
 }
 
-TermPtr from_json(Call& call) {
+BoundPtr from_json(Call& call) {
   const Type type = parse_schema(call.constant(1).text, call.offset);
   if (type.is(Kind::variant)) throw unsupported(call.offset, "from_json to a VARIANT", "Use try_parse_json.");
   if (!type.is_nested())
     throw type_mismatch(call.offset, "INVALID_JSON_SCHEMA", "from_json gives a struct, an array or a map.");
   if (!has_only_text_keys(type))
     throw type_mismatch(call.offset, "INVALID_JSON_MAP_KEY_TYPE", "The keys of a map from JSON are strings.");
-  const TermPtr options = record_options(call, 2, "MODE COLUMNNAMEOFCORRUPTRECORD");
-  Options(options->value).without_malformed_text(type);  // It checks that field's type.
+  const BoundPtr options = record_options(call, 2, "MODE COLUMNNAMEOFCORRUPTRECORD");
+  Options(options->value()).without_malformed_text(type);  // It checks that field's type.
   return kernel_call(call.offset, type, read_record, {call[0], options});
 }
 

@@ -132,11 +132,11 @@ Value colon_path(const Inputs& in) {
                                                                   : write_json(*node, Fractions::as_written));
 }
 
-TermPtr bind_colon_path(Call& call) {
+BoundPtr bind_colon_path(Call& call) {
   if (!call.type(0).is(Kind::string) && !call.type(0).is(Kind::variant))
     throw call.wrong_type(0, "a VARIANT, or a STRING that holds JSON");
   const auto stars = std::count_if(call.arguments.begin() + 1, call.arguments.end(),
-                                   [](const TermPtr& step) { return step->value.text == "*"; });
+                                   [](const BoundPtr& step) { return step->value().text == "*"; });
   if (stars > 0 && call.type(0).is(Kind::variant)) throw call.wrong_type(0, "a STRING, for a path with [*]");
   if (stars > 1) throw unsupported(call.offset, "several [*] in one JSON path", "Use from_json.");
   return call.run(call.type(0), colon_path);

@@ -13,13 +13,13 @@
 namespace rowcall::sql {
 namespace {
 
-TermPtr truth(bool value) { return literal(Kind::boolean, Value::of_boolean(value)); }
-bool is_constant(const TermPtr& term, bool value) {
-  return term->is_literal() && !term->value.is_null && (term->value.integer != 0) == value;
+BoundPtr truth(bool value) { return literal(Kind::boolean, Value::of_boolean(value)); }
+bool is_constant(const BoundPtr& expr, bool value) {
+  return expr->is_literal() && !expr->is_null() && (expr->value().integer != 0) == value;
 }
 
-TermPtr conditional(Sql& sql, Type type, Offset offset) {
-  return finish(sql.draft(Term::Form::conditional, std::move(type), offset));
+BoundPtr conditional(Sql& sql, Type type, Offset offset, Operator op = Operator::other) {
+  return finish(sql.draft(BoundForm::conditional, std::move(type), offset, op));
 }
 
 // Structs compare by position, whatever their fields are called.
@@ -32,7 +32,7 @@ Type named_like(const Type& type, const Type& model) {
 
 void make_comparable(Call& call, std::string_view subclass) {
   Type type;
-  for (TermPtr& argument : call.arguments) {
+  for (BoundPtr& argument : call.arguments) {
     argument = cast(argument, named_like(argument->type, type));
     const auto common = common_type(type, argument->type, type.is_nested() ? Strings::keep : Strings::promote);
     if (!common) {
@@ -41,68 +41,69 @@ void make_comparable(Call& call, std::string_view subclass) {
     }
     type = *common;
   }
-  for (TermPtr& argument : call.arguments) argument = sort_key(cast(argument, type));
+  for (BoundPtr& argument : call.arguments) argument = sort_key(cast(argument, type));
 }
 
-template <typename Test>
-TermPtr comparison(Call& call) {
+template <typename Test, Operator Op>
+BoundPtr comparison(Call& call) {
   make_comparable(call, "BINARY_OP_DIFF_TYPES");
-  Term term = Sql(call.function->native, call.arguments).draft(Term::Form::scalar, Kind::boolean, call.offset);
-  term.kernel = [](const Inputs& in) {
+  BoundExpression expr =
+      Sql(call.function->native, call.arguments).draft(BoundForm::scalar, Kind::boolean, call.offset, Op);
+  expr.kernel = [](const Inputs& in) {
     const auto order = compare(in[0], in[1]);
     return Value::of_boolean(Test{}(order < 0 ? -1 : order > 0 ? 1 : 0, 0));
   };
-  term.nulls = call.function->nulls;
-  term.stays_native = true;
-  return finish(std::move(term));
+  expr.nulls = call.function->nulls;
+  return finish(std::move(expr));
 }
 
-TermPtr membership(Call& call) {
+BoundPtr membership(Call& call) {
   make_comparable(call, "DATA_DIFF_TYPES");
   Sql sql("(? IN (", {call[0]});
   sql.list({call.arguments.begin() + 1, call.arguments.end()}) << "))";
-  Term term = sql.draft(Term::Form::scalar, Kind::boolean, call.offset);
-  term.nulls = Nulls::seen;
-  term.kernel = [](const Inputs& in) {
+  BoundExpression expr = sql.draft(BoundForm::scalar, Kind::boolean, call.offset, Operator::in_list);
+  expr.nulls = Nulls::seen;
+  expr.kernel = [](const Inputs& in) {
     const auto list = in.values.subspan(1);
     if (in[0].is_null) return Value{};
     if (std::ranges::any_of(list, [&](const Value& each) { return compare(in[0], each) == 0; }))
       return Value::of_boolean(true);
     return std::ranges::any_of(list, &Value::is_null) ? Value{} : Value::of_boolean(false);
   };
-  return finish(std::move(term));
+  return finish(std::move(expr));
 }
 
 // `Decisive` is the value of an operand that settles the result.
 template <bool Decisive, bool InOrder = true>
-TermPtr connective(Call& call) {
-  Terms open;
-  for (const TermPtr& operand : call.arguments) {
+BoundPtr connective(Call& call) {
+  BoundList open;
+  for (const BoundPtr& operand : call.arguments) {
     if (is_constant(operand, Decisive)) return operand;
     if (!is_constant(operand, !Decisive)) open.push_back(operand);
   }
   if (open.empty()) return truth(!Decisive);
-  if (open.size() == 1 || std::ranges::all_of(open, &Term::is_literal)) return open[0];
+  if (open.size() == 1 || std::ranges::all_of(open, &BoundExpression::is_literal)) return open[0];
   Sql sql;
   // DuckDB evaluates every operand, while `b <> 0 AND a / b > 1` relies on the first to guard the second.
   const auto guards = std::span(open).first(open.size() - 1);
-  const bool needs_order = InOrder && std::ranges::any_of(std::span(open).subspan(1), &Term::can_fail) &&
-                           std::ranges::none_of(guards, &Term::is_volatile);
+  const bool needs_order = InOrder && std::ranges::any_of(std::span(open).subspan(1), &BoundExpression::can_fail) &&
+                           std::ranges::none_of(guards, &BoundExpression::is_volatile);
   if (needs_order) {
     sql << "CASE";
-    for (const TermPtr& guard : guards) {
+    for (const BoundPtr& guard : guards) {
       sql << (Decisive ? " WHEN " : " WHEN NOT ") << guard << (Decisive ? " THEN true" : " THEN false");
     }
     sql << " ELSE ";
   }
   (sql << "(").list(open, Decisive ? " OR " : " AND ") << (needs_order ? ") END" : ")");
-  return conditional(sql, Kind::boolean, call.offset);
+  return conditional(sql, Kind::boolean, call.offset,
+                     Decisive || needs_order ? Operator::other : Operator::conjunction);
 }
 
 // Conditions and results in turn, and perhaps a last result.
-TermPtr choice(Call& call) {
-  Terms conditions;
-  Terms results;
+BoundPtr choice(Call& call) {
+  BoundList conditions;
+  BoundList results;
   for (std::size_t i = 0; i < call.size(); ++i) {
     const bool is_condition = i % 2 == 0 && i + 1 < call.size();
     if (is_condition && !call.type(i).is(Kind::boolean) && !call.type(i).is(Kind::null))
@@ -123,24 +124,24 @@ TermPtr choice(Call& call) {
   return conditional(sql << " ELSE " << results[last] << " END", type, call.offset);
 }
 
-TermPtr choice_by_value(Call& call) {
-  Terms operands(call.arguments.begin() + 1, call.arguments.end());
+BoundPtr choice_by_value(Call& call) {
+  BoundList operands(call.arguments.begin() + 1, call.arguments.end());
   for (std::size_t i = 0; i + 1 < operands.size(); i += 2) operands[i] = call.other("=", {call[0], operands[i]});
   return call.other("#case", std::move(operands));
 }
 
-TermPtr coalesce(Call& call) {
-  Terms open;
-  for (const TermPtr& operand : call.arguments) {
-    if (!operand->is_literal() || !operand->value.is_null) open.push_back(operand);
-    if (operand->is_literal() && !operand->value.is_null) break;
+BoundPtr coalesce(Call& call) {
+  BoundList open;
+  for (const BoundPtr& operand : call.arguments) {
+    if (!operand->is_literal() || !operand->is_null()) open.push_back(operand);
+    if (operand->is_literal() && !operand->is_null()) break;
   }
   if (open.size() < 2) return open.empty() ? call[0] : open[0];
   return conditional(Sql("coalesce(").list(open) << ")", call.type(0), call.offset);
 }
 
-TermPtr null_if(Call& call) {
-  const TermPtr is_equal = call.other("=", call.arguments);
+BoundPtr null_if(Call& call) {
+  const BoundPtr is_equal = call.other("=", call.arguments);
   if (!call[0]->is_volatile) return call.other("if", {is_equal, literal(call.type(0), {}), call[0]});
   // The random value that is compared must be the one that is given.
   call.arguments[1] = cast(call[1], common_type(call.type(0), named_like(call.type(1), call.type(0))).value());
@@ -151,10 +152,10 @@ TermPtr null_if(Call& call) {
 }
 
 template <bool Greatest>
-TermPtr extreme(Call& call) {
-  const auto is_string = [](const TermPtr& term) { return term->type.is(Kind::string); };
+BoundPtr extreme(Call& call) {
+  const auto is_string = [](const BoundPtr& expr) { return expr->type.is(Kind::string); };
   const bool has_string = std::ranges::any_of(call.arguments, is_string);
-  for (const TermPtr& argument : call.arguments) {
+  for (const BoundPtr& argument : call.arguments) {
     sort_key(argument);
     if (!has_string || is_string(argument) || argument->type.is(Kind::null)) continue;
     throw type_mismatch(
@@ -174,11 +175,11 @@ TermPtr extreme(Call& call) {
 }
 
 // Volatile, so that nothing computes it ahead of the row that reaches it.
-TermPtr raise_error(Call& call) {
+BoundPtr raise_error(Call& call) {
   const Kernel kernel = [](const Inputs& in) -> Value {
     throw Error("USER_RAISED_EXCEPTION", to_text(in[0], Kind::string));
   };
-  return finish({.form = Term::Form::scalar,
+  return finish({.form = BoundForm::scalar,
                  .offset = call.offset,
                  .operands = call.arguments,
                  .kernel = kernel,
@@ -186,8 +187,8 @@ TermPtr raise_error(Call& call) {
                  .is_volatile = true});
 }
 
-TermPtr assert_true(Call& call) {
-  const TermPtr message = call.size() > 1 ? call[1] : string_literal("The condition of assert_true is not true.");
+BoundPtr assert_true(Call& call) {
+  const BoundPtr message = call.size() > 1 ? call[1] : string_literal("The condition of assert_true is not true.");
   return call.other("if", {call[0], literal(Kind::null, {}), call.other("raise_error", {message})});
 }
 
@@ -195,17 +196,29 @@ TermPtr assert_true(Call& call) {
 
 Functions logic_functions() {
   return {
-      {.names = "=", .signature = "any any", .native = "(? = ?)", .bind = comparison<std::equal_to<>>},
-      {.names = "<>", .signature = "any any", .native = "(? <> ?)", .bind = comparison<std::not_equal_to<>>},
-      {.names = "<", .signature = "any any", .native = "(? < ?)", .bind = comparison<std::less<>>},
-      {.names = "<=", .signature = "any any", .native = "(? <= ?)", .bind = comparison<std::less_equal<>>},
-      {.names = ">", .signature = "any any", .native = "(? > ?)", .bind = comparison<std::greater<>>},
-      {.names = ">=", .signature = "any any", .native = "(? >= ?)", .bind = comparison<std::greater_equal<>>},
+      {.names = "=", .signature = "any any", .native = "(? = ?)", .bind = comparison<std::equal_to<>, Operator::equal>},
+      {.names = "<>",
+       .signature = "any any",
+       .native = "(? <> ?)",
+       .bind = comparison<std::not_equal_to<>, Operator::not_equal>},
+      {.names = "<", .signature = "any any", .native = "(? < ?)", .bind = comparison<std::less<>, Operator::less>},
+      {.names = "<=",
+       .signature = "any any",
+       .native = "(? <= ?)",
+       .bind = comparison<std::less_equal<>, Operator::less_equal>},
+      {.names = ">",
+       .signature = "any any",
+       .native = "(? > ?)",
+       .bind = comparison<std::greater<>, Operator::greater>},
+      {.names = ">=",
+       .signature = "any any",
+       .native = "(? >= ?)",
+       .bind = comparison<std::greater_equal<>, Operator::greater_equal>},
       {.names = "<=> equal_null",
        .signature = "any any",
        .native = "(? IS NOT DISTINCT FROM ?)",
        .nulls = Nulls::seen,
-       .bind = comparison<std::equal_to<>>},
+       .bind = comparison<std::equal_to<>, Operator::not_distinct>},
       {.names = "#in", .signature = "any any any*", .bind = membership},
       {.names = "#between",
        .signature = "any any any",
@@ -218,9 +231,17 @@ Functions logic_functions() {
       {.names = "#and", .signature = "boolean*", .bind = connective<false>},
       {.names = "#and_in_any_order", .signature = "boolean*", .bind = connective<false, false>},
       {.names = "#or", .signature = "boolean*", .bind = connective<true>},
-      {"#not", "boolean -> boolean", [](const Inputs& in) { return Value::of_boolean(in[0].integer == 0); }, "(NOT ?)"},
-      {"isnull", "any -> boolean", [](const Inputs& in) { return Value::of_boolean(in[0].is_null); }, "(? IS NULL)",
-       Nulls::seen},
+      {.names = "#not",
+       .signature = "boolean -> boolean",
+       .kernel = [](const Inputs& in) { return Value::of_boolean(in[0].integer == 0); },
+       .native = "(NOT ?)",
+       .op = Operator::negation},
+      {.names = "isnull",
+       .signature = "any -> boolean",
+       .kernel = [](const Inputs& in) { return Value::of_boolean(in[0].is_null); },
+       .native = "(? IS NULL)",
+       .nulls = Nulls::seen,
+       .op = Operator::is_null},
       {"isnotnull", "any -> boolean", [](const Inputs& in) { return Value::of_boolean(!in[0].is_null); },
        "(? IS NOT NULL)", Nulls::seen},
       {"isnan", "double -> boolean",
@@ -249,9 +270,9 @@ Functions logic_functions() {
        .signature = "any",
        .bind = [](Call& call) { return string_literal(to_compact_string(call.type(0))); }},
       {.names = "current_user session_user user", .bind = [](Call&) { return string_literal(user_name()); }},
-      {.names = "current_catalog", .bind = [](Call& call) { return string_literal(call.moment->catalog); }},
+      {.names = "current_catalog", .bind = [](Call& call) { return string_literal(call.context->catalog); }},
       {.names = "current_schema current_database",
-       .bind = [](Call& call) { return string_literal(call.moment->schema); }},
+       .bind = [](Call& call) { return string_literal(call.context->schema); }},
       {.names = "boolean tinyint smallint int bigint float double decimal string binary date timestamp",
        .signature = "any",
        .bind = [](Call& call) { return cast(call[0], parse_type(call.name, call.offset), call.offset); }},

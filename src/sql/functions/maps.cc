@@ -13,7 +13,7 @@ namespace {
 
 Value gather(const Inputs& in) { return Value::of_items({in.values.begin(), in.values.end()}); }
 
-TermPtr structure(Call& call) {
+BoundPtr structure(Call& call) {
   if (call.size() == 0) throw unsupported(call.offset, "a struct with no fields");
   std::vector<Field> fields;
   for (std::size_t i = 0; i < call.size(); ++i) {
@@ -24,34 +24,34 @@ TermPtr structure(Call& call) {
 }
 
 // The same, made by DuckDB, which is faster for the many rows that go to a UDF.
-TermPtr udf_arguments(Call& call) {
-  Term row = *packed(call.arguments, call.offset);
+BoundPtr udf_arguments(Call& call) {
+  BoundExpression row = *packed(call.arguments, call.offset);
   row.type = structure(call)->type;
   return finish(std::move(row));
 }
 
 // Moves the second of each pair to the result, and leaves the first.
-Terms take_values(Call& call) {
+BoundList take_values(Call& call) {
   if (call.size() % 2 != 0) {
     throw Fault(call.offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
                 fmt::format("The arguments of {} come in pairs.", call.name));
   }
-  Terms keys;
-  Terms values;
+  BoundList keys;
+  BoundList values;
   for (std::size_t i = 0; i < call.size(); ++i) (i % 2 == 0 ? keys : values).push_back(call[i]);
   call.arguments = std::move(keys);
   return values;
 }
 
-TermPtr named_structure(Call& call) {
-  Terms values = take_values(call);
+BoundPtr named_structure(Call& call) {
+  BoundList values = take_values(call);
   call.labels.clear();
-  for (const TermPtr& name : call.arguments) {
-    if (!name->type.is(Kind::string) || name->value.text.empty()) {
+  for (const BoundPtr& name : call.arguments) {
+    if (!name->type.is(Kind::string) || name->value().text.empty()) {
       throw type_mismatch(call.offset, "CREATE_NAMED_STRUCT_WITHOUT_FOLDABLE_STRING",
                           "The name of a field must be a constant string.");
     }
-    call.labels.push_back(name->value.text);
+    call.labels.push_back(name->value().text);
   }
   call.arguments = std::move(values);
   return structure(call);
@@ -71,8 +71,8 @@ Type map_type(const Call& call, const Type& key, const Type& value) {
   return Type::map(key, value);
 }
 
-TermPtr map(Call& call) {
-  Terms values = take_values(call);
+BoundPtr map(Call& call) {
+  BoundList values = take_values(call);
   const Type type = map_type(call, unify(call.arguments, call.offset, "map"), unify(values, call.offset, "map"));
   call.arguments.insert(call.arguments.end(), values.begin(), values.end());
   return call.run(
@@ -84,7 +84,7 @@ TermPtr map(Call& call) {
 }
 
 template <std::size_t Side>
-TermPtr map_side(Call& call) {
+BoundPtr map_side(Call& call) {
   return call.run(Type::array(call.type(0).child(Side)), [](const Inputs& in) {
     Value result = Value::of_items({});
     for (const Value& entry : in[0].items) result.items.push_back(entry.items[Side]);
@@ -92,12 +92,12 @@ TermPtr map_side(Call& call) {
   });
 }
 
-TermPtr map_entries(Call& call) {
+BoundPtr map_entries(Call& call) {
   const Type entry = Type::nested(Kind::structure, {{"key", call.type(0).child(0)}, {"value", call.type(0).child(1)}});
   return call.run(Type::array(entry), [](const Inputs& in) { return in[0]; });
 }
 
-TermPtr map_from_entries(Call& call) {
+BoundPtr map_from_entries(Call& call) {
   const Type& entry = call.type(0).child(0);
   if (!entry.is(Kind::structure) || entry.fields().size() != 2) throw call.wrong_type(0, "an array of pairs");
   return call.run(map_type(call, entry.child(0), entry.child(1)), [](const Inputs& in) {
@@ -105,7 +105,7 @@ TermPtr map_from_entries(Call& call) {
   });
 }
 
-TermPtr map_concat(Call& call) {
+BoundPtr map_concat(Call& call) {
   if (call.size() > 0 && !call.type(0).is(Kind::map)) throw call.wrong_type(0, "MAP");
   return call.run(call.size() > 0 ? call.type(0) : Type::map(Kind::string, Kind::string), [](const Inputs& in) {
     std::vector<Value> entries;
@@ -114,7 +114,7 @@ TermPtr map_concat(Call& call) {
   });
 }
 
-TermPtr arrays_zip(Call& call) {
+BoundPtr arrays_zip(Call& call) {
   std::vector<Field> fields;
   for (std::size_t i = 0; i < call.size(); ++i) {
     const bool has_label = i < call.labels.size() && !call.labels[i].empty();
@@ -151,7 +151,7 @@ Value array_element(const Inputs& in) {
               FromOne ? "Use try_element_at to get NULL instead." : "Use get to get NULL instead.");
 }
 
-TermPtr field_at(const Call& call, const TermPtr& value, const Type& fields) {
+BoundPtr field_at(const Call& call, const BoundPtr& value, const Type& fields) {
   std::optional<std::size_t> index;
   const std::string& name = call.constant(1).text;
   for (std::size_t i = 0; i < fields.fields().size(); ++i) {
@@ -164,7 +164,7 @@ TermPtr field_at(const Call& call, const TermPtr& value, const Type& fields) {
   if (!index)
     throw Fault(call.offset, "FIELD_NOT_FOUND", fmt::format("There is no field `{}` in {}.", name, to_string(fields)));
   const Type& type = fields.child(*index);
-  const TermPtr position = int_literal(static_cast<std::int64_t>(*index));
+  const BoundPtr position = int_literal(static_cast<std::int64_t>(*index));
   if (value->type.is(Kind::array)) {
     return kernel_call(call.offset, Type::array(type),
                        [](const Inputs& in) {
@@ -175,13 +175,13 @@ TermPtr field_at(const Call& call, const TermPtr& value, const Type& fields) {
                        },
                        {value, position});
   }
-  if (value->is_literal())
-    return literal(type, value->value.is_null ? Value{} : value->value.items[*index], call.offset);
-  return native(call.offset, type, fmt::format("struct_extract(?, 'f{}')", *index), {value});
+  if (value->is_literal()) return literal(type, value->is_null() ? Value{} : value->value().items[*index], call.offset);
+  return native(call.offset, type, fmt::format("struct_extract(?, 'f{}')", *index), {value}, nullptr, Nulls::propagate,
+                Operator::field);
 }
 
 template <bool FromOne, bool Tries>
-TermPtr element(Call& call) {
+BoundPtr element(Call& call) {
   const Type& whole = call.type(0);
   if (!whole.is(Kind::array) && !whole.is(Kind::map)) throw call.wrong_type(0, "ARRAY or MAP");
   const Type key = whole.is(Kind::map) ? whole.child(0) : Kind::int32;
@@ -193,7 +193,7 @@ TermPtr element(Call& call) {
 }
 
 // a.b and a[b].
-TermPtr subscript(Call& call) {
+BoundPtr subscript(Call& call) {
   const Type& whole = call.type(0);
   if (!whole.is_nested()) {
     throw Fault(call.offset, "INVALID_EXTRACT_BASE_FIELD_TYPE",

@@ -59,7 +59,7 @@ Type rounded_type(const Call& call) {
 }
 
 template <bool ToEven>
-TermPtr rounding(Call& call) {
+BoundPtr rounding(Call& call) {
   return call.run(rounded_type(call), round_number<ToEven>);
 }
 
@@ -94,7 +94,7 @@ Value round_to_whole(const Inputs& in) {
 }
 
 template <bool Up>
-TermPtr whole_rounding(Call& call) {
+BoundPtr whole_rounding(Call& call) {
   if (call.size() > 1) {
     call.convert(0, implicit_decimal(call.type(0)));
     return call.run(rounded_type(call), round_towards<Up>);
@@ -132,7 +132,7 @@ Value width_bucket(const Inputs& in) {
                                                     1);
 }
 
-TermPtr bind_width_bucket(Call& call) {
+BoundPtr bind_width_bucket(Call& call) {
   for (std::size_t i = 0; i < 3; ++i) {
     if (!call.type(0).is_interval()) call.convert(i, Kind::float64);
     if (call.type(i).kind() != call.type(0).kind()) throw call.wrong_type(i, to_string(call.type(0)));
@@ -140,14 +140,14 @@ TermPtr bind_width_bucket(Call& call) {
   return call.run(Kind::int64, width_bucket);
 }
 
-TermPtr unless_nan(Call& call) {
+BoundPtr unless_nan(Call& call) {
   const bool are_floats =
       call.type(0).is(Kind::float32) && (call.type(1).is(Kind::float32) || call.type(1).is(Kind::null));
   for (std::size_t i = 0; i < 2; ++i) call.convert(i, are_floats ? Kind::float32 : Kind::float64);
   return call.other("if", {call.other("isnan", {call[0]}), call[1], call[0]});
 }
 
-TermPtr sign(Call& call) {
+BoundPtr sign(Call& call) {
   if (!call.type(0).is_interval()) call.convert(0, Kind::float64);
   return call.run(Kind::float64, [](const Inputs& in) {
     const double number = in[0].integer != 0 ? static_cast<double>(in[0].integer) : in[0].real;

@@ -7,7 +7,7 @@
 #include "sql/functions/aggregation.h"
 #include "sql/functions/groups.h"
 #include "sql/functions/hashes.h"
-#include "sql/terms/lowering.h"
+#include "sql/plan/literals.h"
 
 namespace rowcall::sql {
 namespace {
@@ -43,7 +43,7 @@ Value real_to_key(const Inputs& in) {
 
 Value key_to_real(const Inputs& in) { return Value::of_real(std::bit_cast<double>(in_order(in[0].int64()))); }
 
-TermPtr mode(Call& call) {
+BoundPtr mode(Call& call) {
   bool descending = false;
   bool orders_ties = call.size() == 0 || !call.within_group.empty();
   if (orders_ties) descending = take_order(call);
@@ -59,14 +59,14 @@ TermPtr mode(Call& call) {
                                {aggregate(call, counts, "histogram", {call[0]})})});
   }
   // DuckDB drops the order of the ties if the window has it too, and then gives any of them.
-  const auto is_value = [&](const TermPtr& key) { return same(key, call[0]); };
+  const auto is_value = [&](const BoundPtr& key) { return same(key, call[0]); };
   if (orders_ties && call.over && std::ranges::any_of(call.over->operands, is_value))
     throw unsupported(call.offset, "mode with an order for its ties, over a window that has its value as a key");
   // DuckDB's mode takes no two NaNs for equal.
-  const TermPtr key =
+  const BoundPtr key =
       type.is_floating() ? kernel_call(call.offset, Kind::int64, real_to_key, {call[0]}) : group_key(call[0]);
   if (orders_ties) call.within_group = {{key, descending, false}};  // DuckDB gives the one that it saw first.
-  const TermPtr commonest = aggregate(call, key->type, "mode", {key});
+  const BoundPtr commonest = aggregate(call, key->type, "mode", {key});
   return type.is_floating() ? kernel_call(call.offset, type, key_to_real, {commonest}) : commonest;
 }
 

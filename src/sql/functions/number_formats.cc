@@ -156,12 +156,12 @@ Value read_number(const Inputs& in) {
 }
 
 template <bool Tries>
-TermPtr to_number(Call& call) {
+BoundPtr to_number(Call& call) {
   if (call.constant(1).is_null) return literal(Type::decimal(10, 0), {});
   return call.run(read_format(call.constant(1).text).type(), read_number<Tries>);
 }
 
-TermPtr to_char(Call& call) {
+BoundPtr to_char(Call& call) {
   if (call.type(0).is_datetime()) return call.other("date_format", call.arguments);
   const std::string format = to_lower(call.constant(1).text);
   if (call.type(0).is(Kind::binary)) {

@@ -41,14 +41,15 @@ Value like(const Inputs& in) {
   return Value::of_boolean(has_match(translate_like(in[1].text, in.size() > 2 ? in[2].text : "\\"), in[0].text));
 }
 
-TermPtr bind_like(Call& call) {
-  if (call.size() > 2 && call[2]->value.is_null)
+BoundPtr bind_like(Call& call) {
+  if (call.size() > 2 && call[2]->is_null())
     throw Fault(call.offset, "INVALID_ESCAPE_CHAR", "The escape of LIKE must be a constant character.");
   if (call.name == "ilike") {
     for (std::size_t i = 0; i < 2; ++i) call.arguments[i] = call.other("lower", {call[i]});
   }
-  const bool has_no_escape =
-      call.size() == 2 && call[1]->is_literal() && call[1]->value.text.find('\\') == std::string::npos;
+  const bool has_no_escape = call.size() == 2 && passes(call[1], [](const Inputs& in) {
+                               return Value::of_boolean(in[0].text.find('\\') == std::string::npos);
+                             });
   return has_no_escape ? native(call.offset, Kind::boolean, "(? LIKE ?)", call.arguments, like)
                        : call.run(Kind::boolean, like);
 }
@@ -81,23 +82,23 @@ Value extract(const Inputs& in) {
 }
 
 // The constant pattern as DuckDB can run it on a column, or null.
-TermPtr native_pattern(const Call& call, std::int64_t group) {
-  if (call[0]->is_literal() || !call[1]->is_literal() || call[1]->value.is_null) return nullptr;
-  const auto plain = plain_regex(call[1]->value.text, group);
+BoundPtr native_pattern(const Call& call, std::int64_t group) {
+  if (call[0]->is_literal() || !call[1]->is_literal() || call[1]->is_null()) return nullptr;
+  const auto plain = plain_regex(call[1]->value().text, group);
   return plain && takes(Optimisation::native_functions) ? string_literal(*plain) : nullptr;
 }
 
-TermPtr bind_match(Call& call) {
-  if (const TermPtr pattern = native_pattern(call, 0))
+BoundPtr bind_match(Call& call) {
+  if (const BoundPtr pattern = native_pattern(call, 0))
     return native(call.offset, Kind::boolean, "regexp_matches(?, ?)", {call[0], pattern});
   return call.run(Kind::boolean, [](const Inputs& in) { return Value::of_boolean(has_match(in[1].text, in[0].text)); });
 }
 
-TermPtr bind_extract(Call& call) {
+BoundPtr bind_extract(Call& call) {
   constexpr int native_groups_limit = 9;
-  const TermPtr group = call.size() > 2 ? call[2] : int_literal(1);
-  const bool is_known = group->is_literal() && !group->value.is_null && group->value.integer <= native_groups_limit;
-  if (const TermPtr pattern = is_known ? native_pattern(call, group->value.int64()) : nullptr)
+  const BoundPtr group = call.size() > 2 ? call[2] : int_literal(1);
+  const bool is_known = group->is_literal() && !group->is_null() && group->value().integer <= native_groups_limit;
+  if (const BoundPtr pattern = is_known ? native_pattern(call, group->value().int64()) : nullptr)
     return native(call.offset, Kind::string, "regexp_extract(?, ?, ?)", {call[0], pattern, group});
   return call.run(Kind::string, extract<false>);
 }
@@ -152,7 +153,7 @@ Value replace_matches(const Inputs& in) {
   return Value::of_text(std::move(result.append(text.substr(copied))));
 }
 
-TermPtr bind_replace(Call& call) {
+BoundPtr bind_replace(Call& call) {
   if (call.size() > 3 && !call.constant(3).is_null && call.constant(3).integer < 1)
     throw type_mismatch(call.offset, "VALUE_OUT_OF_RANGE", "The position in regexp_replace is counted from 1.");
   return call.run(Kind::string, replace_matches);
@@ -203,7 +204,7 @@ Value match_position(const Inputs& in) {
   return Value::of_integer(position);
 }
 
-TermPtr first_match(Call& call) {
+BoundPtr first_match(Call& call) {
   return call.other("nullif", {call.other("regexp_extract", {call[0], call[1], int_literal(0)}), string_literal("")});
 }
 

@@ -13,10 +13,10 @@
 namespace rowcall::sql {
 namespace {
 
-TermPtr real(double number) { return literal(Kind::float64, Value::of_real(number)); }
+BoundPtr real(double number) { return literal(Kind::float64, Value::of_real(number)); }
 
 // The second argument: one share or an array of them.
-TermPtr shares_of(Call& call) {
+BoundPtr shares_of(Call& call) {
   if (call.size() == 1) return real(0.5);
   if (!call.type(1).is(Kind::array)) call.convert(1, Kind::float64);
   call.arguments[1] = cast(call[1], call.type(1).is(Kind::array) ? Type::array(Kind::float64) : Kind::float64);
@@ -29,7 +29,7 @@ TermPtr shares_of(Call& call) {
   return call[1];
 }
 
-Type shaped_like(const TermPtr& shares, const Type& type) {
+Type shaped_like(const BoundPtr& shares, const Type& type) {
   return shares->type.is(Kind::array) ? Type::array(type) : type;
 }
 
@@ -69,8 +69,8 @@ Value weighted_percentile(const Inputs& in) {
 
 Value amount_as_real(const Inputs& in) { return Value::of_real(static_cast<double>(in[0].integer)); }
 
-TermPtr continuous_percentile(Call& call) {
-  const TermPtr shares = shares_of(call);
+BoundPtr continuous_percentile(Call& call) {
+  const BoundPtr shares = shares_of(call);
   const Type type = call.type(0);
   if (type.is_interval()) {
     if (call.size() > 1 && call.type(1).is(Kind::array))
@@ -80,7 +80,7 @@ TermPtr continuous_percentile(Call& call) {
                        [](const Inputs& in) { return Value::of_integer(static_cast<Int128>(in[0].real)); },
                        {continuous_percentile(call)});
   }
-  const TermPtr value = cast(call[0], Kind::float64);
+  const BoundPtr value = cast(call[0], Kind::float64);
   const Type result = shaped_like(shares, Kind::float64);
   if (call.size() < 3) return aggregate(call, result, "quantile_cont", {value, shares});
   return over_all_values(call, result, weighted_percentile, call.other("#row", {value, call[2]}), {shares});
@@ -134,25 +134,25 @@ Value places_among_near_shares(const Inputs& in) {
 }
 
 // One of the values, for each share.
-TermPtr picked_percentile(Call& call, const TermPtr& accuracy) {
-  const TermPtr shares = shares_of(call);
+BoundPtr picked_percentile(Call& call, const BoundPtr& accuracy) {
+  const BoundPtr shares = shares_of(call);
   const Type values = Type::array(call.type(0));
   Value near = Value::of_items({});
-  for (const Value& share : shares->type.is(Kind::array) ? shares->value.items : std::vector{shares->value})
-    std::ranges::transform(shares_near(share.real, accuracy->value), std::back_inserter(near.items), Value::of_real);
-  const TermPtr candidates =
+  for (const Value& share : shares->type.is(Kind::array) ? shares->value().items : std::vector{shares->value()})
+    std::ranges::transform(shares_near(share.real, accuracy->value()), std::back_inserter(near.items), Value::of_real);
+  const BoundPtr candidates =
       call.over ? aggregate(call, values, "quantile_disc", {call[0], literal(Type::array(Kind::float64), near)})
                 : native(call.offset, values, "list_sort(?)", {aggregate(call, values, "list", {call[0]}, call[0])});
-  const TermPtr places =
+  const BoundPtr places =
       kernel_call(call.offset, shaped_like(shares, Kind::int64), call.over ? places_among_near_shares : picked_ranks,
                   {aggregate(call, Kind::int64, "count", {call[0]}), shares, accuracy}, Nulls::seen);
   return native(call.offset, shaped_like(shares, call.type(0)),
                 shares->type.is(Kind::array) ? "list_select(?, ?)" : "list_extract(?, ?)", {candidates, places});
 }
 
-TermPtr discrete_percentile(Call& call) { return picked_percentile(call, literal(Kind::int64, {})); }
+BoundPtr discrete_percentile(Call& call) { return picked_percentile(call, literal(Kind::int64, {})); }
 
-TermPtr approximate_percentile(Call& call) {
+BoundPtr approximate_percentile(Call& call) {
   if (call.type(0).is(Kind::string) || call.type(0).is(Kind::null)) call.convert(0, Kind::float64);
   const Type type = call.type(0);
   if (!type.is_numeric() && !type.is_datetime() && !type.is_interval())
@@ -166,8 +166,8 @@ TermPtr approximate_percentile(Call& call) {
 }
 
 // Descending order is that of the negated values.
-template <TermPtr (*Percentile)(Call&)>
-TermPtr ordered_percentile(Call& call) {
+template <BoundPtr (*Percentile)(Call&)>
+BoundPtr ordered_percentile(Call& call) {
   const bool descending = take_order(call);
   if (call.type(0).is_interval()) throw unsupported(call.offset, call.name + " of intervals");
   call.convert(0, Kind::float64);

@@ -78,38 +78,38 @@ Value refuse_seed(const Inputs& /*in*/) {
                     "Compute the random value in a subquery, or leave the seed out.");
 }
 
-TermPtr position(Offset offset, Kernel otherwise) {
+BoundPtr position(Offset offset, Kernel otherwise) {
   return finish(
-      {.form = Term::Form::scalar, .type = Kind::int64, .offset = offset, .kernel = otherwise, .is_volatile = true});
+      {.form = BoundForm::scalar, .type = Kind::int64, .offset = offset, .kernel = otherwise, .is_volatile = true});
 }
 
 template <Draw Compute>
-TermPtr drawn(const Call& call, std::size_t seed_index, Type type) {
-  Term term{Term::Form::scalar, std::move(type), call.offset, call.arguments};
-  term.is_volatile = true;
+BoundPtr drawn(const Call& call, std::size_t seed_index, Type type) {
+  BoundExpression expr{BoundForm::scalar, std::move(type), call.offset, call.arguments};
+  expr.is_volatile = true;
   if (call.size() > seed_index) {
     const Int128 seed = call.constant(seed_index).integer;
     // PySpark draws a seed of 63 bits when the code gives none, and nobody counts on the values of such a one.
     const bool is_chosen = seed < Int128{1} << 40;
-    term.operands[seed_index] = literal(Kind::int64, Value::of_integer(seed));
-    term.operands.push_back(int_literal(std::ranges::find(draws, Compute) - draws.begin()));
-    term.operands.push_back(position(call.offset, is_chosen ? refuse_seed : unused_number));
-    term.kernel = seeded;
+    expr.operands[seed_index] = literal(Kind::int64, Value::of_integer(seed));
+    expr.operands.push_back(int_literal(std::ranges::find(draws, Compute) - draws.begin()));
+    expr.operands.push_back(position(call.offset, is_chosen ? refuse_seed : unused_number));
+    expr.kernel = seeded;
   } else if (call.function->native.empty()) {
-    term.kernel = unseeded<Compute>;
+    expr.kernel = unseeded<Compute>;
   } else {
-    term.pieces = {std::string(call.function->native)};
+    expr.sql_template = {std::string(call.function->native)};
   }
-  return finish(std::move(term));
+  return finish(std::move(expr));
 }
 
 template <Draw Compute, std::size_t SeedIndex, Kind Result>
-TermPtr draw(Call& call) {
+BoundPtr draw(Call& call) {
   return drawn<Compute>(call, SeedIndex, Result);
 }
 
-TermPtr bind_uniform(Call& call) {
-  Terms bounds{call[0], call[1]};
+BoundPtr bind_uniform(Call& call) {
+  BoundList bounds{call[0], call[1]};
   const Type type = unify(bounds, call.offset, call.name);
   std::ranges::copy(bounds, call.arguments.begin());
   return drawn<uniform>(call, 2, type);
@@ -117,9 +117,9 @@ TermPtr bind_uniform(Call& call) {
 
 }  // namespace
 
-bool is_row_position(const Term& term) { return term.kernel == unused_number || term.kernel == refuse_seed; }
+bool is_row_position(const BoundExpression& expr) { return expr.kernel == unused_number || expr.kernel == refuse_seed; }
 
-bool is_seeded(const Term& term) { return term.kernel == seeded; }
+bool is_seeded(const BoundExpression& expr) { return expr.kernel == seeded; }
 
 Functions random_functions() {
   return {

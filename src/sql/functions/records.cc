@@ -12,7 +12,7 @@
 
 namespace rowcall::sql {
 
-TermPtr record_options(const Call& call, std::size_t index, std::string_view known) {
+BoundPtr record_options(const Call& call, std::size_t index, std::string_view known) {
   const Type type = Type::map(Kind::string, Kind::string);
   if (call.size() <= index) return literal(type, Value::of_items({}));
   if (call.type(index) != type && call.type(index) != Type::map({}, {}))

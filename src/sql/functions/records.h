@@ -5,14 +5,14 @@
 #include <string_view>
 
 #include "sql/functions/registry.h"
-#include "sql/values/time_zone.h"
+#include "sql/values/session_zone.h"
 
 // What reading and writing JSON and CSV share.
 namespace rowcall::sql {
 
 // The constant map at `index`, or an empty one, with its keys in lower case. `known` has the options that the function
 // follows besides those for dates and times; any other is refused.
-TermPtr record_options(const Call& call, std::size_t index, std::string_view known);
+BoundPtr record_options(const Call& call, std::size_t index, std::string_view known);
 
 class Options {
  public:

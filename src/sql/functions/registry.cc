@@ -121,7 +121,7 @@ void check_count(const Entry& entry, const Call& call) {
 
 void coerce_arguments(const Entry& entry, Call& call) {
   std::vector<std::size_t> sharing;
-  Terms shared;
+  BoundList shared;
   for (std::size_t i = 0; i < call.size(); ++i) {
     const Parameter& parameter = entry.parameters[std::min(i, entry.parameters.size() - 1)];
     const auto type = accepted_type(parameter, call.type(i));
@@ -159,9 +159,9 @@ void check_clauses(const Function& function, const Call& call) {
 }  // namespace
 
 const Value& Call::constant(std::size_t index) const {
-  const Term& argument = *arguments[index];
-  if (argument.failure) throw Fault(*argument.failure);
-  if (argument.is_literal()) return argument.value;
+  const BoundExpression& argument = *arguments[index];
+  argument.check_computes();
+  if (argument.is_literal()) return argument.value();
   throw unsupported(offset, fmt::format("{} with an argument {} that is not a constant", name, index + 1));
 }
 
@@ -176,20 +176,20 @@ void Call::convert(std::size_t index, const Type& to) {
   arguments[index] = cast(arguments[index], to);
 }
 
-TermPtr Call::run(Type result, Kernel kernel, Nulls nulls) const {
+BoundPtr Call::run(Type result, Kernel kernel, Nulls nulls) const {
   static const std::vector<std::string> never_failing = split(never_failing_functions, ' ');
-  return finish({Term::Form::scalar,
-                 std::move(result),
-                 offset,
-                 arguments,
-                 {},
-                 kernel,
-                 nulls,
-                 std::ranges::count(never_failing, name) > 0});
+  return finish({.form = BoundForm::scalar,
+                 .type = std::move(result),
+                 .offset = offset,
+                 .operands = arguments,
+                 .kernel = kernel,
+                 .nulls = nulls,
+                 .kernel_never_fails = std::ranges::count(never_failing, name) > 0,
+                 .name = name.substr(name.starts_with('#') ? 1 : 0)});
 }
 
-TermPtr Call::other(std::string_view function_name, Terms operands) const {
-  return bind_call({std::string(function_name), offset, std::move(operands), moment});
+BoundPtr Call::other(std::string_view function_name, BoundList operands) const {
+  return bind_call({std::string(function_name), offset, std::move(operands), context});
 }
 
 const Function* find_function(std::string_view name) {
@@ -205,7 +205,7 @@ std::vector<std::string> function_names() {
   return names;
 }
 
-TermPtr bind_call(Call call) try {
+BoundPtr bind_call(Call call) try {
   const Entry& entry = entries().at(call.name);
   const Function& function = entry.function;
   call.function = &function;
@@ -213,11 +213,12 @@ TermPtr bind_call(Call call) try {
   check_count(entry, call);
   if (call.distinct) std::ranges::for_each(call.arguments, group_key);
   coerce_arguments(entry, call);
-  if (TermPtr whole = skip_as_spark_does(call)) return whole;
+  if (BoundPtr whole = skip_as_spark_does(call)) return whole;
   if (function.bind != nullptr) return function.bind(call);
   Type result = entry.result.type ? *entry.result.type : call.type(0);
   if (function.native.empty()) return call.run(std::move(result), function.kernel, function.nulls);
-  return native(call.offset, std::move(result), function.native, call.arguments, function.kernel, function.nulls);
+  return native(call.offset, std::move(result), function.native, call.arguments, function.kernel, function.nulls,
+                function.op);
 } catch (const Fault&) {
   throw;
 } catch (const Error& error) {
@@ -225,7 +226,7 @@ TermPtr bind_call(Call call) try {
   throw Fault(call.offset, error.problem().code, error.problem().message, error.problem().hint);
 }
 
-TermPtr bind_call(std::string_view name, Offset offset, Terms arguments) {
+BoundPtr bind_call(std::string_view name, Offset offset, BoundList arguments) {
   return bind_call({std::string(name), offset, std::move(arguments)});
 }
 

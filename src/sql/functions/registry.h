@@ -6,8 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "sql/terms/coercion.h"
-#include "sql/terms/term.h"
+#include "sql/plan/coercion.h"
+#include "sql/plan/nodes.h"
+#include "sql/plan/parameters.h"
 
 // Every function and operator. Nothing reaches DuckDB that is not declared here.
 namespace rowcall::sql {
@@ -15,42 +16,35 @@ namespace rowcall::sql {
 struct Function;
 
 // What stays the same throughout a statement.
-struct Moment {
+struct StatementContext {
   std::int64_t micros = 0;
   std::string catalog;
   std::string schema;
-  mutable bool is_read = false;  // A function has taken the time, so the plan holds only for now.
-};
-
-// A key of WITHIN GROUP.
-struct Ordering {
-  TermPtr key;
-  bool descending;
-  bool nulls_first;
+  Parameters* parameters;
 };
 
 // An argument such as (x, i) -> x + i. One that is not written as a lambda has no parameters.
 struct Lambda {
   std::size_t parameters;
-  std::function<TermPtr(const Terms&)> apply;
+  std::function<BoundPtr(const BoundList&)> apply;
 };
 
 struct Call {
   std::string name;
   Offset offset;
-  Terms arguments;
-  const Moment* moment = nullptr;
+  BoundList arguments;
+  const StatementContext* context = nullptr;
   std::vector<std::string> labels;  // The names that arguments give to a struct's fields; empty for none.
   std::vector<Lambda> lambdas;
   int lambda_depth = 0;  // Of the lambdas that the call is inside.
   bool distinct = false;
   bool ignores_nulls = false;
-  TermPtr filter;
-  TermPtr over;  // The text inside OVER's brackets.
+  BoundPtr filter;
+  BoundPtr over;  // The text inside OVER's brackets.
   const Function* function = nullptr;
   std::vector<Ordering> within_group;
 
-  const TermPtr& operator[](std::size_t index) const { return arguments[index]; }
+  const BoundPtr& operator[](std::size_t index) const { return arguments[index]; }
   std::size_t size() const { return arguments.size(); }
   const Type& type(std::size_t index) const { return arguments[index]->type; }
 
@@ -60,9 +54,9 @@ struct Call {
   // Casts an argument as a parameter of that type would.
   void convert(std::size_t index, const Type& to);
   // The kernel on all the arguments.
-  TermPtr run(Type result, Kernel kernel, Nulls nulls = Nulls::propagate) const;
+  BoundPtr run(Type result, Kernel kernel, Nulls nulls = Nulls::propagate) const;
   // Another function of the registry, at the same place.
-  TermPtr other(std::string_view function_name, Terms operands) const;
+  BoundPtr other(std::string_view function_name, BoundList operands) const;
 };
 
 enum class Role { scalar, aggregate, window, generator };
@@ -80,7 +74,7 @@ struct Function {
   std::string_view native;
   Nulls nulls = Nulls::propagate;
   // Takes the place of the three above where the types or the arguments decide.
-  TermPtr (*bind)(Call&) = nullptr;
+  BoundPtr (*bind)(Call&) = nullptr;
   Role role = Role::scalar;
   // Unless it is 0, the arguments from this one on are lambdas, which the signature leaves out.
   std::size_t first_lambda = 0;
@@ -88,6 +82,7 @@ struct Function {
   // Arguments that Spark shows in a column's name when they are left out, for the last parameters: "1,2147483647".
   std::string_view shown_defaults;
   bool may_have_order = false;
+  Operator op = Operator::other;  // Of `native`.
 };
 using Functions = std::vector<Function>;
 
@@ -107,8 +102,8 @@ Value or_null(const Inputs& in) {
 const Function* find_function(std::string_view name);
 std::vector<std::string> function_names();
 
-// Checks and casts the arguments, and gives the call's term. Throws Fault.
-TermPtr bind_call(Call call);
-TermPtr bind_call(std::string_view name, Offset offset, Terms arguments);
+// Checks and casts the arguments, and gives the call's expression. Throws Fault.
+BoundPtr bind_call(Call call);
+BoundPtr bind_call(std::string_view name, Offset offset, BoundList arguments);
 
 }  // namespace rowcall::sql

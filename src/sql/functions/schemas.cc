@@ -70,9 +70,9 @@ Value schema_of_json(const Inputs& in) {
   return Value::of_text(kept ? to_string(*kept) : type.is(Kind::array) ? "ARRAY<STRUCT<>>" : "STRUCT<>");
 }
 
-TermPtr bind_schema_of_json(Call& call) {
+BoundPtr bind_schema_of_json(Call& call) {
   if (call.size() > 1) throw unsupported(call.offset, "schema_of_json with options");
-  if (!call[0]->is_literal() || call[0]->value.is_null)
+  if (!call[0]->is_literal() || call[0]->is_null())
     throw type_mismatch(call.offset, "NON_FOLDABLE_INPUT", "schema_of_json needs a constant that is not NULL.");
   return call.run(Kind::string, schema_of_json);
 }
@@ -93,7 +93,7 @@ Value schema_of_variants(std::span<const Value> variants) {
   return Value::of_text(variant_type_text(type));
 }
 
-TermPtr schema_of_group(Call& call) {
+BoundPtr schema_of_group(Call& call) {
   return over_all_values(call, Kind::string, [](const Inputs& in) { return schema_of_variants(in[0].items); }, call[0]);
 }
 

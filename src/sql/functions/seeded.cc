@@ -10,51 +10,51 @@ namespace {
 
 thread_local Sequence* current = nullptr;
 
-// The repeatable parts that make the term NULL if they are.
-void collect_nullable(const TermPtr& term, Terms& found) {
-  if (!term->is_volatile) {
-    if (!term->is_literal()) found.push_back(term);
-  } else if (term->form == Term::Form::scalar && term->kernel != nullptr && term->nulls == Nulls::propagate) {
-    for (const TermPtr& operand : term->operands) collect_nullable(operand, found);
+// The repeatable parts that make the expression NULL if they are.
+void collect_nullable(const BoundPtr& expr, BoundList& found) {
+  if (!expr->is_volatile) {
+    if (!expr->is_literal()) found.push_back(expr);
+  } else if (expr->form == BoundForm::scalar && expr->kernel != nullptr && expr->nulls == Nulls::propagate) {
+    for (const BoundPtr& operand : expr->operands) collect_nullable(operand, found);
   }
 }
 
-TermPtr unless_null(const TermPtr& first, const TermPtr& second) {
-  Terms nullable;
+BoundPtr unless_null(const BoundPtr& first, const BoundPtr& second) {
+  BoundList nullable;
   collect_nullable(first, nullable);
   if (nullable.empty()) return second;
   Sql sql("CASE WHEN (");
   sql.list(nullable, ") IS NOT NULL AND (") << ") IS NOT NULL THEN " << second << " END";
-  return finish(sql.draft(Term::Form::conditional, second->type, second->offset));
+  return finish(sql.draft(BoundForm::conditional, second->type, second->offset));
 }
 
 // A lambda's parameter lets the first operand be evaluated once, though NULL makes it needed twice.
-TermPtr unless_decided(const TermPtr& first, const TermPtr& second, bool is_or) {
+BoundPtr unless_decided(const BoundPtr& first, const BoundPtr& second, bool is_or) {
   const std::string pattern =
       fmt::format("list_transform([?], lambda so_far: CASE WHEN so_far = {0} THEN {0} ELSE so_far {1} ? END)[1]", is_or,
                   is_or ? "OR" : "AND");
-  return finish(Sql(pattern, {first, second}).draft(Term::Form::conditional, Kind::boolean, first->offset));
+  return finish(Sql(pattern, {first, second}).draft(BoundForm::conditional, Kind::boolean, first->offset));
 }
 
-bool fits_in_lambda(const TermPtr& term) {
-  return term->form != Term::Form::query && !term->has_aggregate && !term->has_window &&
-         std::ranges::all_of(term->operands, fits_in_lambda);
+bool fits_in_lambda(const BoundPtr& expr) {
+  return expr->form != BoundForm::subquery && !expr->has_aggregate && !expr->has_window &&
+         std::ranges::all_of(expr->operands, fits_in_lambda);
 }
 
 }  // namespace
 
-bool has_seeded(const TermPtr& term) {
-  if (!term || !term->is_volatile || term->form == Term::Form::aggregate || term->form == Term::Form::query)
+bool has_seeded(const BoundPtr& expr) {
+  if (!expr || !expr->is_volatile || expr->form == BoundForm::aggregate || expr->form == BoundForm::subquery)
     return false;
-  return is_seeded(*term) || std::ranges::any_of(term->operands, has_seeded);
+  return is_seeded(*expr) || std::ranges::any_of(expr->operands, has_seeded);
 }
 
-TermPtr skip_as_spark_does(Call& call) {
+BoundPtr skip_as_spark_does(Call& call) {
   if (call.size() < 2 || std::ranges::none_of(call.arguments, has_seeded)) return nullptr;
   if (call.name == "#and" || call.name == "#or") {
     const bool has_later = std::any_of(call.arguments.begin() + 1, call.arguments.end(), has_seeded);
     if (!has_later || !std::ranges::all_of(call.arguments, fits_in_lambda)) return nullptr;
-    TermPtr result = call[0];
+    BoundPtr result = call[0];
     for (std::size_t i = 1; i < call.size(); ++i) result = unless_decided(result, call[i], call.name == "#or");
     return result;
   }

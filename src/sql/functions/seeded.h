@@ -7,16 +7,16 @@
 #include "sql/functions/registry.h"
 
 // As in Spark, a call with a seed gives the next value of its own sequence each time that it is evaluated. So it must
-// be evaluated for the rows that Spark evaluates it for, and in their order; resolve/row_numbers.h sees to the order.
+// be evaluated for the rows that Spark evaluates it for, and in their order; binder/row_numbers.h sees to the order.
 namespace rowcall::sql {
 
-bool is_seeded(const Term& term);
+bool is_seeded(const BoundExpression& expr);
 // Whether it holds such a call for its own rows, and not only for those of an aggregate or a subquery.
-bool has_seeded(const TermPtr& term);
+bool has_seeded(const BoundPtr& expr);
 
 // For an operator with a seeded operand: skips that operand where Spark does. Gives the whole call, or else null and
 // perhaps changes the arguments.
-TermPtr skip_as_spark_does(Call& call);
+BoundPtr skip_as_spark_does(Call& call);
 
 // How far one call has come, in one run of its statement.
 class Sequence {

@@ -8,10 +8,10 @@ namespace rowcall::sql {
 namespace {
 
 // DuckDB raises an error where a value that is not finite makes Spark's result NaN.
-TermPtr spread(Call& call) {
-  const TermPtr finite = native(call.offset, Kind::float64, "CASE WHEN isfinite(?) THEN ? END", {call[0], call[0]});
+BoundPtr spread(Call& call) {
+  const BoundPtr finite = native(call.offset, Kind::float64, "CASE WHEN isfinite(?) THEN ? END", {call[0], call[0]});
   if (call[0]->is_volatile) return aggregate(call, Kind::float64, call.function->native, call.arguments);
-  const TermPtr given = aggregate(call, Kind::int64, "count", call.arguments);
+  const BoundPtr given = aggregate(call, Kind::int64, "count", call.arguments);
   return native(
       call.offset, Kind::float64, "CASE WHEN ? > greatest(?, ?) THEN CAST('NaN' AS DOUBLE) ELSE ? END",
       {given, aggregate(call, Kind::int64, "count", {finite}), int_literal(call.name.ends_with("_pop") ? 0 : 1),
@@ -37,7 +37,7 @@ Value standard_moment(const Inputs& in) {
                                    : count * powers / (squares * squares) - 3);
 }
 
-TermPtr shape(Call& call) { return over_all_values(call, Kind::float64, call.function->kernel, call[0]); }
+BoundPtr shape(Call& call) { return over_all_values(call, Kind::float64, call.function->kernel, call[0]); }
 
 // Makes each of the two arguments NULL where the other is.
 void keep_pairs(Call& call) {
@@ -50,7 +50,7 @@ void keep_pairs(Call& call) {
 }
 
 template <std::size_t Side>
-TermPtr of_one_side(Call& call) {
+BoundPtr of_one_side(Call& call) {
   keep_pairs(call);
   return other_aggregate(call, call.function->native, {call[Side]});
 }
@@ -58,7 +58,7 @@ TermPtr of_one_side(Call& call) {
 // The inputs of a kernel on pairs. Variances are those of the population.
 enum Measure : std::size_t { count, mean_y, mean_x, variance_y, variance_x, covariance };
 
-TermPtr of_measures(Call& call) {
+BoundPtr of_measures(Call& call) {
   keep_pairs(call);
   const auto of = [&](std::string_view name, std::size_t side) { return other_aggregate(call, name, {call[side]}); };
   return kernel_call(call.offset, Kind::float64, call.function->kernel,

@@ -32,10 +32,10 @@ Value substring(const Inputs& in) {
 }
 
 // DuckDB agrees where the position and the length are constants that count from the start.
-TermPtr bind_substring(Call& call) {
+BoundPtr bind_substring(Call& call) {
   const auto is_at_least = [&](std::size_t index, int least) {
     return index >= call.size() ||
-           (call[index]->is_literal() && !call[index]->value.is_null && call[index]->value.integer >= least);
+           (call[index]->is_literal() && !call[index]->is_null() && call[index]->value().integer >= least);
   };
   if (call.type(0).is(Kind::binary) || !is_at_least(1, 1) || !is_at_least(2, 0))
     return call.run(call.type(0), substring);
@@ -43,7 +43,7 @@ TermPtr bind_substring(Call& call) {
                 substring);
 }
 
-TermPtr length(Call& call) {
+BoundPtr length(Call& call) {
   if (call.type(0).is(Kind::binary)) return call.other("octet_length", call.arguments);
   return native(call.offset, Kind::int32, "CAST(length(?) AS INT)", call.arguments,
                 [](const Inputs& in) { return Value::of_integer(character_count(in[0].text)); });
@@ -51,9 +51,9 @@ TermPtr length(Call& call) {
 
 // DuckDB maps one character to one, which is sure to be right only for ASCII.
 template <std::string (*Convert)(std::string_view)>
-TermPtr change_case(Call& call) {
-  TermPtr exact = call.run(Kind::string, [](const Inputs& in) { return Value::of_text(Convert(in[0].text)); });
-  if (call[0]->form != Term::Form::column) return exact;
+BoundPtr change_case(Call& call) {
+  BoundPtr exact = call.run(Kind::string, [](const Inputs& in) { return Value::of_text(Convert(in[0].text)); });
+  if (call[0]->form != BoundForm::column) return exact;
   return native(call.offset, Kind::string,
                 fmt::format("CASE WHEN strlen(?) = length(?) THEN {}(?) ELSE ? END", call.function->native),
                 {call[0], call[0], call[0], exact});
@@ -176,14 +176,14 @@ Value concatenate(const Inputs& in) {
   return result;
 }
 
-TermPtr concat(Call& call) {
+BoundPtr concat(Call& call) {
   const auto all_are = [&](Kind kind) {
     return call.size() > 0 &&
-           std::ranges::all_of(call.arguments, [&](const TermPtr& each) { return each->type.is(kind); });
+           std::ranges::all_of(call.arguments, [&](const BoundPtr& each) { return each->type.is(kind); });
   };
   if (all_are(Kind::binary)) return call.run(Kind::binary, concatenate);
   if (all_are(Kind::array)) return call.run(unify(call.arguments, call.offset, call.name), concatenate);
-  for (TermPtr& argument : call.arguments) {
+  for (BoundPtr& argument : call.arguments) {
     if (argument->type.is_nested())
       throw type_mismatch(call.offset, "DATA_DIFF_TYPES", "concat joins either strings or arrays.");
     argument = cast(argument, Kind::string);
@@ -196,7 +196,7 @@ TermPtr concat(Call& call) {
                 concatenate);
 }
 
-TermPtr concat_ws(Call& call) {
+BoundPtr concat_ws(Call& call) {
   for (std::size_t i = 1; i < call.size(); ++i) {
     const bool is_array = call.type(i).is(Kind::array);
     if ((is_array ? call.type(i).child(0) : call.type(i)).is_nested())
@@ -216,7 +216,7 @@ TermPtr concat_ws(Call& call) {
   return call.run(Kind::string, kernel, Nulls::seen);
 }
 
-TermPtr reverse(Call& call) {
+BoundPtr reverse(Call& call) {
   if (call.type(0).is(Kind::array)) {
     return call.run(call.type(0),
                     [](const Inputs& in) { return Value::of_items({in[0].items.rbegin(), in[0].items.rend()}); });
@@ -244,7 +244,7 @@ Value pad_bytes(const Inputs& in, bool left) {
 }
 
 template <bool Left>
-TermPtr bind_pad(Call& call) {
+BoundPtr bind_pad(Call& call) {
   if (call.type(0).is(Kind::binary) && (call.size() < 3 || call.type(2).is(Kind::binary)))
     return call.run(Kind::binary, [](const Inputs& in) { return pad_bytes(in, Left); });
   for (std::size_t i = 0; i < call.size(); i += 2) call.convert(i, Kind::string);
@@ -258,7 +258,7 @@ Value overlay(const Inputs& in) {
                         slice(in, in[2].int64() + length, std::numeric_limits<int>::max()).text);
 }
 
-TermPtr bind_overlay(Call& call) {
+BoundPtr bind_overlay(Call& call) {
   if (call.type(0) != call.type(1)) throw call.wrong_type(1, to_string(call.type(0)));
   return call.run(call.type(0), overlay);
 }

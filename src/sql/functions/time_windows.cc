@@ -29,7 +29,7 @@ Value windows(const Inputs& in) {
   return spans;
 }
 
-TermPtr bind_windows(Call& call) {
+BoundPtr bind_windows(Call& call) {
   const std::int64_t length = micros_in(call, 1);
   const std::int64_t slide = call.size() > 2 ? micros_in(call, 2) : length;
   const std::int64_t start = call.size() > 3 ? micros_in(call, 3) : 0;
@@ -39,7 +39,7 @@ TermPtr bind_windows(Call& call) {
   }
   if (length / slide > windows_of_a_row_limit)
     throw Fault(call.offset, "LIMIT_EXCEEDED", fmt::format("A row can be in {} windows.", windows_of_a_row_limit));
-  Terms operands{call[0]};
+  BoundList operands{call[0]};
   for (const std::int64_t micros : {length, slide, start})
     operands.push_back(literal(Kind::int64, Value::of_integer(micros)));
   const Type span = Type::nested(Kind::structure, {{"start", call.type(0)}, {"end", call.type(0)}});

@@ -4,7 +4,7 @@
 
 #include "sql/functions/registry.h"
 #include "sql/values/datetime.h"
-#include "sql/values/time_zone.h"
+#include "sql/values/session_zone.h"
 
 // What the functions of dates, timestamps and intervals share.
 namespace rowcall::sql {
@@ -27,11 +27,11 @@ inline Value checked_time(std::optional<Int128> number, Kind width = Kind::int64
 std::int64_t shifted(std::int64_t instant, Int128 months, Int128 days, Int128 micros, const TimeZone& zone);
 
 // + - * / or div, where an operand is a date, a timestamp or an interval. With `tries` an overflow gives NULL.
-TermPtr time_operation(Call& call, std::string_view operation, bool tries);
-TermPtr time_sequence(Call& call);
+BoundPtr time_operation(Call& call, std::string_view operation, bool tries);
+BoundPtr time_sequence(Call& call);
 // `field` is as extract takes it, with its synonyms resolved.
-TermPtr interval_field(Call& call, std::string_view field);
+BoundPtr interval_field(Call& call, std::string_view field);
 // The distance of a RANGE frame's bound as DuckDB takes it, or null unless it is an interval that goes with the key.
-TermPtr frame_interval(const TermPtr& distance, const Type& key);
+BoundPtr frame_interval(const BoundPtr& distance, const Type& key);
 
 }  // namespace rowcall::sql

@@ -29,10 +29,10 @@ Value read_with_pattern(const Inputs& in) {
 }
 
 // to_date, to_timestamp and their kin.
-TermPtr convert(Call& call) {
+BoundPtr convert(Call& call) {
   const bool tries = call.name.starts_with("try_");
   const Kind kind = kind_made_by(call);
-  TermPtr value = call[0];
+  BoundPtr value = call[0];
   if (value->type.is_nested()) throw call.wrong_type(0, "STRING, DATE or TIMESTAMP");
   if (!value->type.is_datetime() && (kind != Kind::timestamp || call.size() > 1 || !value->type.is_numeric()))
     value = cast(value, Kind::string);
@@ -43,16 +43,16 @@ TermPtr convert(Call& call) {
   return tries ? try_cast(value, kind, call.offset) : cast(value, kind, call.offset);
 }
 
-TermPtr current(const Call& call, Kind kind) {
-  call.moment->is_read = true;
-  return cast(literal(Kind::timestamp, Value::of_integer(call.moment->micros), call.offset), kind);
+BoundPtr current(const Call& call, Kind kind) {
+  return cast(call.context->parameters->time(call.context->micros, call.offset), kind);
 }
 
 // A literal whose value depends on the session's time zone or clock. Its type comes as a NULL.
-TermPtr time_literal(Call& call) {
+BoundPtr time_literal(Call& call) {
   constexpr std::array days{"yesterday", "today", "tomorrow"};
   const Kind kind = call.type(1).kind();
-  const std::string word = to_lower(trim(call[0]->value.text));
+  if (!passes(call[0], begins_with_time_word)) return cast(call[0], kind, call.offset);
+  const std::string word = to_lower(trim(call[0]->value().text));
   if (word == "now") return current(call, kind);
   if (word == "epoch") return literal(kind, Value::of_integer(0), call.offset);
   const auto* day = std::ranges::find(days, word);
@@ -61,11 +61,11 @@ TermPtr time_literal(Call& call) {
 }
 
 // Unlike unix_seconds, it rounds towards 1970. A TIMESTAMP_NTZ counts as UTC.
-TermPtr unix_timestamp(Call& call) {
-  const TermPtr pattern = call.size() > 1 ? call[1] : string_literal(std::string(default_pattern));
-  const TermPtr instant = call.size() == 0                       ? current(call, Kind::timestamp)
-                          : call.type(0).is(Kind::timestamp_ntz) ? call[0]
-                                                                 : call.other("to_timestamp", {call[0], pattern});
+BoundPtr unix_timestamp(Call& call) {
+  const BoundPtr pattern = call.size() > 1 ? call[1] : string_literal(std::string(default_pattern));
+  const BoundPtr instant = call.size() == 0                       ? current(call, Kind::timestamp)
+                           : call.type(0).is(Kind::timestamp_ntz) ? call[0]
+                                                                  : call.other("to_timestamp", {call[0], pattern});
   return kernel_call(call.offset, Kind::int64,
                      [](const Inputs& in) { return Value::of_integer(in[0].integer / micros_per_second); }, {instant});
 }
@@ -105,7 +105,7 @@ Value timestamp_of_fields(const Inputs& in) {
               {}, "Use try_make_timestamp to get NULL instead.");
 }
 
-TermPtr make_timestamp(Call& call) {
+BoundPtr make_timestamp(Call& call) {
   const Kind kind = kind_made_by(call);
   if (call.size() == 1 && call.name.ends_with("timestamp")) return cast(cast(call[0], Kind::date), kind, call.offset);
   if (call.size() < 6 || call.size() > (kind == Kind::timestamp ? 7 : 6)) {
@@ -123,7 +123,7 @@ Value convert_timezone(const Inputs& in) {
       TimeZone::named(in[in.size() - 2].text).to_local(source.to_instant(in.values.back().int64())));
 }
 
-TermPtr bind_convert_timezone(Call& call) {
+BoundPtr bind_convert_timezone(Call& call) {
   for (std::size_t i = 1; i < call.size(); ++i)
     call.convert(i, i + 1 < call.size() ? Kind::string : Kind::timestamp_ntz);
   return call.run(Kind::timestamp_ntz, convert_timezone);

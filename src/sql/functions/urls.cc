@@ -133,7 +133,7 @@ Value url_decode(const Inputs& in) {
   return Value::of_text(std::move(bytes));
 }
 
-TermPtr bind_url_decode(Call& call) {
+BoundPtr bind_url_decode(Call& call) {
   return call.other("make_valid_utf8", {call.run(Kind::binary, call.function->kernel)});
 }
 

@@ -46,19 +46,19 @@ const JsonNode* follow(const JsonNode* node, const Value& path) {
   return node;
 }
 
-TermPtr variant_get(Call& call) {
+BoundPtr variant_get(Call& call) {
   const Kernel kernel = [](const Inputs& in) {
     const JsonNode root = variant_node(in[0]);
     const JsonNode* found = follow(&root, in[1]);
     return found != nullptr ? variant_of(*found) : Value{};
   };
-  TermPtr part = kernel_call(call.offset, Kind::variant, kernel, {call[0], call[1]});
+  BoundPtr part = kernel_call(call.offset, Kind::variant, kernel, {call[0], call[1]});
   if (call.size() < 3) return part;
   const Type type = parse_type(call.constant(2).text, call.offset);
   return call.name.starts_with("try_") ? try_cast(part, type, call.offset) : cast(part, type, call.offset);
 }
 
-TermPtr to_variant_object(Call& call) {
+BoundPtr to_variant_object(Call& call) {
   if (!call.type(0).is_nested() || !can_cast(Kind::variant, call.type(0))) {
     throw type_mismatch(call.offset, "CAST_WITHOUT_SUGGESTION",
                         "to_variant_object needs a struct, an array or a map whose keys are strings.");
@@ -76,9 +76,9 @@ Value members(const Inputs& in) {
   return rows;
 }
 
-TermPtr variant_explode(Call& call) {
+BoundPtr variant_explode(Call& call) {
   const std::vector<Field> columns{{"pos", Kind::int32}, {"key", Kind::string}, {"value", Kind::variant}};
-  const TermPtr rows =
+  const BoundPtr rows =
       generator(call.run(Type::array(Type::nested(Kind::structure, columns)), members), columns, call.offset);
   return call.name.ends_with("_outer") ? outer_generator(rows) : rows;
 }

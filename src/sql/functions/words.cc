@@ -83,13 +83,13 @@ Value mask(const Inputs& in) {
   return Value::of_text(std::move(result));
 }
 
-TermPtr bind_mask(Call& call) {
+BoundPtr bind_mask(Call& call) {
   for (std::size_t i = 1; i < call.size(); ++i) {
     if (!call.constant(i).is_null && java_length(call.constant(i).text) != 1)
       throw type_mismatch(call.offset, "INPUT_SIZE_NOT_ONE", "Each mask must be one character, or NULL.");
   }
-  const Terms defaults{call[0], string_literal("X"), string_literal("x"), string_literal("n"),
-                       literal(Kind::string, {})};
+  const BoundList defaults{call[0], string_literal("X"), string_literal("x"), string_literal("n"),
+                           literal(Kind::string, {})};
   call.arguments.insert(call.arguments.end(), defaults.begin() + std::ssize(call.arguments), defaults.end());
   return call.run(Kind::string, mask, Nulls::seen);
 }
@@ -106,9 +106,9 @@ Value nth_word(const Inputs& in) {
   throw Error("INVALID_ARRAY_INDEX", fmt::format("elt has no value number {}.", in[0].int64()));
 }
 
-TermPtr elt(Call& call) {
+BoundPtr elt(Call& call) {
   const bool are_bytes = std::all_of(call.arguments.begin() + 1, call.arguments.end(),
-                                     [](const TermPtr& each) { return each->type.is(Kind::binary); });
+                                     [](const BoundPtr& each) { return each->type.is(Kind::binary); });
   for (std::size_t i = 1; i < call.size(); ++i) call.convert(i, are_bytes ? Kind::binary : Kind::string);
   return call.run(call.type(1), nth_word, Nulls::seen);
 }

@@ -293,9 +293,9 @@ std::vector<Statement> parse_script(std::string_view text, const Arguments& argu
     try {
       Statement::Body body = parser.statement_or_script();
       parser.expect_end();
-      statements.push_back({std::move(body), offset, parser.statement_end()});
+      statements.push_back({std::move(body), offset, parser.statement_end(), parser.has_pasted()});
     } catch (const Fault& fault) {
-      statements.push_back({fault, offset, parser.statement_end()});
+      statements.push_back({fault, offset, parser.statement_end(), true});
       break;
     }
   }

@@ -9,7 +9,7 @@
 #include "sql/lexer.h"
 #include "sql/limits.h"
 #include "sql/markers.h"
-#include "sql/plan.h"
+#include "sql/plan/plan.h"
 #include "sql/script/program.h"
 #include "sql/script/sql_states.h"
 #include "sql/syntax/parser.h"

@@ -198,6 +198,8 @@ ExpressionPtr Parser::json_path(const ExpressionPtr& document) {
 
 ExpressionPtr Parser::primary() {
   if (sees_lambda()) return lambda();
+  const bool begins_string = sees(":") && peek(2).kind == TokenKind::string;
+  if (sees_parameter() && !begins_string) return parameter(fixed_offset_.has_value());
   if (ExpressionPtr found = literal()) return found;
   const Offset offset = here();
   if (sees("(")) return bracketed();

@@ -65,7 +65,7 @@ Value cast_text(const std::string& text, const Type& type, Offset offset, const 
   }
 }
 
-// A script is read before it runs, so what depends on the session's time zone or clock is left to the resolver.
+// A script is read before it runs, so what depends on the session's time zone or clock is left to the binder.
 ExpressionPtr time_literal(Offset offset, const std::string& text, const Type& type, const char* code = nullptr) {
   if (!Token{TokenKind::word, trim(text)}.is_one_of("EPOCH NOW TODAY TOMORROW YESTERDAY")) {
     Value value = cast_text(text, type, offset, code);
@@ -90,6 +90,10 @@ bool counts_time(const Token& token) {
 
 ExpressionPtr make_string(Offset offset, std::string text) {
   return make_literal(offset, Kind::string, Value::of_text(std::move(text)));
+}
+
+Value argument_value(const Argument& given, const Type& type, Offset at) {
+  return given.value || !given.text ? given.value.value_or(Value{}) : cast_text(*given.text, type, at);
 }
 
 // Null if no literal comes next.
@@ -154,7 +158,7 @@ ExpressionPtr Parser::number() {
   return make_literal(offset, kind, Value::of_real(real));
 }
 
-ExpressionPtr Parser::parameter() {
+ExpressionPtr Parser::parameter(bool pasted) {
   const Offset offset = here();
   std::string name;
   if (accept("?")) {
@@ -164,10 +168,16 @@ ExpressionPtr Parser::parameter() {
   }
   const Argument& given = argument(name, offset);
   const Type type = given.type == "STRING" ? Kind::string : parse_type(given.type, offset);
-  if (given.value || !given.text) return make_literal(offset, type, given.value.value_or(Value{}));
-  if (!can_cast(Kind::string, type)) throw unsupported(offset, fmt::format("a parameter of type {}", to_string(type)));
-  if (type.is(Kind::timestamp)) return time_literal(offset, *given.text, type);
-  return make_literal(offset, type, cast_text(*given.text, type, offset));
+  if (!given.value && given.text && !can_cast(Kind::string, type))
+    throw unsupported(offset, fmt::format("a parameter of type {}", to_string(type)));
+  pasted |= given.value || !can_cast(Kind::string, type);
+  has_pasted_ |= pasted;
+  const bool needs_zone = type.is(Kind::timestamp) && !given.value;
+  if (pasted && needs_zone && given.text) return time_literal(offset, *given.text, type);
+  if (pasted) return make_literal(offset, type, argument_value(given, type, offset));
+  ExpressionPtr marker =
+      make_expression({Form::parameter, offset, {}, {{{name}}}, {}, needs_zone ? Kind::string : type});
+  return needs_zone ? make_operation("#time_literal", offset, {marker, make_literal(offset, type, {})}) : marker;
 }
 
 ExpressionPtr Parser::interval() {

@@ -35,6 +35,12 @@ Statement::Body StatementParser::statement() {
   if (peek().is_one_of("SET RESET")) return setting();
   if (peek().is_one_of("CACHE UNCACHE") || sees("CLEAR CACHE") || sees("REFRESH TABLE")) return caching();
   if (sees("REFRESH") && (peek(1).kind == TokenKind::string || peek(1).is(":"))) return caching();
+  if (accept("EXPLAIN")) {
+    const Nesting nesting(depth_, here());
+    if (peek().is_one_of("EXTENDED CODEGEN COST FORMATTED")) take();
+    const Offset offset = here();
+    return Explain{std::make_shared<const Statement>(Statement{statement(), offset, statement_end()})};
+  }
   if (accept("SHOW")) return show();
   if (accept("DESCRIBE") || accept("DESC")) return describe();
   if (peek().is_one_of("OPTIMIZE VACUUM ANALYZE REORG")) return upkeep();
@@ -57,6 +63,7 @@ Code StatementParser::code(const std::function<void()>& read) {
   const int earlier_question_marks = question_marks_;
   used_arguments_.clear();
   read();
+  has_pasted_ |= !used_arguments_.empty();
   Code result{std::string(text_.substr(start, tokens_[next_ - 1].end() - start))};
   for (const auto& [name, given] : used_arguments_) {
     const auto position = name.starts_with('?') ? parse_integer(name.substr(1)) : std::nullopt;
@@ -131,9 +138,9 @@ Idle StatementParser::upkeep() {
     if (!sees("APPLY (")) fail("'APPLY'");
     next_ = closers_[next_ + 1] + 1;
   } else if (result.what == "VACUUM") {
-    while (accept("FULL") || accept("LITE") || accept("DRY RUN") ||
-           (accept("RETAIN") && literal() && accept("HOURS"))) {
+    while (accept("FULL") || accept("LITE") || (accept("RETAIN") && literal() && accept("HOURS"))) {
     }
+    result.vacuums = !accept("DRY RUN");
     refuse_lacking(Lacking::clause, "VACUUM ...");
   } else if (result.what == "ANALYZE") {
     if (accept("PARTITION (")) next_ = closers_[next_ - 1] + 1;

@@ -131,6 +131,7 @@ std::string Parser::identifier() {
   const Offset offset = here();
   const Token& token = take();
   const auto marker = fixed_offset_ && arguments_.empty() ? std::nullopt : legacy_marker_name(token);
+  has_pasted_ |= marker.has_value();
   if (marker) return argument(*marker, offset).text.value_or("");
   if (token.kind == TokenKind::word && std::ranges::any_of(token.text, [](char c) { return (c & 0x80) != 0; })) {
     throw Fault(offset, "INVALID_IDENTIFIER", fmt::format("The name {} holds letters beyond ASCII.", token.text),

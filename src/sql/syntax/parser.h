@@ -22,6 +22,7 @@ class Parser {
   Offset here() const { return fixed_offset_.value_or(peek().offset); }
   Offset statement_end() const { return tokens_.back().offset; }
   void expect_end();
+  bool has_pasted() const { return has_pasted_; }
 
   QueryPtr query();
   Type type();
@@ -69,7 +70,8 @@ class Parser {
   // parse_literal.cc
   ExpressionPtr literal();
   ExpressionPtr number();
-  ExpressionPtr parameter();
+  // Unless its value is `pasted` into the tree, a parameter is a node of its own.
+  ExpressionPtr parameter(bool pasted = true);
   ExpressionPtr interval();
   Type interval_type();
   int type_size();
@@ -156,6 +158,7 @@ class Parser {
   int question_marks_ = 0;
   int sized_strings_ = 0;  // CHAR and VARCHAR types read so far.
   Arguments used_arguments_;
+  bool has_pasted_ = false;
   std::vector<AwaitedWindow> awaited_windows_;
   int limit_alls_ = 0;  // Read so far.
 };

@@ -183,6 +183,7 @@ struct Idle {
   ObjectKind kind = ObjectKind::table;
   Name name;
   std::vector<Name> columns;
+  bool vacuums = false;
 };
 
 struct Caching {
@@ -216,6 +217,11 @@ struct Describe {
   QueryPtr query;
 };
 
+struct Statement;
+struct Explain {
+  std::shared_ptr<const Statement> statement;
+};
+
 // BEGIN ... END, or EXECUTE IMMEDIATE.
 struct Program;
 using ProgramPtr = std::shared_ptr<const Program>;
@@ -224,14 +230,15 @@ struct Statement {
   // A Fault is a statement that could not be read. It is an error only once those before it have run.
   using Body =
       std::variant<QueryPtr, Insert, Update, Merge, CopyInto, Create, Drop, Alter, Idle, Caching, Show, Describe, Use,
-                   Declare, SetVariables, SetTimeZone, Save, SaveFiles, Setting, ProgramPtr, Fault>;
+                   Declare, SetVariables, SetTimeZone, Save, SaveFiles, Setting, Explain, ProgramPtr, Fault>;
 
   Body body;
   Offset offset;
   Offset end;
+  bool holds_values = false;  // Of parameters, so it does not serve other arguments.
 };
 
-// Parameters become literals of the tree. The statements end with the first that is a Fault.
+// The statements end with the first that is a Fault.
 std::vector<Statement> parse_script(std::string_view text, const Arguments& arguments);
 
 // For what the catalog keeps as text. Every node and Fault gets the offset `at`. A query stands for its one value.

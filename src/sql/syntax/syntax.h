@@ -65,7 +65,8 @@ struct Window {
 
 struct Expression {
   enum class Form {
-    literal,  // Also a parameter.
+    literal,
+    parameter,  // The marker of that `name`.
     column,
     star,       // `name` qualifies it, and the operands are the columns after EXCEPT.
     function,   // A call of `name`.

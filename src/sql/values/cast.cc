@@ -1,6 +1,7 @@
 #include "sql/values/cast.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -11,7 +12,7 @@
 #include "sql/values/datetime.h"
 #include "sql/values/decimal.h"
 #include "sql/values/interval.h"
-#include "sql/values/time_zone.h"
+#include "sql/values/session_zone.h"
 #include "sql/values/variant.h"
 
 namespace rowcall::sql {
@@ -39,6 +40,10 @@ bool is_any_word(std::string_view text, std::string_view words) {
 
 std::optional<Value> parse_real(std::string_view text, Kind kind) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
+  double plain = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), plain);
+  if (kind == Kind::float64 && error == std::errc{} && end == text.data() + text.size() && std::isfinite(plain))
+    return Value::of_real(plain);
   if (auto number =
           Digits::parse(text.substr(0, text.size() - (text.find_last_of("dDfF") + 1 == text.size() ? 1 : 0)))) {
     return Value::of_real(number->to_real(kind));
@@ -49,28 +54,6 @@ std::optional<Value> parse_real(std::string_view text, Kind kind) {
   if (text.find("0x") <= 1 && text.find_first_of("pP") != std::string_view::npos) {
     throw unsupported(0, "hexadecimal floating-point text");
   }
-  return std::nullopt;
-}
-
-std::optional<Value> from_string(const Value& value, const Type& to) {
-  if (to.is(Kind::binary)) return value;
-  std::string_view text = trim_controls(value.text);
-  if (to.is_integral()) {
-    if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-    const auto number = parse_integer(text);
-    return number ? integral_value(*number, to.kind()) : std::nullopt;
-  }
-  if (to.is_floating()) return parse_real(text, to.kind());
-  if (to.is(Kind::decimal)) {
-    const auto number = Digits::parse(text);
-    return number ? integer_value(number->to_decimal(to)) : std::nullopt;
-  }
-  if (to.is_interval()) return parse_interval(text, to);
-  if (to.is(Kind::calendar_interval)) throw unsupported(0, "casting a STRING to INTERVAL with no units");
-  if (to.is(Kind::date)) return integer_value(parse_date(text));
-  if (to.is_datetime()) return integer_value(parse_timestamp(text, to.is(Kind::timestamp)));
-  if (is_any_word(text, "T TRUE Y YES 1")) return Value::of_boolean(true);
-  if (is_any_word(text, "F FALSE N NO 0")) return Value::of_boolean(false);
   return std::nullopt;
 }
 
@@ -152,6 +135,28 @@ Value from_nested(const Value& value, const Type& from, const Type& to, decltype
 
 }  // namespace
 
+std::optional<Value> try_cast_text(std::string_view text, const Type& to) {
+  if (to.is(Kind::binary)) return Value::of_text(std::string(text));
+  text = trim_controls(text);
+  if (to.is_integral()) {
+    if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+    const auto number = parse_integer(text);
+    return number ? integral_value(*number, to.kind()) : std::nullopt;
+  }
+  if (to.is_floating()) return parse_real(text, to.kind());
+  if (to.is(Kind::decimal)) {
+    const auto number = Digits::parse(text);
+    return number ? integer_value(number->to_decimal(to)) : std::nullopt;
+  }
+  if (to.is_interval()) return parse_interval(text, to);
+  if (to.is(Kind::calendar_interval)) throw unsupported(0, "casting a STRING to INTERVAL with no units");
+  if (to.is(Kind::date)) return integer_value(parse_date(text));
+  if (to.is_datetime()) return integer_value(parse_timestamp(text, to.is(Kind::timestamp)));
+  if (is_any_word(text, "T TRUE Y YES 1")) return Value::of_boolean(true);
+  if (is_any_word(text, "F FALSE N NO 0")) return Value::of_boolean(false);
+  return std::nullopt;
+}
+
 bool can_cast(const Type& from, const Type& to) {
   if (from == to || from.is(Kind::null) || to.is(Kind::string)) return true;
   if (from.is(Kind::variant)) return goes_with_variant(to, true);
@@ -188,7 +193,7 @@ std::optional<Value> try_cast_value(const Value& value, const Type& from, const 
     }
     return Value::of_text(std::move(text));
   }
-  if (from.is(Kind::string)) return from_string(value, to);
+  if (from.is(Kind::string)) return try_cast_text(value.text, to);
   if (from.is_floating()) return from_real(value.real, to);
   if (from.is_datetime()) return from_datetime(value, from, to);
   if (from.is_interval()) return from_interval(value.integer, from, to);

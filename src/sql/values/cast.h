@@ -12,6 +12,8 @@ bool can_cast(const Type& from, const Type& to);
 
 // Nothing if the value is malformed or out of range. A nested value throws instead, as in `cast_value`.
 std::optional<Value> try_cast_value(const Value& value, const Type& from, const Type& to);
+// The same of a STRING, to a type that is none and is not nested.
+std::optional<Value> try_cast_text(std::string_view text, const Type& to);
 // What try_cast gives: each part that does not fit is NULL.
 Value cast_or_null(const Value& value, const Type& from, const Type& to);
 // Throws Error with Spark's class.

@@ -50,26 +50,28 @@ bool CsvFields::next(std::vector<Field>& fields, std::optional<char> comment) {
   } while ((takes_blanks ? text_.empty() : trim(text_).empty()) || text_[0] == comment);
   first_line_ = last_line_;
   earlier_lines_.clear();
-  fields.clear();
   cut(fields);
   return true;
 }
 
 void CsvFields::cut(std::vector<Field>& fields) {
-  for (;; at_ += dialect_.separator.size()) {
-    Field& field = fields.emplace_back();
+  for (std::size_t count = 1;; ++count, at_ += dialect_.separator.size()) {
+    Field& field = count > fields.size() ? fields.emplace_back() : fields[count - 1];
+    field.text.clear();
     if (dialect_.trims_start) skip_blanks();
     field.was_quoted = at_ < text_.size() && text_[at_] == dialect_.quote;
     field.was_quoted ? read_quoted(field.text) : read_plain(field.text);
-    if (at_ == text_.size()) return;
+    if (at_ == text_.size()) return fields.resize(count);
   }
 }
 
 void CsvFields::read_plain(std::string& text) {
-  const std::size_t end = std::min(text_.find(dialect_.separator, at_), text_.size());
-  text.append(text_, at_, end - at_);
+  const std::string_view rest = std::string_view(text_).substr(at_);
+  const std::string& separator = dialect_.separator;
+  const std::string_view value = rest.substr(0, separator.size() == 1 ? rest.find(separator[0]) : rest.find(separator));
+  text += value;
   if (dialect_.trims_end) text.resize(text.find_last_not_of(" \t") + 1);
-  at_ = end;
+  at_ += value.size();
 }
 
 bool CsvFields::continue_in_next_line(std::string& text) {

@@ -42,7 +42,8 @@ class CsvFields {
     bool is_null(std::string_view null_text) const { return text == null_text || (text.empty() && !was_quoted); }
   };
 
-  CsvFields(LineReader lines, CsvDialect dialect) : lines_(std::move(lines)), dialect_(std::move(dialect)) {}
+  CsvFields(LineReader lines, CsvDialect dialect, std::int64_t lines_before = 0)
+      : lines_(std::move(lines)), dialect_(std::move(dialect)), last_line_(lines_before) {}
   static std::vector<Field> of_line(std::string line, CsvDialect dialect);
 
   // Skips blank lines, and those that begin with `comment`.
@@ -69,7 +70,7 @@ class CsvFields {
   std::string text_;
   std::size_t at_ = 0;
   std::int64_t first_line_ = 0;
-  std::int64_t last_line_ = 0;
+  std::int64_t last_line_;
 };
 
 }  // namespace rowcall::sql

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "sql/values/time_zone.h"
+#include "sql/values/session_zone.h"
 
 // Java's patterns such as yyyy-MM-dd HH:mm, in English. Both throw Error for a pattern that is wrong or unsupported.
 namespace rowcall::sql {

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "sql/source.h"
 #include "sql/values/scanning.h"
-#include "sql/values/time_zone.h"
+#include "sql/values/session_zone.h"
 #include "sql/values/value.h"
 
 namespace rowcall::sql {
@@ -81,8 +81,6 @@ std::string date_and_time(std::int64_t micros, char separator) {
 }
 
 }  // namespace
-
-Error datetime_overflow() { return {"DATETIME_OVERFLOW", "The date or timestamp is out of range."}; }
 
 CivilDate to_civil(std::int64_t days) {
   const std::chrono::year_month_day date{std::chrono::sys_days{std::chrono::days{floor_mod(days, days_per_era)}}};
@@ -158,33 +156,6 @@ std::optional<std::int64_t> parse_timestamp(std::string_view text, bool applies_
   const auto time = has_time ? read_time(reader, zone) : 0;
   const auto local = time ? to_micros(*days, *time) : std::nullopt;
   return local && applies_zone ? zone->to_instant(*local) : local;
-}
-
-std::optional<std::int64_t> parse_zone_offset(std::string_view zone) {
-  if (zone == "Z") return 0;
-  for (const std::string_view name : {"UTC", "GMT", "UT"}) {
-    if (zone == name) return 0;
-    if (zone.size() > name.size() && zone.starts_with(name) && (zone[name.size()] == '+' || zone[name.size()] == '-'))
-      zone.remove_prefix(name.size());
-  }
-  Reader reader(zone);
-  const bool negative = reader.take('-');
-  if (!negative && !reader.take('+')) return std::nullopt;
-  std::int64_t hours = 0;
-  std::int64_t minutes = 0;
-  std::int64_t seconds = 0;
-  if (zone.find(':') != std::string_view::npos) {
-    if (!reader.number(1, 2, hours) || !reader.take(':') || !reader.number(1, 2, minutes)) return std::nullopt;
-    if (reader.take(':') && !reader.number(2, 2, seconds)) return std::nullopt;
-  } else {
-    const std::size_t size = reader.rest().size();
-    if (size == 3 || size == 5 || !reader.number(1, 6, hours)) return std::nullopt;
-    if (size == 6) seconds = std::exchange(hours, hours / 100) % 100;
-    if (size >= 4) minutes = std::exchange(hours, hours / 100) % 100;
-  }
-  const std::int64_t offset = hours * micros_per_hour + minutes * micros_per_minute + seconds * micros_per_second;
-  if (!reader.rest().empty() || minutes > 59 || seconds > 59 || offset > 18 * micros_per_hour) return std::nullopt;
-  return negative ? -offset : offset;
 }
 
 }  // namespace rowcall::sql

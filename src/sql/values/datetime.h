@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/time_zone.h"
 
 // Dates are days and timestamps microseconds since 1970, on the proleptic Gregorian calendar.
 namespace rowcall::sql {
@@ -24,8 +25,6 @@ constexpr std::int64_t day_of(std::int64_t micros) { return floor_divide(micros,
 constexpr std::int64_t time_of(std::int64_t micros) { return floor_mod(micros, micros_per_day); }
 // Monday is 0.
 constexpr std::int64_t weekday(std::int64_t days) { return floor_mod(days + 3, 7); }
-
-Error datetime_overflow();
 
 struct CivilDate {
   std::int64_t year;
@@ -51,7 +50,5 @@ std::string iso_timestamp_text(std::int64_t micros);
 // it names one. Throws Error for a time with no date.
 std::optional<std::int64_t> parse_date(std::string_view text);
 std::optional<std::int64_t> parse_timestamp(std::string_view text, bool applies_zone);
-// "Z", "+02:00", "-0130", "GMT+1" and so on.
-std::optional<std::int64_t> parse_zone_offset(std::string_view zone);
 
 }  // namespace rowcall::sql

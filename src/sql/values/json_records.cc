@@ -165,7 +165,7 @@ class Reader {
     }
     constexpr std::array special{"NaN", "Infinity", "+Infinity", "-Infinity", "+INF", "-INF"};
     const bool fits = type.is_interval() || (type.is_floating() && std::ranges::count(special, text) > 0);
-    return fits ? try_cast_value(Value::of_text(text), Kind::string, type) : std::nullopt;
+    return fits ? try_cast_text(text, type) : std::nullopt;
   }
 
   static std::optional<Value> from_scalar(Token token, const std::string& text, const Type& type) {
@@ -174,7 +174,7 @@ class Reader {
     // Spark's reader takes a byte to be signed or not, as suits the number.
     if (whole && type.is(Kind::int8) && *whole > 127 && *whole < 256) return Value::of_integer(*whole - 256);
     const bool fits = token == Token::number ? type.is_numeric() : type.is(Kind::boolean);
-    return fits ? try_cast_value(Value::of_text(text), Kind::string, type) : std::nullopt;
+    return fits ? try_cast_text(text, type) : std::nullopt;
   }
 
   std::string_view text_;

@@ -23,7 +23,7 @@ bool is_in_word(char c) {
 
 Token JsonTokens::next() {
   if (current_ == Token::name) return enter(std::exchange(after_name_, Token::none));
-  if (is_in_string_ && !text()) return Token::fault;
+  if (is_in_string_ && !end_string(nullptr)) return Token::fault;
   std::optional<char> first = take_visible();
   if (!first) return levels_.size() == 1 ? current_ = Token::none : fault();
   Level& level = levels_.back();
@@ -40,8 +40,8 @@ Token JsonTokens::next() {
     const Token token = first ? value(*first) : fault();
     return token == Token::fault ? token : enter(token);
   }
-  std::optional<std::string> key = first == '"' || first == '\'' ? string(*first) : std::nullopt;
-  if (!key) return fault();
+  std::string key;
+  if ((first != '"' && first != '\'') || !string(*first, &key)) return fault();
   level.name = std::move(key);
   current_ = Token::name;
   first = take_visible() == ':' ? take_visible() : std::nullopt;
@@ -57,10 +57,16 @@ const std::optional<std::string>& JsonTokens::name() const {
 }
 
 std::optional<std::string> JsonTokens::text() {
-  if (!std::exchange(is_in_string_, false)) return std::string(text_.substr(value_start_, at_ - value_start_));
-  std::optional<std::string> content = string(text_[value_start_]);
-  has_met_fault_ |= !content;
-  return content;
+  if (!is_in_string_) return std::string(scalar());
+  std::string content;
+  return end_string(&content) ? std::optional(std::move(content)) : std::nullopt;
+}
+
+bool JsonTokens::end_string(std::string* content) {
+  is_in_string_ = false;
+  const bool is_whole = string(text_[value_start_], content);
+  has_met_fault_ |= !is_whole;
+  return is_whole;
 }
 
 bool JsonTokens::skip_children() {
@@ -83,12 +89,13 @@ Token JsonTokens::enter(Token token) {
 }
 
 std::optional<char> JsonTokens::take_visible() {
-  at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
+  while (take_one_of(" \t\r\n")) {
+  }
   return at_ < text_.size() ? std::optional(text_[at_++]) : std::nullopt;
 }
 
 bool JsonTokens::take_one_of(std::string_view characters) {
-  if (at_ == text_.size() || characters.find(text_[at_]) == std::string_view::npos) return false;
+  if (at_ == text_.size() || std::ranges::count(characters, text_[at_]) == 0) return false;
   ++at_;
   return true;
 }
@@ -116,7 +123,7 @@ Token JsonTokens::value(char first) {
 
 Token JsonTokens::word() {
   while (at_ < text_.size() && is_in_word(text_[at_])) ++at_;
-  const std::string_view written = text_.substr(value_start_, at_ - value_start_);
+  const std::string_view written = scalar();
   if (written == "null") return Token::null;
   if (written == "true" || written == "false") return Token::boolean;
   constexpr std::array special{"NaN", "Infinity", "+Infinity", "-Infinity", "+INF", "-INF"};
@@ -143,15 +150,17 @@ Token JsonTokens::number() {
   return fault();
 }
 
-std::optional<std::string> JsonTokens::string(char quote) {
-  std::string content;
-  while (at_ < text_.size()) {
-    const char c = text_[at_++];
-    if (c == quote) return content;
-    if (static_cast<unsigned char>(c) < ' ' || (c == '\\' && !append_escaped(content))) break;
-    if (c != '\\') content += c;
+bool JsonTokens::string(char quote, std::string* content) {
+  const auto is_special = [quote](char c) { return c == quote || c == '\\' || static_cast<unsigned char>(c) < ' '; };
+  while (true) {
+    const std::string_view rest = text_.substr(at_);
+    const std::string_view run(rest.begin(), std::ranges::find_if(rest, is_special));
+    if (content != nullptr) *content += run;
+    at_ += run.size();
+    if (at_ == text_.size()) return false;
+    if (text_[at_++] != '\\') return text_[at_ - 1] == quote;
+    if (std::string unused; !append_escaped(content != nullptr ? *content : unused)) return false;
   }
-  return std::nullopt;
 }
 
 bool JsonTokens::append_escaped(std::string& content) {

@@ -13,7 +13,10 @@ class JsonTokens {
  public:
   enum class Token { none, fault, name, object, object_end, array, array_end, string, number, boolean, null };
 
-  explicit JsonTokens(std::string_view text) : text_(text) {}
+  explicit JsonTokens(std::string_view text) : text_(text) {
+    levels_.reserve(4);
+    levels_.push_back({Token::none});
+  }
 
   // A fault is never the current token.
   Token next();
@@ -22,6 +25,7 @@ class JsonTokens {
   const std::optional<std::string>& name() const;
   // A string's content, or another scalar as it was written. Nothing after a fault.
   std::optional<std::string> text();
+  std::string_view scalar() const { return text_.substr(value_start_, at_ - value_start_); }
   // Goes to the end of the object or array that the current token opens, if it opens one. False after a fault.
   bool skip_children();
 
@@ -45,14 +49,16 @@ class JsonTokens {
   Token value(char first);
   Token word();
   Token number();
-  std::optional<std::string> string(char quote);
+  // Reads past the closing quote, or gives false. `content` may be null.
+  bool string(char quote, std::string* content);
+  bool end_string(std::string* content);
   bool append_escaped(std::string& content);
   std::optional<char32_t> code_unit();
 
   std::string_view text_;
   std::size_t at_ = 0;
   std::size_t value_start_ = 0;
-  std::vector<Level> levels_{{Token::none}};
+  std::vector<Level> levels_;
   Token current_ = Token::none;
   Token after_name_ = Token::none;
   bool is_in_string_ = false;  // Only its opening quote has been read.

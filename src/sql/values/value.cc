@@ -12,7 +12,7 @@
 #include "sql/values/datetime.h"
 #include "sql/values/decimal.h"
 #include "sql/values/interval.h"
-#include "sql/values/time_zone.h"
+#include "sql/values/session_zone.h"
 #include "sql/values/variant.h"
 
 namespace rowcall::sql {
@@ -79,6 +79,11 @@ std::weak_ordering compare(const Value& left, const Value& right) {
   if (left.items.empty() && right.items.empty()) return left.text <=> right.text;
   return std::lexicographical_compare_three_way(left.items.begin(), left.items.end(), right.items.begin(),
                                                 right.items.end(), compare);
+}
+
+bool are_identical(const Value& left, const Value& right) {
+  return compare(left, right) == 0 && std::signbit(left.real) == std::signbit(right.real) &&
+         std::ranges::equal(left.items, right.items, are_identical);
 }
 
 bool in_range(Int128 number, Kind kind) {

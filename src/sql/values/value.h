@@ -33,6 +33,8 @@ struct Value {
 
 // Spark's order for two values of one type: NULL first, NaN last and equal to itself.
 std::weak_ordering compare(const Value& left, const Value& right);
+// Unlike `compare`, it tells -0.0 from 0.0.
+bool are_identical(const Value& left, const Value& right);
 
 // Whether an integral type can hold the number.
 bool in_range(Int128 number, Kind kind);

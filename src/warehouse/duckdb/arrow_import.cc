@@ -5,7 +5,7 @@
 #include <arrow/c/abi.h>
 
 #include "base/error.h"
-#include "sql/terms/lowering.h"
+#include "sql/plan/literals.h"
 #include "sql/values/variant.h"
 #include "warehouse/duckdb/vectors.h"
 

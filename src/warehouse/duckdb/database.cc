@@ -11,7 +11,7 @@
 #include "base/machine.h"
 #include "base/optimisations.h"
 #include "base/text.h"
-#include "sql/terms/lowering.h"
+#include "sql/plan/literals.h"
 #include "warehouse/duckdb/arrow_export.h"
 #include "warehouse/duckdb/failure.h"
 #include "warehouse/duckdb/result.h"
@@ -32,6 +32,9 @@ constexpr std::array<std::pair<const char*, const char*>, 5> settings{{
     {"disabled_optimizers", "window_self_join,deliminator,row_group_pruner,top_n_window_elimination"},
     {"max_expression_depth", "10000"},  // Our own limits come first.
 }};
+
+// Each table takes a block at least, and DuckDB's own have 256 KiB. A file keeps the size that it was made with.
+constexpr const char* block_size = "16384";
 
 // Tests ask for small row groups, to meet the faults of large tables in small ones.
 std::optional<std::int64_t> row_group_rows() {
@@ -76,7 +79,7 @@ class Interrupter {
 
 }  // namespace
 
-DatabaseHandle open_database(const char* path, std::optional<std::int64_t> memory_bytes) {
+DatabaseHandle open_database(const char* path, std::optional<std::int64_t> memory_bytes, bool is_new) {
   if (const std::string_view found = duckdb_library_version(); found != library_version) {
     throw Error("WAREHOUSE_FAILURE", fmt::format("Rowcall needs DuckDB {}, but found {}.", library_version, found));
   }
@@ -88,6 +91,7 @@ DatabaseHandle open_database(const char* path, std::optional<std::int64_t> memor
   INVARIANT(duckdb_set_config(config, "memory_limit", fmt::format("{}B", bytes).c_str()) == DuckDBSuccess);
   if (const std::int64_t threads = threads_for(bytes); std::cmp_less(threads, std::thread::hardware_concurrency()))
     INVARIANT(duckdb_set_config(config, "threads", std::to_string(threads).c_str()) == DuckDBSuccess);
+  if (is_new) INVARIANT(duckdb_set_config(config, "default_block_size", block_size) == DuckDBSuccess);
   duckdb_database opened = nullptr;
   char* message = nullptr;
   if (duckdb_open_ext(path, &opened, config, &message) != DuckDBSuccess) {
@@ -102,7 +106,7 @@ Database::Database(const fs::path& file, std::optional<std::int64_t> memory_byte
   // Only an attached file can be given a size.
   if (const auto rows = row_group_rows()) {
     Connection(*this).run(
-        fmt::format("ATTACH {} AS attached (ROW_GROUP_SIZE {})", sql::lower_string(files_.path().native()), *rows));
+        fmt::format("ATTACH {} AS attached (ROW_GROUP_SIZE {})", sql::string_sql(files_.path().native()), *rows));
     is_attached_ = true;
   }
   // Not by PRAGMA disable_optimizer, which also makes a window's time grow with the square of its rows.
@@ -111,19 +115,38 @@ Database::Database(const fs::path& file, std::optional<std::int64_t> memory_byte
         "SET VARIABLE passes = (SELECT string_agg(name, ',') FROM duckdb_optimizers());"
         "SET disabled_optimizers = getvariable('passes')");
   }
-  free_unused_room();
+  files_.remove_spilled();
+  constexpr std::int64_t header_bytes = std::int64_t{3} * 4096;
+  files_.cut_at(header_bytes + block_bytes().first);
   settled_size_ = size();
 }
 
-void Database::free_unused_room() {
-  files_.remove_spilled();
-  constexpr std::int64_t header_bytes = std::int64_t{3} * 4096;
+void Database::create(const fs::path& file) {
+  const DatabaseHandle handle = open_database(file.c_str(), std::nullopt, true);
+}
+
+std::pair<std::int64_t, std::int64_t> Database::block_bytes() {
+  std::pair<std::int64_t, std::int64_t> bytes;
   Connection(*this).read(
-      "SELECT block_size * total_blocks FROM pragma_database_size() WHERE database_name = current_database()",
-      {{"", sql::Kind::int64}}, [&](const auto& row) {
-        files_.cut_at(header_bytes + row[0].int64());
+      "SELECT block_size * total_blocks, block_size * free_blocks FROM pragma_database_size() "
+      "WHERE database_name = current_database()",
+      {{"", sql::Kind::int64}, {"", sql::Kind::int64}}, [&](const Row& row) {
+        bytes = {row[0].int64(), row[1].int64()};
         return true;
       });
+  return bytes;
+}
+
+bool Database::copy_if_sparse(const fs::path& file) {
+  checkpoint();
+  const auto [all, free] = block_bytes();
+  if (is_broken_ || free < std::max(all / 4, std::int64_t{1} << 20)) return false;
+  const std::string row_groups = is_attached_ ? fmt::format(", ROW_GROUP_SIZE {}", *row_group_rows()) : "";
+  Connection(*this).run(
+      fmt::format("ATTACH {} AS compact (BLOCK_SIZE {}{}); COPY FROM DATABASE \"{}\" TO compact; DETACH compact",
+                  sql::string_sql(file.native()), block_size, row_groups,
+                  is_attached_ ? "attached" : files_.path().stem().native()));
+  return true;
 }
 
 void Database::check_health() {
@@ -189,19 +212,47 @@ auto Connection::interruptible(const std::stop_token& stop, Work work) {
   }
 }
 
-std::int64_t Connection::run(const std::string& sql, const std::stop_token& stop) {
+std::int64_t Connection::run(const sql::Printed& statement, const std::stop_token& stop) {
   return interruptible(stop, [&] {
+    if (!statement.arguments.empty()) return run_prepared(statement);
     Result result;
-    result.check(duckdb_query(get(), sql.c_str(), result.get()));
+    result.check(duckdb_query(get(), statement.sql.c_str(), result.get()));
     return static_cast<std::int64_t>(duckdb_rows_changed(result.get()));
   });
 }
 
-void Connection::run_prepared(const std::string& sql) {
-  Prepared& statement = prepared_[sql];
-  if (!statement) statement = prepare(get(), sql);
+// DuckDB plans by the ranges of the stored values. It does so anew for each run of a statement that reads a table, but
+// only if that has arguments.
+const Prepared& Connection::prepared(const sql::Printed& statement) {
+  constexpr std::size_t kept_max = 64;
+  if (prepared_.size() > kept_max) prepared_.clear();
+  Prepared& kept = prepared_[statement.sql];
+  if (!kept) kept = prepare(get(), statement.sql);
+  idx_t number = 0;
+  for (const std::string& text : statement.arguments) {
+    if (duckdb_bind_varchar_length(kept.get(), ++number, text.data(), text.size()) != DuckDBSuccess)
+      throw_failure("Invalid Input Error: a parameter could not be bound");
+  }
+  return kept;
+}
+
+std::int64_t Connection::run_prepared(const sql::Printed& statement) {
   Result result;
-  result.check(duckdb_execute_prepared(statement.get(), result.get()));
+  result.check(duckdb_execute_prepared(prepared(statement).get(), result.get()));
+  return static_cast<std::int64_t>(duckdb_rows_changed(result.get()));
+}
+
+void Connection::stream(const sql::Printed& query, Result& result) {
+  query.arguments.empty() ? result.stream(prepare(get(), query.sql)) : result.stream(prepared(query));
+}
+
+void Connection::append(const char* table, const Batch& rows) {
+  duckdb_appender made = nullptr;
+  const bool exists = duckdb_appender_create(get(), nullptr, table, &made) == DuckDBSuccess;
+  const std::unique_ptr<duckdb_appender, decltype(&duckdb_appender_destroy)> owner(&made, duckdb_appender_destroy);
+  if (!exists || duckdb_append_data_chunk(made, rows.get()) != DuckDBSuccess ||
+      duckdb_appender_close(made) != DuckDBSuccess)
+    throw_failure(duckdb_appender_error(made));
 }
 
 void Connection::commit() {
@@ -220,22 +271,20 @@ void Connection::commit() {
   }
 }
 
-bool Connection::read(const std::string& sql, const std::vector<sql::Field>& columns, const RowTaker& take,
+bool Connection::read(const sql::Printed& query, const std::vector<sql::Field>& columns, const RowTaker& take,
                       const std::stop_token& stop) {
   return interruptible(stop, [&] {
-    Cursor cursor(get(), sql, columns);
-    for (std::vector<sql::Value> values; cursor.next(values);) {
-      if (!take(values)) return false;
-    }
-    return true;
+    Result result;
+    stream(query, result);
+    return result.read(columns, take);
   });
 }
 
-void Connection::read_arrow(const std::string& sql, const std::vector<sql::Field>& columns, const ArrowSink& sink,
+void Connection::read_arrow(const sql::Printed& query, const std::vector<sql::Field>& columns, const ArrowSink& sink,
                             const std::stop_token& stop) {
   interruptible(stop, [&] {
     Result result;
-    result.stream(get(), sql);
+    stream(query, result);
     const Handle<duckdb_arrow_options, duckdb_destroy_arrow_options> options(
         duckdb_result_get_arrow_options(result.get()));
     export_schema(options.get(), columns, [&](ArrowSchema& schema) { sink.begin(public_columns(columns), schema); });

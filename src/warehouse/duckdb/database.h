@@ -10,7 +10,8 @@
 #include <vector>
 
 #include "base/files.h"
-#include "sql/values/value.h"
+#include "sql/plan/printer.h"
+#include "warehouse/duckdb/batch.h"
 #include "warehouse/duckdb/database_files.h"
 #include "warehouse/duckdb/handles.h"
 #include "warehouse/duckdb/snapshots.h"
@@ -19,10 +20,13 @@
 // DuckDB's SQL in, values out. Every call throws as `throw_failure` does.
 namespace rowcall::warehouse {
 
+class Result;
+
 using DatabaseHandle = Handle<duckdb_database, duckdb_close>;
 // One that never loads or downloads an extension. With no path, it is in memory. Past `memory_bytes` its queries spill
 // to disk; by default that follows from the machine.
-DatabaseHandle open_database(const char* path, std::optional<std::int64_t> memory_bytes = std::nullopt);
+DatabaseHandle open_database(const char* path, std::optional<std::int64_t> memory_bytes = std::nullopt,
+                             bool is_new = false);
 
 // After a commit that fails, as on a full disk, DuckDB carries on, and its next commit can leave a log that never
 // opens again. So from then on this database is broken: it ends the statements that are under way, writes nothing
@@ -30,6 +34,8 @@ DatabaseHandle open_database(const char* path, std::optional<std::int64_t> memor
 class Database {
  public:
   explicit Database(const fs::path& file, std::optional<std::int64_t> memory_bytes = std::nullopt);
+  // An empty one.
+  static void create(const fs::path& file);
 
   Snapshots& snapshots() { return snapshots_; }
 
@@ -46,6 +52,9 @@ class Database {
   // Empties the log, and frees the space of deleted rows. It renumbers rows, so no writing may be under way.
   // DuckDB's automatic ones are off, since their failure would make a commit that took effect look failed.
   void checkpoint();
+  // DuckDB uses freed blocks again, but gives back only those at its file's end. If enough are free, this writes all
+  // the tables to a new file, and gives true. No other statement may be under way.
+  bool copy_if_sparse(const fs::path& file);
   // Commits take turns, so a large one does its waiting for the disk beforehand.
   void sync_ahead() const { files_.sync(); }
 
@@ -58,7 +67,8 @@ class Database {
   friend class Connection;
 
   std::int64_t size() const { return files_.bytes() + files_.log_bytes(); }
-  void free_unused_room();
+  // In bytes: of all its blocks, and of those that are free.
+  std::pair<std::int64_t, std::int64_t> block_bytes();
   void break_off(Problem cause);
 
   DatabaseFiles files_;
@@ -78,20 +88,21 @@ class Database {
 class Connection {
  public:
   // Gives false once it wants no more rows.
-  using RowTaker = std::function<bool(const std::vector<sql::Value>&)>;
+  using RowTaker = std::function<bool(const Row&)>;
 
   explicit Connection(Database& database);
 
-  // Gives the number of rows that it changed.
-  std::int64_t run(const std::string& sql, const std::stop_token& stop = {});
-  // The same, but it is prepared only once on this connection.
-  void run_prepared(const std::string& sql);
+  // Gives the number of rows that it changed. A statement with arguments is prepared only once on this connection.
+  std::int64_t run(const sql::Printed& statement, const std::stop_token& stop = {});
+  void append(const char* table, const Batch& rows);
+  void begin() { run_prepared({"BEGIN"}); }
+  void roll_back() { run_prepared({"ROLLBACK"}); }
   // The only way to make a change last: every write follows a BEGIN.
   void commit();
   // Both compute rows only a little ahead of their use. The first gives whether `take` wanted them all.
-  bool read(const std::string& sql, const std::vector<sql::Field>& columns, const RowTaker& take,
+  bool read(const sql::Printed& query, const std::vector<sql::Field>& columns, const RowTaker& take,
             const std::stop_token& stop = {});
-  void read_arrow(const std::string& sql, const std::vector<sql::Field>& columns, const ArrowSink& sink,
+  void read_arrow(const sql::Printed& query, const std::vector<sql::Field>& columns, const ArrowSink& sink,
                   const std::stop_token& stop);
 
   duckdb_connection get() const { return handle_.get(); }
@@ -99,6 +110,10 @@ class Connection {
  private:
   template <typename Work>
   auto interruptible(const std::stop_token& stop, Work work);
+
+  std::int64_t run_prepared(const sql::Printed& statement);
+  const Prepared& prepared(const sql::Printed& statement);
+  void stream(const sql::Printed& query, Result& result);
 
   Database& database_;
   Handle<duckdb_connection, duckdb_disconnect> handle_;

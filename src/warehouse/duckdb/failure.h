@@ -21,7 +21,7 @@ inline bool is_storage_failure(const Problem& problem) {
 std::string smuggled(const std::exception& exception, sql::Offset offset);
 std::string smuggled(const std::exception& exception);
 
-// Throws DuckDB's error in Spark's terms: a Fault if its place is known, and otherwise an Error.
+// Throws DuckDB's error in Spark's expressions: a Fault if its place is known, and otherwise an Error.
 [[noreturn]] void throw_failure(std::string_view message);
 
 }  // namespace rowcall::warehouse

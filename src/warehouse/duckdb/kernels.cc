@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "sql/binder/registered_functions.h"
 #include "sql/functions/seeded.h"
-#include "sql/resolve/lent_functions.h"
-#include "sql/terms/lowering.h"
-#include "sql/values/time_zone.h"
-#include "warehouse/duckdb/failure.h"
-#include "warehouse/duckdb/vectors.h"
+#include "sql/values/session_zone.h"
+#include "warehouse/duckdb/arrow_export.h"
+#include "warehouse/duckdb/arrow_import.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -16,29 +15,26 @@ struct Signature {
   sql::Kernel kernel;
   sql::Nulls nulls;
   sql::Type result;
-  const sql::TimeZone* zone;
-  const LentCalls* lent_calls;
+  const TimeZone* zone;
+  const Kernels* kernels;
   std::vector<sql::Type> parameters;
   std::vector<std::size_t> varying;  // The parameters that are not constants.
 };
 
 void begin_sequence(duckdb_bind_info info) {
   const auto begin = [](void*) -> void* { return std::make_unique<sql::Sequence>().release(); };
-  const Handover handover;
   duckdb_scalar_function_set_bind_data(info, begin(nullptr), delete_as<sql::Sequence>);
   duckdb_scalar_function_set_bind_data_copy(info, begin);
 }
 
 void compute(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
-  const Handover handover;
-
   const auto& signature = *static_cast<const Signature*>(duckdb_scalar_function_get_extra_info(info));
   const sql::ZoneScope zone(*signature.zone);
   std::optional<sql::Sequence::Turn> turn;
   if (void* sequence = duckdb_scalar_function_get_bind_data(info)) turn.emplace(*static_cast<sql::Sequence*>(sequence));
   try {
-    if (signature.kernel == sql::lent_kernel)
-      return signature.lent_calls->compute(input, signature.parameters[1], output, signature.result);
+    if (signature.kernel == sql::registered_kernel)
+      return signature.kernels->call_back(input, signature.parameters[1], output, signature.result);
     std::vector<VectorReader> readers;
     readers.reserve(signature.parameters.size());
     for (const sql::Type& type : signature.parameters)
@@ -58,16 +54,14 @@ void compute(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector o
   }
 }
 
-void register_function(Database& database, const std::string& name, const sql::Term& call,
-                       const LentCalls& lent_calls) {
-  const Handover handover;
-
+void register_function(Database& database, const std::string& name, const sql::BoundExpression& call,
+                       const Kernels& kernels) {
   const Handle<duckdb_scalar_function, duckdb_destroy_scalar_function> owner(duckdb_create_scalar_function());
   duckdb_scalar_function function = owner.get();
-  auto signature = std::make_unique<Signature>(Signature{call.kernel, call.nulls, call.type, call.zone, &lent_calls});
+  auto signature = std::make_unique<Signature>(Signature{call.kernel, call.nulls, call.type, call.zone, &kernels});
   duckdb_scalar_function_set_name(function, name.c_str());
   duckdb_scalar_function_add_parameter(function, logical_type(sql::Kind::int64).get());
-  for (const sql::TermPtr& operand : call.operands) {
+  for (const sql::BoundPtr& operand : call.operands) {
     if (!operand->is_literal()) signature->varying.push_back(signature->parameters.size());
     signature->parameters.push_back(operand->type);
     duckdb_scalar_function_add_parameter(function, logical_type(operand->type).get());
@@ -88,20 +82,41 @@ void register_function(Database& database, const std::string& name, const sql::T
 
 }  // namespace
 
-std::string Kernels::lower(const sql::TermPtr& term) {
-  return sql::lower(term, [this](const sql::Term& call) { return name_of(call); });
+Kernels::Kernels(Database& database, Registry& registry)
+    : database_(database), registry_(registry), connection_(database) {
+  duckdb_arrow_options options = nullptr;
+  duckdb_connection_get_arrow_options(connection_.get(), &options);
+  options_.reset(options);
 }
 
-std::string Kernels::name_of(const sql::Term& call) {
+void Kernels::call_back(duckdb_data_chunk input, const sql::Type& item, duckdb_vector output,
+                        const sql::Type& result) const {
+  const idx_t rows = duckdb_data_chunk_get_size(input);
+  if (rows == 0) return;
+  const Registry::EntryPtr function =
+      registry_.at(*static_cast<const std::int64_t*>(duckdb_vector_get_data(duckdb_data_chunk_get_vector(input, 1))));
+  const std::vector<sql::Field> columns{{"", sql::Kind::int64}, {"", sql::Kind::int64}, {"", item}};
+  ArrowBatch results;
+  export_schema(options_.get(), columns, [&](const ArrowSchema& schema) {
+    export_chunk(options_.get(), input, columns, [&](const ArrowArray& array) {
+      results = function->compute(to_string(item), *schema.children[2], *array.children[2]);
+    });
+  });
+  if (std::cmp_not_equal(results->length, rows))
+    throw Error("INTERNAL_ERROR", "A Python UDF did not give one result for each row.");
+  copy_from_arrow(*results, output, result, {0, rows});
+}
+
+std::string Kernels::name_of(const sql::BoundExpression& call) {
   std::string signature =
       fmt::format("{} {} {} {} {}", reinterpret_cast<const void*>(call.kernel), call.nulls == sql::Nulls::seen,
                   call.kernel_never_fails, call.zone->name(), to_string(call.type));
-  for (const sql::TermPtr& operand : call.operands)
+  for (const sql::BoundPtr& operand : call.operands)
     signature.append(operand->is_literal() ? " =" : " ").append(to_string(operand->type));
   const std::scoped_lock lock(mutex_);
   if (const auto found = names_.find(signature); found != names_.end()) return found->second;
   std::string name = fmt::format("k{}", names_.size());
-  register_function(database_, name, call, lent_calls_);
+  register_function(database_, name, call, *this);
   names_.emplace(std::move(signature), name);
   return name;
 }

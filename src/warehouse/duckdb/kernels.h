@@ -4,25 +4,25 @@
 #include <mutex>
 #include <string>
 
-#include "sql/terms/term.h"
-#include "warehouse/duckdb/database.h"
-#include "warehouse/duckdb/loans.h"
+#include "warehouse/duckdb/registry.h"
 
 namespace rowcall::warehouse {
 
 // Gives DuckDB a function for each kernel and list of types, when a statement first needs it.
 class Kernels {
  public:
-  Kernels(Database& database, Loans& loans) : database_(database), lent_calls_(database, loans) {}
+  Kernels(Database& database, Registry& registry);
 
-  // DuckDB's SQL for the term. Only a transaction that begins afterwards is sure to see its functions.
-  std::string lower(const sql::TermPtr& term);
+  // Only a transaction that begins afterwards is sure to see the function.
+  std::string name_of(const sql::BoundExpression& call);
+  // Runs a call of a registered function. The chunk's columns are the call's offset and then its operands.
+  void call_back(duckdb_data_chunk input, const sql::Type& item, duckdb_vector output, const sql::Type& result) const;
 
  private:
-  std::string name_of(const sql::Term& call);
-
   Database& database_;
-  const LentCalls lent_calls_;
+  Registry& registry_;
+  Connection connection_;  // The options refer to it.
+  Handle<duckdb_arrow_options, duckdb_destroy_arrow_options> options_;
   std::mutex mutex_;
   std::map<std::string, std::string> names_;  // By signature.
 };

@@ -4,12 +4,11 @@
 #include <string_view>
 #include <vector>
 
+#include "warehouse/duckdb/batch.h"
 #include "warehouse/duckdb/failure.h"
-#include "warehouse/duckdb/vectors.h"
 
 namespace rowcall::warehouse {
 
-using Chunk = Handle<duckdb_data_chunk, duckdb_destroy_data_chunk>;
 // Throws for one of DuckDB's messages.
 using Failure = void (*)(std::string_view);
 
@@ -35,9 +34,7 @@ class Result {
     if (state != DuckDBSuccess) fail_("no message");
   }
 
-  void stream(duckdb_connection connection, const std::string& sql) {
-    check(duckdb_execute_prepared_streaming(prepare(connection, sql, fail_).get(), &result_));
-  }
+  void stream(const Prepared& statement) { check(duckdb_execute_prepared_streaming(statement.get(), &result_)); }
 
   // Null at the end.
   Chunk next() {
@@ -46,43 +43,25 @@ class Result {
     return chunk;
   }
 
- private:
-  Failure fail_;
-  duckdb_result result_{};
-};
-
-// A query's rows, one at a time.
-class Cursor {
- public:
-  Cursor(duckdb_connection connection, const std::string& sql, std::vector<sql::Field> columns,
-         Failure fail = throw_failure)
-      : result_(fail), columns_(std::move(columns)) {
-    result_.stream(connection, sql);
-  }
-
-  // `values` must be empty, or as the last call left it.
-  bool next(std::vector<sql::Value>& values) {
-    for (; row_ == rows_; row_ = 0) {
-      readers_.clear();
-      chunk_ = result_.next();
-      if (!chunk_) return false;
-      rows_ = duckdb_data_chunk_get_size(chunk_.get());
-      for (const sql::Field& column : columns_)
-        readers_.emplace_back(duckdb_data_chunk_get_vector(chunk_.get(), readers_.size()), column.type);
+  // Gives whether `take` wanted all the rows.
+  bool read(const std::vector<sql::Field>& columns, const std::function<bool(const Row&)>& take) {
+    Row values(columns.size());
+    while (const Chunk chunk = next()) {
+      std::vector<VectorReader> readers;
+      readers.reserve(columns.size());
+      for (const sql::Field& column : columns)
+        readers.emplace_back(duckdb_data_chunk_get_vector(chunk.get(), readers.size()), column.type);
+      for (idx_t row = 0, rows = duckdb_data_chunk_get_size(chunk.get()); row < rows; ++row) {
+        for (std::size_t i = 0; i < readers.size(); ++i) readers[i].read(row, values[i]);
+        if (!take(values)) return false;
+      }
     }
-    values.resize(readers_.size());
-    for (std::size_t i = 0; i < readers_.size(); ++i) readers_[i].read(row_, values[i]);
-    ++row_;
     return true;
   }
 
  private:
-  Result result_;
-  std::vector<sql::Field> columns_;
-  Chunk chunk_;
-  std::vector<VectorReader> readers_;
-  idx_t row_ = 0;
-  idx_t rows_ = 0;
+  Failure fail_;
+  duckdb_result result_{};
 };
 
 }  // namespace rowcall::warehouse

@@ -31,12 +31,19 @@ class Snapshots {
   ~Snapshots();
 
   // `query` sees all that was committed before this call. It gives whether it read its result to the end.
-  void lend(const std::function<bool(Connection&)>& query);
+  void read(const std::function<bool(Connection&)>& query);
+  // A transaction that begins after the first is called sees all that was committed while the second gives true.
+  std::uint64_t mark();
+  bool is_current(std::uint64_t mark);
 
  private:
+  // Needs the mutex.
+  void end_transaction(std::unique_ptr<Connection> connection);
+
   Database& database_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Connection>> idle_;
+  std::vector<std::unique_ptr<Connection>> spare_;  // In no transaction, but with their prepared statements.
   std::uint64_t changes_begun_ = 0;
   std::uint64_t changes_ended_ = 0;
 };

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "sql/terms/lowering.h"
+#include "sql/plan/literals.h"
 
 namespace rowcall::warehouse {
 namespace {

@@ -6,8 +6,7 @@
 
 #include "base/text.h"
 #include "sql/values/json_records.h"
-#include "warehouse/duckdb/failure.h"
-#include "warehouse/files/formats.h"
+#include "warehouse/files/line_format.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -15,47 +14,53 @@ namespace {
 using sql::Field;
 using sql::Kind;
 
-// The rows of one file, below its header.
+// The records of a file, or of a part of one.
 class CsvFile {
  public:
-  CsvFile(LineReader lines, const FileOptions& options)
-      : options_(options), records_(std::move(lines), options.dialect) {
-    for (std::int64_t i = 0; i < options.skipped_rows && records_.skip_line(); ++i) {
+  // `width` is how many values the file's first record has.
+  CsvFile(TextFile& text, const FileOptions& options, std::size_t width = 0)
+      : options_(options),
+        records_([&text](std::string& line) { return text.next(line); }, options.dialect, text.lines_read()),
+        width_(width) {}
+
+  // Gives the columns' names, and leaves the text at its first row.
+  static std::vector<std::string> read_header(TextFile& text, const FileOptions& options) {
+    std::string skipped;
+    while (text.lines_read() < options.skipped_rows && text.next(skipped)) {
     }
-    is_ahead_ = read();
-    if (!is_ahead_) return;
+    CsvFile first(text, options);
+    std::vector<std::string> names;
+    if (!first.read()) return names;
     std::map<std::string, int> uses;
-    for (const CsvFields::Field& field : fields) ++uses[to_lower(field.text)];
-    for (const CsvFields::Field& field : fields) {
+    for (const CsvFields::Field& field : first.fields) ++uses[to_lower(field.text)];
+    for (const CsvFields::Field& field : first.fields) {
       const std::string position = std::to_string(names.size());
       names.push_back(!options.has_header || field.text.empty() || field.text == options.null_text ? "_c" + position
                       : uses[to_lower(field.text)] > 1 ? field.text + position
                                                        : field.text);
     }
-    if (options.has_header) check_header();
-    is_ahead_ = !options.has_header;
+    options.has_header ? first.check_header(names) : text.unread(first.written());
+    return names;
   }
 
   // A row with more values than there are names is an error, unless the job expects such rows. Spark drops the rest.
   bool next() {
-    if (!std::exchange(is_ahead_, false) && !read()) return false;
+    if (!read()) return false;
     const auto is_empty = [](const CsvFields::Field& field) { return field.text.empty(); };
-    if (options_.expects_broken_lines || fields.size() <= names.size() ||
-        std::all_of(fields.begin() + std::ssize(names), fields.end(), is_empty))
+    if (options_.expects_broken_lines || fields.size() <= width_ ||
+        std::ranges::all_of(std::span(fields).subspan(width_), is_empty))
       return true;
-    throw Error("MALFORMED_CSV_RECORD",
-                fmt::format("Line {} has {}, but the first has {}.", line(), counted(std::ssize(fields), "value"),
-                            names.size()),
-                {},
-                "A value that holds the separator needs quotes. To pass over a title, give the option skipRows. To "
-                "treat such lines as Spark does, set the option mode.");
+    throw Error(
+        "MALFORMED_CSV_RECORD",
+        fmt::format("Line {} has {}, but the first has {}.", line(), counted(std::ssize(fields), "value"), width_), {},
+        "A value that holds the separator needs quotes. To pass over a title, give the option skipRows. To "
+        "treat such lines as Spark does, set the option mode.");
   }
 
   bool is_null(std::size_t index) const { return index >= fields.size() || fields[index].is_null(options_.null_text); }
   std::string written() const { return records_.written(); }
   std::int64_t line() const { return records_.line(); }
 
-  std::vector<std::string> names;
   std::vector<CsvFields::Field> fields;
 
  private:
@@ -67,7 +72,7 @@ class CsvFile {
                     : "For quotes that are doubled, as a spreadsheet writes them, set the option escape to '\"'.");
   }
 
-  void check_header() const {
+  void check_header(const std::vector<std::string>& names) const {
     const std::size_t other = names[0].find_first_of(";\t|");
     if (options_.separator_is_given || options_.expects_broken_lines || names.size() > 1 || other == std::string::npos)
       return;
@@ -78,27 +83,15 @@ class CsvFile {
 
   const FileOptions& options_;
   CsvFields records_;
-  bool is_ahead_ = false;  // `fields` holds a row that has not been given yet.
+  std::size_t width_;
 };
 
-class CsvFormat final : public FileFormat {
+class CsvFormat final : public LineFormat {
  public:
-  using FileFormat::FileFormat;
+  using LineFormat::LineFormat;
 
-  void examine(const DataFile& file, const std::stop_token& stop) override {
-    CsvFile rows(lines(file), options_);
-    const std::vector<std::size_t> places =
-        options_.matches_headers ? add_by_name(rows.names) : add_by_position(rows.names, file);
-    while (options_.infers_types && rows.next()) {
-      if (stop.stop_requested()) throw canceled();
-      for (std::size_t i = 0; i < places.size(); ++i) {
-        sql::Type& type = columns_[places[i]].type;
-        if (!rows.is_null(i)) type = widened(type, rows.fields[i].text, options_);
-      }
-    }
-  }
-
-  std::vector<Field> columns() const override {
+  std::vector<Field> examine(const std::vector<DataFile>& files, const std::stop_token& stop) override {
+    for (const DataFile& file : files) naming(file, [&] { examine_file(file, stop); });
     std::vector<Field> result = columns_;
     if (!options_.matches_headers) result.resize(names_.size());
     for (std::size_t i = 0; i < names_.size(); ++i) result[i].name = names_[i];
@@ -108,17 +101,42 @@ class CsvFormat final : public FileFormat {
     return result;
   }
 
-  RecordReader open(const DataFile& file, const std::vector<Field>& columns,
-                    const std::vector<bool>& wanted) const override {
-    auto rows = std::make_shared<CsvFile>(lines(file), options_);
+  std::function<RecordReader(TextFile)> open(TextFile& text, const std::vector<Field>& columns,
+                                             const std::vector<bool>& wanted) const override {
+    std::vector<std::string> names = CsvFile::read_header(text, options_);
     const bool goes_by_name = options_.matches_headers && !options_.schema;
     if (!goes_by_name && (options_.expects_broken_lines || !options_.has_header))
-      rows->names.resize(std::max(rows->names.size(), columns.size()));
-    const std::vector<std::size_t> places = places_of(rows->names, columns, goes_by_name);
+      names.resize(std::max(names.size(), columns.size()));
+    return [=, this, &columns, &wanted, places = places_of(names, columns, goes_by_name)](TextFile part) {
+      return reader(std::make_shared<TextFile>(std::move(part)), names, places, columns, wanted, goes_by_name);
+    };
+  }
+
+ private:
+  void examine_file(const DataFile& file, const std::stop_token& stop) {
+    TextFile text = text_of(file);
+    const std::vector<std::string> names = CsvFile::read_header(text, options_);
+    const std::vector<std::size_t> places =
+        options_.matches_headers ? add_by_name(names) : add_by_position(names, file);
+    const auto widen = [&](TextFile part, std::vector<Field>& columns) {
+      for (CsvFile rows(part, options_, names.size()); rows.next();) {
+        if (stop.stop_requested()) throw canceled();
+        for (std::size_t i = 0; i < places.size(); ++i) {
+          sql::Type& type = columns[places[i]].type;
+          if (!type.is(Kind::string) && !rows.is_null(i)) type = widened(type, rows.fields[i].text, options_);
+        }
+      }
+    };
+    if (options_.infers_types) infer(std::move(text), columns_, widen, stop);
+  }
+
+  RecordReader reader(const std::shared_ptr<TextFile>& part, const std::vector<std::string>& names,
+                      const std::vector<std::size_t>& places, const std::vector<Field>& columns,
+                      const std::vector<bool>& wanted, bool goes_by_name) const {
     // Spark counts a line's values only if it needs them all.
     const bool counts = options_.dialect.multi_line || std::ranges::count(wanted, false) == 0;
-    return [this, rows, &columns, wanted, places, counts,
-            width = goes_by_name ? places.size() : columns.size()](Record& record) {
+    return [this, part, rows = std::make_shared<CsvFile>(*part, options_, names.size()), &columns, &wanted, names,
+            places, counts, width = goes_by_name ? places.size() : columns.size()](Record& record) {
       if (!rows->next()) return false;
       record.line = rows->line();
       if (counts && rows->fields.size() != width) {
@@ -127,10 +145,10 @@ class CsvFormat final : public FileFormat {
       }
       for (std::size_t i = 0; i < places.size(); ++i) {
         const std::size_t place = places[i];
-        if (rows->is_null(i) || (place < columns.size() && !wanted[place])) continue;
+        if ((place < columns.size() && !wanted[place]) || rows->is_null(i)) continue;
         const std::string& text = rows->fields[i].text;
         if (place >= columns.size()) {
-          record.rescued.push_back({sql::JsonNode::Form::string, text, rows->names[i]});
+          record.rescued.push_back({sql::JsonNode::Form::string, text, names[i]});
         } else if (auto value = value_of(text, columns[place].type, options_)) {
           record.values[place] = *std::move(value);
         } else if (!options_.rescued_column.empty()) {
@@ -144,7 +162,6 @@ class CsvFormat final : public FileFormat {
     };
   }
 
- private:
   std::vector<std::size_t> add_by_name(const std::vector<std::string>& names) {
     std::vector<std::size_t> places;
     for (const std::string& name : names) {
@@ -203,8 +220,6 @@ class CsvFormat final : public FileFormat {
 
 }  // namespace
 
-std::unique_ptr<FileFormat> csv_format(FileEngine& engine, FileOptions options) {
-  return std::make_unique<CsvFormat>(engine, std::move(options));
-}
+std::unique_ptr<FileFormat> csv_format(const FileOptions& options) { return std::make_unique<CsvFormat>(options); }
 
 }  // namespace rowcall::warehouse

@@ -2,49 +2,57 @@
 
 #include <stop_token>
 
-#include "sql/values/json_document.h"
-#include "warehouse/duckdb/file_engine.h"
+#include "warehouse/duckdb/parquet_engine.h"
 #include "warehouse/files/listing.h"
-#include "warehouse/files/options.h"
+#include "warehouse/tables/table_provider.h"
 
 namespace rowcall::warehouse {
 
-// One record of a file.
-struct Record {
-  Row values;
-  std::int64_t line = 0;
-  std::vector<sql::JsonNode> rescued;  // What has no column, or does not fit its column.
-  std::string fault;                   // Why it is malformed, if it is. What is rescued does not make it so.
-  bool needs_written = false;
-  std::string written;  // Its text, if it is malformed and that is needed.
-};
-using RecordReader = std::function<bool(Record&)>;
+// A table's columns are those in the files, those of the partitions, perhaps one for rescued data, and `_metadata`.
+struct FileLayout {
+  FileOptions options;
+  std::vector<DataFile> files;
+  std::vector<sql::Field> stored;
+  std::vector<sql::Field> partitions;
 
-// What Spark does with one kind of file. Everything throws Error, without naming the file.
+  // A row of the table with the values that are the same throughout the file.
+  Row constants_of(const DataFile& file) const;
+};
+
+struct FileScan {
+  const FileLayout& layout;
+  std::vector<const DataFile*> files;  // Those whose partitions pass the filters.
+  ScanRequest request;
+  std::vector<sql::Field> columns;  // The request's.
+};
+
+// What Spark does with one kind of file. Everything throws Error.
 class FileFormat {
  public:
-  FileFormat(FileEngine& engine, FileOptions options) : engine_(engine), options_(std::move(options)) {}
   virtual ~FileFormat() = default;
 
-  // Looks at each file in turn, after which `columns` gives what fits them all.
-  virtual void examine(const DataFile& file, const std::stop_token& stop) = 0;
-  virtual std::vector<sql::Field> columns() const = 0;
-  // The reader fills in a record that has a NULL for each column. It may skip those that are not wanted, and as in
-  // Spark they do not make a record malformed.
-  virtual RecordReader open(const DataFile& file, const std::vector<sql::Field>& columns,
-                            const std::vector<bool>& wanted) const = 0;
-
- protected:
-  LineReader lines(const DataFile& file) const;
-
-  FileEngine& engine_;
-  const FileOptions options_;
+  // Gives the columns that fit them all.
+  virtual std::vector<sql::Field> examine(const std::vector<DataFile>& files, const std::stop_token& stop) = 0;
+  virtual BatchReader scan(FileScan scan) const = 0;
 };
 
-std::unique_ptr<FileFormat> csv_format(FileEngine& engine, FileOptions options);
-std::unique_ptr<FileFormat> json_format(FileEngine& engine, FileOptions options);
-std::unique_ptr<FileFormat> parquet_format(FileEngine& engine, FileOptions options);
-std::unique_ptr<FileFormat> text_format(FileEngine& engine, FileOptions options);
+// The options outlive the format.
+std::unique_ptr<FileFormat> csv_format(const FileOptions& options);
+std::unique_ptr<FileFormat> json_format(const FileOptions& options);
+std::unique_ptr<FileFormat> text_format(const FileOptions& options);
+std::unique_ptr<FileFormat> parquet_format(ParquetEngine& engine, const FileOptions& options);
+
+// As `_metadata` gives it.
+std::string url_of(const DataFile& file);
+Error unreadable(const DataFile& file, const Problem& problem);
+
+template <typename Work>
+auto naming(const DataFile& file, Work work) try {
+  return work();
+} catch (const Error& error) {
+  if (error.problem().code == "CANCELED") throw;
+  throw unreadable(file, error.problem());
+}
 
 // The number of columns if none has that name, in any case.
 std::size_t index_of(const std::vector<sql::Field>& columns, std::string_view name);

@@ -5,8 +5,8 @@
 
 #include "base/text.h"
 #include "sql/values/json_records.h"
-#include "warehouse/duckdb/failure.h"
-#include "warehouse/files/formats.h"
+#include "sql/values/json_tokens.h"
+#include "warehouse/files/line_format.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -25,20 +25,19 @@ constexpr std::size_t fields_max = 10'000;
 // The documents of one file: one on each line, or one in all.
 class JsonFile {
  public:
-  JsonFile(LineReader lines, const FileOptions& options) : lines_(std::move(lines)), options_(options) {}
+  JsonFile(TextFile lines, const FileOptions& options) : lines_(std::move(lines)), options_(options) {}
 
   bool next() {
-    ++line_;
-    if (!lines_ || !lines_(text_)) return false;
+    line_ = lines_.lines_read() + 1;
+    if (!lines_.next(text_)) return false;
     if (!options_.dialect.multi_line) return true;
     text_ += '\n';
-    for (std::string more; lines_(more); text_ += more + '\n') {
+    for (std::string more; lines_.next(more); text_ += more + '\n') {
       if (text_.size() <= document_bytes_max) continue;
       throw Error("LIMIT_EXCEEDED",
                   fmt::format("One JSON document is over the limit of {} MiB.", document_bytes_max >> 20), {},
                   "Write one object on each line.");
     }
-    lines_ = nullptr;
     return true;
   }
   const std::string& text() const { return text_; }
@@ -57,7 +56,7 @@ class JsonFile {
   }
 
  private:
-  LineReader lines_;
+  TextFile lines_;
   const FileOptions& options_;
   std::string text_;
   std::int64_t line_ = 0;
@@ -85,6 +84,27 @@ class Shape {
     }
   }
 
+  // Whether the value that begins at the current token is sound, and `add` would change nothing. It takes no tree.
+  bool holds(sql::JsonTokens& tokens) const {
+    using Token = sql::JsonTokens::Token;
+    Token token = tokens.current();
+    if (token == Token::null || type_.is(Kind::string)) return tokens.skip_children();
+    if (token == Token::boolean) return type_.is(Kind::boolean);
+    if (token == Token::number)
+      return type_.is(Kind::float64) || (type_.is(Kind::int64) && parse_integer(tokens.scalar()));
+    if (token == Token::string || !type_.is(Kind::null) ||
+        nesting_ != (token == Token::object ? Kind::structure : Kind::array))
+      return false;
+    while ((token = tokens.next()) != Token::object_end && token != Token::array_end) {
+      const auto child = children_.find(token == Token::name ? std::string_view(*tokens.name()) : "");
+      if (token == Token::name) token = tokens.next();
+      if (token == Token::fault || child == children_.end() || !child->second.holds(tokens)) return false;
+    }
+    return true;
+  }
+
+  bool operator==(const Shape&) const = default;
+
   // Spark leaves out objects that have no members.
   std::optional<Type> type() const {
     if (!type_.is(Kind::null)) return type_;
@@ -107,16 +127,37 @@ class Shape {
 
   Type type_;
   Kind nesting_ = Kind::null;
-  std::map<std::string, Shape> children_;
+  std::map<std::string, Shape, std::less<>> children_;
 };
 
-class JsonFormat final : public FileFormat {
+class JsonFormat final : public LineFormat {
  public:
-  using FileFormat::FileFormat;
+  using LineFormat::LineFormat;
 
-  void examine(const DataFile& file, const std::stop_token& stop) override {
-    for (JsonFile documents(lines(file), options_); documents.next();) {
+  std::vector<Field> examine(const std::vector<DataFile>& files, const std::stop_token& stop) override {
+    Shape shape;
+    const auto add = [&](TextFile part, Shape& so_far) { add_documents({std::move(part), options_}, so_far, stop); };
+    for (const DataFile& file : files) naming(file, [&] { infer(text_of(file), shape, add, stop); });
+    const std::optional<Type> type = shape.type();
+    std::vector<Field> fields = type && type->is(Kind::structure) ? type->fields() : std::vector<Field>{};
+    for (Field& field : fields) {
+      if (!options_.infers_types) field.type = Kind::string;
+    }
+    return fields;
+  }
+
+  std::function<RecordReader(TextFile)> open(TextFile& /*text*/, const std::vector<Field>& columns,
+                                             const std::vector<bool>& wanted) const override {
+    return [this, &columns, &wanted](TextFile part) { return reader(std::move(part), columns, wanted); };
+  }
+
+ private:
+  void add_documents(JsonFile documents, Shape& shape, const std::stop_token& stop) const {
+    while (documents.next()) {
       if (stop.stop_requested()) throw canceled();
+      if (sql::JsonTokens tokens(documents.text());
+          tokens.next() == sql::JsonTokens::Token::object && shape.holds(tokens))
+        continue;
       if (trim(documents.text()).empty()) continue;
       JsonNode root = sql::read_json(documents.text(), sql::Leniency::special_numbers).value_or(JsonNode{});
       std::span objects = root.form == Form::array ? std::span(root.children) : std::span(&root, 1);
@@ -125,21 +166,11 @@ class JsonFormat final : public FileFormat {
         root = {.form = Form::object, .children = {{Form::string, "", options_.corrupt_column}}};
         objects = {&root, options_.mode == FileOptions::Mode::permissive ? 1U : 0U};
       }
-      for (const JsonNode& object : objects) shape_.add(object, options_.primitives_as_text);
+      for (const JsonNode& object : objects) shape.add(object, options_.primitives_as_text);
     }
   }
 
-  std::vector<Field> columns() const override {
-    const std::optional<Type> type = shape_.type();
-    std::vector<Field> fields = type && type->is(Kind::structure) ? type->fields() : std::vector<Field>{};
-    for (Field& field : fields) {
-      if (!options_.infers_types) field.type = Kind::string;
-    }
-    return fields;
-  }
-
-  RecordReader open(const DataFile& file, const std::vector<Field>& columns,
-                    const std::vector<bool>& wanted) const override {
+  RecordReader reader(TextFile part, const std::vector<Field>& columns, const std::vector<bool>& wanted) const {
     std::vector<Field> fields;
     std::vector<std::size_t> places;
     for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -151,7 +182,7 @@ class JsonFormat final : public FileFormat {
     const sql::JsonRules rules{
         [this](const std::string& text, const Type& type) { return value_of(text, type, options_); }, true,
         rescues && fields.size() == columns.size()};
-    return [=, documents = std::make_shared<JsonFile>(lines(file), options_),
+    return [=, documents = std::make_shared<JsonFile>(std::move(part), options_),
             type = Type::nested(Kind::structure, std::move(fields)), read = sql::JsonRecords(),
             given = std::size_t{0}](Record& record) mutable {
       while (given == read.values.size()) {
@@ -169,15 +200,10 @@ class JsonFormat final : public FileFormat {
       return true;
     };
   }
-
- private:
-  Shape shape_;
 };
 
 }  // namespace
 
-std::unique_ptr<FileFormat> json_format(FileEngine& engine, FileOptions options) {
-  return std::make_unique<JsonFormat>(engine, std::move(options));
-}
+std::unique_ptr<FileFormat> json_format(const FileOptions& options) { return std::make_unique<JsonFormat>(options); }
 
 }  // namespace rowcall::warehouse

@@ -77,9 +77,9 @@ class Given {
 };
 
 void read_text_options(Given& given, FileOptions& options) {
-  const std::vector<std::pair<std::string, std::string>> encodings{{"UTF-8", "utf-8"},        {"UTF8", "utf-8"},
-                                                                   {"US-ASCII", "utf-8"},     {"UTF-16", "utf-16"},
-                                                                   {"ISO-8859-1", "latin-1"}, {"latin1", "latin-1"}};
+  const std::vector<std::pair<std::string, std::string>> encodings{
+      {"UTF-8", "utf-8"},          {"UTF8", "utf-8"},        {"US-ASCII", "utf-8"},
+      {"UTF-16", "UnicodeLittle"}, {"ISO-8859-1", "latin1"}, {"latin1", "latin1"}};
   options.encoding = given.choice("encoding", encodings, given.choice("charset", encodings, options.encoding));
   CsvDialect& dialect = options.dialect;
   for (const char* name : {"delimiter", "sep"}) {
@@ -108,7 +108,7 @@ FileOptions read_options(const sql::FileRequest& request) {
   using Mode = FileOptions::Mode;
   const bool is_function = request.reader == Reader::read_files;
   Given given(request.options);
-  FileOptions options{.zone = &sql::TimeZone::named(request.time_zone)};
+  FileOptions options{.zone = &TimeZone::named(request.time_zone)};
   options.format = given.choice<Format>(
       "format", {{"csv", Format::csv}, {"json", Format::json}, {"parquet", Format::parquet}, {"text", Format::text}},
       Format::unknown);

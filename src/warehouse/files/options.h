@@ -7,7 +7,7 @@
 #include "base/time.h"
 #include "sql/file_request.h"
 #include "sql/values/csv_fields.h"
-#include "sql/values/time_zone.h"
+#include "sql/values/session_zone.h"
 #include "sql/values/type.h"
 
 namespace rowcall::warehouse {
@@ -38,7 +38,7 @@ struct FileOptions {
   bool finds_partitions = true;
   std::string name_pattern;
 
-  std::string encoding = "utf-8";
+  std::string encoding = "utf-8";  // As ICU names it.
   CsvDialect dialect;
   bool separator_is_given = false;
   bool has_header = false;
@@ -47,8 +47,8 @@ struct FileOptions {
   std::string null_text;
   std::string date_pattern;
   std::string timestamp_pattern;
-  const sql::TimeZone* zone = &sql::session_zone();  // Kept, since other threads read the rows.
-  std::int64_t now = now_ms() * 1000;
+  const TimeZone* zone = &sql::session_zone();  // Kept, since other threads read the rows.
+  std::int64_t now = now_micros();
 };
 
 // Throws Error for an option that is unknown or wrong.

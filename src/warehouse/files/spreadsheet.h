@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sql/catalog.h"
-#include "warehouse/row_source.h"
+#include "warehouse/duckdb/batch.h"
 
 // A table that a person keeps in a spreadsheet and saves as CSV. Errors have the place of a line in `file`.
 namespace rowcall::warehouse {

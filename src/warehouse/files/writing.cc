@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "sql/terms/lowering.h"
+#include "sql/plan/literals.h"
 #include "warehouse/duckdb/failure.h"
 #include "warehouse/files/frame_paths.h"
 #include "warehouse/files/overwriting.h"
@@ -46,7 +46,7 @@ class Writer {
       draft_.rows +=
           connection_.run(fmt::format("COPY ({}SELECT {} FROM {}{}) TO {} ({})",
                                       write_.header ? "SELECT " + *write_.header + " UNION ALL " : "", write_.values,
-                                      rows, write_.condition, sql::lower_string(file.native()), write_.format),
+                                      rows, write_.condition, sql::string_sql(file.native()), write_.format),
                           stop_);
       draft_.rows -= write_.header ? 1 : 0;
     } catch (const Error& error) {

@@ -17,7 +17,7 @@ void SessionChanges::await_change() {
   if (stored_settings() != settings_) settings_.clear();
 }
 
-void SessionChanges::note_loan(const std::string& key, const sql::ObjectPtr& lent) {
+void SessionChanges::note_registration(const std::string& key, const sql::ObjectPtr& lent) {
   if (!lent) return void(views_.erase(key));
   views_[key] = lent;
   known_[lent].loan_key = key;
@@ -28,20 +28,21 @@ sql::ObjectPtr SessionChanges::hold(const std::function<void(const ArrowSink&)>&
   std::optional<ArrowEncoder> encoder;
   std::vector<std::string> batches;
   std::size_t bytes = 0;
-  sql::ObjectPtr rows = storage_.loans.table([&](const ArrowSink& sink) {
-    const auto begin = [&](const std::vector<Column>& columns, ArrowSchema& schema) {
-      encoder.emplace(schema);
-      sink.begin(columns, schema);
-    };
-    const auto add = [&](ArrowArray& batch) {
-      if (bytes <= Journal::result_bytes_max) {
-        encoder->add(batch);
-        bytes += batches.emplace_back(encoder->take(' ').substr(1)).size();
-      }
-      sink.batch(batch);
-    };
-    read({begin, add});
-  });
+  sql::ObjectPtr rows =
+      shared(provided_table({""}, arrow_rows([&](const ArrowSink& sink) {
+                              const auto begin = [&](const std::vector<Column>& columns, ArrowSchema& schema) {
+                                encoder.emplace(schema);
+                                sink.begin(columns, schema);
+                              };
+                              const auto add = [&](ArrowArray& batch) {
+                                if (bytes <= Journal::result_bytes_max) {
+                                  encoder->add(batch);
+                                  bytes += batches.emplace_back(encoder->take(' ').substr(1)).size();
+                                }
+                                sink.batch(batch);
+                              };
+                              read({begin, add});
+                            })));
   if (bytes <= Journal::result_bytes_max) known_[rows].batches = std::move(batches);
   return rows;
 }
@@ -143,13 +144,11 @@ sql::ObjectPtr SessionChanges::define(const Json& definition) {
   sql::Object object = *read_object(definition.at("object").get<std::string>());
   if (definition.contains("fixed_views")) object.view.fixed_views = named(definition["fixed_views"]);
   if (!definition.contains("batches")) return std::make_shared<const sql::Object>(std::move(object));
-  std::vector<sql::Field> fields;
-  fields.reserve(object.columns.size());
-  for (const sql::ColumnDefinition& column : object.columns) fields.push_back({column.name, column.type});
+  const std::vector<sql::Field> fields = fields_of(object.columns);
   const sql::Type row = sql::Type::nested(sql::Kind::structure, fields);
   std::vector<ArrowBatch> batches;
   for (const Json& batch : definition["batches"]) batches.push_back(decode_arrow(batch, row));
-  return storage_.loans.table("", public_columns(fields), std::move(batches));
+  return shared(provided_table({""}, arrow_rows(public_columns(fields), std::move(batches))));
 }
 
 sql::ObjectsByName SessionChanges::named(const Json& numbers) const {
@@ -162,7 +161,7 @@ void SessionChanges::restore_cache(const Json& cache) {
   sql::ObjectPtr view;
   if (cache.at("view").is_number()) {
     view = numbered_.at(cache["view"]);
-  } else if (const auto found = Storage::Lease(storage_)->directory.list(cache["view"]); !found.empty()) {
+  } else if (const auto found = Storage::Lease(storage_)->catalog.list(cache["view"]); !found.empty()) {
     view = found.front();
   } else {
     return;

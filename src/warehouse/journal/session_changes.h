@@ -24,7 +24,7 @@ class SessionChanges final : public Track::Follower {
   // Before a statement changes the session.
   void await_change();
   // What the code lends, it lends again in a replay. Null takes it back.
-  void note_loan(const std::string& key, const sql::ObjectPtr& lent);
+  void note_registration(const std::string& key, const sql::ObjectPtr& lent);
   // Holds the batches that `read` gives as a cache's rows, and keeps a copy if they are few enough.
   sql::ObjectPtr hold(const std::function<void(const ArrowSink&)>& read);
 

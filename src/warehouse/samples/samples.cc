@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/plan/literals.h"
 #include "sql/syntax/parse.h"
-#include "sql/terms/lowering.h"
 #include "warehouse/samples/listings.h"
 #include "warehouse/samples/recipes.h"
 
@@ -22,8 +22,7 @@ std::string storage_of(const Recipe& recipe, int revision) {
 }
 
 // Fills the table, unless an earlier opening has, and gives it a view with the columns' own names.
-void make_table(Connection& connection, ProvidedSources& sources, const std::string& name,
-                const std::stop_token& stop) {
+void make_table(Connection& connection, Registry& registry, const std::string& name, const std::stop_token& stop) {
   const auto recipe = std::ranges::find(sample_recipes(), name, &Recipe::name);
   if (recipe == sample_recipes().end()) return;
   std::vector<std::string> names;
@@ -37,13 +36,14 @@ void make_table(Connection& connection, ProvidedSources& sources, const std::str
   connection.read(fmt::format("SELECT true FROM duckdb_tables() WHERE table_name = '{}'", storage),
                   {{"", sql::Kind::boolean}}, [&](const Row&) { return exists = true; });
   if (!exists) {
-    for (const std::string& need : split(recipe->needs, ' ')) make_table(connection, sources, need, stop);
-    const ProvidedSources::Offer listings(sources, source_of(sample_properties()));
+    for (const std::string& need : split(recipe->needs, ' ')) make_table(connection, registry, need, stop);
+    const Registry::EntryPtr listings = registry.add_scan(system_rows(sample_properties()));
     for (int earlier = 0; earlier < recipe->revision; ++earlier)
       connection.run("DROP TABLE IF EXISTS " + storage_of(*recipe, earlier));
     connection.run(fmt::format("CREATE TABLE {} ({})", storage, join(layout, ", ")));
     connection.run(
-        fmt::format("INSERT INTO {} {}", storage, recipe->query.empty() ? "FROM " + listings.storage() : recipe->query),
+        fmt::format("INSERT INTO {} {}", storage,
+                    recipe->query.empty() ? "SELECT * EXCLUDE (blank) FROM " + listings->scan_sql() : recipe->query),
         stop);
   }
   connection.run(fmt::format("CREATE OR REPLACE TEMPORARY VIEW {} ({}) AS FROM {}", name, join(names, ", "), storage));
@@ -69,13 +69,13 @@ bool Samples::are_missing(const sql::Uses& uses) {
   });
 }
 
-void Samples::make(Database& database, ProvidedSources& sources, const sql::Uses& uses, const std::stop_token& stop) {
+void Samples::make(Database& database, Registry& registry, const sql::Uses& uses, const std::stop_token& stop) {
   for (const auto& [path, access] : uses) {
     if (!are_missing({{path, access}})) continue;
     Connection connection(database);
-    connection.run("BEGIN");
+    connection.begin();
     connection.run(sample_macros);
-    make_table(connection, sources, path[2], stop);
+    make_table(connection, registry, path[2], stop);
     connection.commit();
     const std::scoped_lock lock(mutex_);
     made_.insert(path[2]);

@@ -4,8 +4,8 @@
 #include <set>
 #include <stop_token>
 
-#include "sql/plan.h"
-#include "warehouse/duckdb/provided.h"
+#include "sql/plan/plan.h"
+#include "warehouse/duckdb/registry.h"
 
 namespace rowcall::warehouse {
 
@@ -16,7 +16,7 @@ class Samples {
 
   bool are_missing(const sql::Uses& uses);
   // One thread at a time may call it.
-  void make(Database& database, ProvidedSources& sources, const sql::Uses& uses, const std::stop_token& stop);
+  void make(Database& database, Registry& registry, const sql::Uses& uses, const std::stop_token& stop);
 
  private:
   std::mutex mutex_;

@@ -15,7 +15,7 @@ inline std::vector<std::string> modes() {
           "constant_folding",
           "native_functions",
           "constant_queries",
-          "row_appends",
+          "group_commit",
           "snapshot_reuse",
           "all"};
 }

@@ -1,0 +1,161 @@
+// ALTER and COMMENT ON, and the statements that have nothing to do here.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/binder/statements.h"
+#include "sql/binder/table_properties.h"
+
+namespace rowcall::sql {
+namespace {
+
+void rename_object(Binder& binder, const Change& change, Object& object) {
+  const Offset offset = change.name.offset;
+  const Path to = binder.path(change.name, ObjectKind::table);
+  if (to[0] != object.path[0]) {
+    throw Fault(offset, "UC_CROSS_CATALOG_RENAME",
+                fmt::format("{} cannot move to the catalog `{}`.", quoted_name(object.path), to[0]),
+                "Write the new name in full.");
+  }
+  check_name(to[2], offset);
+  binder.require({to[0], to[1]}, Access::read, offset);
+  if (binder.use(to, Access::exclusive))
+    throw Fault(offset, "TABLE_OR_VIEW_ALREADY_EXISTS", fmt::format("{} already exists.", quoted_name(to)));
+  move_references(binder, object, to);
+  for (Constraint& each : object.constraints) {
+    if (each.parent == object.path) each.parent = to;
+  }
+  object.path = to;
+}
+
+void change_object(Binder& binder, const Change& change, Draft& draft) {
+  using Action = Change::Action;
+  Object& object = draft.table;
+  switch (change.action) {
+    case Action::rename:
+      rename_object(binder, change, object);
+      break;
+    case Action::comment:
+      object.comment = change.column.comment;
+      break;
+    case Action::set_properties:
+      set_properties(object, change.properties, binder.session, change.offset);
+      break;
+    case Action::unset_properties:
+      for (const std::string& key : change.names) unset_property(object, key);
+      break;
+    case Action::cluster_by:
+      if (!object.partition_columns.empty()) {
+        throw Fault(change.offset, "DELTA_ALTER_TABLE_CLUSTER_BY_ON_PARTITIONED_TABLE_NOT_ALLOWED",
+                    "A table that is partitioned cannot be clustered.");
+      }
+      object.cluster_columns = layout_columns(object, change.names, change.offset);
+      break;
+    case Action::redefine_view:
+      object.columns.clear();
+      define_view(binder, *change.query, change.code, object, false);
+      break;
+    case Action::add_constraint:
+      add_constraint(binder, change.constraint, object, draft.before.columns);
+      if (const Constraint& added = object.constraints.back(); added.form == Constraint::Form::check) {
+        const BoundPtr test = stored_expression(binder, added.check, {draft.before.columns}, change.offset);
+        refuse_rows(
+            binder,
+            {.from = draft.before.scan(), .where = native(binder.offset, Kind::boolean, "? IS NOT TRUE", {test})},
+            "DELTA_NEW_CHECK_CONSTRAINT_VIOLATION",
+            fmt::format("Rows of {} break the new CHECK constraint ({}).", quoted_name(object.path), added.check.text),
+            used_columns(test, draft.before.columns));
+      }
+      break;
+    case Action::drop_constraint:
+      drop_constraint(binder, change, object);
+      break;
+    case Action::add_column:
+      add_column(change, draft);
+      break;
+    default:
+      change_column(binder, change, draft);
+  }
+}
+
+}  // namespace
+
+void bind_statement(Binder& binder, const Alter& alter) {
+  const ObjectPtr object = binder.require_object(alter.name, alter.kind, Access::exclusive);
+  if (object->path.size() == 1 && object->kind == ObjectKind::view)
+    throw unsupported(alter.name.offset, "altering a temporary view", "Write CREATE OR REPLACE TEMPORARY VIEW.");
+  const bool suits_views = std::ranges::all_of(alter.changes, [](const Change& change) {
+    return change.action == Change::Action::comment_column || change.action == Change::Action::rename;
+  });
+  if (object->kind != alter.kind && !(alter.kind == ObjectKind::table && (alter.takes_views || suits_views)))
+    throw wrong_kind(*object, "ALTER", alter.name.offset);
+  check_writable(*object, alter.name.offset);
+  Draft draft = draft_of(binder, object);
+  for (const Change& change : alter.changes) change_object(binder, change, draft);
+  binder.plan.redefined.insert(object->path);
+  store_draft(binder, std::move(draft));
+}
+
+void bind_statement(Binder& binder, const Idle& idle) {
+  if (!idle.name.pieces.empty()) {
+    const ObjectPtr object = binder.require_object(idle.name, idle.kind, Access::read);
+    for (const Name& name : idle.columns) require_column(*object, binder.parts(name)[0], name.offset);
+  }
+  binder.plan.vacuums = idle.vacuums;
+  if (!idle.vacuums) binder.plan.notes.push_back(fmt::format("{} changes nothing in Rowcall", idle.what));
+}
+
+Draft draft_of(Binder& binder, const ObjectPtr& object) {
+  Draft draft{as_target(binder, object, binder.new_relation()), *object};
+  draft.origins = exprs_of(draft.before.columns);
+  return draft;
+}
+
+// Queries take no locks, so a stored column never changes its meaning: any change but a new last column moves the rows
+// to new storage, and a query that was planned for the old one is planned again.
+ObjectPtr store_draft(Binder& binder, Draft draft) {
+  const Object& before = *draft.before.table;
+  Object& table = draft.table;
+  if (table.kind == ObjectKind::table) check_definition(binder, table, &before);
+  const BoundList kept = exprs_of(draft.before.columns);
+  const bool only_grows = std::ranges::mismatch(kept, draft.origins).in1 == kept.end() && !kept.empty();
+  if (table.kind == ObjectKind::table && only_grows) {
+    if (table.columns.size() > kept.size()) binder.step(logical::AddColumns{table.storage, table.columns, kept.size()});
+  } else if (table.kind == ObjectKind::table && !table.columns.empty()) {
+    table.storage = binder.catalog.new_storage();
+    binder.step(logical::AddColumns{table.storage, table.columns});
+    binder.step(
+        logical::Insert{table.storage, node(logical::Select{draft.origins, draft.before.scan()}, binder.offset)});
+    binder.old_storage.push_back(before.storage);
+  }
+  if (table.path != before.path) binder.plan.dropped.push_back(before.path);
+  return binder.save(std::move(table));
+}
+
+void drop_constraint(Binder& binder, const Change& change, Object& table) {
+  const Constraint& wanted = change.constraint.constraint;
+  const auto found = std::ranges::find_if(table.constraints, [&](const Constraint& each) {
+    if (!wanted.name.empty()) return each.name == wanted.name;
+    return each.form == wanted.form &&
+           (wanted.columns.empty() ||
+            std::ranges::is_permutation(lower_case(each.columns), lower_case(wanted.columns)));
+  });
+  if (found == table.constraints.end()) {
+    if (change.if_exists) return;
+    throw Fault(change.offset, "DELTA_CONSTRAINT_DOES_NOT_EXIST",
+                fmt::format("{} has no such constraint.", quoted_name(table.path)), "Add IF EXISTS.");
+  }
+  const bool is_primary = found->form == Constraint::Form::primary_key;
+  const auto is_own_child = [&](const Constraint& each) { return is_primary && each.parent == table.path; };
+  if (is_primary && !change.cascade &&
+      (!children_of(binder, table).empty() || std::ranges::any_of(table.constraints, is_own_child))) {
+    throw Fault(change.offset, "CONSTRAINT_HAS_DEPENDENTS", "A foreign key refers to this primary key.",
+                "Add CASCADE to drop both.");
+  }
+  if (is_primary) move_references(binder, table, {});
+  table.constraints.erase(found);
+  std::erase_if(table.constraints, is_own_child);
+}
+
+}  // namespace rowcall::sql

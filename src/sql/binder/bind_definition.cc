@@ -1,0 +1,312 @@
+// CREATE and DROP.
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/binder/portability.h"
+#include "sql/binder/staging.h"
+#include "sql/binder/statements.h"
+#include "sql/binder/table_properties.h"
+#include "sql/functions/characters.h"
+#include "sql/values/session_zone.h"
+
+namespace rowcall::sql {
+namespace {
+
+// Without the `system.session` that may stand before the name of a temporary function.
+Name in_session(Name name) {
+  std::vector<Name::Piece>& pieces = name.pieces;
+  if (pieces.size() == 3 && equals_ignoring_case(pieces[0].text, "system") &&
+      equals_ignoring_case(pieces[1].text, "session"))
+    pieces.erase(pieces.begin(), pieces.begin() + 2);
+  return name;
+}
+
+void check_partitions(const Object& table, Offset offset) {
+  if (table.partition_columns.empty()) return;
+  if (!table.cluster_columns.empty()) {
+    throw Fault(offset, "SPECIFY_CLUSTER_BY_WITH_PARTITIONED_BY_IS_NOT_ALLOWED",
+                "A table is partitioned or clustered, not both.");
+  }
+  for (const std::string& name : table.partition_columns) {
+    if (std::ranges::count(table.partition_columns, name) > 1)
+      throw Fault(offset, "COLUMN_ALREADY_EXISTS", fmt::format("The table is partitioned by `{}` twice.", name));
+    const Type& type = table.columns[column_index(table, name)].type;
+    if (!type.is_nested() && !type.is(Kind::variant)) continue;
+    throw Fault(offset, "INVALID_PARTITION_COLUMN_DATA_TYPE",
+                fmt::format("A table cannot be partitioned by the {} column `{}`.", to_string(type), name));
+  }
+  if (table.partition_columns.size() >= table.columns.size())
+    throw Fault(offset, "ALL_PARTITION_COLUMNS_NOT_ALLOWED", "A table cannot be partitioned by all of its columns.");
+}
+
+ObjectPtr copy_definition(Binder& binder, const Create& create, Object& created) {
+  ObjectPtr original = binder.table_or_view(create.original, Access::read);
+  if (create.copy != Create::Copy::like &&
+      (original->kind != ObjectKind::table || original->provider || original->path.size() != 3)) {
+    throw Fault(create.original.offset, "DELTA_CLONE_UNSUPPORTED_SOURCE",
+                fmt::format("{} is not a stored table, so it cannot be cloned.", quoted_name(original->path)),
+                "Use CREATE TABLE ... AS SELECT.");
+  }
+  created.columns = original->columns;
+  std::erase_if(created.columns, [](const ColumnDefinition& column) { return column.is_hidden; });
+  created.partition_columns = original->partition_columns;
+  created.cluster_columns = original->cluster_columns;
+  created.properties = original->properties;
+  if (!created.comment) created.comment = original->comment;
+  std::ranges::copy_if(original->constraints, std::back_inserter(created.constraints),
+                       [](const Constraint& each) { return each.form == Constraint::Form::check; });
+  return original;
+}
+
+void create_table(Binder& binder, const Create& create, Object& created, const ObjectPtr& replaced) {
+  const Offset offset = create.name.offset;
+  if (replaced) {
+    const bool brings_rows = create.query || create.copy > Create::Copy::like || replaced->columns.empty();
+    check_may_change_rows(
+        binder, *replaced,
+        brings_rows ? std::nullopt : std::optional(logical::Select{.from = node(logical::Scan{replaced, 0}, offset)}));
+  }
+  const ObjectPtr original = create.copy == Create::Copy::none ? nullptr : copy_definition(binder, create, created);
+  set_properties(created, create.properties, binder.session, offset);
+  if (create.copy <= Create::Copy::like) inherit_properties(created, replaced.get(), binder.session, offset);
+  const BoundQuery rows = create.query ? bind_query(binder, *create.query) : BoundQuery{};
+  for (const Field& field : rows.columns) created.columns.push_back({field.name, field.type});
+  check_column_names(created.columns, offset);
+  if (!create.partition_columns.empty() || !create.cluster_columns.empty()) {
+    created.partition_columns = layout_columns(created, create.partition_columns, offset);
+    created.cluster_columns = layout_columns(created, create.cluster_columns, offset);
+  }
+  check_definition(binder, created, nullptr);
+  check_computed_columns(binder, created, offset);
+  const Bindings columns = as_target(binder, std::make_shared<const Object>(created), binder.new_relation()).columns;
+  // A foreign key may refer to the table's own primary key.
+  for (const bool is_foreign : {false, true}) {
+    for (const ConstraintDefinition& each : create.constraints) {
+      if ((each.constraint.form == Constraint::Form::foreign_key) != is_foreign) continue;
+      for (const std::string& name : is_foreign ? std::vector<std::string>{} : each.constraint.columns)
+        created.columns[require_column(created, name, each.offset)].not_null = true;
+      add_constraint(binder, each, created, columns);
+      if (each.constraint.form == Constraint::Form::check)
+        binder.plan.unportable.emplace_back("Databricks takes a CHECK only in ALTER TABLE ... ADD CONSTRAINT");
+    }
+  }
+
+  created.id = created.storage = binder.catalog.new_storage();
+  binder.step(logical::AddColumns{created.storage, created.columns});
+  const bool clones = create.copy > Create::Copy::like;
+  NodePtr first_rows = clones && !created.columns.empty() ? whole_table(binder, original, offset).query : rows.query;
+  const auto loses_values = [&](const ColumnDefinition& column) { return loses_empty_values(created, column); };
+  if (rows.query && std::ranges::any_of(created.columns, loses_values)) {
+    const BoundFrom source = as_source(binder, rows);
+    const BoundList row = inserted_row(binder, created, exprs_of(source.columns), Write::insert, offset);
+    first_rows = node(logical::Select{row, source.from}, offset);
+  }
+  if (first_rows) binder.plan.row_step = binder.step(logical::Insert{created.storage, first_rows});
+  const auto copy_rows_of = [&](const char* ledger, std::string_view columns) {
+    logical::Select entries = ledger_rows(ledger, original->id);
+    entries.outputs = {string_literal(created.id)};
+    for (const std::string& name : split(columns, ' ')) entries.outputs.push_back(internal_column(0, name, {}));
+    binder.step(logical::Insert{ledger, node(std::move(entries), offset)});
+  };
+  if (has_identity(created) && clones) copy_rows_of("identities", "taken");
+  if (has_identity(created) && !clones)
+    binder.step(
+        logical::Insert{"identities", node(logical::Select{{string_literal(created.id), int_literal(0)}}, offset)});
+  if (create.copy == Create::Copy::deep) {
+    created.loads = original->loads;
+    if (created.loads > 0) copy_rows_of("loaded_files", "path size modified");
+  }
+}
+
+void create_temporary(Binder& binder, const Create& create) {
+  const Offset offset = create.name.offset;
+  const bool is_view = create.kind == ObjectKind::view;
+  const char* noun = is_view ? "view" : "function";
+  Object created{create.kind, lower_case(binder.parts(create.name)), create.comment, create.columns};
+  if (created.path.size() > 1) {
+    throw Fault(offset,
+                is_view ? "TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS" : "INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_DATABASE",
+                fmt::format("The name of a temporary {} has only one part.", noun));
+  }
+  if (!is_view && find_function(created.path[0]) != nullptr)
+    throw unsupported(offset, "a temporary function with the name of a built-in one");
+  if (!create.or_replace && binder.session.views.contains(session_key(created))) {
+    throw Fault(offset, is_view ? "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS" : "ROUTINE_ALREADY_EXISTS",
+                fmt::format("The temporary {} `{}` already exists.", noun, created.path[0]), "Add OR REPLACE.");
+  }
+  if (is_view) {
+    if (create.is_frame) created.view.fixed_views.emplace();
+    define_view(binder, *create.query, create.code, created, true);
+  } else {
+    create_function(binder, create, created);
+  }
+  binder.plan.change_session = [made = std::make_shared<const Object>(std::move(created))](
+                                   SessionState& session, const auto&) { session.views[session_key(*made)] = made; };
+}
+
+void remove_object(Binder& binder, const ObjectPtr& object) {
+  binder.plan.dropped.push_back(object->path);
+  if (object->kind == ObjectKind::volume) binder.plan.dropped_volumes.push_back(object);
+  if (object->kind != ObjectKind::table) return;
+  binder.plan.written.push_back(object);
+  binder.step(logical::DropStorage{object->storage});
+  if (has_identity(*object)) clear_ledger(binder, "identities", object->id);
+  if (object->loads > 0) clear_ledger(binder, "loaded_files", object->id);
+}
+
+}  // namespace
+
+// Unity Catalog's rule.
+void check_name(const std::string& name, Offset offset) {
+  constexpr int longest = 255;
+  const auto is_allowed = [](unsigned char c) { return c > ' ' && c != 0x7F && c != '.' && c != '/'; };
+  if (!name.empty() && character_count(name) <= longest && std::ranges::all_of(name, is_allowed)) return;
+  throw Fault(offset, "INVALID_SCHEMA_OR_RELATION_NAME",
+              fmt::format("`{}` cannot be a name.", printable(first_characters(name, longest))),
+              "A name has 1 to 255 characters, and no space, dot, slash or control character.");
+}
+
+void check_column_names(const std::vector<ColumnDefinition>& columns, Offset offset) {
+  std::set<std::string> seen;
+  for (const ColumnDefinition& column : columns) {
+    if (!seen.insert(to_lower(column.name)).second) {
+      throw Fault(offset, "COLUMN_ALREADY_EXISTS", fmt::format("There would be two columns named `{}`.", column.name));
+    }
+  }
+}
+
+Fault wrong_kind(const Object& found, std::string_view verb, Offset offset) {
+  const bool is_view = found.kind == ObjectKind::view;
+  return {offset,
+          verb == "DROP" ? "WRONG_COMMAND_FOR_OBJECT_TYPE"
+          : is_view      ? "EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE"
+                         : "EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE",
+          fmt::format("{} is a {}.", quoted_name(found.path), is_view ? "view" : "table"),
+          fmt::format("Use {} {}.", verb, is_view ? "VIEW" : "TABLE")};
+}
+
+Fault already_exists(const Object& object, Offset offset) {
+  constexpr std::array codes{"CATALOG", "SCHEMA", "TABLE_OR_VIEW", "TABLE_OR_VIEW", "VARIABLE", "ROUTINE", "VOLUME"};
+  const bool can_replace = object.kind >= ObjectKind::table && object.kind != ObjectKind::volume;
+  return {offset, fmt::format("{}_ALREADY_EXISTS", codes.at(static_cast<std::size_t>(object.kind))),
+          fmt::format("{} already exists.", quoted_name(public_path(object))),
+          can_replace ? "Add IF NOT EXISTS or OR REPLACE." : "Add IF NOT EXISTS."};
+}
+
+std::vector<std::string> layout_columns(const Object& table, std::vector<std::string> names, Offset offset) {
+  for (std::string& name : names)
+    name = table.columns[require_column(table, name, offset, "COLUMN_NOT_DEFINED_IN_TABLE")].name;
+  return names;
+}
+
+void bind_statement(Binder& binder, const Create& create) {
+  if (create.temporary) {
+    create_temporary(binder, create);
+    return;
+  }
+  const Offset offset = create.name.offset;
+  Object created{create.kind, binder.full_path(create.name, create.kind), create.comment, create.columns};
+  const ObjectPtr existing = binder.use(created.path, Access::exclusive);
+  if (create.must_exist) binder.require(created.path, Access::exclusive, offset);
+  if (existing && create.if_not_exists) return;
+  if (existing && !create.or_replace) throw already_exists(*existing, offset);
+  if (existing && existing->kind != create.kind) throw wrong_kind(*existing, "CREATE OR REPLACE", offset);
+  check_name(created.path.back(), offset);
+  const Path parent(created.path.begin(),
+                    created.path.begin() + std::min<std::ptrdiff_t>(std::ssize(created.path) - 1, 2));
+  if (!parent.empty()) check_writable(*binder.require(parent, Access::read, offset), offset);
+  if (create.kind == ObjectKind::schema && created.path[1] == "information_schema")
+    throw already_exists(created, offset);
+
+  if (create.kind == ObjectKind::table) create_table(binder, create, created, existing);
+  if (create.kind == ObjectKind::view) define_view(binder, *create.query, create.code, created, false);
+  if (create.kind == ObjectKind::function) create_function(binder, create, created);
+  if (create.kind == ObjectKind::volume) created.id = binder.catalog.new_storage();
+  if (create.kind == ObjectKind::catalog) binder.save({ObjectKind::schema, {created.path[0], "default"}});
+  if (create.kind != ObjectKind::table) set_properties(created, create.properties, binder.session, offset);
+  if (existing) {
+    remove_object(binder, existing);
+    move_references(binder, *existing, {});
+  }
+  binder.save(std::move(created));
+}
+
+void check_definition(Binder& binder, const Object& table, const Object* before) {
+  // A table of an earlier release may break these rules, and must still take other changes.
+  const bool keeps_layout = before != nullptr && table.partition_columns == before->partition_columns &&
+                            table.cluster_columns == before->cluster_columns &&
+                            table.columns.size() >= before->columns.size();
+  if (!keeps_layout) check_partitions(table, binder.offset);
+  check_properties(table, before, binder.offset);
+  std::ranges::move(unportable_columns(table, before), std::back_inserter(binder.plan.unportable));
+}
+
+// The view's columns, if it has any, give only names and comments.
+void define_view(Binder& binder, const Query& body, const Code& code, Object& view, bool is_temporary) {
+  const bool is_frame = view.view.fixed_views.has_value();
+  if (!is_frame) binder.names.open_views = {view.path};
+  binder.used_session = false;
+  const std::vector<Field> fields = bind_query(binder, body).columns;
+  if (binder.used_session && !is_temporary) {
+    throw Fault(binder.offset, "INVALID_TEMP_OBJ_REFERENCE",
+                "A stored view cannot refer to a variable, or to a temporary view or function.");
+  }
+  if (!view.columns.empty() && view.columns.size() != fields.size()) {
+    throw Fault(binder.offset,
+                fmt::format("CREATE_VIEW_COLUMN_ARITY_MISMATCH.{}_DATA_COLUMNS",
+                            fields.size() > view.columns.size() ? "TOO_MANY" : "NOT_ENOUGH"),
+                fmt::format("The view names {}, but its query gives {}.", counted(std::ssize(view.columns), "column"),
+                            fields.size()));
+  }
+  view.view = {code.text, code.arguments, binder.names.schema, {}, session_zone().name()};
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (i == view.columns.size()) view.columns.push_back({fields[i].name});
+    view.columns[i].type = fields[i].type;
+    view.view.names.push_back(fields[i].name);
+  }
+  if (is_frame) {
+    view.view.fixed_views = binder.used_temporary_views;
+  } else {
+    check_column_names(view.columns, binder.offset);
+  }
+}
+
+void bind_statement(Binder& binder, const Drop& drop) {
+  const Offset offset = drop.name.offset;
+  if (drop.kind == ObjectKind::variable) {
+    drop_variable(binder, drop.name, drop.if_exists);
+    return;
+  }
+  const bool is_relation = drop.kind == ObjectKind::table || drop.kind == ObjectKind::view;
+  const ObjectPtr temporary = is_relation                         ? binder.temporary_view(drop.name)
+                              : drop.kind == ObjectKind::function ? temporary_function(binder, in_session(drop.name))
+                                                                  : nullptr;
+  if (temporary) {
+    binder.plan.change_session = [temporary](SessionState& session, const auto&) {
+      session.views.erase(session_key(*temporary));
+    };
+    return;
+  }
+  const Path name = binder.full_path(drop.name, drop.kind);
+  const ObjectPtr object = drop.if_exists ? binder.use(name, Access::exclusive)
+                                          : binder.require_object(drop.name, drop.kind, Access::exclusive);
+  if (!object) return;
+  if (object->kind != drop.kind) throw wrong_kind(*object, "DROP", offset);
+  check_writable(*object, offset);
+  std::vector<ObjectPtr> doomed = binder.catalog.descendants(name);
+  for (const ObjectPtr& inside : doomed) {
+    if (drop.cascade || inside->path == Path{name[0], "default"}) continue;
+    throw Fault(offset, drop.kind == ObjectKind::schema ? "SCHEMA_NOT_EMPTY" : "CATALOG_NOT_EMPTY",
+                fmt::format("{} still holds {}.", quoted_name(name), quoted_name(public_path(*inside))),
+                "Add CASCADE to drop everything in it.");
+  }
+  doomed.push_back(object);
+  for (const ObjectPtr& each : doomed) remove_object(binder, each);
+  for (const ObjectPtr& each : doomed) move_references(binder, *each, {});
+}
+
+}  // namespace rowcall::sql

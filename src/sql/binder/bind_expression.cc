@@ -1,0 +1,300 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/binder/expressions.h"
+#include "sql/functions/lacking.h"
+#include "sql/functions/times.h"
+#include "sql/lexer.h"
+#include "sql/limits.h"
+#include "sql/plan/optimiser_guards.h"
+#include "sql/plan/printer.h"
+#include "sql/syntax/statements.h"
+
+namespace rowcall::sql {
+namespace {
+
+using Form = Expression::Form;
+
+BoundPtr as_operand(BoundPtr expr) {
+  if (!expr->has_generator) return expr;
+  throw Fault(expr->offset, "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+              "A generator such as explode cannot be inside another expression.");
+}
+
+bool is_of_table(const Binding& column) { return column.qualifier.size() == 3; }
+
+// How far a frame reaches along values of the type.
+BoundPtr frame_distance(const BoundPtr& distance, const Type& along) {
+  if (BoundPtr span = frame_interval(distance, along)) return span;
+  const bool counts = along.is_integral() || along.is(Kind::date);
+  const bool fits = counts ? distance->type.is_integral() : along.is_numeric() && distance->type.is_numeric();
+  if (fits && distance->is_literal() && !distance->is_null() && distance->value().integer >= 0 &&
+      distance->value().real >= 0)
+    return counts ? distance : cast(distance, along);
+  throw unsupported(distance->offset, "this bound of a frame",
+                    "Use a constant that is not negative. RANGE needs one key: a number, or a time with an INTERVAL.");
+}
+
+void check_aggregate_arguments(const Call& call) {
+  BoundList inputs = call.arguments;
+  if (call.filter) inputs.push_back(call.filter);
+  for (const Ordering& ordering : call.within_group) inputs.push_back(ordering.key);
+  for (const BoundPtr& input : inputs) {
+    if (input->has_window)
+      throw Fault(call.offset, "NESTED_AGGREGATE_FUNCTION",
+                  fmt::format("A window function cannot be inside {}.", call.name));
+    if (input->has_aggregate && !call.over)
+      throw Fault(call.offset, "NESTED_AGGREGATE_FUNCTION",
+                  fmt::format("An aggregate function cannot be inside {}.", call.name));
+  }
+}
+
+BoundPtr bind_window(Binder& binder, const Window& given, const Call& call, const Scope& scope,
+                     const ClauseRules& rules) {
+  using Edge = Window::Edge;
+  if (call.function->role == Role::window && given.order_by.empty()) {
+    throw Fault(call.offset, "WINDOW_FUNCTION_FRAME_NOT_ORDERED",
+                fmt::format("The function {} needs ORDER BY in its window.", call.name));
+  }
+  Sql sql;
+  BoundList keys;
+  for (const ExpressionPtr& written : given.partition_by) {
+    const BoundPtr key = group_key(bind_expression(binder, *written, scope, rules));
+    // DuckDB takes PARTITION BY a, a for the same as PARTITION BY a, b.
+    if (std::ranges::none_of(keys, std::bind_front(same, key))) keys.push_back(key);
+  }
+  (sql << (keys.empty() ? "" : "PARTITION BY ")).list(keys);
+  Type order_type;
+  for (const Order& order : given.order_by) {
+    const BoundPtr key = sort_key(bind_expression(binder, *order.expression, scope, rules));
+    order_type = key->type;
+    sql << (&order == given.order_by.data() ? " ORDER BY " : ", ") << key
+        << order_text(order.descending, order.nulls_first);
+  }
+  if (const auto& frame = given.frame) {
+    const bool is_running = frame->counts_rows && frame->start.edge == Edge::first && frame->end.edge == Edge::current;
+    if (call.function->role == Role::window && call.name != "nth_value" && !is_running)
+      throw unsupported(call.offset, "a frame on " + call.name);
+    if (frame->start.edge > frame->end.edge || frame->start.edge == Edge::last || frame->end.edge == Edge::first) {
+      throw type_mismatch(call.offset, "SPECIFIED_WINDOW_FRAME_INVALID_BOUND",
+                          "The window's frame ends before it starts.");
+    }
+    sql << (frame->counts_rows ? " ROWS BETWEEN " : " RANGE BETWEEN ");
+    for (const Window::Bound* bound : {&frame->start, &frame->end}) {
+      const bool has_one_key = given.order_by.size() == 1;
+      const Type unit = frame->counts_rows ? Kind::int32 : has_one_key ? order_type : Type();
+      if (bound->distance) sql << frame_distance(bind_expression(binder, *bound->distance, {}), unit);
+      sql << edge_text(bound->edge) << (bound == &frame->start ? " AND " : "");
+    }
+  }
+  BoundPtr clause = finish(sql.draft(BoundForm::scalar, {}, call.offset));
+  if (clause->has_window) throw unsupported(call.offset, "a window function inside OVER");
+  return clause;
+}
+
+bool is_in_filter(Polarity polarity) { return polarity >= Polarity::in_filter; }
+
+// The clause's limits are checked once, on the whole expression.
+ClauseRules operand_rules(const Expression& given, const ClauseRules& rules) {
+  ClauseRules inner{.in_aggregate = rules.in_aggregate};
+  if (given.operation == "#and" || given.operation == "#or") inner.polarity = rules.polarity;
+  if (given.operation == "#not") {
+    inner.polarity = is_in_filter(rules.polarity)           ? Polarity::negated_in_filter
+                     : rules.polarity == Polarity::positive ? Polarity::negative
+                                                            : Polarity::positive;
+  }
+  return inner;
+}
+
+BoundPtr bind_form(Binder& binder, const Expression& given, const Scope& scope, const ClauseRules& rules) {
+  const ClauseRules inner = operand_rules(given, rules);
+  const auto operand = [&] { return as_operand(bind_expression(binder, *given.operands[0], scope, inner)); };
+  switch (given.form) {
+    case Form::literal:
+      return finish({.form = BoundForm::literal,
+                     .type = given.type,
+                     .offset = given.offset,
+                     .is_written = true,
+                     .constant = given.value});
+    case Form::parameter:
+      return binder.plan.parameters->marker(given.name.pieces[0].text, given.type, binder.arguments, given.offset);
+    case Form::column:
+      return bind_reference(binder, given.name, scope, rules.in_aggregate);
+    case Form::star:
+      throw Fault(given.offset, "INVALID_USAGE_OF_STAR_OR_REGEX", "A star cannot stand here.");
+    case Form::function:
+    case Form::operation:
+      if (given.operation == "#and" && rules.polarity != Polarity::in_filter)
+        return with_opaque_null_tests(bind_function(binder, given, scope, inner));
+      return is_time_window(given) ? time_window(given, scope) : bind_function(binder, given, scope, inner);
+    case Form::cast: {
+      const BoundPtr result = cast(operand(), given.type, given.offset);
+      return result->is_written ? placed(result, given.offset) : result;
+    }
+    case Form::try_cast:
+      return try_cast(operand(), given.type, given.offset);
+    case Form::field:
+      return bind_call("#subscript", given.offset, {operand(), string_literal(given.name.pieces[0].text)});
+    case Form::alias:
+      return operand();
+    case Form::lambda:
+      throw Fault(given.offset, "INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION",
+                  "A lambda can only be given to a function that takes one, such as transform.");
+    default:
+      BoundPtr result = bind_subquery(binder, given, scope, inner);
+      if (given.form != Form::in_subquery || is_in_filter(rules.polarity)) return result;
+      // Spark makes a join of it, with any NOT moved inside, and so gives false where SQL says NULL.
+      return native(given.offset, Kind::boolean,
+                    rules.polarity == Polarity::positive ? "coalesce(?, false)" : "coalesce(?, true)", {result});
+  }
+}
+
+}  // namespace
+
+BoundPtr placed(const BoundPtr& expr, Offset offset) {
+  BoundExpression copy = *expr;
+  copy.offset = offset;
+  copy.is_written = false;
+  return std::make_shared<const BoundExpression>(std::move(copy));
+}
+
+BoundPtr as_condition(const BoundPtr& expr, std::string_view clause) {
+  if (expr->type.is(Kind::boolean) || expr->type.is(Kind::null)) return cast(expr, Kind::boolean);
+  throw type_mismatch(expr->offset, "FILTER_NOT_BOOLEAN",
+                      fmt::format("The condition of {} must be BOOLEAN, but is {}.", clause, to_string(expr->type)));
+}
+
+BoundPtr when_reached(const BoundPtr& expr) {
+  return expr->extent.failure ? finish(Sql("?", {expr}).draft(BoundForm::conditional, expr->type, expr->offset)) : expr;
+}
+
+const char* edge_text(Window::Edge edge) {
+  constexpr std::array words{"UNBOUNDED PRECEDING", " PRECEDING", "CURRENT ROW", " FOLLOWING", "UNBOUNDED FOLLOWING"};
+  return words.at(static_cast<std::size_t>(edge));
+}
+
+BoundPtr bind_expression(Binder& binder, const Expression& given, const Scope& scope, const ClauseRules& rules) {
+  const Nesting nesting(binder.depth, given.offset);
+  BoundPtr expr = bind_form(binder, given, scope, rules);
+  if (expr->has_generator && !rules.allows_generators)
+    throw Fault(given.offset, "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT",
+                fmt::format("{} cannot hold a generator.", rules.name));
+  if ((rules.allows_aggregates || !expr->has_aggregate) && (rules.allows_windows || !expr->has_window)) return expr;
+  const bool is_where = rules.name == "WHERE";
+  throw Fault(
+      given.offset, is_where ? "INVALID_WHERE_CONDITION" : "UNSUPPORTED_EXPR_FOR_OPERATOR",
+      fmt::format("{} cannot hold {} window function.", rules.name, rules.allows_aggregates ? "a" : "an aggregate or"),
+      is_where                  ? "Use HAVING or QUALIFY."
+      : rules.allows_aggregates ? "Use QUALIFY."
+                                : "");
+}
+
+Value bind_constant(Binder& binder, const Expression& given, const Type& type, std::string_view what) {
+  const BoundPtr expr = bind_expression(binder, given, {});
+  if (!casts_implicitly(expr->type, type)) {
+    throw type_mismatch(given.offset, "UNEXPECTED_INPUT_TYPE",
+                        fmt::format("{} must be {}, but is {}.", what, to_string(type), to_string(expr->type)));
+  }
+  const BoundPtr result = cast(expr, type);
+  result->check_computes();
+  if (!result->is_literal() || result->is_null()) {
+    throw Fault(given.offset, "NON_FOLDABLE_ARGUMENT", fmt::format("{} must be a constant that is not NULL.", what));
+  }
+  return result->value();
+}
+
+BoundPtr stored_expression(Binder& binder, const Code& code, const Scope& scope, Offset offset) {
+  const Temporarily names(binder.names,
+                          {binder.names.schema, binder.names.temporary_views, false, binder.names.open_views});
+  return bind_expression(binder, *parse_expression(code, offset), scope, row_rules("A table's definition"));
+}
+
+BoundPtr bind_reference(Binder& binder, const Name& name, const Scope& scope, bool in_aggregate) {
+  const std::vector<std::string> written = binder.parts(name);
+  const Path keys = lower_case(written);
+  BoundPtr expr;
+  std::size_t used = 1;
+  if (const auto match = find_column(scope, keys, in_aggregate, name.offset)) {
+    expr = match->expr->form == BoundForm::column ? placed(match->expr, name.offset) : match->expr;
+    used = match->parts_used;
+  } else if (keys.size() == 1 && Token{TokenKind::word, keys[0]}.is_one_of(
+                                     "CURRENT_DATE CURRENT_TIMESTAMP CURRENT_USER SESSION_USER USER")) {
+    return bind_call({keys[0], name.offset, {}, &binder.context});
+  } else if (keys == Path{"grouping__id"}) {
+    return bind_call("grouping_id", name.offset, {});
+  } else if (const Variable* found = find_variable(binder, keys, used)) {
+    binder.used_session = true;
+    expr = literal(found->type, found->value, name.offset);
+  } else if (keys == Path{"default"} || keys == Path{"current_time"} || keys == Path{"current_path"}) {
+    throw unsupported(name.offset, to_upper(keys[0]));
+  } else if (keys[0] == "_metadata" && std::ranges::any_of(scope.columns, is_of_table)) {
+    throw unsupported(name.offset, "_metadata of a table");
+  } else {
+    throw unresolved_column(scope, written, name.offset);
+  }
+  for (; used < written.size(); ++used)
+    expr = bind_call("#subscript", name.offset, {expr, string_literal(written[used])});
+  return expr;
+}
+
+BoundPtr bind_function(Binder& binder, const Expression& given, const Scope& scope, ClauseRules rules) {
+  const bool is_operator = given.form == Form::operation;
+  if (BoundPtr result = is_operator ? nullptr : routine_call(binder, given, scope, rules)) return result;
+  Call made{is_operator ? std::string(given.operation) : to_lower(rowcall::join(binder.parts(given.name), ".")),
+            given.offset,
+            {},
+            &binder.context};
+  made.function = is_operator || !made.name.starts_with('#') ? find_function(made.name) : nullptr;
+  if (made.function == nullptr) {
+    refuse_lacking_function(made.name, given.offset);
+    const auto likely = closest(made.name, function_names());
+    throw Fault(given.offset, "UNRESOLVED_ROUTINE", fmt::format("The function `{}` does not exist.", made.name),
+                likely ? fmt::format("Did you mean `{}`?", *likely) : "");
+  }
+  if (made.name == "array_sort" && given.operands.size() > 1) {
+    made.name = "#array_sort";
+    made.function = find_function(made.name);
+  }
+  made.lambda_depth = scope.lambda_depth;
+  const bool aggregates = made.function->role == Role::aggregate && !given.window;
+  rules.in_aggregate |= aggregates;
+  for (const ExpressionPtr& operand : given.operands) {
+    if (made.function->first_lambda > 0 && made.size() >= made.function->first_lambda) {
+      made.lambdas.push_back(bind_lambda(binder, *operand, scope, rules.in_aggregate));
+    } else if (operand->form != Form::star || is_operator) {
+      made.arguments.push_back(as_operand(bind_expression(binder, *operand, scope, rules)));
+      const bool has_label =
+          operand->form == Form::column || operand->form == Form::alias || operand->form == Form::field;
+      made.labels.push_back(has_label ? binder.parts(operand->name).back() : "");
+    } else if (made.name == "count" && !given.distinct && operand->name.pieces.empty() && operand->operands.empty()) {
+      made.arguments.push_back(int_literal(1));
+    } else {
+      for (const Binding& column : bind_star(binder, *operand, scope)) {
+        made.arguments.push_back(column.expr);
+        made.labels.push_back(column.name);
+      }
+    }
+  }
+  for (const Order& order : given.within_group)
+    made.within_group.push_back(
+        {bind_expression(binder, *order.expression, scope, rules), order.descending, order.nulls_first});
+  made.distinct = given.distinct;
+  made.ignores_nulls = given.ignores_nulls;
+  if (given.filter) made.filter = as_condition(bind_expression(binder, *given.filter, scope, rules), "FILTER");
+  if (given.window) made.over = bind_window(binder, *given.window, made, scope, rules);
+  if (aggregates || given.window) check_aggregate_arguments(made);
+  if (aggregates && scope.outer != nullptr) {
+    // DuckDB would compute it in the enclosing query.
+    const BoundList used = columns_in(finish(Sql().list(made.arguments).draft(BoundForm::scalar, {}, given.offset)));
+    const auto is_outer = [&](const BoundPtr& each) {
+      return std::ranges::any_of(scope.outer->used, std::bind_front(same, each));
+    };
+    if (!used.empty() && std::ranges::all_of(used, is_outer))
+      throw unsupported(given.offset, "an aggregate of an enclosing query's columns");
+  }
+  return bind_call(std::move(made));
+}
+
+}  // namespace rowcall::sql

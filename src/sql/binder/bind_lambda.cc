@@ -1,0 +1,78 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/binder/expressions.h"
+
+namespace rowcall::sql {
+namespace {
+
+using Form = Expression::Form;
+
+std::size_t outer_uses(const Scope& scope) {
+  return scope.outer == nullptr ? 0 : scope.outer->used.size() + outer_uses(scope.outer->scope);
+}
+
+Bindings parameters_of(const Expression& lambda, const BoundList& values) {
+  const std::vector<Name::Piece>& names = lambda.name.pieces;
+  if (names.size() != values.size()) {
+    throw Fault(
+        lambda.offset, "INVALID_LAMBDA_FUNCTION_CALL.NUM_ARGS_MISMATCH",
+        fmt::format("The lambda has {}, where it needs {}.", counted(std::ssize(names), "parameter"), values.size()));
+  }
+  Bindings parameters;
+  for (const Name::Piece& name : names) {
+    const Binding parameter(name.text, values[parameters.size()]);
+    if (std::ranges::count(parameters, parameter.key, &Binding::key) > 0) {
+      throw Fault(lambda.offset, "INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES",
+                  fmt::format("The lambda has two parameters named `{}`.", name.text));
+    }
+    parameters.push_back(parameter);
+  }
+  return parameters;
+}
+
+// Spark shows every parameter under one name.
+ExpressionPtr anonymous(const ExpressionPtr& given, const Name& parameters) {
+  Expression copy = *given;
+  for (ExpressionPtr& operand : copy.operands) operand = anonymous(operand, parameters);
+  if (copy.form == Form::column && std::ranges::any_of(parameters.pieces, [&](const Name::Piece& each) {
+        return equals_ignoring_case(each.text, copy.name.pieces[0].text);
+      })) {
+    std::string text = "namedlambdavariable()";
+    for (const Name::Piece& field : std::span(copy.name.pieces).subspan(1)) text += "." + field.text;
+    copy.name.pieces = {{std::move(text)}};
+  }
+  return std::make_shared<const Expression>(std::move(copy));
+}
+
+}  // namespace
+
+Lambda bind_lambda(Binder& binder, const Expression& given, const Scope& scope, bool in_aggregate) {
+  const bool is_lambda = given.form == Form::lambda;
+  const auto apply = [&binder, is_lambda, in_aggregate, &given, &scope](const BoundList& values) {
+    Scope inner = scope;
+    if (is_lambda) std::ranges::copy(parameters_of(given, values), std::back_inserter(inner.lambda_parameters));
+    ++inner.lambda_depth;
+    const std::size_t earlier_uses = outer_uses(scope);
+    const BoundPtr body =
+        bind_expression(binder, is_lambda ? *given.operands[0] : given, inner, {.in_aggregate = in_aggregate});
+    if (has_subquery(body)) {
+      throw Fault(given.offset, "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.HIGHER_ORDER_FUNCTION",
+                  "A lambda cannot hold a subquery.");
+    }
+    if (outer_uses(scope) > earlier_uses)
+      throw unsupported(given.offset, "a lambda that uses a column of an enclosing query", "Write it as a join.");
+    return when_reached(body);
+  };
+  return {is_lambda ? given.name.pieces.size() : 0, apply};
+}
+
+std::string display_lambda(Binder& binder, const Expression& given) {
+  std::string text = "lambdafunction(" + display(binder, *anonymous(given.operands[0], given.name));
+  for (std::size_t i = 0; i < given.name.pieces.size(); ++i) text += ", namedlambdavariable()";
+  return text + ")";
+}
+
+}  // namespace rowcall::sql

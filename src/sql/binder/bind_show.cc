@@ -1,0 +1,157 @@
+// SHOW and DESCRIBE.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/binder/descriptions.h"
+#include "sql/binder/registered_functions.h"
+#include "sql/binder/statements.h"
+
+namespace rowcall::sql {
+namespace {
+
+// Case is ignored, * stands for anything, and | separates alternatives.
+bool matches_pattern(const std::string& name, const std::optional<std::string>& pattern) {
+  if (!pattern) return true;
+  return std::ranges::any_of(split(to_lower(trim(*pattern)), '|'), [&](const std::string& alternative) {
+    std::string regex = "^(?:";
+    for (const char c : alternative) regex += c == '*' ? ".*" : std::string(1, c);
+    const BoundPtr result = bind_call("rlike", 0, {string_literal(name), string_literal(regex + ")$")});
+    return result->value().integer != 0;
+  });
+}
+
+void show_namespace(Binder& binder, const Show& show, const Path& parent) {
+  const bool of_functions = show.kind == ObjectKind::function;
+  Rows rows;
+  for (const ObjectPtr& object : binder.catalog.descendants({parent[0], parent[1], namespace_of(show.kind)})) {
+    if (!show.with_stored || !matches_pattern(object->path.back(), show.pattern)) continue;
+    rows.push_back(of_functions ? std::vector{Value::of_text(rowcall::join(public_path(*object), "."))}
+                                : std::vector{Value::of_text(parent[1]), Value::of_text(object->path.back())});
+  }
+  if (!of_functions) {
+    give_rows(binder, text_columns("database volume_name"), std::move(rows));
+    return;
+  }
+  std::vector<std::string> names = show.with_built_in ? function_names() : std::vector<std::string>{};
+  for (const auto& [key, object] : binder.session.views) {
+    if (show.with_stored && object->kind == ObjectKind::function) names.push_back(object->path[0]);
+  }
+  for (const std::string& name : names) {
+    if (!name.starts_with(unlisted_prefix) && matches_pattern(name, show.pattern))
+      rows.push_back({Value::of_text(name)});
+  }
+  std::ranges::sort(rows, {}, [](const std::vector<Value>& row) { return row[0].text; });
+  give_rows(binder, text_columns("function"), std::move(rows));
+}
+
+void show_partitions(Binder& binder, const ObjectPtr& stored) {
+  const Object& table = *stored;
+  if (table.partition_columns.empty()) {
+    throw Fault(binder.offset, "DELTA_SHOW_PARTITION_IN_NON_PARTITIONED_TABLE",
+                fmt::format("{} is not partitioned.", quoted_name(table.path)));
+  }
+  const BoundFrom source = scan(binder, stored, {}, binder.offset);
+  logical::Select select{.from = source.from, .is_distinct = true};
+  for (const std::string& name : table.partition_columns) {
+    const BoundPtr& value = select.outputs.emplace_back(source.columns[column_index(table, name)].expr);
+    select.order.push_back({value, false, false});
+    binder.plan.columns.push_back({name, value->type});
+  }
+  binder.plan.query = node(std::move(select), binder.offset);
+}
+
+}  // namespace
+
+void give_rows(Binder& binder, const std::vector<Field>& columns, Rows rows) {
+  binder.plan.query = whole_table(binder, binder.catalog.table_of({}, columns, std::move(rows)), binder.offset).query;
+  binder.plan.columns = columns;
+}
+
+void bind_statement(Binder& binder, const Show& show) {
+  const std::size_t depth = show.kind == ObjectKind::catalog ? 0 : show.kind == ObjectKind::schema ? 1 : 2;
+  Path parent(binder.names.schema.begin(), binder.names.schema.begin() + static_cast<std::ptrdiff_t>(depth));
+  if (!show.parent.pieces.empty())
+    parent = binder.path(show.parent, depth == 1 ? ObjectKind::catalog : ObjectKind::schema);
+  if (depth > 0) binder.require(parent, Access::read, binder.offset);
+  if (show.kind == ObjectKind::function || show.kind == ObjectKind::volume) {
+    show_namespace(binder, show, parent);
+    return;
+  }
+  Rows rows;
+  for (const ObjectPtr& object : binder.catalog.descendants(parent)) {
+    if (object->path.size() != depth + 1 || !matches_pattern(object->path.back(), show.pattern)) continue;
+    if (show.kind == ObjectKind::view && object->kind != ObjectKind::view) continue;
+    const Value name = Value::of_text(object->path.back());
+    rows.push_back(depth < 2 ? std::vector{name}
+                             : std::vector{Value::of_text(parent[1]), name, Value::of_boolean(false)});
+  }
+  if (depth < 2) {
+    give_rows(binder, {{depth == 0 ? "catalog" : "databaseName", Kind::string}}, rows);
+    return;
+  }
+  for (const auto& [name, object] : binder.session.views) {
+    if (object->kind != ObjectKind::function && !name.starts_with(unlisted_prefix) &&
+        matches_pattern(name, show.pattern))
+      rows.push_back({Value::of_text(""), Value::of_text(name), Value::of_boolean(true)});
+  }
+  const bool of_views = show.kind == ObjectKind::view;
+  give_rows(binder,
+            {{of_views ? "namespace" : "database", Kind::string},
+             {of_views ? "viewName" : "tableName", Kind::string},
+             {"isTemporary", Kind::boolean}},
+            rows);
+}
+
+void bind_statement(Binder& binder, const Describe& describe) {
+  using Form = Describe::Form;
+  const Offset offset = describe.name.offset;
+  Description result;
+  if (describe.form == Form::query) {
+    std::vector<ColumnDefinition> columns;
+    for (const Field& field : bind_query(binder, *describe.query).columns) columns.push_back({field.name, field.type});
+    result = describe_columns(columns);
+    give_rows(binder, result.columns, std::move(result.rows));
+    return;
+  }
+  ObjectPtr found = describe.kind == ObjectKind::function ? find_routine(binder, describe.name) : nullptr;
+  if (!found && describe.kind == ObjectKind::function &&
+      find_function(to_lower(binder.parts(describe.name)[0])) != nullptr)
+    throw unsupported(offset, "DESCRIBE of a built-in function");
+  if (!found) found = binder.require_object(describe.name, describe.kind, Access::read);
+  const Object& object = *found;
+  switch (describe.form) {
+    case Form::partitions:
+      show_partitions(binder, found);
+      return;
+    case Form::column_names:
+      result = describe_columns(object.columns);
+      result.columns.resize(1);
+      break;
+    case Form::definition:
+      result = {text_columns("createtab_stmt"), {{Value::of_text(definition_of(object))}}};
+      break;
+    case Form::detail:
+      if (object.kind != ObjectKind::table) throw wrong_kind(object, "DESCRIBE", offset);
+      result = describe_detail(object);
+      break;
+    case Form::properties:
+      result.columns = text_columns("key value");
+      for (const auto& [key, value] : all_properties(object)) {
+        if (describe.part.value_or(key) == key) result.rows.push_back({Value::of_text(key), Value::of_text(value)});
+      }
+      if (describe.part && result.rows.empty()) {
+        const std::string name = rowcall::join(object.path, ".");
+        result.rows = {{text_value(describe.part),
+                        Value::of_text(fmt::format("Table {} does not have property: {}", name, *describe.part))}};
+      }
+      break;
+    default:
+      result = describe.part ? describe_column(object.columns[require_column(object, *describe.part, offset)])
+                             : describe_object(object, describe.form == Form::extended);
+  }
+  give_rows(binder, result.columns, std::move(result.rows));
+}
+
+}  // namespace rowcall::sql

@@ -1,0 +1,74 @@
+// Subqueries in expressions.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/binder/queries.h"
+
+namespace rowcall::sql {
+
+bool has_subquery(const BoundPtr& expr) {
+  return expr->form == BoundForm::subquery || std::ranges::any_of(expr->operands, has_subquery);
+}
+
+BoundPtr bind_subquery(Binder& binder, const Expression& given, const Scope& scope, const ClauseRules& rules,
+                       Unknown unknown) {
+  using Form = Expression::Form;
+  const Offset offset = given.offset;
+  OuterScope outer{scope};
+  BoundQuery inner = bind_unnamed(binder, *given.query, &outer);
+  if (given.form == Form::exists)
+    return native(offset, Kind::boolean, "(EXISTS ?)", {subquery(inner.query, outer.used)});
+  if (given.form == Form::subquery) {
+    if (inner.columns.size() > 1) {
+      throw Fault(offset, "INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN",
+                  "A subquery that stands for a value must give one column.");
+    }
+    return native(offset, inner.columns[0].type, "?", {subquery(inner.query, outer.used)});
+  }
+
+  const ExpressionPtr& left = given.operands[0];
+  BoundList values;
+  for (const ExpressionPtr& each : left->operation == "#row" ? left->operands : std::vector{left})
+    values.push_back(bind_expression(binder, *each, scope, rules));
+  if (values.size() != inner.columns.size()) {
+    throw type_mismatch(
+        offset, "IN_SUBQUERY_LENGTH_MISMATCH",
+        fmt::format("IN has {} on its left, and its subquery gives {}.", counted(std::ssize(values), "value"),
+                    counted(std::ssize(inner.columns), "column")));
+  }
+  std::vector<Field> types;
+  for (BoundPtr& value : values) {
+    const Type& other = inner.columns[types.size()].type;
+    const auto type = common_type(value->type, other);
+    if (!type) {
+      throw type_mismatch(offset, "IN_SUBQUERY_DATA_TYPE_MISMATCH",
+                          fmt::format("{} cannot be compared with {}.", to_string(value->type), to_string(other)));
+    }
+    types.push_back({"", *type});
+    value = cast(value, *type);
+  }
+  inner = converted(binder, inner, types);
+  if (values.size() == 1 && !types[0].type.is_nested())
+    return native(offset, Kind::boolean, "(? IN ?)", {values[0], subquery(inner.query, outer.used)});
+
+  // DuckDB's IN treats the NULLs inside rows in another way.
+  const BoundFrom source = as_source(binder, inner);
+  BoundList tests;
+  for (const BoundPtr& value : values) {
+    if (value->has_aggregate || value->has_window || value->is_volatile)
+      throw unsupported(offset, "an aggregate, window or random value in a row before IN and a subquery");
+    tests.push_back(bind_call("=", offset, {value, source.columns[tests.size()].expr}));
+    std::ranges::copy(columns_in(value), std::back_inserter(outer.used));
+  }
+  const BoundPtr test = bind_call("#and_in_any_order", offset, std::move(tests));
+  const auto rows_where = [&](const BoundPtr& where) {
+    return subquery(node(logical::Select{{int_literal(1)}, source.from, where}, offset), outer.used);
+  };
+  if (unknown == Unknown::may_be_false) return native(offset, Kind::boolean, "(EXISTS ?)", {rows_where(test)});
+  return native(offset, Kind::boolean, "CASE WHEN EXISTS ? THEN true WHEN NOT EXISTS ? THEN false END",
+                {rows_where(test), rows_where(native(offset, Kind::boolean, "? IS NULL", {test}))});
+}
+
+}  // namespace rowcall::sql

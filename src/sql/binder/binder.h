@@ -1,0 +1,94 @@
+#pragma once
+
+#include <utility>
+
+#include "sql/binder/scope.h"
+#include "sql/functions/registry.h"
+#include "sql/plan/plan.h"
+
+// Binding looks up every name and type of a statement, and gives its plan. Use it through plan/plan.h.
+//
+// Each clause has a file of functions, which expressions.h, queries.h, writes.h and definitions.h declare.
+namespace rowcall::sql {
+
+// An entry of WITH: a common table expression.
+struct Cte {
+  std::string key;
+  std::string storage;  // Empty while the entry may not be read.
+  std::vector<Field> columns;
+  std::optional<std::int64_t> rows_wanted;  // Its own definition reads nothing once it has given so many.
+  bool is_being_defined = false;
+  bool is_used = false;  // By its own definition.
+};
+
+// What the name of a table can stand for. The text of a view or a function has its own.
+struct NameContext {
+  Path schema;
+  const ObjectsByName* temporary_views;
+  bool sees_session = true;  // A stored view cannot see variables and temporary views.
+  std::vector<Path> open_views;
+  std::vector<Cte> ctes;
+};
+
+// What all the clauses of one statement share.
+struct Binder {
+  Binder(CatalogReader& given_catalog, const SessionState& given_session, const Arguments& given_arguments,
+         Offset given_offset);
+  Binder(const Binder&) = delete;
+  Binder& operator=(const Binder&) = delete;
+
+  std::vector<std::string> parts(const Name& name);
+  // The name of a catalog, schema, table or view, completed from the current schema.
+  Path path(const Name& name, ObjectKind kind);
+  // With the namespace of a function or a volume.
+  Path full_path(const Name& name, ObjectKind kind);
+  // These note the use in the plan. The first gives null if there is no such object.
+  ObjectPtr use(const Path& path, Access access);
+  ObjectPtr require(const Path& path, Access access, Offset at);
+  ObjectPtr require_object(const Name& name, ObjectKind kind, Access access);
+  ObjectPtr temporary_view(const Name& name);
+  ObjectPtr table_or_view(const Name& name, Access access);
+
+  int new_relation() { return ++relations; }
+  // Gives the step's number.
+  std::size_t step(logical::Operation op);
+  ObjectPtr save(Object object);
+
+  CatalogReader& catalog;
+  const SessionState& session;
+  const Arguments& arguments;
+  const Offset offset;
+  Plan plan;
+  StatementContext context;
+  NameContext names;
+
+  ObjectsByName used_temporary_views;  // Of the session's own.
+  bool used_session = false;
+  bool has_outer_join = false;  // Anywhere in the statement so far.
+  bool has_provider = false;
+  const Query::Select* unnamed = nullptr;  // Nothing reads the names of this one's columns.
+  int relations = 0;
+  int depth = 0;
+  int view_uses = 0;
+  int recursive_uses = 0;
+  std::vector<std::string> old_storage;  // Dropped last, since the new rows may be made from it.
+};
+
+// Gives a variable another value for as long as it lives.
+template <typename T>
+class Temporarily {
+ public:
+  Temporarily(T& variable, std::type_identity_t<T> value)
+      : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
+  Temporarily(const Temporarily&) = delete;
+  Temporarily& operator=(const Temporarily&) = delete;
+  ~Temporarily() { variable_ = std::move(saved_); }
+
+ private:
+  T& variable_;
+  T saved_;
+};
+
+void check_writable(const Object& object, Offset offset);
+
+}  // namespace rowcall::sql

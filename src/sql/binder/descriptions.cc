@@ -1,0 +1,204 @@
+#include "sql/binder/descriptions.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/lexer.h"
+#include "sql/quoting.h"
+
+namespace rowcall::sql {
+namespace {
+
+// Each row is padded with empty text.
+void add(Description& description, std::vector<std::optional<std::string>> texts) {
+  texts.resize(description.columns.size(), "");
+  std::ranges::transform(texts, std::back_inserter(description.rows.emplace_back()), text_value);
+}
+
+std::string names_text(std::vector<std::string> names, std::string_view separator = ", ") {
+  for (std::string& name : names) name = backquote_if_needed(name);
+  return join(names, separator);
+}
+
+std::string properties_text(const Properties& properties, std::string_view pattern, std::string_view separator) {
+  std::vector<std::string> pairs;
+  for (const auto& [key, value] : properties) pairs.push_back(fmt::format(fmt::runtime(pattern), key, value));
+  return join(pairs, separator);
+}
+
+std::string constraint_text(const Constraint& constraint) {
+  if (constraint.form == Constraint::Form::check) return fmt::format("CHECK ({})", constraint.check.text);
+  const std::string columns = names_text(constraint.columns);
+  if (constraint.form == Constraint::Form::primary_key) return fmt::format("PRIMARY KEY ({})", columns);
+  return fmt::format("FOREIGN KEY ({}) REFERENCES {}", columns, names_text(constraint.parent, "."));
+}
+
+std::string column_text(const ColumnDefinition& column, bool has_type = true) {
+  std::string text = backquote_if_needed(column.name);
+  if (has_type) text += " " + (column.max_length > 0 ? to_upper(type_text(column)) : to_string(column.type));
+  if (column.not_null) text += " NOT NULL";
+  if (column.default_value) text += " DEFAULT " + column.default_value->text;
+  if (column.generation) text += fmt::format(" GENERATED ALWAYS AS ({})", column.generation->text);
+  if (const auto& identity = column.identity) {
+    text += fmt::format(" GENERATED {} AS IDENTITY (START WITH {} INCREMENT BY {})",
+                        identity->is_always ? "ALWAYS" : "BY DEFAULT", identity->start, identity->step);
+  }
+  return column.comment ? text + " COMMENT " + string_literal(*column.comment) : text;
+}
+
+Description describe_relation(const Object& object, bool is_extended) {
+  Description result = describe_columns(object.columns);
+  for (const auto* names : {&object.partition_columns, &object.cluster_columns}) {
+    if (names->empty()) continue;
+    add(result, {names == &object.partition_columns ? "# Partition Information" : "# Clustering Information"});
+    add(result, {"# col_name", "data_type", "comment"});
+    for (const std::string& name : *names) {
+      const ColumnDefinition& column = *std::ranges::find(object.columns, name, &ColumnDefinition::name);
+      add(result, {name, type_text(column), column.comment});
+    }
+  }
+  if (!is_extended || object.path.size() < 3) return result;
+  const bool is_view = object.kind == ObjectKind::view;
+  add(result, {});
+  add(result, {"# Detailed Table Information"});
+  add(result, {"Catalog", object.path[0]});
+  add(result, {"Database", object.path[1]});
+  add(result, {"Table", object.path[2]});
+  add(result, {"Type", is_view ? "VIEW" : "MANAGED"});
+  if (object.comment) add(result, {"Comment", object.comment});
+  add(result, {is_view ? "View Text" : "Provider", is_view ? object.view.text : "delta"});
+  add(result, {"Table Properties", "[" + properties_text(all_properties(object), "{}={}", ",") + "]"});
+  bool has_keys = false;
+  for (const Constraint& constraint : object.constraints) {
+    if (constraint.form == Constraint::Form::check) continue;
+    if (!std::exchange(has_keys, true)) {
+      add(result, {});
+      add(result, {"# Constraints"});
+    }
+    add(result, {constraint.name, constraint_text(constraint)});
+  }
+  return result;
+}
+
+Description describe_function(const Object& routine, bool is_extended) {
+  Description result{text_columns("function_desc")};
+  const auto line = [&](std::string_view label, const std::string& text) {
+    add(result, {fmt::format("{:<{}}{}", label, is_extended ? 15 : 10, text)});
+  };
+  const auto lines = [&](std::string_view label, const std::vector<ColumnDefinition>& columns) {
+    for (const ColumnDefinition& column : columns) line(std::exchange(label, ""), column_text(column));
+  };
+  line("Function:", join(public_path(routine), "."));
+  line("Type:", routine.columns.empty() ? "SCALAR" : "TABLE");
+  if (routine.parameters.empty()) line("Input:", "()");
+  lines("Input:", routine.parameters);
+  if (routine.columns.empty()) line("Returns:", to_string(routine.returns));
+  lines("Returns:", routine.columns);
+  if (is_extended && routine.comment) line("Comment:", *routine.comment);
+  if (is_extended) line("Body:", routine.view.text);
+  return result;
+}
+
+}  // namespace
+
+std::vector<Field> text_columns(std::string_view names) {
+  std::vector<Field> columns;
+  for (const std::string& name : split(names, ' ')) columns.push_back({name, Kind::string});
+  return columns;
+}
+
+std::string type_text(const ColumnDefinition& column) {
+  return column.max_length > 0 ? fmt::format("varchar({})", column.max_length) : to_compact_string(column.type);
+}
+
+Properties all_properties(const Object& table) {
+  Properties properties = table.properties;
+  for (const Constraint& each : table.constraints) {
+    if (each.form == Constraint::Form::check) properties["delta.constraints." + each.name] = each.check.text;
+  }
+  return properties;
+}
+
+Description describe_columns(const std::vector<ColumnDefinition>& columns) {
+  Description result{text_columns("col_name data_type comment")};
+  for (const ColumnDefinition& column : columns) {
+    if (!column.is_hidden) add(result, {column.name, type_text(column), column.comment});
+  }
+  return result;
+}
+
+Description describe_object(const Object& object, bool is_extended) {
+  if (object.kind == ObjectKind::table || object.kind == ObjectKind::view)
+    return describe_relation(object, is_extended);
+  if (object.kind == ObjectKind::function) return describe_function(object, is_extended);
+  const Path& path = object.path;
+  if (object.kind == ObjectKind::volume) {
+    Description result{text_columns("name catalog database owner storage_location volume_type comment")};
+    add(result, {path.back(), path[0], path[1], std::nullopt, std::nullopt, "MANAGED", object.comment});
+    return result;
+  }
+  const bool is_schema = object.kind == ObjectKind::schema;
+  Description result{is_schema ? text_columns("database_description_item database_description_value")
+                               : text_columns("info_name info_value")};
+  add(result, {"Catalog Name", path[0]});
+  if (is_schema) add(result, {"Namespace Name", path[1]});
+  add(result, {"Comment", object.comment.value_or("")});
+  if (is_schema && is_extended) {
+    add(result, {"Properties",
+                 object.properties.empty() ? "" : "(" + properties_text(object.properties, "({},{})", ", ") + ")"});
+  }
+  return result;
+}
+
+Description describe_column(const ColumnDefinition& column) {
+  Description result{text_columns("info_name info_value")};
+  add(result, {"col_name", column.name});
+  add(result, {"data_type", type_text(column)});
+  add(result, {"comment", column.comment.value_or("NULL")});
+  return result;
+}
+
+Description describe_detail(const Object& table) {
+  const auto texts = [](const std::vector<std::string>& names) {
+    Value list = Value::of_items({});
+    std::ranges::transform(names, std::back_inserter(list.items), Value::of_text);
+    return list;
+  };
+  Value properties = Value::of_items({});
+  for (const auto& [key, value] : all_properties(table)) properties.items.push_back(texts({key, value}));
+  return {{{"format", Kind::string},
+           {"name", Kind::string},
+           {"description", Kind::string},
+           {"createdAt", Kind::timestamp},
+           {"partitionColumns", Type::array(Kind::string)},
+           {"clusteringColumns", Type::array(Kind::string)},
+           {"properties", Type::map(Kind::string, Kind::string)}},
+          {{Value::of_text("delta"), Value::of_text(join(table.path, ".")), text_value(table.comment),
+            Value::of_integer(table.created_micros), texts(table.partition_columns), texts(table.cluster_columns),
+            properties}}};
+}
+
+std::string definition_of(const Object& object) {
+  const bool is_table = object.kind == ObjectKind::table;
+  std::vector<std::string> members;
+  members.reserve(object.columns.size() + object.constraints.size());
+  for (const ColumnDefinition& column : object.columns) members.push_back(column_text(column, is_table));
+  for (const Constraint& each : object.constraints)
+    members.push_back(fmt::format("CONSTRAINT {} {}", backquote(each.name), constraint_text(each)));
+  std::string text = fmt::format("CREATE {} {}", is_table ? "TABLE" : "VIEW", names_text(object.path, "."));
+  if (!members.empty()) text += fmt::format(" (\n  {})", join(members, ",\n  "));
+  if (is_table) text += "\nUSING delta";
+  if (!object.partition_columns.empty())
+    text += fmt::format("\nPARTITIONED BY ({})", names_text(object.partition_columns));
+  if (!object.cluster_columns.empty()) text += fmt::format("\nCLUSTER BY ({})", names_text(object.cluster_columns));
+  if (object.comment) text += "\nCOMMENT " + string_literal(*object.comment);
+  Properties literals;
+  for (const auto& [key, value] : object.properties) literals[string_literal(key)] = string_literal(value);
+  if (!literals.empty()) text += fmt::format("\nTBLPROPERTIES (\n  {})", properties_text(literals, "{} = {}", ",\n  "));
+  return text + (is_table ? "\n" : "\nAS " + object.view.text + "\n");
+}
+
+}  // namespace rowcall::sql

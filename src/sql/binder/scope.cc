@@ -1,0 +1,122 @@
+#include "sql/binder/scope.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/lexer.h"
+
+namespace rowcall::sql {
+namespace {
+
+bool answers_to(const Binding& column, std::span<const std::string> qualifier) {
+  if (qualifier.empty()) return !column.needs_qualifier;
+  return qualifier.size() <= column.qualifier.size() &&
+         std::ranges::equal(std::span(column.qualifier).last(qualifier.size()), qualifier);
+}
+
+// The longest qualifier that fits wins.
+std::optional<Match> find_in(const Bindings& columns, const Path& name, Offset offset, const char* ambiguity) {
+  for (std::size_t used = name.size(); used > 0; --used) {
+    const Binding* found = nullptr;
+    for (const Binding& column : columns) {
+      if (column.key != name[used - 1] || !answers_to(column, std::span(name).first(used - 1))) continue;
+      if (found != nullptr && !same(found->expr, column.expr)) {
+        throw Fault(offset, ambiguity, fmt::format("The name {} fits more than one column.", quoted_name(name)),
+                    "Put its table's name or alias before it.");
+      }
+      found = &column;
+    }
+    if (found != nullptr) return Match{found->expr, used};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Binding::Binding(std::string given_name, BoundPtr given_expr, Path given_qualifier)
+    : name(std::move(given_name)),
+      key(to_lower(name)),
+      expr(std::move(given_expr)),
+      qualifier(std::move(given_qualifier)) {}
+
+std::optional<Match> find_column(const Scope& scope, const Path& name, bool in_aggregate, Offset offset) {
+  const auto& parameters = scope.lambda_parameters;
+  const auto parameter = std::ranges::find(parameters.rbegin(), parameters.rend(), name[0], &Binding::key);
+  if (parameter != parameters.rend()) return Match{parameter->expr, 1};
+  const auto in_outputs = [&]() -> std::optional<Match> {
+    if (scope.outputs == nullptr) return std::nullopt;
+    return find_in(*scope.outputs, name, offset,
+                   scope.prefers_outputs ? "AMBIGUOUS_REFERENCE" : "AMBIGUOUS_LATERAL_COLUMN_ALIAS");
+  };
+  if (scope.prefers_outputs && !in_aggregate) {
+    const auto is_grouped = [&](const Binding& column) {
+      return column.key == name[0] &&
+             std::ranges::any_of(scope.grouped_columns, [&](const BoundPtr& each) { return same(each, column.expr); });
+    };
+    if (auto output = in_outputs(); output && std::ranges::none_of(scope.columns, is_grouped)) return output;
+  }
+  if (auto column = find_in(scope.columns, name, offset, "AMBIGUOUS_REFERENCE")) return column;
+  if (auto output = in_outputs()) {
+    if (output->expr->is_volatile && !scope.prefers_outputs)
+      throw unsupported(offset, "using the alias of a random value in its own query");
+    return output;
+  }
+  for (OuterScope* outer = scope.outer; outer != nullptr; outer = outer->scope.outer) {
+    if (auto column = find_in(outer->scope.columns, name, offset, "AMBIGUOUS_REFERENCE")) {
+      outer->used.push_back(column->expr);
+      return column;
+    }
+  }
+  return std::nullopt;
+}
+
+Fault unresolved_column(const Scope& scope, const std::vector<std::string>& name, Offset offset) {
+  constexpr std::size_t listed = 12;
+  const std::string message = fmt::format("There is no column, variable or parameter named {}.", quoted_name(name));
+  std::vector<std::string> names;
+  for (const Binding& column : star_columns(scope.columns, {})) names.push_back(column.name);
+  if (names.empty()) return {offset, "UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", message};
+  const auto likely = closest(name.back(), names);
+  if (names.size() > listed) {
+    names.resize(listed);
+    names.emplace_back("...");
+  }
+  return {offset, "UNRESOLVED_COLUMN.WITH_SUGGESTION", message,
+          likely ? fmt::format("Did you mean {}?", backquote(*likely))
+                 : fmt::format("The columns are: {}.", join(names, ", "))};
+}
+
+Bindings star_columns(const Bindings& columns, const Path& qualifier) {
+  Bindings found;
+  std::ranges::copy_if(columns, std::back_inserter(found),
+                       [&](const Binding& column) { return answers_to(column, qualifier) && !column.is_hidden; });
+  return found;
+}
+
+Bindings bindings_of(const std::vector<Field>& fields, int relation, const Path& qualifier, Offset offset) {
+  Bindings columns;
+  for (const Field& field : fields)
+    columns.emplace_back(field.name, column(relation, columns.size(), field, offset), qualifier);
+  return columns;
+}
+
+BoundList exprs_of(const Bindings& bindings) {
+  BoundList exprs(bindings.size());
+  std::ranges::transform(bindings, exprs.begin(), &Binding::expr);
+  return exprs;
+}
+
+Path lower_case(std::vector<std::string> parts) {
+  for (std::string& part : parts) part = to_lower(part);
+  return parts;
+}
+
+std::string quoted_name(const std::vector<std::string>& parts) {
+  std::string text;
+  for (const std::string& part : parts) text += (text.empty() ? "" : ".") + backquote(part);
+  return text;
+}
+
+}  // namespace rowcall::sql

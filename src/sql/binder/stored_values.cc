@@ -1,0 +1,107 @@
+#include "sql/binder/stored_values.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "sql/binder/evolution.h"
+#include "sql/functions/characters.h"
+#include "sql/plan/coercion.h"
+#include "sql/values/cast.h"
+
+namespace rowcall::sql {
+namespace {
+
+// The inputs are the value, the column's name, and the class of an overflow.
+Value convert_for_column(const Inputs& in) {
+  try {
+    return cast_value(in[0], in.types[0], in.result);
+  } catch (const Error& error) {
+    const Problem& problem = error.problem();
+    const bool overflows = in.types[0].is_numeric() && in.result.is_numeric();
+    throw Error(overflows ? in[2].text : problem.code,
+                fmt::format("Cannot write the column `{}`. {}", in[1].text, problem.message), {}, problem.hint);
+  }
+}
+
+Value check_not_null(const Inputs& in) {
+  if (!in[0].is_null) return in[0];
+  throw Error("DELTA_NOT_NULL_CONSTRAINT_VIOLATED",
+              fmt::format("The column `{}` is NOT NULL, but was given NULL.", in[1].text));
+}
+
+// Spaces at the end count too, which Spark's own tables would cut off.
+Value check_length(const Inputs& in) {
+  if (prefix_size(in[0].text, in[2].int64()) == in[0].text.size()) return in[0];
+  throw Error("DELTA_EXCEED_CHAR_VARCHAR_LIMIT",
+              fmt::format("The column `{}` holds at most {}, but was given {}.", in[1].text,
+                          counted(in[2].int64(), "character"), to_sql(in[0], Kind::string)));
+}
+
+BoundPtr checked_for_null(const BoundPtr& value, const ColumnDefinition& column) {
+  if (!column.not_null) return value;
+  return kernel_call(value->offset, column.type, check_not_null, {value, string_literal(column.name)}, Nulls::seen);
+}
+
+Fault other_fields(const Type& given, const ColumnDefinition& column, Write write, Offset offset) {
+  return {offset,
+          write == Write::assignment         ? "DELTA_UPDATE_SCHEMA_MISMATCH_EXPRESSION"
+          : lacks_fields(given, column.type) ? "DELTA_INSERT_COLUMN_ARITY_MISMATCH"
+                                             : "DELTA_METADATA_MISMATCH",
+          fmt::format("Cannot write {} to the {} column `{}`, since their fields differ.", to_string(given),
+                      to_string(column.type), column.name)};
+}
+
+// An assignment of Delta's matches fields by name, except in an array of arrays or of maps.
+bool reorders_inside_arrays(const Type& given, const Type& wanted) {
+  if (!given.is_nested() || given.kind() != wanted.kind()) return false;
+  if (given.is(Kind::array) && !given.child(0).is(Kind::structure)) return !fields_line_up(given, wanted);
+  for (std::size_t i = 0; i < given.fields().size(); ++i) {
+    const std::size_t index = partner(wanted, given, i);
+    if (index < wanted.fields().size() && reorders_inside_arrays(given.child(i), wanted.child(index))) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+BoundPtr stored_value(const BoundPtr& given, const ColumnDefinition& column, Write write) {
+  const Offset offset = given->offset;
+  if (lacks_fields(given->type, column.type) || lacks_fields(column.type, given->type))
+    throw other_fields(given->type, column, write, offset);
+  if (write == Write::assignment && reorders_inside_arrays(given->type, column.type)) {
+    throw unsupported(offset, fmt::format("assigning fields in another order inside the arrays of `{}`", column.name),
+                      "Give the fields in the table's order.");
+  }
+  const BoundPtr value = with_fields_by_name(given, column.type);
+  if (!can_cast(value->type, column.type)) {
+    throw Fault(offset, "DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION",
+                fmt::format("Cannot write {} to the {} column `{}`.", to_string(given->type), to_string(column.type),
+                            column.name));
+  }
+  const BoundPtr name = string_literal(column.name);
+  BoundPtr stored = cast(value, column.type);
+  if (stored != value && stored->sql_template.empty()) {
+    const char* overflow =
+        write == Write::insert ? "CAST_OVERFLOW_IN_TABLE_INSERT" : "DELTA_CAST_OVERFLOW_IN_TABLE_WRITE";
+    stored = kernel_call(offset, column.type, convert_for_column, {value, name, string_literal(overflow)});
+  }
+  if (column.max_length > 0)
+    stored = kernel_call(offset, column.type, check_length, {stored, name, int_literal(column.max_length)});
+  return checked_for_null(stored, column);
+}
+
+bool loses_empty_values(const Object& table, const ColumnDefinition& column) {
+  return (column.type.is(Kind::string) || column.type.is(Kind::binary)) &&
+         std::ranges::count(table.partition_columns, column.name) > 0;
+}
+
+BoundPtr partition_value(const BoundPtr& stored, const ColumnDefinition& column) {
+  const Kernel kernel = [](const Inputs& in) {
+    return in[0].text.empty() || in[0].text == "__HIVE_DEFAULT_PARTITION__" ? Value{} : in[0];
+  };
+  return checked_for_null(kernel_call(stored->offset, column.type, kernel, {stored}), column);
+}
+
+}  // namespace rowcall::sql

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "sql/plan/nodes.h"
+#include "sql/plan/parameters.h"
+
+namespace rowcall::sql {
+
+struct FileWrite;
+struct Statement;
+
+// Statements may use one object at the same time if both read it or both append to it.
+enum class Access { read, append, exclusive };
+using Uses = std::map<Path, Access>;
+
+// What one statement does.
+struct Plan {
+  // Every name that it relies on, with the schemas and catalogs above them.
+  Uses uses;
+
+  // The statement's result, unless `change_session` takes it.
+  NodePtr query;
+  std::vector<Field> columns;
+  std::optional<BoundList> folded_row;     // The only row of `query`, if it is all constants.
+  std::shared_ptr<const FileWrite> files;  // Takes the rows of `query`, if it is set.
+
+  // One transaction. Beside users' tables, the steps may use two of the warehouse's: identities (id, taken), which
+  // counts the values that a table's identity columns have given out, and loaded_files (id, path, size, modified).
+  std::vector<NodePtr> steps;
+  std::vector<ObjectPtr> written;  // The tables whose storage they change.
+  std::vector<ObjectPtr> saved;
+  std::vector<Path> dropped;
+  std::vector<ObjectPtr> dropped_volumes;
+  std::set<Path> redefined;  // Tables that it takes alone without changing their rows.
+
+  // Each is the number of rows that some steps change.
+  struct Count {
+    std::string name;
+    std::vector<std::size_t> steps;
+    std::int64_t known = 0;  // While planning.
+  };
+  std::vector<Count> counts;
+  std::optional<std::size_t> row_step;  // In a statement that reports no counts, the one that changes a table's rows.
+  std::vector<std::string> notes;       // For the user.
+  // Each says why Databricks would refuse the statement, which runs here unless the session is strict.
+  std::vector<std::string> unportable;
+
+  // Takes the one row of `query`, if there is a query.
+  std::function<void(SessionState&, const std::vector<Value>&)> change_session;
+
+  bool vacuums = false;
+
+  std::unique_ptr<Parameters> parameters = std::make_unique<Parameters>();
+  // It reads or changes only the rows of stored tables, so it can run again while the catalog stays as it is.
+  bool is_repeatable = false;
+  bool uses_session = false;  // Its variables, views or functions.
+
+  bool writes() const { return !steps.empty() || !saved.empty() || !dropped.empty(); }
+};
+
+// Binds every name and type. Throws Fault.
+Plan plan_statement(const Statement& statement, CatalogReader& catalog, const SessionState& session,
+                    const Arguments& arguments);
+
+// Whether it is a query, SHOW or DESCRIBE.
+bool gives_rows(const Statement& statement);
+
+}  // namespace rowcall::sql

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "sql/plan/nodes.h"
+
+// Filter pushdown. Copies each `column <op> constant` of a WHERE into the scan of that column, if its table has a
+// provider:   Select(a = 1, Scan(t))   becomes   Select(a = 1, Scan(t, [a = 1]))
+// It stops where a row's fate depends on the other rows: at a LIMIT, a grouping, a window or a row numbering.
+namespace rowcall::sql {
+
+NodePtr push_filters(const NodePtr& root);
+
+}  // namespace rowcall::sql

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "base/descriptor.h"
+#include "sql/plan/nodes.h"
+#include "warehouse/duckdb/batch.h"
+
+namespace rowcall::warehouse {
+
+// DuckDB's reader of Parquet, in a database of its own, so that no file can harm the warehouse. It gets files that are
+// already open, never a user's path. Every call and every reader throws Error. Safe to use from many threads.
+class ParquetEngine {
+ public:
+  using Schema = std::shared_ptr<const std::vector<sql::Field>>;
+
+  // One for each file. Files with the same columns share theirs.
+  std::vector<Schema> schemas(const std::vector<Descriptor>& files);
+  // The files have one schema, into which `columns` and the filters point. The batches have one more column: a row's
+  // file as its place in `files` if that is asked for, and else 0.
+  BatchReader read(std::vector<Descriptor> files, const std::vector<sql::Field>& schema,
+                   const std::vector<std::size_t>& columns, const std::vector<sql::ColumnFilter>& filters,
+                   bool numbers_files);
+
+ private:
+  struct Instance;
+  class Link;
+
+  std::mutex mutex_;
+  std::shared_ptr<Instance> instance_;
+};
+
+}  // namespace rowcall::warehouse

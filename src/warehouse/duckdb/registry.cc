@@ -1,0 +1,106 @@
+#include "warehouse/duckdb/registry.h"
+
+#include "base/text.h"
+#include "sql/binder/registered_functions.h"
+#include "sql/syntax/parse.h"
+#include "warehouse/duckdb/failure.h"
+
+namespace rowcall::warehouse {
+namespace {
+
+struct Scan {
+  Registry::EntryPtr entry;
+  ScanRequest request;
+  std::vector<std::size_t> places;  // Of the request's columns in DuckDB's chunk.
+  BatchReader reader;
+};
+
+// DuckDB asks for the first column when it needs none, but in Spark a count checks no value of a file. So a blank one
+// comes before the table's own.
+void bind(duckdb_bind_info info) {
+  const Handle<duckdb_value, duckdb_destroy_value> number(duckdb_bind_get_parameter(info, 0));
+  auto entry = std::make_unique<Registry::EntryPtr>(
+      static_cast<Registry*>(duckdb_bind_get_extra_info(info))->at(duckdb_get_int64(number.get())));
+  const TableProvider& table = *(*entry)->table;
+  duckdb_bind_add_result_column(info, "blank", logical_type(sql::Kind::boolean).get());
+  NumberedTypes layout(table.columns(), 'c');
+  for (std::size_t i = 0; i < table.columns().size(); ++i)
+    duckdb_bind_add_result_column(info, layout.names()[i], layout.types()[i]);
+  if (const auto rows = table.row_count()) duckdb_bind_set_cardinality(info, *rows, true);
+  duckdb_bind_set_bind_data(info, entry.release(), delete_as<Registry::EntryPtr>);
+}
+
+void begin(duckdb_init_info info) {
+  auto scan = std::make_unique<Scan>(Scan{*static_cast<const Registry::EntryPtr*>(duckdb_init_get_bind_data(info))});
+  scan->request.filters = scan->entry->filters;
+  for (idx_t i = 0; i < duckdb_init_get_column_count(info); ++i) {
+    const idx_t index = duckdb_init_get_column_index(info, i) - 1;
+    if (index >= scan->entry->table->columns().size()) continue;
+    scan->request.columns.push_back(index);
+    scan->places.push_back(i);
+  }
+  duckdb_init_set_init_data(info, scan.release(), delete_as<Scan>);
+}
+
+void read(duckdb_function_info info, duckdb_data_chunk output) try {
+  auto& scan = *static_cast<Scan*>(duckdb_function_get_init_data(info));
+  if (!scan.reader) scan.reader = scan.entry->table->scan(scan.request);
+  const std::optional<Batch> batch = scan.reader();
+  for (std::size_t i = 0; batch && i < scan.places.size(); ++i)
+    duckdb_vector_reference_vector(duckdb_data_chunk_get_vector(output, scan.places[i]), batch->column(i));
+  duckdb_data_chunk_set_size(output, batch ? batch->size() : 0);
+} catch (const std::exception& exception) {
+  duckdb_function_set_error(info, smuggled(exception).c_str());
+}
+
+}  // namespace
+
+Registry::EntryPtr Registry::add(Entry entry) {
+  const std::scoped_lock lock(mutex_);
+  entry.number = next_number_++;
+  const EntryPtr added(std::make_unique<Entry>(std::move(entry)).release(), [this](const Entry* ended) {
+    const std::unique_ptr<const Entry> freed_without_the_lock(ended);
+    const std::scoped_lock removing(mutex_);
+    entries_.erase(ended->number);
+  });
+  entries_[added->number] = added;
+  return added;
+}
+
+Registry::EntryPtr Registry::add_scan(TableProviderPtr table, std::vector<sql::ColumnFilter> filters) {
+  Entry entry;
+  entry.table = std::move(table);
+  entry.filters = std::move(filters);
+  return add(std::move(entry));
+}
+
+sql::ObjectPtr Registry::add_function(const LentFunction& function) {
+  Entry entry;
+  entry.compute = function.compute;
+  const EntryPtr added = add(std::move(entry));
+  sql::Object object = sql::registered_function(
+      to_lower(function.name), {added->number, function.shown_name, sql::parse_type(function.returns, 0),
+                                function.is_deterministic, function.is_aggregate});
+  object.provider = added;
+  return shared(std::move(object));
+}
+
+Registry::EntryPtr Registry::at(std::int64_t number) {
+  const std::scoped_lock lock(mutex_);
+  return EntryPtr(entries_.at(number));
+}
+
+void Registry::register_in(Database& database) {
+  const Handle<duckdb_table_function, duckdb_destroy_table_function> owner(duckdb_create_table_function());
+  duckdb_table_function function = owner.get();
+  duckdb_table_function_set_name(function, "scan");
+  duckdb_table_function_add_parameter(function, logical_type(sql::Kind::int64).get());
+  duckdb_table_function_set_extra_info(function, this, nullptr);
+  duckdb_table_function_supports_projection_pushdown(function, true);
+  duckdb_table_function_set_bind(function, bind);
+  duckdb_table_function_set_init(function, begin);
+  duckdb_table_function_set_function(function, read);
+  INVARIANT(duckdb_register_table_function(Connection(database).get(), function) == DuckDBSuccess);
+}
+
+}  // namespace rowcall::warehouse

@@ -1,0 +1,49 @@
+// The tables of `system.rowcall`. They take one filter, `run_id = ...`.
+#include "sql/values/cast.h"
+#include "warehouse/tables/table_provider.h"
+
+namespace rowcall::warehouse {
+namespace {
+
+using sql::Kind;
+using sql::Value;
+
+Value typed(const std::optional<std::string>& text, const sql::Type& type) {
+  if (!text) return {};
+  if (!type.is(Kind::timestamp)) return cast_value(Value::of_text(*text), Kind::string, type);
+  return Value::of_integer(cast_value(Value::of_text(*text), Kind::string, Kind::int64).integer * 1000);
+}
+
+class SystemRows final : public TableProvider {
+ public:
+  explicit SystemRows(ProvidedTable table) : TableProvider(typed_columns(table.columns)), table_(std::move(table)) {}
+
+  BatchReader scan(const ScanRequest& request) const override {
+    std::optional<std::int64_t> run_id;
+    for (const sql::ColumnFilter& filter : request.filters) {
+      if (filter.test == sql::Operator::equal && columns()[filter.column] == sql::Field{"run_id", Kind::int64})
+        run_id = filter.constants[0].int64();
+    }
+    return [this, request, next = table_.open(run_id)]() mutable {
+      ProvidedTable::Row texts;
+      Row row(request.columns.size());
+      std::vector<const Value*> values;
+      for (const Value& value : row) values.push_back(&value);
+      return Batch::of_rows(columns(request), values, [&] {
+        if (next && !next(texts)) next = nullptr;
+        for (std::size_t i = 0; next && i < row.size(); ++i)
+          row[i] = typed(texts.at(request.columns[i]), columns()[request.columns[i]].type);
+        return next != nullptr;
+      });
+    };
+  }
+
+ private:
+  ProvidedTable table_;
+};
+
+}  // namespace
+
+TableProviderPtr system_rows(ProvidedTable table) { return std::make_shared<SystemRows>(std::move(table)); }
+
+}  // namespace rowcall::warehouse

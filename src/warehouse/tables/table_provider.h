@@ -1,0 +1,44 @@
+#pragma once
+
+#include "sql/plan/nodes.h"
+#include "warehouse/duckdb/batch.h"
+#include "warehouse/warehouse.h"
+
+// Tables whose rows DuckDB does not store. A new kind needs a TableProvider, and a place where planning finds it.
+namespace rowcall::warehouse {
+
+struct ScanRequest {
+  std::vector<std::size_t> columns;  // Those of each batch. A count asks for none.
+  // The scan may ignore any of these, since the query tests them again. It must give every row that passes them all.
+  std::vector<sql::ColumnFilter> filters;
+};
+
+class TableProvider : public sql::Provider {
+ public:
+  explicit TableProvider(std::vector<sql::Field> columns) : columns_(std::move(columns)) {}
+
+  const std::vector<sql::Field>& columns() const { return columns_; }
+  std::vector<sql::Field> columns(const ScanRequest& request) const;
+  // The provider outlives the reader. Both may throw Error.
+  virtual BatchReader scan(const ScanRequest& request) const = 0;
+  virtual std::optional<std::size_t> row_count() const { return std::nullopt; }
+
+ private:
+  std::vector<sql::Field> columns_;
+};
+using TableProviderPtr = std::shared_ptr<const TableProvider>;
+
+// A read-only table with the provider's columns.
+sql::Object provided_table(sql::Path path, const TableProviderPtr& provider);
+
+TableProviderPtr listed_rows(std::vector<sql::Field> columns, std::vector<Row> rows);
+// Each batch is a struct of the columns.
+TableProviderPtr arrow_rows(const std::vector<Column>& columns, std::vector<ArrowBatch> batches);
+// Of the batches that `read` gives to its sink.
+TableProviderPtr arrow_rows(const std::function<void(const ArrowSink&)>& read);
+TableProviderPtr system_rows(ProvidedTable table);
+
+inline sql::ObjectPtr shared(sql::Object object) { return std::make_shared<const sql::Object>(std::move(object)); }
+std::vector<sql::Field> typed_columns(const std::vector<Column>& columns);
+
+}  // namespace rowcall::warehouse

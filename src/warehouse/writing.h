@@ -1,0 +1,23 @@
+#pragma once
+
+#include "warehouse/planned_query.h"
+
+namespace rowcall::warehouse {
+
+// Runs and commits the steps of a plan, under locks that the caller holds.
+struct Writing {
+  Storage& storage;
+  const Storage::Lease& lease;
+  const Planned& planned;
+  // Gives the receipt to commit with them, if there is one.
+  std::function<std::optional<Row>(const std::vector<std::int64_t>& rows_changed)> issue_receipt;
+  std::vector<std::int64_t> rows_changed;  // By each step.
+  bool has_freed_room = false;
+
+  void commit_alone(const std::stop_token& stop);
+  // Gives false if it must run alone after all.
+  bool commit_in_group(const sql::Arguments& arguments, const std::stop_token& stop);
+  std::int64_t most_rows() const;
+};
+
+}  // namespace rowcall::warehouse
