@@ -12,7 +12,7 @@ from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.session import SparkSession
 from pyspark.sql.types import StructType
 
-from rowcall_worker import link, spark
+from rowcall_worker import link
 from rowcall_worker.cluster import errors, plans, rows
 from rowcall_worker.cluster.channel import Builder, Target
 from rowcall_worker.cluster.client import Client, forget_at_exit
@@ -99,4 +99,3 @@ def display(frame: DataFrame) -> None:
 
 _message.SetAllowOversizeProtos(True)  # Otherwise a plan of about fifty steps is too deep.
 DataFrame.display = display  # type: ignore[attr-defined]
-SparkSession.Builder.getOrCreate = spark.get_or_create  # type: ignore[method-assign, assignment]

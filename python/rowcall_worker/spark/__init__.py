@@ -4,6 +4,7 @@ client → results or server → relations and expressions (a plan becomes SQL) 
 """
 
 import contextlib
+import functools
 import os
 import sys
 import warnings
@@ -13,28 +14,39 @@ from rowcall_worker import cluster
 from rowcall_worker.failures import TaskError
 
 
+@functools.cache
+def _backend() -> Any:
+    """The module that makes sessions: on a cluster, or on the embedded warehouse."""
+    import pyspark  # noqa: F401 - first, since loading it calls `take_over`, which comes back here.
+
+    if cluster.is_chosen():
+        backend = cluster.notebook_side()
+    else:
+        from rowcall_worker.spark import client
+
+        backend = client
+    backend.SparkSession.Builder.getOrCreate = _get_or_create
+    return backend
+
+
 def session() -> Any:
     try:
-        import pyspark  # noqa: F401 - first, since loading it calls `take_over`, which comes back here.
-
-        if cluster.is_chosen():
-            return cluster.notebook_side().session()
-        from rowcall_worker.spark import client
+        backend = _backend()
     except ImportError as error:
         message = f"spark needs PySpark 4 with its Connect client, and {sys.executable} cannot load it: {error}"
         raise ImportError(message) from None
-    return client.session()
+    return backend.session()
 
 
 def take_over() -> None:
     """Runs once PySpark is imported, so that no code starts a Spark of its own, with other tables."""
     os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
-    sys.modules["pyspark.sql.session"].SparkSession.Builder.getOrCreate = get_or_create
+    sys.modules["pyspark.sql.session"].SparkSession.Builder.getOrCreate = _get_or_create
     with contextlib.suppress(ImportError):  # It is raised again if the code asks for a session.
-        cluster.notebook_side() if cluster.is_chosen() else session()
+        _backend() if cluster.is_chosen() else session()
 
 
-def get_or_create(builder: Any) -> Any:
+def _get_or_create(builder: Any) -> Any:
     from pyspark.errors import AnalysisException
 
     spark = session()
@@ -57,7 +69,7 @@ def preload() -> None:
         return
     with contextlib.suppress(Exception):
         session()
-        sys.modules[f"{__name__}.client"].rehearse()
+        _backend().rehearse()
 
 
 class _LazySession:

@@ -15,7 +15,6 @@ from pyspark.sql.connect.session import SparkSession
 from pyspark.sql.conversion import ArrowTableToRowsConversion
 from pyspark.sql.types import LongType, StructField, StructType
 
-from rowcall_worker import spark
 from rowcall_worker.replay.lanes import fresh_number
 from rowcall_worker.spark import errors, rdds, relations, results, server, warehouse
 
@@ -85,4 +84,3 @@ UnresolvedNamedLambdaVariable.fresh_var_name = staticmethod(lambda name: f"{name
 DataFrame.display = display  # type: ignore[attr-defined]
 DataFrame.toJSON = lambda frame, use_unicode=True: rdds.JsonLines(frame)  # type: ignore[method-assign, return-value, assignment]
 DataFrame.rdd = property(rdds.refuse)  # type: ignore[method-assign, assignment]
-SparkSession.Builder.getOrCreate = spark.get_or_create  # type: ignore[method-assign, assignment]

@@ -1,9 +1,10 @@
 """Connect expressions as SQL. Functions go by name, so the SQL front end is their only implementation."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 from pyspark.errors import ParseException
@@ -23,12 +24,14 @@ _SEEDED = ("rand", "randn", "randstr", "shuffle", "uniform", "uuid")
 _OVER_ELEMENTS = ("transform", "filter", "exists", "forall")
 _ALIAS = re.compile(r"(?<![\w.:])AS(?:\s+(\w+)|\s*`((?:[^`]|``)+)`)\s*(?:--.*\s*)?\Z", re.IGNORECASE)
 
-_subqueries: ContextVar[Mapping[int, proto.Relation]] = ContextVar("subqueries")
+_subqueries: ContextVar[Mapping[int, Callable[[], frame.Frame]]] = ContextVar("subqueries")
 
 
 @contextmanager
-def with_subqueries(relations: Sequence[proto.Relation]) -> Iterator[None]:
-    token = _subqueries.set({**_subqueries.get({}), **{each.common.plan_id: each for each in relations}})
+def with_subqueries(relations: Sequence[proto.Relation], translate: frame.Translate) -> Iterator[None]:
+    """Each is translated where an expression names it, since it may use the columns of that step."""
+    added = {each.common.plan_id: partial(translate, each) for each in relations}
+    token = _subqueries.set({**_subqueries.get({}), **added})
     try:
         yield
     finally:
@@ -176,12 +179,10 @@ class Expressions:
         return parameters, " -> ", body
 
     def _subquery_expression(self, subquery: Any) -> Sql:
-        from rowcall_worker.spark import relations  # It imports this module.
-
         if subquery.subquery_type == subquery.SUBQUERY_TYPE_TABLE_ARG:
             raise errors.unsupported("a DataFrame as the argument of a table function")
         with frame.inside(*self._scope.inputs):
-            query = "(", relations.translate(_subqueries.get()[subquery.plan_id]).query, ")"
+            query = "(", _subqueries.get()[subquery.plan_id]().query, ")"
         if subquery.subquery_type == subquery.SUBQUERY_TYPE_IN:
             return "((", sql.joined(map(self.translate, subquery.in_subquery_values)), ") IN ", query, ")"
         return ("(EXISTS ", query, ")") if subquery.subquery_type == subquery.SUBQUERY_TYPE_EXISTS else query

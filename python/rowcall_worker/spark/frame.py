@@ -1,7 +1,7 @@
 """A DataFrame as SQL under construction, with what SQL would forget of its columns."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import pyarrow as pa
+from pyspark.sql.connect import proto
 from pyspark.sql.types import DataType, StructField, StructType
 
 from rowcall_worker.replay.lanes import fresh_number
@@ -220,6 +221,10 @@ class Frame:
         outputs = self.selection.outputs or [Output("1", self.columns[0])]
         wider = below.select_only([*outputs, *added], self.selection.clause)
         return replace(wider, alias=self.alias, origins=self.origins, plan_id=self.plan_id)
+
+
+# For the modules below relations.py that meet a plan inside a step.
+Translate = Callable[[proto.Relation], Frame]
 
 
 def _field(column: Column, kind: DataType) -> StructField:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from pyspark.sql.connect import proto
 
 from rowcall_worker.spark import errors, frame, local_data, sql, warehouse
-from rowcall_worker.spark.frame import Frame
+from rowcall_worker.spark.frame import Frame, Translate
 from rowcall_worker.spark.sql import Value
 
 _USUAL_LEVEL = proto.StorageLevel(use_disk=True, use_memory=True, deserialized=True, replication=1)
@@ -85,15 +85,13 @@ def is_table_cached(name: str) -> bool:
     return _ask(name)[0] != "none"
 
 
-def persist(relation: proto.Relation, level: proto.StorageLevel) -> None:
-    from rowcall_worker.spark import relations  # It imports this module.
-
+def persist(relation: proto.Relation, level: proto.StorageLevel, translate: Translate) -> None:
     if table := _whole_table(relation):
         cache_table(table, level)
         return
     with _lock:
         if not is_cached(relation):
-            result = relations.translate(relation)
+            result = translate(relation)
             cache = _define(relation.common.plan_id, result)
             # Spark does not take a view's random values for the same plan, so ending the view leaves this cache.
             if warehouse.value(("SELECT * FROM __rowcall_is_random(", Value(cache.view), ")")):

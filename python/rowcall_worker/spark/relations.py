@@ -1,6 +1,7 @@
 """Connect relations as SQL. A handler takes a relation's own message, and the frames of its inputs."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from pyspark.sql.connect import proto
@@ -77,7 +78,7 @@ def _lateral_join(node: Any, left: Frame) -> Frame:
 def _with_relations(node: Any) -> Frame:
     """DataFrames that are subqueries in the root's expressions, or arguments of `spark.sql`."""
     if not node.root.HasField("sql"):
-        with expressions.with_subqueries(node.references):
+        with expressions.with_subqueries(node.references, translate):
             return translate(node.root)
     entries = ((sql.name(each.subquery_alias.alias), " AS (", translate(each).query, ")") for each in node.references)
     return frame.of_query(("WITH ", sql.joined(entries), " (", sources.enclosable(node.root.sql), ")"))
@@ -98,8 +99,8 @@ _HANDLERS: dict[str, Callable[..., Frame]] = {
     "to_schema": projections.to_schema,
     "drop": projections.drop,
     "subquery_alias": projections.subquery_alias,
-    "filter": rows.filter_rows,
-    "sort": rows.sort,
+    "filter": partial(rows.filter_rows, translate=translate),
+    "sort": partial(rows.sort, translate=translate),
     "limit": rows.limit,
     "offset": rows.offset,
     "tail": rows.tail,

@@ -12,7 +12,7 @@ from pyspark.sql.types import DataType, MapType
 
 from rowcall_worker.spark import errors, kept, literals, sql, types
 from rowcall_worker.spark.expressions import Expressions
-from rowcall_worker.spark.frame import ROW_NUMBER, Column, Frame, Output
+from rowcall_worker.spark.frame import ROW_NUMBER, Column, Frame, Output, Translate
 from rowcall_worker.spark.scope import Scope, step
 from rowcall_worker.spark.sql import Sql, Value
 
@@ -20,24 +20,24 @@ _Keys = Callable[[Any], list[proto.Expression]]
 _Clause = Callable[[Any, Expressions], Sql]
 
 
-def filter_rows(node: Any, below: Frame) -> Frame:
-    return _reaching(node, below, lambda node: [node.condition], _where)
+def filter_rows(node: Any, below: Frame, translate: Translate) -> Frame:
+    return _reaching(node, below, lambda node: [node.condition], _where, translate)
 
 
 def _where(node: Any, expressions: Expressions) -> Sql:
     return " WHERE ", expressions.translate(node.condition)
 
 
-def sort(node: Any, below: Frame) -> Frame:
+def sort(node: Any, below: Frame, translate: Translate) -> Frame:
     """All rows are in one partition, so to sort each partition is to sort them all."""
-    return _reaching(node, below, lambda node: [each.child for each in node.order], _order_by)
+    return _reaching(node, below, lambda node: [each.child for each in node.order], _order_by, translate)
 
 
 def _order_by(node: Any, expressions: Expressions) -> Sql:
     return " ORDER BY ", sql.joined(map(expressions.sort_key, node.order))
 
 
-def _reaching(node: Any, below: Frame, keys: _Keys, clause: _Clause) -> Frame:
+def _reaching(node: Any, below: Frame, keys: _Keys, clause: _Clause, translate: Translate) -> Frame:
     """A step that may use columns which its input left out, or aggregates which that did not compute."""
     try:
         result = step(
@@ -51,19 +51,17 @@ def _reaching(node: Any, below: Frame, keys: _Keys, clause: _Clause) -> Frame:
     except AnalysisException:
         if node.input.HasField("aggregate"):
             with contextlib.suppress(AnalysisException):
-                return _with_more_aggregates(copy.deepcopy(node), len(below.visible()), keys, clause)
+                return _with_more_aggregates(copy.deepcopy(node), len(below.visible()), keys, clause, translate)
         raise
 
 
-def _with_more_aggregates(node: Any, width: int, keys: _Keys, clause: _Clause) -> Frame:
-    from rowcall_worker.spark import relations  # It imports this module.
-
+def _with_more_aggregates(node: Any, width: int, keys: _Keys, clause: _Clause, translate: Translate) -> Frame:
     if kept.is_cached(node.input):  # With more columns it is another DataFrame.
         node.input.common.ClearField("plan_id")
     for index, key in enumerate(keys(node)):
         node.input.aggregate.aggregate_expressions.add(alias=proto.Expression.Alias(expr=key, name=[f"#{index}"]))
         key.unresolved_attribute.CopyFrom(proto.Expression.UnresolvedAttribute(unparsed_identifier=f"#{index}"))
-    wider = relations.translate(node.input)
+    wider = translate(node.input)
     result = wider.reshape(wider.visible()[:width], clause(node, Expressions(Scope(wider))))
     result.describe("1")
     return result

@@ -42,7 +42,7 @@ class Server:
         elif kind == "is_local":
             response.is_local.is_local = request.is_local.plan.root.HasField("local_relation")
         elif kind == "persist":
-            kept.persist(request.persist.relation, request.persist.storage_level)
+            kept.persist(request.persist.relation, request.persist.storage_level, relations.translate)
             response.persist.SetInParent()
         elif kind == "unpersist":
             kept.unpersist(request.unpersist.relation)

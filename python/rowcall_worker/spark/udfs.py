@@ -8,11 +8,12 @@ from pyspark.sql.connect.types import proto_schema_to_pyspark_data_type
 from pyspark.sql.types import DataType
 from pyspark.util import PythonEvalType
 
-from rowcall_worker import spark
-from rowcall_worker.spark import errors, sql, types, udf_calls, udf_kinds, warehouse
+from rowcall_worker.spark import errors, settings, sql, types, udf_calls, udf_kinds, warehouse
 from rowcall_worker.spark.sql import Sql
 from rowcall_worker.spark.udf_kinds import Definition
 
+_BATCH_ROWS = "spark.sql.execution.arrow.maxRecordsPerBatch"
+_CASTS_SAFELY = "spark.sql.execution.pandas.convertToArrowArraySafely"
 _lent: set[str] = set()
 
 
@@ -56,9 +57,8 @@ def _define(
     if kind not in (*udf_kinds.SCALARS, *udf_kinds.AGGREGATES, *udf_kinds.TABLES):
         name = next((name for name, number in vars(PythonEvalType).items() if number == kind), kind)
         raise errors.unsupported(f"a UDF of the kind {name}")
-    settings = spark.session().conf
-    batch_rows = int(settings.get("spark.sql.execution.arrow.maxRecordsPerBatch", "10000"))
-    casts_safely = settings.get("spark.sql.execution.pandas.convertToArrowArraySafely", "true").lower() == "true"
+    found = settings.values([_BATCH_ROWS, _CASTS_SAFELY])
+    batch_rows, casts_safely = int(found[_BATCH_ROWS] or 10_000), (found[_CASTS_SAFELY] or "true").lower() == "true"
     details = function.function_name, kind, names, keys, batch_rows if batch_rows > 0 else 2**31, casts_safely
     pickled = function.python_udf.command
     key = hashlib.sha256(repr((details, function.deterministic)).encode() + pickled).hexdigest()[:32]
