@@ -47,6 +47,11 @@ def test_a_last_expression_is_shown_but_is_not_standard_output(rowcall):
     assert "\n   n\n0  8\n" in rowcall("logs", 1, "work").stdout
 
 
+def test_only_a_semicolon_in_the_code_hides_the_last_value(rowcall):
+    cells = run(rowcall, "1; # hidden", "2 # shown;", "!true # it's\n3;")["cells"]
+    assert [[output["text"] for output in cell["outputs"]] for cell in cells] == [[], ["2"], []]
+
+
 def test_each_figure_is_shown_once(rowcall):
     cells = [
         f"{PLOT}\nplt.plot([1, 2])\nplt.show()\nprint('after')",

@@ -1,6 +1,7 @@
 """Compiles and runs a notebook's cells and a script."""
 
 import ast
+import io
 import linecache
 import sys
 import types
@@ -38,6 +39,20 @@ def compiled(tree: ast.Module | ast.Expression, file: str) -> types.CodeType:
     return code
 
 
+def _ends_in_semicolon(source: str) -> bool:
+    """Which keeps a cell's value from showing, as in IPython. A comment may follow it, or hold one."""
+    if ";" not in source:
+        return False
+    import tokenize
+
+    unseen = tokenize.COMMENT, tokenize.NL, tokenize.NEWLINE, tokenize.DEDENT, tokenize.ENDMARKER
+    try:
+        tokens = tokenize.generate_tokens(io.StringIO(source).readline)
+        return [token.string for token in tokens if token.type not in unseen][-1:] == [";"]
+    except (tokenize.TokenError, SyntaxError):  # A magic's text need not be Python.
+        return source.rstrip().endswith(";")
+
+
 def run(language: str, source: str, file: str, line: int, names: dict[str, Any]) -> None:
     if language in ("python", "pip"):  # Only the first line of the latter is pip's.
         tree = parse(source if language == "python" else f"%pip {source}", file, line, has_magics=True)
@@ -52,7 +67,7 @@ def run(language: str, source: str, file: str, line: int, names: dict[str, Any])
         exec(statements, names)
         if expression is not None:
             value = eval(expression, names)
-            if value is not None and not source.rstrip().endswith(";"):
+            if value is not None and not _ends_in_semicolon(source):
                 display.show_value(value)
     finally:
         try:
