@@ -14,6 +14,7 @@ SHORT_CUTS = {
     "union_runs": "spark.range(1).union(spark.range(1)).union(spark.range(1)).count()",
     "plain_columns": "spark.range(1).selectExpr('id AS key').count()",
     "bare_queries": "spark.sql('SELECT 1').collect()",
+    "outlines": "__import__('functools').reduce(lambda df, _: df.select('*'), range(13), spark.range(1)).columns",
 }
 
 
@@ -27,12 +28,6 @@ dbutils.notebook.exit(json.dumps({expression}))"""
     return json.loads(output_of(rowcall, source)["result"])
 
 
-def agrees(ours, theirs):
-    """Where Spark has not yet named an error's condition, only its class counts."""
-    kind, unnamed, _ = theirs.partition(": _LEGACY_ERROR")
-    return ours.startswith(f"{kind}: ") if unnamed else ours == theirs
-
-
 @pytest.mark.parametrize("mode", [*MODES, "empty_caches", ",".join(SHORT_CUTS)])
 @pytest.mark.parametrize("name", running.NAMES)
 def test_programs_give_what_spark_gave(rowcall, name, mode):
@@ -43,12 +38,7 @@ def test_programs_give_what_spark_gave(rowcall, name, mode):
     answers = evaluated(
         rowcall, f"running.answers(spark, {name!r}, '/Volumes/workspace/default/files', {is_optimised})"
     )
-    recorded = {key: answer for key, answer in running.recorded(name).items() if running.can_run(key, is_optimised)}
-    differences = [
-        f"{program}\nRowcall: {answers.get(program)}\nSpark:   {recorded.get(program)}"
-        for program in answers | recorded
-        if not agrees(answers.get(program, ""), recorded.get(program, ""))
-    ]
+    differences = running.differences(answers, name, is_optimised)
     assert not differences, "\n\n".join(differences)
 
 

@@ -17,6 +17,7 @@ from typing import Any
 from rowcall_worker import cells, failures, kept_modules, link, magics, refusals, runtime, sdk, spark
 from rowcall_worker.notebooks import NotebookExit
 from rowcall_worker.replay import begin as begin_replay
+from rowcall_worker.spark import remembered
 
 
 def run(descriptor: int) -> None:
@@ -138,6 +139,7 @@ class _Steps:
             vars(self._main)["_sqldf"] = spark.session().sql(query, args=arguments)
 
     def cell(self, language: str, source: str, file: str, line: int) -> None:
+        remembered.forget()  # SQL cells may have run since the last one.
         if "__builtins__" not in vars(self._main):
             sys.argv = [file]
             sys.path.insert(0, os.getcwd())  # noqa: PTH109 - pathlib costs a worker many page copies.

@@ -17,7 +17,7 @@ struct Switch {
 };
 
 // Python reads the variable for these itself, in rowcall_worker/spark/optimisations.py.
-constexpr std::array<std::string_view, 3> translator_names{"union_runs", "plain_columns", "bare_queries"};
+constexpr std::array<std::string_view, 4> translator_names{"union_runs", "plain_columns", "bare_queries", "outlines"};
 
 std::array<Switch, optimisation_names.size()> switches;
 

@@ -74,3 +74,19 @@ def answers(spark, name, folder, is_optimised=True):
     names.update(datetime=datetime, Decimal=Decimal, **_common_names(spark))
     exec(setup, names)
     return {program: _answer(program, dict(names)) for program in programs if can_run(program, is_optimised)}
+
+
+def _agrees(ours, theirs):
+    """Where Spark has not yet named an error's condition, only its class counts."""
+    kind, unnamed, _ = theirs.partition(": _LEGACY_ERROR")
+    return ours.startswith(f"{kind}: ") if unnamed else ours == theirs
+
+
+def differences(found, name, is_optimised=True):
+    """Between `answers` and the records, each as a text."""
+    wanted = {key: answer for key, answer in recorded(name).items() if can_run(key, is_optimised)}
+    return [
+        f"{program}\nRowcall: {found.get(program)}\nSpark:   {wanted.get(program)}"
+        for program in found | wanted
+        if not _agrees(found.get(program, ""), wanted.get(program, ""))
+    ]

@@ -9,7 +9,7 @@ from pyspark.sql.connect import proto
 from pyspark.sql.connect.types import proto_schema_to_pyspark_data_type
 from pyspark.sql.types import StructType
 
-from rowcall_worker.spark import errors, kept, sources, sql, types, warehouse
+from rowcall_worker.spark import errors, kept, remembered, sources, sql, types, warehouse
 from rowcall_worker.spark.sql import Sql, Value
 
 Rows = list[tuple[Any, ...]]
@@ -173,6 +173,7 @@ def _drop_temp_view(request: Any) -> Rows:
 
 
 def _run(*statement: Sql) -> None:
+    remembered.forget()
     warehouse.execute(statement)
 
 

@@ -1,6 +1,7 @@
 """The Connect session, on a channel that calls `Server` directly."""
 
 import atexit
+import pickle
 from collections.abc import Callable
 from typing import Any
 
@@ -16,7 +17,7 @@ from pyspark.sql.conversion import ArrowTableToRowsConversion
 from pyspark.sql.types import LongType, StructField, StructType
 
 from rowcall_worker.replay.lanes import fresh_number
-from rowcall_worker.spark import errors, rdds, relations, results, server, warehouse
+from rowcall_worker.spark import errors, outlines, rdds, relations, results, server, warehouse
 
 
 class _Channel:
@@ -70,6 +71,14 @@ def display(frame: DataFrame) -> None:
         warehouse.display(result.query)
 
 
+def _schema(frame: DataFrame) -> StructType:
+    """Is behind `columns`, `dtypes`, `schema` and `frame.name`."""
+    if frame._cached_schema is None and (found := outlines.schema(frame._plan, frame._session.client)) is not None:
+        frame._cached_schema, frame._cached_schema_serialized = found, pickle.dumps(found)
+    schema: StructType = _whole_schema.__get__(frame)
+    return schema
+
+
 def rehearse() -> None:
     """Has the parent load what PySpark loads on first use, which every worker would otherwise load again."""
     frame: Any = session().table("t")
@@ -81,6 +90,8 @@ _message.SetAllowOversizeProtos(True)  # Otherwise a plan of about fifty steps i
 # These numbers get into the SQL, so they must not depend on what other threads have done.
 LogicalPlan._fresh_plan_id = staticmethod(fresh_number)  # type: ignore[method-assign]
 UnresolvedNamedLambdaVariable.fresh_var_name = staticmethod(lambda name: f"{name}_{fresh_number()}")  # type: ignore[method-assign]
+_whole_schema = vars(DataFrame)["_schema"]
+DataFrame._schema = property(_schema)  # type: ignore[method-assign, assignment]
 DataFrame.display = display  # type: ignore[attr-defined]
 DataFrame.toJSON = lambda frame, use_unicode=True: rdds.JsonLines(frame)  # type: ignore[method-assign, return-value, assignment]
 DataFrame.rdd = property(rdds.refuse)  # type: ignore[method-assign, assignment]

@@ -7,7 +7,7 @@ import pyarrow as pa
 from pyspark.errors import PySparkException
 from pyspark.sql.connect import proto
 
-from rowcall_worker.spark import changing, errors, kept, relations, sources, sql, udfs, warehouse, writing
+from rowcall_worker.spark import changing, errors, kept, relations, remembered, sources, sql, udfs, warehouse, writing
 
 # What users call the commands that have no handler.
 _REFUSED = {
@@ -34,7 +34,7 @@ def _sql(command: proto.SqlCommand) -> proto.ExecutePlanResponse:
     for each in views:
         _define_view("CREATE OR REPLACE", each.subquery_alias.alias, relations.translate(each).query)
     try:
-        result = given if _is_query(node) else _execute(sources.statement(node))
+        result = given if _is_query(node) else _execute(node)
     finally:
         for each in views:
             warehouse.execute(("DROP VIEW ", sql.name(each.subquery_alias.alias)))
@@ -50,7 +50,8 @@ def _is_query(node: proto.SQL) -> bool:
     return True
 
 
-def _execute(statement: sql.Sql) -> proto.Relation:
+def _execute(node: proto.SQL) -> proto.Relation:
+    statement = sources.statement(node)
     if warehouse.describe(statement) is not None:  # SHOW or DESCRIBE.
         schema, table = warehouse.fetch(statement)
         stream = pa.BufferOutputStream()
@@ -59,6 +60,7 @@ def _execute(statement: sql.Sql) -> proto.Relation:
         return proto.Relation(
             local_relation=proto.LocalRelation(data=stream.getvalue().to_pybytes(), schema=schema.json())
         )
+    remembered.note_statement(node.query)
     result = warehouse.execute(statement)
     if result is None:
         return proto.Relation(local_relation=proto.LocalRelation())

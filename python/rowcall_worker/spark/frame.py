@@ -13,7 +13,7 @@ from pyspark.sql.connect import proto
 from pyspark.sql.types import DataType, StructField, StructType
 
 from rowcall_worker.replay.lanes import fresh_number
-from rowcall_worker.spark import errors, sql, types, warehouse
+from rowcall_worker.spark import errors, optimisations, sql, types, warehouse
 from rowcall_worker.spark.sql import Sql
 
 # A subquery counts five times as much as a WITH entry towards SQL's limit on nesting.
@@ -77,6 +77,15 @@ class _Selection(NamedTuple):
     clause: Sql
 
 
+@dataclass
+class _Typing:
+    """The types of a frame's columns once they are known, and the step from which they follow."""
+
+    below: "Frame | None" = None
+    around: tuple[Sql, Sql] = (), ()  # The body before and after the source of `below`.
+    kinds: list[str] | None = None
+
+
 @dataclass(frozen=True)
 class Frame:
     body: Sql  # A query that gives the columns by position. There is always one, if only a hidden one.
@@ -92,6 +101,7 @@ class Frame:
     # Later steps can reach through a plain selection, for the columns that it left out.
     selection: _Selection | None = None
     dropped: frozenset[str] = frozenset()
+    typing: _Typing = field(default_factory=_Typing, compare=False)
 
     @property
     def query(self) -> Sql:
@@ -123,7 +133,33 @@ class Frame:
 
     def describe(self, *items: Sql, clause: Sql = ()) -> list[list[str]]:
         """The names and types of a select list over this frame."""
+        return (self.outline() if self._is_long() else self)._describe(items, clause)
+
+    def _describe(self, items: Iterable[Sql], clause: Sql = ()) -> list[list[str]]:
         return describe(self.standalone("SELECT ", sql.joined(items), " FROM ", self.source(), clause))
+
+    def _is_long(self) -> bool:
+        return bool(self.entries) and optimisations.takes("outlines")
+
+    def outline(self) -> "Frame":
+        """The same columns and types with none of the steps that make them. It is for describing, not for rows."""
+        nulls = ", ".join(f"CAST(NULL AS {kind})" for kind in self._kinds())
+        typing = _Typing(kinds=self._kinds())
+        return replace(self, body=f"SELECT {nulls}", entries=(), depth=0, plan_ids=(), is_union=False, typing=typing)
+
+    def _kinds(self) -> list[str]:
+        """Describes only the steps since the last frame whose types are known."""
+        if self.typing.kinds is None:
+            run = [self]
+            while run[-1].typing.kinds is None and run[-1].typing.below is not None:
+                run.append(run[-1].typing.below)
+            bottom = run.pop()
+            short = bottom if bottom.typing.kinds is None else bottom.outline()
+            for each in reversed(run):
+                before, after = each.typing.around
+                short = replace(built_on([short], (before, short.source(), after), each.columns), alias=each.alias)
+            self.typing.kinds = [kind for _, kind in short._describe(each.value for each in self.outputs)]
+        return self.typing.kinds
 
     def typed(self) -> list[tuple[Output, DataType]]:
         return [(each, declared.dataType) for each, declared in zip(self.visible(), self.schema(), strict=True)]
@@ -136,7 +172,10 @@ class Frame:
 
     def schema(self, found: StructType | None = None) -> StructType:
         """`found` is what the warehouse says of `query`."""
-        if found is None:
+        if found is None and (self.typing.kinds is not None or self._is_long()):
+            kinds = zip(self.columns, self._kinds(), strict=True)
+            found = types.schema_of([[each.name, kind] for each, kind in kinds if not each.is_hidden])
+        elif found is None:
             found = types.schema_of(describe(self.query)) if self.visible() else StructType()
         return StructType(
             [_field(each.column, kind.dataType) for each, kind in zip(self.visible(), found, strict=True)]
@@ -157,13 +196,14 @@ class Frame:
     def reshape(self, outputs: Sequence[Output], *clause: Sql, is_distinct: bool = False) -> "Frame":
         outputs = outputs or [Output("1", Column("#", is_hidden=True))]
         values = sql.joined(each.value for each in outputs if each.value)
-        body: Sql = "SELECT DISTINCT " if is_distinct else "SELECT ", values, " FROM ", self.source(), clause
+        head = "SELECT DISTINCT " if is_distinct else "SELECT ", values, " FROM "
+        body: Sql = *head, self.source(), clause
         columns = self._with_copies(outputs)
         if max(each.copies for each in columns) > _MOST_COPIES:
             # DuckDB moves a later filter below each step by writing out that step's expressions. A loop of steps that
             # each name a column twice would double it every time. It moves none below an OFFSET.
             body, columns = ("(", body, ") OFFSET 0"), [replace(each, copies=1) for each in columns]
-        return built_on([self], body, columns)
+        return replace(built_on([self], body, columns), typing=_Typing(self, (head, clause)))
 
     def _with_copies(self, outputs: Sequence[Output]) -> list[Column]:
         by_value = {value: column.copies for value, column in self.outputs}
@@ -184,7 +224,8 @@ class Frame:
         return self.select(self.visible(), f" LIMIT {rows}")
 
     def with_columns(self, columns: Iterable[Column]) -> "Frame":
-        return Frame(self.body, list(columns), self.entries, self.depth, self.origins, plan_ids=self.plan_ids)
+        result = Frame(self.body, list(columns), self.entries, self.depth, self.origins, plan_ids=self.plan_ids)
+        return replace(result, typing=self.typing)
 
     def enclosed(self) -> "Frame":
         """With its WITH inside its body, and no hidden columns."""

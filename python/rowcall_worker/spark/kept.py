@@ -164,10 +164,9 @@ def storage_level(relation: proto.Relation) -> proto.StorageLevel:
         return _caches[relation.common.plan_id].level if is_cached(relation) else proto.StorageLevel(replication=1)
 
 
-def detached(relation: proto.Relation) -> Frame | None:
+def detached(plan_id: int) -> Frame | None:
     """A cached DataFrame that is not translated again: its files or views may be gone, or its plan is long."""
-    plan_id = relation.common.plan_id
-    if not relation.common.HasField("plan_id") or plan_id not in _caches:
+    if plan_id not in _caches:
         return None
     with _lock:
         state, cache = _state(plan_id), _caches.get(plan_id)

@@ -1,6 +1,6 @@
 """Connect relations as SQL. A handler takes a relation's own message, and the frames of its inputs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -47,7 +47,7 @@ def translate(root: proto.Relation) -> Frame:
         if kind not in _HANDLERS:
             raise errors.unsupported(_REFUSED.get(kind, f"the DataFrame operation {kind}"))
         node = getattr(relation, kind)
-        if input_count is None and (held := kept.detached(relation)):
+        if input_count is None and relation.common.HasField("plan_id") and (held := kept.detached(plan_id)):
             frames.append(held.with_plan_id(plan_id))
             continue
         if input_count is None:
@@ -56,11 +56,17 @@ def translate(root: proto.Relation) -> Frame:
             pending += [(relation, len(inputs)), *((each, None) for each in reversed(inputs))]
             continue
         first = len(frames) - input_count
-        result = _HANDLERS[kind](node, *frames[first:])
+        result = step(relation, frames[first:])
         if relation.common.HasField("plan_id"):
             result = kept.follow(plan_id, result.with_plan_id(plan_id))
         frames[first:] = [result]
     return frames[0]
+
+
+def step(relation: proto.Relation, inputs: Sequence[Frame]) -> Frame:
+    """Of the relation alone, over these in place of its own inputs."""
+    kind = str(relation.WhichOneof("rel_type"))
+    return _HANDLERS[kind](getattr(relation, kind), *inputs)
 
 
 def bare_query(root: proto.Relation) -> Sql | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rowcall_worker import link
-from rowcall_worker.spark import errors
+from rowcall_worker.spark import errors, remembered
 
 # These fit PySpark's client to a channel inside its own process. It reads some in the parent, which has no owner.
 _OF_CHANNEL = {
@@ -37,8 +37,10 @@ def every() -> dict[str, str | None]:
 
 
 def change(key: str, value: str) -> None:
+    remembered.forget()
     _request("set", key=key, value=value)
 
 
 def unset(key: str) -> None:
+    remembered.forget()
     _request("unset", key=key)

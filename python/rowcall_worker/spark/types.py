@@ -30,7 +30,7 @@ _TOKEN = re.compile(r"`(?:[^`]|``)*`|[^\s`<>(),:]+")
 
 
 def schema_of(columns: list[list[str]]) -> types.StructType:
-    return types.StructType([types.StructField(name, _parse(text)) for name, text in columns])
+    return types.StructType([types.StructField(name, _SIMPLE.get(text) or _parse(text)) for name, text in columns])
 
 
 def _parse(text: str) -> types.DataType:

@@ -8,7 +8,7 @@ from pyspark.sql.connect.types import proto_schema_to_pyspark_data_type
 from pyspark.sql.types import DataType
 from pyspark.util import PythonEvalType
 
-from rowcall_worker.spark import errors, settings, sql, types, udf_calls, udf_kinds, warehouse
+from rowcall_worker.spark import errors, remembered, settings, sql, types, udf_calls, udf_kinds, warehouse
 from rowcall_worker.spark.sql import Sql
 from rowcall_worker.spark.udf_kinds import Definition
 
@@ -41,6 +41,7 @@ def _call(
 
 
 def register(function: proto.CommonInlineUserDefinedFunction) -> None:
+    remembered.forget()
     _lend(function.function_name, function, *_define(function))
 
 
