@@ -11,6 +11,7 @@ from bench.server import JOBS, ROWS, TOKEN, serving
 
 def web(home: Home) -> Iterator[str]:
     sizes = (100, ROWS)
+    subprocess.run(["npm", "run", "--silent", "tools"], cwd=BUILD.parent / "web", stdout=subprocess.DEVNULL, check=True)
     with serving(home, ROWS) as (client, job_id, _):
         run_ids = []
         for size in sizes:

@@ -1,9 +1,9 @@
 openapi: 3.1.0
 info:
-  title: Rowcall's own routes
+  title: Rowcall's own routes, and those of Databricks that its web UI calls
   version: "1"
   description: >-
-    What the Databricks API lacks. Fields may be added to any answer; none is ever changed or removed.
+    The web UI's types are generated from this document. Fields may be added to any answer; none is ever changed or removed.
     Times are milliseconds since 1970. Numbers in rows keep every digit, so read them with a parser that does too.
     `x-access` is the least that a route needs: nothing (open), a read-only token (read) or a full one.
 servers:
@@ -205,22 +205,12 @@ paths:
           content:
             application/json:
               schema:
-                type: object
-                required: [repairs, attempts, slices, slowest]
-                properties:
-                  repairs: { type: array, items: *whole, description: Those that ran anything in this loop. }
-                  repair: *whole
-                  attempts: *whole
-                  start_time: *whole
-                  slice_ms: *whole
-                  median_ms: *whole
-                  p95_ms: *whole
-                  slices:
-                    type: array
-                    items: { type: object, required: [busy_ms, failed], properties: { busy_ms: *whole, failed: *whole } }
-                  slowest:
-                    type: array
-                    items: { type: object, required: [index, attempt_number, input, state, start_time, end_time] }
+                oneOf:
+                  - $ref: "#/components/schemas/Timeline"
+                  - type: object
+                    description: Nothing has run in that repair.
+                    required: [repairs, attempts]
+                    properties: { repairs: { type: array, items: *whole }, attempts: { const: 0 } }
         default: *error
   /runs/{run_id}/tasks/{task_key}/errors:
     get:
@@ -275,9 +265,7 @@ paths:
                       type: object
                       required: [attempt_number, state, repair]
                       properties: { attempt_number: *whole, state: *text, repair: *whole }
-                  attempt:
-                    type: [object, "null"]
-                    required: [run_id, attempt_number, state, parameters, arguments, error, output, cells, written]
+                  attempt: { oneOf: [{ type: "null" }, { $ref: "#/components/schemas/Attempt" }] }
         default: *error
   /runs/{run_id}/repair:
     post:
@@ -311,9 +299,7 @@ paths:
                   run_id: *whole
                   dry_run: *flag
                   repair_id: *maybe_whole
-                  tasks:
-                    type: array
-                    items: { type: object, required: [task_key, state, dependant, unknown, child, written] }
+                  tasks: { type: array, items: { $ref: "#/components/schemas/TaskPreview" } }
         default: *error
   /runs/{run_id}/resume:
     post:
@@ -386,7 +372,14 @@ paths:
                     items:
                       type: object
                       required: [input, cells]
-                      properties: { cells: { type: array, items: { type: [object, "null"], required: [index, state] } } }
+                      properties:
+                        input: &input { description: The row. }
+                        cells:
+                          type: array
+                          items:
+                            type: [object, "null"]
+                            required: [index, state]
+                            properties: { index: *whole, state: *text }
         default: *error
   /runs:
     get:
@@ -445,7 +438,9 @@ paths:
               schema:
                 type: object
                 required: [valid, problems]
-                properties: { valid: *flag, problems: &problems { $ref: "#/components/schemas/Problems" } }
+                properties:
+                  valid: *flag
+                  problems: &problems { type: array, items: { $ref: "#/components/schemas/Problem" } }
         default: *error
   /plan:
     post:
@@ -476,7 +471,7 @@ paths:
                   job_id: *whole
                   name: *text
                   diagnostics: *problems
-                  tasks: { type: array, items: { type: object, required: [task_key, unknown, error, excesses] } }
+                  tasks: { type: array, items: { $ref: "#/components/schemas/PlannedTask" } }
         default: *error
   /notebooks/run:
     post:
@@ -513,10 +508,7 @@ paths:
                 properties:
                   language: &language { enum: [PYTHON, SQL, SCALA, R] }
                   format: { enum: [SOURCE, JUPYTER] }
-                  cells: &cells
-                    type: array
-                    description: A cell in any language but the notebook's own begins with its magic.
-                    items: { type: object, required: [text], properties: { title: *text, text: *text } }
+                  cells: { type: array, items: { $ref: "#/components/schemas/Cell" } }
         default: *error
     post:
       summary: Save cells as a notebook in Databricks' source format
@@ -527,7 +519,13 @@ paths:
             schema:
               type: object
               required: [path]
-              properties: { path: *text, language: *language, cells: *cells, overwrite: *flag }
+              properties:
+                path: *text
+                language: *language
+                cells: &cells
+                  type: array
+                  items: { type: object, required: [text], properties: { title: *text, text: *text } }
+                overwrite: *flag
       responses: *notebook
   /notebooks/widgets:
     post:
@@ -543,7 +541,10 @@ paths:
               schema:
                 type: object
                 required: [widgets]
-                properties: { widgets: { type: array, items: { type: object, required: [name, has_default] } } }
+                properties:
+                  widgets:
+                    type: array
+                    items: { type: object, required: [name, has_default], properties: { name: *text, has_default: *flag } }
         default: *error
   /sql/markers:
     post:
@@ -582,12 +583,15 @@ paths:
                       type: object
                       required: [name, schemas]
                       properties:
+                        name: *text
                         schemas:
                           type: array
                           items:
                             type: object
                             required: [name, tables]
-                            properties: { tables: { type: array, items: { $ref: "#/components/schemas/Table" } } }
+                            properties:
+                              name: *text
+                              tables: { type: array, items: { $ref: "#/components/schemas/Table" } }
         default: *error
   /tables/{name}:
     get:
@@ -616,11 +620,13 @@ paths:
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/Table"
-                required: [rows, truncated]
-                properties:
-                  rows: { type: array, items: &row { type: array, items: { type: [string, "null"] } } }
-                  truncated: *flag
+                allOf:
+                  - $ref: "#/components/schemas/Table"
+                  - type: object
+                    required: [rows, truncated]
+                    properties:
+                      rows: { type: array, items: &row { $ref: "#/components/schemas/Row" } }
+                      truncated: *flag
         default: *error
     post:
       summary: Add a row (`after`), delete one (`before`) or change one (both)
@@ -671,6 +677,313 @@ paths:
             application/json:
               schema: { type: object, required: [job_ids], properties: { job_ids: { type: array, items: *whole } } }
         default: *error
+  # Databricks' routes that the web UI calls, with the fields that it uses. Databricks' reference has the others.
+  /2.2/jobs/list:
+    get:
+      summary: A page of the jobs
+      servers: &databricks [{ url: /api }]
+      x-access: read
+      parameters:
+        - { name: limit, in: query, schema: *whole }
+        - *page_token
+      responses:
+        "200":
+          description: The page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [has_more]
+                properties:
+                  jobs: { type: array, items: { $ref: "#/components/schemas/Job" } }
+                  has_more: *flag
+                  next_page_token: *text
+        default: *error
+  /2.2/jobs/get:
+    get:
+      summary: A job
+      servers: *databricks
+      x-access: read
+      parameters:
+        - { name: job_id, in: query, required: true, schema: *whole }
+      responses:
+        "200":
+          description: The job.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Job" }
+        default: *error
+  /2.2/jobs/create:
+    post:
+      summary: Save a new job
+      servers: *databricks
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Settings" }
+      responses:
+        "200":
+          description: It is saved.
+          content:
+            application/json:
+              schema: &job_id { type: object, required: [job_id], properties: { job_id: *whole } }
+        default: *error
+  /2.2/jobs/reset:
+    post:
+      summary: Replace a job's settings
+      servers: *databricks
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [job_id, new_settings]
+              properties:
+                job_id: *whole
+                new_settings: { $ref: "#/components/schemas/Settings" }
+      responses: &done
+        "200":
+          description: It is done.
+          content:
+            application/json:
+              schema: { type: object }
+        default: *error
+  /2.2/jobs/delete:
+    post:
+      summary: Delete a job
+      servers: *databricks
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema: *job_id
+      responses: *done
+  /2.2/jobs/run-now:
+    post:
+      summary: Start a run
+      servers: *databricks
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [job_id]
+              properties:
+                job_id: *whole
+                job_parameters: *text_map
+      responses:
+        "200":
+          description: It has started, or is queued.
+          content:
+            application/json:
+              schema: &run_id { type: object, required: [run_id], properties: { run_id: *whole } }
+        default: *error
+  /2.2/jobs/runs/get:
+    get:
+      summary: A run with its tasks
+      servers: *databricks
+      x-access: read
+      parameters:
+        - { name: run_id, in: query, required: true, schema: *whole }
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Run" }
+        default: *error
+  /2.2/jobs/runs/cancel:
+    post:
+      summary: Cancel a run
+      servers: *databricks
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema: *run_id
+      responses: *done
+  /2.0/sql/queries:
+    get:
+      summary: A page of the saved queries
+      servers: *databricks
+      x-access: read
+      parameters:
+        - { name: page_size, in: query, schema: *whole }
+        - *page_token
+      responses:
+        "200":
+          description: The page.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  results: { type: array, items: { $ref: "#/components/schemas/SavedQuery" } }
+                  next_page_token: *text
+        default: *error
+    post:
+      summary: Save a new query
+      servers: *databricks
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [query]
+              properties:
+                query: &query_fields
+                  type: object
+                  properties: { display_name: *text, query_text: *text, catalog: *text, schema: *text }
+                auto_resolve_display_name: *flag
+      responses: &query
+        "200":
+          description: The query as it is saved.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SavedQuery" }
+        default: *error
+  /2.0/sql/queries/{id}:
+    get:
+      summary: A saved query
+      servers: *databricks
+      x-access: read
+      parameters:
+        - &id { name: id, in: path, required: true, schema: *text }
+      responses: *query
+    patch:
+      summary: Change the fields of a query that `update_mask` lists
+      servers: *databricks
+      x-access: full
+      parameters:
+        - *id
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [update_mask]
+              properties:
+                query: *query_fields
+                update_mask: *text
+                auto_resolve_display_name: *flag
+      responses: *query
+    delete:
+      summary: Move a query to the trash
+      servers: *databricks
+      x-access: full
+      parameters:
+        - *id
+      responses: *done
+  /2.0/sql/statements:
+    post:
+      summary: Start a statement
+      servers: *databricks
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [statement, warehouse_id]
+              properties:
+                statement: *text
+                warehouse_id: *text
+                catalog: *text
+                schema: *text
+                parameters:
+                  type: array
+                  items: { type: object, required: [name], properties: { name: *text, value: *text } }
+                row_limit: *whole
+                byte_limit: *whole
+                wait_timeout: *text
+      responses: &statement
+        "200":
+          description: Its state, and once it has succeeded the first chunk of its rows.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Statement" }
+        default: *error
+  /2.0/sql/statements/{id}:
+    get:
+      summary: A statement's state
+      servers: *databricks
+      x-access: full
+      parameters:
+        - *id
+        - { name: wait_ms, in: query, description: Rowcall's own. Wait this long for its end., schema: *whole }
+      responses: *statement
+  /2.0/sql/statements/{id}/result/chunks/{index}:
+    get:
+      summary: A further chunk of a statement's rows
+      servers: *databricks
+      x-access: full
+      parameters:
+        - *id
+        - { name: index, in: path, required: true, schema: *whole }
+      responses:
+        "200":
+          description: The chunk.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Chunk" }
+        default: *error
+  /2.0/sql/statements/{id}/cancel:
+    post:
+      summary: Stop a statement
+      servers: *databricks
+      x-access: full
+      parameters:
+        - *id
+      responses: *done
+  /2.0/sql/warehouses:
+    get:
+      summary: The embedded warehouse and the clusters
+      servers: *databricks
+      x-access: read
+      responses:
+        "200":
+          description: Only a cluster has an address.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [warehouses]
+                properties:
+                  warehouses:
+                    type: array
+                    items: { type: object, required: [id, name], properties: { id: *text, name: *text, address: *text } }
+        default: *error
+  /2.0/workspace/list:
+    get:
+      summary: What a folder of the workspace holds
+      servers: *databricks
+      x-access: read
+      parameters:
+        - { name: path, in: query, required: true, schema: *text }
+      responses:
+        "200":
+          description: Its notebooks, files and folders.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  objects: { type: array, items: { $ref: "#/components/schemas/WorkspaceObject" } }
+        default: *error
+  /2.0/workspace/delete:
+    post:
+      summary: Delete a notebook or a file
+      servers: *databricks
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema: { type: object, required: [path], properties: { path: *text } }
+      responses: *done
 components:
   securitySchemes:
     token: { type: http, scheme: bearer }
@@ -691,7 +1004,7 @@ components:
       required: [index, input, state, attempts, start_time, end_time, error]
       properties:
         index: *whole
-        input: { description: The row. }
+        input: *input
         state: { $ref: "#/components/schemas/IterationState" }
         attempts: *whole
         start_time: *maybe_whole
@@ -699,31 +1012,312 @@ components:
         error: &maybe_text { type: [string, "null"] }
         run_id: { type: integer, description: Of the latest attempt in the Jobs API. }
         child_run_id: *whole
-    RunSummary:
+    Timeline:
       type: object
+      required: [repairs, repair, attempts, start_time, slice_ms, median_ms, p95_ms, slices, slowest]
+      properties:
+        repairs: { type: array, items: *whole, description: Those that ran anything in this loop. }
+        repair: *whole
+        attempts: *whole
+        start_time: *whole
+        slice_ms: *whole
+        median_ms: *whole
+        p95_ms: *whole
+        slices:
+          type: array
+          items: { type: object, required: [busy_ms, failed], properties: { busy_ms: *whole, failed: *whole } }
+        slowest:
+          type: array
+          items:
+            type: object
+            required: [index, attempt_number, input, state, start_time, end_time]
+            properties:
+              { index: *whole, attempt_number: *whole, input: *input, state: *text, start_time: *whole, end_time: *whole }
+    Attempt:
+      type: object
+      required:
+        [run_id, attempt_number, state, start_time, end_time, parameters, arguments, error, output, cells, written]
+      properties:
+        run_id: *whole
+        attempt_number: *whole
+        state: *text
+        start_time: *whole
+        end_time: *maybe_whole
+        parameters: *text_map
+        arguments: *texts
+        error: *maybe_text
+        output: { type: object, required: [result, truncated], properties: { result: *maybe_text, truncated: *flag } }
+        cells: { type: array, items: { $ref: "#/components/schemas/CellOutput" } }
+        written: &written { type: array, items: { $ref: "#/components/schemas/Written" } }
+        child_run_id: *whole
+    CellOutput:
+      type: object
+      required: [language, title, source, outputs, error]
+      properties:
+        language: *text
+        title: *text
+        source: *text
+        error: *maybe_text
+        outputs:
+          type: array
+          items:
+            oneOf:
+              - type: object
+                required: [type, text]
+                properties: { type: { enum: [stdout, stderr, value, heading] }, text: *text }
+              - type: object
+                required: [type, content]
+                properties: { type: { enum: [html, image] }, content: *text }
+              - type: object
+                required: [type, columns, rows, truncated]
+                properties:
+                  type: { const: table }
+                  columns: { type: array, items: { $ref: "#/components/schemas/Column" } }
+                  rows:
+                    type: array
+                    description: Objects, unless `rows_as_texts` was asked for.
+                    items: { oneOf: [*row, { type: object }] }
+                  truncated: *flag
+    Written:
+      type: object
+      description: What an attempt that did not succeed had written. A cluster counts neither writes nor rows.
+      required: [target, writes, rows]
+      properties: { target: *text, writes: *maybe_whole, rows: *maybe_whole }
+    PlannedTask:
+      type: object
+      description: A loop has `iterations`, and any other task `parameters`, unless it is unknown or has an error.
+      required: [task_key, unknown, error, excesses]
+      properties:
+        task_key: *text
+        unknown: { type: [string, "null"], description: Why nothing can be said of it before the run. }
+        error: { oneOf: [{ type: "null" }, { $ref: "#/components/schemas/Problem" }] }
+        excesses: { type: array, items: *text, description: The limits of Databricks' that it passes. }
+        parameters: *text_map
+        arguments: *texts
+        total_iterations: *whole
+        iterations:
+          type: array
+          items:
+            type: object
+            required: [index, input, parameters, arguments, error]
+            properties: { index: *whole, input: *input, parameters: *text_map, arguments: *texts, error: *maybe_text }
+    TaskPreview:
+      type: object
+      description: A task that a repair would run again.
+      required: [task_key, state, dependant, unknown, child, written]
+      properties:
+        task_key: *text
+        state: *text
+        dependant: { type: boolean, description: It only depends on one that was chosen. }
+        unknown: { type: [string, "null"], description: Why its iterations cannot be listed yet. }
+        child: { type: [object, "null"], required: [run_id, task_keys], properties: { run_id: *whole, task_keys: *texts } }
+        written: *written
+        iterations:
+          type: array
+          items:
+            type: object
+            required: [index, input, state, written]
+            properties: { index: *whole, input: *input, state: *maybe_text, written: *written }
+    Job:
+      type: object
+      required: [job_id, source, settings]
+      properties:
+        job_id: *whole
+        source: { enum: [FILES, API, DEPLOYMENT] }
+        next_fire_time: *whole
+        trigger_problem: *text
+        settings: { $ref: "#/components/schemas/Settings" }
+    Settings:
+      type: object
+      required: [name]
+      properties:
+        name: *text
+        tasks: { type: array, items: { $ref: "#/components/schemas/Task" } }
+        parameters:
+          type: array
+          items: { type: object, required: [name, default], properties: { name: *text, default: *text } }
+        schedule:
+          type: object
+          required: [quartz_cron_expression, timezone_id]
+          properties: { quartz_cron_expression: *text, timezone_id: *text, pause_status: *text }
+        trigger: &pausable { type: object, properties: { pause_status: *text } }
+        continuous: *pausable
+        max_concurrent_runs: *whole
+        timeout_seconds: *whole
+    Task:
+      type: object
+      required: [task_key]
+      properties:
+        task_key: *text
+        depends_on:
+          type: array
+          items: { type: object, required: [task_key], properties: { task_key: *text, outcome: *text } }
+        run_if: *text
+        max_retries: *whole
+        min_retry_interval_millis: *whole
+        timeout_seconds: *whole
+        sql_task:
+          type: object
+          properties:
+            warehouse_id: *text
+            query: { type: object, properties: { query_id: *text, query_text: *text } }
+            file: { type: object, required: [path], properties: { path: *text } }
+            parameters: *text_map
+        notebook_task:
+          type: object
+          required: [notebook_path]
+          properties: { notebook_path: *text, base_parameters: *text_map }
+        spark_python_task:
+          type: object
+          required: [python_file]
+          properties: { python_file: *text, parameters: *texts }
+        python_wheel_task:
+          type: object
+          required: [package_name, entry_point]
+          properties: { package_name: *text, entry_point: *text, parameters: *texts, named_parameters: *text_map }
+        condition_task:
+          type: object
+          required: [op, left, right]
+          properties: { op: *text, left: *text, right: *text }
+        run_job_task:
+          type: object
+          properties: { job_id: { type: [integer, string] }, job_parameters: *text_map }
+        for_each_task:
+          type: object
+          required: [inputs]
+          properties: { inputs: *text, concurrency: *whole, task: { $ref: "#/components/schemas/Task" } }
+    Timed:
+      type: object
+      description: How a run or one of its tasks stands. A time that has not come yet is 0.
+      required: [state, start_time, end_time]
+      properties:
+        state:
+          type: object
+          required: [life_cycle_state, state_message]
+          properties: { life_cycle_state: *text, result_state: *text, state_message: *text }
+        start_time: *whole
+        end_time: *whole
+    RunSummary:
       description: A run as the Jobs API lists it, without its tasks.
-      required: [run_id, job_id, run_name, run_type, trigger, state, start_time, end_time, interrupted]
+      allOf:
+        - $ref: "#/components/schemas/Timed"
+        - type: object
+          required: [run_id, job_id, run_name, run_type, trigger, interrupted]
+          properties:
+            run_id: *whole
+            job_id: *whole
+            run_name: *text
+            run_type: *text
+            trigger: *text
+            trigger_info: { type: object, properties: { run_id: *whole } }
+            interrupted: *flag
+            overtaken_by: *whole
+    Run:
+      allOf:
+        - $ref: "#/components/schemas/RunSummary"
+        - type: object
+          required: [tasks, warnings, job_parameters]
+          properties:
+            tasks: { type: array, items: { $ref: "#/components/schemas/TaskRun" }, description: One for each attempt. }
+            warnings: *texts
+            parent_to_repair: *whole
+            job_parameters:
+              type: array
+              items: { type: object, required: [name], properties: { name: *text, default: *text, value: *text } }
+    TaskRun:
+      allOf:
+        - $ref: "#/components/schemas/Task"
+        - $ref: "#/components/schemas/Timed"
+        - type: object
+          properties:
+            for_each_task:
+              type: object
+              required: [stats]
+              properties:
+                stats:
+                  type: object
+                  required: [task_run_stats]
+                  properties: { task_run_stats: { $ref: "#/components/schemas/LoopStats" } }
+    LoopStats:
+      type: object
+      required: [total_iterations, active_iterations, succeeded_iterations, failed_iterations]
+      properties:
+        { total_iterations: *whole, active_iterations: *whole, succeeded_iterations: *whole, failed_iterations: *whole }
+    HistoryEntry:
+      type: object
+      required: [run_id, task_key, index, input, state, start_time, end_time, error]
+      properties:
+        run_id: *whole
+        task_key: *maybe_text
+        index: *maybe_whole
+        input: *input
+        state: *text
+        start_time: *maybe_whole
+        end_time: *maybe_whole
+        error: *maybe_text
+    Row: { type: array, items: *maybe_text }
+    Column: { type: object, required: [name, type], properties: { name: *text, type: *text } }
     Table:
       type: object
       required: [name, read_only, columns]
       properties:
         name: *text
         read_only: *flag
-        columns: { type: array, items: { type: object, required: [name, type, nullable, editable] } }
-    HistoryEntry:
+        columns:
+          type: array
+          items:
+            allOf:
+              - $ref: "#/components/schemas/Column"
+              - { type: object, required: [nullable, editable], properties: { nullable: *flag, editable: *flag } }
+    SavedQuery:
       type: object
-      required: [run_id, task_key, index, input, state, start_time, end_time, error]
-    Problems:
-      type: array
-      items:
-        type: object
-        required: [severity, code, message, file, line, column, excerpt, hint]
-        properties:
-          severity: { enum: [error, warning] }
-          code: *text
-          message: *text
-          file: *maybe_text
-          line: *maybe_whole
-          column: *maybe_whole
-          excerpt: *maybe_text
-          hint: *maybe_text
+      required: [id, display_name, query_text]
+      properties: { id: *text, display_name: *text, query_text: *text, catalog: *text, schema: *text }
+    Statement:
+      type: object
+      required: [statement_id, status]
+      properties:
+        statement_id: *text
+        status:
+          type: object
+          required: [state]
+          properties:
+            state: { enum: [PENDING, RUNNING, SUCCEEDED, FAILED, CANCELED, CLOSED] }
+            error: { type: object, required: [problems], properties: { problems: *problems } }
+        manifest:
+          type: object
+          required: [schema, truncated]
+          properties:
+            truncated: *flag
+            schema:
+              type: object
+              required: [columns]
+              properties:
+                columns:
+                  type: array
+                  items: { type: object, required: [name, type_text], properties: { name: *text, type_text: *text } }
+        result: { $ref: "#/components/schemas/Chunk" }
+    Chunk:
+      type: object
+      properties: { data_array: { type: array, items: *row }, next_chunk_internal_link: *text }
+    WorkspaceObject:
+      type: object
+      required: [path, object_type]
+      properties: { path: *text, object_type: { enum: [NOTEBOOK, FILE, DIRECTORY] }, language: *language }
+    Cell:
+      type: object
+      description: A cell in any language but the notebook's own begins with its magic.
+      required: [title, text]
+      properties: { title: *text, text: *text }
+    Problem:
+      type: object
+      required: [severity, code, message, file, line, column, excerpt, hint]
+      properties:
+        severity: { enum: [error, warning] }
+        code: *text
+        message: *text
+        file: *maybe_text
+        line: *maybe_whole
+        column: *maybe_whole
+        excerpt: *maybe_text
+        hint: *maybe_text

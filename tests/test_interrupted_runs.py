@@ -6,7 +6,8 @@ from contextlib import closing
 
 import interrupting
 from conftest import loop, notebook_task, run_job_task, sql_task, task_states, wait_until
-from serving import JOBS, OWN, Server
+from openapi import checked
+from serving import JOBS, Server
 
 OVERWRITE = """if dbutils.widgets.get("day") == "Monday": crash()
 spark.sql("CREATE OR REPLACE TABLE latest AS SELECT ? AS day", [dbutils.widgets.get("day")])"""
@@ -29,11 +30,11 @@ def test_an_overtaken_run_waits_for_a_person(rowcall):
     assert "run 2 of its job has overtaken it" in rowcall("run", "daily", "--param", "day=Tuesday").stderr
     assert "rowcall resume 1" in rowcall("resume", status=1).stderr
     server = Server(rowcall)
-    run = server.get(f"{JOBS}/runs/get", run_id=1)
+    run = checked(server, "GET", "/2.2/jobs/runs/get", run_id=1)
     assert (run["interrupted"], run["overtaken_by"]) == (True, 2) and "overtaken" in run["state"]["state_message"]
     assert [event["run_id"] for event in server.events() if event["event"] == "run_overtaken"] == [1]
     assert rowcall.column("TABLE latest") == ["Tuesday"]
-    server.post(f"{OWN}/runs/1/resume")
+    checked(server, "POST", "/runs/{run_id}/resume", run_id=1)
     assert server.wait(1).state.result_state.value == "SUCCESS"
     assert rowcall.column("TABLE latest") == ["Monday"]
     assert "RUN_ENDED" in rowcall("resume", 1, status=2).stderr

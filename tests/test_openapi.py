@@ -3,20 +3,32 @@
 import re
 
 from conftest import lookup_and_loop, sql_task
-from openapi import OPERATIONS, checked
+from openapi import DOCUMENT, OPERATIONS, checked, prefix_of
 from serving import OWN
 
 
-def test_the_document_has_exactly_the_servers_own_routes(server):
+def test_the_document_has_all_of_the_servers_own_routes_and_none_that_it_lacks(server):
     served = {
-        (route["method"], route["path"].removeprefix(OWN).replace("...}", "}")): route["access"]
+        (route["method"], route["path"].replace("...}", "}")): route["access"]
         for route in checked(server, "GET", "/routes")["routes"]
-        if route["path"].startswith(OWN)
     }
-    assert {key: operation["x-access"] for key, operation in OPERATIONS.items()} == served
+    described = {(method, prefix_of(it) + path): it["x-access"] for (method, path), it in OPERATIONS.items()}
+    assert described == {key: access for key, access in served.items() if key[1].startswith(OWN) or key in described}
     for (_, path), operation in OPERATIONS.items():
         declared = [parameter["name"] for parameter in operation.get("parameters", []) if parameter["in"] == "path"]
         assert declared == re.findall(r"{(\w+)}", path)
+
+
+def objects_in(node):
+    if isinstance(node, dict):
+        yield node
+    for part in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+        yield from objects_in(part)
+
+
+def test_each_required_field_has_a_type_for_the_ui():
+    schemas = [each for each in objects_in(DOCUMENT) if isinstance(each.get("required"), list)]
+    assert schemas and [name for it in schemas for name in it["required"] if name not in it.get("properties", {})] == []
 
 
 def test_a_loop_is_planned_searched_and_repaired(server):

@@ -171,6 +171,7 @@ def test_a_loop_is_exported_stepped_through_and_drawn_with_every_digit(server):
     assert sum(each["busy_ms"] for each in timeline["slices"]) == sum(durations)
     assert sum(each["failed"] for each in timeline["slices"]) == 3
     assert [span["input"]["big"] for span in of_loop("timeline", repair=1)["slowest"]] == [9223372036854775804]
+    assert of_loop("timeline", repair=2)["attempts"] == 0
 
 
 def test_every_exported_line_has_every_column(server):

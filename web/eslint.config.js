@@ -1,9 +1,9 @@
 import js from "@eslint/js";
 import hooks from "eslint-plugin-react-hooks";
-import { defineConfig } from "eslint/config";
+import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default defineConfig({
+export default defineConfig(globalIgnores(["generated"]), {
   files: ["**/*.ts", "**/*.tsx"],
   extends: [js.configs.recommended, typescript.configs.strictTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },

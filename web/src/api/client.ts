@@ -1,23 +1,11 @@
 import { QueryClient } from "@tanstack/react-query";
 import { parseJson } from "./json";
+import type { Refusal, Schemas } from "./schema";
 
 export const OWN = "/api/rowcall/1";
 export const JOBS = "/api/2.2/jobs";
 
-export interface Problem {
-  severity: "error" | "warning";
-  code: string;
-  message: string;
-  file: string | null;
-  line: number | null;
-  column: number | null;
-  hint: string | null;
-}
-
-export interface Page {
-  has_more: boolean;
-  next_page_token?: string;
-}
+export type Problem = Schemas["Problem"];
 
 /** The server's refusal, or status 0 if it could not be reached. */
 export class ApiError extends Error {
@@ -57,7 +45,7 @@ export async function request(method: string, url: string, body?: unknown, token
     throw new ApiError(0, String(error));
   });
   if (response.ok) return response;
-  const refusal = (await response.json().catch(() => ({}))) as { message?: string; problems?: Problem[] };
+  const refusal = (await response.json().catch(() => ({}))) as Partial<Refusal>;
   throw new ApiError(response.status, refusal.message ?? response.statusText, refusal.problems);
 }
 
@@ -77,7 +65,10 @@ export async function getAll<Item>(path: string, list: string): Promise<Item[]> 
   const items: Item[] = [];
   let token: string | undefined;
   do {
-    const page: Page & Record<string, Item[]> = await get(path, { limit: 100, page_token: token });
+    const page: { next_page_token?: string } & Record<string, Item[]> = await get(path, {
+      limit: 100,
+      page_token: token,
+    });
     items.push(...(page[list] ?? []));
     token = page.next_page_token;
   } while (token !== undefined);

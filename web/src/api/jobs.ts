@@ -1,53 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { get, getAll, JOBS } from "./client";
+import type { Schemas } from "./schema";
 
 export type Parameters = Record<string, string>;
 
 // Only the settings that the forms know. The rest ride along unseen, since every edit copies what it leaves alone.
-export interface Task {
-  task_key: string;
-  depends_on?: { task_key: string; outcome?: string }[];
-  run_if?: string;
-  max_retries?: number;
-  min_retry_interval_millis?: number;
-  timeout_seconds?: number;
-  sql_task?: {
-    warehouse_id?: string;
-    query?: { query_id?: string; query_text?: string };
-    file?: { path: string };
-    parameters?: Parameters;
-  };
-  notebook_task?: { notebook_path: string; base_parameters?: Parameters };
-  spark_python_task?: { python_file: string; parameters?: string[] };
-  python_wheel_task?: {
-    package_name: string;
-    entry_point: string;
-    parameters?: string[];
-    named_parameters?: Parameters;
-  };
-  condition_task?: { op: string; left: string; right: string };
-  run_job_task?: { job_id?: number | string; job_parameters?: Parameters };
-  for_each_task?: { inputs: string; concurrency?: number; task?: Task };
-}
-
-export interface Settings {
-  name: string;
-  tasks?: Task[];
-  parameters?: { name: string; default: string }[];
-  schedule?: { quartz_cron_expression: string; timezone_id: string; pause_status?: string };
-  trigger?: { pause_status?: string };
-  continuous?: { pause_status?: string };
-  max_concurrent_runs?: number;
-  timeout_seconds?: number;
-}
-
-export interface Job {
-  job_id: number;
-  source: "FILES" | "API" | "DEPLOYMENT";
-  next_fire_time?: number;
-  trigger_problem?: string;
-  settings: Settings;
-}
+export type Task = Schemas["Task"];
+export type Settings = Schemas["Settings"];
+export type Job = Schemas["Job"];
 
 export const taskTypes = [
   "sql_task",

@@ -1,57 +1,33 @@
 import { useQuery } from "@tanstack/react-query";
 import { get, getAll, OWN } from "./client";
+import type { Answer, Schemas } from "./schema";
 
 export const QUERIES = "/api/2.0/sql/queries";
 
 export const EMBEDDED = "default";
 
-export type Row = (string | null)[];
+export type Row = Schemas["Row"];
+export type Column = Schemas["Column"];
 
-export interface Column {
-  name: string;
-  type: string;
-}
-
+/** Rows for a grid, wherever they come from. */
 export interface Result {
   columns: Column[];
   rows: Row[];
   truncated: boolean;
 }
 
-export interface SavedQuery {
-  id: string;
-  display_name: string;
-  query_text: string;
-  catalog?: string;
-  schema?: string;
-}
-
-export interface Table {
-  name: string;
-  read_only: boolean;
-  columns: (Column & { nullable: boolean; editable: boolean })[];
-}
-
-export interface Catalog {
-  name: string;
-  schemas: { name: string; tables: Table[] }[];
-}
+export type SavedQuery = Schemas["SavedQuery"];
+export type Table = Schemas["Table"];
+export type Catalog = Answer<"/catalog">["catalogs"][number];
 
 export function isNumeric(column: Column): boolean {
   return /^(tinyint|smallint|int|bigint|float|double|decimal)\b/i.test(column.type);
 }
 
-/** Only a cluster has an address. */
-interface Warehouse {
-  id: string;
-  name: string;
-  address?: string;
-}
-
 export function useWarehouses() {
   return useQuery({
     queryKey: ["warehouses"],
-    queryFn: async () => (await get<{ warehouses: Warehouse[] }>("/api/2.0/sql/warehouses")).warehouses,
+    queryFn: async () => (await get<Answer<"/2.0/sql/warehouses">>("/api/2.0/sql/warehouses")).warehouses,
   });
 }
 
@@ -59,7 +35,7 @@ export function useWarehouses() {
 export function useCatalogs(warehouse_id = EMBEDDED) {
   return useQuery({
     queryKey: ["catalog", warehouse_id],
-    queryFn: async () => (await get<{ catalogs: Catalog[] }>(`${OWN}/catalog`, { warehouse_id })).catalogs,
+    queryFn: async () => (await get<Answer<"/catalog">>(`${OWN}/catalog`, { warehouse_id })).catalogs,
   });
 }
 
@@ -75,6 +51,6 @@ export function rowsRoute(table: string): string {
   return `${OWN}/tables/${encodeURIComponent(table)}/rows`;
 }
 
-export function getRows(table: string, limit: number, search = "", warehouse_id = EMBEDDED): Promise<Table & Result> {
-  return get(rowsRoute(table), { limit, search, warehouse_id });
+export function getRows(table: string, limit: number, search = "", warehouse_id = EMBEDDED) {
+  return get<Answer<"/tables/{name}/rows">>(rowsRoute(table), { limit, search, warehouse_id });
 }

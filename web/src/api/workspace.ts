@@ -1,23 +1,11 @@
 import { get, hasStatus, OWN, post } from "./client";
+import type { Answer, Schemas } from "./schema";
 
 const WORKSPACE = "/api/2.0/workspace";
 
-export interface WorkspaceObject {
-  path: string;
-  object_type: "NOTEBOOK" | "FILE" | "DIRECTORY";
-  language?: string;
-}
-
-export interface Cell {
-  title: string;
-  text: string;
-}
-
-export interface Notebook {
-  language: string;
-  format: "SOURCE" | "JUPYTER";
-  cells: Cell[];
-}
+export type WorkspaceObject = Schemas["WorkspaceObject"];
+export type Cell = Schemas["Cell"];
+export type Notebook = Answer<"/notebooks">;
 
 export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
@@ -29,7 +17,7 @@ export function folderOf(path: string): string {
 
 export async function listFolder(path: string): Promise<WorkspaceObject[]> {
   try {
-    return (await get<{ objects?: WorkspaceObject[] }>(`${WORKSPACE}/list`, { path })).objects ?? [];
+    return (await get<Answer<"/2.0/workspace/list">>(`${WORKSPACE}/list`, { path })).objects ?? [];
   } catch (error) {
     if (hasStatus(error, 404)) return []; // It is made with its first notebook.
     throw error;
@@ -46,5 +34,5 @@ export function writeNotebook(path: string, language: string, cells: Cell[], ove
 }
 
 export function findWidgets(language: string, cells: Cell[]) {
-  return post<{ widgets: { name: string; has_default: boolean }[] }>(`${OWN}/notebooks/widgets`, { language, cells });
+  return post<Answer<"/notebooks/widgets", "post">>(`${OWN}/notebooks/widgets`, { language, cells });
 }

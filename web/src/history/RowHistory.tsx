@@ -3,7 +3,8 @@ import { Grid3x3 } from "lucide-react";
 import { Link } from "wouter";
 import { get, OWN } from "../api/client";
 import { columnNames, columnsOf, describeItem } from "../api/json";
-import { hasEnded, runPage, type RunSummary } from "../api/runs";
+import { hasEnded, runPage } from "../api/runs";
+import type { Answer } from "../api/schema";
 import { Checkbox, Pager, SearchBox } from "../ui/controls";
 import { Empty, Loaded, NoMatch } from "../ui/feedback";
 import { formatTime } from "../ui/format";
@@ -35,14 +36,7 @@ const t = defineWords({
 
 const PAGE_SIZE = 100;
 
-interface Grid {
-  task_key: string;
-  task_keys: string[];
-  key: string[];
-  runs: RunSummary[];
-  rows: { input: unknown; cells: ({ index: number; state: string } | null)[] }[];
-  has_more: boolean;
-}
+type Grid = Answer<"/jobs/{job_id}/grid">;
 
 function failuresIn(cells: Grid["rows"][number]["cells"]): string {
   const tones = cells.flatMap((cell) => (cell ? [toneOf(cell.state)] : []));

@@ -4,6 +4,7 @@ import { Link, useLocation } from "wouter";
 import { get, OWN } from "../api/client";
 import type { Job } from "../api/jobs";
 import { runNow, runPage, type RunSummary, stateOf } from "../api/runs";
+import type { Answer } from "../api/schema";
 import { Button } from "../ui/Button";
 import { Pager, SearchBox } from "../ui/controls";
 import { Failure, NoMatch } from "../ui/feedback";
@@ -65,7 +66,7 @@ export function JobList({ jobs }: { jobs: Job[] }) {
   const ids = shown.map((job) => job.job_id);
   const recent = useQuery({
     queryKey: ["runs", "recent", ids],
-    queryFn: () => get<{ runs: RunSummary[] }>(`${OWN}/recent-runs`, { job_id: ids }),
+    queryFn: () => get<Answer<"/recent-runs">>(`${OWN}/recent-runs`, { job_id: ids }),
     placeholderData: keepPreviousData,
     refetchInterval: 2000,
   });

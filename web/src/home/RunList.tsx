@@ -1,9 +1,10 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Activity } from "lucide-react";
 import { Link } from "wouter";
-import { get, OWN, type Page } from "../api/client";
+import { get, OWN } from "../api/client";
 import { useJobs } from "../api/jobs";
 import { runPage, type RunSummary, stateOf } from "../api/runs";
+import type { Answer } from "../api/schema";
 import { Pager } from "../ui/controls";
 import { Empty, Loaded, NoMatch } from "../ui/feedback";
 import { formatSpan, formatTime } from "../ui/format";
@@ -92,7 +93,7 @@ export function RunList({ jobId, heading, pageSize = 25 }: { jobId?: number; hea
   const runs = useQuery({
     queryKey: ["runs", filter, hours],
     queryFn: () =>
-      get<Page & { runs: RunSummary[] }>(`${OWN}/runs`, {
+      get<Answer<"/runs">>(`${OWN}/runs`, {
         ...filter,
         start_time_from: hours ? Date.now() - hours * 3_600_000 : undefined,
       }),

@@ -1,31 +1,18 @@
 import { useQuery } from "@tanstack/react-query";
 import { Workflow } from "lucide-react";
-import { OWN, post, type Problem } from "../api/client";
-import type { Parameters, Settings } from "../api/jobs";
+import { OWN, post } from "../api/client";
+import type { Settings } from "../api/jobs";
 import { describeItem } from "../api/json";
+import type { Answer, Schemas } from "../api/schema";
 import type { Result } from "../api/sql";
 import { Empty, Loaded, Notice } from "../ui/feedback";
 import { Facts } from "../ui/layout";
 import { ResultGrid } from "../ui/ResultGrid";
 import { t } from "./words";
 
-interface Resolved {
-  parameters?: Parameters;
-  arguments?: string[];
-}
-
-interface PlannedTask extends Resolved {
-  task_key: string;
-  unknown: string | null;
-  error: Problem | null;
-  excesses: string[];
-  total_iterations?: number;
-  iterations?: (Resolved & { index: number; input: unknown; error: string | null })[];
-}
-
-export interface Plan {
-  tasks: PlannedTask[];
-}
+type Resolved = Pick<PlannedTask, "parameters" | "arguments">;
+type PlannedTask = Schemas["PlannedTask"];
+export type Plan = Answer<"/plan", "post">;
 
 function valuesOf(resolved: Resolved): [string, string][] {
   const positional = (resolved.arguments ?? []).map((value, at): [string, string] => [

@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import { OWN, post } from "../api/client";
 import type { Settings } from "../api/jobs";
+import type { Answer } from "../api/schema";
 import { useSession } from "../shell/session";
 import { Button } from "../ui/Button";
 import { Segments } from "../ui/controls";
@@ -17,7 +18,7 @@ export function SourceTab({ settings }: { settings: Settings }) {
   const format = given("format") === "json" ? "json" : "yml";
   const exported = useQuery({
     queryKey: ["yaml", settings],
-    queryFn: () => post<{ key: string; yaml: string }>(`${OWN}/export/yaml`, { settings }),
+    queryFn: () => post<Answer<"/export/yaml", "post">>(`${OWN}/export/yaml`, { settings }),
     enabled: !read_only,
     placeholderData: keepPreviousData,
   });

@@ -1,8 +1,9 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useLocation } from "wouter";
-import { JOBS, OWN, post, type Problem, queryClient, refresh } from "../api/client";
+import { JOBS, OWN, post, queryClient, refresh } from "../api/client";
 import { getJob, type Job, type Parameters, type Settings } from "../api/jobs";
 import { runNow, runPage } from "../api/runs";
+import type { Answer } from "../api/schema";
 import { useSession } from "../shell/session";
 import { useDraft } from "../ui/draft";
 import { useSettled } from "../ui/hooks";
@@ -16,7 +17,7 @@ export function useJobDraft(job?: Job) {
   const request = { edit_of: job?.job_id, settings: useSettled(settings, 400) };
   const check = useQuery({
     queryKey: ["validate", request],
-    queryFn: () => post<{ problems: Problem[] }>(`${OWN}/validate`, request),
+    queryFn: () => post<Answer<"/validate", "post">>(`${OWN}/validate`, request),
     enabled: !useSession().read_only,
     placeholderData: keepPreviousData,
   });
@@ -26,7 +27,7 @@ export function useJobDraft(job?: Job) {
     if (job && !draft.isDirty) return job.job_id;
     if (job && !draft.mayReplace((await getJob(job.job_id)).settings)) return undefined;
     if (job) await post(`${JOBS}/reset`, { job_id: job.job_id, new_settings: settings });
-    const { job_id } = job ?? (await post<{ job_id: number }>(`${JOBS}/create`, settings));
+    const { job_id } = job ?? (await post<Answer<"/2.2/jobs/create", "post">>(`${JOBS}/create`, settings));
     const current = await getJob(job_id);
     queryClient.setQueryData(["job", String(job_id)], current);
     draft.markSaved(settings, current.settings);

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { address, OWN, post, queryClient } from "../api/client";
 import { cancelRun, runPage } from "../api/runs";
+import type { Answer } from "../api/schema";
 import { findWidgets, folderOf, nameOf, type Notebook, readNotebook, writeNotebook } from "../api/workspace";
 import { useSession } from "../shell/session";
 import { Button } from "../ui/Button";
@@ -53,7 +54,10 @@ function NotebookEditor({ path, notebook }: { path: string; notebook: Notebook }
   };
   const start = async () => {
     if (!(await store())) return;
-    const { run_id } = await post<{ run_id: number }>(`${OWN}/notebooks/run`, { path, parameters: filledIn(values) });
+    const { run_id } = await post<Answer<"/notebooks/run", "post">>(`${OWN}/notebooks/run`, {
+      path,
+      parameters: filledIn(values),
+    });
     change({ run: String(run_id) });
   };
   const remove = async () => {

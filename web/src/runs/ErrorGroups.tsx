@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { Link } from "wouter";
 import { type Run, taskRoute } from "../api/runs";
+import type { Answer } from "../api/schema";
 import { Button } from "../ui/Button";
 import { ErrorText } from "../ui/ErrorText";
 import { formatNumber } from "../ui/format";
@@ -10,9 +11,7 @@ import { t } from "./words";
 
 const SHOWN_AT_FIRST = 3;
 
-interface Groups {
-  errors: { error: string; count: number; first_index: number }[];
-}
+type Groups = Answer<"/runs/{run_id}/tasks/{task_key}/errors">;
 
 /** Pressing a group narrows the table to its rows. */
 export function ErrorGroups({

@@ -1,7 +1,8 @@
 import { Download, RotateCw } from "lucide-react";
 import { useEffect, useState } from "react";
 import { address } from "../api/client";
-import { hasEnded, type Iteration, type Run, taskRoute } from "../api/runs";
+import { hasEnded, type Run, taskRoute } from "../api/runs";
+import type { Answer } from "../api/schema";
 import { Button } from "../ui/Button";
 import { Pager, SearchBox } from "../ui/controls";
 import { Failure, Loading, NoMatch } from "../ui/feedback";
@@ -20,10 +21,7 @@ const PAGE_ROWS = 250_000;
 // Two blocks are read at a time, which always cover the rows in view.
 const BLOCK_ROWS = 50;
 
-interface Blocks {
-  total: number;
-  iterations: Iteration[];
-}
+type Blocks = Answer<"/runs/{run_id}/tasks/{task_key}/iterations">;
 
 interface Props {
   run: Run;

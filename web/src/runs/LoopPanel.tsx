@@ -2,6 +2,7 @@ import { ChevronDown, ChevronUp, type LucideIcon, RotateCw, Rows3 } from "lucide
 import { useLocation } from "wouter";
 import { address } from "../api/client";
 import { hasEnded, type LoopStats, type Run, runPage, taskRoute, type TaskRun } from "../api/runs";
+import type { Answer } from "../api/schema";
 import { Button } from "../ui/Button";
 import { Segments } from "../ui/controls";
 import { Dialog } from "../ui/Dialog";
@@ -35,7 +36,7 @@ function pageOf(run: Run, taskKey: string, index?: number): string {
 function IterationDrawer({ run, task, index, onRerun }: Omit<Props, "index"> & { index: number }) {
   const [, navigate] = useLocation();
   const open = (other?: number) => navigate(pageOf(run, task.task_key, other));
-  const neighbours = useRunPart<Record<"previous" | "next", number | null>>(
+  const neighbours = useRunPart<Answer<"/runs/{run_id}/tasks/{task_key}/neighbours">>(
     run,
     address(taskRoute(run.run_id, task.task_key, "neighbours"), { ...useIterationFilter(), iteration: index }),
     2500,

@@ -1,15 +1,14 @@
 import { OWN } from "../api/client";
 import { textOf } from "../api/json";
 import { hasEnded, type LoopStats, type Run, type TaskRun } from "../api/runs";
+import type { Answer } from "../api/schema";
 import { formatDuration, formatNumber } from "../ui/format";
 import { useAddress } from "../ui/hooks";
 import { StateIcon, stateName, toneOf } from "../ui/State";
 import { useRunPart } from "./useRun";
 import { t } from "./words";
 
-interface Progress {
-  tasks: { task_key: string; loop?: { per_second: unknown; remaining_ms: number | null } }[];
-}
+type Progress = Answer<"/runs/{run_id}/progress">;
 
 /** Pressing a count narrows the table to its rows. */
 export function LoopProgress({ run, task, stats }: { run: Run; task: TaskRun; stats: LoopStats }) {

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { OWN, post, refresh } from "../api/client";
 import { describeItem } from "../api/json";
 import type { Written } from "../api/runs";
+import type { Answer, Posted, Schemas } from "../api/schema";
 import { Button } from "../ui/Button";
 import { Checkbox } from "../ui/controls";
 import { Dialog } from "../ui/Dialog";
@@ -16,19 +17,8 @@ import { listWritten } from "./written";
 
 const LISTED_MAX = 8;
 
-/** With neither, everything that did not succeed. */
-export interface Rerun {
-  tasks?: string[];
-  iterations?: number[];
-}
-
-interface TaskPreview {
-  task_key: string;
-  dependant: boolean;
-  unknown: string | null;
-  written: Written[];
-  iterations?: { index: number; input: unknown; state: string | null; written: Written[] }[];
-}
+export type Rerun = Pick<Posted<"/runs/{run_id}/repair">, "tasks" | "iterations">;
+type TaskPreview = Schemas["TaskPreview"];
 
 function WrittenLine({ written }: { written: Written[] }) {
   return written.length > 0 && <p className="rerun-line rerun-written muted">{listWritten(written)}</p>;
@@ -68,7 +58,7 @@ export function RerunDialog({ runId, rerun, onClose }: { runId: number; rerun: R
   const request = { ...rerun, refresh: readsAgain };
   const preview = useQuery({
     queryKey: ["rerun", runId, request],
-    queryFn: () => post<{ tasks: TaskPreview[] }>(route, { ...request, dry_run: true }),
+    queryFn: () => post<Answer<"/runs/{run_id}/repair", "post">>(route, { ...request, dry_run: true }),
     gcTime: 0,
   });
   const start = useMutation({
@@ -79,12 +69,12 @@ export function RerunDialog({ runId, rerun, onClose }: { runId: number; rerun: R
       onClose();
     },
   });
-  const hasLoop = readsAgain || preview.data?.tasks.some((task) => task.iterations);
+  const hasLoop = readsAgain || preview.data?.tasks?.some((task) => task.iterations);
   return (
     <Dialog title={t.willRun} onClose={onClose}>
       <p className="muted">{t.willRunHelp}</p>
       <Loaded query={preview}>
-        {({ tasks }) =>
+        {({ tasks = [] }) =>
           tasks.length === 0 ? (
             <p>{t.nothingToRerun}</p>
           ) : (
@@ -106,7 +96,7 @@ export function RerunDialog({ runId, rerun, onClose }: { runId: number; rerun: R
           look="primary"
           icon={RotateCw}
           busy={start.isPending}
-          disabled={!preview.data?.tasks.length}
+          disabled={!preview.data?.tasks?.length}
           onClick={() => start.mutate()}
         >
           {t.rerun}

@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import { address } from "../api/client";
 import { describeItem } from "../api/json";
 import { type Run, taskRoute } from "../api/runs";
+import type { Answer, Schemas } from "../api/schema";
 import { Segments } from "../ui/controls";
 import { Empty, Loaded } from "../ui/feedback";
 import { formatDuration, formatNumber, formatSpan } from "../ui/format";
@@ -13,24 +14,8 @@ import "./timeline.css";
 import { useRunPart } from "./useRun";
 import { t } from "./words";
 
-interface Pass {
-  repairs: number[];
-  repair: number;
-  attempts: number;
-  start_time: number;
-  slice_ms: number;
-  slices: { busy_ms: number; failed: number }[];
-  median_ms: number;
-  p95_ms: number;
-  slowest: {
-    index: number;
-    attempt_number: number;
-    input: unknown;
-    state: string;
-    start_time: number;
-    end_time: number;
-  }[];
-}
+type Pass = Schemas["Timeline"];
+type MaybePass = Answer<"/runs/{run_id}/tasks/{task_key}/timeline">;
 
 function percent(share: number): string {
   return `${100 * share}%`;
@@ -84,13 +69,13 @@ function Concurrency({ pass: { slices, slice_ms } }: { pass: Pass }) {
 
 export function Timeline({ run, taskKey, linkTo }: { run: Run; taskKey: string; linkTo: (index: number) => string }) {
   const [given, change] = useAddress();
-  const query = useRunPart<Pass>(
+  const query = useRunPart<MaybePass>(
     run,
     address(taskRoute(run.run_id, taskKey, "timeline"), { repair: given("pass") }),
     2500,
   );
-  const contents = (pass: Pass) => {
-    const [longest] = pass.slowest;
+  const contents = (pass: MaybePass) => {
+    const longest = "slice_ms" in pass && pass.slowest[0];
     if (!longest) return <Empty icon={ChartNoAxesGantt} title={t.notStarted} />;
     const length = pass.slices.length * pass.slice_ms;
     const passes = pass.repairs.map((number): [string, string] => [

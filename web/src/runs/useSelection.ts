@@ -1,7 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { get } from "../api/client";
-import type { Iteration, Run } from "../api/runs";
+import type { Run } from "../api/runs";
+import type { Answer } from "../api/schema";
 
 const ALL_MAX = 1000; // One page of the server's.
 
@@ -17,7 +18,7 @@ export function useSelection(run: Run, route: string, query: Parameters<typeof g
     if (endTime !== 0) clear(); // A rerun has begun.
   }
   const all = useMutation({
-    mutationFn: () => get<{ iterations: Iteration[] }>(route, { ...query, limit: ALL_MAX }),
+    mutationFn: () => get<Answer<"/runs/{run_id}/tasks/{task_key}/iterations">>(route, { ...query, limit: ALL_MAX }),
     onSuccess: ({ iterations }) => setSelected(new Set(iterations.map((each) => each.index))),
   });
   return {

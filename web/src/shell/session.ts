@@ -1,9 +1,7 @@
 import { createContext, use } from "react";
+import type { Answer } from "../api/schema";
 
-export interface Session {
-  user_name: string;
-  read_only: boolean;
-}
+export type Session = Answer<"/session">;
 
 export const SessionContext = createContext<Session>({ user_name: "", read_only: true });
 

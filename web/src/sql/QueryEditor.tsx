@@ -3,6 +3,7 @@ import { Play, Square, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { get, OWN, post, queryClient, refresh, send } from "../api/client";
+import type { Answer } from "../api/schema";
 import { QUERIES, type SavedQuery } from "../api/sql";
 import { CodeEditor } from "../code/CodeEditor";
 import { useSqlLanguage } from "../code/sql";
@@ -22,7 +23,7 @@ import { useChosenWarehouse, WarehousePicker } from "./WarehousePicker";
 import { t } from "./words";
 
 async function findMarkers(text: string): Promise<string[]> {
-  return (await post<{ names: string[] }>(`${OWN}/sql/markers`, { text })).names;
+  return (await post<Answer<"/sql/markers", "post">>(`${OWN}/sql/markers`, { text })).names;
 }
 
 function editable(query?: SavedQuery): { display_name?: string; query_text: string } {

@@ -1,22 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
 import { get, post, type Problem, refresh } from "../api/client";
-import type { Result, Row } from "../api/sql";
+import type { Posted, Schemas } from "../api/schema";
+import type { Result } from "../api/sql";
 import { t } from "./words";
 
 const STATEMENTS = "/api/2.0/sql/statements";
 
-interface Chunk {
-  data_array?: Row[];
-  next_chunk_internal_link?: string;
-}
-
-interface Statement {
-  statement_id: string;
-  status: { state: string; error?: { problems: Problem[] } };
-  manifest?: { schema: { columns: { name: string; type_text: string }[] }; truncated: boolean };
-  result?: Chunk;
-}
+type Chunk = Schemas["Chunk"];
+type Statement = Schemas["Statement"];
 
 /** A cancelled statement has neither a result nor a problem. */
 export interface Outcome {
@@ -39,7 +31,7 @@ async function resultOf({ manifest, result }: Statement): Promise<Result | undef
 export function useStatement() {
   const started = useRef<Promise<Statement>>(null);
   const execution = useMutation({
-    mutationFn: async (request: () => Promise<object>): Promise<Outcome> => {
+    mutationFn: async (request: () => Promise<Posted<"/2.0/sql/statements">>): Promise<Outcome> => {
       const start = performance.now();
       const limits = { row_limit: 100_000, byte_limit: 20_000_000 };
       started.current = request().then((body) => post(STATEMENTS, { ...body, ...limits, wait_timeout: "0s" }));

@@ -3,6 +3,7 @@ import { Plus, Table2 } from "lucide-react";
 import { useRef, useState } from "react";
 import { hasStatus, post, refresh } from "../api/client";
 import { describeValues } from "../api/json";
+import type { Posted } from "../api/schema";
 import { getRows, type Row, rowsRoute } from "../api/sql";
 import { Button } from "../ui/Button";
 import { SearchBox } from "../ui/controls";
@@ -17,10 +18,7 @@ import { t } from "./words";
 
 const ROWS_MAX = 500;
 
-interface Change {
-  before?: Row;
-  after?: Row;
-}
+type Change = Posted<"/tables/{name}/rows">;
 
 export default function TablePage({ name }: { name: string }) {
   const [given, changeAddress] = useAddress();

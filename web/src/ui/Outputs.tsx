@@ -5,8 +5,8 @@ import { common } from "./words";
 
 function Output({ output }: { output: CellOutput["outputs"][number] }) {
   switch (output.type) {
-    case "table":
-      return <ResultGrid result={output} />;
+    case "table": // The pages ask for rows as arrays.
+      return <ResultGrid result={{ ...output, rows: output.rows.filter((row) => Array.isArray(row)) }} />;
     case "html":
       return <HtmlFrame key={output.content} html={output.content} />;
     case "image":
