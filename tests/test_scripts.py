@@ -76,7 +76,7 @@ spark.sql("EXECUTE IMMEDIATE 'SELECT * FROM range(10001)'").collect()
 
 
 def test_the_manuals_example(rowcall):
-    example = (PROJECT / "docs/sql-scripting.md").read_text().split("```sql")[1].split("```")[0]
+    example = (PROJECT / "docs/sql-scripting.md").read_text().split("```sql")[2].split("```")[0]
     rowcall.sql("""
         CREATE TABLE control AS VALUES ('sales', true), ('gone', true), ('off', false) AS v(name, enabled);
         CREATE TABLE sales AS SELECT id FROM range(3);
