@@ -1,6 +1,7 @@
 """Connect relations as SQL. A handler takes a relation's own message, and the frames of its inputs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from pyspark.sql.connect import proto
@@ -46,7 +47,7 @@ def translate(root: proto.Relation) -> Frame:
         if kind not in _HANDLERS:
             raise errors.unsupported(_REFUSED.get(kind, f"the DataFrame operation {kind}"))
         node = getattr(relation, kind)
-        if input_count is None and (held := kept.detached(relation)):
+        if input_count is None and relation.common.HasField("plan_id") and (held := kept.detached(plan_id)):
             frames.append(held.with_plan_id(plan_id))
             continue
         if input_count is None:
@@ -55,11 +56,17 @@ def translate(root: proto.Relation) -> Frame:
             pending += [(relation, len(inputs)), *((each, None) for each in reversed(inputs))]
             continue
         first = len(frames) - input_count
-        result = _HANDLERS[kind](node, *frames[first:])
+        result = step(relation, frames[first:])
         if relation.common.HasField("plan_id"):
             result = kept.follow(plan_id, result.with_plan_id(plan_id))
         frames[first:] = [result]
     return frames[0]
+
+
+def step(relation: proto.Relation, inputs: Sequence[Frame]) -> Frame:
+    """Of the relation alone, over these in place of its own inputs."""
+    kind = str(relation.WhichOneof("rel_type"))
+    return _HANDLERS[kind](getattr(relation, kind), *inputs)
 
 
 def bare_query(root: proto.Relation) -> Sql | None:
@@ -77,7 +84,7 @@ def _lateral_join(node: Any, left: Frame) -> Frame:
 def _with_relations(node: Any) -> Frame:
     """DataFrames that are subqueries in the root's expressions, or arguments of `spark.sql`."""
     if not node.root.HasField("sql"):
-        with expressions.with_subqueries(node.references):
+        with expressions.with_subqueries(node.references, translate):
             return translate(node.root)
     entries = ((sql.name(each.subquery_alias.alias), " AS (", translate(each).query, ")") for each in node.references)
     return frame.of_query(("WITH ", sql.joined(entries), " (", sources.enclosable(node.root.sql), ")"))
@@ -98,8 +105,8 @@ _HANDLERS: dict[str, Callable[..., Frame]] = {
     "to_schema": projections.to_schema,
     "drop": projections.drop,
     "subquery_alias": projections.subquery_alias,
-    "filter": rows.filter_rows,
-    "sort": rows.sort,
+    "filter": partial(rows.filter_rows, translate=translate),
+    "sort": partial(rows.sort, translate=translate),
     "limit": rows.limit,
     "offset": rows.offset,
     "tail": rows.tail,
