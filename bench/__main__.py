@@ -6,7 +6,21 @@ import signal
 import tempfile
 from pathlib import Path
 
-from bench import cluster, floors, frames, loops, notebooks, recovery, segments, server, sql, validation, web
+from bench import (
+    cluster,
+    files,
+    floors,
+    frames,
+    loading,
+    loops,
+    notebooks,
+    recovery,
+    segments,
+    server,
+    sql,
+    validation,
+    web,
+)
 from bench.measure import Home
 
 # The rows of the first table in docs/performance.md.
@@ -20,6 +34,7 @@ FAN_OUT = (
     notebooks.crowd,
 )
 EVERY = (
+    loading.loading,
     *FAN_OUT,
     loops.small,
     recovery.recovery,
@@ -27,6 +42,7 @@ EVERY = (
     validation.validate,
     sql.queries,
     sql.translation,
+    files.files,
     frames.to_pandas,
     frames.display,
     frames.udfs,

@@ -1,0 +1,33 @@
+"""Queries on large files, beside DuckDB's own readers."""
+
+import subprocess
+from collections.abc import Iterator
+from functools import partial
+
+from bench.measure import BUILD, Home, measure, medians, require
+
+ROWS = """SELECT i AS id, 'shop ' || i % 1000 AS shop, i * 7 % 1009 AS quantity, i % 9973 / 100 AS price,
+    DATE '2026-01-01' + CAST(i % 365 AS INT) AS day, md5(CAST(i AS VARCHAR))[:12] AS note
+    FROM range({}) AS numbers(i)"""
+# A file, its rows, and a query on it.
+WORK = (
+    ("sales.parquet", 20_000_000, "SELECT sum(quantity) AS n FROM {} WHERE id BETWEEN 7000000 AND 7001000"),
+    ("sales.parquet", 20_000_000, "SELECT sum(quantity) AS n FROM {} WHERE shop = 'shop 7'"),
+    ("sales.csv", 5_000_000, "SELECT sum(quantity) AS n FROM {}"),
+    ("sales.json", 3_000_000, "SELECT sum(quantity) AS n FROM {}"),
+)
+
+
+def files(home: Home) -> Iterator[str]:
+    home.json("sql", "CREATE VOLUME main.default.landing")
+    floor = [BUILD / "duckdb_floor", home.folder / "floor.duckdb"]
+    for name, rows, query in WORK:
+        file = home.folder / "home/volumes/main/default/landing" / name
+        if not file.exists():
+            measure([*floor, f"COPY ({ROWS.format(rows)}) TO '{file}'"], home.folder)
+        ours = query.format(f"read_files('/Volumes/main/default/landing/{name}')")
+        theirs = f"SELECT CAST(n AS BIGINT) FROM ({query.format(repr(str(file)))})"
+        require(home.json("sql", ours) == [{"n": int(subprocess.check_output([*floor, theirs]))}], "DuckDB disagrees")
+        cost, bare = medians(partial(home.time, "sql", ours), partial(measure, [*floor, theirs], home.folder))
+        yield f"{query.format(name)}, {rows:,} rows in {file.stat().st_size >> 20} MiB:"
+        yield f"  {cost.seconds:.3f} s, {cost.seconds / bare.seconds:.2f} times DuckDB's {bare.seconds:.3f} s"
