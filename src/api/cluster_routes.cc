@@ -1,7 +1,7 @@
 #include "api/cluster_routes.h"
 
 #include "base/json_text.h"
-#include "service/cluster_tables.h"
+#include "service/warehouses/cluster_tables.h"
 
 namespace rowcall::api {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/routes.h"
-#include "service/warehouses.h"
+#include "service/warehouses/warehouses.h"
 
 // What the routes for warehouses, statements and tables answer about a Spark cluster.
 namespace rowcall::api {

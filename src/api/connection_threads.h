@@ -8,7 +8,7 @@
 #include <system_error>
 #include <thread>
 
-#include "service/http_library.h"
+#include "base/http_library.h"
 
 namespace rowcall::api {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "service/preview_views.h"
+#include "service/previews/preview_views.h"
 
 namespace rowcall::api {
 namespace {

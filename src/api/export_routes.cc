@@ -9,7 +9,7 @@
 
 #include "api/run_requests.h"
 #include "base/json_text.h"
-#include "service/run_views.h"
+#include "service/views/run_json.h"
 
 namespace rowcall::api {
 namespace {

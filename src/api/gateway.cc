@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "api/access.h"
-#include "service/log.h"
+#include "service/home/log.h"
 
 namespace rowcall::api {
 namespace {

@@ -7,8 +7,8 @@
 #include "api/deadlines.h"
 #include "api/gateway.h"
 #include "base/finally.h"
+#include "base/http_library.h"
 #include "base/machine.h"
-#include "service/http_library.h"
 
 namespace rowcall::api {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "api/job_settings.h"
 #include "api/routes.h"
-#include "service/existing.h"
-#include "service/saved_jobs.h"
+#include "service/saved/saved_jobs.h"
+#include "service/storage/existing.h"
 
 namespace rowcall::api {
 namespace {

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "api/run_requests.h"
-#include "service/history.h"
-#include "service/run_views.h"
+#include "service/views/history.h"
+#include "service/views/run_json.h"
 
 namespace rowcall::api {
 namespace {

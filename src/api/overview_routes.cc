@@ -1,8 +1,8 @@
 // Rowcall's own routes that sum up many runs or many rows.
 #include "api/run_requests.h"
-#include "service/row_grid.h"
-#include "service/run_views.h"
-#include "service/timeline.h"
+#include "service/views/row_grid.h"
+#include "service/views/run_json.h"
+#include "service/views/timeline.h"
 
 namespace rowcall::api {
 namespace {

@@ -4,7 +4,7 @@
 #include "api/routes.h"
 #include "base/installation.h"
 #include "base/secrecy.h"
-#include "service/examples.h"
+#include "service/saved/examples.h"
 
 namespace rowcall::api {
 namespace {

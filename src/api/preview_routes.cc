@@ -3,8 +3,8 @@
 
 #include "api/job_settings.h"
 #include "api/run_requests.h"
-#include "service/preview_views.h"
-#include "service/warehouses.h"
+#include "service/previews/preview_views.h"
+#include "service/warehouses/warehouses.h"
 
 namespace rowcall::api {
 namespace {

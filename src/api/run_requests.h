@@ -3,7 +3,7 @@
 #include <string>
 
 #include "api/routes.h"
-#include "service/existing.h"
+#include "service/storage/existing.h"
 
 // What the routes that start, plan and repair runs have in common.
 namespace rowcall::api {

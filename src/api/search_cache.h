@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "service/iteration_search.h"
+#include "service/views/iteration_search.h"
 
 namespace rowcall::api {
 

@@ -4,7 +4,7 @@
 #include "api/cluster_routes.h"
 #include "api/column_types.h"
 #include "api/routes.h"
-#include "service/preview_views.h"
+#include "service/previews/preview_views.h"
 #include "sql/quoting.h"
 
 namespace rowcall::api {

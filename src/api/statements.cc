@@ -5,7 +5,7 @@
 #include "api/exchange.h"
 #include "base/json_text.h"
 #include "base/secrecy.h"
-#include "service/warehouses.h"
+#include "service/warehouses/warehouses.h"
 
 namespace rowcall::api {
 namespace {

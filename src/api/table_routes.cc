@@ -1,7 +1,7 @@
 // Rowcall's own routes for the whole catalog, and for editing a control table without SQL.
 #include "api/cluster_routes.h"
 #include "base/json_text.h"
-#include "service/control_table.h"
+#include "service/warehouses/control_table.h"
 
 namespace rowcall::api {
 namespace {

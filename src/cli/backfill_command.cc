@@ -7,7 +7,7 @@
 #include "cli/commands.h"
 #include "cli/text_table.h"
 #include "model/reference_time.h"
-#include "service/backfill.h"
+#include "service/scheduling/backfill.h"
 
 namespace rowcall::cli {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "cli/commands.h"
 #include "cli/progress.h"
-#include "service/comparison.h"
-#include "service/run_views.h"
-#include "service/warehouses.h"
+#include "service/views/comparison.h"
+#include "service/views/run_json.h"
+#include "service/warehouses/warehouses.h"
 
 namespace rowcall::cli {
 namespace {

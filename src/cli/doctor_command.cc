@@ -7,7 +7,7 @@
 #include "base/json.h"
 #include "base/limits.h"
 #include "cli/commands.h"
-#include "service/warehouses.h"
+#include "service/warehouses/warehouses.h"
 
 namespace rowcall::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/descriptor.h"
-#include "service/home.h"
+#include "service/home/home.h"
 
 namespace rowcall::cli {
 

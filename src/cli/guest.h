@@ -4,7 +4,7 @@
 
 #include "cli/console.h"
 #include "cli/invocation.h"
-#include "service/home.h"
+#include "service/home/home.h"
 
 namespace rowcall::cli {
 

@@ -8,9 +8,9 @@
 #include "cli/iteration_table.h"
 #include "cli/run_report.h"
 #include "engine/rows.h"
-#include "service/history.h"
-#include "service/iteration_search.h"
-#include "service/run_views.h"
+#include "service/views/history.h"
+#include "service/views/iteration_search.h"
+#include "service/views/run_json.h"
 
 namespace rowcall::cli {
 namespace {

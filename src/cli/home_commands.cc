@@ -4,7 +4,7 @@
 #include "bundle/workspace.h"
 #include "cli/commands.h"
 #include "cli/text_table.h"
-#include "service/backup.h"
+#include "service/backup/backup.h"
 
 namespace rowcall::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "service/run_views.h"
+#include "service/views/run_json.h"
 
 namespace rowcall::cli {
 

@@ -5,8 +5,8 @@
 #include "cli/commands.h"
 #include "cli/text_table.h"
 #include "model/triggers.h"
-#include "service/deployment.h"
-#include "service/saved_jobs.h"
+#include "service/saved/deployment.h"
+#include "service/saved/saved_jobs.h"
 
 namespace rowcall::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include "cli/iteration_table.h"
 #include "cli/run_report.h"
 #include "engine/rows.h"
-#include "service/run_views.h"
+#include "service/views/run_json.h"
 
 namespace rowcall::cli {
 namespace {

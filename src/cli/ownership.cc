@@ -8,7 +8,7 @@
 #include "cli/commands.h"
 #include "cli/guest.h"
 #include "cli/owner.h"
-#include "service/notifier.h"
+#include "service/notifications/notifier.h"
 
 namespace rowcall::cli {
 namespace {

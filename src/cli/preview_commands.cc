@@ -6,9 +6,9 @@
 #include "base/json_text.h"
 #include "cli/commands.h"
 #include "cli/text_table.h"
-#include "service/plan.h"
-#include "service/preview_views.h"
-#include "service/warehouses.h"
+#include "service/previews/plan.h"
+#include "service/previews/preview_views.h"
+#include "service/warehouses/warehouses.h"
 
 namespace rowcall::cli {
 namespace {

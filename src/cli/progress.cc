@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "cli/text_table.h"
-#include "service/run_views.h"
+#include "service/views/run_json.h"
 
 namespace rowcall::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "cli/commands.h"
 #include "cli/iteration_table.h"
-#include "service/preview_views.h"
-#include "service/warehouses.h"
+#include "service/previews/preview_views.h"
+#include "service/warehouses/warehouses.h"
 
 namespace rowcall::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "cli/run_report.h"
-#include "service/run_views.h"
+#include "service/views/run_json.h"
 
 namespace rowcall::cli {
 namespace {

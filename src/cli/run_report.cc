@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "cli/iteration_table.h"
-#include "service/run_views.h"
-#include "service/task_runs.h"
+#include "service/views/run_json.h"
+#include "service/views/task_runs.h"
 
 namespace rowcall::cli {
 namespace {

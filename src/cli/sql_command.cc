@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include "cli/commands.h"
 #include "cli/text_table.h"
-#include "service/warehouses.h"
+#include "service/warehouses/warehouses.h"
 #include "sql/markers.h"
 #include "sql/pasting.h"
 #include "warehouse/stored_forms.h"

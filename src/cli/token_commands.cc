@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/text_table.h"
-#include "service/tokens.h"
+#include "service/access/tokens.h"
 
 namespace rowcall::cli {
 

@@ -5,8 +5,8 @@
 #include "base/json.h"
 #include "cli/commands.h"
 #include "cli/text_table.h"
-#include "service/cluster_tables.h"
-#include "service/warehouses.h"
+#include "service/warehouses/cluster_tables.h"
+#include "service/warehouses/warehouses.h"
 
 namespace rowcall::cli {
 namespace {

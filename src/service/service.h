@@ -8,9 +8,9 @@
 #include <thread>
 #include <vector>
 
-#include "service/coordinator.h"
-#include "service/home.h"
-#include "service/worker_threads.h"
+#include "service/home/home.h"
+#include "service/runs/coordinator.h"
+#include "service/runs/worker_threads.h"
 #include "tasks/runners.h"
 
 namespace rowcall::service {

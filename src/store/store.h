@@ -144,7 +144,7 @@ class Store {
   // As RunRecord::overtaken_by, which `save_run` leaves alone.
   std::optional<Id> overtaker(Id id);
   void set_overtaker(Id id, std::optional<Id> later);
-  // Sealed, by service/stored_callers.h.
+  // Sealed, by service/runs/stored_callers.h.
   std::optional<std::string> caller(Id id);
   void set_caller(Id id, const std::optional<std::string>& sealed);
   // This run, and the child runs that count as successes in it, as far as they did not wholly succeed.

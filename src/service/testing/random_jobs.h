@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/job_versions.h"
+#include "service/jobs/job_versions.h"
 #include "service/testing/dice.h"
 
 namespace rowcall::service::testing {

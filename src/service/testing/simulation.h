@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "service/coordinator.h"
+#include "service/runs/coordinator.h"
 #include "service/testing/dice.h"
 #include "service/testing/faulty_store.h"
 

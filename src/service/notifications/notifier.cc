@@ -1,0 +1,140 @@
+#include "service/notifications/notifier.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include <fmt/format.h>
+
+#include "bundle/destinations.h"
+
+namespace rowcall::service {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Millis first_delay_ms = 1000;
+constexpr Millis delay_max_ms = Millis{10} * 60 * 1000;
+constexpr Millis age_max_ms = Millis{24} * 60 * 60 * 1000;
+constexpr std::size_t senders_max = 16;
+
+// Read for each try, so that mending a URL helps what is already waiting.
+PostOutcome try_once(Service& service, const store::NotificationRecord& notification, const Post& post) {
+  std::string folder = notification.folder;
+  service.peek([&](store::Store& store) {
+    if (const auto job = folder.empty() ? store.find_job(notification.job_id) : std::nullopt)
+      folder = job->origin.folder;
+  });
+  bundle::Destinations destinations;
+  try {
+    destinations = bundle::destinations_of(service.home().folder() / folder, service.home().folder());
+  } catch (const Error& error) {
+    return {0, summarize(error.problem())};
+  }
+  const auto found = destinations.find(notification.destination);
+  if (found == destinations.end()) return {0, "no rowcall.yml gives it a usable URL"};
+  return post(found->second.server, found->second.target, notification.body);
+}
+
+}  // namespace
+
+std::string FailedDelivery::text() const {
+  return fmt::format("A notification of run {} {} to '{}': {}.", run_id,
+                     is_given_up ? "was never delivered" : "is not yet delivered", destination, cause);
+}
+
+std::optional<FailedDelivery> deliver(Service& service, const store::NotificationRecord& notification, const Post& post,
+                                      Millis now) {
+  const PostOutcome outcome = try_once(service, notification, post);
+  // These say that the body itself is refused, so waiting would only hold up the next.
+  const bool is_hopeless = outcome.status == 400 || outcome.status == 413 || outcome.status == 422;
+  const FailedDelivery failure{notification.run_id, notification.destination, outcome.failure,
+                               is_hopeless || now - notification.create_time >= age_max_ms};
+  service.write([&](store::Store& store) {
+    if (outcome.failure.empty() || failure.is_given_up) {
+      store.delete_notification(notification.id);
+    } else {
+      const Millis delay = std::min(first_delay_ms << std::min(notification.failures, 20), delay_max_ms);
+      store.postpone_notification(notification.id, now + delay);
+    }
+    if (!outcome.failure.empty() && failure.is_given_up && store.find_run(failure.run_id))
+      store.add_warning(failure.run_id, failure.text());
+  });
+  return outcome.failure.empty() ? std::nullopt : std::optional(failure);
+}
+
+Notifier::Notifier(Service& service, std::function<void(const FailedDelivery&)> observer)
+    : service_(service), observer_(std::move(observer)), watcher_(std::bind_front(&Notifier::watch, this)) {}
+
+std::vector<FailedDelivery> Notifier::finish(Millis patience_ms) {
+  std::unique_lock lock(mutex_);
+  is_idle_ = false;
+  has_news_ = true;
+  changed_.notify_all();
+  changed_.wait_for(lock, std::chrono::milliseconds(patience_ms), [&] { return is_idle_; });
+  for (const auto& [id, sender] : senders_) {
+    const std::string& destination = sender.notification.destination;
+    if (!sender.is_done) failures_[destination] = {sender.notification.run_id, destination, "it has not answered"};
+  }
+  std::vector<FailedDelivery> failures;
+  failures.reserve(failures_.size());
+  for (const auto& [destination, failure] : failures_) failures.push_back(failure);
+  return failures;
+}
+
+void Notifier::watch(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    changed_.wait_for(lock, stop, 250ms, [&] { return has_news_; });
+    if (stop.stop_requested()) return;
+    has_news_ = false;
+    std::erase_if(senders_, [](const auto& entry) { return entry.second.is_done; });
+    try {
+      start_senders();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): they stay stored, and runs report a bad store.
+    }
+    is_idle_ = senders_.empty();
+    changed_.notify_all();
+  }
+}
+
+void Notifier::start_senders() {
+  std::vector<store::NotificationRecord> waiting;
+  service_.peek([&](store::Store& store) { waiting = store.next_notifications(); });
+  for (store::NotificationRecord& next : waiting) {
+    // A sender that is not done may have deleted its own already, and then the next may follow it.
+    if (next.due > now_ms() || senders_.size() == senders_max || senders_.contains(next.id)) continue;
+    Sender& sender = senders_[next.id];
+    sender.notification = std::move(next);
+    sender.is_done = true;  // In case no thread can start.
+    sender.thread = std::jthread([this, &sender](const std::stop_token& stop) { send(sender, stop); });
+    sender.is_done = false;
+  }
+}
+
+void Notifier::send(Sender& sender, const std::stop_token& stop) {
+  const store::NotificationRecord& notification = sender.notification;
+  std::optional<FailedDelivery> failure;
+  try {
+    const Post post = [&](const auto& server, const auto& target, const auto& body) {
+      return post_json(server, target, body, stop);
+    };
+    failure = deliver(service_, notification, post, now_ms());
+  } catch (const std::exception& error) {
+    failure = {notification.run_id, notification.destination, summarize(problem_of(error))};
+    // Nothing could be stored, so it is still due, and must not be sent over and over.
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, stop, 1min, [] { return false; });
+  }
+  if (failure && observer_) observer_(*failure);
+  const std::scoped_lock lock(mutex_);
+  if (failure) {
+    failures_[notification.destination] = *failure;
+  } else if (const auto earlier = failures_.find(notification.destination);
+             earlier != failures_.end() && !earlier->second.is_given_up) {
+    failures_.erase(earlier);
+  }
+  sender.is_done = has_news_ = true;
+  changed_.notify_all();
+}
+
+}  // namespace rowcall::service

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "service/notifications/http_post.h"
+#include "service/service.h"
+
+namespace rowcall::service {
+
+struct FailedDelivery {
+  store::Id run_id = 0;
+  std::string destination;
+  std::string cause;
+  bool is_given_up = false;
+
+  std::string text() const;
+};
+
+using Post = std::function<PostOutcome(const std::string& server, const std::string& target, const std::string& body)>;
+
+// Makes one try to deliver a stored notification, and stores what came of it. A failure postpones it, for longer each
+// time, until it is a day old.
+std::optional<FailedDelivery> deliver(Service& service, const store::NotificationRecord& notification, const Post& post,
+                                      Millis now);
+
+// Delivers stored notifications in the background for as long as it exists. Each job's go to a destination in order,
+// and one that is slow holds up no other.
+class Notifier {
+ public:
+  // The observer is called from any thread.
+  explicit Notifier(Service& service, std::function<void(const FailedDelivery&)> observer = {});
+
+  // Waits until nothing is due or the time is up, and gives the latest failure of each destination that has one.
+  std::vector<FailedDelivery> finish(Millis patience_ms);
+
+ private:
+  struct Sender {
+    store::NotificationRecord notification;
+    bool is_done = false;
+    std::jthread thread;
+  };
+
+  void watch(const std::stop_token& stop);
+  void start_senders();
+  void send(Sender& sender, const std::stop_token& stop);
+
+  Service& service_;
+  std::function<void(const FailedDelivery&)> observer_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  bool has_news_ = false;
+  bool is_idle_ = false;
+  std::map<std::string, FailedDelivery> failures_;  // By destination.
+  std::map<store::Id, Sender> senders_;
+  std::jthread watcher_;
+};
+
+}  // namespace rowcall::service

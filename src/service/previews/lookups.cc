@@ -1,0 +1,81 @@
+#include "service/previews/lookups.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/json_text.h"
+#include "service/inputs/loop_rows.h"
+
+namespace rowcall::service {
+namespace {
+
+// Sets a flag for as long as it lives.
+class Raised {
+ public:
+  explicit Raised(bool& flag) : flag_(flag), before_(std::exchange(flag, true)) {}
+  Raised(const Raised&) = delete;
+  Raised& operator=(const Raised&) = delete;
+  ~Raised() { flag_ = before_; }
+
+ private:
+  bool& flag_;
+  bool before_;
+};
+
+Error unknown(std::string message) { return {std::string(unknown_before_run), std::move(message)}; }
+
+}  // namespace
+
+Lookups::Lookups(std::shared_ptr<const model::Job> job, tasks::Runners& runners,
+                 std::shared_ptr<const tasks::Caller> caller, std::stop_token stop)
+    : job_(std::move(job)), runners_(runners), caller_(std::move(caller)), stop_(std::move(stop)) {}
+
+model::TaskFacts Lookups::facts(std::string_view /*task_key*/) { return {0, 1, "SUCCESS"}; }
+
+std::optional<std::string> Lookups::value(std::string_view task_key, std::string_view name) {
+  if (needs_real_values_) throw unknown(fmt::format("task '{}' sets the value '{}' only when it runs", task_key, name));
+  return json_quote(fmt::format("{{{{tasks.{}.values.{}}}}}", task_key, name));
+}
+
+std::optional<std::vector<std::string>> Lookups::rows(std::string_view task_key, bool first_only) {
+  auto known = outcomes_.find(task_key);
+  if (known == outcomes_.end()) {
+    const auto task = std::ranges::find(job_->tasks, task_key, &model::Task::key);
+    if (task == job_->tasks.end() || task->disabled) return std::nullopt;
+    const Raised exact(needs_real_values_);
+    const tasks::Attempt attempt{.task = {job_, &*task},
+                                 .arguments = model::resolve_arguments(scope(*task)),
+                                 .caller = caller_,
+                                 .read_only = true,
+                                 .strict = strict,
+                                 .keeps_all_rows = true,
+                                 .project = project,
+                                 .cluster = cluster_of ? cluster_of(*task) : nullptr,
+                                 .tags = {"rowcall-plan"}};
+    known = outcomes_.emplace(task_key, runners_.run(attempt, stop_)).first;
+  }
+  const tasks::Outcome& outcome = known->second;
+  if (outcome.error && outcome.error->code == "READ_ONLY") {
+    throw unknown(fmt::format("task '{}' writes to the warehouse, so only a real run can give its rows", task_key));
+  }
+  if (outcome.error) throw Error(*outcome.error);
+  const Table* table = model::last_table(outcome.output);
+  if (table == nullptr) return std::nullopt;
+  return first_only && !table->rows.empty() ? std::vector{table->rows.front()} : table->rows;
+}
+
+std::vector<std::string> Lookups::items(const model::Task& loop) {
+  const Raised exact(needs_real_values_);
+  return read_items(loop, scope(loop));
+}
+
+std::vector<std::string> Lookups::warnings(std::string_view task_key) const {
+  const auto known = outcomes_.find(task_key);
+  return known == outcomes_.end() ? std::vector<std::string>() : known->second.warnings;
+}
+
+model::Scope Lookups::scope(const model::Task& task) { return {*job_, run, *this, &task, {0, 1}, run.start_time}; }
+
+}  // namespace rowcall::service

@@ -1,0 +1,268 @@
+#include "service/runs/live_run.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "service/inputs/loop_rows.h"
+#include "service/inputs/portability.h"
+#include "service/repair/repair_choice.h"
+#include "service/warehouses/warehouses.h"
+#include "tasks/refusals.h"
+
+namespace rowcall::service {
+namespace {
+
+engine::Run restore(store::Store& store, const store::RunRecord& record, const std::shared_ptr<const model::Job>& job,
+                    const std::vector<store::TaskRecord>& tasks) {
+  engine::Snapshot snapshot{record.state};
+  for (const store::TaskRecord& task : tasks) {
+    snapshot.tasks.push_back(task.state);
+    const bool may_have_active = task.nested_key && !engine::has_ended(task.state.progress.state);
+    snapshot.active.push_back(may_have_active ? store.active_iterations(task.id) : std::vector<engine::Iteration>{});
+  }
+  const store::RunRequest& request = record.request;
+  engine::Options options{engine::Graph(*job).select(request.only),
+                          request.repair_concurrency ? request.repair_concurrency : request.concurrency,
+                          request.repair_keeps_dependants};
+  return {job, std::move(options), std::move(snapshot)};
+}
+
+Problem placed(Problem problem, const model::Task& task) {
+  if (problem.place.file.empty()) problem.place = task.place;
+  return problem;
+}
+
+}  // namespace
+
+std::string ReceiptKey::text() const {
+  return fmt::format("{}/{}/{}/{}/{}", store_identity, run_id, task_key, index, number);
+}
+
+ReceiptKey ReceiptKey::parse(std::string_view text) {
+  const std::vector<std::string> parts = split(text, '/');
+  const auto integer = [&](std::size_t part) { return parse_integer(parts.at(part)).value(); };
+  return {parts.at(0), integer(1), parts.at(2), integer(3), static_cast<int>(integer(4))};
+}
+
+LiveRun::LiveRun(store::Store& store, store::RunRecord record, std::shared_ptr<const model::JobSet> jobs,
+                 std::shared_ptr<const tasks::Caller> caller)
+    : store_(store),
+      record_(std::move(record)),
+      jobs_(std::move(jobs)),
+      caller_(std::move(caller)),
+      tasks_(records_for(store, record_.id, *jobs_->at(record_.job_id))),
+      engine_(restore(store, record_, jobs_->at(record_.job_id), tasks_)),
+      upstream_(store, record_.id),
+      read_whole_(model::tasks_read_whole(engine_.job())) {
+  record_.interrupted = false;
+  project_ = record_.origin.folder;
+  if (const auto job = project_.empty() ? store.find_job(record_.job_id) : std::nullopt) project_ = job->origin.folder;
+  warehouses_ = std::make_shared<RunWarehouses>(project_, record_.request.warehouse);
+  if (caller_->python != record_.request.python) {
+    caller_ =
+        std::make_shared<tasks::Caller>(tasks::Caller{caller_->folder, caller_->environment, record_.request.python});
+  }
+}
+
+void LiveRun::save(const engine::Decision& decision, Millis now) {
+  if (!has_saved_) {
+    if (!engine_.job().parameters.empty() && record_.request.task_parameters != model::TaskParameters{})
+      warn("Databricks refuses notebook_params and its kin for a job that has job parameters.");
+    // A repair takes the current code, so it has a folder of its own.
+    const engine::RunState& state = engine_.state();
+    kept_code_ = {fmt::format("{}/{}-{}", record_.id, state.start_time, state.repair_count), now};
+  }
+  if (decision.run_changed || !has_saved_) {
+    note_run_events(engine_.job().webhooks, record_.state, engine_.state(), events_);
+    record_.state = engine_.state();
+    try {
+      record_.parameters = facts().parameters;
+      for (const auto& [name, fallback] : engine_.job().parameters) {
+        if (record_.parameters.contains(name)) continue;
+        warn(fmt::format("The parameter '{}' has no value, as this run has no {}. Give it one with --param.", name,
+                         fallback));
+      }
+    } catch (const Error& error) {
+      warn(error.what());  // Each attempt fails with it too.
+    }
+    store_.save_run(record_, now);
+    has_saved_ = true;
+  }
+  for (const std::size_t task : decision.tasks_changed) {
+    note_task_events(engine_.job(), task, tasks_[task].state.progress.state, engine_.task(task).progress.state,
+                     events_);
+    tasks_[task].state = engine_.task(task);
+    store_.save_task(tasks_[task].id, tasks_[task].state);
+  }
+  for (const auto& [task, iteration] : decision.iterations_changed) store_.save_iteration(tasks_[task].id, iteration);
+  if (decision.needs_sync) upstream_.forget();
+}
+
+void LiveRun::store_notifications(Millis now) {
+  for (const Event& event : std::exchange(events_, {})) store_event(store_, record_, engine_.job(), event, now);
+}
+
+Launch LiveRun::start_attempt(const engine::StartAttempt& start) {
+  const engine::AttemptKey& key = start.key;
+  const store::TaskRecord& record = tasks_[key.task];
+  const std::shared_ptr<const model::Job>& job = jobs_->at(record_.job_id);
+  const model::Task& task = job->tasks[key.task].body();
+  const store::AttemptRecord before = start.continued ? find_attempt(key).value() : store::AttemptRecord{};
+  const store::AttemptRecord row{.id = start.continued ? before.id : store_.next_attempt_id(),
+                                 .number = key.number,
+                                 .pass = record_.state.repair_count,
+                                 .start_time = start.progress.start_time};
+  Launch launch{row.id, {.task = {job, &task}, .caller = caller_, .in_loop = key.index != engine::whole_task}};
+  tasks::Attempt& attempt = launch.attempt;
+  attempt.project = project_;
+  attempt.strict = record_.request.strict;
+  attempt.identity = {job->id, job->name, record_.id, store::attempt_run_id(row.id)};
+  attempt.keeps_all_rows = !attempt.in_loop && std::ranges::count(read_whole_, task.key) > 0;
+  attempt.receipt_key = receipt_key(key);
+  launch.warehouses = warehouses_;
+  launch.was_canceled = before.is_canceled;
+  attempt.may_have_begun = is_resumed;
+  attempt.began_without_record = before.is_unrecorded;
+  attempt.sent_before = before.written;
+  std::optional<model::Input> input;
+  if (attempt.in_loop) input = {store_.input(record, key.index), record.inputs.has_sql_rows};
+  try {
+    const model::Scope scope{*job,
+                             facts(),
+                             upstream_,
+                             &task,
+                             {store::attempt_run_id(row.id), key.number + 1},
+                             row.start_time,
+                             start.progress.retries,
+                             std::move(input)};
+    attempt.arguments = model::resolve_arguments(scope);
+    if (const auto* call = std::get_if<model::RunJobTask>(&task.action))
+      launch.task_parameters = model::resolve_task_parameters(*call, scope);
+    if (const auto excess = argument_excess(task, attempt.arguments)) note_excess(*excess);
+  } catch (const store::StoreError&) {
+    throw;
+  } catch (const Error& error) {
+    refuse(key, launch, error.problem());
+  }
+  if (!start.continued) store_.start_attempt(record.id, key.index, row, attempt.arguments);
+  attempt_ids_[key] = row.id;
+  return launch;
+}
+
+std::string LiveRun::receipt_key(const engine::AttemptKey& key) const {
+  return ReceiptKey{store_.identity(), record_.id, tasks_[key.task].key, key.index, key.number}.text();
+}
+
+void LiveRun::refuse(const engine::AttemptKey& key, Launch& launch, Problem problem) {
+  launch.refusal = placed(std::move(problem), *launch.attempt.task);
+  refused_.insert(key);
+}
+
+void LiveRun::report(const engine::AttemptKey& key, tasks::Outcome outcome, Millis now) {
+  const auto& action = engine_.job().tasks[key.task].body().action;
+  // Trying again cannot help a refusal, or what failed before any code ran.
+  const bool was_refused = refused_.erase(key) > 0 || std::holds_alternative<model::UnsupportedTask>(action) ||
+                           (outcome.error && tasks::is_refusal(outcome.error->code));
+  engine::Report report{!outcome.error, outcome.error ? summarize(*outcome.error) : "", !was_refused};
+  if (report.succeeded && std::holds_alternative<model::ConditionTask>(action))
+    report.outcome = outcome.output.result == "true";
+  outcomes_[key] = std::move(outcome);
+  ++reports_;
+  engine_.end_attempt(key, report, now);
+}
+
+void LiveRun::close_attempt(const engine::CloseAttempt& close,
+                            const std::function<std::vector<Written>(const std::string&)>& written_under, Millis now) {
+  const engine::AttemptKey& key = close.key;
+  auto held = outcomes_.extract(key);
+  tasks::Outcome outcome = held ? std::move(held.mapped()) : tasks::Outcome{};
+  const auto known_id = attempt_ids_.extract(key);
+  store::AttemptRecord row{
+      .id = known_id ? known_id.mapped() : find_attempt(key).value().id, .state = close.state, .end_time = now};
+  row.written = held || !written_under ? std::move(outcome.written) : written_under(receipt_key(key));
+  if (!close.message.empty()) {
+    row.error = {close.state == engine::State::failed ? "INTERRUPTED" : std::string(engine::name_of(close.state)),
+                 close.message};
+  } else if (outcome.error) {
+    row.error = {outcome.error->code, outcome.error->message, to_string(outcome.error->place)};
+  }
+  Table* table = model::last_table(outcome.output);
+  if (table != nullptr && std::holds_alternative<model::SqlTask>(engine_.job().tasks[key.task].action)) {
+    row.list_id = store_.create_list(record_.id, std::exchange(table->rows, {}), table->cut);
+  }
+  store_.end_attempt(tasks_[key.task].id, row, outcome.output, outcome.values);
+  for (const std::string& warning : outcome.warnings) warn(warning);
+}
+
+void LiveRun::read_inputs(const engine::ReadInputs& read, Millis now) {
+  engine::LoopRows rows;
+  try {
+    rows = store_inputs(read.task, read.keeps_successes, now);
+  } catch (const store::StoreError&) {
+    throw;
+  } catch (const Error& error) {
+    engine_.fail_loop(read.task, summarize(placed(error.problem(), engine_.job().tasks[read.task])), now);
+    return;
+  }
+  engine_.open_loop(read.task, rows, now);
+}
+
+engine::LoopRows LiveRun::store_inputs(std::size_t task, bool keeps_successes, Millis now) {
+  const model::Task& settings = engine_.job().tasks[task];
+  store::TaskRecord& record = tasks_[task];
+  const auto source = model::rows_source(settings.loop()->inputs);
+  const bool is_first = record.state.loop.total == 0;
+  // A lookup's stored rows are used where they lie, so a million of them never come back into memory.
+  const std::optional<std::string>& given = record_.request.inputs;
+  const auto shared_list = source && is_first && !given ? upstream_.list_of(*source, true) : std::nullopt;
+  std::vector<std::string> items =
+      shared_list ? store_.list_items(*shared_list, databricks_rows_max + 1)
+      : given     ? model::parse_inputs(*given)
+                  : read_items(settings, {engine_.job(),
+                                          facts(),
+                                          upstream_,
+                                          &settings,
+                                          {store::task_run_id(record.id), record.state.progress.attempts},
+                                          now});
+  const store::Index available = shared_list ? store_.list(*shared_list).size : std::ssize(items);
+  for (const std::string& excess : input_excesses(settings, items, available)) note_excess(excess);
+
+  const store::Index total = std::min(available, record_.request.limit.value_or(available));
+  if (!shared_list) items.resize(total);
+  engine::LoopRows rows{total};
+  if (is_first) {
+    record.inputs.list_id = shared_list ? *shared_list : store_.create_list(record_.id, items, false);
+  } else {
+    Reconciled reconciled = reconcile(store_, record, settings.loop()->policy, items, keeps_successes);
+    for (const store::RowChange& change : reconciled.changes)
+      store_.save_row_change(record.id, record_.state.repair_count, change);
+    rows = std::move(reconciled.rows);
+  }
+  record.inputs.has_sql_rows = source.has_value();
+  record.inputs.rows_left_out = available - total;
+  store_.save_loop_inputs(record.id, record.inputs);
+  if (total < available) {
+    warn(fmt::format("This run is partial: loop '{}' took only the first {} of its {}.", settings.key,
+                     with_commas(total), counted(available, "row")));
+  }
+  return rows;
+}
+
+std::optional<store::AttemptRecord> LiveRun::find_attempt(const engine::AttemptKey& key) {
+  return store_.find_attempt(tasks_[key.task].id, key.index, key.number);
+}
+
+void LiveRun::warn(const std::string& text) { store_.add_warning(record_.id, text); }
+
+const model::RunFacts& LiveRun::facts() {
+  if (!facts_) facts_ = run_facts(engine_.job(), record_, upstream_);
+  return *facts_;
+}
+
+void LiveRun::note_excess(const std::string& excess) {
+  if (record_.request.strict) throw Error("NOT_PORTABLE", excess);
+  warn(excess);
+}
+
+}  // namespace rowcall::service

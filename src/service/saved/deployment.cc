@@ -1,0 +1,158 @@
+#include "service/saved/deployment.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include <fmt/format.h>
+
+#include "base/json_text.h"
+#include "base/secrecy.h"
+#include "bundle/configuration.h"
+#include "bundle/copy.h"
+#include "bundle/paths.h"
+#include "service/saved/saved_jobs.h"
+
+namespace rowcall::service {
+namespace {
+
+constexpr std::string_view folder_setting = "deployments_folder";
+
+bool is_error(const Problem& problem) { return problem.severity == Severity::error; }
+
+// As it stands inside a stored definition.
+std::string in_json(const fs::path& folder) {
+  const std::string quoted = json_quote(folder.native());
+  return quoted.substr(1, quoted.size() - 2);
+}
+
+// The top of the copy that a job is loaded from.
+std::optional<fs::path> copy_of(const Home& home, const store::JobRecord& job) {
+  const auto rest = bundle::path_below(home.deployments_folder(), home.folder() / job.origin.folder);
+  return rest ? std::optional(home.deployments_folder() / *rest->begin()) : std::nullopt;
+}
+
+// A bundle is deployed whole, so the argument is never a job's key or one of its included files.
+bundle::Loaded load_original(const Home& home, bundle::Request request) {
+  if (!request.job.empty()) {
+    const fs::path named = bundle::tidy(request.folder / request.job);
+    if (bundle::root_files(named).empty() && std::ranges::count(bundle::root_files(named.parent_path()), named) == 0) {
+      throw UsageError("NOT_A_BUNDLE", "this is neither a databricks.yml nor a folder with one", {named.string()},
+                       "a bundle is deployed whole; a single job can be saved through the API's jobs/create");
+    }
+    request.job = named;
+  }
+  return JobFinder(home).check(request);
+}
+
+// What the copy lacks is an error even where a bundle may lack it, since the original has it.
+void check_copy(const bundle::Loaded& original, const bundle::Copy& copy, std::vector<Problem> problems) {
+  for (Problem& problem : problems) {
+    if (const auto rest = bundle::path_below(copy.manifest.top, problem.place.file))
+      problem.place.file = copy.original_top / *rest;
+    const auto is_same = [&](const Problem& known) {
+      return known.code == problem.code && known.place == problem.place;
+    };
+    if (!problem.code.ends_with("_NOT_FOUND") || std::ranges::any_of(original.problems, is_same)) continue;
+    problem = {problem.code, "this would not be deployed", problem.place,
+               ".gitignore or sync.exclude leaves it out, or it is outside sync.paths or behind a link to a folder",
+               problem.excerpt};
+  }
+  std::erase_if(problems, std::not_fn(is_error));
+  if (!problems.empty()) throw InvalidJob(std::move(problems));
+}
+
+void switch_to(Service& service, const bundle::Contents& contents, Deployment& deployment) {
+  const std::scoped_lock editing(service.job_edits);
+  std::vector<store::JobRecord> before;
+  service.peek([&](store::Store& store) { before = store.jobs({}); });
+  std::vector<model::JobId> removed;
+  for (store::JobRecord& job : before) {
+    const auto copy = copy_of(service.home(), job);
+    if (!copy || job.id != bundle::job_id_in(contents.identity, job.key)) continue;
+    std::error_code gone;
+    fs::last_write_time(*copy, fs::file_time_type::clock::now(), gone);
+    if (std::ranges::count(deployment.jobs, job.id, &store::JobRecord::id) > 0) continue;
+    removed.push_back(job.id);
+    deployment.removed.push_back(std::move(job));
+  }
+  save_jobs(service, deployment.jobs, removed, now_ms(), [&](store::Store& store) {
+    store.set_setting(folder_setting, service.home().deployments_folder().string());
+  });
+}
+
+void remove_unused(Service& service) {
+  const Home& home = service.home();
+  const auto replaced_by = fs::file_time_type::clock::now() - std::chrono::minutes(1);
+  std::vector<fs::path> unused = bundle::entries_of(home.deployments_folder());
+  std::error_code ignored;
+  std::erase_if(unused, [&](const fs::path& copy) { return fs::last_write_time(copy, ignored) > replaced_by; });
+  if (unused.empty()) return;
+  store::Store store(home.store_file());
+  store.read_consistently([&] {
+    for (const store::JobRecord& job : store.jobs({})) std::erase(unused, copy_of(home, job));
+    std::erase_if(unused,
+                  [&](const fs::path& copy) { return store.unfinished_runs_mention(copy.filename().native()); });
+  });
+  for (const fs::path& copy : unused) fs::remove_all(copy, ignored);
+}
+
+}  // namespace
+
+Deployment deploy(Service& service, const bundle::Request& request) {
+  const Home& home = service.home();
+  bundle::Loaded original = load_original(home, request);
+  if (std::ranges::any_of(original.problems, is_error)) throw InvalidJob(std::move(original.problems));
+  if (!original.contents || original.contents->name.empty()) {
+    throw UsageError("NOT_A_BUNDLE", "only a bundle with a name can be deployed", {original.again.folder.string()},
+                     "give it a databricks.yml with bundle.name, and its jobs under resources.jobs");
+  }
+
+  const std::scoped_lock deploying(service.deployments);
+  const fs::path folder = home.deployments_folder() / random_hex(12);
+  Deployment deployment{.bundle = original.contents->name, .target = original.again.target};
+  try {
+    const bundle::Copy copy = bundle::copy_bundle(original, folder, home.folder());
+    const bundle::Loaded copied = JobFinder(home).check(
+        {.folder = copy.bundle_folder, .target = deployment.target, .variables = original.again.variables});
+    check_copy(original, copy, copied.problems);
+    for (const auto& [id, job] : copied.jobs) {
+      deployment.jobs.push_back({.id = id,
+                                 .key = job->key,
+                                 .name = job->name,
+                                 .origin = {copy.bundle_folder.lexically_relative(home.folder()), job->key,
+                                            deployment.target, original.again.variables},
+                                 .kind = store::JobKind::deployed,
+                                 .settings = copy.manifest.without_paths(job->settings_json)});
+    }
+    std::ranges::sort(deployment.jobs, {}, &store::JobRecord::key);
+    deployment.files = copy.files;
+    deployment.bytes = copy.bytes;
+    switch_to(service, *original.contents, deployment);
+  } catch (const std::exception&) {
+    // Only aged, since a commit that failed may have landed all the same.
+    std::error_code ignored;
+    fs::last_write_time(folder, fs::file_time_type::clock::now() - std::chrono::hours(1), ignored);
+    remove_unused(service);
+    throw;
+  }
+  deployment.warnings = std::move(original.problems);
+  remove_unused(service);
+  return deployment;
+}
+
+void remove_unused_copies(Service& service) {
+  if (const std::unique_lock deploying(service.deployments, std::try_to_lock); deploying) remove_unused(service);
+}
+
+void follow_moved_home(Service& service) {
+  const fs::path folder = service.home().deployments_folder();
+  std::optional<std::string> earlier;
+  service.peek([&](store::Store& store) { earlier = store.setting(folder_setting); });
+  if (!earlier || *earlier == folder.native()) return;
+  service.write([&](store::Store& store) {
+    store.replace_in_definitions(in_json(*earlier), in_json(folder));
+    store.set_setting(folder_setting, folder.string());
+  });
+}
+
+}  // namespace rowcall::service

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "service/home/home.h"
+#include "warehouse/warehouse.h"
+
+namespace rowcall::service {
+
+// system.rowcall.runs, tasks and iterations. Each scan reads the run store through a connection of its own.
+std::vector<warehouse::ProvidedTable> system_tables(const Home& home);
+
+}  // namespace rowcall::service

@@ -1,0 +1,83 @@
+#include "service/triggers/watching.h"
+
+#include <ranges>
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include "bundle/paths.h"
+#include "bundle/volume_mapping.h"
+
+namespace rowcall::service {
+namespace {
+
+fs::path local_folder(const Home& home, const fs::path& project, const std::string& folder) {
+  const auto inside = bundle::path_below("/Volumes", folder);
+  if (!inside) return folder;
+  if (std::distance(inside->begin(), inside->end()) < 3) return home.volumes_folder() / *inside;
+  const Volumes::Location location =
+      Volumes(home.volumes_folder(), bundle::volume_mapping_of(project, home.folder())).locate(folder);
+  return location.folder.root() / location.path;
+}
+
+}  // namespace
+
+fs::path watched_folder(const Home& home, const fs::path& project, const model::Trigger& trigger) {
+  return bundle::tidy(local_folder(home, project, trigger.folder));
+}
+
+std::optional<TextMap> file_marks(const Home& home, const fs::path& project, const model::Trigger& trigger) try {
+  const fs::path folder = watched_folder(home, project, trigger);
+  if (!fs::exists(folder)) return std::nullopt;
+  TextMap marks;
+  std::size_t entries = 0;
+  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+    if (++entries > watched_files_max) {
+      throw Error("LIMIT_EXCEEDED",
+                  fmt::format("the folder holds more than the limit of {} files", with_commas(watched_files_max)),
+                  {trigger.url}, "move the files that are done elsewhere");
+    }
+    // As Spark has it, such names are for drafts and bookkeeping.
+    const char initial = entry->path().filename().native().front();
+    struct stat status{};
+    if (initial == '.' || initial == '_') {
+      entry.disable_recursion_pending();
+    } else if (stat(entry->path().c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+      marks[entry->path().native().substr(folder.native().size())] =
+          fmt::format("{} {}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    }
+  }
+  return marks;
+} catch (const fs::filesystem_error& error) {
+  throw Error("IO_ERROR", "cannot list the folder: " + error.code().message(), {trigger.url});
+}
+
+TextMap table_marks(Service& service) {
+  constexpr std::int64_t rows_before_folding = 10'000;
+  std::int64_t rows = 0;
+  TextMap marks;
+  for (const auto& [table, version] : service.warehouse().table_versions(rows))
+    marks[table] = fmt::format("{} {}", version.commits, version.time_ms);
+  if (rows > std::ssize(marks) + rows_before_folding) {
+    const auto names = std::views::keys(marks);
+    service.warehouse().watch_only({names.begin(), names.end()});
+  }
+  return marks;
+}
+
+warehouse::TableVersion version_in(std::string_view mark) {
+  const std::vector<std::string> parts = split(mark, ' ');
+  return {parse_integer(parts.at(0)).value(), parse_integer(parts.at(1)).value()};
+}
+
+void watch_tables(Service& service, std::set<std::string> more) {
+  std::vector<store::TriggerRecord> watchers;
+  service.peek([&](store::Store& store) { watchers = store.triggers_due(0); });
+  for (const store::TriggerRecord& watcher : watchers) {
+    const model::Trigger trigger = model::triggers_of(watcher.settings).at(0);
+    more.insert(trigger.tables.begin(), trigger.tables.end());
+  }
+  service.warehouse().watch_only(more);
+}
+
+}  // namespace rowcall::service
