@@ -30,19 +30,19 @@ std::string host_of(std::string_view authority) {
 }
 
 // Browsers send a host's cookies to all of its ports, so two servers on one machine need two names.
-std::string cookie_name(const store::Store& store) { return "rowcall_" + store.identity(); }
+std::string cookie_name(const Site& site) { return "rowcall_" + site.service.identity(); }
 
-std::string cookie_of(const Request& request, const store::Store& store) {
-  const std::string start = cookie_name(store) + "=";
+std::string cookie_of(const Request& request, const Site& site) {
+  const std::string start = cookie_name(site) + "=";
   for (const std::string& cookie : split(request.header("cookie"), ';')) {
     if (trim(cookie).starts_with(start)) return std::string(trim(cookie).substr(start.size()));
   }
   return "";
 }
 
-std::string set_cookie(const Call& call, const store::Store& store, const std::string& value, Millis seconds) {
+std::string set_cookie(const Call& call, const std::string& value, Millis seconds) {
   const bool is_secure = call.site.settings.uses_tls() || call.request.header("origin").starts_with("https:");
-  return fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", cookie_name(store), value, seconds,
+  return fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", cookie_name(call.site), value, seconds,
                      is_secure ? "; Secure" : "");
 }
 
@@ -73,14 +73,13 @@ Grant authorize(Site& site, const Request& request, Access needed) {
   const std::string header = request.header("authorization");
   Grant grant;
   if (to_lower(header).starts_with("bearer ")) grant.token_hash = sha256_hex(trim(std::string_view(header).substr(7)));
-  std::vector<store::TokenRecord> tokens;
-  site.peek([&](store::Store& store) {
-    tokens = store.tokens();
-    if (header.empty())
-      grant.token_hash = store.token_of_browser_session(sha256_hex(cookie_of(request, store)), now_ms()).value_or("");
+  std::vector<service::TokenRecord> tokens;
+  site.readers.peek([&](const service::Reading& reading) {
+    tokens = service::stored_tokens(reading);
+    if (header.empty()) grant.token_hash = service::token_of_session(reading, cookie_of(request, site)).value_or("");
   });
   if (!site.settings.token.empty()) tokens.push_back({.hash = sha256_hex(site.settings.token)});
-  for (const store::TokenRecord& token : tokens) {
+  for (const service::TokenRecord& token : tokens) {
     if (equal_in_constant_time(token.hash, grant.token_hash))
       grant.access = token.is_read_only ? Access::read : Access::full;
   }
@@ -98,22 +97,13 @@ Grant authorize(Site& site, const Request& request, Access needed) {
 }
 
 std::string sign_in(const Call& call) {
-  std::string header;
-  call.site.service.write([&](store::Store& store) {
-    const std::string secret = random_hex(32);
-    store.add_browser_session(sha256_hex(secret), call.token_hash, now_ms(), now_ms() + 1000 * session_seconds);
-    header = set_cookie(call, store, secret, session_seconds);
-  });
-  return header;
+  return set_cookie(call, call.site.service.tokens().open_session(call.token_hash, 1000 * session_seconds),
+                    session_seconds);
 }
 
 std::string sign_out(const Call& call) {
-  std::string header;
-  call.site.service.write([&](store::Store& store) {
-    store.delete_browser_session(sha256_hex(cookie_of(call.request, store)));
-    header = set_cookie(call, store, "", 0);
-  });
-  return header;
+  call.site.service.tokens().close_session(cookie_of(call.request, call.site));
+  return set_cookie(call, "", 0);
 }
 
 }  // namespace rowcall::api

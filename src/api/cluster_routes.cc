@@ -37,7 +37,7 @@ Json children_json(service::ClusterCatalog& catalog, const sql::Path& parent) {
 Json asking(const Call& call, const service::Cluster& cluster,
             const std::function<Json(service::ClusterCatalog&)>& ask) {
   try {
-    service::ClusterCatalog catalog(call.site.service, cluster, call.site.stopping.get_token());
+    service::ClusterCatalog catalog(call.site.service.warehouses(), cluster, call.site.stopping.get_token());
     return ask(catalog);
   } catch (const Error& error) {
     throw UsageError(error.problem().code, error.problem().message, {}, error.problem().hint);
@@ -59,7 +59,7 @@ Json clusters_json(const Call& call) {
 }
 
 Json cluster_state_json(const Call& call, const service::Cluster& cluster) {
-  const service::ClusterState state = service::probe(call.site.service, cluster, call.site.stopping.get_token());
+  const service::ClusterState state = call.site.service.warehouses().probe(cluster, call.site.stopping.get_token());
   Json json = cluster_json(*cluster);
   json["state"] = state.problem ? "STOPPED" : "RUNNING";
   json["health"] = state.problem ? Json{{"status", "FAILED"}, {"summary", state.problem->message}}

@@ -9,7 +9,6 @@
 
 #include "api/run_requests.h"
 #include "base/json_text.h"
-#include "service/views/run_json.h"
 
 namespace rowcall::api {
 namespace {
@@ -95,7 +94,7 @@ Response export_csv(const Call& call) {
   return csv_response(lines);
 }
 
-Fields outcome_fields(const store::IterationRecord& iteration) {
+Fields outcome_fields(const service::IterationRecord& iteration) {
   const engine::Progress& progress = iteration.progress;
   Fields fields{std::string(service::iteration_state_name(progress)), {}, {}, std::to_string(progress.attempts), {}};
   if (progress.start_time == 0) return fields;
@@ -111,11 +110,11 @@ Response export_iterations(const Call& call) {
   Fields names{"index", "state", "start_time", "duration_ms", "attempts", "error"};
   std::map<std::string, std::size_t> positions;
   std::vector<std::pair<std::string, std::size_t>> rows;  // Each with its number of fields.
-  call.site.read([&](store::Store& store) {
-    const store::TaskRecord loop = named_loop(call, store);
-    const auto found = call.site.searches.search(store, loop, iteration_query_of(call.input));
-    for (const store::Index index : *found) {
-      const store::IterationRecord iteration = service::existing_iteration(store, loop, index);
+  call.site.readers.read([&](const service::Reading& reading) {
+    const service::TaskView loop = named_loop(call, reading);
+    const auto found = call.site.searches.search(loop, iteration_query_of(call.input));
+    for (const service::Index index : *found) {
+      const service::IterationRecord iteration = loop.iteration(index);
       Fields fields = outcome_fields(iteration);
       fields.insert(fields.begin(), std::to_string(index));
       const std::string row =

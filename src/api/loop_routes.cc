@@ -13,14 +13,13 @@ Response list_iterations(const Call& call) {
   const service::IterationQuery query = iteration_query_of(input);
   const Page page(input, input["limit"].maybe_integer(1, 1000).value_or(100));
   std::vector<Json> iterations;
-  store::Index total = 0;
-  call.site.read([&](store::Store& store) {
-    const store::TaskRecord loop = named_loop(call, store);
-    const auto found = query == service::IterationQuery{} ? nullptr : call.site.searches.search(store, loop, query);
+  service::Index total = 0;
+  call.site.readers.read([&](const service::Reading& reading) {
+    const service::TaskView loop = named_loop(call, reading);
+    const auto found = query == service::IterationQuery{} ? nullptr : call.site.searches.search(loop, query);
     total = found ? std::ssize(*found) : loop.state.loop.total;
-    for (store::Index at = page.offset; at < std::min(total, page.offset + page.size + 1); ++at)
-      iterations.push_back(
-          service::iteration_summary(service::existing_iteration(store, loop, found ? (*found)[at] : at)));
+    for (service::Index at = page.offset; at < std::min(total, page.offset + page.size + 1); ++at)
+      iterations.push_back(service::iteration_summary(loop.iteration(found ? (*found)[at] : at)));
   });
   Json json = page.with("iterations", std::move(iterations));
   json["total"] = total;
@@ -30,17 +29,17 @@ Response list_iterations(const Call& call) {
 // In input order, an iteration that no longer matches keeps its place: one can rerun a failure and go on to the next.
 Response show_neighbours(const Call& call) {
   const service::IterationQuery query = iteration_query_of(call.input);
-  const store::Index index = call.input["iteration"].integer();
+  const service::Index index = call.input["iteration"].integer();
   Json json{{"previous", nullptr}, {"next", nullptr}};
-  call.site.read([&](store::Store& store) {
-    const store::TaskRecord loop = named_loop(call, store);
-    service::existing_iteration(store, loop, index);
+  call.site.readers.read([&](const service::Reading& reading) {
+    const service::TaskView loop = named_loop(call, reading);
+    loop.iteration(index);
     if (query == service::IterationQuery{}) {
       if (index > 0) json["previous"] = index - 1;
       if (index + 1 < loop.state.loop.total) json["next"] = index + 1;
       return;
     }
-    const auto found = call.site.searches.search(store, loop, query);
+    const auto found = call.site.searches.search(loop, query);
     const bool is_in_order = query.sort.empty() && !query.descending;
     auto place = is_in_order ? std::ranges::lower_bound(*found, index) : std::ranges::find(*found, index);
     if (place != found->begin()) json["previous"] = *std::prev(place);
@@ -53,8 +52,8 @@ Response show_neighbours(const Call& call) {
 Response list_errors(const Call& call) {
   const auto limit = static_cast<int>(call.input["limit"].maybe_integer(1, 1000).value_or(20));
   Json groups = Json::array();
-  call.site.read([&](store::Store& store) {
-    for (const store::ErrorGroup& group : store.error_groups(named_loop(call, store).id, limit)) {
+  call.site.readers.read([&](const service::Reading& reading) {
+    for (const service::ErrorGroup& group : named_loop(call, reading).error_groups(limit)) {
       groups.push_back({{"error", group.error.text()}, {"count", group.count}, {"first_index", group.first_index}});
     }
   });
@@ -66,24 +65,24 @@ Response show_attempts(const Call& call) {
   const auto index = call.input["iteration"].maybe_integer();
   const auto number = call.input["attempt"].maybe_integer();
   Json json{{"iteration", nullptr}, {"attempts", Json::array()}, {"attempt", nullptr}};
-  call.site.read([&](store::Store& store) {
-    const std::vector<store::TaskRecord> tasks = store.tasks(service::existing_run(store, call.path_id("run_id")).id);
-    const store::TaskRecord task = index ? named_loop(call, store) : store::find_task(tasks, call.path.at("task_key"));
-    if (index) json["iteration"] = service::iteration_summary(service::existing_iteration(store, task, *index));
-    const std::vector<store::AttemptRecord> attempts = store.attempts(task.id, index.value_or(engine::whole_task));
+  call.site.readers.read([&](const service::Reading& reading) {
+    const service::RunView run(reading, call.path_id("run_id"));
+    const service::TaskView task = index ? run.loop(call.path.at("task_key")) : run.task(call.path.at("task_key"));
+    if (index) json["iteration"] = service::iteration_summary(task.iteration(*index));
+    const std::vector<service::AttemptRecord> attempts = task.attempts(index.value_or(engine::whole_task));
     if (number >= std::ssize(attempts)) throw not_found("there is no such attempt; they are numbered from 0");
-    for (const store::AttemptRecord& attempt : attempts) {
+    for (const service::AttemptRecord& attempt : attempts) {
       json["attempts"].push_back(
           {{"attempt_number", attempt.number}, {"state", name_of(attempt.state)}, {"repair", attempt.pass}});
     }
     if (attempts.empty()) return;
-    json["attempt"] = raw_json(service::attempt_json(store, number ? attempts.at(*number) : attempts.back(),
-                                                     call.input["rows_as_texts"].flag()));
+    json["attempt"] = raw_json(
+        task.attempt_json(number ? attempts.at(*number) : attempts.back(), call.input["rows_as_texts"].flag()));
   });
   return json;
 }
 
-Json task_progress(const store::TaskRecord& task, Millis now) {
+Json task_progress(const service::TaskRecord& task, Millis now) {
   const engine::Progress& progress = task.state.progress;
   Json json{{"task_key", task.key}, {"state", service::iteration_state_name(progress)}};
   if (!task.nested_key) return json;
@@ -102,17 +101,17 @@ Json task_progress(const store::TaskRecord& task, Millis now) {
 }
 
 Response show_progress(const Call& call) {
-  const store::Id run_id = call.path_id("run_id");
+  const service::Id run_id = call.path_id("run_id");
   const Millis wait_ms = call.input["wait_ms"].maybe_integer(0, 50'000).value_or(0);
-  if (wait_ms > 0 && call.site.service.is_live(run_id)) call.site.service.wait(run_id, wait_ms);
+  if (wait_ms > 0 && call.site.service.runs().is_live(run_id)) call.site.service.runs().wait(run_id, wait_ms);
   Json json;
-  call.site.read([&](store::Store& store) {
-    const store::RunRecord run = service::existing_run(store, run_id);
+  call.site.readers.read([&](const service::Reading& reading) {
+    const service::RunView run(reading, run_id);
     json = {{"run_id", run_id},
-            {"state", service::run_state_name(run, true)},
+            {"state", run.state_name()},
             {"ended", has_ended(run.state.state)},
             {"tasks", Json::array()}};
-    for (const store::TaskRecord& task : store.tasks(run_id)) json["tasks"].push_back(task_progress(task, now_ms()));
+    for (const service::TaskView& task : run.tasks()) json["tasks"].push_back(task_progress(task, now_ms()));
   });
   return json;
 }
@@ -121,9 +120,9 @@ Response show_history(const Call& call) {
   const service::HistoryRequest request{call.path_id("job_id"), call.input["task"].texts(), call.input["where"].texts(),
                                         call.input["limit"].maybe_integer(1, 10'000).value_or(100)};
   std::string json;
-  call.site.read([&](store::Store& store) {
-    if (store.runs({.job_id = request.job_id, .limit = 1}).empty()) service::existing_job(store, request.job_id);
-    json = service::history_json(service::history_of(store, request, true));
+  call.site.readers.read([&](const service::Reading& reading) {
+    service::check_job_is_known(reading, request.job_id);
+    json = service::history_json(service::history_of(reading, request));
   });
   return json_response(std::move(json));
 }

@@ -14,7 +14,7 @@ namespace {
 Response health(const Call& call) {
   if (call.site.stopping.stop_requested()) throw Error("SERVER_STOPPING", "the server is stopping");
   try {
-    call.site.peek([](store::Store& store) { store.setting("identity"); });
+    call.site.readers.check();
   } catch (const Error&) {  // Anyone may ask, so the cause is not given.
     throw Refusal(503, "TEMPORARILY_UNAVAILABLE", "the run store cannot be read");
   }
@@ -45,7 +45,7 @@ Response metrics(const Call& call) {
     for (const auto& [state, count] : counts)
       text += fmt::format("{}{{result=\"{}\"}} {}\n", name, name_of(state), count);
   };
-  const service::Tally tally = call.site.service.tally();
+  const service::Tally tally = call.site.service.runs().tally();
   gauge("rowcall_runs_active", "Runs that are going.", tally.runs_going);
   gauge("rowcall_runs_queued", "Runs that wait for their job's limit.", tally.runs_queued);
   gauge("rowcall_attempts_active", "Attempts of tasks and iterations that are going.", tally.attempts_running);

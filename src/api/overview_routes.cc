@@ -1,8 +1,6 @@
 // Rowcall's own routes that sum up many runs or many rows.
 #include "api/run_requests.h"
 #include "service/views/row_grid.h"
-#include "service/views/run_json.h"
-#include "service/views/timeline.h"
 
 namespace rowcall::api {
 namespace {
@@ -21,14 +19,14 @@ std::optional<engine::State> wanted_state(const Input& given) {
 Response list_runs(const Call& call) {
   const Input& input = call.input;
   const Page page(input, input["limit"].maybe_integer(1, 100).value_or(25));
-  const store::RunFilter filter{.job_id = input["job_id"].maybe_integer(),
-                                .limit = page.size + 1,
-                                .offset = page.offset,
-                                .state = wanted_state(input["state"]),
-                                .started_from = input["start_time_from"].maybe_integer()};
+  const service::RunFilter filter{.job_id = input["job_id"].maybe_integer(),
+                                  .limit = page.size + 1,
+                                  .offset = page.offset,
+                                  .state = wanted_state(input["state"]),
+                                  .started_from = input["start_time_from"].maybe_integer()};
   std::vector<Json> runs;
-  call.site.read([&](store::Store& store) {
-    for (const store::RunRecord& run : store.runs(filter)) runs.push_back(service::run_summary(run, true));
+  call.site.readers.read([&](const service::Reading& reading) {
+    for (const service::RunView& run : service::find_runs(reading, filter)) runs.push_back(run.summary());
   });
   return page.with("runs", std::move(runs));
 }
@@ -37,10 +35,10 @@ Response list_recent_runs(const Call& call) {
   const std::vector<Input> ids = call.input["job_id"].elements();
   if (ids.size() > 100) throw call.input["job_id"].refuse("names more than 100 jobs");
   Json runs = Json::array();
-  call.site.read([&](store::Store& store) {
+  call.site.readers.read([&](const service::Reading& reading) {
     for (const Input& id : ids) {
-      for (const store::RunRecord& run : store.runs({.job_id = id.integer(), .limit = 8}))
-        runs.push_back(service::run_summary(run, true));
+      for (const service::RunView& run : service::find_runs(reading, {.job_id = id.integer(), .limit = 8}))
+        runs.push_back(run.summary());
     }
   });
   return Json{{"runs", std::move(runs)}};
@@ -49,8 +47,8 @@ Response list_recent_runs(const Call& call) {
 Response show_timeline(const Call& call) {
   const std::optional<int> pass = call.input["repair"].maybe_integer(0, std::numeric_limits<int>::max());
   Json json;
-  call.site.read(
-      [&](store::Store& store) { json = service::timeline_json(store, named_loop(call, store), pass, now_ms()); });
+  call.site.readers.read(
+      [&](const service::Reading& reading) { json = named_loop(call, reading).timeline_json(pass, now_ms()); });
   return json;
 }
 
@@ -66,9 +64,9 @@ Response show_grid(const Call& call) {
                                      .offset = page.offset,
                                      .limit = page.size};
   Json json;
-  call.site.read([&](store::Store& store) {
-    if (store.runs({.job_id = request.job_id, .limit = 1}).empty()) service::existing_job(store, request.job_id);
-    json = service::row_grid_json(store, request);
+  call.site.readers.read([&](const service::Reading& reading) {
+    service::check_job_is_known(reading, request.job_id);
+    json = service::row_grid_json(reading, request);
   });
   return json;
 }

@@ -57,8 +57,9 @@ Response show_asset(const Call& call) {
 }
 
 Response load_examples(const Call& call) {
-  return Json{
-      {"job_ids", service::load_examples(call.site.service, installed("examples"), call.site.stopping.get_token())}};
+  service::Service& service = call.site.service;
+  return Json{{"job_ids", service::load_examples(service.home(), service.warehouse(), service.jobs(),
+                                                 installed("examples"), call.site.stopping.get_token())}};
 }
 
 }  // namespace

@@ -4,24 +4,22 @@
 #include "api/job_settings.h"
 #include "api/run_requests.h"
 #include "service/previews/preview_views.h"
-#include "service/warehouses/warehouses.h"
 
 namespace rowcall::api {
 namespace {
 
 // The settings as if they were saved: over the job that `edit_of` names, whose folder their paths start at.
-store::JobRecord unsaved_job(const Call& call) {
-  store::JobRecord job{service::new_job_id()};
-  if (const auto id = call.input["edit_of"].maybe_integer())
-    call.site.peek([&](store::Store& store) { job = service::existing_job(store, *id); });
-  job.kind = store::JobKind::settings;
+service::JobRecord unsaved_job(const Call& call) {
+  service::JobRecord job{service::new_job_id()};
+  if (const auto id = call.input["edit_of"].maybe_integer()) job = saved_job(call.site, *id);
+  job.kind = service::JobKind::settings;
   job.origin = {.folder = job.origin.folder, .target = job.origin.target};
   job.settings = to_json(call.input["settings"].object());
   return job;
 }
 
 Response validate(const Call& call) {
-  const store::JobRecord job = unsaved_job(call);
+  const service::JobRecord job = unsaved_job(call);
   const bundle::Request request{.parameters = parameters_of(call.input), .strict = call.input["strict"].flag()};
   const std::vector<Problem> problems =
       call.site.finder().check_settings({job.id, job.key, job.settings, job.origin.folder}, request).problems;
@@ -29,23 +27,22 @@ Response validate(const Call& call) {
               {"problems", raw_json(service::problems_json(name_fields(problems, job.settings)))}};
 }
 
-service::Lookups lookups_for(Site& site, const service::JobVersion& version, store::WarehouseChoice choice = {}) {
-  service::Lookups lookups(version.jobs.at(version.id), site.service.runners(), site.caller, site.stopping.get_token());
-  service::aim_lookups(lookups, site.service, version, site.caller->folder, std::move(choice));
-  return lookups;
+service::Lookups lookups_for(Site& site, const service::JobVersion& version, service::WarehouseChoice choice = {}) {
+  return {site.service.home(), site.service.runners(),   version, std::move(choice),
+          site.caller,         site.stopping.get_token()};
 }
 
 Response plan(const Call& call) {
   const Input& input = call.input;
   if (static_cast<bool>(input["job_id"]) == static_cast<bool>(input["settings"]))
     throw invalid("give either 'job_id' or 'settings'");
-  store::RunRequest request = run_request_of(input);
+  service::RunRequest request = run_request_of(input);
   request.limit = request.limit.value_or(1000);
   service::JobVersion version;
   if (input["job_id"]) {
     version = saved_version(call.site, input["job_id"].integer(), request.parameters);
   } else {
-    const store::JobRecord job = unsaved_job(call);
+    const service::JobRecord job = unsaved_job(call);
     try {
       version = call.site.finder().load_saved(job, {.parameters = request.parameters});
     } catch (const service::InvalidJob& invalid) {
@@ -82,24 +79,26 @@ Response repair(const Call& call) {
   // An empty selection must not turn into everything.
   if (input["iterations"] && request.iterations.empty()) throw input["iterations"].refuse("is empty");
   const bool is_dry = input["dry_run"].flag();
-  const store::RunRecord run = run_to_repair(call.site, call.path_id("run_id"));
+  const service::RunRecord run = call.site.service.runs().repairable(call.path_id("run_id"));
   const service::JobVersion version = call.site.finder().current_version(run, request.parameters);
   if (!is_dry) {
-    const bool has_begun = call.site.service.repair(run.id, version, request, call.site.caller);
+    const bool has_begun = call.site.service.runs().repair(run.id, version, request, call.site.caller);
     return Json{
         {"run_id", run.id}, {"dry_run", false}, {"repair_id", has_begun ? Json(run.state.repair_count + 1) : Json()}};
   }
   service::Lookups lookups = lookups_for(call.site, version, run.request.warehouse);
-  store::Store store(call.site.service.home().store_file());  // A lookup may be slow, so this takes no shared reader.
   std::vector<service::TaskPreview> tasks;
-  store.read_consistently([&] { tasks = service::preview_repair(store, run, version, request, lookups); });
+  // A lookup may be slow, so this takes no shared reader.
+  service::read_home(call.site.service.home(), [&](const service::Reading& reading) {
+    tasks = service::preview_repair(reading, run, version, request, lookups);
+  });
   return json_response(service::repair_preview_json(run.id, tasks));
 }
 
 Response resume(const Call& call) {
-  const store::Id run_id = call.path_id("run_id");
-  call.site.service.resume(call.site.caller, run_id);
-  call.site.service.wait(run_id, 0);  // Throws if it could not be taken up.
+  const service::Id run_id = call.path_id("run_id");
+  call.site.service.runs().resume(call.site.caller, run_id);
+  call.site.service.runs().wait(run_id, 0);  // Throws if it could not be taken up.
   return done();
 }
 

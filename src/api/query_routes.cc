@@ -18,7 +18,7 @@ std::string iso_time(Millis time) {
   return fmt::format("{:%FT%T}Z", std::chrono::sys_time<std::chrono::milliseconds>(std::chrono::milliseconds(time)));
 }
 
-Json query_json(const Call& call, const store::QueryRecord& query) {
+Json query_json(const Call& call, const service::QueryRecord& query) {
   Json json{{"id", query.id},
             {"display_name", query.name},
             {"query_text", query.text},
@@ -31,12 +31,9 @@ Json query_json(const Call& call, const store::QueryRecord& query) {
   return json;
 }
 
-store::QueryRecord existing_query(const Call& call, store::Store& store) {
-  if (auto query = store.find_query(call.path.at("id"))) return std::move(*query);
-  throw not_found(fmt::format("there is no query '{}'", call.path.at("id")));
-}
+Refusal no_such_query(const Call& call) { return not_found(fmt::format("there is no query '{}'", call.path.at("id"))); }
 
-void set_field(store::QueryRecord& query, Json& details, const std::string& name, const Input& value) {
+void set_field(service::QueryRecord& query, Json& details, const std::string& name, const Input& value) {
   if (name == "display_name") {
     query.name = value.text_or("New query");
     if (trim(query.name).empty()) throw value.refuse("is empty");
@@ -55,16 +52,6 @@ void set_field(store::QueryRecord& query, Json& details, const std::string& name
   if (!value) details.erase(name);
 }
 
-// A name is unique here, so that a job can use it in place of the id.
-void resolve_name(const Call& call, store::Store& store, store::QueryRecord& query) {
-  const std::string wanted = query.name;
-  for (int copy = 1; store.find_query_named(query.name).value_or(query).id != query.id; ++copy) {
-    if (!call.input["auto_resolve_display_name"].flag(true))
-      throw Refusal(409, "RESOURCE_ALREADY_EXISTS", fmt::format("there is a query '{}' already", wanted));
-    query.name = fmt::format("{} ({})", wanted, copy);
-  }
-}
-
 Response save(const Call& call, const std::string& mask) {
   std::vector<std::string> names = split(mask, ',');
   if (mask == "*") {
@@ -72,17 +59,19 @@ Response save(const Call& call, const std::string& mask) {
     names.insert(names.end(), text_details.begin(), text_details.end());
     names.insert(names.end(), list_details.begin(), list_details.end());
   }
-  store::QueryRecord query;
-  call.site.service.write([&](store::Store& store) {
-    if (call.path.contains("id")) query = existing_query(call, store);
+  const auto edit = [&](service::QueryRecord& query) {
     Json details = parse_json(query.details);
     for (const std::string& name : names)
       set_field(query, details, std::string(trim(name)), call.input["query"][trim(name)]);
     query.details = to_text(details);
-    resolve_name(call, store, query);
-    query = store.save_query(query, now_ms());
-  });
-  return query_json(call, query);
+  };
+  const auto on_name_taken = [&](const std::string& name) {
+    if (!call.input["auto_resolve_display_name"].flag(true))
+      throw Refusal(409, "RESOURCE_ALREADY_EXISTS", fmt::format("there is a query '{}' already", name));
+  };
+  const auto id = call.path.contains("id") ? std::optional(call.path.at("id")) : std::nullopt;
+  if (const auto query = call.site.service.queries().save(id, edit, on_name_taken)) return query_json(call, *query);
+  throw no_such_query(call);
 }
 
 Response create_query(const Call& call) { return save(call, "*"); }
@@ -90,27 +79,25 @@ Response create_query(const Call& call) { return save(call, "*"); }
 Response update_query(const Call& call) { return save(call, call.input["update_mask"].text()); }
 
 Response get_query(const Call& call) {
-  Json json;
-  call.site.read([&](store::Store& store) { json = query_json(call, existing_query(call, store)); });
-  return json;
+  std::optional<service::QueryRecord> query;
+  call.site.readers.read(
+      [&](const service::Reading& reading) { query = service::find_query(reading, call.path.at("id")); });
+  if (!query) throw no_such_query(call);
+  return query_json(call, *query);
 }
 
 Response list_queries(const Call& call) {
   const KeyedPage page(call.input, call.input["page_size"].maybe_integer(1, 1000).value_or(100));
   std::vector<std::pair<std::string, Json>> queries;
-  call.site.read([&](store::Store& store) {
-    for (const store::QueryRecord& query : store.queries(page.after, page.size + 1))
+  call.site.readers.read([&](const service::Reading& reading) {
+    for (const service::QueryRecord& query : service::find_queries(reading, page.after, page.size + 1))
       queries.emplace_back(query.name, query_json(call, query));
   });
   return page.with("results", std::move(queries));
 }
 
 Response trash_query(const Call& call) {
-  call.site.service.write([&](store::Store& store) {
-    store::QueryRecord query = existing_query(call, store);
-    query.is_trashed = true;
-    store.save_query(query, now_ms());
-  });
+  if (!call.site.service.queries().trash(call.path.at("id"))) throw no_such_query(call);
   return done();
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "api/job_settings.h"
+#include "service/views/job_view.h"
 
 namespace rowcall::api {
 
@@ -18,19 +19,24 @@ model::TaskParameters task_parameters_of(const Input& input) {
           input["python_params"].texts()};
 }
 
-store::RunRequest run_request_of(const Input& input) {
-  store::RunRequest request{.parameters = parameters_of(input),
-                            .only = input["only"].texts(),
-                            .concurrency = input["concurrency"].maybe_integer(1, limits::loop_concurrency),
-                            .limit = input["limit"].maybe_integer(),
-                            .task_parameters = task_parameters_of(input)};
+service::RunRequest run_request_of(const Input& input) {
+  service::RunRequest request{.parameters = parameters_of(input),
+                              .only = input["only"].texts(),
+                              .concurrency = input["concurrency"].maybe_integer(1, limits::loop_concurrency),
+                              .limit = input["limit"].maybe_integer(),
+                              .task_parameters = task_parameters_of(input)};
   if (const Input enabled = input["queue"]["enabled"]) request.queue = enabled.flag();
   return request;
 }
 
+service::JobRecord saved_job(Site& site, model::JobId job_id) {
+  service::JobRecord job;
+  site.readers.peek([&](const service::Reading& reading) { job = service::JobView(reading, job_id); });
+  return job;
+}
+
 service::JobVersion saved_version(Site& site, model::JobId job_id, const TextMap& parameters) {
-  store::JobRecord job;
-  site.peek([&](store::Store& store) { job = service::existing_job(store, job_id); });
+  const service::JobRecord job = saved_job(site, job_id);
   try {
     return site.finder().load_saved(job, {.parameters = parameters});
   } catch (const service::InvalidJob& invalid) {
@@ -46,11 +52,12 @@ service::JobVersion submitted_version(Site& site, const std::string& settings, c
   }
 }
 
-store::RunRecord run_to_repair(Site& site, store::Id run_id) {
-  const bool is_live = site.service.is_live(run_id);
-  store::RunRecord run;
-  site.peek([&](store::Store& store) { run = service::repairable_run(store, run_id, is_live); });
-  return run;
+void cancel_runs(Site& site, const service::RunFilter& filter) {
+  std::vector<service::Id> run_ids;
+  site.readers.peek([&](const service::Reading& reading) {
+    for (const service::RunView& run : service::find_runs(reading, filter)) run_ids.push_back(run.id);
+  });
+  for (const service::Id run_id : run_ids) site.service.runs().cancel(run_id, site.caller);
 }
 
 Response start_run(const Call& call, model::JobId token_scope,
@@ -59,25 +66,25 @@ Response start_run(const Call& call, model::JobId token_scope,
   const std::string token = given.text_or("");
   constexpr std::size_t token_characters_max = 64;
   if (first_characters(token, token_characters_max) != token) throw given.refuse("is longer than 64 characters");
-  store::RunRequest request = run_request_of(call.input);
-  std::optional<store::Id> run_id;
+  service::RunRequest request = run_request_of(call.input);
+  std::optional<service::Id> run_id;
   if (!token.empty()) {
-    call.site.read([&](store::Store& store) {
-      run_id = store.run_of_token(token_scope, token);
-      if (run_id && !store.find_run(*run_id))
-        throw given.refuse(fmt::format("started run {}, which has been deleted", *run_id));
+    call.site.readers.read([&](const service::Reading& reading) {
+      const auto earlier = service::use_of_token(reading, token_scope, token);
+      if (!earlier) return;
+      run_id = earlier->run_id;
+      if (earlier->is_deleted) throw given.refuse(fmt::format("started run {}, which has been deleted", *run_id));
     });
   }
   if (!run_id) {
     const service::JobVersion version = load(request.parameters);
-    run_id = call.site.service.start(version, std::move(request), call.site.caller, token);
+    run_id = call.site.service.runs().start(version, std::move(request), call.site.caller, token);
   }
   return Json{{"run_id", *run_id}, {"number_in_job", *run_id}};
 }
 
-store::TaskRecord named_loop(const Call& call, store::Store& store) {
-  return service::existing_loop(store, service::existing_run(store, call.path_id("run_id")).id,
-                                call.path.at("task_key"));
+service::TaskView named_loop(const Call& call, const service::Reading& reading) {
+  return service::RunView(reading, call.path_id("run_id")).loop(call.path.at("task_key"));
 }
 
 service::IterationQuery iteration_query_of(const Input& input) {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "api/routes.h"
-#include "service/storage/existing.h"
+#include "service/views/run_view.h"
 
 // What the routes that start, plan and repair runs have in common.
 namespace rowcall::api {
@@ -12,18 +12,20 @@ namespace rowcall::api {
 TextMap parameters_of(const Input& input);
 // `notebook_params` and its kin.
 model::TaskParameters task_parameters_of(const Input& input);
-store::RunRequest run_request_of(const Input& input);
+service::RunRequest run_request_of(const Input& input);
 
+// Throws UsageError if there is none.
+service::JobRecord saved_job(Site& site, model::JobId job_id);
 service::JobVersion saved_version(Site& site, model::JobId job_id, const TextMap& parameters);
 service::JobVersion submitted_version(Site& site, const std::string& settings, const TextMap& parameters);
-// Throws UsageError unless it has ended.
-store::RunRecord run_to_repair(Site& site, store::Id run_id);
+// Newest first, so that no queued run starts because one before it was cancelled.
+void cancel_runs(Site& site, const service::RunFilter& filter);
 
 // The answer to run-now and submit. `load` is not called if the idempotency token has been used.
 Response start_run(const Call& call, model::JobId token_scope,
                    const std::function<service::JobVersion(const TextMap& parameters)>& load);
 
-store::TaskRecord named_loop(const Call& call, store::Store& store);
+service::TaskView named_loop(const Call& call, const service::Reading& reading);
 service::IterationQuery iteration_query_of(const Input& input);
 
 }  // namespace rowcall::api

@@ -5,17 +5,16 @@
 #include <fmt/format.h>
 
 #include "api/run_requests.h"
-#include "service/views/run_json.h"
 #include "service/views/task_runs.h"
 
 namespace rowcall::api {
 namespace {
 
-bool is_job_run(store::Id id) { return id < store::attempt_run_id(0); }
+bool is_job_run(service::Id id) { return id < service::attempt_run_id(0); }
 
 Json with_links(const Call& call, Json run) {
   run["creator_user_name"] = call.site.user_name;
-  run["run_page_url"] = fmt::format("{}/runs/{}", call.base_url(), run["job_run_id"].get<store::Id>());
+  run["run_page_url"] = fmt::format("{}/runs/{}", call.base_url(), run["job_run_id"].get<service::Id>());
   for (const char* list : {"tasks", "iterations"}) {
     if (!run.contains(list)) continue;
     for (Json& task : run[list]) task["run_page_url"] = run["run_page_url"];
@@ -49,13 +48,12 @@ service::TaskRunOptions options_of(const Input& input) {
 }
 
 Response get_run(const Call& call) {
-  const store::Id id = call.input["run_id"].integer();
+  const service::Id id = call.input["run_id"].integer();
   const service::TaskRunOptions options = options_of(call.input);
   Json run;
-  call.site.read([&](store::Store& store) {
-    run = is_job_run(id)
-              ? service::run_document(store, service::existing_run(store, id), true, options.with_resolved_values)
-              : service::task_run_document(store, service::existing_task_run(store, id), options);
+  call.site.readers.read([&](const service::Reading& reading) {
+    run = is_job_run(id) ? service::RunView(reading, id).document(options.with_resolved_values)
+                         : service::task_run_document(reading, service::existing_task_run(reading, id), options);
   });
   return with_links(call, std::move(run));
 }
@@ -71,20 +69,19 @@ Response list_runs(const Call& call) {
   if (type == "WORKFLOW_RUN") return page.with("runs", {});
   // A token is a run's id rather than a position, so that runs which start meanwhile shift no page.
   const bool has_token = !input["page_token"].text_or("").empty();
-  const store::RunFilter filter{.job_id = input["job_id"].maybe_integer(),
-                                .before_id = has_token ? std::optional(page.offset) : std::nullopt,
-                                .limit = page.size + 1,
-                                .offset = has_token ? 0 : page.offset,
-                                .has_ended = only_active || only_ended ? std::optional(only_ended) : std::nullopt,
-                                .is_submitted = type == "ANY" ? std::nullopt : std::optional(type == "SUBMIT_RUN"),
-                                .started_from = input["start_time_from"].maybe_integer(),
-                                .started_to = input["start_time_to"].maybe_integer()};
+  const service::RunFilter filter{.job_id = input["job_id"].maybe_integer(),
+                                  .before_id = has_token ? std::optional(page.offset) : std::nullopt,
+                                  .limit = page.size + 1,
+                                  .offset = has_token ? 0 : page.offset,
+                                  .has_ended = only_active || only_ended ? std::optional(only_ended) : std::nullopt,
+                                  .is_submitted = type == "ANY" ? std::nullopt : std::optional(type == "SUBMIT_RUN"),
+                                  .started_from = input["start_time_from"].maybe_integer(),
+                                  .started_to = input["start_time_to"].maybe_integer()};
   const bool with_tasks = input["expand_tasks"].flag();
   std::vector<Json> runs;
-  call.site.read([&](store::Store& store) {
-    for (const store::RunRecord& run : store.runs(filter))
-      runs.push_back(
-          with_links(call, with_tasks ? service::run_document(store, run, true) : service::run_summary(run, true)));
+  call.site.readers.read([&](const service::Reading& reading) {
+    for (const service::RunView& run : service::find_runs(reading, filter))
+      runs.push_back(with_links(call, with_tasks ? run.document() : run.summary()));
   });
   Json json = page.with("runs", std::move(runs));
   json.erase("prev_page_token");
@@ -93,49 +90,44 @@ Response list_runs(const Call& call) {
 }
 
 Response get_output(const Call& call) {
-  store::Id id = call.input["run_id"].integer();
+  service::Id id = call.input["run_id"].integer();
   Json output;
-  call.site.read([&](store::Store& store) {
+  call.site.readers.read([&](const service::Reading& reading) {
     if (is_job_run(id)) {
-      const std::vector<store::TaskRecord> tasks = store.tasks(service::existing_run(store, id).id);
+      const std::vector<service::TaskView> tasks = service::RunView(reading, id).tasks();
       if (tasks.size() != 1) {
         throw invalid(
             "Retrieving the output of runs with multiple tasks is not supported. Give a task's run_id instead.");
       }
-      id = store::task_run_id(tasks.front().id);
+      id = service::task_run_id(tasks.front().id);
     }
-    const service::TaskRun found = service::existing_task_run(store, id);
-    output = service::task_run_output(store, found);
-    output["metadata"] = with_links(call, service::task_run_document(store, found, {}));
+    const service::TaskRun found = service::existing_task_run(reading, id);
+    output = service::task_run_output(reading, found);
+    output["metadata"] = with_links(call, service::task_run_document(reading, found, {}));
   });
   return output;
 }
 
 Response cancel_run(const Call& call) {
-  const store::Id id = call.input["run_id"].integer();
+  const service::Id id = call.input["run_id"].integer();
   if (is_job_run(id)) {
-    call.site.service.cancel(id, call.site.caller);
+    call.site.service.runs().cancel(id, call.site.caller);
     return done();
   }
   service::TaskRun found;
-  call.site.peek([&](store::Store& store) { found = service::existing_task_run(store, id); });
+  call.site.readers.peek([&](const service::Reading& reading) { found = service::existing_task_run(reading, id); });
   const bool has_a_successor = found.placement.number && engine::has_ended(found.attempt->state);
-  if (!has_a_successor) call.site.service.cancel_part(found.placement);
+  if (!has_a_successor) call.site.service.runs().cancel_part(found.placement);
   return done();
 }
 
 Response cancel_all_runs(const Call& call) {
   const bool only_queued = call.input["all_queued_runs"].flag();
-  store::RunFilter filter{.has_ended = false};
+  service::RunFilter filter{.has_ended = false};
   if (only_queued) filter.state = engine::State::waiting;
-  if (!only_queued || call.input["job_id"]) filter.job_id = call.input["job_id"].integer();
-  std::vector<store::RunRecord> runs;
-  call.site.peek([&](store::Store& store) {
-    if (filter.job_id) service::existing_job(store, *filter.job_id);
-    runs = store.runs(filter);
-  });
-  // Newest first, so that no queued run starts because one before it was cancelled.
-  for (const store::RunRecord& run : runs) call.site.service.cancel(run.id, call.site.caller);
+  if (!only_queued || call.input["job_id"]) filter.job_id = saved_job(call.site, call.input["job_id"].integer()).id;
+
+  cancel_runs(call.site, filter);
   return done();
 }
 
@@ -149,7 +141,7 @@ Response repair_run(const Call& call) {
   if (std::set(request.tasks.begin(), request.tasks.end()).size() < request.tasks.size())
     throw input["rerun_tasks"].refuse("names a task twice");
   request.keeps_dependants = !request.tasks.empty() && !input["rerun_dependent_tasks"].flag();
-  const store::RunRecord run = run_to_repair(call.site, input["run_id"].integer());
+  const service::RunRecord run = call.site.service.runs().repairable(input["run_id"].integer());
   const int latest = run.state.repair_count;
   if (input["latest_repair_id"].maybe_integer().value_or(0) != latest) {
     throw input["latest_repair_id"].refuse(latest == 0
@@ -157,18 +149,15 @@ Response repair_run(const Call& call) {
                                                : fmt::format("must be {}, the id of the run's latest repair", latest));
   }
   const service::JobVersion version = call.site.finder().current_version(run, request.parameters);
-  if (!call.site.service.repair(run.id, version, request, call.site.caller))
+  if (!call.site.service.runs().repair(run.id, version, request, call.site.caller))
     throw Refusal(400, "INVALID_STATE", fmt::format("run {} has nothing to repair", run.id));
   return Json{{"repair_id", latest + 1}};
 }
 
 Response delete_run(const Call& call) {
-  const store::Id id = call.input["run_id"].integer();
-  call.site.service.write([&](store::Store& store) {
-    if (!engine::has_ended(service::existing_run(store, id).state.state))
-      throw Refusal(400, "INVALID_STATE", fmt::format("run {} is active; cancel it first", id));
-    store.delete_run(id);
-  });
+  const service::Id id = call.input["run_id"].integer();
+  if (!call.site.service.retention().delete_run(id))
+    throw Refusal(400, "INVALID_STATE", fmt::format("run {} is active; cancel it first", id));
   return done();
 }
 

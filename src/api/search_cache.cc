@@ -2,14 +2,13 @@
 
 namespace rowcall::api {
 
-SearchCache::Found SearchCache::search(store::Store& store, const store::TaskRecord& loop,
-                                       const service::IterationQuery& query) {
+SearchCache::Found SearchCache::search(const service::TaskView& loop, const service::IterationQuery& query) {
   std::unique_lock lock(mutex_);
   for (const Entry& entry : entries_) {
     if (entry.task_id == loop.id && entry.state == loop.state && entry.query == query) return entry.found;
   }
   lock.unlock();
-  Found found = std::make_shared<std::vector<store::Index>>(service::search_iterations(store, loop, query));
+  Found found = std::make_shared<std::vector<service::Index>>(loop.search(query));
   // A retry can change a running loop's iterations and leave its counts as they were.
   if (!engine::has_ended(loop.state.progress.state)) return found;
   lock.lock();

@@ -4,20 +4,20 @@
 #include <memory>
 #include <mutex>
 
-#include "service/views/iteration_search.h"
+#include "service/views/run_view.h"
 
 namespace rowcall::api {
 
 // The last few searches, so that scrolling through one reads the loop only once for as long as it stays the same.
 class SearchCache {
  public:
-  using Found = std::shared_ptr<const std::vector<store::Index>>;
+  using Found = std::shared_ptr<const std::vector<service::Index>>;
 
-  Found search(store::Store& store, const store::TaskRecord& loop, const service::IterationQuery& query);
+  Found search(const service::TaskView& loop, const service::IterationQuery& query);
 
  private:
   struct Entry {
-    store::Id task_id;
+    service::Id task_id;
     engine::TaskState state;
     service::IterationQuery query;
     Found found;

@@ -5,7 +5,6 @@
 #include "api/exchange.h"
 #include "base/json_text.h"
 #include "base/secrecy.h"
-#include "service/warehouses/warehouses.h"
 
 namespace rowcall::api {
 namespace {
@@ -42,7 +41,7 @@ StatementResult result_of(const Table& table, const StatementRequest& request) {
 
 StatementStatus run(service::Service& service, const StatementRequest& request, const std::stop_token& stop) {
   try {
-    const auto session = service::connect(service, request.cluster, "rowcall-statement");
+    const auto session = service.warehouses().connect(request.cluster, "rowcall-statement");
     if (!request.preamble.empty()) session->execute({request.preamble}, {}, stop);
     // The warehouse counts each column's name in every row too.
     const warehouse::RowLimit limit{request.row_limit.value_or(-1), 8 * result_bytes_max};

@@ -8,13 +8,6 @@
 namespace rowcall::api {
 namespace {
 
-constexpr std::string_view setting_name = "warehouses";
-
-// The fields that have been set, by id.
-Json stored_warehouses(store::Store& store) {
-  return parse_json(store.setting(setting_name).value_or(R"({"default":{}})"));
-}
-
 Json warehouse_json(const Call& call, const std::string& id, const Json& stored) {
   Json json{{"id", id},
             {"name", "Embedded warehouse"},
@@ -29,14 +22,8 @@ Json warehouse_json(const Call& call, const std::string& id, const Json& stored)
 }
 
 void change(const Call& call, const std::string& id, const Json& fields) {
-  call.site.service.write([&](store::Store& store) {
-    Json stored = stored_warehouses(store);
-    constexpr std::size_t warehouses_max = 1000;
-    if (!stored.contains(id) && stored.size() >= warehouses_max)
-      throw invalid(fmt::format("there are {} warehouses, which is the limit", warehouses_max));
-    stored[id].update(fields);
-    store.set_setting(setting_name, to_text(stored));
-  });
+  if (!call.site.service.saved_warehouses().update(id, fields))
+    throw invalid(fmt::format("there are {} warehouses, which is the limit", service::SavedWarehouses::count_max));
 }
 
 Json given_fields(const Input& input) {
@@ -52,8 +39,8 @@ Json given_fields(const Input& input) {
 
 Response list_warehouses(const Call& call) {
   Json list = Json::array();
-  call.site.read([&](store::Store& store) {
-    const Json stored = stored_warehouses(store);
+  call.site.readers.read([&](const service::Reading& reading) {
+    const Json stored = service::saved_warehouses(reading);
     for (const auto& [id, fields] : stored.items()) {
       if (fields.value("state", "") != "DELETED") list.push_back(warehouse_json(call, id, stored));
     }
@@ -66,8 +53,9 @@ Response get_warehouse(const Call& call) {
   if (const service::Cluster cluster = cluster_with_id(call, call.path.at("id")))
     return cluster_state_json(call, cluster);
   Json json;
-  call.site.read(
-      [&](store::Store& store) { json = warehouse_json(call, call.path.at("id"), stored_warehouses(store)); });
+  call.site.readers.read([&](const service::Reading& reading) {
+    json = warehouse_json(call, call.path.at("id"), service::saved_warehouses(reading));
+  });
   return json;
 }
 

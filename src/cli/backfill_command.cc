@@ -28,19 +28,6 @@ std::string label_of(Millis time) {
   return text;
 }
 
-std::optional<engine::RunState> state_of(const Context& context, const Backfill::Part& part) {
-  std::optional<store::RunRecord> run;
-  context.service->peek([&](store::Store& store) {
-    if (part.run_id) run = store.find_run(*part.run_id);
-    if (!run || run->state.state != engine::State::success) return;
-    if (const auto children = store.runs_with_undone_work(run->id); !children.empty()) {
-      run->state.state = engine::State::success_with_failures;
-      run->state.message = fmt::format("Child run {} had failures.", children.front());
-    }
-  });
-  return run ? std::optional(run->state) : std::nullopt;
-}
-
 // Only as many runs exist as may run at once, so that the job's other runs are not queued behind the whole range.
 void carry_through(const Context& context, const Backfill& backfill, std::vector<Backfill::Part>& parts,
                    std::size_t at_once) {
@@ -48,7 +35,7 @@ void carry_through(const Context& context, const Backfill& backfill, std::vector
   auto next = parts.begin();
   while (next != parts.end() || !going.empty()) {
     if (context.console.interruption().stop_requested()) {
-      for (const Backfill::Part* part : going) context.service->cancel(*part->run_id, context.caller());
+      for (const Backfill::Part* part : going) context.service->runs().cancel(*part->run_id, context.caller());
       next = parts.end();
     }
     for (; next != parts.end() && going.size() < at_once; ++next) {
@@ -62,11 +49,11 @@ void carry_through(const Context& context, const Backfill& backfill, std::vector
       going.push_back(&*next);
     }
     constexpr Millis turn_ms = 50;
-    if (!going.empty()) context.service->wait(*going.front()->run_id, turn_ms);
+    if (!going.empty()) context.service->runs().wait(*going.front()->run_id, turn_ms);
     std::erase_if(going, [&](const Backfill::Part* part) {
-      if (!context.service->wait(*part->run_id, 0)) return false;
+      if (!context.service->runs().wait(*part->run_id, 0)) return false;
       context.console.note(fmt::format("{}: run {} ended {}", label_of(part->time), *part->run_id,
-                                       engine::name_of(state_of(context, *part).value().state)));
+                                       engine::name_of(backfill.state_of(*part).value().state)));
       return true;
     });
   }
@@ -77,7 +64,7 @@ int report(const Context& context, const Backfill& backfill, const std::vector<B
   TextTable table(context.console, {{"time"}, {"action"}, {"run", Look::number}, {"state", Look::state}, {"message"}});
   std::int64_t undone = 0;
   for (const Backfill::Part& part : parts) {
-    const std::optional<engine::RunState> state = state_of(context, part);
+    const std::optional<engine::RunState> state = backfill.state_of(part);
     const std::string state_name(state ? engine::name_of(state->state) : part.run_id ? "DELETED" : "NOT_STARTED");
     undone += (state ? state->state != engine::State::success : !part.run_id) ? 1 : 0;
     if (context.options.json) {
@@ -114,7 +101,7 @@ int backfill_job(const Context& context) {
   const int at_once = version.job().max_concurrent_runs;
   if (at_once == 0)
     throw UsageError("INVALID_USAGE", "the job's max_concurrent_runs is 0, so every run would be skipped");
-  const Backfill backfill(*context.service, std::move(version), context.run_request(), options.name);
+  const Backfill backfill(context.service->runs(), std::move(version), context.run_request(), options.name);
   std::vector<Backfill::Part> parts;
   parts.reserve(times.size());
   for (const Millis time : times) parts.push_back(backfill.plan(time));

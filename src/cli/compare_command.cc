@@ -5,8 +5,7 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "service/views/comparison.h"
-#include "service/views/run_json.h"
-#include "service/warehouses/warehouses.h"
+#include "service/views/run_view.h"
 
 namespace rowcall::cli {
 namespace {
@@ -49,7 +48,7 @@ void print_task(Console& console, const TaskComparison& task, const Names& names
 }
 
 // The one cluster, if there is no doubt which is meant.
-std::string cluster_to_compare(const Context& context, const store::WarehouseChoice& choice) {
+std::string cluster_to_compare(const Context& context, const service::WarehouseChoice& choice) {
   if (!choice.given.empty() || !choice.of_target.empty()) return choice.given.empty() ? choice.of_target : choice.given;
   const bundle::WarehouseSettings settings = bundle::warehouse_settings_of(choice.folder, context.home.folder());
   if (settings.clusters.size() == 1) return settings.clusters.begin()->first;
@@ -58,10 +57,10 @@ std::string cluster_to_compare(const Context& context, const store::WarehouseCho
 }
 
 Names warehouses_to_compare(const Context& context, const service::JobVersion& version) {
-  store::WarehouseChoice choice;
-  context.service->peek([&](store::Store& store) {
+  service::WarehouseChoice choice;
+  context.read([&](const service::Reading& reading) {
     choice =
-        service::choose_warehouse(context.home, store, version, context.invocation.folder, context.options.warehouse);
+        service::choose_warehouse(context.home, reading, version, context.invocation.folder, context.options.warehouse);
   });
   const std::string& against = context.options.against;
   Names names{against.empty() ? std::string(model::embedded_warehouse) : against, cluster_to_compare(context, choice)};
@@ -72,15 +71,15 @@ Names warehouses_to_compare(const Context& context, const service::JobVersion& v
     const service::Cluster cluster = settings.named(name);
     if (!cluster) continue;
     // Before either run has written anything.
-    const service::ClusterState state = service::probe(*context.service, cluster, context.console.interruption());
+    const service::ClusterState state = context.service->warehouses().probe(cluster, context.console.interruption());
     if (state.problem) throw Error(*state.problem);
   }
   return names;
 }
 
-void note_tasks_that_stay(const Context& context, const service::JobVersion& version, store::Store& store,
-                          store::Id run_id, std::vector<TaskComparison>& tasks) {
-  service::RunWarehouses warehouses("", service::existing_run(store, run_id).request.warehouse);
+void note_tasks_that_stay(const Context& context, const service::JobVersion& version, const service::RunView& run,
+                          std::vector<TaskComparison>& tasks) {
+  service::RunWarehouses warehouses("", run.request.warehouse);
   for (TaskComparison& compared : tasks) {
     const model::Task& body = std::ranges::find(version.job().tasks, compared.key, &model::Task::key)->body();
     if (warehouses.is_kept_embedded(body, context.home))
@@ -97,25 +96,26 @@ int compare_job(const Context& context) {
   const Names names = warehouses_to_compare(context, version);
   console.note(
       fmt::format("This runs the job twice, on '{}' and then on '{}'. Its writes happen on both.", names[0], names[1]));
-  std::array<store::Id, 2> run_ids{};
+  std::array<service::Id, 2> run_ids{};
   for (const int side : {0, 1}) {
-    store::RunRequest request = context.run_request();
+    service::RunRequest request = context.run_request();
     request.warehouse.given = names[side];
-    run_ids[side] = context.service->start(version, std::move(request), context.caller());
+    run_ids[side] = context.service->runs().start(version, std::move(request), context.caller());
     console.note(fmt::format("Started run {} on '{}'", run_ids[side], names[side]));
     await_runs(context, {run_ids[side]});
-    context.read([&](const Reading& reading) {
-      const engine::State state = service::existing_run(reading.store, run_ids[side]).state.state;
-      for (const std::string& warning : reading.store.warnings(run_ids[side])) console.note("warning: " + warning);
+    context.read([&](const service::Reading& reading) {
+      const service::RunView run(reading, run_ids[side]);
+      const engine::State state = run.state.state;
+      for (const std::string& warning : run.warnings()) console.note("warning: " + warning);
       if (state == engine::State::canceled || state == engine::State::skipped)
         throw Error("CANCELED", fmt::format("run {} ended {}, so nothing is compared", run_ids[side], name_of(state)));
       if (!engine::succeeded(state)) console.note(fmt::format("Run {} ended {}", run_ids[side], name_of(state)));
     });
   }
   std::vector<TaskComparison> tasks;
-  context.read([&](const Reading& reading) {
-    tasks = service::compare_runs(reading.store, run_ids[0], run_ids[1]);
-    note_tasks_that_stay(context, version, reading.store, run_ids[1], tasks);
+  context.read([&](const service::Reading& reading) {
+    tasks = service::compare_runs(reading, run_ids[0], run_ids[1]);
+    note_tasks_that_stay(context, version, {reading, run_ids[1]}, tasks);
   });
   const bool is_same = std::ranges::all_of(tasks, [](const TaskComparison& task) { return task.differing == 0; });
   if (context.options.json) {

@@ -36,7 +36,7 @@ std::string find_program(const Invocation& invocation, const std::string& name) 
 
 fs::path Context::resolve(const std::string& path) const { return invocation.folder / path; }
 
-service::Service::Caller Context::caller() const {
+service::Runs::Caller Context::caller() const {
   return std::make_shared<tasks::Caller>(tasks::Caller{invocation.folder, invocation.environment});
 }
 
@@ -45,7 +45,7 @@ bundle::Request Context::job_request() const {
           invocation.environment, options.parameters, options.strict};
 }
 
-store::RunRequest Context::run_request() const {
+service::RunRequest Context::run_request() const {
   return {.parameters = options.parameters,
           .only = options.only,
           .concurrency = options.concurrency,
@@ -53,13 +53,6 @@ store::RunRequest Context::run_request() const {
           .python = options.python ? find_program(invocation, *options.python) : "",
           .strict = options.strict,
           .warehouse = {options.warehouse}};
-}
-
-void Context::read(const std::function<void(const Reading&)>& work) const {
-  // Asked on both sides of the snapshot, so that a run that begins or ends just now does not look interrupted.
-  const bool had_owner = home.has_owner();
-  store::Store store(fs::exists(home.store_file()) ? home.store_file() : ":memory:");
-  store.read_consistently([&] { work({store, had_owner || home.has_owner()}); });
 }
 
 std::string Context::suggest(const std::string& arguments) const {

@@ -10,12 +10,6 @@
 
 namespace rowcall::cli {
 
-// The run store at one moment.
-struct Reading {
-  store::Store& store;
-  bool home_has_owner;
-};
-
 // What a command works with.
 struct Context {
   const Invocation& invocation;
@@ -26,12 +20,12 @@ struct Context {
 
   // A path as the user meant it.
   fs::path resolve(const std::string& path) const;
-  service::Service::Caller caller() const;
+  service::Runs::Caller caller() const;
   bundle::Request job_request() const;
   // Throws UsageError if --python names no program.
-  store::RunRequest run_request() const;
+  service::RunRequest run_request() const;
   // A home that is not there yet reads as empty.
-  void read(const std::function<void(const Reading&)>& work) const;
+  void read(const service::ReadWork& work) const { service::read_home(home, work); }
   // A command that the user can paste, on this same home.
   std::string suggest(const std::string& arguments) const;
 };

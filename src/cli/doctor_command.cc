@@ -7,7 +7,6 @@
 #include "base/json.h"
 #include "base/limits.h"
 #include "cli/commands.h"
-#include "service/warehouses/warehouses.h"
 
 namespace rowcall::cli {
 namespace {
@@ -50,9 +49,7 @@ Finding check_home(const Context& context) {
 }
 
 Finding check_runs(const Context& context) {
-  std::vector<store::Id> unfinished;
-  context.service->peek([&](store::Store& store) { unfinished = store.unfinished_roots(); });
-  std::erase_if(unfinished, [&](store::Id run_id) { return context.service->is_live(run_id); });
+  const auto unfinished = context.service->runs().interrupted();
   if (unfinished.empty()) return {"runs", is_well, "none is interrupted"};
   return {"runs", is_doubtful, counted(std::ssize(unfinished), "run") + " interrupted",
           fmt::format("run `{}`", context.suggest("resume"))};
@@ -95,7 +92,7 @@ Finding check_open_files() {
 Findings check_warehouses_of(const Context& context) {
   const auto check = [&](const std::string& name, const service::Cluster& cluster) -> Finding {
     const auto [version, problem] =
-        service::probe(*context.service, cluster, context.console.interruption(), "SHOW SCHEMAS");
+        context.service->warehouses().probe(cluster, context.console.interruption(), "SHOW SCHEMAS");
     if (problem) {
       return failure("warehouse " + name, *problem,
                      cluster ? "check its entry in rowcall.yml" : "restore a backup of the home");

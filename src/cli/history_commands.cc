@@ -9,8 +9,7 @@
 #include "cli/run_report.h"
 #include "engine/rows.h"
 #include "service/views/history.h"
-#include "service/views/iteration_search.h"
-#include "service/views/run_json.h"
+#include "service/views/run_view.h"
 
 namespace rowcall::cli {
 namespace {
@@ -30,9 +29,9 @@ std::vector<std::string> states_wanted(const Options& options) {
 }  // namespace
 
 int list_runs(const Context& context) {
-  store::RunFilter filter{.limit = entries_wanted(context.options)};
+  service::RunFilter filter{.limit = entries_wanted(context.options)};
   if (!context.options.job.empty()) filter.job_id = service::JobFinder(context.home).identify(context.job_request());
-  context.read([&](const Reading& reading) {
+  context.read([&](const service::Reading& reading) {
     TextTable table(context.console, {{"run", Look::number},
                                       {"job"},
                                       {"state", Look::state},
@@ -40,9 +39,9 @@ int list_runs(const Context& context) {
                                       {"duration", Look::number},
                                       {""}});
     std::vector<std::string> documents;
-    for (const store::RunRecord& run : reading.store.runs(filter)) {
+    for (const service::RunView& run : service::find_runs(reading, filter)) {
       if (context.options.json) {
-        documents.push_back(to_text(service::run_summary(run, reading.home_has_owner)));
+        documents.push_back(to_text(run.summary()));
         continue;
       }
       const engine::RunState& state = run.state;
@@ -50,9 +49,8 @@ int list_runs(const Context& context) {
       if (run.parent_run_id) notes.push_back(fmt::format("child of {}", *run.parent_run_id));
       if (state.repair_count > 0) notes.push_back(counted(state.repair_count, "repair"));
       if (run.request.limit) notes.push_back(fmt::format("--limit {}", *run.request.limit));
-      table.add({std::to_string(run.id), run.name, std::string(service::run_state_name(run, reading.home_has_owner)),
-                 format_local_time(state.start_time), duration_cell(state.state, state.start_time, state.end_time),
-                 join(notes, ", ")});
+      table.add({std::to_string(run.id), run.name, std::string(run.state_name()), format_local_time(state.start_time),
+                 duration_cell(state.state, state.start_time, state.end_time), join(notes, ", ")});
     }
     if (context.options.json) {
       context.console.out(json_array(documents) + "\n");
@@ -65,14 +63,13 @@ int list_runs(const Context& context) {
 }
 
 int show_run(const Context& context) {
-  context.read([&](const Reading& reading) {
-    const store::RunRecord run = service::existing_run(reading.store, context.options.run_id);
+  context.read([&](const service::Reading& reading) {
+    const service::RunView run(reading, context.options.run_id);
     if (context.options.json) {
-      context.console.out(to_text(service::run_document(reading.store, run, reading.home_has_owner)) + "\n");
+      context.console.out(to_text(run.document()) + "\n");
     } else {
-      for (const std::string& text : reading.store.warnings(run.id))
-        context.console.out("warning: " + printable(text) + "\n");
-      print_run(context, reading, run);
+      for (const std::string& text : run.warnings()) context.console.out("warning: " + printable(text) + "\n");
+      print_run(context, run);
     }
     note_interrupted_runs(context, reading);
   });
@@ -83,21 +80,18 @@ int list_iterations(const Context& context) {
   const Options& options = context.options;
   const engine::RowFilter filter(options.where);
   const std::vector<std::string> states = states_wanted(options);
-  context.read([&](const Reading& reading) {
-    const store::RunRecord run = service::existing_run(reading.store, options.run_id);
-    const store::TaskRecord loop = service::existing_loop(reading.store, run.id, options.tasks.at(0));
-    IterationTable table(context.console, true, loop.state.loop.failed > 0,
-                         service::is_interrupted(run, reading.home_has_owner));
+  context.read([&](const service::Reading& reading) {
+    const service::RunView run(reading, options.run_id);
+    const service::TaskView loop = run.loop(options.tasks.at(0));
+    IterationTable table(context.console, true, loop.state.loop.failed > 0, run.is_interrupted());
     bool any_listed = false;
-    bool is_read = true;
-    for (auto cursor = reading.store.iterations(loop); const auto iteration = is_read ? cursor.next() : std::nullopt;) {
-      if (!states.empty() && std::ranges::count(states, service::iteration_state_name(iteration->progress)) == 0)
-        continue;
-      if (!filter.matches(iteration->input)) continue;
+    loop.visit_iterations([&](const service::IterationRecord& iteration) {
+      if (!states.empty() && std::ranges::count(states, service::iteration_state_name(iteration.progress)) == 0)
+        return true;
+      if (!filter.matches(iteration.input)) return true;
       any_listed = true;
-      is_read = options.json ? context.console.out(service::iteration_json(reading.store, *iteration) + "\n")
-                             : table.add(*iteration);
-    }
+      return options.json ? context.console.out(loop.iteration_json(iteration) + "\n") : table.add(iteration);
+    });
     filter.check_columns();
     table.finish();
     if (!any_listed && !options.json) context.console.note("No iterations.");
@@ -110,9 +104,8 @@ int show_history(const Context& context) {
   const Options& options = context.options;
   const model::JobId job_id = service::JobFinder(context.home).identify(context.job_request());
   service::History history;
-  context.read([&](const Reading& reading) {
-    history = service::history_of(reading.store, {job_id, options.tasks, options.where, entries_wanted(options)},
-                                  reading.home_has_owner);
+  context.read([&](const service::Reading& reading) {
+    history = service::history_of(reading, {job_id, options.tasks, options.where, entries_wanted(options)});
   });
   Console& console = context.console;
   if (options.json) {

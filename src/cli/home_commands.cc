@@ -9,7 +9,7 @@
 namespace rowcall::cli {
 namespace {
 
-Json query_json(const store::QueryRecord& query) {
+Json query_json(const service::QueryRecord& query) {
   return {{"id", query.id}, {"display_name", query.name}, {"query_text", query.text}};
 }
 
@@ -35,23 +35,19 @@ int init_bundle(const Context& context) {
 
 int save_query(const Context& context) {
   if (trim(context.options.name).empty()) throw UsageError("INVALID_USAGE", "a query needs a name");
-  store::QueryRecord query;
-  context.service->write([&](store::Store& store) {
-    query = store.find_query_named(context.options.name).value_or(store::QueryRecord{.name = context.options.name});
-    query.text = context.invocation.input.value();
-    query = store.save_query(query, now_ms());
-  });
+  const service::QueryRecord query =
+      context.service->queries().save_named(context.options.name, context.invocation.input.value());
   return answer(context, query_json(query), fmt::format("Saved query '{}' with id {}", query.name, query.id));
 }
 
 int list_queries(const Context& context) {
-  std::vector<store::QueryRecord> queries;
-  context.read([&](const Reading& reading) { queries = reading.store.queries(); });
+  std::vector<service::QueryRecord> queries;
+  context.read([&](const service::Reading& reading) { queries = service::find_queries(reading); });
   Json list = Json::array();
-  for (const store::QueryRecord& query : queries) list.push_back(query_json(query));
+  for (const service::QueryRecord& query : queries) list.push_back(query_json(query));
   if (context.options.json) return answer(context, list, "");
   TextTable table(context.console, {{"name"}, {"id", Look::number}, {"saved", Look::number}});
-  for (const store::QueryRecord& query : queries)
+  for (const service::QueryRecord& query : queries)
     table.add({query.name, query.id, format_local_time(query.update_time)});
   table.finish();
   return exit_success;
@@ -79,7 +75,7 @@ int list_workspace(const Context& context) {
 
 int back_up_home(const Context& context) {
   const fs::path folder = context.resolve(context.options.path).lexically_normal();
-  service::back_up(*context.service, folder);
+  service::back_up(context.home, context.service->warehouses(), context.service->deployments(), folder);
   return answer(context, {{"path", folder.string()}}, "Backed up the home to " + folder.string());
 }
 
@@ -97,12 +93,10 @@ int set_retention(const Context& context) {
     throw UsageError("INVALID_USAGE", fmt::format("DAYS is off or a whole number from 1 to {}, not '{}'",
                                                   with_commas(days_max), *given));
   }
-  std::optional<std::int64_t> days;
-  context.service->write([&](store::Store& store) {
-    if (given) store.set_setting(service::retention_setting, given == "off" ? std::nullopt : given);
-    days = parse_integer(store.setting(service::retention_setting).value_or(""));
-  });
-  const std::int64_t deleted = given ? context.service->apply_retention() : 0;
+  service::Retention retention = context.service->retention();
+  if (given) retention.set_days(given == "off" ? std::nullopt : std::optional(wanted));
+  const std::optional<std::int64_t> days = retention.days();
+  const std::int64_t deleted = given ? retention.apply() : 0;
   std::string text = days ? fmt::format("Ended runs are kept for {}.", counted(*days, "day")) : "Every run is kept.";
   if (deleted > 0) text += fmt::format(" Deleted {}.", counted(deleted, "run"));
   return answer(context, {{"days", days ? Json(*days) : Json()}, {"deleted_runs", deleted}}, text);

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "service/views/run_json.h"
+#include "service/views/run_states.h"
 
 namespace rowcall::cli {
 
@@ -16,7 +16,7 @@ IterationTable::IterationTable(Console& console, bool shows_attempts, bool shows
       shows_errors_(shows_errors),
       is_interrupted_(is_interrupted) {}
 
-bool IterationTable::add(const store::IterationRecord& iteration) {
+bool IterationTable::add(const service::IterationRecord& iteration) {
   const engine::Progress& progress = iteration.progress;
   const auto& attempt = iteration.attempt;
   std::vector<Heading> headings{{"state", Look::state}, {"start", Look::number}, {"duration", Look::number}};
@@ -47,7 +47,7 @@ void IterationTable::finish() {
   if (table_) table_->finish();
 }
 
-void print_row_changes(Console& console, const std::vector<store::RowChange>& changes) {
+void print_row_changes(Console& console, const std::vector<service::RowChange>& changes) {
   const auto added = std::ranges::count_if(changes, [](const auto& change) { return !change.before; });
   const auto removed = std::ranges::count_if(changes, [](const auto& change) { return !change.after; });
   console.out(fmt::format("Rows: {} added, {} changed, {} removed\n", with_commas(added),
@@ -55,7 +55,7 @@ void print_row_changes(Console& console, const std::vector<store::RowChange>& ch
   if (changes.empty()) return;
   constexpr std::ptrdiff_t changes_shown = 50;
   TextTable table(console, {{"#", Look::number}, {"change"}, {"row"}, {"was"}});
-  for (const store::RowChange& change : std::span(changes).first(std::min(std::ssize(changes), changes_shown))) {
+  for (const service::RowChange& change : std::span(changes).first(std::min(std::ssize(changes), changes_shown))) {
     table.add({std::to_string(change.index), change.kind(), change.after.value_or(""), change.before.value_or("")});
   }
   table.finish();

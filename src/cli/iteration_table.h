@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/text_table.h"
-#include "store/store.h"
+#include "service/storage/records.h"
 
 namespace rowcall::cli {
 
@@ -14,7 +14,7 @@ class IterationTable {
   // Columns for attempts and errors appear only where they say something.
   IterationTable(Console& console, bool shows_attempts, bool shows_errors, bool is_interrupted);
 
-  bool add(const store::IterationRecord& iteration);
+  bool add(const service::IterationRecord& iteration);
   void finish();
 
  private:
@@ -28,7 +28,7 @@ class IterationTable {
 };
 
 // The first few rows that a refresh added, changed or removed, after a line that counts them all.
-void print_row_changes(Console& console, const std::vector<store::RowChange>& changes);
+void print_row_changes(Console& console, const std::vector<service::RowChange>& changes);
 
 // Blank where there is nothing to say. A start on this day has no date.
 std::string start_cell(Millis start);

@@ -3,13 +3,12 @@
 #include "cli/commands.h"
 #include "cli/iteration_table.h"
 #include "cli/run_report.h"
-#include "engine/rows.h"
-#include "service/views/run_json.h"
+#include "service/views/run_view.h"
 
 namespace rowcall::cli {
 namespace {
 
-store::Index chosen_iteration(const Context& context, store::Store& store, const store::TaskRecord& task) {
+service::Index chosen_iteration(const Context& context, const service::TaskView& task) {
   const Options& options = context.options;
   if (!task.nested_key) {
     if (options.iterations.empty() && options.where.empty()) return engine::whole_task;
@@ -17,12 +16,9 @@ store::Index chosen_iteration(const Context& context, store::Store& store, const
   }
   if (!options.iterations.empty() && !options.where.empty())
     throw UsageError("AMBIGUOUS_ITERATION", "choose the iteration with --iteration or with --where, not with both");
-  if (options.iterations.size() == 1) return service::existing_iteration(store, task, options.iterations.front()).index;
-  const engine::RowFilter filter(options.where);
-  const auto matches = [&](std::string_view input) { return filter.matches(input); };
-  const std::vector<store::Index> found =
-      options.iterations.empty() ? store.indexes_where(task, matches) : options.iterations;
-  filter.check_columns();
+  if (options.iterations.size() == 1) return task.iteration(options.iterations.front()).index;
+  const std::vector<service::Index> found =
+      options.iterations.empty() ? task.indexes_where(options.where) : options.iterations;
   if (found.size() == 1) return found.front();
   if (found.empty())
     throw UsageError("NO_SUCH_ITERATION", fmt::format("'{}' has no such iteration. {}", task.key, task.state.message));
@@ -30,9 +26,9 @@ store::Index chosen_iteration(const Context& context, store::Store& store, const
                    fmt::format("see `{}`", context.suggest(fmt::format("iterations {} {}", options.run_id, task.key))));
 }
 
-store::AttemptRecord chosen_attempt(const std::vector<store::AttemptRecord>& attempts, std::optional<int> number) {
+service::AttemptRecord chosen_attempt(const std::vector<service::AttemptRecord>& attempts, std::optional<int> number) {
   if (attempts.empty()) throw UsageError("NO_SUCH_ATTEMPT", "this never started, so it has no output");
-  for (const store::AttemptRecord& attempt : attempts) {
+  for (const service::AttemptRecord& attempt : attempts) {
     if (attempt.number == number.value_or(attempts.back().number)) return attempt;
   }
   throw UsageError("NO_SUCH_ATTEMPT", fmt::format("this has had {}, numbered from 0, so there is no attempt {}",
@@ -64,15 +60,15 @@ void print_cell(Console& console, const model::CellOutput& cell, std::size_t num
   print_lines(console, cell.error);
 }
 
-void print_attempt(const Context& context, store::Store& store, const store::AttemptRecord& attempt) {
+void print_attempt(const Context& context, const service::TaskView& task, const service::AttemptRecord& attempt) {
   Console& console = context.console;
   constexpr std::size_t value_width = 200;
-  const model::Arguments arguments = store.arguments(attempt.id);
+  const model::Arguments arguments = task.arguments_of(attempt);
   for (const auto& [name, value] : arguments.named) {
     console.out(fmt::format("  {} = {}\n", printable(name), fit(printable(value), value_width)));
   }
   for (const std::string& value : arguments.positional) console.out("  " + fit(printable(value), value_width) + "\n");
-  const model::Output output = store.output(attempt.id);
+  const model::Output output = task.output_of(attempt);
   for (std::size_t cell = 0; cell < output.cells.size(); ++cell) print_cell(console, output.cells[cell], cell + 1);
   if (output.cut) console.out("\n(the output was cut at its limit)\n");
   if (output.result) print_lines(console, "\nResult: " + *output.result);
@@ -88,18 +84,16 @@ void print_attempt(const Context& context, store::Store& store, const store::Att
 }  // namespace
 
 int show_logs(const Context& context) {
-  context.read([&](const Reading& reading) {
-    store::Store& store = reading.store;
-    const store::RunRecord run = service::existing_run(store, context.options.run_id);
-    const store::TaskRecord task = store::find_task(store.tasks(run.id), context.options.tasks.at(0));
-    const store::Index index = chosen_iteration(context, store, task);
-    const std::vector<store::AttemptRecord> attempts = store.attempts(task.id, index);
-    const store::AttemptRecord attempt = chosen_attempt(attempts, context.options.attempt);
+  context.read([&](const service::Reading& reading) {
+    const service::RunView run(reading, context.options.run_id);
+    const service::TaskView task = run.task(context.options.tasks.at(0));
+    const service::Index index = chosen_iteration(context, task);
+    const std::vector<service::AttemptRecord> attempts = task.attempts(index);
+    const service::AttemptRecord attempt = chosen_attempt(attempts, context.options.attempt);
     if (context.options.json) {
-      context.console.out(service::attempt_json(store, attempt) + "\n");
+      context.console.out(task.attempt_json(attempt) + "\n");
     } else {
-      const std::string state =
-          state_cell(name_of(attempt.state), service::is_interrupted(run, reading.home_has_owner));
+      const std::string state = state_cell(name_of(attempt.state), run.is_interrupted());
       const std::string duration = duration_cell(attempt.state, attempt.start_time, attempt.end_time);
       context.console.out(fmt::format("Run {}, task {}{}, attempt {}{}: {}, started {}{}\n", run.id, task.key,
                                       index == engine::whole_task ? "" : fmt::format(", iteration {}", index),
@@ -107,7 +101,7 @@ int show_logs(const Context& context) {
                                       attempts.size() > 1 ? fmt::format(" of 0 to {}", attempts.back().number) : "",
                                       painted_state(context.console, state), format_local_time(attempt.start_time),
                                       duration.empty() ? "; its output is stored when it ends" : ", took " + duration));
-      print_attempt(context, store, attempt);
+      print_attempt(context, task, attempt);
     }
     note_interrupted_runs(context, reading);
   });

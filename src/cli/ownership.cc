@@ -8,7 +8,6 @@
 #include "cli/commands.h"
 #include "cli/guest.h"
 #include "cli/owner.h"
-#include "service/notifications/notifier.h"
 
 namespace rowcall::cli {
 namespace {
@@ -35,12 +34,12 @@ std::vector<fs::path> socket_folders(const service::Home& home) {
 // The owner that any command but the server is.
 struct Host {
   Host(const service::Home& home, Descriptor lock)
-      : owner(home, std::move(lock), socket_folders(home)), notifier(owner.service()) {}
+      : owner(home, std::move(lock), socket_folders(home)), notifier(owner.service().start_notifier()) {}
 
   void leave(Console& console) {
     owner.see_guests_out(console);
     // A command that ended no run, such as a query, never waits for a destination.
-    if (owner.service().tally().runs_ended.empty()) return;
+    if (owner.service().runs().tally().runs_ended.empty()) return;
     constexpr Millis patience_ms = 5000;
     for (const service::FailedDelivery& failure : notifier.finish(patience_ms)) {
       console.note("warning: " + failure.text() +

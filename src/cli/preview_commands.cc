@@ -8,7 +8,6 @@
 #include "cli/text_table.h"
 #include "service/previews/plan.h"
 #include "service/previews/preview_views.h"
-#include "service/warehouses/warehouses.h"
 
 namespace rowcall::cli {
 namespace {
@@ -109,9 +108,8 @@ int validate_job(const Context& context) {
 int plan_job(const Context& context) {
   Console& console = context.console;
   const service::JobVersion version = service::JobFinder(context.home).load(context.job_request());
-  service::Lookups lookups(version.jobs.at(version.id), context.service->runners(), context.caller(),
-                           console.interruption());
-  service::aim_lookups(lookups, *context.service, version, context.invocation.folder, {context.options.warehouse});
+  service::Lookups lookups(context.home, context.service->runners(), version, {context.options.warehouse},
+                           context.caller(), console.interruption());
   const std::vector<service::PlannedTask> tasks = service::plan(version, context.run_request(), lookups, now_ms());
   for (const Problem& warning : version.warnings) console.report(warning);
   if (context.options.json) console.out(service::plan_json(version, tasks) + "\n");

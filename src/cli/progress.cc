@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "cli/text_table.h"
-#include "service/views/run_json.h"
+#include "service/views/run_view.h"
 
 namespace rowcall::cli {
 namespace {
@@ -13,11 +13,11 @@ namespace {
 using engine::State;
 
 std::string loop_progress(const engine::TaskState& task, Millis now) {
-  constexpr store::Index bar_width = 20;
+  constexpr service::Index bar_width = 20;
   const engine::LoopCounts& counts = task.loop;
-  const store::Index done = counts.succeeded + counts.failed;
+  const service::Index done = counts.succeeded + counts.failed;
   std::string text;
-  for (store::Index cell = 0; cell < bar_width; ++cell)
+  for (service::Index cell = 0; cell < bar_width; ++cell)
     text += (cell + 1) * counts.rows() <= done * bar_width ? "█" : "░";
   text += fmt::format(" {}/{}, {} running", with_commas(done), with_commas(counts.rows()), counts.running);
   if (counts.failed > 0) text += fmt::format(", {} failed", with_commas(counts.failed));
@@ -32,30 +32,14 @@ std::string loop_progress(const engine::TaskState& task, Millis now) {
 // A few lines on standard error, redrawn in place and gone at the end.
 class Display {
  public:
-  explicit Display(const Context& context) : console_(context.console), store_file_(context.home.store_file()) {}
+  explicit Display(const Context& context) : console_(context.console), readers_(context.home) {}
   Display(const Display&) = delete;
   Display& operator=(const Display&) = delete;
   ~Display() { replace({}); }
 
-  void show(store::Id run_id) {
+  void show(service::Id run_id) {
     if (console_.terminal().err_columns == 0) return;
-    if (!store_) store_.emplace(store_file_);
-    const Millis now = now_ms();
-    const store::RunRecord run = service::existing_run(*store_, run_id);
-    const std::vector<store::TaskRecord> tasks = store_->tasks(run_id);
-    const auto ended = std::ranges::count_if(tasks, [](auto& task) { return has_ended(task.state.progress.state); });
-    std::vector<std::string> lines{fmt::format("{} for {}, {} of {} ended", service::run_state_name(run, true),
-                                               format_duration(now - start_), ended,
-                                               counted(std::ssize(tasks), "task"))};
-    constexpr std::size_t lines_max = 10;  // Lines that have scrolled away cannot be redrawn.
-    for (const store::TaskRecord& task : tasks) {
-      const engine::Progress& progress = task.state.progress;
-      if (progress.state == State::blocked || has_ended(progress.state) || lines.size() == lines_max) continue;
-      std::string detail = progress.state == State::waiting ? "waiting to retry" : "running";
-      if (task.nested_key) detail = loop_progress(task.state, now);
-      lines.push_back(fmt::format("  {}  {}", task.key, detail));
-    }
-    replace(lines);
+    readers_.peek([&](const service::Reading& reading) { replace(lines_of({reading, run_id})); });
   }
 
   void replace(const std::vector<std::string>& lines) {
@@ -68,33 +52,50 @@ class Display {
   }
 
  private:
+  std::vector<std::string> lines_of(const service::RunView& run) const {
+    const Millis now = now_ms();
+    const std::vector<service::TaskView> tasks = run.tasks();
+    const auto ended = std::ranges::count_if(tasks, [](auto& task) { return has_ended(task.state.progress.state); });
+    std::vector<std::string> lines{fmt::format("{} for {}, {} of {} ended", run.state_name(),
+                                               format_duration(now - start_), ended,
+                                               counted(std::ssize(tasks), "task"))};
+    constexpr std::size_t lines_max = 10;  // Lines that have scrolled away cannot be redrawn.
+    for (const service::TaskView& task : tasks) {
+      const engine::Progress& progress = task.state.progress;
+      if (progress.state == State::blocked || has_ended(progress.state) || lines.size() == lines_max) continue;
+      std::string detail = progress.state == State::waiting ? "waiting to retry" : "running";
+      if (task.nested_key) detail = loop_progress(task.state, now);
+      lines.push_back(fmt::format("  {}  {}", task.key, detail));
+    }
+    return lines;
+  }
+
   Console& console_;
-  fs::path store_file_;
-  std::optional<store::Store> store_;
+  service::Readers readers_;
   Millis start_ = now_ms();
   std::size_t lines_shown_ = 0;
 };
 
 }  // namespace
 
-void await_runs(const Context& context, const std::vector<store::Id>& run_ids) {
+void await_runs(const Context& context, const std::vector<service::Id>& run_ids) {
   constexpr Millis redraw_ms = 100;
   Display display(context);
   bool is_cancelled = false;
   std::exception_ptr fault;  // Of one run, while the others go on.
-  const auto is_over = [&](store::Id run_id) {
+  const auto is_over = [&](service::Id run_id) {
     try {
-      return context.service->wait(run_id, redraw_ms);
+      return context.service->runs().wait(run_id, redraw_ms);
     } catch (const Error&) {
       if (!fault) fault = std::current_exception();
       return true;
     }
   };
-  for (const store::Id run_id : run_ids) {
+  for (const service::Id run_id : run_ids) {
     while (!is_over(run_id)) {
       if (!is_cancelled && context.console.interruption().stop_requested()) {
         is_cancelled = true;
-        for (const store::Id each : run_ids) context.service->cancel(each, context.caller());
+        for (const service::Id each : run_ids) context.service->runs().cancel(each, context.caller());
         display.replace({});
         context.console.note("Cancelling. Press Ctrl-C again to leave at once.");
       }

@@ -7,6 +7,6 @@
 namespace rowcall::cli {
 
 // Waits for the runs to end, with live progress on a terminal. Ctrl-C cancels them.
-void await_runs(const Context& context, const std::vector<store::Id>& run_ids);
+void await_runs(const Context& context, const std::vector<service::Id>& run_ids);
 
 }  // namespace rowcall::cli

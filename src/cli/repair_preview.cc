@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "cli/iteration_table.h"
 #include "service/previews/preview_views.h"
-#include "service/warehouses/warehouses.h"
+#include "service/views/run_view.h"
 
 namespace rowcall::cli {
 namespace {
@@ -46,13 +46,12 @@ void print_preview(const Context& context, const service::TaskPreview& task) {
 }  // namespace
 
 int preview_repair(const Context& context, const service::JobVersion& version, const service::RepairRequest& request) {
-  service::Lookups lookups(version.jobs.at(version.id), context.service->runners(), context.caller(),
-                           context.console.interruption());
   std::vector<service::TaskPreview> tasks;
-  context.read([&](const Reading& reading) {
-    const store::RunRecord run = service::existing_run(reading.store, context.options.run_id);
-    service::aim_lookups(lookups, *context.service, version, context.invocation.folder, run.request.warehouse);
-    tasks = service::preview_repair(reading.store, run, version, request, lookups);
+  context.read([&](const service::Reading& reading) {
+    const service::RunView run(reading, context.options.run_id);
+    service::Lookups lookups(context.home, context.service->runners(), version, run.request.warehouse, context.caller(),
+                             context.console.interruption());
+    tasks = service::preview_repair(reading, run, version, request, lookups);
   });
   if (context.options.json) {
     context.console.out(service::repair_preview_json(context.options.run_id, tasks) + "\n");

@@ -6,7 +6,6 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "cli/run_report.h"
-#include "service/views/run_json.h"
 
 namespace rowcall::cli {
 namespace {
@@ -14,21 +13,21 @@ namespace {
 enum class Shape { one, list };
 
 // Prints the runs as they ended, and gives the exit status.
-int report(const Context& context, const std::vector<store::Id>& run_ids, Shape shape) {
+int report(const Context& context, const std::vector<service::Id>& run_ids, Shape shape) {
   int status = exit_success;
-  context.read([&](const Reading& reading) {
+  context.read([&](const service::Reading& reading) {
     std::vector<std::string> documents;
-    for (const store::Id run_id : run_ids) {
-      const store::RunRecord run = service::existing_run(reading.store, run_id);
+    for (const service::Id run_id : run_ids) {
+      const service::RunView run(reading, run_id);
       if (!engine::succeeded(run.state.state)) status = exit_failure;
-      for (const std::string& warning : reading.store.warnings(run_id)) context.console.note("warning: " + warning);
+      for (const std::string& warning : run.warnings()) context.console.note("warning: " + warning);
       if (context.options.json) {
-        documents.push_back(to_text(service::run_document(reading.store, run, true)));
+        documents.push_back(to_text(run.document()));
         if (engine::succeeded(run.state.state)) continue;
         context.console.note(fmt::format("Run {}: {}. {}", run_id, name_of(run.state.state), run.state.message));
       } else {
         if (run_id != run_ids.front()) context.console.out("\n");
-        print_run(context, reading, run);
+        print_run(context, run);
       }
     }
     if (context.options.json)
@@ -38,16 +37,16 @@ int report(const Context& context, const std::vector<store::Id>& run_ids, Shape 
   return status;
 }
 
-int see_through(const Context& context, const std::vector<store::Id>& run_ids, Shape shape) {
+int see_through(const Context& context, const std::vector<service::Id>& run_ids, Shape shape) {
   await_runs(context, run_ids);
   const int status = report(context, run_ids, shape);
   context.console.flush();
-  context.service->apply_retention();
+  context.service->retention().apply();
   return status;
 }
 
-store::RunRequest request_for(const Context& context, const model::Job& job) {
-  store::RunRequest request = context.run_request();
+service::RunRequest request_for(const Context& context, const model::Job& job) {
+  service::RunRequest request = context.run_request();
   request.inputs = context.options.inputs;
   if (!request.inputs) return request;
   const auto is_named_loop = [&](const model::Task& task) {
@@ -80,7 +79,8 @@ void report_warnings(const Context& context, const service::JobVersion& version)
 int run_job(const Context& context) {
   const service::JobVersion version = service::JobFinder(context.home).load(context.job_request());
   report_warnings(context, version);
-  const store::Id run_id = context.service->start(version, request_for(context, version.job()), context.caller());
+  const service::Id run_id =
+      context.service->runs().start(version, request_for(context, version.job()), context.caller());
   context.console.note(fmt::format("Started run {} of {}", run_id, printable(version.job().name)));
   return see_through(context, {run_id}, Shape::one);
 }
@@ -92,13 +92,11 @@ int repair_run(const Context& context) {
       options.where,       options.failed,
       options.refresh,     options.parameters,
       options.concurrency, options.python ? std::optional(context.run_request().python) : std::nullopt};
-  const bool is_live = context.service->is_live(options.run_id);
-  store::RunRecord run;
-  context.read([&](const Reading& reading) { run = service::repairable_run(reading.store, options.run_id, is_live); });
+  const service::RunRecord run = context.service->runs().repairable(options.run_id);
   const service::JobVersion version = service::JobFinder(context.home).current_version(run, options.parameters);
   report_warnings(context, version);
   if (options.dry_run) return preview_repair(context, version, request);
-  if (context.service->repair(run.id, version, request, context.caller())) {
+  if (context.service->runs().repair(run.id, version, request, context.caller())) {
     context.console.note(fmt::format("Repairing run {} of {}", run.id, printable(run.name)));
   } else {
     context.console.note(
@@ -109,12 +107,10 @@ int repair_run(const Context& context) {
 
 int resume_runs(const Context& context) {
   const auto only = context.options.run_id != 0 ? std::optional(context.options.run_id) : std::nullopt;
-  const std::vector<store::Id> run_ids = context.service->resume(context.caller(), only);
-  bool leaves_some = false;
-  context.service->peek([&](store::Store& store) {
-    for (const store::Id run_id : store.unfinished_roots()) leaves_some |= !only && store.overtaker(run_id);
-  });
-  for (const store::Id run_id : run_ids) context.console.note(fmt::format("Resuming run {}", run_id));
+  const std::vector<service::Id> run_ids = context.service->runs().resume(context.caller(), only);
+  const auto is_overtaken = [](const service::Runs::Interrupted& run) { return run.overtaken_by.has_value(); };
+  const bool leaves_some = !only && std::ranges::any_of(context.service->runs().interrupted(), is_overtaken);
+  for (const service::Id run_id : run_ids) context.console.note(fmt::format("Resuming run {}", run_id));
   if (run_ids.empty() && !leaves_some)
     context.console.note(only ? fmt::format("Run {} is going.", *only) : "No run was interrupted.");
   const int status = see_through(context, run_ids, Shape::list);
@@ -122,8 +118,8 @@ int resume_runs(const Context& context) {
 }
 
 int cancel_run(const Context& context) {
-  const store::Id run_id = context.options.run_id;
-  if (context.service->cancel(run_id, context.caller())) {
+  const service::Id run_id = context.options.run_id;
+  if (context.service->runs().cancel(run_id, context.caller())) {
     context.console.note(fmt::format("Cancelling run {}", run_id));
   } else {
     context.console.note(fmt::format("Run {} had already ended.", run_id));

@@ -5,15 +5,13 @@
 #include <fmt/format.h>
 
 #include "cli/iteration_table.h"
-#include "service/views/run_json.h"
-#include "service/views/task_runs.h"
 
 namespace rowcall::cli {
 namespace {
 
 using engine::State;
 
-constexpr store::Index rows_shown = 20;
+constexpr service::Index rows_shown = 20;
 
 std::string indented(std::string_view text) {
   return "    " + join(split(printable_lines(trim(text)), '\n'), "\n    ");
@@ -21,22 +19,16 @@ std::string indented(std::string_view text) {
 
 class Report {
  public:
-  Report(const Context& context, const Reading& reading, const store::RunRecord& run)
-      : context_(context),
-        console_(context.console),
-        store_(reading.store),
-        run_(run),
-        state_name_(service::run_state_name(run, reading.home_has_owner)),
-        is_interrupted_(service::is_interrupted(run, reading.home_has_owner)),
-        tasks_(store_.tasks(run.id)) {}
+  Report(const Context& context, const service::RunView& run)
+      : context_(context), console_(context.console), run_(run), tasks_(run.tasks()) {}
 
   void print() {
     print_tasks();
-    for (const store::TaskRecord& task : tasks_) {
+    for (const service::TaskView& task : tasks_) {
       if (task.nested_key && task.state.loop.total > 0) {
         print_loop(task);
       } else if (engine::failed(task.state.progress.state)) {
-        const auto attempt = service::standing_attempt(store_, task);
+        const auto attempt = task.standing_attempt();
         console_.out(fmt::format("\nTask {} failed:\n", task.key));
         print_failure(task, engine::whole_task, attempt, task.state.message);
       }
@@ -46,53 +38,50 @@ class Report {
   }
 
  private:
-  std::string detail_of(const store::TaskRecord& task) {
+  std::string detail_of(const service::TaskView& task) {
     const engine::TaskState& state = task.state;
     if (task.nested_key && (state.loop.total > 0 || state.progress.state == State::success)) {
       const std::string tally =
           fmt::format("{} of {} succeeded", with_commas(state.loop.succeeded), counted(state.loop.rows(), "iteration"));
       return state.message.empty() ? tally : state.message;
     }
-    const auto attempt = service::standing_attempt(store_, task);
+    const auto attempt = task.standing_attempt();
     if (!attempt) return state.message;
     std::vector<std::string> parts;
     if (attempt->number > 0) parts.push_back(counted(attempt->number + 1, "attempt"));
     if (attempt->child_run_id) parts.push_back(fmt::format("child run {}", *attempt->child_run_id));
-    if (attempt->list_id) {
-      const store::ListRecord list = store_.list(*attempt->list_id);
-      parts.push_back((list.is_cut ? "over " : "") + counted(list.size, "row"));
-    }
+    if (const auto list = task.rows_of(*attempt))
+      parts.push_back((list->is_cut ? "over " : "") + counted(list->size, "row"));
     if (attempt->result) parts.push_back(fit(printable(*attempt->result), 200));
     return join(parts, ", ");
   }
 
   void print_tasks() {
     TextTable table(console_, {{"task"}, {"state", Look::state}, {"duration", Look::number}, {""}});
-    for (const store::TaskRecord& task : tasks_) {
+    for (const service::TaskView& task : tasks_) {
       const engine::Progress& progress = task.state.progress;
-      table.add({task.key, state_cell(service::iteration_state_name(progress), is_interrupted_),
+      table.add({task.key, state_cell(service::iteration_state_name(progress), run_.is_interrupted()),
                  progress.attempts > 0 ? duration_cell(progress.state, progress.start_time, progress.end_time) : "",
                  detail_of(task)});
     }
     table.finish();
   }
 
-  void print_loop(const store::TaskRecord& loop) {
-    std::vector<store::IterationRecord> shown;
-    for (auto cursor = store_.iterations(loop); std::ssize(shown) < rows_shown;) {
-      auto iteration = cursor.next();
-      if (!iteration) break;
-      shown.push_back(std::move(*iteration));
-    }
-    const auto changes = store_.row_changes(loop.id, run_.state.repair_count);
+  void print_loop(const service::TaskView& loop) {
+    std::vector<service::IterationRecord> shown;
+    loop.visit_iterations([&](const service::IterationRecord& iteration) {
+      shown.push_back(iteration);
+      return std::ssize(shown) < rows_shown;
+    });
+    const auto changes = loop.row_changes(run_.state.repair_count);
     if (!changes.empty() || context_.options.refresh) {
       console_.out(fmt::format("\nLoop {} read its inputs again\n", loop.key));
       print_row_changes(console_, changes);
     }
     console_.out(fmt::format("\nIterations of {}\n", loop.key));
     const bool any_repeated = std::ranges::any_of(shown, [](const auto& each) { return each.progress.attempts > 1; });
-    IterationTable table(console_, any_repeated, false, is_interrupted_);
-    for (const store::IterationRecord& iteration : shown) table.add(iteration);
+    IterationTable table(console_, any_repeated, false, run_.is_interrupted());
+    for (const service::IterationRecord& iteration : shown) table.add(iteration);
     table.finish();
     if (loop.state.loop.total > rows_shown) {
       console_.out(fmt::format("and {} more: {}\n", with_commas(loop.state.loop.total - rows_shown),
@@ -104,16 +93,16 @@ class Report {
   }
 
   // The iterations' tables as one, where they are alike and small; otherwise their exit values.
-  void print_results(const store::TaskRecord& loop, const std::vector<store::IterationRecord>& iterations) {
+  void print_results(const service::TaskView& loop, const std::vector<service::IterationRecord>& iterations) {
     std::vector<Column> columns;
     std::vector<std::vector<std::string>> rows;
     std::vector<std::vector<std::string>> exit_values;
     bool fits = true;
-    for (const store::IterationRecord& iteration : iterations) {
+    for (const service::IterationRecord& iteration : iterations) {
       if (iteration.progress.state != State::success) continue;
       const std::string index = std::to_string(iteration.index);
       if (iteration.attempt->result) exit_values.push_back({index, fit(printable(*iteration.attempt->result), 200)});
-      const model::Output output = fits ? store_.output(iteration.attempt->id) : model::Output{};
+      const model::Output output = fits ? loop.output_of(*iteration.attempt) : model::Output{};
       const Table* table = model::last_table(output);
       if (table == nullptr) continue;
       if (columns.empty()) columns = table->columns;
@@ -136,25 +125,25 @@ class Report {
     table.finish();
   }
 
-  void print_errors(const store::TaskRecord& loop) {
+  void print_errors(const service::TaskView& loop) {
     if (loop.state.loop.failed == 0) return;
     constexpr int groups_shown = 5;
-    store::Index others = loop.state.loop.failed;
-    for (const store::ErrorGroup& group : store_.error_groups(loop.id, groups_shown)) {
+    service::Index others = loop.state.loop.failed;
+    for (const service::ErrorGroup& group : loop.error_groups(groups_shown)) {
       others -= group.count;
-      const auto first = store_.iterations(loop, group.first_index).next();
+      const service::IterationRecord first = loop.iteration(group.first_index);
       console_.out(fmt::format("\n{} of {} failed like #{} {}:\n", counted(group.count, "iteration"), loop.key,
-                               group.first_index, fit(printable(first->input), 80)));
-      print_failure(loop, group.first_index, first->attempt, group.error.text());
+                               group.first_index, fit(printable(first.input), 80)));
+      print_failure(loop, group.first_index, first.attempt, group.error.text());
     }
     if (others == 0) return;
     console_.out(fmt::format("\n{} more failed otherwise: {}\n", with_commas(others),
                              context_.suggest(fmt::format("iterations {} {} --failed", run_.id, loop.key))));
   }
 
-  void print_failure(const store::TaskRecord& task, store::Index index,
-                     const std::optional<store::AttemptRecord>& attempt, std::string text) {
-    const model::Output output = attempt ? store_.output(attempt->id) : model::Output{};
+  void print_failure(const service::TaskView& task, service::Index index,
+                     const std::optional<service::AttemptRecord>& attempt, std::string text) {
+    const model::Output output = attempt ? task.output_of(*attempt) : model::Output{};
     const bool has_trace = !output.cells.empty() && !output.cells.back().error.empty();
     if (has_trace && attempt->state == State::failed) text = output.cells.back().error;
     constexpr std::size_t characters_shown = 4000;
@@ -171,9 +160,9 @@ class Report {
 
   // A job that ends in a small query was run to see it.
   void print_last_result() {
-    const auto attempt = tasks_.empty() ? std::nullopt : service::standing_attempt(store_, tasks_.back());
+    const auto attempt = tasks_.empty() ? std::nullopt : tasks_.back().standing_attempt();
     if (!attempt || attempt->state != State::success) return;
-    const model::Output output = store_.output(attempt->id);
+    const model::Output output = tasks_.back().output_of(*attempt);
     const Table* table = model::last_table(output);
     if (table == nullptr || std::ssize(table->rows) > 2 * rows_shown) return;
     console_.out(fmt::format("\nResult of {}\n", tasks_.back().key));
@@ -184,10 +173,10 @@ class Report {
     const engine::RunState& state = run_.state;
     const bool is_partial = std::ranges::any_of(tasks_, [](const auto& task) { return task.inputs.rows_left_out > 0; });
     std::string line =
-        fmt::format("\nRun {} of {}: {}", run_.id, printable(run_.name), painted_state(console_, state_name_));
+        fmt::format("\nRun {} of {}: {}", run_.id, printable(run_.name), painted_state(console_, run_.state_name()));
     if (is_partial) line += " (partial)";
     if (engine::has_ended(state.state)) {
-      const store::PassRecord pass = store_.passes(run_.id).back();
+      const service::PassRecord pass = run_.latest_pass();
       const std::string duration = format_duration(pass.end_time - pass.start_time);
       line +=
           pass.number == 0 ? " in " + duration : fmt::format(" after repair {}, which took {}", pass.number, duration);
@@ -199,7 +188,7 @@ class Report {
       console_.out(
           fmt::format("Rerun what did not succeed: {}\n", context_.suggest(fmt::format("repair {}", run_.id))));
     }
-    if (const auto parent = service::waiting_parent(store_, run_)) {
+    if (const auto parent = run_.waiting_parent()) {
       console_.out(
           fmt::format("Run {} still has it as failed. To take this result there, without running it again: {}\n",
                       *parent, context_.suggest(fmt::format("repair {}", *parent))));
@@ -208,32 +197,26 @@ class Report {
 
   const Context& context_;
   Console& console_;
-  store::Store& store_;
-  const store::RunRecord& run_;
-  std::string_view state_name_;
-  bool is_interrupted_;
-  std::vector<store::TaskRecord> tasks_;
+  const service::RunView& run_;
+  std::vector<service::TaskView> tasks_;
 };
 
 }  // namespace
 
-void print_run(const Context& context, const Reading& reading, const store::RunRecord& run) {
-  Report(context, reading, run).print();
-}
+void print_run(const Context& context, const service::RunView& run) { Report(context, run).print(); }
 
-void note_interrupted_runs(const Context& context, const Reading& reading) {
+void note_interrupted_runs(const Context& context, const service::Reading& reading) {
   std::vector<std::string> ids;
-  for (const store::Id run_id : reading.store.unfinished_roots()) {
-    const store::RunRecord run = service::existing_run(reading.store, run_id);
+  for (const service::RunView& run : service::unfinished_runs(reading)) {
     if (run.overtaken_by) {
       context.console.note(
           fmt::format("note: run {} was interrupted, and run {} of its job has overtaken it, so it waits for you. "
                       "Going on could put "
                       "older data over newer.\n  End it with: {}\n  Or go on with: {}",
-                      run_id, *run.overtaken_by, context.suggest(fmt::format("runs cancel {}", run_id)),
-                      context.suggest(fmt::format("resume {}", run_id))));
-    } else if (service::is_interrupted(run, reading.home_has_owner)) {
-      ids.push_back(std::to_string(run_id));
+                      run.id, *run.overtaken_by, context.suggest(fmt::format("runs cancel {}", run.id)),
+                      context.suggest(fmt::format("resume {}", run.id))));
+    } else if (run.is_interrupted()) {
+      ids.push_back(std::to_string(run.id));
     }
   }
   if (ids.empty()) return;

@@ -6,11 +6,8 @@
 #include "base/finally.h"
 #include "base/pause.h"
 #include "cli/commands.h"
-#include "service/access/tokens.h"
 #include "service/home/log.h"
 #include "service/home/reserve.h"
-#include "service/notifications/notifier.h"
-#include "service/saved/deployment.h"
 #include "service/scheduling/scheduler.h"
 #include "tasks/facilities.h"
 #include "tasks/secrets.h"
@@ -22,12 +19,7 @@ using service::Level;
 
 // Gives a token only if there was no way in.
 std::string first_token(service::Service& service, const api::Settings& settings) {
-  std::string token;
-  service.write([&](store::Store& store) {
-    if (settings.token.empty() && store.tokens().empty())
-      token = service::create_token(store, "first", false, now_ms());
-  });
-  return token;
+  return settings.token.empty() ? service.tokens().create_first().value_or("") : "";
 }
 
 void announce(const Context& context, const std::string& url, const std::string& token) {
@@ -49,7 +41,7 @@ std::string url_for_tasks(const api::Settings& settings, const std::string& url)
   return host.empty() ? url : url.substr(0, url.find("//") + 2) + host + url.substr(url.rfind(':'));
 }
 
-void log_run_end(const store::RunRecord& run) {
+void log_run_end(const service::RunRecord& run) {
   service::log(
       engine::succeeded(run.state.state) ? Level::info : Level::warning, "run_ended",
       {{"run_id", run.id}, {"job_id", run.job_id}, {"job_name", run.name}, {"result", name_of(run.state.state)}});
@@ -63,34 +55,32 @@ void log_failed_delivery(const service::FailedDelivery& failure) {
                 {"given_up", failure.is_given_up}});
 }
 
-void log_fault(const std::vector<store::Id>& runs, const Problem& cause) {
+void log_fault(const std::vector<service::Id>& runs, const Problem& cause) {
   service::log(Level::error, "runs_interrupted", {{"run_ids", runs}, {"error", summarize(cause)}});
 }
 
-void log_if_resumed(api::Site& site, store::Id run_id) try {
-  site.service.wait(run_id, 0);
+void log_if_resumed(api::Site& site, service::Id run_id) try {
+  site.service.runs().wait(run_id, 0);
   service::log(Level::info, "run_resumed", {{"run_id", run_id}});
 } catch (const Error&) {  // NOLINT(bugprone-empty-catch): `log_fault` has had it.
 }
 
-void log_overtaken_runs(api::Site& site, std::set<store::Id>& logged) {
-  site.peek([&](store::Store& store) {
-    for (const store::Id run_id : store.unfinished_roots()) {
-      if (const auto later = store.overtaker(run_id); later && logged.insert(run_id).second)
-        service::log(Level::warning, "run_overtaken", {{"run_id", run_id}, {"by_run_id", *later}});
-    }
-  });
+void log_overtaken_runs(api::Site& site, std::set<service::Id>& logged) {
+  for (const auto& [run_id, later] : site.service.runs().interrupted()) {
+    if (later && logged.insert(run_id).second)
+      service::log(Level::warning, "run_overtaken", {{"run_id", run_id}, {"by_run_id", *later}});
+  }
 }
 
 // Also takes up again the runs that a fault has interrupted.
-void keep_house(api::Site& site, std::set<store::Id>& overtaken) {
+void keep_house(api::Site& site, std::set<service::Id>& overtaken) {
   service::tend_reserve(site.service.home());
   try {
-    for (const store::Id run_id : site.service.resume(site.caller)) log_if_resumed(site, run_id);
+    for (const service::Id run_id : site.service.runs().resume(site.caller)) log_if_resumed(site, run_id);
     log_overtaken_runs(site, overtaken);
-    site.service.apply_retention();
-    site.service.prune_receipts(0);
-    service::remove_unused_copies(site.service);
+    site.service.retention().apply();
+    site.service.runs().prune_receipts(0);
+    site.service.deployments().remove_unused_copies();
   } catch (const std::exception& failure) {
     service::log(Level::error, "upkeep_failed", {{"error", summarize(problem_of(failure))}});
   }
@@ -116,8 +106,8 @@ int serve(const Context& context) {
   tasks::Caller caller = *context.caller();
   caller.environment.erase("ROWCALL_TOKEN");  // A notebook that prints its environment must not give it away.
   api::Site site(service, server_settings(context), std::make_shared<tasks::Caller>(std::move(caller)));
-  service.observe_run_ends(log_run_end);
-  service.observe_faults(log_fault);
+  service.runs().observe_ends(log_run_end);
+  service.runs().observe_faults(log_fault);
   const api::HttpServer server(site);
   tasks::AttemptTokens& tokens = service.runners().facilities().tokens;
   tokens.serve_at(url_for_tasks(site.settings, server.url()));
@@ -127,12 +117,12 @@ int serve(const Context& context) {
     site.stopping.request_stop();
     site.statements.close();
     constexpr Millis grace_ms = 5000;
-    service.suspend(grace_ms);
+    service.runs().suspend(grace_ms);
   });
-  std::set<store::Id> overtaken;
+  std::set<service::Id> overtaken;
   keep_house(site, overtaken);
-  const service::Notifier notifier(service, log_failed_delivery);
-  service::Scheduler scheduler(service, site.caller);
+  const service::Notifier notifier = service.start_notifier(log_failed_delivery);
+  service::Scheduler scheduler(service.runs(), service.jobs(), service.warehouses(), site.caller);
   const std::jthread scheduling(std::bind_front(&service::Scheduler::keep_time, &scheduler));
   announce(context, server.url(), first_token(service, site.settings));
   service::log(Level::info, "started", {{"url", server.url()}, {"home", context.home.folder().string()}});

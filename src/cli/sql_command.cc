@@ -4,7 +4,6 @@
 #include "base/limits.h"
 #include "cli/commands.h"
 #include "cli/text_table.h"
-#include "service/warehouses/warehouses.h"
 #include "sql/markers.h"
 #include "sql/pasting.h"
 #include "warehouse/stored_forms.h"
@@ -93,8 +92,8 @@ int run_sql(const Context& context) {
   const std::string& name = context.options.warehouse;
   const service::Cluster cluster = name.empty() ? nullptr : service::warehouses_at(context.home, project).named(name);
   const auto state = cluster ? nullptr : std::make_shared<sql::SessionState>();
-  const auto session = service::connect(*context.service, cluster, "rowcall-sql",
-                                        {.project = project, .strict = context.options.strict, .state = state});
+  const auto session = context.service->warehouses().connect(
+      cluster, "rowcall-sql", {.project = project, .strict = context.options.strict, .state = state});
   if (context.options.text) {
     execute(context, *session, *context.options.text, "");
   } else if (context.invocation.input) {

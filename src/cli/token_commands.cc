@@ -8,18 +8,16 @@ namespace rowcall::cli {
 
 int create_token(const Context& context) {
   const Options& options = context.options;
-  std::string token;
-  context.service->write(
-      [&](store::Store& store) { token = service::create_token(store, options.name, options.read_only, now_ms()); });
+  const std::string token = context.service->tokens().create(options.name, options.read_only);
   return answer(context, {{"name", options.name}, {"read_only", options.read_only}, {"token", token}}, token);
 }
 
 int list_tokens(const Context& context) {
-  std::vector<store::TokenRecord> tokens;
-  context.read([&](const Reading& reading) { tokens = reading.store.tokens(); });
+  std::vector<service::TokenRecord> tokens;
+  context.read([&](const service::Reading& reading) { tokens = service::stored_tokens(reading); });
   Json list = Json::array();
   TextTable table(context.console, {{"name"}, {"access"}, {"created", Look::number}});
-  for (const store::TokenRecord& token : tokens) {
+  for (const service::TokenRecord& token : tokens) {
     list.push_back({{"name", token.name}, {"read_only", token.is_read_only}, {"create_time", token.create_time}});
     if (!context.options.json)
       table.add({token.name, token.is_read_only ? "read-only" : "full", format_local_time(token.create_time)});
@@ -31,7 +29,7 @@ int list_tokens(const Context& context) {
 
 int revoke_token(const Context& context) {
   const std::string& name = context.options.name;
-  context.service->write([&](store::Store& store) { service::revoke_token(store, name); });
+  context.service->tokens().revoke(name);
   return answer(context, {{"name", name}}, fmt::format("Revoked '{}'", name));
 }
 

@@ -6,7 +6,6 @@
 #include "cli/commands.h"
 #include "cli/text_table.h"
 #include "service/warehouses/cluster_tables.h"
-#include "service/warehouses/warehouses.h"
 
 namespace rowcall::cli {
 namespace {
@@ -36,7 +35,7 @@ std::vector<Entry> ask(const Context& context, const std::string& statement) {
   answers.reserve(entries.size());
   for (Entry& entry : entries) {
     answers.push_back(std::async(std::launch::async, [&, stop = context.console.interruption()] {
-      entry.state = service::probe(*context.service, entry.cluster, stop, statement);
+      entry.state = context.service->warehouses().probe(entry.cluster, stop, statement);
     }));
   }
   for (std::future<void>& answer : answers) answer.get();
@@ -97,7 +96,7 @@ int load_samples(const Context& context) {
         fmt::format("{}: {}\n", table, rows ? counted(*rows, "row") : "is there already, and was left"));
     context.console.flush();
   };
-  service::load_samples(*context.service, cluster, {options.only, options.replace, report},
+  service::load_samples(context.service->warehouses(), cluster, {options.only, options.replace, report},
                         context.console.interruption());
   if (options.json) context.console.out(to_text(loaded) + "\n");
   return exit_success;

@@ -24,27 +24,6 @@ class IterationCursor {
   Index next_fresh_;
 };
 
-struct RunFilter {
-  std::optional<model::JobId> job_id;
-  std::optional<Id> before_id;
-  std::int64_t limit = -1;  // -1 for all.
-  std::int64_t offset = 0;
-  std::optional<bool> has_ended;
-  std::optional<engine::State> state;
-  std::optional<bool> is_submitted;
-  bool only_roots = false;
-  std::optional<Millis> started_from;
-  std::optional<Millis> started_to;
-};
-
-struct JobFilter {
-  std::optional<std::string> name;  // In any case.
-  // A create time and an id: only the jobs that are listed after such a one.
-  std::optional<std::pair<Millis, model::JobId>> after;
-  std::int64_t offset = 0;
-  std::int64_t limit = -1;
-};
-
 // Jobs, saved queries and the history of runs, in one SQLite file. One object serves one thread at a time; others,
 // in any process, may read meanwhile. Only the home's owner writes.
 class Store {

@@ -1,14 +1,36 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "store/store.h"
+#include "service/storage/owned_home.h"
+#include "service/storage/readers.h"
 
+// Who may use the server. Of a token or a session, only the hash is stored.
 namespace rowcall::service {
 
-// Stores the hash and gives the token, which cannot be had again. Throws UsageError for a bad or taken name.
-std::string create_token(store::Store& store, const std::string& name, bool is_read_only, Millis now);
-// Throws UsageError if there is none.
-void revoke_token(store::Store& store, const std::string& name);
+class Tokens {
+ public:
+  explicit Tokens(OwnedHome& owner) : owner_(owner) {}
+
+  // Gives the token, which cannot be had again. Throws UsageError for a bad or taken name.
+  std::string create(const std::string& name, bool is_read_only);
+  // Nothing if the home has one already.
+  std::optional<std::string> create_first();
+  // Throws UsageError if there is none.
+  void revoke(const std::string& name);
+
+  // Gives the secret that stands for the token in a browser.
+  std::string open_session(const std::string& token_hash, Millis lifetime_ms);
+  void close_session(const std::string& secret);
+
+ private:
+  OwnedHome& owner_;
+};
+
+std::vector<TokenRecord> stored_tokens(const Reading& reading);
+// The token's hash, while the session lasts.
+std::optional<std::string> token_of_session(const Reading& reading, const std::string& secret);
 
 }  // namespace rowcall::service

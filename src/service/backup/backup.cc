@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/confined_folder.h"
+#include "store/store.h"
 
 namespace rowcall::service {
 namespace {
@@ -61,23 +62,36 @@ void make_whole(const fs::path& target, const fs::path& source, const std::funct
   sync_path(resolved.parent_path());
 }
 
+// The store and the warehouse are copied as they are at one moment, with no commit under way. So every attempt that the
+// copied store has as ended is in the copied warehouse, and every other statement there still has its receipt.
+void copy_live_home(const Home& home, warehouse::Warehouse& warehouse, const Home& copy) {
+  // A part may itself be a link to another disk.
+  const auto copy_part = [&](auto part) {
+    const fs::path from = (home.*part)();
+    copy_as_it_is(from, (copy.*part)(), fs::status(from));
+  };
+  {
+    store::Store reader(home.store_file());
+    warehouse.copy_to(
+        copy.warehouse_folder(), [&] { reader.hold_snapshot(); },
+        [&] {
+          reader.copy_to(copy.store_file());
+          // DROP VOLUME deletes files, and writes of files have receipts, so the volumes are copied while those wait.
+          copy_part(&Home::volumes_folder);
+        });
+  }
+  for (const auto part : {&Home::settings_file, &Home::key_file, &Home::deployments_folder, &Home::workspace_folder,
+                          &Home::secrets_folder})
+    copy_part(part);
+}
+
 }  // namespace
 
-void back_up(Service& service, const fs::path& folder) {
-  if (is_inside(folder, service.home().volumes_folder()))
+void back_up(const Home& home, Warehouses& warehouses, Deployments& deployments, const fs::path& folder) {
+  if (is_inside(folder, home.volumes_folder()))
     throw UsageError("INVALID_PATH", "a copy cannot lie inside what it copies", {folder.string()});
-  make_whole(folder, service.home().folder(), [&](const Home& copy) {
-    const std::scoped_lock no_deployments(service.deployments);
-    // A part may itself be a link to another disk.
-    const auto copy_part = [&](auto part) {
-      const fs::path from = (service.home().*part)();
-      copy_as_it_is(from, (copy.*part)(), fs::status(from));
-    };
-    // DROP VOLUME deletes files, and writes of files have receipts, so the volumes are copied while those wait.
-    service.snapshot(copy, [&] { copy_part(&Home::volumes_folder); });
-    for (const auto part : {&Home::settings_file, &Home::key_file, &Home::deployments_folder, &Home::workspace_folder,
-                            &Home::secrets_folder})
-      copy_part(part);
+  make_whole(folder, home.folder(), [&](const Home& copy) {
+    deployments.hold_still([&] { copy_live_home(home, warehouses.embedded(), copy); });
   });
 }
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/json_text.h"
-#include "service/views/task_runs.h"
+#include "service/storage/existing.h"
 
 namespace rowcall::service {
 

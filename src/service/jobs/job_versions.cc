@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "bundle/paths.h"
 #include "sql/quoting.h"
+#include "store/store.h"
 
 namespace rowcall::service {
 namespace {
@@ -18,6 +19,10 @@ bool is_error(const Problem& problem) { return problem.severity == Severity::err
 
 InvalidJob::InvalidJob(std::vector<Problem> problems)
     : UsageError(*std::ranges::find_if(problems, is_error)), problems_(std::move(problems)) {}
+
+JobFinder::JobFinder(Home home) : home_(std::move(home)) {}
+
+JobFinder::~JobFinder() = default;
 
 bundle::Loaded JobFinder::check(const bundle::Request& request) {
   if (auto loaded = bundle::load(request, *this)) return std::move(*loaded);
@@ -190,8 +195,8 @@ std::optional<model::JobId> JobFinder::find_job(std::string_view id_or_name) {
 }
 
 store::Store* JobFinder::store() {
-  if (!store_ && fs::exists(home_.store_file())) store_.emplace(home_.store_file());
-  return store_ ? &*store_ : nullptr;
+  if (!store_ && fs::exists(home_.store_file())) store_ = std::make_unique<store::Store>(home_.store_file());
+  return store_.get();
 }
 
 model::JobId new_job_id() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -7,7 +8,7 @@
 
 #include "bundle/saved_settings.h"
 #include "service/home/home.h"
-#include "store/store.h"
+#include "service/storage/records.h"
 
 // Turns what a user names into a job that can run: from files when there are any, else from the home.
 namespace rowcall::service {
@@ -34,7 +35,8 @@ class InvalidJob : public UsageError {
 class JobFinder : private bundle::HomeObjects {
  public:
   // The run store is opened only if it exists and a job needs it.
-  explicit JobFinder(Home home) : home_(std::move(home)) {}
+  explicit JobFinder(Home home);
+  ~JobFinder() override;
 
   // These throw UsageError if there is no such job.
   bundle::Loaded check(const bundle::Request& request);
@@ -62,7 +64,7 @@ class JobFinder : private bundle::HomeObjects {
   JobVersion complete(bundle::Loaded loaded, std::optional<model::JobId> id);
 
   Home home_;
-  std::optional<store::Store> store_;
+  std::unique_ptr<store::Store> store_;
   std::set<model::JobId> loading_;  // Saved jobs may start each other in a cycle, which only a run refuses.
 };
 

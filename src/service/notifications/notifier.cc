@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "bundle/destinations.h"
+#include "store/store.h"
 
 namespace rowcall::service {
 namespace {
@@ -18,15 +19,15 @@ constexpr Millis age_max_ms = Millis{24} * 60 * 60 * 1000;
 constexpr std::size_t senders_max = 16;
 
 // Read for each try, so that mending a URL helps what is already waiting.
-PostOutcome try_once(Service& service, const store::NotificationRecord& notification, const Post& post) {
+PostOutcome try_once(OwnedHome& owner, const store::NotificationRecord& notification, const Post& post) {
   std::string folder = notification.folder;
-  service.peek([&](store::Store& store) {
+  owner.peek([&](store::Store& store) {
     if (const auto job = folder.empty() ? store.find_job(notification.job_id) : std::nullopt)
       folder = job->origin.folder;
   });
   bundle::Destinations destinations;
   try {
-    destinations = bundle::destinations_of(service.home().folder() / folder, service.home().folder());
+    destinations = bundle::destinations_of(owner.home().folder() / folder, owner.home().folder());
   } catch (const Error& error) {
     return {0, summarize(error.problem())};
   }
@@ -42,14 +43,14 @@ std::string FailedDelivery::text() const {
                      is_given_up ? "was never delivered" : "is not yet delivered", destination, cause);
 }
 
-std::optional<FailedDelivery> deliver(Service& service, const store::NotificationRecord& notification, const Post& post,
+std::optional<FailedDelivery> deliver(OwnedHome& owner, const store::NotificationRecord& notification, const Post& post,
                                       Millis now) {
-  const PostOutcome outcome = try_once(service, notification, post);
+  const PostOutcome outcome = try_once(owner, notification, post);
   // These say that the body itself is refused, so waiting would only hold up the next.
   const bool is_hopeless = outcome.status == 400 || outcome.status == 413 || outcome.status == 422;
   const FailedDelivery failure{notification.run_id, notification.destination, outcome.failure,
                                is_hopeless || now - notification.create_time >= age_max_ms};
-  service.write([&](store::Store& store) {
+  owner.write([&](store::Store& store) {
     if (outcome.failure.empty() || failure.is_given_up) {
       store.delete_notification(notification.id);
     } else {
@@ -62,8 +63,8 @@ std::optional<FailedDelivery> deliver(Service& service, const store::Notificatio
   return outcome.failure.empty() ? std::nullopt : std::optional(failure);
 }
 
-Notifier::Notifier(Service& service, std::function<void(const FailedDelivery&)> observer)
-    : service_(service), observer_(std::move(observer)), watcher_(std::bind_front(&Notifier::watch, this)) {}
+Notifier::Notifier(OwnedHome& owner, std::function<void(const FailedDelivery&)> observer)
+    : owner_(owner), observer_(std::move(observer)), watcher_(std::bind_front(&Notifier::watch, this)) {}
 
 std::vector<FailedDelivery> Notifier::finish(Millis patience_ms) {
   std::unique_lock lock(mutex_);
@@ -99,7 +100,7 @@ void Notifier::watch(const std::stop_token& stop) {
 
 void Notifier::start_senders() {
   std::vector<store::NotificationRecord> waiting;
-  service_.peek([&](store::Store& store) { waiting = store.next_notifications(); });
+  owner_.peek([&](store::Store& store) { waiting = store.next_notifications(); });
   for (store::NotificationRecord& next : waiting) {
     // A sender that is not done may have deleted its own already, and then the next may follow it.
     if (next.due > now_ms() || senders_.size() == senders_max || senders_.contains(next.id)) continue;
@@ -118,7 +119,7 @@ void Notifier::send(Sender& sender, const std::stop_token& stop) {
     const Post post = [&](const auto& server, const auto& target, const auto& body) {
       return post_json(server, target, body, stop);
     };
-    failure = deliver(service_, notification, post, now_ms());
+    failure = deliver(owner_, notification, post, now_ms());
   } catch (const std::exception& error) {
     failure = {notification.run_id, notification.destination, summarize(problem_of(error))};
     // Nothing could be stored, so it is still due, and must not be sent over and over.

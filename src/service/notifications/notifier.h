@@ -1,13 +1,15 @@
 #pragma once
 
+#include <condition_variable>
 #include <functional>
 #include <map>
+#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "service/notifications/http_post.h"
-#include "service/service.h"
+#include "service/storage/owned_home.h"
 
 namespace rowcall::service {
 
@@ -24,7 +26,7 @@ using Post = std::function<PostOutcome(const std::string& server, const std::str
 
 // Makes one try to deliver a stored notification, and stores what came of it. A failure postpones it, for longer each
 // time, until it is a day old.
-std::optional<FailedDelivery> deliver(Service& service, const store::NotificationRecord& notification, const Post& post,
+std::optional<FailedDelivery> deliver(OwnedHome& owner, const store::NotificationRecord& notification, const Post& post,
                                       Millis now);
 
 // Delivers stored notifications in the background for as long as it exists. Each job's go to a destination in order,
@@ -32,7 +34,7 @@ std::optional<FailedDelivery> deliver(Service& service, const store::Notificatio
 class Notifier {
  public:
   // The observer is called from any thread.
-  explicit Notifier(Service& service, std::function<void(const FailedDelivery&)> observer = {});
+  explicit Notifier(OwnedHome& owner, std::function<void(const FailedDelivery&)> observer = {});
 
   // Waits until nothing is due or the time is up, and gives the latest failure of each destination that has one.
   std::vector<FailedDelivery> finish(Millis patience_ms);
@@ -48,7 +50,7 @@ class Notifier {
   void start_senders();
   void send(Sender& sender, const std::stop_token& stop);
 
-  Service& service_;
+  OwnedHome& owner_;
   std::function<void(const FailedDelivery&)> observer_;
   std::mutex mutex_;
   std::condition_variable_any changed_;

@@ -26,11 +26,23 @@ class Raised {
 
 Error unknown(std::string message) { return {std::string(unknown_before_run), std::move(message)}; }
 
+WarehouseChoice settled(WarehouseChoice choice, const Home& home, const JobVersion& version, const fs::path& folder) {
+  if (choice.folder.empty())
+    read_home(home,
+              [&](const Reading& reading) { choice = choose_warehouse(home, reading, version, folder, choice.given); });
+  return choice;
+}
+
 }  // namespace
 
-Lookups::Lookups(std::shared_ptr<const model::Job> job, tasks::Runners& runners,
+Lookups::Lookups(const Home& home, tasks::Runners& runners, const JobVersion& version, WarehouseChoice choice,
                  std::shared_ptr<const tasks::Caller> caller, std::stop_token stop)
-    : job_(std::move(job)), runners_(runners), caller_(std::move(caller)), stop_(std::move(stop)) {}
+    : home_(home),
+      job_(version.jobs.at(version.id)),
+      runners_(runners),
+      caller_(std::move(caller)),
+      stop_(std::move(stop)),
+      warehouses_(version.origin.folder, settled(std::move(choice), home, version, caller_->folder)) {}
 
 model::TaskFacts Lookups::facts(std::string_view /*task_key*/) { return {0, 1, "SUCCESS"}; }
 
@@ -52,7 +64,7 @@ std::optional<std::vector<std::string>> Lookups::rows(std::string_view task_key,
                                  .strict = strict,
                                  .keeps_all_rows = true,
                                  .project = project,
-                                 .cluster = cluster_of ? cluster_of(*task) : nullptr,
+                                 .cluster = warehouses_.of(*task, home_),
                                  .tags = {"rowcall-plan"}};
     known = outcomes_.emplace(task_key, runners_.run(attempt, stop_)).first;
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/references.h"
+#include "service/warehouses/warehouse_choice.h"
 #include "tasks/runners.h"
 
 namespace rowcall::service {
@@ -15,8 +16,9 @@ namespace rowcall::service {
 // forbidden. Task values would need code to run, so each reads as the text of its own reference.
 class Lookups : public model::Upstream {
  public:
-  Lookups(std::shared_ptr<const model::Job> job, tasks::Runners& runners, std::shared_ptr<const tasks::Caller> caller,
-          std::stop_token stop);
+  // They go where the run's own tasks would. `choice` is a stored run's, or else has only what --warehouse gives.
+  Lookups(const Home& home, tasks::Runners& runners, const JobVersion& version, WarehouseChoice choice,
+          std::shared_ptr<const tasks::Caller> caller, std::stop_token stop);
 
   model::TaskFacts facts(std::string_view task_key) override;
   std::optional<std::string> value(std::string_view task_key, std::string_view name) override;
@@ -31,13 +33,14 @@ class Lookups : public model::Upstream {
   model::RunFacts run;
   std::string project;  // As in tasks::Attempt.
   bool strict = false;  // Likewise.
-  std::function<std::shared_ptr<const model::Cluster>(const model::Task&)> cluster_of;
 
  private:
+  const Home& home_;
   std::shared_ptr<const model::Job> job_;
   tasks::Runners& runners_;
   std::shared_ptr<const tasks::Caller> caller_;
   std::stop_token stop_;
+  RunWarehouses warehouses_;
   std::map<std::string, tasks::Outcome, std::less<>> outcomes_;
   bool needs_real_values_ = false;
 };

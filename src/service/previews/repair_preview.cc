@@ -6,6 +6,7 @@
 
 #include "service/inputs/loop_rows.h"
 #include "service/inputs/upstream.h"
+#include "service/repair/repair_choice.h"
 #include "service/storage/existing.h"
 
 namespace rowcall::service {
@@ -100,8 +101,9 @@ class Previewer {
 
 }  // namespace
 
-std::vector<TaskPreview> preview_repair(store::Store& store, store::RunRecord run, const JobVersion& version,
+std::vector<TaskPreview> preview_repair(const Reading& reading, store::RunRecord run, const JobVersion& version,
                                         const RepairRequest& request, Lookups& lookups) {
+  store::Store& store = reading.store;
   const model::Job& job = version.job();
   const engine::Graph graph(job);
   const engine::Repair repair = choose_repair(store, run.id, job, request);

@@ -5,7 +5,7 @@
 
 #include "service/jobs/job_versions.h"
 #include "service/previews/lookups.h"
-#include "service/repair/repair_choice.h"
+#include "service/repair/repair_request.h"
 
 namespace rowcall::service {
 
@@ -36,7 +36,7 @@ struct TaskPreview {
 };
 
 // What the repair would rerun, in the job's order. Nothing is stored, and only read-only lookups run.
-std::vector<TaskPreview> preview_repair(store::Store& store, store::RunRecord run, const JobVersion& version,
+std::vector<TaskPreview> preview_repair(const Reading& reading, store::RunRecord run, const JobVersion& version,
                                         const RepairRequest& request, Lookups& lookups);
 
 }  // namespace rowcall::service

@@ -12,6 +12,7 @@
 #include "service/jobs/job_versions.h"
 #include "service/repair/repair_choice.h"
 #include "service/runs/live_run.h"
+#include "service/runs/tally.h"
 #include "service/storage/existing.h"
 
 namespace rowcall::service {
@@ -22,15 +23,6 @@ class Workers {
   virtual ~Workers() = default;
   virtual void start(Launch launch) = 0;
   virtual void stop(store::Id attempt_id) = 0;
-};
-
-// What this process is doing and has done.
-struct Tally {
-  std::int64_t runs_going = 0;
-  std::int64_t runs_queued = 0;
-  std::int64_t attempts_running = 0;
-  std::map<engine::State, std::int64_t> runs_ended;
-  std::map<engine::State, std::int64_t> attempts_ended;
 };
 
 // Drives every live run: feeds events to their engines, commits what those decide, and only then acts on it. One

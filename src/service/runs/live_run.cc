@@ -7,7 +7,7 @@
 #include "service/inputs/loop_rows.h"
 #include "service/inputs/portability.h"
 #include "service/repair/repair_choice.h"
-#include "service/warehouses/warehouses.h"
+#include "service/warehouses/warehouse_choice.h"
 #include "tasks/refusals.h"
 
 namespace rowcall::service {

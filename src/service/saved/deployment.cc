@@ -10,7 +10,7 @@
 #include "bundle/configuration.h"
 #include "bundle/copy.h"
 #include "bundle/paths.h"
-#include "service/saved/saved_jobs.h"
+#include "store/store.h"
 
 namespace rowcall::service {
 namespace {
@@ -61,27 +61,7 @@ void check_copy(const bundle::Loaded& original, const bundle::Copy& copy, std::v
   if (!problems.empty()) throw InvalidJob(std::move(problems));
 }
 
-void switch_to(Service& service, const bundle::Contents& contents, Deployment& deployment) {
-  const std::scoped_lock editing(service.job_edits);
-  std::vector<store::JobRecord> before;
-  service.peek([&](store::Store& store) { before = store.jobs({}); });
-  std::vector<model::JobId> removed;
-  for (store::JobRecord& job : before) {
-    const auto copy = copy_of(service.home(), job);
-    if (!copy || job.id != bundle::job_id_in(contents.identity, job.key)) continue;
-    std::error_code gone;
-    fs::last_write_time(*copy, fs::file_time_type::clock::now(), gone);
-    if (std::ranges::count(deployment.jobs, job.id, &store::JobRecord::id) > 0) continue;
-    removed.push_back(job.id);
-    deployment.removed.push_back(std::move(job));
-  }
-  save_jobs(service, deployment.jobs, removed, now_ms(), [&](store::Store& store) {
-    store.set_setting(folder_setting, service.home().deployments_folder().string());
-  });
-}
-
-void remove_unused(Service& service) {
-  const Home& home = service.home();
+void remove_unused(const Home& home) {
   const auto replaced_by = fs::file_time_type::clock::now() - std::chrono::minutes(1);
   std::vector<fs::path> unused = bundle::entries_of(home.deployments_folder());
   std::error_code ignored;
@@ -98,8 +78,19 @@ void remove_unused(Service& service) {
 
 }  // namespace
 
-Deployment deploy(Service& service, const bundle::Request& request) {
-  const Home& home = service.home();
+Deployments::Deployments(OwnedHome& owner, SavedJobs& jobs) : owner_(owner), jobs_(jobs) {
+  const fs::path folder = owner.home().deployments_folder();
+  std::optional<std::string> earlier;
+  owner.peek([&](store::Store& store) { earlier = store.setting(folder_setting); });
+  if (!earlier || *earlier == folder.native()) return;
+  owner.write([&](store::Store& store) {
+    store.replace_in_definitions(in_json(*earlier), in_json(folder));
+    store.set_setting(folder_setting, folder.string());
+  });
+}
+
+Deployment Deployments::deploy(const bundle::Request& request) {
+  const Home& home = owner_.home();
   bundle::Loaded original = load_original(home, request);
   if (std::ranges::any_of(original.problems, is_error)) throw InvalidJob(std::move(original.problems));
   if (!original.contents || original.contents->name.empty()) {
@@ -107,7 +98,7 @@ Deployment deploy(Service& service, const bundle::Request& request) {
                      "give it a databricks.yml with bundle.name, and its jobs under resources.jobs");
   }
 
-  const std::scoped_lock deploying(service.deployments);
+  const std::scoped_lock deploying(mutex_);
   const fs::path folder = home.deployments_folder() / random_hex(12);
   Deployment deployment{.bundle = original.contents->name, .target = original.again.target};
   try {
@@ -127,32 +118,45 @@ Deployment deploy(Service& service, const bundle::Request& request) {
     std::ranges::sort(deployment.jobs, {}, &store::JobRecord::key);
     deployment.files = copy.files;
     deployment.bytes = copy.bytes;
-    switch_to(service, *original.contents, deployment);
+    switch_to(*original.contents, deployment);
   } catch (const std::exception&) {
     // Only aged, since a commit that failed may have landed all the same.
     std::error_code ignored;
     fs::last_write_time(folder, fs::file_time_type::clock::now() - std::chrono::hours(1), ignored);
-    remove_unused(service);
+    remove_unused(home);
     throw;
   }
   deployment.warnings = std::move(original.problems);
-  remove_unused(service);
+  remove_unused(home);
   return deployment;
 }
 
-void remove_unused_copies(Service& service) {
-  if (const std::unique_lock deploying(service.deployments, std::try_to_lock); deploying) remove_unused(service);
+void Deployments::switch_to(const bundle::Contents& contents, Deployment& deployment) {
+  const SavedJobs::Edit edit = jobs_.edit();
+  std::vector<store::JobRecord> before;
+  owner_.peek([&](store::Store& store) { before = store.jobs({}); });
+  std::vector<model::JobId> removed;
+  for (store::JobRecord& job : before) {
+    const auto copy = copy_of(owner_.home(), job);
+    if (!copy || job.id != bundle::job_id_in(contents.identity, job.key)) continue;
+    std::error_code gone;
+    fs::last_write_time(*copy, fs::file_time_type::clock::now(), gone);
+    if (std::ranges::count(deployment.jobs, job.id, &store::JobRecord::id) > 0) continue;
+    removed.push_back(job.id);
+    deployment.removed.push_back(std::move(job));
+  }
+  edit.save(deployment.jobs, removed, now_ms(), [&](store::Store& store) {
+    store.set_setting(folder_setting, owner_.home().deployments_folder().string());
+  });
 }
 
-void follow_moved_home(Service& service) {
-  const fs::path folder = service.home().deployments_folder();
-  std::optional<std::string> earlier;
-  service.peek([&](store::Store& store) { earlier = store.setting(folder_setting); });
-  if (!earlier || *earlier == folder.native()) return;
-  service.write([&](store::Store& store) {
-    store.replace_in_definitions(in_json(*earlier), in_json(folder));
-    store.set_setting(folder_setting, folder.string());
-  });
+void Deployments::remove_unused_copies() {
+  if (const std::unique_lock deploying(mutex_, std::try_to_lock); deploying) remove_unused(owner_.home());
+}
+
+void Deployments::hold_still(const std::function<void()>& work) {
+  const std::scoped_lock lock(mutex_);
+  work();
 }
 
 }  // namespace rowcall::service

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "service/service.h"
+#include "service/saved/saved_jobs.h"
 
 // Bundles that live in the home. Each deployment is a new folder there, which is never changed or reused.
 namespace rowcall::service {
@@ -18,14 +18,25 @@ struct Deployment {
   std::vector<Problem> warnings;
 };
 
-// All or nothing. Throws InvalidJob if the bundle, or its copy, has errors.
-Deployment deploy(Service& service, const bundle::Request& request);
+class Deployments {
+ public:
+  // After a restore or a move, points the runs that are still to be resumed at the copies' new place.
+  Deployments(OwnedHome& owner, SavedJobs& jobs);
 
-// Removes the copies that no job and no unfinished run needs. One stays for a minute after it was replaced, since a
-// run may have been loaded from it and not be stored yet.
-void remove_unused_copies(Service& service);
+  // All or nothing. Throws InvalidJob if the bundle, or its copy, has errors.
+  Deployment deploy(const bundle::Request& request);
+  // Removes the copies that no job and no unfinished run needs. One stays for a minute after it was replaced, since a
+  // run may have been loaded from it and not be stored yet.
+  void remove_unused_copies();
+  // No copy is made or removed meanwhile.
+  void hold_still(const std::function<void()>& work);
 
-// After a restore or a move, points the runs that are still to be resumed at the copies' new place.
-void follow_moved_home(Service& service);
+ private:
+  void switch_to(const bundle::Contents& contents, Deployment& deployment);
+
+  OwnedHome& owner_;
+  SavedJobs& jobs_;
+  std::mutex mutex_;  // Taken before an edit of the jobs.
+};
 
 }  // namespace rowcall::service

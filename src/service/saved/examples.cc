@@ -7,7 +7,7 @@
 #include "base/json.h"
 #include "bundle/workspace.h"
 #include "model/notebook_includes.h"
-#include "service/saved/saved_jobs.h"
+#include "store/store.h"
 
 namespace rowcall::service {
 namespace {
@@ -63,15 +63,15 @@ UsageError in_the_way(std::string_view kind, std::string_view name) {
   return {"EXAMPLE_ALREADY_EXISTS", fmt::format("the examples would replace the {} '{}'", kind, name)};
 }
 
-void refuse_to_replace(Service& service, const Contents& contents) {
+void refuse_to_replace(const Home& home, warehouse::Warehouse& warehouse, const Contents& contents) {
   for (const char* table : example_tables) {
-    if (!service.warehouse().objects(split(table, '.')).empty()) throw in_the_way("table", table);
+    if (!warehouse.objects(split(table, '.')).empty()) throw in_the_way("table", table);
   }
   for (const auto& [path, file] : contents.notebooks) {
-    if (model::find_notebook(service.home().workspace_folder() / fs::path(path).lexically_relative("/Workspace")))
+    if (model::find_notebook(home.workspace_folder() / fs::path(path).lexically_relative("/Workspace")))
       throw in_the_way("notebook", path);
   }
-  store::Store store(service.home().store_file());
+  store::Store store(home.store_file());
   for (const auto& [name, text] : contents.queries) {
     if (store.find_query_named(name)) throw in_the_way("query", name);
   }
@@ -79,15 +79,16 @@ void refuse_to_replace(Service& service, const Contents& contents) {
 
 }  // namespace
 
-std::vector<model::JobId> load_examples(Service& service, const fs::path& folder, const std::stop_token& stop) {
-  const Contents contents = read_contents(service.home(), folder);
-  const std::scoped_lock editing(service.job_edits);
-  refuse_to_replace(service, contents);
+std::vector<model::JobId> load_examples(const Home& home, warehouse::Warehouse& warehouse, SavedJobs& jobs,
+                                        const fs::path& folder, const std::stop_token& stop) {
+  const Contents contents = read_contents(home, folder);
+  const SavedJobs::Edit edit = jobs.edit();
+  refuse_to_replace(home, warehouse, contents);
   for (const char* name : example_names)
-    service.warehouse().connect()->execute({read_text_file(folder / name / "setup.sql")}, {}, stop);
+    warehouse.connect()->execute({read_text_file(folder / name / "setup.sql")}, {}, stop);
   for (const auto& [path, file] : contents.notebooks)
-    bundle::Workspace(service.home().workspace_folder()).import_file(file, path);
-  save_jobs(service, contents.jobs, {}, now_ms(), [&](store::Store& store) {
+    bundle::Workspace(home.workspace_folder()).import_file(file, path);
+  edit.save(contents.jobs, {}, now_ms(), [&](store::Store& store) {
     for (const auto& [name, text] : contents.queries) store.save_query({.name = name, .text = text}, now_ms());
   });
   std::vector<model::JobId> ids;

@@ -7,6 +7,7 @@
 
 #include "service/triggers/firing.h"
 #include "service/triggers/watching.h"
+#include "store/store.h"
 
 namespace rowcall::service {
 namespace {
@@ -28,16 +29,16 @@ InvalidJob refusal(const store::JobRecord& job, Problem problem) {
   return InvalidJob({std::move(problem)});
 }
 
-void compare(Service& service, const store::JobRecord& job, TriggerChanges& changes) {
+void compare(OwnedHome& owner, const store::JobRecord& job, TriggerChanges& changes) {
   std::vector<store::TriggerRecord> old;
-  service.peek([&](store::Store& store) { old = store.triggers(job.id); });
+  owner.peek([&](store::Store& store) { old = store.triggers(job.id); });
   for (model::Trigger& trigger : model::triggers_of(job.settings)) {
     if (trigger.is_paused) continue;
     if (trigger.refusal) throw refusal(job, *trigger.refusal);
     if (std::erase_if(old, [&](const auto& record) { return record.settings == trigger.settings_json; }) > 0) continue;
     TextMap marks;
     try {
-      if (!trigger.folder.empty()) marks = file_marks(service.home(), job.origin.folder, trigger).value_or(TextMap{});
+      if (!trigger.folder.empty()) marks = file_marks(owner.home(), job.origin.folder, trigger).value_or(TextMap{});
     } catch (const Error& error) {
       throw refusal(job, error.problem());
     }
@@ -46,12 +47,12 @@ void compare(Service& service, const store::JobRecord& job, TriggerChanges& chan
   std::ranges::move(old, std::back_inserter(changes.ended));
 }
 
-void mark_tables(Service& service, std::vector<NewTrigger>& added) {
+void mark_tables(OwnedHome& owner, Warehouses& warehouses, std::vector<NewTrigger>& added) {
   std::set<std::string> tables;
   for (const NewTrigger& each : added) tables.insert(each.trigger.tables.begin(), each.trigger.tables.end());
   if (tables.empty()) return;
-  watch_tables(service, std::move(tables));
-  const TextMap marks = table_marks(service);
+  watch_tables(owner, warehouses.embedded(), std::move(tables));
+  const TextMap marks = table_marks(warehouses.embedded());
   for (NewTrigger& each : added) {
     for (const std::string& table : each.trigger.tables) each.marks[table] = marks.at(table);
   }
@@ -59,13 +60,13 @@ void mark_tables(Service& service, std::vector<NewTrigger>& added) {
 
 }  // namespace
 
-void save_jobs(Service& service, const std::vector<store::JobRecord>& saved, const std::vector<model::JobId>& removed,
-               Millis now, const std::function<void(store::Store&)>& alongside) {
+void SavedJobs::Edit::save(const std::vector<store::JobRecord>& saved, const std::vector<model::JobId>& removed,
+                           Millis now, const std::function<void(store::Store&)>& alongside) const {
   TriggerChanges changes;
-  for (const store::JobRecord& job : saved) compare(service, job, changes);
-  for (const model::JobId id : removed) compare(service, {.id = id, .settings = "{}"}, changes);
-  mark_tables(service, changes.added);
-  service.write([&](store::Store& store) {
+  for (const store::JobRecord& job : saved) compare(owner_, job, changes);
+  for (const model::JobId id : removed) compare(owner_, {.id = id, .settings = "{}"}, changes);
+  mark_tables(owner_, warehouses_, changes.added);
+  owner_.write([&](store::Store& store) {
     for (const store::JobRecord& job : saved) store.save_job(job, now);
     for (const model::JobId id : removed) store.delete_job(id);
     for (const store::TriggerRecord& record : changes.ended) store.delete_trigger(record.id);
@@ -77,30 +78,9 @@ void save_jobs(Service& service, const std::vector<store::JobRecord>& saved, con
   });
   const auto has_tables = [](const auto& record) { return !model::triggers_of(record.settings).at(0).tables.empty(); };
   try {
-    if (std::ranges::any_of(changes.ended, has_tables)) watch_tables(service);
+    if (std::ranges::any_of(changes.ended, has_tables)) watch_tables(owner_, warehouses_.embedded());
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the jobs are saved, and a needless watch does no harm.
   }
-}
-
-std::string_view source_name(store::JobKind kind) {
-  return std::array{"FILES", "API", "DEPLOYMENT"}.at(static_cast<std::size_t>(kind));
-}
-
-Json TriggerStatus::json() const {
-  Json json = Json::object();
-  if (next_fire_time) json["next_fire_time"] = *next_fire_time;
-  if (!problem.empty()) json["trigger_problem"] = problem;
-  return json;
-}
-
-TriggerStatus trigger_status(store::Store& store, model::JobId job_id) {
-  TriggerStatus status;
-  for (const store::TriggerRecord& trigger : store.triggers(job_id)) {
-    if (trigger.due > 0 && (!status.next_fire_time || trigger.due < status.next_fire_time))
-      status.next_fire_time = trigger.due;
-    if (!trigger.problem.empty()) status.problem = trigger.problem;
-  }
-  return status;
 }
 
 }  // namespace rowcall::service

@@ -1,28 +1,41 @@
 #pragma once
 
-#include <vector>
+#include <functional>
+#include <mutex>
 
-#include "base/json.h"
-#include "service/service.h"
+#include "service/storage/owned_home.h"
+#include "service/warehouses/warehouses.h"
 
-// The one way in which jobs that can fire are saved and removed.
 namespace rowcall::service {
 
-// One transaction, with `alongside`. A trigger that is unchanged keeps what it has seen, and any other begins now.
-// Throws InvalidJob for one that is not paused and cannot fire here. Call it with `job_edits` held.
-void save_jobs(Service& service, const std::vector<store::JobRecord>& saved, const std::vector<model::JobId>& removed,
-               Millis now, const std::function<void(store::Store&)>& alongside = {});
+// The one way in which jobs that can fire are saved and removed.
+class SavedJobs {
+ public:
+  // While it lasts, no one else saves a job or fires a trigger. So take it before reading what is to be changed.
+  class Edit {
+   public:
+    // One transaction, with `alongside`. A trigger that is unchanged keeps what it has seen, and any other begins now.
+    // Throws InvalidJob for one that is not paused and cannot fire here.
+    void save(const std::vector<JobRecord>& saved, const std::vector<model::JobId>& removed, Millis now,
+              const std::function<void(store::Store&)>& alongside = {}) const;
 
-// FILES, API or DEPLOYMENT.
-std::string_view source_name(store::JobKind kind);
+   private:
+    friend SavedJobs;
+    explicit Edit(SavedJobs& jobs) : owner_(jobs.owner_), warehouses_(jobs.warehouses_), lock_(jobs.mutex_) {}
 
-struct TriggerStatus {
-  std::optional<Millis> next_fire_time;  // In the past while no server runs.
-  std::string problem;
+    OwnedHome& owner_;
+    Warehouses& warehouses_;
+    std::scoped_lock<std::mutex> lock_;
+  };
 
-  // Only the members that are set.
-  Json json() const;
+  SavedJobs(OwnedHome& owner, Warehouses& warehouses) : owner_(owner), warehouses_(warehouses) {}
+
+  [[nodiscard]] Edit edit() { return Edit(*this); }
+
+ private:
+  OwnedHome& owner_;
+  Warehouses& warehouses_;
+  std::mutex mutex_;
 };
-TriggerStatus trigger_status(store::Store& store, model::JobId job_id);
 
 }  // namespace rowcall::service

@@ -7,8 +7,10 @@
 
 #include "base/json.h"
 #include "base/secrecy.h"
+#include "engine/graph.h"
 #include "model/reference_time.h"
 #include "sql/values/datetime.h"
+#include "store/store.h"
 
 namespace rowcall::service {
 namespace {
@@ -73,8 +75,8 @@ std::vector<Millis> backfill_times(const std::string& from, const std::string& t
   }
 }
 
-Backfill::Backfill(Service& service, JobVersion version, store::RunRequest request, std::string name)
-    : service_(service), version_(std::move(version)), request_(std::move(request)), name_(std::move(name)) {
+Backfill::Backfill(Runs& runs, JobVersion version, store::RunRequest request, std::string name)
+    : owner_(runs), runs_(runs), version_(std::move(version)), request_(std::move(request)), name_(std::move(name)) {
   engine::Graph(version_.job()).select(request_.only);
   for (const auto& [parameter, value] : parameters(0)) {
     if (value.find("{{backfill") != std::string::npos) {
@@ -107,7 +109,7 @@ Backfill::Part Backfill::plan(Millis time) const {
   Part part{time};
   std::optional<store::RunRecord> run;
   bool is_done = false;
-  service_.peek([&](store::Store& store) {
+  owner_.peek([&](store::Store& store) {
     part.run_id = store.run_of_token(version_.id, token(time));
     if (part.run_id) run = store.find_run(*part.run_id);
     if (!run) return;
@@ -120,23 +122,36 @@ Backfill::Part Backfill::plan(Millis time) const {
   } else if (engine::has_ended(run->state.state)) {
     part.action = Action::repair;
   } else {
-    part.action = service_.is_live(run->id) ? Action::await : Action::resume;
+    part.action = runs_.is_live(run->id) ? Action::await : Action::resume;
   }
   return part;
 }
 
-void Backfill::begin(Part& part, const Service::Caller& caller) const {
+void Backfill::begin(Part& part, const Runs::Caller& caller) const {
   if (part.action == Action::start) {
     store::RunRequest request = request_;
     request.parameters = parameters(part.time);
     request.queue = true;
     request.trigger.details["backfill"] = std::to_string(part.time);
-    part.run_id = service_.start(version_, std::move(request), caller, token(part.time));
+    part.run_id = runs_.start(version_, std::move(request), caller, token(part.time));
   } else if (part.action == Action::resume) {
-    service_.resume(caller, part.run_id);
+    runs_.resume(caller, part.run_id);
   } else if (part.action == Action::repair) {
-    service_.repair(*part.run_id, version_, {.concurrency = request_.concurrency, .mends_children = true}, caller);
+    runs_.repair(*part.run_id, version_, {.concurrency = request_.concurrency, .mends_children = true}, caller);
   }
+}
+
+std::optional<engine::RunState> Backfill::state_of(const Part& part) const {
+  std::optional<store::RunRecord> run;
+  owner_.peek([&](store::Store& store) {
+    if (part.run_id) run = store.find_run(*part.run_id);
+    if (!run || run->state.state != engine::State::success) return;
+    if (const auto children = store.runs_with_undone_work(run->id); !children.empty()) {
+      run->state.state = engine::State::success_with_failures;
+      run->state.message = fmt::format("Child run {} had failures.", children.front());
+    }
+  });
+  return run ? std::optional(run->state) : std::nullopt;
 }
 
 }  // namespace rowcall::service

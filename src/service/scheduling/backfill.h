@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "service/service.h"
+#include "service/runs/runs.h"
 
 // A run for each step of a range of times. Each has an idempotency token, so doing a backfill again takes up what it
 // left undone and repeats nothing.
@@ -26,17 +26,20 @@ class Backfill {
   };
 
   // The request's parameters may hold {{backfill...}}. Throws UsageError if nothing would tell the runs apart.
-  Backfill(Service& service, JobVersion version, store::RunRequest request, std::string name);
+  Backfill(Runs& runs, JobVersion version, store::RunRequest request, std::string name);
 
   Part plan(Millis time) const;
   TextMap parameters(Millis time) const;
   // Carries out the part's action, and gives it its run.
-  void begin(Part& part, const Service::Caller& caller) const;
+  void begin(Part& part, const Runs::Caller& caller) const;
+  // Of the part's run, which counts as no full success if a child run had failures. Nothing if it has none.
+  std::optional<engine::RunState> state_of(const Part& part) const;
 
  private:
   std::string token(Millis time) const;
 
-  Service& service_;
+  OwnedHome& owner_;
+  Runs& runs_;
   JobVersion version_;
   store::RunRequest request_;
   std::string name_;

@@ -47,8 +47,15 @@ JobVersion version_to_run(const Home& home, const store::JobRecord& saved) {
 
 }  // namespace
 
-Scheduler::Scheduler(Service& service, Service::Caller caller)
-    : service_(service), caller_(std::move(caller)), reader_(service.home().store_file()) {}
+Scheduler::Scheduler(Runs& runs, SavedJobs& jobs, Warehouses& warehouses, Runs::Caller caller)
+    : owner_(runs),
+      runs_(runs),
+      jobs_(jobs),
+      warehouses_(warehouses),
+      caller_(std::move(caller)),
+      reader_(std::make_unique<store::Store>(owner_.home().store_file())) {}
+
+Scheduler::~Scheduler() = default;
 
 void Scheduler::keep_time(const std::stop_token& stop) {
   for (Millis nap_ms = 0; pause_for(nap_ms, stop);) {
@@ -67,12 +74,12 @@ void Scheduler::tick(Millis now) {
   // A look that is far ahead was planned before the clock was set back.
   std::erase_if(next_looks_,
                 [&](const auto& next) { return next.second <= now || next.second > now + look_ahead_max_ms; });
-  for (const store::TriggerRecord& listed : reader_.triggers_due(now)) {
+  for (const store::TriggerRecord& listed : reader_->triggers_due(now)) {
     if (next_looks_.contains(listed.id)) continue;
     try {
-      const std::scoped_lock editing(service_.job_edits);
+      const SavedJobs::Edit edit = jobs_.edit();
       // It may have been paused since it was listed.
-      if (std::ranges::count(reader_.triggers(listed.job_id), listed.id, &store::TriggerRecord::id) > 0)
+      if (std::ranges::count(reader_->triggers(listed.job_id), listed.id, &store::TriggerRecord::id) > 0)
         attend(listed, now);
     } catch (const std::exception& failure) {
       next_looks_[listed.id] = now + retry_interval_ms;
@@ -91,10 +98,10 @@ void Scheduler::attend(store::TriggerRecord record, Millis now) {
     if (trigger.kind != Kind::continuous) {
       fire_by_clock(trigger, record, now);
     } else if (runs_going(record.job_id) == 0) {
-      fire_continuous(record, reader_.runs({.job_id = record.job_id, .limit = failures_counted, .has_ended = true}),
+      fire_continuous(record, reader_->runs({.job_id = record.job_id, .limit = failures_counted, .has_ended = true}),
                       now);
     }
-    if (record.firing) service_.write([&](store::Store& store) { store.save_trigger(record); });
+    if (record.firing) owner_.write([&](store::Store& store) { store.save_trigger(record); });
   }
   if (record.firing) start_run(std::move(record));
 }
@@ -107,7 +114,7 @@ void Scheduler::look(const model::Trigger& trigger, store::TriggerRecord& record
   TextMap changes;
   std::vector<std::string> gone;  // Such a name is new when it comes again.
   if (current) {
-    const TextMap known = reader_.marks(record.id);
+    const TextMap known = reader_->marks(record.id);
     changes = changes_between(trigger, known, *current);
     for (const auto& [name, mark] : known) {
       if (!current->contains(name)) gone.push_back(name);
@@ -118,7 +125,7 @@ void Scheduler::look(const model::Trigger& trigger, store::TriggerRecord& record
   }
   if (!record.firing && gone.empty() && record.change_hash == before.change_hash && record.problem == before.problem)
     return;
-  service_.write([&](store::Store& store) {
+  owner_.write([&](store::Store& store) {
     store.save_trigger(record);
     for (const std::string& name : gone) store.set_mark(record.id, name, std::nullopt);
     if (!record.firing) return;
@@ -132,7 +139,7 @@ TextMap Scheduler::complete_files(const model::Trigger& trigger, const store::Tr
     settling_.erase(record.id);
     return {};
   }
-  const fs::path folder = watched_folder(service_.home(), existing_job(reader_, record.job_id).origin.folder, trigger);
+  const fs::path folder = watched_folder(owner_.home(), existing_job(*reader_, record.job_id).origin.folder, trigger);
   return settling_[record.id].complete_among(arrivals, folder, now);
 }
 
@@ -143,7 +150,7 @@ std::optional<TextMap> Scheduler::current_marks(const model::Trigger& trigger, s
   if (trigger.kind == Kind::file_arrival) {
     try {
       std::optional<TextMap> marks =
-          file_marks(service_.home(), existing_job(reader_, record.job_id).origin.folder, trigger);
+          file_marks(owner_.home(), existing_job(*reader_, record.job_id).origin.folder, trigger);
       if (!marks) problem = fmt::format("there is no folder {} yet", trigger.url);
       return marks;
     } catch (const Error& error) {
@@ -152,10 +159,10 @@ std::optional<TextMap> Scheduler::current_marks(const model::Trigger& trigger, s
       return std::nullopt;
     }
   }
-  TextMap marks = table_marks(service_);
+  TextMap marks = table_marks(warehouses_.embedded());
   std::erase_if(marks, [&](const auto& mark) { return !std::ranges::binary_search(trigger.tables, mark.first); });
   for (const std::string& table : trigger.tables) {
-    const std::vector<sql::ObjectPtr> found = service_.warehouse().objects(split(table, '.'));
+    const std::vector<sql::ObjectPtr> found = warehouses_.embedded().objects(split(table, '.'));
     if (found.empty()) {
       problem = fmt::format("there is no table {} yet", table);
     } else if (found.front()->kind != sql::ObjectKind::table) {
@@ -167,12 +174,12 @@ std::optional<TextMap> Scheduler::current_marks(const model::Trigger& trigger, s
 
 // One that is still interrupted may wait for a person, and must not hold up its job meanwhile.
 std::int64_t Scheduler::runs_going(model::JobId job_id) {
-  return std::ranges::count(reader_.runs({.job_id = job_id, .has_ended = false}), false,
+  return std::ranges::count(reader_->runs({.job_id = job_id, .has_ended = false}), false,
                             &store::RunRecord::interrupted);
 }
 
 std::int64_t Scheduler::runs_over_limit(model::JobId job_id) {
-  const Json limit = parse_json(existing_job(reader_, job_id).settings).value("max_concurrent_runs", Json(1));
+  const Json limit = parse_json(existing_job(*reader_, job_id).settings).value("max_concurrent_runs", Json(1));
   return runs_going(job_id) - parse_integer(limit.is_string() ? limit.get<std::string>() : limit.dump()).value_or(1);
 }
 
@@ -180,10 +187,10 @@ void Scheduler::start_run(store::TriggerRecord record) {
   store::RunRequest request{.trigger = std::exchange(record.firing, std::nullopt).value()};
   if (runs_over_limit(record.job_id) >= queued_runs_max) request.queue = false;
   const std::string type = request.trigger.type;
-  const std::string token = fmt::format("trigger/{}/{}/{}", reader_.identity(), record.id, record.fire_time);
-  const JobVersion version = version_to_run(service_.home(), existing_job(reader_, record.job_id));
-  const store::Id run_id = service_.start(version, std::move(request), caller_, token);
-  service_.write([&](store::Store& store) {
+  const std::string token = fmt::format("trigger/{}/{}/{}", reader_->identity(), record.id, record.fire_time);
+  const JobVersion version = version_to_run(owner_.home(), existing_job(*reader_, record.job_id));
+  const store::Id run_id = runs_.start(version, std::move(request), caller_, token);
+  owner_.write([&](store::Store& store) {
     store.save_trigger(record);
     store.delete_run_token(record.job_id, token);
   });

@@ -4,7 +4,8 @@
 #include <stop_token>
 
 #include "model/triggers.h"
-#include "service/service.h"
+#include "service/runs/runs.h"
+#include "service/saved/saved_jobs.h"
 #include "service/triggers/settling_files.h"
 
 namespace rowcall::service {
@@ -15,7 +16,8 @@ namespace rowcall::service {
 // then cleared. After a crash at any point it therefore has exactly one run.
 class Scheduler {
  public:
-  Scheduler(Service& service, Service::Caller caller);
+  Scheduler(Runs& runs, SavedJobs& jobs, Warehouses& warehouses, Runs::Caller caller);
+  ~Scheduler();
 
   // Does what is due at this time.
   void tick(Millis now);
@@ -32,9 +34,12 @@ class Scheduler {
   std::int64_t runs_over_limit(model::JobId job_id);
   void start_run(store::TriggerRecord record);
 
-  Service& service_;
-  Service::Caller caller_;
-  store::Store reader_;
+  OwnedHome& owner_;
+  Runs& runs_;
+  SavedJobs& jobs_;
+  Warehouses& warehouses_;
+  Runs::Caller caller_;
+  std::unique_ptr<store::Store> reader_;
   std::map<store::Id, Millis> next_looks_;       // By trigger.
   std::map<store::Id, SettlingFiles> settling_;  // Likewise.
 };

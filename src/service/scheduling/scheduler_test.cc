@@ -4,8 +4,9 @@
 #include <gmock/gmock.h>
 
 #include "service/notifications/notifier.h"
-#include "service/saved/saved_jobs.h"
+#include "service/service.h"
 #include "service/triggers/firing.h"
+#include "store/store.h"
 
 namespace rowcall::service {
 namespace {
@@ -24,10 +25,12 @@ class Triggers : public ::testing::Test {
  protected:
   Triggers() { restart(); }
 
+  OwnedHome& owner() { return service->runs(); }
+
   void restart() {
     scheduler.reset();
     service.emplace(Home(scratch.path()));
-    scheduler.emplace(*service, caller);
+    scheduler.emplace(service->runs(), service->jobs(), service->warehouses(), caller);
   }
 
   void save(std::string_view members, Millis now) {
@@ -35,18 +38,18 @@ class Triggers : public ::testing::Test {
         R"({{"name": "job", {}, "tasks": [{{"task_key": "t",
             "condition_task": {{"op": "EQUAL_TO", "left": "1", "right": "1"}}}}]}})",
         members);
-    save_jobs(*service, {{.id = job_id, .name = "job", .kind = store::JobKind::settings, .settings = settings}}, {},
-              now);
+    service->jobs().edit().save({{.id = job_id, .name = "job", .kind = store::JobKind::settings, .settings = settings}},
+                                {}, now);
   }
 
   // The time of each run's trigger after midnight, oldest first, once the tick's run has ended.
   std::vector<Millis> fired_by(Millis now) {
     scheduler->tick(midnight + now);
     std::vector<store::RunRecord> runs;
-    service->peek([&](store::Store& store) { runs = store.runs({}); });
+    owner().peek([&](store::Store& store) { runs = store.runs({}); });
     std::vector<Millis> times;
     for (const store::RunRecord& run : runs) {
-      service->wait(run.id, hour);
+      service->runs().wait(run.id, hour);
       times.insert(times.begin(), run.request.trigger.time - midnight);
     }
     return times;
@@ -54,12 +57,12 @@ class Triggers : public ::testing::Test {
 
   std::vector<store::NotificationRecord> waiting() {
     std::vector<store::NotificationRecord> notifications;
-    service->peek([&](store::Store& store) { notifications = store.next_notifications(); });
+    owner().peek([&](store::Store& store) { notifications = store.next_notifications(); });
     return notifications;
   }
 
   ScratchFolder scratch;
-  Service::Caller caller = std::make_shared<tasks::Caller>(scratch.path(), TextMap{});
+  Runs::Caller caller = std::make_shared<tasks::Caller>(scratch.path(), TextMap{});
   std::optional<Service> service;
   std::optional<Scheduler> scheduler;
 };
@@ -113,12 +116,12 @@ TEST_F(Triggers, ANotificationWaitsLongerEachTimeAndIsGivenUpAfterADay) {
   const Post refusing = [](const auto&, const auto&, const auto&) { return PostOutcome{503, "it is down"}; };
   Millis now = waiting().at(0).create_time;
   for (const Millis delay : {1000, 2000, 4000}) {
-    EXPECT_FALSE(deliver(*service, waiting().at(0), refusing, now).value().is_given_up);
+    EXPECT_FALSE(deliver(owner(), waiting().at(0), refusing, now).value().is_given_up);
     EXPECT_EQ(waiting().at(0).due, now += delay);
   }
-  EXPECT_TRUE(deliver(*service, waiting().at(0), refusing, now + 24 * hour).value().is_given_up);
+  EXPECT_TRUE(deliver(owner(), waiting().at(0), refusing, now + 24 * hour).value().is_given_up);
   EXPECT_THAT(waiting(), IsEmpty());
-  service->peek([](store::Store& store) {
+  owner().peek([](store::Store& store) {
     EXPECT_THAT(store.warnings(1), ElementsAre(HasSubstr("never delivered to 'ops': it is down")));
   });
 }

@@ -64,17 +64,6 @@ std::optional<Id> waiting_parent(store::Store& store, const store::RunRecord& ch
   return kept && kept->id == child.id ? child.parent_run_id : std::nullopt;
 }
 
-store::TaskRecord existing_loop(store::Store& store, Id run_id, std::string_view task_key) {
-  const std::vector<store::TaskRecord> tasks = store.tasks(run_id);
-  if (const store::TaskRecord& task = store::find_task(tasks, task_key); task.nested_key) return task;
-  std::vector<std::string> loops;
-  for (const store::TaskRecord& task : tasks) {
-    if (task.nested_key) loops.push_back(task.key);
-  }
-  throw UsageError("NOT_A_LOOP", fmt::format("'{}' is no For each task, so it has no iterations", task_key), {},
-                   loops.empty() ? "" : "the run's loops are " + join(loops, ", "));
-}
-
 store::IterationRecord existing_iteration(store::Store& store, const store::TaskRecord& loop, store::Index index) {
   if (auto found = index < 0 ? std::nullopt : store.iterations(loop, index).next()) return std::move(*found);
   throw UsageError("NO_SUCH_ITERATION", fmt::format("'{}' has {}, numbered from 0, so there is no iteration {}",
@@ -88,6 +77,11 @@ store::JobRecord existing_job(store::Store& store, model::JobId job_id) {
 
 std::shared_ptr<const model::Job> stored_job(store::Store& store, const store::RunRecord& run) {
   return model::deserialize(store.definition(run.definition_id)).at(run.job_id);
+}
+
+std::optional<store::AttemptRecord> standing_attempt(store::Store& store, const store::TaskRecord& task) {
+  auto attempt = store.find_attempt(task.id, engine::whole_task, task.state.progress.attempts - 1);
+  return attempt && attempt->state == task.state.progress.state ? attempt : std::nullopt;
 }
 
 }  // namespace rowcall::service

@@ -12,7 +12,7 @@ store::RunRecord existing_run(store::Store& store, store::Id run_id);
 store::RunRecord repairable_run(store::Store& store, store::Id run_id, bool is_live);
 // It must not have ended, nor be awaited by a parent.
 store::RunRecord resumable_run(store::Store& store, store::Id run_id);
-store::TaskRecord existing_loop(store::Store& store, store::Id run_id, std::string_view task_key);
+
 store::IterationRecord existing_iteration(store::Store& store, const store::TaskRecord& loop, store::Index index);
 
 store::JobRecord existing_job(store::Store& store, model::JobId job_id);
@@ -24,5 +24,9 @@ std::shared_ptr<const model::Job> stored_job(store::Store& store, const store::R
 std::optional<store::RunRecord> child_to_keep(store::Store& store, store::Id task_id, store::Index index);
 // The parent of a child run that has been repaired by itself, if that still has it as failed.
 std::optional<store::Id> waiting_parent(store::Store& store, const store::RunRecord& child);
+
+// The attempt that the task's state comes from. A task that a repair has since skipped has none, and must not answer
+// with what it gave before.
+std::optional<store::AttemptRecord> standing_attempt(store::Store& store, const store::TaskRecord& task);
 
 }  // namespace rowcall::service

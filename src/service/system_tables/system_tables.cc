@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "base/json.h"
-#include "service/views/run_json.h"
-#include "service/views/task_runs.h"
+#include "service/storage/existing.h"
+#include "service/views/run_states.h"
 #include "store/store.h"
 
 namespace rowcall::service {

@@ -7,6 +7,7 @@
 
 #include "bundle/paths.h"
 #include "bundle/volume_mapping.h"
+#include "store/store.h"
 
 namespace rowcall::service {
 namespace {
@@ -52,15 +53,15 @@ std::optional<TextMap> file_marks(const Home& home, const fs::path& project, con
   throw Error("IO_ERROR", "cannot list the folder: " + error.code().message(), {trigger.url});
 }
 
-TextMap table_marks(Service& service) {
+TextMap table_marks(warehouse::Warehouse& warehouse) {
   constexpr std::int64_t rows_before_folding = 10'000;
   std::int64_t rows = 0;
   TextMap marks;
-  for (const auto& [table, version] : service.warehouse().table_versions(rows))
+  for (const auto& [table, version] : warehouse.table_versions(rows))
     marks[table] = fmt::format("{} {}", version.commits, version.time_ms);
   if (rows > std::ssize(marks) + rows_before_folding) {
     const auto names = std::views::keys(marks);
-    service.warehouse().watch_only({names.begin(), names.end()});
+    warehouse.watch_only({names.begin(), names.end()});
   }
   return marks;
 }
@@ -70,14 +71,14 @@ warehouse::TableVersion version_in(std::string_view mark) {
   return {parse_integer(parts.at(0)).value(), parse_integer(parts.at(1)).value()};
 }
 
-void watch_tables(Service& service, std::set<std::string> more) {
+void watch_tables(OwnedHome& owner, warehouse::Warehouse& warehouse, std::set<std::string> more) {
   std::vector<store::TriggerRecord> watchers;
-  service.peek([&](store::Store& store) { watchers = store.triggers_due(0); });
+  owner.peek([&](store::Store& store) { watchers = store.triggers_due(0); });
   for (const store::TriggerRecord& watcher : watchers) {
     const model::Trigger trigger = model::triggers_of(watcher.settings).at(0);
     more.insert(trigger.tables.begin(), trigger.tables.end());
   }
-  service.warehouse().watch_only(more);
+  warehouse.watch_only(more);
 }
 
 }  // namespace rowcall::service

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <set>
+
 #include "model/triggers.h"
-#include "service/service.h"
+#include "service/storage/owned_home.h"
+#include "warehouse/warehouse.h"
 
 // What file and table triggers look at. A mark is text that changes when its file or table does.
 namespace rowcall::service {
@@ -12,10 +15,10 @@ fs::path watched_folder(const Home& home, const fs::path& project, const model::
 // By path inside the watched folder; nothing if there is no such folder. Throws Error.
 std::optional<TextMap> file_marks(const Home& home, const fs::path& project, const model::Trigger& trigger);
 
-// By name, for every watched table. Call it with `job_edits` held.
-TextMap table_marks(Service& service);
+// By name, for every watched table. Call it while no one else edits the saved jobs.
+TextMap table_marks(warehouse::Warehouse& warehouse);
 warehouse::TableVersion version_in(std::string_view mark);
-// Has the warehouse watch the stored triggers' tables and these, and no others. Call it with `job_edits` held.
-void watch_tables(Service& service, std::set<std::string> more = {});
+// Has the warehouse watch the stored triggers' tables and these, and no others. Likewise.
+void watch_tables(OwnedHome& owner, warehouse::Warehouse& warehouse, std::set<std::string> more = {});
 
 }  // namespace rowcall::service

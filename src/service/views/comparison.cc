@@ -7,7 +7,8 @@
 #include <fmt/format.h>
 
 #include "base/json_text.h"
-#include "service/views/run_json.h"
+#include "service/views/run_states.h"
+#include "store/store.h"
 
 namespace rowcall::service {
 namespace {
@@ -176,7 +177,7 @@ class Comparer {
   }
 
   void compare_children(store::Id first, store::Id second) {
-    for (TaskComparison& task : compare_runs(store_, first, second)) {
+    for (TaskComparison& task : compare_runs({store_}, first, second)) {
       result_.notes.merge(task.notes);
       for (Difference& each : task.differences) {
         const std::string row = each.iteration ? fmt::format(", iteration {}", *each.iteration) : "";
@@ -199,7 +200,8 @@ Ending ending_of(store::Store& store, const store::TaskRecord& task) {
 
 }  // namespace
 
-std::vector<TaskComparison> compare_runs(store::Store& store, store::Id first, store::Id second) {
+std::vector<TaskComparison> compare_runs(const Reading& reading, store::Id first, store::Id second) {
+  store::Store& store = reading.store;
   const std::vector<store::TaskRecord> others = store.tasks(second);
   std::vector<TaskComparison> results;
   for (const store::TaskRecord& task : store.tasks(first)) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "store/store.h"
+#include "service/storage/readers.h"
 
 // What two ended runs of one job did differently.
 namespace rowcall::service {
@@ -28,6 +28,6 @@ struct TaskComparison {
 };
 
 // Iterations are matched by their inputs, so the two loops may have them in another order.
-std::vector<TaskComparison> compare_runs(store::Store& store, store::Id first, store::Id second);
+std::vector<TaskComparison> compare_runs(const Reading& reading, store::Id first, store::Id second);
 
 }  // namespace rowcall::service

@@ -6,7 +6,8 @@
 #include "base/json.h"
 #include "engine/graph.h"
 #include "engine/rows.h"
-#include "service/views/run_json.h"
+#include "service/views/run_states.h"
+#include "store/store.h"
 
 namespace rowcall::service {
 namespace {
@@ -102,9 +103,10 @@ Json entry_json(const HistoryEntry& entry) {
 
 }  // namespace
 
-History history_of(store::Store& store, const HistoryRequest& request, bool home_has_owner) {
-  Collector collector(store, request);
-  for (const store::RunRecord& run : store.runs({.job_id = request.job_id})) collector.add_run(run, home_has_owner);
+History history_of(const Reading& reading, const HistoryRequest& request) {
+  Collector collector(reading.store, request);
+  for (const store::RunRecord& run : reading.store.runs({.job_id = request.job_id}))
+    collector.add_run(run, reading.home_has_owner);
   return collector.finish();
 }
 

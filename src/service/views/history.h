@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "store/store.h"
+#include "service/storage/readers.h"
 
 namespace rowcall::service {
 
@@ -37,7 +37,7 @@ struct History {
 
 // The matching iterations of all the job's runs. With no `where`, or in a job that has no loop and so is likely run
 // once for each row of another, it gives the matching runs themselves.
-History history_of(store::Store& store, const HistoryRequest& request, bool home_has_owner);
+History history_of(const Reading& reading, const HistoryRequest& request);
 
 std::string history_json(const History& history);
 

@@ -1,4 +1,4 @@
-#include "service/views/iteration_search.h"
+
 
 #include <algorithm>
 #include <charconv>
@@ -8,7 +8,8 @@
 #include <fmt/format.h>
 
 #include "engine/rows.h"
-#include "service/views/run_json.h"
+#include "service/views/run_view.h"
+#include "store/store.h"
 
 namespace rowcall::service {
 namespace {
@@ -65,12 +66,11 @@ std::vector<std::string> iteration_states(const std::vector<std::string>& given)
   return states;
 }
 
-std::vector<store::Index> search_iterations(store::Store& store, const store::TaskRecord& loop,
-                                            const IterationQuery& query) {
+std::vector<Index> TaskView::search(const IterationQuery& query) const {
   const engine::RowFilter filter(query.where);
   const std::string text = to_lower(query.text);
   std::vector<std::pair<SortKey, store::Index>> found;
-  for (auto cursor = store.iterations(loop); const auto iteration = cursor.next();) {
+  for (auto cursor = store_->iterations(*this); const auto iteration = cursor.next();) {
     if (!query.states.empty() && std::ranges::count(query.states, iteration_state_name(iteration->progress)) == 0)
       continue;
     if (!filter.matches(iteration->input) || (!text.empty() && !mentions(*iteration, text))) continue;

@@ -8,6 +8,7 @@
 #include "engine/rows.h"
 #include "service/storage/existing.h"
 #include "service/views/run_json.h"
+#include "service/views/run_states.h"
 
 namespace rowcall::service {
 namespace {
@@ -111,6 +112,6 @@ class Grid {
 
 }  // namespace
 
-Json row_grid_json(store::Store& store, const GridRequest& request) { return Grid(store, request).json(); }
+Json row_grid_json(const Reading& reading, const GridRequest& request) { return Grid(reading.store, request).json(); }
 
 }  // namespace rowcall::service

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/json.h"
-#include "store/store.h"
+#include "service/storage/readers.h"
 
 namespace rowcall::service {
 
@@ -21,6 +21,6 @@ struct GridRequest {
 
 // One page of a loop's rows, each with its result in each of the job's latest runs. The newest run and its rows
 // come first. Rows of one run that share a key share a cell, in which a failure shows.
-Json row_grid_json(store::Store& store, const GridRequest& request);
+Json row_grid_json(const Reading& reading, const GridRequest& request);
 
 }  // namespace rowcall::service

@@ -8,6 +8,7 @@
 #include "base/json_text.h"
 #include "service/storage/existing.h"
 #include "service/views/run_states.h"
+#include "service/views/run_view.h"
 #include "service/views/task_runs.h"
 
 namespace rowcall::service {
@@ -113,10 +114,6 @@ std::string interruption_message(const store::RunRecord& run) {
 
 }  // namespace
 
-bool is_interrupted(const store::RunRecord& run, bool home_has_owner) {
-  return !engine::has_ended(run.state.state) && (run.interrupted || !home_has_owner);
-}
-
 Json written_json(const std::vector<Written>& written) {
   Json list = Json::array();
   for (const Written& each : written) {
@@ -125,16 +122,6 @@ Json written_json(const std::vector<Written>& written) {
                     {"rows", or_null(each.rows)}});
   }
   return list;
-}
-
-std::string_view run_state_name(const store::RunRecord& run, bool home_has_owner) {
-  if (is_interrupted(run, home_has_owner)) return "INTERRUPTED";
-  return run.state.state == State::waiting ? "QUEUED" : engine::name_of(run.state.state);
-}
-
-std::string_view iteration_state_name(const engine::Progress& progress) {
-  return progress.state == State::waiting && progress.retries > 0 ? "WAITING_FOR_RETRY"
-                                                                  : engine::name_of(progress.state);
 }
 
 Json run_summary(const store::RunRecord& run, bool home_has_owner) {
@@ -165,7 +152,11 @@ Json run_summary(const store::RunRecord& run, bool home_has_owner) {
   return json;
 }
 
-Json run_document(store::Store& store, const store::RunRecord& run, bool home_has_owner, bool with_resolved_values) {
+Json RunView::summary() const { return run_summary(*this, reading_.home_has_owner); }
+
+Json RunView::document(bool with_resolved_values) const {
+  store::Store& store = reading_.store;
+  const RunRecord& run = *this;
   const auto job = stored_job(store, run);
   Json entries = Json::array();
   bool is_partial = run.request.inputs.has_value();
@@ -175,15 +166,15 @@ Json run_document(store::Store& store, const store::RunRecord& run, bool home_ha
     const auto changes = store.row_changes(task.id, run.state.repair_count);
     if (!changes.empty()) entries.back()["row_changes"] = raw_json(row_changes_json(changes));
   }
-  Json json = run_summary(run, home_has_owner);
+  Json json = summary();
   json["partial"] = is_partial;
   json["job_parameters"] = job_parameters(*job, run);
   if (Json given = overriding_parameters(run.request.task_parameters); !given.empty())
     json["overriding_parameters"] = std::move(given);
   json["repair_history"] = repair_history(store, run.id, entries);
   json["tasks"] = std::move(entries);
-  json["warnings"] = store.warnings(run.id);
-  if (const auto parent = waiting_parent(store, run)) json["parent_to_repair"] = *parent;
+  json["warnings"] = warnings();
+  if (const auto parent = waiting_parent()) json["parent_to_repair"] = *parent;
   return json;
 }
 
@@ -214,15 +205,15 @@ Json iteration_summary(const store::IterationRecord& iteration) {
   return json;
 }
 
-std::string iteration_json(store::Store& store, const store::IterationRecord& iteration) {
+std::string TaskView::iteration_json(const IterationRecord& iteration) const {
   Json json = iteration_summary(iteration);
-  json["output"] = output_summary(iteration.attempt ? store.output(iteration.attempt->id) : model::Output{});
+  json["output"] = output_summary(iteration.attempt ? output_of(*iteration.attempt) : model::Output{});
   return to_text(json);
 }
 
-std::string attempt_json(store::Store& store, const store::AttemptRecord& attempt, bool rows_as_texts) {
-  const model::Output output = store.output(attempt.id);
-  const model::Arguments arguments = store.arguments(attempt.id);
+std::string TaskView::attempt_json(const AttemptRecord& attempt, bool rows_as_texts) const {
+  const model::Output output = output_of(attempt);
+  const model::Arguments arguments = arguments_of(attempt);
   Json json{{"run_id", store::attempt_run_id(attempt.id)},
             {"attempt_number", attempt.number},
             {"state", engine::name_of(attempt.state)},

@@ -4,6 +4,20 @@ namespace rowcall::service {
 
 using engine::State;
 
+bool is_interrupted(const store::RunRecord& run, bool home_has_owner) {
+  return !engine::has_ended(run.state.state) && (run.interrupted || !home_has_owner);
+}
+
+std::string_view run_state_name(const store::RunRecord& run, bool home_has_owner) {
+  if (is_interrupted(run, home_has_owner)) return "INTERRUPTED";
+  return run.state.state == State::waiting ? "QUEUED" : engine::name_of(run.state.state);
+}
+
+std::string_view iteration_state_name(const engine::Progress& progress) {
+  return progress.state == State::waiting && progress.retries > 0 ? "WAITING_FOR_RETRY"
+                                                                  : engine::name_of(progress.state);
+}
+
 Phase phase_of(State state, bool is_run) {
   switch (state) {
     case State::blocked:

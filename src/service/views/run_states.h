@@ -4,9 +4,18 @@
 
 #include "base/json.h"
 #include "engine/state.h"
+#include "service/storage/records.h"
 
-// The engine's states in the Jobs API's words.
+// The engine's states in the words of the commands and of the Jobs API.
 namespace rowcall::service {
+
+// Unfinished, with no process driving it.
+bool is_interrupted(const store::RunRecord& run, bool home_has_owner);
+
+// A result state once ended; else QUEUED, RUNNING or INTERRUPTED.
+std::string_view run_state_name(const store::RunRecord& run, bool home_has_owner);
+// A result state once ended; else PENDING, RUNNING or WAITING_FOR_RETRY.
+std::string_view iteration_state_name(const engine::Progress& progress);
 
 struct Phase {
   const char* life_cycle;

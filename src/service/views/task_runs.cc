@@ -87,11 +87,6 @@ Json query_result(const Table& table) {
 
 }  // namespace
 
-std::optional<store::AttemptRecord> standing_attempt(store::Store& store, const store::TaskRecord& task) {
-  auto attempt = store.find_attempt(task.id, engine::whole_task, task.state.progress.attempts - 1);
-  return attempt && attempt->state == task.state.progress.state ? attempt : std::nullopt;
-}
-
 std::vector<Json> task_entries(store::Store& store, const model::Job& job, const store::TaskRecord& task,
                                bool with_resolved_values) {
   Json settings = settings_of(task.position ? &job.tasks.at(*task.position) : nullptr, task.key);
@@ -115,7 +110,8 @@ std::vector<Json> task_entries(store::Store& store, const model::Job& job, const
 
 const model::Task* TaskRun::settings() const { return task.position ? &job->tasks.at(*task.position).body() : nullptr; }
 
-TaskRun existing_task_run(store::Store& store, store::Id id) {
+TaskRun existing_task_run(const Reading& reading, store::Id id) {
+  store::Store& store = reading.store;
   const auto placement = store.locate(id);
   if (!placement) throw UsageError("RUN_NOT_FOUND", fmt::format("there is no run {}", id));
   TaskRun found{*placement, existing_run(store, placement->run_id)};
@@ -127,7 +123,8 @@ TaskRun existing_task_run(store::Store& store, store::Id id) {
   return found;
 }
 
-Json task_run_document(store::Store& store, const TaskRun& found, const TaskRunOptions& options) {
+Json task_run_document(const Reading& reading, const TaskRun& found, const TaskRunOptions& options) {
+  store::Store& store = reading.store;
   const store::Placement& placement = found.placement;
   const bool is_iteration = placement.index != engine::whole_task;
   const std::string key = is_iteration ? found.task.nested_key.value_or(found.task.key) : found.task.key;
@@ -152,13 +149,13 @@ Json task_run_document(store::Store& store, const TaskRun& found, const TaskRunO
   return json;
 }
 
-Json task_run_output(store::Store& store, const TaskRun& found) {
+Json task_run_output(const Reading& reading, const TaskRun& found) {
   Json json = Json::object();
   if (!found.attempt) {
     if (engine::fell_short(found.task.state.progress.state)) json["error"] = found.task.state.message;
     return json;
   }
-  const model::Output output = store.output(found.attempt->id);
+  const model::Output output = reading.store.output(found.attempt->id);
   std::string logs;
   for (const model::CellOutput& cell : output.cells) {
     if (!cell.error.empty()) json["error_trace"] = cell.error;

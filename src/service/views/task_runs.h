@@ -5,14 +5,10 @@
 #include <vector>
 
 #include "base/json.h"
-#include "store/store.h"
+#include "service/storage/readers.h"
 
 // Tasks, iterations and their attempts, as the runs that the Jobs API makes of them.
 namespace rowcall::service {
-
-// The attempt that the task's state comes from. A task that a repair has since skipped has none, and must not answer
-// with what it gave before.
-std::optional<store::AttemptRecord> standing_attempt(store::Store& store, const store::TaskRecord& task);
 
 // One entry for each attempt, and one more for a state that no attempt accounts for, such as a skip.
 std::vector<Json> task_entries(store::Store& store, const model::Job& job, const store::TaskRecord& task,
@@ -30,7 +26,7 @@ struct TaskRun {
   const model::Task* settings() const;
 };
 // Throws UsageError if there is none.
-TaskRun existing_task_run(store::Store& store, store::Id id);
+TaskRun existing_task_run(const Reading& reading, store::Id id);
 
 struct TaskRunOptions {
   bool with_resolved_values = false;
@@ -38,8 +34,8 @@ struct TaskRunOptions {
   int first_number = 0;
 };
 // As runs/get gives it. A loop's `next_page_token` is "INDEX.NUMBER".
-Json task_run_document(store::Store& store, const TaskRun& found, const TaskRunOptions& options);
+Json task_run_document(const Reading& reading, const TaskRun& found, const TaskRunOptions& options);
 // As runs/get-output gives it, without `metadata`.
-Json task_run_output(store::Store& store, const TaskRun& found);
+Json task_run_output(const Reading& reading, const TaskRun& found);
 
 }  // namespace rowcall::service

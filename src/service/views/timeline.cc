@@ -1,7 +1,10 @@
-#include "service/views/timeline.h"
+
 
 #include <algorithm>
 #include <map>
+
+#include "service/views/run_view.h"
+#include "store/store.h"
 
 namespace rowcall::service {
 namespace {
@@ -51,8 +54,8 @@ Json slices_json(const std::vector<Span>& spans, Millis start, Millis slice_ms, 
 
 }  // namespace
 
-Json timeline_json(store::Store& store, const store::TaskRecord& loop, std::optional<int> pass, Millis now) {
-  auto passes = spans_by_pass(store, loop.id, now);
+Json TaskView::timeline_json(std::optional<int> pass, Millis now) const {
+  auto passes = spans_by_pass(*store_, id, now);
   Json json{{"repairs", Json::array()}, {"attempts", 0}, {"slices", Json::array()}, {"slowest", Json::array()}};
   for (const auto& [number, spans] : passes) json["repairs"].push_back(number);
   const auto chosen = pass ? passes.find(*pass) : passes.begin();
@@ -73,7 +76,7 @@ Json timeline_json(store::Store& store, const store::TaskRecord& loop, std::opti
   for (const Span& span : spans) {
     json["slowest"].push_back({{"index", span.index},
                                {"attempt_number", span.number},
-                               {"input", raw_json(store.input(loop, span.index))},
+                               {"input", raw_json(store_->input(*this, span.index))},
                                {"state", name_of(span.state)},
                                {"start_time", span.start},
                                {"end_time", span.end}});

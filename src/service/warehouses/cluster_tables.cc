@@ -17,10 +17,10 @@ namespace {
 constexpr warehouse::RowLimit all_rows{limits::loop_rows, limits::loop_bytes};
 
 // Before the cluster is asked for anything.
-std::vector<std::string> chosen_samples(Service& service, const sql::Path& schema,
+std::vector<std::string> chosen_samples(Warehouses& warehouses, const sql::Path& schema,
                                         const std::vector<std::string>& only) {
   std::vector<std::string> names;
-  for (const sql::ObjectPtr& object : service.warehouse().objects(schema)) {
+  for (const sql::ObjectPtr& object : warehouses.embedded().objects(schema)) {
     if (object->path != schema) names.push_back(object->path.back());
   }
   for (const std::string& name : only) {
@@ -40,11 +40,11 @@ std::vector<std::string> column_of(const Table& table, std::size_t position) {
 
 }  // namespace
 
-void load_samples(Service& service, const Cluster& cluster, const SampleLoad& load, const std::stop_token& stop) {
+void load_samples(Warehouses& warehouses, const Cluster& cluster, const SampleLoad& load, const std::stop_token& stop) {
   const sql::Path schema{"samples", "wanderbricks"};
-  const std::vector<std::string> names = chosen_samples(service, schema, load.tables);
-  const auto embedded = service.warehouse().connect();
-  tasks::ClusterSession session(service.runners().clusters(), cluster, {.tags = {"rowcall-samples"}});
+  const std::vector<std::string> names = chosen_samples(warehouses, schema, load.tables);
+  const auto embedded = warehouses.embedded().connect();
+  tasks::ClusterSession session(warehouses.clusters(), cluster, {.tags = {"rowcall-samples"}});
   try {
     session.execute({"CREATE SCHEMA IF NOT EXISTS " + sql::backquote_path(schema), {}}, all_rows, stop);
   } catch (const Error& error) {
@@ -69,8 +69,8 @@ void load_samples(Service& service, const Cluster& cluster, const SampleLoad& lo
   }
 }
 
-ClusterCatalog::ClusterCatalog(Service& service, Cluster cluster, std::stop_token stop)
-    : cluster_(std::move(cluster)), session_(connect(service, cluster_, "rowcall-catalog")), stop_(std::move(stop)) {}
+ClusterCatalog::ClusterCatalog(Warehouses& warehouses, Cluster cluster, std::stop_token stop)
+    : cluster_(std::move(cluster)), session_(warehouses.connect(cluster_, "rowcall-catalog")), stop_(std::move(stop)) {}
 
 std::vector<std::string> ClusterCatalog::names_under(const sql::Path& parent) {
   constexpr std::array listings{"SHOW CATALOGS", "SHOW SCHEMAS IN ", "SHOW TABLES IN "};

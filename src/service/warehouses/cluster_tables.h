@@ -13,11 +13,11 @@ struct SampleLoad {
   std::function<void(const std::string& table, std::optional<std::int64_t> rows)> report;  // No rows if it was left.
 };
 // Copies the embedded warehouse's samples.wanderbricks, each table in one statement.
-void load_samples(Service& service, const Cluster& cluster, const SampleLoad& load, const std::stop_token& stop);
+void load_samples(Warehouses& warehouses, const Cluster& cluster, const SampleLoad& load, const std::stop_token& stop);
 
 class ClusterCatalog {
  public:
-  ClusterCatalog(Service& service, Cluster cluster, std::stop_token stop);
+  ClusterCatalog(Warehouses& warehouses, Cluster cluster, std::stop_token stop);
 
   // The catalogs, a catalog's schemas or a schema's tables, in order.
   std::vector<std::string> names_under(const sql::Path& parent);

@@ -1,65 +1,41 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
-#include <optional>
 
-#include "bundle/warehouse_settings.h"
-#include "service/previews/lookups.h"
-#include "service/service.h"
+#include "service/warehouses/warehouse_choice.h"
+#include "tasks/runners.h"
 
-// Which warehouse a task or a statement goes to. Whatever reads rowcall.yml here may throw UsageError.
 namespace rowcall::service {
-
-using Cluster = bundle::WarehouseSettings::Cluster;
-
-// The bundle's folder at or above this one, or else itself.
-fs::path project_of(const fs::path& folder);
-// Those that a command or a server in this folder sees.
-bundle::WarehouseSettings warehouses_at(const Home& home, const fs::path& folder);
-
-// For a run that is about to start. `given` is from --warehouse.
-store::WarehouseChoice choose_warehouse(const Home& home, store::Store& store, const JobVersion& version,
-                                        const fs::path& caller_folder, std::string given);
-// Whether its tasks do unless they name a warehouse themselves.
-bool goes_to_cluster(const store::WarehouseChoice& choice);
-// Gives the attempt its cluster, if it has one, and the names that it goes by there.
-void aim_attempt(Launch& launch, const Home& home);
-// Has lookups go where the run's own tasks would.
-void aim_lookups(Lookups& lookups, Service& service, const JobVersion& version, const fs::path& caller_folder,
-                 store::WarehouseChoice choice);
-
-// The warehouses of one run, which are read once. Safe to use from many threads.
-class RunWarehouses {
- public:
-  RunWarehouses(const std::string& project, store::WarehouseChoice choice)
-      : folder_(project.empty() ? choice.folder : project), choice_(std::move(choice)) {}
-
-  Cluster of(const model::Task& task, const Home& home);
-  // Whatever --warehouse says.
-  bool is_kept_embedded(const model::Task& task, const Home& home);
-
- private:
-  const bundle::WarehouseSettings& settings(const Home& home);
-  // The warehouse that the task names, or nothing.
-  std::string named_by(const model::Task& task, const bundle::WarehouseSettings& settings) const;
-
-  std::string folder_;
-  const store::WarehouseChoice choice_;
-  std::mutex mutex_;
-  std::optional<bundle::WarehouseSettings> settings_;
-};
-
-// For statements outside any run. On a cluster they carry the tag, and the options do not apply.
-std::unique_ptr<warehouse::Session> connect(Service& service, const Cluster& cluster, const std::string& tag,
-                                            warehouse::SessionOptions options = {});
 
 struct ClusterState {
   std::string version;  // Spark's.
   std::optional<Problem> problem;
 };
-// Opens a session with the warehouse's settings, runs the statement if there is one, and releases the session.
-ClusterState probe(Service& service, const Cluster& cluster, const std::stop_token& stop,
-                   const std::string& statement = "");
+
+// The embedded warehouse, and the way to the clusters. Safe to use from many threads.
+class Warehouses {
+ public:
+  Warehouses(const Home& home, tasks::Runners& runners) : home_(home), runners_(runners) {}
+
+  // Opened on first use, so that commands with no SQL never pay for it.
+  warehouse::Warehouse& embedded();
+  warehouse::Warehouse* embedded_if_open() const { return open_; }
+  tasks::Clusters& clusters() { return runners_.clusters(); }
+
+  // For statements outside any run. On a cluster they carry the tag, and the options do not apply.
+  std::unique_ptr<warehouse::Session> connect(const Cluster& cluster, const std::string& tag,
+                                              warehouse::SessionOptions options = {});
+  // Opens a session with the warehouse's settings, runs the statement if there is one, and releases the session.
+  ClusterState probe(const Cluster& cluster, const std::stop_token& stop, const std::string& statement = "");
+
+ private:
+  const Home& home_;
+  tasks::Runners& runners_;
+  std::mutex opening_;
+  std::unique_ptr<warehouse::Warehouse> embedded_;
+  std::atomic<warehouse::Warehouse*> open_ = nullptr;
+};
 
 }  // namespace rowcall::service
