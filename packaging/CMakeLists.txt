@@ -4,6 +4,8 @@ install(PROGRAMS $<TARGET_FILE:rowcall> $<TARGET_FILE:rowcall_paths> $<TARGET_FI
         ${DUCKDB_LIBRARY} DESTINATION ${own})
 cmake_path(REPLACE_FILENAME DUCKDB_LIBRARY LICENSE OUTPUT_VARIABLE duckdb_licence)
 install(FILES ${duckdb_licence} DESTINATION share/doc/rowcall RENAME LICENSE.duckdb)
+cmake_path(REPLACE_FILENAME NANOARROW_LIBRARY LICENSE OUTPUT_VARIABLE nanoarrow_licence)
+install(FILES ${nanoarrow_licence} DESTINATION share/doc/rowcall RENAME LICENSE.nanoarrow)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/python ${PROJECT_BINARY_DIR}/web ${PROJECT_BINARY_DIR}/examples
         DESTINATION ${own})
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md ${PROJECT_SOURCE_DIR}/LICENSE

@@ -65,7 +65,7 @@ ArrowLink::~ArrowLink() { line_->close(); }
 
 void ArrowLink::fetch(Context& context, const warehouse::Script& script, const std::stop_token& stop) {
   warehouse::Session& session = context.session();
-  const warehouse::Call call = warehouse::call_of("fetch", script);
+  const warehouse::Call call = warehouse::call_of("fetch_ipc", script);
   const auto live = [&](const auto& /*steps*/) {
     Json frames = Json::array();
     std::size_t bytes = 0;
@@ -94,14 +94,15 @@ void ArrowLink::stream(warehouse::Session& session, const warehouse::Script& scr
   const auto begin = [&](const std::vector<Column>& columns, const ArrowSchema& schema) {
     Json list = Json::array();
     for (const Column& column : columns) list.push_back(Json::array({column.name, column.type}));
-    send("P" + to_text({{"columns", list}, {"layout", raw_json(encoder.emplace(schema).layout_json())}}));
+    send("P" + to_text(list));
+    encoder.emplace(schema);
   };
   const auto add = [&](const ArrowArray& batch) {
     encoder->add(batch);
     if (encoder->bytes() >= batch_bytes) send(encoder->take('P'));
   };
   session.fetch_arrow(script, {begin, add}, stop);
-  if (encoder && encoder->length() > 0) send(encoder->take('P'));
+  if (encoder && encoder->bytes() > 0) send(encoder->take('P'));
 }
 
 std::nullptr_t ArrowLink::lend(const std::string& kind, const nlohmann::json& request, Context& context) {
@@ -136,13 +137,11 @@ void ArrowLink::lend_function(const nlohmann::json& request, warehouse::Session&
   function.compute = [line = line_, key = request.at("key").get<std::string>(), name = function.shown_name,
                       returns = sql::parse_type(function.returns, 0)](
                          const std::string& item_type, const ArrowSchema& schema, const ArrowArray& items) {
-    ArrowEncoder encoder(schema);
-    encoder.add(items);
     const Json header{{"key", key},
                       {"type", item_type},
-                      {"layout", raw_json(encoder.layout_json())},
+
                       {"time_zone", sql::session_zone().name()}};
-    return decode_arrow(line->call(name, header, encoder.take('C')), returns);
+    return warehouse::decode_column(line->call(name, header, warehouse::encode_column('C', schema, items)), returns);
   };
   session.lend_function(function);
 }

@@ -22,7 +22,7 @@ class ArrowLink {
   // The session may outlive the worker. Its functions then fail.
   ~ArrowLink();
 
-  // Sends the columns and then each batch as a part.
+  // Sends the columns as a part, and then the rows in parts of about 1 MiB.
   void fetch(Context& context, const warehouse::Script& script, const std::stop_token& stop);
   // Gives the session the rows or the function of the request, or takes rows back. Each batch of rows follows the
   // request in a frame.

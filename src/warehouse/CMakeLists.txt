@@ -1,7 +1,10 @@
 find_library(DUCKDB_LIBRARY duckdb REQUIRED)
 find_path(DUCKDB_HEADERS duckdb.h REQUIRED)
 find_package(ZLIB REQUIRED)
-rowcall_folder(warehouse sql ZLIB::ZLIB ${DUCKDB_LIBRARY})
+find_library(NANOARROW_LIBRARY nanoarrow REQUIRED)
+find_path(NANOARROW_HEADERS nanoarrow/nanoarrow_ipc.h REQUIRED)
+rowcall_folder(warehouse sql ZLIB::ZLIB ${DUCKDB_LIBRARY} ${NANOARROW_LIBRARY})
+set_source_files_properties(arrow_wire.cc PROPERTIES COMPILE_OPTIONS "-isystem${NANOARROW_HEADERS}")
 target_include_directories(warehouse SYSTEM PUBLIC ${DUCKDB_HEADERS})
 target_compile_definitions(warehouse_test PRIVATE SPARK_CASES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/testing/spark")
 

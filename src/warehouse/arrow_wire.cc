@@ -1,40 +1,46 @@
 #include "warehouse/arrow_wire.h"
 
 #include <algorithm>
-#include <cstring>
-#include <deque>
 #include <limits>
+#include <map>
 #include <span>
 
-#include <arrow/c/abi.h>
 #include <fmt/format.h>
-
-#include "base/json_text.h"
-#include "base/text.h"
+#include <nanoarrow/nanoarrow.hpp>
+#include <nanoarrow/nanoarrow_ipc.hpp>
 
 namespace rowcall::warehouse {
 namespace {
 
 using sql::Kind;
 
-constexpr std::size_t alignment = 16;
-
-std::size_t item_bits(const ArrowSchema& schema) {
-  static const std::map<std::string_view, std::size_t> widths = {
-      {"n", 0},  {"+s", 0}, {"b", 1},  {"c", 8},  {"s", 16},  {"i", 32},  {"l", 64},
-      {"f", 32}, {"g", 64}, {"u", 32}, {"z", 32}, {"+l", 32}, {"+m", 32}, {"tdD", 32}};
-  const std::string_view format = schema.format;
-  if (schema.dictionary == nullptr) {
-    if (const auto found = widths.find(format); found != widths.end()) return found->second;
-    if (format.starts_with("tsu:")) return 64;
-    if (format.starts_with("d:") && (split(format, ',').size() == 2 || format.ends_with(",128"))) return 128;
-  }
-  throw Error("UNSUPPORTED_FEATURE", fmt::format("values of the Arrow format '{}' cannot be sent to Python", format));
+// Calls one of nanoarrow's functions that explain their failures.
+template <typename Function, typename... Arguments>
+void call(Function function, Arguments... arguments) {
+  ArrowError error{};
+  const ArrowErrorCode code = function(arguments..., &error);
+  if (code == ENOMEM) throw std::bad_alloc();
+  if (code != NANOARROW_OK) throw Error("INTERNAL_ERROR", fmt::format("rows are not valid Arrow: {}", error.message));
 }
 
+// For those that can only run out of memory.
+void allocate(ArrowErrorCode code) {
+  if (code != NANOARROW_OK) throw std::bad_alloc();
+}
+
+void require(bool holds) {
+  if (!holds) throw Error("INTERNAL_ERROR", "Python sent rows that do not fit their type");
+}
+
+std::string_view bytes_of(const ArrowBuffer& buffer) {
+  return {reinterpret_cast<const char*>(buffer.data), static_cast<std::size_t>(buffer.size_bytes)};
+}
+
+ArrowBufferView view_of(std::string_view bytes) { return {{bytes.data()}, std::ssize(bytes)}; }
+
 // For the types that have neither children nor offsets.
-std::size_t item_bits(const sql::Type& type) {
-  static const std::map<Kind, std::size_t> widths = {
+std::int64_t item_bits(const sql::Type& type) {
+  static const std::map<Kind, std::int64_t> widths = {
       {Kind::boolean, 1},  {Kind::int8, 8},        {Kind::int16, 16},   {Kind::int32, 32},
       {Kind::date, 32},    {Kind::year_month, 32}, {Kind::float32, 32}, {Kind::calendar_interval, 128},
       {Kind::decimal, 128}};
@@ -42,178 +48,125 @@ std::size_t item_bits(const sql::Type& type) {
   return found == widths.end() ? 64 : found->second;
 }
 
-template <typename Number>
-void append_number(std::string& bytes, Number number) {
-  bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
-}
-
-// The frame's first byte is not part of the batch.
-void move_buffer(std::string& buffer, std::string& frame) {
-  append_number(frame, std::ssize(buffer));
-  frame.append((1 - frame.size()) % alignment, '\0').append(buffer);
-  buffer.clear();
-}
-
-// Bits that nothing has cleared are set, which is also what a missing `source` stands for.
-void append_bits(std::string& bits, std::int64_t length, const void* source, std::int64_t first, std::int64_t count) {
-  bits.resize((length + count + 7) / 8, '\xff');
-  const auto* bytes = static_cast<const unsigned char*>(source);
-  if (bytes == nullptr) return;
-  const std::int64_t whole = length % 8 == 0 && first % 8 == 0 ? count / 8 : 0;
-  std::memcpy(bits.data() + length / 8, bytes + first / 8, whole);
-  for (std::int64_t i = whole * 8; i < count; ++i) {
-    char& byte = bits[(length + i) / 8];
-    if ((bytes[(first + i) / 8] >> (first + i) % 8 & 1) == 0) byte = static_cast<char>(byte & ~(1 << (length + i) % 8));
+// Whether the array has the layout in which its readers expect the type.
+bool fits(const ArrowArrayView& array, const sql::Type& type) {
+  // nanoarrow's validation takes a size of -1 on trust, and multiplies a length without a check.
+  const auto is_negative = [](const ArrowBufferView& buffer) { return buffer.size_bytes < 0; };
+  if (array.length > std::numeric_limits<std::int32_t>::max() || std::ranges::any_of(array.buffer_views, is_negative))
+    return false;
+  const ArrowType held = array.storage_type;
+  switch (type.kind()) {
+    case Kind::null:
+      return held == NANOARROW_TYPE_NA || held == NANOARROW_TYPE_BOOL;  // DuckDB holds VOID as a Boolean.
+    case Kind::string:
+    case Kind::binary:
+    case Kind::variant:
+      return held == NANOARROW_TYPE_STRING || held == NANOARROW_TYPE_BINARY;
+    case Kind::array:
+      return held == NANOARROW_TYPE_LIST && fits(*array.children[0], type.child(0));
+    case Kind::map:
+      return (held == NANOARROW_TYPE_MAP || held == NANOARROW_TYPE_LIST) &&
+             fits(*array.children[0], sql::Type::nested(Kind::structure, type.fields()));
+    case Kind::structure:
+      return held == NANOARROW_TYPE_STRUCT &&
+             std::ranges::equal(
+                 std::span(array.children, array.n_children), type.fields(),
+                 [](const ArrowArrayView* child, const sql::Field& field) { return fits(*child, field.type); });
+    default:
+      return array.layout.buffer_type[1] == NANOARROW_BUFFER_TYPE_DATA &&
+             array.layout.element_size_bits[1] == item_bits(type);
   }
 }
 
-// The bytes of a batch, and Arrow's structures that point into them.
-class Decoded {
- public:
-  explicit Decoded(std::string bytes) : bytes_(std::move(bytes)) {}
-
-  ArrowArray* read(const sql::Type& type) {
-    Node& node = nodes_.emplace_back();
-    const std::size_t length = number();
-    const bool is_text = type.is(Kind::string) || type.is(Kind::binary) || type.is(Kind::variant);
-    const std::size_t count = type.is(Kind::null) ? 0 : type.is(Kind::structure) ? 1 : is_text ? 3 : 2;
-    require(length <= std::numeric_limits<std::int32_t>::max() && number() == count);
-    std::array<std::string_view, 3> buffers;
-    for (std::size_t i = 0; i < count; ++i) {
-      buffers.at(i) = buffer();
-      node.buffers.at(i) = i == 0 && buffers[0].empty() ? nullptr : buffers.at(i).data();
-    }
-    require(buffers[0].empty() || buffers[0].size() * 8 >= length);
-    if (type.is(Kind::structure)) {
-      for (const sql::Field& field : type.fields())
-        require(std::cmp_greater_equal(node.children.emplace_back(read(field.type))->length, length));
-    } else if (type.is_nested()) {
-      const sql::Type item = type.is(Kind::map) ? sql::Type::nested(Kind::structure, type.fields()) : type.child(0);
-      check_offsets(buffers[1], length, node.children.emplace_back(read(item))->length);
-    } else if (is_text) {
-      check_offsets(buffers[1], length, std::ssize(buffers[2]));
-    } else {
-      require(count == 0 || buffers[1].size() * 8 >= length * item_bits(type));
-    }
-    node.array = {.length = static_cast<std::int64_t>(length),
-                  .null_count = count > 0 && buffers[0].empty() ? 0 : -1,
-                  .n_buffers = static_cast<std::int64_t>(count),
-                  .n_children = std::ssize(node.children),
-                  .buffers = node.buffers.data(),
-                  .children = node.children.data()};
-    return &node.array;
-  }
-
- private:
-  struct Node {
-    ArrowArray array{};
-    std::array<const void*, 3> buffers{};
-    std::vector<ArrowArray*> children;
-  };
-
-  static void require(bool holds) {
-    if (!holds) throw Error("INTERNAL_ERROR", "Python sent rows that do not fit their type");
-  }
-
-  static void check_offsets(std::string_view bytes, std::size_t length, std::int64_t end) {
-    if (length == 0) return;
-    require(bytes.size() / sizeof(std::int32_t) > length);
-    const std::span offsets(reinterpret_cast<const std::int32_t*>(bytes.data()), length + 1);
-    require(offsets.front() >= 0 && offsets.back() <= end && std::ranges::is_sorted(offsets));
-  }
-
-  std::string_view take(std::size_t size) {
-    require(size <= bytes_.size() - position_);
-    return std::string_view(bytes_).substr(std::exchange(position_, position_ + size), size);
-  }
-
-  std::size_t number() {
-    std::size_t value = 0;
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
-    return value;
-  }
-
-  std::string_view buffer() {
-    const std::size_t size = number();
-    take(-position_ % alignment);
-    return take(size);
-  }
-
-  const std::string bytes_;
-  std::size_t position_ = 0;
-  std::deque<Node> nodes_;
-};
+// Takes the next message's header from the start of `rest`.
+void read_header(ArrowIpcDecoder* decoder, std::string_view& rest, ArrowIpcMessageType expected) {
+  call(ArrowIpcDecoderVerifyHeader, decoder, view_of(rest));
+  require(decoder->message_type == expected);
+  call(ArrowIpcDecoderDecodeHeader, decoder, view_of(rest));
+  rest.remove_prefix(decoder->header_size_bytes);
+}
 
 }  // namespace
 
-ArrowEncoder::ArrowEncoder(const ArrowSchema& schema) : format_(schema.format), item_bits_(item_bits(schema)) {
-  for (const ArrowSchema* child : std::span(schema.children, schema.n_children)) children_.emplace_back(*child);
+struct ArrowEncoder::State {
+  nanoarrow::ipc::UniqueEncoder encoder;
+  nanoarrow::UniqueArrayView batch;
+  nanoarrow::UniqueBuffer schema;
+  nanoarrow::UniqueBuffer header;
+  nanoarrow::UniqueBuffer body;
+  std::size_t last_frame_bytes = 0;
+};
+
+ArrowEncoder::ArrowEncoder(const ArrowSchema& schema) : state_(std::make_unique<State>()) {
+  call(ArrowArrayViewInitFromSchema, state_->batch.get(), &schema);
+  allocate(ArrowIpcEncoderInit(state_->encoder.get()));
+  call(ArrowIpcEncoderEncodeSchema, state_->encoder.get(), &schema);
+  allocate(ArrowIpcEncoderFinalizeBuffer(state_->encoder.get(), 1, state_->schema.get()));
 }
 
-std::string ArrowEncoder::layout_json() const {
-  std::vector<std::string> children;
-  children.reserve(children_.size());
-  for (const ArrowEncoder& child : children_) children.push_back(child.layout_json());
-  return json_array({json_quote(format_), json_array(children)});
-}
+ArrowEncoder::~ArrowEncoder() = default;
 
-void ArrowEncoder::add(const ArrowArray& array) { add(array, 0, array.length); }
-
-void ArrowEncoder::add(const ArrowArray& array, std::int64_t first, std::int64_t count) {
-  if (count == 0) return;  // An empty array's buffers need not be readable, not even its first offset.
-  first += array.offset;
-  const std::int64_t before = std::exchange(length_, length_ + count);
-  if (format_ == "n") return;
-  const void* validity = array.null_count == 0 ? nullptr : array.buffers[0];
-  if (validity != nullptr || !validity_.empty()) append_bits(validity_, before, validity, first, count);
-  if (format_ == "+s") {
-    for (std::size_t i = 0; i < children_.size(); ++i) children_[i].add(*array.children[i], first, count);
-  } else if (item_bits_ == 1) {
-    append_bits(items_, before, array.buffers[1], first, count);
-  } else if (array.n_buffers == 2 && children_.empty()) {
-    items_.append(static_cast<const char*>(array.buffers[1]) + first * item_bits_ / 8, count * item_bits_ / 8);
-  } else {
-    const std::span offsets(static_cast<const std::int32_t*>(array.buffers[1]) + first, count + 1);
-    const std::int64_t start = children_.empty() ? std::ssize(text_) : children_[0].length_;
-    const std::int64_t size = offsets.back() - offsets.front();
-    if (start + size > std::numeric_limits<std::int32_t>::max())
-      throw Error("LIMIT_EXCEEDED", "one batch of a column is over the limit of 2 GiB");
-    items_.resize((length_ + 1) * sizeof(std::int32_t));
-    std::ranges::transform(
-        offsets, reinterpret_cast<std::int32_t*>(items_.data()) + before,
-        [shift = static_cast<std::int32_t>(start - offsets.front())](auto at) { return at + shift; });
-    if (!children_.empty()) return children_[0].add(*array.children[0], offsets.front(), size);
-    if (size > 0) text_.append(static_cast<const char*>(array.buffers[2]) + offsets.front(), size);
+void ArrowEncoder::add(const ArrowArray& batch) {
+  auto& [encoder, view, schema, header, body, last_frame_bytes] = *state_;
+  header->size_bytes = body->size_bytes = 0;
+  call(ArrowArrayViewSetArray, view.get(), &batch);
+  call(ArrowIpcEncoderEncodeSimpleRecordBatch, encoder.get(), view.get(), body.get());
+  allocate(ArrowIpcEncoderFinalizeBuffer(encoder.get(), 1, header.get()));
+  if (frame_.empty()) {
+    frame_.reserve(last_frame_bytes + body->size_bytes);
+    frame_.append(1, ' ').append(bytes_of(*schema.get()));
   }
-}
-
-std::size_t ArrowEncoder::bytes() const {
-  constexpr std::size_t numbers_and_padding = 96;
-  std::size_t total = numbers_and_padding + validity_.size() + items_.size() + text_.size();
-  for (const ArrowEncoder& child : children_) total += child.bytes();
-  return total;
+  frame_.append(bytes_of(*header.get())).append(bytes_of(*body.get()));
 }
 
 std::string ArrowEncoder::take(char letter) {
-  std::string frame(1, letter);
-  frame.reserve(bytes());
-  move_to(frame);
-  return frame;
+  frame_.at(0) = letter;
+  state_->last_frame_bytes = frame_.size();
+  return std::exchange(frame_, {});
 }
 
-void ArrowEncoder::move_to(std::string& frame) {
-  const std::int64_t buffers = format_ == "n" ? 0 : format_ == "+s" ? 1 : format_ == "u" || format_ == "z" ? 3 : 2;
-  append_number(frame, std::exchange(length_, 0));
-  append_number(frame, buffers);
-  if (buffers > 0) move_buffer(validity_, frame);
-  if (buffers > 1) move_buffer(items_, frame);
-  if (buffers > 2) move_buffer(text_, frame);
-  for (ArrowEncoder& child : children_) child.move_to(frame);
+ArrowBatch decode_arrow(std::string bytes, const sql::Type& row) {
+  const auto stream = std::make_shared<const std::string>(std::move(bytes));
+  std::string_view rest = *stream;
+  nanoarrow::ipc::UniqueDecoder decoder;
+  allocate(ArrowIpcDecoderInit(decoder.get()));
+
+  read_header(decoder.get(), rest, NANOARROW_IPC_MESSAGE_TYPE_SCHEMA);
+  nanoarrow::UniqueSchema schema;
+  call(ArrowIpcDecoderDecodeSchema, decoder.get(), schema.get());
+  call(ArrowIpcDecoderSetSchema, decoder.get(), schema.get());
+
+  read_header(decoder.get(), rest, NANOARROW_IPC_MESSAGE_TYPE_RECORD_BATCH);
+  require(decoder->body_size_bytes == std::ssize(rest));
+  constexpr std::int64_t all_columns = -1;
+  ArrowArrayView* layout = nullptr;
+  call(ArrowIpcDecoderDecodeArrayView, decoder.get(), view_of(rest), all_columns, &layout);
+  require(fits(*layout, row));
+
+  // The array points into the stream, and keeps it.
+  nanoarrow::UniqueBuffer body;
+  nanoarrow::UniqueBuffer shared;
+  nanoarrow::BufferInitWrapped(body.get(), stream, view_of(rest).data.as_uint8, std::ssize(rest));
+  allocate(ArrowSharedBufferInit(shared.get(), body.get()));
+  const auto array = std::make_shared<nanoarrow::UniqueArray>();
+  call(ArrowIpcDecoderDecodeArrayFromShared, decoder.get(), shared.get(), all_columns, array->get(),
+       NANOARROW_VALIDATION_LEVEL_FULL);
+  return {array, array->get()};
 }
 
-ArrowBatch decode_arrow(std::string bytes, const sql::Type& type) {
-  const auto decoded = std::make_shared<Decoded>(std::move(bytes));
-  return {decoded, decoded->read(type)};
+std::string encode_column(char letter, const ArrowSchema& schema, const ArrowArray& array) {
+  // These only borrow the column, so nothing releases them.
+  auto* field = const_cast<ArrowSchema*>(&schema);
+  auto* column = const_cast<ArrowArray*>(&array);
+  const void* no_nulls = nullptr;
+  ArrowEncoder encoder({.format = "+s", .n_children = 1, .children = &field, .release = [](ArrowSchema*) {}});
+  encoder.add({.length = array.length, .n_buffers = 1, .n_children = 1, .buffers = &no_nulls, .children = &column});
+  return encoder.take(letter);
+}
+
+ArrowBatch decode_column(std::string bytes, const sql::Type& type) {
+  const ArrowBatch batch = decode_arrow(std::move(bytes), sql::Type::nested(Kind::structure, {{"", type}}));
+  return {batch, batch->children[0]};
 }
 
 }  // namespace rowcall::warehouse

@@ -1,50 +1,41 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
-#include <vector>
 
 #include "sql/values/type.h"
 #include "warehouse/session.h"
 
-// Arrow batches to and from a worker, as the plain buffers of the C data interface.
-// python/rowcall_worker/spark/arrow.py has the other end. Loading libarrow for its IPC format would slow the start of
-// every command.
-//
-// For each array, depth first: its length and its number of buffers, then each buffer's size and bytes. Numbers are
-// 64 bits wide, buffers start at multiples of 16, and a missing buffer has size 0.
+// Batches to and from Python, as Arrow IPC streams. python/rowcall_worker/ipc.py has the other end. This uses
+// nanoarrow, since loading libarrow would slow the start of every command.
 namespace rowcall::warehouse {
 
-// Joins arrays into one, since Python pays by the batch and DuckDB's are small.
+// Gathers batches into one stream, since Python pays by the frame and DuckDB's batches are small.
 class ArrowEncoder {
  public:
-  // Throws Error for a layout that it cannot send.
+  // Of a struct. Throws Error for a layout that it cannot send.
   explicit ArrowEncoder(const ArrowSchema& schema);
+  ~ArrowEncoder();
 
-  // The tree of types as JSON: [format, [child, ...]].
-  std::string layout_json() const;
-
-  void add(const ArrowArray& array);
+  void add(const ArrowArray& batch);
   // Of what has been added since the last `take`.
-  std::int64_t length() const { return length_; }
-  std::size_t bytes() const;
-  // A frame: the letter, and then the batch.
+  std::size_t bytes() const { return frame_.size(); }
+  // A frame: the letter, and then the stream. Something must have been added.
   std::string take(char letter);
 
  private:
-  void add(const ArrowArray& array, std::int64_t first, std::int64_t count);
-  void move_to(std::string& frame);
+  struct State;
 
-  std::string format_;
-  std::size_t item_bits_;  // Of the second buffer: the values, or their offsets.
-  std::vector<ArrowEncoder> children_;
-  std::int64_t length_ = 0;
-  std::string validity_;  // Empty until there is a NULL.
-  std::string items_;
-  std::string text_;
+  std::unique_ptr<State> state_;
+  std::string frame_;
 };
 
-// Throws Error unless the bytes hold an array of the type.
-ArrowBatch decode_arrow(std::string bytes, const sql::Type& type);
+// Throws Error unless the bytes are a stream of one batch, whose columns are the struct's fields.
+ArrowBatch decode_arrow(std::string bytes, const sql::Type& row);
+
+// The same two for a single array, which goes as a batch of one column.
+std::string encode_column(char letter, const ArrowSchema& schema, const ArrowArray& array);
+ArrowBatch decode_column(std::string bytes, const sql::Type& type);
 
 }  // namespace rowcall::warehouse

@@ -1,10 +1,9 @@
-"""Spark's Arrow batches as plain buffers, which src/tasks/cluster_rows.cc reads."""
-
-import struct
+"""Spark's Arrow batches, as src/tasks/cluster/rows.cc reads them."""
 
 import pyarrow as pa
 from pyspark.sql import types
 
+from rowcall_worker import ipc
 from rowcall_worker.failures import TaskError
 
 
@@ -13,11 +12,7 @@ def columns(schema: types.StructType) -> list[list[str]]:
 
 
 def encode(batch: pa.RecordBatch, schema: types.StructType) -> bytes:
-    """The number of rows, then the size and bytes of each buffer, depth first. Numbers are 64 bits wide."""
-    parts = [struct.pack("<q", batch.num_rows)]
-    for buffer in _buffers(batch.to_struct_array(), schema):
-        parts += (struct.pack("<q", buffer.size), buffer) if buffer is not None else (bytes(8),)
-    return b"".join(parts)
+    return b"".join(ipc.stream_of(pa.RecordBatch.from_struct_array(_plain(batch.to_struct_array(), schema))))
 
 
 def _type_text(kind: types.DataType) -> str:
@@ -38,39 +33,35 @@ def _type_text(kind: types.DataType) -> str:
     return kind.simpleString()
 
 
-def _is_plain(layout: pa.DataType, kind: types.DataType) -> bool:
-    return "variant" not in _type_text(kind) and "large_" not in str(layout)
+def _months_as_numbers(layout: pa.DataType) -> pa.DataType:
+    fields = [layout.field(at) for at in range(layout.num_fields)]
+    fields = [field.with_type(_months_as_numbers(field.type)) for field in fields]
+    if pa.types.is_struct(layout):
+        return pa.struct(fields)
+    if pa.types.is_map(layout):
+        return pa.map_(*fields[0].type)
+    if pa.types.is_list(layout):
+        return pa.list_(fields[0])
+    return pa.int32() if str(layout) == "month_interval" else layout
 
 
-def _buffer_count(layout: pa.DataType) -> int:
-    return int(layout.num_buffers) + sum(_buffer_count(layout.field(at).type) for at in range(layout.num_fields))
-
-
-def _buffers(array: pa.Array, kind: types.DataType) -> list[pa.Buffer | None]:
+def _plain(array: pa.Array, kind: types.DataType) -> pa.Array:
     """With variants as JSON text, and 32 bits for each offset."""
     if isinstance(kind, types.UserDefinedType):
         kind = kind.sqlType()
     if isinstance(kind, types.VariantType):
         texts = [each and types.VariantVal(each["value"], each["metadata"]).toJson() for each in array.to_pylist()]
-        return list(pa.array(texts, pa.string()).buffers())
-    buffers = list(array.buffers())
-    if _is_plain(array.type, kind):
-        return buffers
+        return pa.array(texts, pa.string())
+    if "variant" not in _type_text(kind) and "large_" not in str(array.type):
+        return array
     if isinstance(kind, types.StructType):
-        children = [field.dataType for field in kind]
+        kinds = [field.dataType for field in kind]
     elif isinstance(kind, types.ArrayType):
-        children = [kind.elementType]
+        kinds = [kind.elementType]
     elif isinstance(kind, types.MapType):
-        children = [types.StructType().add("key", kind.keyType).add("value", kind.valueType)]
+        kinds = [types.StructType().add("key", kind.keyType).add("value", kind.valueType)]
     else:
-        return list(array.cast(pa.string() if pa.types.is_large_string(array.type) else pa.binary()).buffers())
-    # Only the children that must change are taken out, since pyarrow has no class for an array of months.
-    start = array.type.num_buffers
-    for at, child in enumerate(children):
-        layout = array.type.field(at).type
-        own = buffers[start : start + _buffer_count(layout)]
-        if not _is_plain(layout, child):
-            own = _buffers(array.field(at) if isinstance(kind, types.StructType) else array.values, child)
-            buffers[start : start + _buffer_count(layout)] = own
-        start += len(own)
-    return buffers
+        return array.cast(pa.string() if pa.types.is_large_string(array.type) else pa.binary())
+    if "month_interval" in str(array.type):  # pyarrow has no class for such an array, so it could not be taken out.
+        array = array.view(_months_as_numbers(array.type))
+    return ipc.with_children(array, list(map(_plain, ipc.children_of(array), kinds)))

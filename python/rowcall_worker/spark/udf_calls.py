@@ -43,9 +43,9 @@ class Calls:
                 # One that fails is not used again.
                 known = self._runners.pop(bytes(header), None)
                 runner, item_type = known or _prepare(definition, request)
-                results = runner.compute(arrow.decode(request["layout"], items, item_type))
+                results = runner.compute(arrow.decode_column(items, item_type))
                 self._runners[bytes(header)] = runner, item_type
-                return [[b"null"], arrow.encode(results, runner.result_type)]
+                return [[b"null"], arrow.encode_column(results, runner.result_type)]
         except BaseException as error:
             exception = _failure(definition.name, error)
         problem = vars(exception)["rowcall_problem"]

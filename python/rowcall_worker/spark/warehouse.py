@@ -86,10 +86,9 @@ def spooled(query: sql.Sql) -> Iterator[tuple[StructType, Iterator[pa.RecordBatc
 
 
 def _decoded(parts: Iterator[bytes | bytearray]) -> tuple[StructType, Iterator[pa.RecordBatch]]:
-    header = json.loads(next(parts))
-    columns = types.schema_of(header["columns"])
-    row = pa.struct(list(arrow.schema_of(columns)))
-    return columns, (pa.RecordBatch.from_struct_array(arrow.decode(header["layout"], part, row)) for part in parts)
+    columns = types.schema_of(json.loads(next(parts)))
+    wanted = arrow.schema_of(columns)
+    return columns, (arrow.decode(part, wanted) for part in parts)
 
 
 def lend(what: str, frames: Sequence[link.Frame] = (), **fields: Any) -> None:
