@@ -62,7 +62,7 @@ function(rowcall_folder name)
   endif()
 endfunction()
 
-foreach(folder base model engine store sql bundle warehouse tasks service api cli)
+foreach(folder base model engine store sql bundle warehouse tasks service api cli floors)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(web src/web) # Vite empties build/web.

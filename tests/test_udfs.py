@@ -45,8 +45,8 @@ print(spark.sql("SHOW TABLES").collect(), spark.sql("SHOW USER FUNCTIONS").colle
 def test_rows_are_sent_once_and_dropped_with_their_dataframe(rowcall):
     source = """import gc
 from rowcall_worker.spark import warehouse
-names, lend = [], warehouse.lend
-warehouse.lend = lambda *given, **fields: names.append(fields["name"]) or lend(*given, **fields)
+names, register = [], warehouse.register
+warehouse.register = lambda *given, **fields: names.append(fields["name"]) or register(*given, **fields)
 frame = spark.createDataFrame([(1,)], "id int")
 print(frame.count(), frame.union(frame).count(), len(names), spark.table(names[0]).count())
 del frame

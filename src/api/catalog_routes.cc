@@ -104,7 +104,7 @@ sql::Path create_named(const Call& call, std::string_view kind, std::size_t leve
   sql::Path path = parent_of(call, level);
   path.push_back(to_lower(call.input["name"].text()));
   const Input comment = call.input["comment"];
-  change(call, "CREATE", kind, path, comment ? "COMMENT " + sql::string_literal(comment.text()) : "");
+  change(call, "CREATE", kind, path, comment ? "COMMENT " + sql::quoted_string(comment.text()) : "");
   return path;
 }
 
@@ -127,16 +127,16 @@ Response table_exists(const Call& call) {
 
 sql::ObjectPtr existing_volume(const Call& call, const sql::Path& name) {
   const auto found =
-      call.site.service.warehouse().objects({name[0], name[1], shelf_of(sql::ObjectKind::volume), name[2]});
+      call.site.service.warehouse().objects({name[0], name[1], namespace_of(sql::ObjectKind::volume), name[2]});
   if (found.empty()) throw not_found(fmt::format("there is no volume '{}'", join(name, ".")));
   return found[0];
 }
 
 Response list_volumes(const Call& call) {
-  sql::Path shelf = existing(call, parent_of(call, 3)).front()->path;
-  shelf.emplace_back(shelf_of(sql::ObjectKind::volume));
+  sql::Path volumes = existing(call, parent_of(call, 3)).front()->path;
+  volumes.emplace_back(namespace_of(sql::ObjectKind::volume));
   std::vector<Json> items;
-  for (const sql::ObjectPtr& volume : call.site.service.warehouse().objects(shelf))
+  for (const sql::ObjectPtr& volume : call.site.service.warehouse().objects(volumes))
     items.push_back(object_json(call, *volume));
   return page_of(call, "volumes", std::move(items));
 }

@@ -9,7 +9,7 @@ std::string backquote_path(std::vector<std::string> path) {
   return join(path, ".");
 }
 
-std::string string_literal(std::string_view text) {
+std::string quoted_string(std::string_view text) {
   return "'" + join(split(join(split(text, '\\'), R"(\\)"), '\''), R"(\')") + "'";
 }
 

@@ -105,16 +105,16 @@ void ArrowLink::stream(warehouse::Session& session, const warehouse::Script& scr
   if (encoder && encoder->bytes() > 0) send(encoder->take('P'));
 }
 
-std::nullptr_t ArrowLink::lend(const std::string& kind, const nlohmann::json& request, Context& context) {
-  if (kind == "sql.lend_no_longer") {
-    context.session().take_back_rows(request.at("name"));
+std::nullptr_t ArrowLink::register_object(const std::string& kind, const nlohmann::json& request, Context& context) {
+  if (kind == "sql.register_no_longer") {
+    context.session().unregister_rows(request.at("name"));
   } else {
-    kind == "sql.lend_rows" ? lend_rows(request, context) : lend_function(request, context.session());
+    kind == "sql.register_rows" ? register_rows(request, context) : register_function(request, context.session());
   }
   return nullptr;
 }
 
-void ArrowLink::lend_rows(const nlohmann::json& request, Context& context) {
+void ArrowLink::register_rows(const nlohmann::json& request, Context& context) {
   // Before anything can fail, so that none is taken for the next request.
   std::vector<std::string> frames(request.at("batches").get<std::size_t>());
   for (std::string& frame : frames) frame = line_->receive();
@@ -128,11 +128,11 @@ void ArrowLink::lend_rows(const nlohmann::json& request, Context& context) {
   std::vector<warehouse::ArrowBatch> batches;
   batches.reserve(frames.size());
   for (std::string& frame : frames) batches.push_back(decode_arrow(std::move(frame), row));
-  context.session().lend_rows(request.at("name"), columns, batches);
+  context.session().register_rows(request.at("name"), columns, batches);
 }
 
-void ArrowLink::lend_function(const nlohmann::json& request, warehouse::Session& session) {
-  warehouse::LentFunction function{request.at("name"), request.at("shown_name"), request.at("returns"),
+void ArrowLink::register_function(const nlohmann::json& request, warehouse::Session& session) {
+  warehouse::UserFunction function{request.at("name"), request.at("shown_name"), request.at("returns"),
                                    request.at("is_deterministic"), request.at("is_aggregate")};
   function.compute = [line = line_, key = request.at("key").get<std::string>(), name = function.shown_name,
                       returns = sql::parse_type(function.returns, 0)](
@@ -143,7 +143,7 @@ void ArrowLink::lend_function(const nlohmann::json& request, warehouse::Session&
                       {"time_zone", sql::session_zone().name()}};
     return warehouse::decode_column(line->call(name, header, warehouse::encode_column('C', schema, items)), returns);
   };
-  session.lend_function(function);
+  session.register_function(function);
 }
 
 }  // namespace rowcall::tasks

@@ -26,15 +26,15 @@ class ArrowLink {
   void fetch(Context& context, const warehouse::Script& script, const std::stop_token& stop);
   // Gives the session the rows or the function of the request, or takes rows back. Each batch of rows follows the
   // request in a frame.
-  std::nullptr_t lend(const std::string& kind, const nlohmann::json& request, Context& context);
+  std::nullptr_t register_object(const std::string& kind, const nlohmann::json& request, Context& context);
 
  private:
   class Line;
 
   void stream(warehouse::Session& session, const warehouse::Script& script, const std::stop_token& stop,
               const std::function<void(std::string)>& keep);
-  void lend_rows(const nlohmann::json& request, Context& context);
-  void lend_function(const nlohmann::json& request, warehouse::Session& session);
+  void register_rows(const nlohmann::json& request, Context& context);
+  void register_function(const nlohmann::json& request, warehouse::Session& session);
 
   std::shared_ptr<Line> line_;
 };

@@ -150,7 +150,7 @@ class Requests {
       return kind == "sql.paste" ? text : enclosable_sql(text);
     }
     if (kind == "sql.markers") return sql::split_at_markers(request.at("text").get_ref<const std::string&>());
-    if (kind.starts_with("sql.lend_")) return arrow_.lend(kind, request, *context_);
+    if (kind.starts_with("sql.register_")) return arrow_.register_object(kind, request, *context_);
     const warehouse::Script script = script_in(request);
     if (kind == "sql.describe_constant") return columns_json(context_->warehouse().connect()->describe(script).value());
     warehouse::Session& session = context_->session();

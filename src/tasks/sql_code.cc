@@ -151,7 +151,7 @@ warehouse::Script query_of_rows(const Table& table) {
   fields.reserve(table.columns.size());
   for (const Column& column : table.columns) fields.push_back(sql::backquote(column.name) + ": " + column.type);
   return {.text = fmt::format("SELECT inline(from_json(:rows, {}))",
-                              sql::string_literal(fmt::format("ARRAY<STRUCT<{}>>", join(fields, ", ")))),
+                              sql::quoted_string(fmt::format("ARRAY<STRUCT<{}>>", join(fields, ", ")))),
           .named = {{"rows", {json_array(table.rows)}}}};
 }
 

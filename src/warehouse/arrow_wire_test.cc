@@ -55,17 +55,17 @@ TEST_F(ArrowWire, RowsComeBackAsTheyLeft) {
   const std::string query = fmt::format(varied_rows, 7000);
   std::vector<ArrowBatch> batches;
   for (std::string& stream : encoded(query)) batches.push_back(decode_arrow(std::move(stream), row_type()));
-  session_->lend_rows("lent", columns_, batches);
+  session_->register_rows("registered", columns_, batches);
   EXPECT_GT(batches.size(), 1);
-  EXPECT_TRUE(rows("SELECT * FROM lent") == rows(query));
+  EXPECT_TRUE(rows("SELECT * FROM registered") == rows(query));
 }
 
 TEST_F(ArrowWire, LentRowsAreFreedWithTheirSession) {
   const std::string bytes = encoded("SELECT 1 AS n").at(0);
   ArrowBatch batch = decode_arrow(bytes, row_type());
   const std::weak_ptr<const ArrowArray> watched = batch;
-  session_->lend_rows("lent", columns_, {std::exchange(batch, nullptr)});
-  EXPECT_EQ(rows("SELECT n FROM lent"), std::vector<std::string>{R"({"n":1})"});
+  session_->register_rows("registered", columns_, {std::exchange(batch, nullptr)});
+  EXPECT_EQ(rows("SELECT n FROM registered"), std::vector<std::string>{R"({"n":1})"});
   session_.reset();
   EXPECT_TRUE(watched.expired());
 }

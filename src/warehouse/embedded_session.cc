@@ -125,14 +125,14 @@ class EmbeddedSession final : public Session {
     });
   }
 
-  void lend_rows(const std::string& name, const std::vector<Column>& columns,
-                 const std::vector<ArrowBatch>& batches) override {
+  void register_rows(const std::string& name, const std::vector<Column>& columns,
+                     const std::vector<ArrowBatch>& batches) override {
     keep(shared(provided_table({to_lower(name)}, arrow_rows(columns, batches))));
   }
 
-  void lend_function(const LentFunction& function) override { keep(storage_.registry.add_function(function)); }
+  void register_function(const UserFunction& function) override { keep(storage_.registry.add_function(function)); }
 
-  void take_back_rows(const std::string& name) override {
+  void unregister_rows(const std::string& name) override {
     state_.views.erase(name);
     if (changes_) changes_->note_registration(name, nullptr);
   }

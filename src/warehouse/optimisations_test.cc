@@ -23,8 +23,8 @@ class Optimisations : public WarehouseTest, public testing::WithParamInterface<C
   std::uint64_t uses() {
     must("CREATE OR REPLACE TABLE t AS SELECT 'a' AS s");
     const std::uint64_t before = times_taken(GetParam().optimisation);
-    reopen({{"runs", {{"run_id", "BIGINT"}}, [](std::optional<std::int64_t> /*run_id*/) -> ProvidedTable::Reader {
-               return [](ProvidedTable::Row&) { return false; };
+    reopen({{"runs", {{"run_id", "BIGINT"}}, [](std::optional<std::int64_t> /*run_id*/) -> SystemTable::Reader {
+               return [](SystemTable::Row&) { return false; };
              }}});
     for (int round = 0; round < 10; ++round)
       EXPECT_EQ(outcome(*session, {.text = GetParam().statement, .named = {{"p", {"b"}}}}), GetParam().answer);

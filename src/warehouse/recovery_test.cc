@@ -39,11 +39,11 @@ class FileSizeLimit {
 class EndlessWrite {
  public:
   EndlessWrite(Warehouse& warehouse, const std::string& table) : session_(warehouse.connect()) {
-    session_->lend_function({.name = "held", .returns = "BIGINT", .compute = [this](auto&&...) -> ArrowBatch {
-                               begun_.set_value();
-                               ended_.get_future().wait();
-                               throw Error("CANCELED", "");
-                             }});
+    session_->register_function({.name = "held", .returns = "BIGINT", .compute = [this](auto&&...) -> ArrowBatch {
+                                   begun_.set_value();
+                                   ended_.get_future().wait();
+                                   throw Error("CANCELED", "");
+                                 }});
     thread_ = std::jthread([this, table] { outcome(*session_, {"INSERT INTO " + table + " SELECT held(1)"}); });
     begun_.get_future().wait();
   }

@@ -17,11 +17,11 @@ std::optional<Table> Remarks::counts_table() const {
   return table;
 }
 
-void Session::lend_rows(const std::string&, const std::vector<Column>&, const std::vector<ArrowBatch>&) {
+void Session::register_rows(const std::string&, const std::vector<Column>&, const std::vector<ArrowBatch>&) {
   throw Error("UNSUPPORTED_FEATURE", "This warehouse cannot take the rows of createDataFrame.");
 }
 
-void Session::lend_function(const LentFunction&) {
+void Session::register_function(const UserFunction&) {
   throw Error("UNSUPPORTED_FEATURE", "This warehouse cannot call a Python UDF.");
 }
 

@@ -48,7 +48,7 @@ struct ArrowSink {
 using ArrowBatch = std::shared_ptr<const ArrowArray>;
 
 // A function that the session's caller computes, a batch of rows at a time.
-struct LentFunction {
+struct UserFunction {
   std::string name;
   std::string shown_name;  // In the names of columns.
   std::string returns;
@@ -88,12 +88,12 @@ class Session {
   virtual void fetch_arrow(const Script& script, const ArrowSink& sink, std::stop_token stop) = 0;
 
   // A temporary, read-only table. Each batch is a struct of the columns.
-  virtual void lend_rows(const std::string& name, const std::vector<Column>& columns,
-                         const std::vector<ArrowBatch>& batches);
+  virtual void register_rows(const std::string& name, const std::vector<Column>& columns,
+                             const std::vector<ArrowBatch>& batches);
   // A temporary function, which takes the place of any other of its name.
-  virtual void lend_function(const LentFunction& function);
+  virtual void register_function(const UserFunction& function);
   // Views that read the rows keep them.
-  virtual void take_back_rows(const std::string& /*name*/) {}
+  virtual void unregister_rows(const std::string& /*name*/) {}
 };
 
 }  // namespace rowcall::warehouse

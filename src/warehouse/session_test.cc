@@ -140,7 +140,7 @@ TEST_F(Sessions, AStopEndsAStatementAndUndoesIt) {
   std::stop_source source;
   // The table is endless, and asks for the stop once it is being read.
   reopen({{"endless", {{"n", "INT"}}, [&](auto) {
-             return [&](ProvidedTable::Row& row) {
+             return [&](SystemTable::Row& row) {
                source.request_stop();
                row = {"1"};
                return true;
@@ -190,7 +190,7 @@ TEST_F(Sessions, ProvidedTablesReadOnlyTheRunAskedFor) {
   reopen({{"runs", {{"run_id", "BIGINT"}, {"start_time", "TIMESTAMP"}}, [&](std::optional<std::int64_t> run_id) {
              asked = run_id;
              if (run_id == 13) throw Error("STORE_DAMAGED", "unlucky");
-             return [id = 0](ProvidedTable::Row& row) mutable {
+             return [id = 0](SystemTable::Row& row) mutable {
                row = {std::to_string(++id), id == 1 ? std::nullopt : std::optional("1500")};
                return id <= 5000;
              };

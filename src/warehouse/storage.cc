@@ -13,14 +13,14 @@ namespace {
 using sql::Object;
 using sql::ObjectKind;
 
-std::vector<sql::ObjectPtr> built_in_objects(const std::vector<ProvidedTable>& provided) {
+std::vector<sql::ObjectPtr> built_in_objects(const std::vector<SystemTable>& provided) {
   std::vector<Object> objects = Samples::tables();
   for (const sql::Path& schema : std::vector<sql::Path>{{"samples", "wanderbricks"}, {"system", "rowcall"}}) {
     objects.push_back({ObjectKind::catalog, {schema[0]}});
     objects.push_back({ObjectKind::schema, {schema[0], "default"}});
     objects.push_back({ObjectKind::schema, schema});
   }
-  for (const ProvidedTable& table : provided)
+  for (const SystemTable& table : provided)
     objects.push_back(provided_table({"system", "rowcall", table.name}, system_rows(table)));
   std::vector<sql::ObjectPtr> all;
   for (Object& object : objects) {
@@ -72,7 +72,7 @@ Storage::Lease::~Lease() {
   }
 }
 
-Storage::Storage(fs::path warehouse_folder, const std::vector<ProvidedTable>& provided, VolumeSettings volumes,
+Storage::Storage(fs::path warehouse_folder, const std::vector<SystemTable>& provided, VolumeSettings volumes,
                  std::optional<std::int64_t> memory_bytes)
     : folder(std::move(warehouse_folder)),
       volumes_(std::move(volumes)),

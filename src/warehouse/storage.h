@@ -56,7 +56,7 @@ class Storage {
     int exceptions_ = std::uncaught_exceptions();
   };
 
-  Storage(fs::path warehouse_folder, const std::vector<ProvidedTable>& provided, VolumeSettings volumes,
+  Storage(fs::path warehouse_folder, const std::vector<SystemTable>& provided, VolumeSettings volumes,
           std::optional<std::int64_t> memory_bytes);
 
   // Fills the sample tables that the plan reads, if this is their first use. Call it with no lock held.

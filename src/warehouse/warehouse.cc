@@ -6,7 +6,7 @@
 
 namespace rowcall::warehouse {
 
-Warehouse::Warehouse(const fs::path& folder, const std::vector<ProvidedTable>& provided, VolumeSettings volumes,
+Warehouse::Warehouse(const fs::path& folder, const std::vector<SystemTable>& provided, VolumeSettings volumes,
                      std::optional<std::int64_t> memory_bytes)
     : storage_(std::make_unique<Storage>(folder, provided, std::move(volumes), memory_bytes)) {}
 

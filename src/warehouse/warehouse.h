@@ -21,7 +21,7 @@ struct JournalPage;
 class Track;
 
 // A read-only table in `system.rowcall` whose rows come from elsewhere.
-struct ProvidedTable {
+struct SystemTable {
   // Values as text, each to be cast to its column's type; a TIMESTAMP is milliseconds since 1970.
   using Row = std::vector<std::optional<std::string>>;
   // Fills in the next row, or gives false. It is called from any thread, but from one at a time.
@@ -70,8 +70,8 @@ class Warehouse {
  public:
   // Creates what is missing. One process at a time may open a folder. Past `memory_bytes` queries spill to disk; by
   // default that follows from the machine.
-  explicit Warehouse(const fs::path& folder, const std::vector<ProvidedTable>& provided = {},
-                     VolumeSettings volumes = {}, std::optional<std::int64_t> memory_bytes = std::nullopt);
+  explicit Warehouse(const fs::path& folder, const std::vector<SystemTable>& provided = {}, VolumeSettings volumes = {},
+                     std::optional<std::int64_t> memory_bytes = std::nullopt);
   ~Warehouse();
 
   // The session must not outlive the warehouse.

@@ -200,7 +200,7 @@ def checkpoint(result: Frame) -> str:
     identifier = str(uuid.uuid4())
     found, table = warehouse.fetch(result.query)
     schema = result.schema(found)
-    query, keeper = local_data.lent(table, schema)
+    query, keeper = local_data.registered(table, schema)
     _checkpoints[identifier] = _Rows(frame.of_schema(query, schema), keeper)
     return identifier
 

@@ -56,7 +56,7 @@ def hand_over(relation: LocalRelation, *chunk_limits: int) -> LocalRelation:
     return named
 
 
-def lent(table: pa.Table, schema: StructType) -> tuple[sql.Sql, object]:
+def registered(table: pa.Table, schema: StructType) -> tuple[sql.Sql, object]:
     """A query of the rows, and what keeps them for as long as it lives."""
     sent = _send(table, schema)
     return f"SELECT * FROM {sql.name(sent.name)}", sent
@@ -81,8 +81,8 @@ def _send(table: pa.Table, schema: StructType) -> _Table:
         sent = _in_use.setdefault(name, _Table(name))
         for unused in _sent - set(_in_use):
             _sent.remove(unused)
-            warehouse.lend("no_longer", name=unused)
+            warehouse.register("no_longer", name=unused)
         if name not in _sent:
-            warehouse.lend("rows", frames, name=name, types=kinds, batches=len(frames))
+            warehouse.register("rows", frames, name=name, types=kinds, batches=len(frames))
             _sent.add(name)
     return sent

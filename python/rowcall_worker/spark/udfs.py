@@ -35,14 +35,14 @@ def _call(
 ) -> Sql:
     name = f"__rowcall_udf_{key}"
     if name not in _lent:
-        _lend(name, function, key, definition)
+        _send_definition(name, function, key, definition)
         _lent.add(name)
     return sql.name(name), "(", sql.joined(arguments), ")"
 
 
 def register(function: proto.CommonInlineUserDefinedFunction) -> None:
     remembered.forget()
-    _lend(function.function_name, function, *_define(function))
+    _send_definition(function.function_name, function, *_define(function))
 
 
 def result_type(function: proto.CommonInlineUserDefinedFunction) -> DataType:
@@ -66,10 +66,12 @@ def _define(
     return key, Definition(*details, pickled)
 
 
-def _lend(name: str, function: proto.CommonInlineUserDefinedFunction, key: str, definition: Definition) -> None:
+def _send_definition(
+    name: str, function: proto.CommonInlineUserDefinedFunction, key: str, definition: Definition
+) -> None:
     gives_table = definition.eval_type in udf_kinds.TABLES
     udf_calls.calls().definitions[key] = definition
-    warehouse.lend(
+    warehouse.register(
         "function",
         name=name,
         key=key,

@@ -91,9 +91,9 @@ def _decoded(parts: Iterator[bytes | bytearray]) -> tuple[StructType, Iterator[p
     return columns, (arrow.decode(part, wanted) for part in parts)
 
 
-def lend(what: str, frames: Sequence[link.Frame] = (), **fields: Any) -> None:
+def register(what: str, frames: Sequence[link.Frame] = (), **fields: Any) -> None:
     """Gives the session rows or a function, or takes rows back."""
-    _transfer(f"lend_{what}", fields, frames=frames)
+    _transfer(f"register_{what}", fields, frames=frames)
 
 
 def time_zone() -> str:

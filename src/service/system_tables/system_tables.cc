@@ -11,7 +11,7 @@
 namespace rowcall::service {
 namespace {
 
-using Row = warehouse::ProvidedTable::Row;
+using Row = warehouse::SystemTable::Row;
 using Text = std::optional<std::string>;
 
 // Walks runs, their tasks and their iterations, holding only the place that it has reached.
@@ -120,8 +120,8 @@ class Scan {
   std::optional<store::IterationCursor> cursor_;
 };
 
-warehouse::ProvidedTable table(const Home& home, std::string name, std::vector<Column> columns,
-                               bool (Scan::*next)(Row&)) {
+warehouse::SystemTable table(const Home& home, std::string name, std::vector<Column> columns,
+                             bool (Scan::*next)(Row&)) {
   columns.insert(columns.begin(), {"run_id", "BIGINT"});
   columns.insert(columns.end(), {{"start_time", "TIMESTAMP"}, {"end_time", "TIMESTAMP"}, {"duration_ms", "BIGINT"}});
   return {std::move(name), std::move(columns), [home, next](std::optional<std::int64_t> run_id) {
@@ -131,7 +131,7 @@ warehouse::ProvidedTable table(const Home& home, std::string name, std::vector<C
 
 }  // namespace
 
-std::vector<warehouse::ProvidedTable> system_tables(const Home& home) {
+std::vector<warehouse::SystemTable> system_tables(const Home& home) {
   return {table(home, "runs",
                 {{"job_id", "BIGINT"},
                  {"job_name", "STRING"},

@@ -8,6 +8,6 @@
 namespace rowcall::service {
 
 // system.rowcall.runs, tasks and iterations. Each scan reads the run store through a connection of its own.
-std::vector<warehouse::ProvidedTable> system_tables(const Home& home);
+std::vector<warehouse::SystemTable> system_tables(const Home& home);
 
 }  // namespace rowcall::service

@@ -46,7 +46,7 @@ std::string column_text(const ColumnDefinition& column, bool has_type = true) {
     text += fmt::format(" GENERATED {} AS IDENTITY (START WITH {} INCREMENT BY {})",
                         identity->is_always ? "ALWAYS" : "BY DEFAULT", identity->start, identity->step);
   }
-  return column.comment ? text + " COMMENT " + string_literal(*column.comment) : text;
+  return column.comment ? text + " COMMENT " + quoted_string(*column.comment) : text;
 }
 
 Description describe_relation(const Object& object, bool is_extended) {
@@ -194,9 +194,9 @@ std::string definition_of(const Object& object) {
   if (!object.partition_columns.empty())
     text += fmt::format("\nPARTITIONED BY ({})", names_text(object.partition_columns));
   if (!object.cluster_columns.empty()) text += fmt::format("\nCLUSTER BY ({})", names_text(object.cluster_columns));
-  if (object.comment) text += "\nCOMMENT " + string_literal(*object.comment);
+  if (object.comment) text += "\nCOMMENT " + quoted_string(*object.comment);
   Properties literals;
-  for (const auto& [key, value] : object.properties) literals[string_literal(key)] = string_literal(value);
+  for (const auto& [key, value] : object.properties) literals[quoted_string(key)] = quoted_string(value);
   if (!literals.empty()) text += fmt::format("\nTBLPROPERTIES (\n  {})", properties_text(literals, "{} = {}", ",\n  "));
   return text + (is_table ? "\n" : "\nAS " + object.view.text + "\n");
 }

@@ -301,7 +301,7 @@ void ClusterSession::create_table(const std::string& name, const Table& content,
   execute(
       {fmt::format("CREATE TABLE {} AS SELECT row.* FROM (SELECT from_json(line, {}, map('mode', 'FAILFAST')) AS row "
                    "FROM rowcall_lines)",
-                   name, sql::string_literal(join(columns, ", ")))},
+                   name, sql::quoted_string(join(columns, ", ")))},
       {}, stop);
 }
 

@@ -109,7 +109,7 @@ class Adapter {
 
   bool map_value(std::size_t at, const std::string& name, std::size_t parts) {
     const std::string mapped = map_catalog(name, parts, catalogs_);
-    if (mapped != name) replacements_[at] = sql::string_literal(mapped);
+    if (mapped != name) replacements_[at] = sql::quoted_string(mapped);
     return mapped != name;
   }
 

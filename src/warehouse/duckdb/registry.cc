@@ -74,7 +74,7 @@ Registry::EntryPtr Registry::add_scan(TableProviderPtr table, std::vector<sql::C
   return add(std::move(entry));
 }
 
-sql::ObjectPtr Registry::add_function(const LentFunction& function) {
+sql::ObjectPtr Registry::add_function(const UserFunction& function) {
   Entry entry;
   entry.compute = function.compute;
   const EntryPtr added = add(std::move(entry));

@@ -15,7 +15,7 @@ class Registry {
     std::int64_t number = 0;
     TableProviderPtr table;
     std::vector<sql::ColumnFilter> filters;
-    decltype(LentFunction::compute) compute;
+    decltype(UserFunction::compute) compute;
 
     // What DuckDB takes after FROM.
     std::string scan_sql() const { return "scan(" + std::to_string(number) + ")"; }
@@ -24,7 +24,7 @@ class Registry {
   using EntryPtr = std::shared_ptr<const Entry>;
 
   EntryPtr add_scan(TableProviderPtr table, std::vector<sql::ColumnFilter> filters = {});
-  sql::ObjectPtr add_function(const LentFunction& function);
+  sql::ObjectPtr add_function(const UserFunction& function);
   EntryPtr at(std::int64_t number);
   // Adds the table function `scan`.
   void register_in(Database& database);

@@ -17,11 +17,11 @@ void SessionChanges::await_change() {
   if (stored_settings() != settings_) settings_.clear();
 }
 
-void SessionChanges::note_registration(const std::string& key, const sql::ObjectPtr& lent) {
-  if (!lent) return void(views_.erase(key));
-  views_[key] = lent;
-  known_[lent].loan_key = key;
-  if (track_.is_replaying()) loans_[key] = lent;
+void SessionChanges::note_registration(const std::string& key, const sql::ObjectPtr& object) {
+  if (!object) return void(views_.erase(key));
+  views_[key] = object;
+  known_[object].registered_as = key;
+  if (track_.is_replaying()) registered_[key] = object;
 }
 
 sql::ObjectPtr SessionChanges::hold(const std::function<void(const ArrowSink&)>& read) {
@@ -51,8 +51,8 @@ sql::ObjectPtr SessionChanges::hold(const std::function<void(const ArrowSink&)>&
 Json SessionChanges::refer(const sql::ObjectPtr& object, Json& definitions) {
   Known& known = known_[object];
   if (known.number) return *known.number;
-  Json definition{{"loan", known.loan_key}};
-  if (known.loan_key.empty()) definition = {{"object", stored_form(*object)}};
+  Json definition{{"loan", known.registered_as}};
+  if (known.registered_as.empty()) definition = {{"object", stored_form(*object)}};
   if (object->view.fixed_views) definition["fixed_views"] = refer(*object->view.fixed_views, definitions);
   if (known.batches) definition["batches"] = *std::exchange(known.batches, std::nullopt);
   definitions.push_back(std::move(definition));
@@ -137,8 +137,8 @@ Json SessionChanges::take_changes() {
 
 sql::ObjectPtr SessionChanges::define(const Json& definition) {
   if (definition.contains("loan")) {
-    const auto found = loans_.find(definition["loan"]);
-    if (found == loans_.end()) track_.journal().fail("this time it had other local rows or UDFs");
+    const auto found = registered_.find(definition["loan"]);
+    if (found == registered_.end()) track_.journal().fail("this time it had other local rows or UDFs");
     return found->second;
   }
   sql::Object object = *read_object(definition.at("object").get<std::string>());
@@ -203,7 +203,7 @@ void SessionChanges::apply(const Json& changes) {
 
 void SessionChanges::end_replay() {
   numbered_.clear();
-  loans_.clear();
+  registered_.clear();
 }
 
 }  // namespace rowcall::warehouse

@@ -23,8 +23,8 @@ class SessionChanges final : public Track::Follower {
 
   // Before a statement changes the session.
   void await_change();
-  // What the code lends, it lends again in a replay. Null takes it back.
-  void note_registration(const std::string& key, const sql::ObjectPtr& lent);
+  // What the code registers, it registers again in a replay. Null takes it back.
+  void note_registration(const std::string& key, const sql::ObjectPtr& object);
   // Holds the batches that `read` gives as a cache's rows, and keeps a copy if they are few enough.
   sql::ObjectPtr hold(const std::function<void(const ArrowSink&)>& read);
 
@@ -35,7 +35,7 @@ class SessionChanges final : public Track::Follower {
  private:
   struct Known {
     std::optional<std::size_t> number;  // Once a record defines it.
-    std::string loan_key;
+    std::string registered_as;
     std::optional<std::vector<std::string>> batches;  // Of a cache's rows, until then.
   };
   // Enough to tell whether a cache has changed.
@@ -74,7 +74,7 @@ class SessionChanges final : public Track::Follower {
 
   // During a replay.
   std::vector<sql::ObjectPtr> numbered_;
-  sql::ObjectsByName loans_;
+  sql::ObjectsByName registered_;
 };
 
 }  // namespace rowcall::warehouse

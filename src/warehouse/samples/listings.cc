@@ -60,7 +60,7 @@ class Listings {
     for (std::size_t i = order_.size() - 1; i > 0; --i) std::swap(order_[i], order_[below(static_cast<int>(i) + 1)]);
   }
 
-  bool operator()(ProvidedTable::Row& row) {
+  bool operator()(SystemTable::Row& row) {
     if (done_ == order_.size()) return false;
     const Segment& segment = *order_[done_++];
     const int destination_index = segment.first_destination + below(segment.destination_count);
@@ -104,7 +104,7 @@ class Listings {
 
 }  // namespace
 
-ProvidedTable sample_properties() {
+SystemTable sample_properties() {
   return {"properties",
           {{"property_id", "BIGINT"},
            {"host_id", "BIGINT"},

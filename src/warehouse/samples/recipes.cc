@@ -6,7 +6,7 @@
 namespace rowcall::warehouse {
 namespace {
 
-std::string schema_of(const ProvidedTable& table) {
+std::string schema_of(const SystemTable& table) {
   std::vector<std::string> columns;
   columns.reserve(table.columns.size());
   for (const Column& column : table.columns) columns.push_back(column.name + " " + column.type);

@@ -16,7 +16,7 @@ Value typed(const std::optional<std::string>& text, const sql::Type& type) {
 
 class SystemRows final : public TableProvider {
  public:
-  explicit SystemRows(ProvidedTable table) : TableProvider(typed_columns(table.columns)), table_(std::move(table)) {}
+  explicit SystemRows(SystemTable table) : TableProvider(typed_columns(table.columns)), table_(std::move(table)) {}
 
   BatchReader scan(const ScanRequest& request) const override {
     std::optional<std::int64_t> run_id;
@@ -25,7 +25,7 @@ class SystemRows final : public TableProvider {
         run_id = filter.constants[0].int64();
     }
     return [this, request, next = table_.open(run_id)]() mutable {
-      ProvidedTable::Row texts;
+      SystemTable::Row texts;
       Row row(request.columns.size());
       std::vector<const Value*> values;
       for (const Value& value : row) values.push_back(&value);
@@ -39,11 +39,11 @@ class SystemRows final : public TableProvider {
   }
 
  private:
-  ProvidedTable table_;
+  SystemTable table_;
 };
 
 }  // namespace
 
-TableProviderPtr system_rows(ProvidedTable table) { return std::make_shared<SystemRows>(std::move(table)); }
+TableProviderPtr system_rows(SystemTable table) { return std::make_shared<SystemRows>(std::move(table)); }
 
 }  // namespace rowcall::warehouse

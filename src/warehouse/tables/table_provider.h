@@ -36,7 +36,7 @@ TableProviderPtr listed_rows(std::vector<sql::Field> columns, std::vector<Row> r
 TableProviderPtr arrow_rows(const std::vector<Column>& columns, std::vector<ArrowBatch> batches);
 // Of the batches that `read` gives to its sink.
 TableProviderPtr arrow_rows(const std::function<void(const ArrowSink&)>& read);
-TableProviderPtr system_rows(ProvidedTable table);
+TableProviderPtr system_rows(SystemTable table);
 
 inline sql::ObjectPtr shared(sql::Object object) { return std::make_shared<const sql::Object>(std::move(object)); }
 std::vector<sql::Field> typed_columns(const std::vector<Column>& columns);

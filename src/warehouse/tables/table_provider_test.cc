@@ -14,7 +14,7 @@ class Providers : public WarehouseTest {
  protected:
   Providers() {
     reopen({{"runs", {{"run_id", "BIGINT"}, {"n", "INT"}}, [this](std::optional<std::int64_t> run_id) {
-               return [this, run_id, next = run_id.value_or(1)](ProvidedTable::Row& row) mutable {
+               return [this, run_id, next = run_id.value_or(1)](SystemTable::Row& row) mutable {
                  if (next > run_id.value_or(5)) return false;
                  ++rows_read;
                  row = {std::to_string(next), std::to_string(next * 10)};

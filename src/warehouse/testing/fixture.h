@@ -33,7 +33,7 @@ class WarehouseTest : public testing::Test {
  protected:
   WarehouseTest() { reopen(); }
 
-  void reopen(const std::vector<ProvidedTable>& provided = {}) {
+  void reopen(const std::vector<SystemTable>& provided = {}) {
     session.reset();
     warehouse.reset();
     warehouse = std::make_unique<Warehouse>(folder, provided);
