@@ -60,18 +60,21 @@ void CsvFields::cut(std::vector<Field>& fields) {
     field.text.clear();
     if (dialect_.trims_start) skip_blanks();
     field.was_quoted = at_ < text_.size() && text_[at_] == dialect_.quote;
-    field.was_quoted ? read_quoted(field.text) : read_plain(field.text);
+    if (field.was_quoted) {
+      read_quoted(field.text);
+    } else if (const std::string_view value = take_plain(); count > unwanted_.size() || unwanted_[count - 1] == 0) {
+      field.text += value;
+    }
     if (at_ == text_.size()) return fields.resize(count);
   }
 }
 
-void CsvFields::read_plain(std::string& text) {
-  const std::string_view rest = std::string_view(text_).substr(at_);
+inline std::string_view CsvFields::take_plain() {
+  const std::string_view rest(text_.data() + at_, text_.size() - at_);
   const std::string& separator = dialect_.separator;
   const std::string_view value = rest.substr(0, separator.size() == 1 ? rest.find(separator[0]) : rest.find(separator));
-  text += value;
-  if (dialect_.trims_end) text.resize(text.find_last_not_of(" \t") + 1);
   at_ += value.size();
+  return dialect_.trims_end ? value.substr(0, value.find_last_not_of(" \t") + 1) : value;
 }
 
 bool CsvFields::continue_in_next_line(std::string& text) {
@@ -138,7 +141,7 @@ bool CsvFields::read_to_closing_quote(std::string& text) {
   // Spark then keeps the quotes, and ends the value at the next separator.
   text = quote + text + quote;
   at_ = after_quote;
-  read_plain(text);
+  text += take_plain();
   return true;
 }
 

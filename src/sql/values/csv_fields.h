@@ -49,6 +49,8 @@ class CsvFields {
   // Skips blank lines, and those that begin with `comment`.
   bool next(std::vector<Field>& fields, std::optional<char> comment = {});
   bool skip_line();
+  // `next` may then leave these fields empty.
+  void pass_over(std::vector<char> unwanted) { unwanted_ = std::move(unwanted); }
   // Where the last record began, from 1.
   std::int64_t line() const { return first_line_; }
   // The last record as it was written.
@@ -56,7 +58,7 @@ class CsvFields {
 
  private:
   void cut(std::vector<Field>& fields);
-  void read_plain(std::string& text);
+  std::string_view take_plain();
   bool continue_in_next_line(std::string& text);
   void read_quoted(std::string& text);
   // Gives whether the value ends there.
@@ -66,6 +68,7 @@ class CsvFields {
 
   LineReader lines_;
   CsvDialect dialect_;
+  std::vector<char> unwanted_;
   std::string earlier_lines_;
   std::string text_;
   std::size_t at_ = 0;

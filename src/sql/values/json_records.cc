@@ -19,10 +19,10 @@ using Form = JsonNode::Form;
 using Token = JsonTokens::Token;
 
 // Members mostly come in the order of the fields, so the search begins after the last that was found.
-std::optional<std::size_t> find_field(const Type& type, const std::optional<std::string>& name, std::size_t start) {
-  const std::vector<Field>& fields = type.fields();
-  for (std::size_t i = 0; name && i < fields.size(); ++i) {
-    if (const std::size_t index = (start + i) % fields.size(); fields[index].name == *name) return index;
+std::optional<std::size_t> find_field(const std::vector<Field>& fields, std::optional<std::string_view> name,
+                                      std::size_t start) {
+  for (std::size_t i = start; name && i < start + fields.size(); ++i) {
+    if (const std::size_t index = i < fields.size() ? i : i - fields.size(); fields[index].name == *name) return index;
   }
   return std::nullopt;
 }
@@ -48,9 +48,9 @@ class Reader {
       result_.rescued = std::move(lost.children);
     } else {
       result_.values.push_back(!is_whole ? Value{} : is_item ? Value::of_items({*value}) : *std::move(value));
-      if (is_whole) result_.rescued.push_back(std::move(lost));
+      if (is_whole && rules_.rescues) result_.rescued.push_back(std::move(lost));
     }
-    result_.rescued.resize(result_.values.size());
+    result_.rescued.resize(rules_.rescues ? result_.values.size() : 0);
     return std::move(result_);
   }
 
@@ -84,20 +84,21 @@ class Reader {
   }
 
   std::optional<Value> row(const Type& type, JsonNode& lost) {
-    Value result = Value::of_items(std::vector<Value>(type.fields().size()));
+    const std::vector<Field>& fields = type.fields();
+    Value result = Value::of_items(std::vector<Value>(fields.size()));
     lost.form = Form::object;
     std::size_t expected = 0;
     for (Token token = tokens_.next(); token != Token::object_end && token != Token::none; token = tokens_.next()) {
       if (token == Token::fault) return std::nullopt;
       const std::string_view written = tokens_.from_value();
-      const auto index = find_field(type, tokens_.name(), expected);
+      const auto index = find_field(fields, tokens_.name(), expected);
       if (!index) {
-        if (token == Token::name) rescue(*tokens_.name(), written, lost);
+        if (token == Token::name && rules_.rescues) rescue(*tokens_.name(), written, lost);
         if (!tokens_.skip_children()) return std::nullopt;
         continue;
       }
       expected = *index + 1;
-      const Field& field = type.fields()[*index];
+      const Field& field = fields[*index];
       JsonNode part{.key = rules_.rescues ? field.name : ""};
       if (std::optional<Value> value = read(field.type, part)) {
         result.items[*index] = *std::move(value);
@@ -117,7 +118,7 @@ class Reader {
     bool fits = true;
     for (Token token = tokens_.next(); token != Token::object_end && token != Token::none; token = tokens_.next()) {
       if (token == Token::fault) return std::nullopt;
-      JsonNode part{.key = tokens_.name().value_or("")};
+      JsonNode part{.key = std::string(tokens_.name().value_or(""))};
       std::optional<Value> value = read(type.child(1), part);
       if (!value && !tokens_.skip_children()) return std::nullopt;
       fits = fits && value;
@@ -143,7 +144,7 @@ class Reader {
     return result;
   }
 
-  void rescue(const std::string& name, std::string_view written, JsonNode& lost) const {
+  void rescue(std::string_view name, std::string_view written, JsonNode& lost) const {
     std::optional<JsonNode> node = rules_.rescues ? read_json(written, Leniency::special_numbers) : std::nullopt;
     // Inference gives no column to an empty object.
     if (!node || (node->form == Form::object && node->children.empty())) return;

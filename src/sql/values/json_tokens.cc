@@ -7,6 +7,8 @@
 
 #include <unicode/unistr.h>
 
+#include "sql/values/scanning.h"
+
 namespace rowcall::sql {
 namespace {
 
@@ -40,20 +42,15 @@ Token JsonTokens::next() {
     const Token token = first ? value(*first) : fault();
     return token == Token::fault ? token : enter(token);
   }
-  std::string key;
-  if ((first != '"' && first != '\'') || !string(*first, &key)) return fault();
-  level.name = std::move(key);
+  const auto key = first == '"' || first == '\'' ? take_name(*first) : std::nullopt;
+  if (!key) return fault();
+  level.name = key;
   current_ = Token::name;
   first = take_visible() == ':' ? take_visible() : std::nullopt;
   const Token token = first ? value(*first) : fault();
   if (token == Token::fault) return token;
   after_name_ = token;
   return current_;
-}
-
-const std::optional<std::string>& JsonTokens::name() const {
-  const bool opens = current_ == Token::object || current_ == Token::array;
-  return levels_[levels_.size() - (opens ? 2 : 1)].name;
 }
 
 std::optional<std::string> JsonTokens::text() {
@@ -82,31 +79,34 @@ Token JsonTokens::fault() {
   return Token::fault;
 }
 
-Token JsonTokens::enter(Token token) {
+inline Token JsonTokens::enter(Token token) {
   if (token == Token::object || token == Token::array) levels_.push_back({token});
   current_ = token;
   return levels_.size() > levels_max + 1 ? fault() : token;
 }
 
-std::optional<char> JsonTokens::take_visible() {
-  while (take_one_of(" \t\r\n")) {
+inline std::optional<char> JsonTokens::take_visible() {
+  while (at_ < text_.size()) {
+    const char c = text_[at_++];
+    if (c > ' ' || (c != ' ' && c != '\t' && c != '\r' && c != '\n')) return c;
   }
-  return at_ < text_.size() ? std::optional(text_[at_++]) : std::nullopt;
+  return std::nullopt;
 }
 
-bool JsonTokens::take_one_of(std::string_view characters) {
+inline bool JsonTokens::take_one_of(std::string_view characters) {
   if (at_ == text_.size() || std::ranges::count(characters, text_[at_]) == 0) return false;
   ++at_;
   return true;
 }
 
-bool JsonTokens::take_digits() {
-  const std::size_t start = at_;
-  while (at_ < text_.size() && text_[at_] >= '0' && text_[at_] <= '9') ++at_;
-  return at_ > start;
+inline bool JsonTokens::take_digits() {
+  std::string_view rest = text_.substr(at_);
+  const std::size_t count = sql::take_digits(rest).size();
+  at_ += count;
+  return count > 0;
 }
 
-Token JsonTokens::value(char first) {
+inline Token JsonTokens::value(char first) {
   value_start_ = at_ - 1;
   if (first == '{' || first == '[') return first == '{' ? Token::object : Token::array;
   if (first == '"' || first == '\'') {
@@ -150,13 +150,26 @@ Token JsonTokens::number() {
   return fault();
 }
 
+inline std::string_view JsonTokens::take_plain(char quote) {
+  const std::string_view rest = text_.substr(at_);
+  const std::string_view run(rest.begin(), std::ranges::find_if(rest, [quote](char c) {
+                               return c == quote || c == '\\' || static_cast<unsigned char>(c) < ' ';
+                             }));
+  at_ += run.size();
+  return run;
+}
+
+inline std::optional<std::string_view> JsonTokens::take_name(char quote) {
+  const std::string_view plain = take_plain(quote);
+  if (take_one_of({&quote, 1})) return plain;
+  std::string& name = unescaped_names_.emplace_front(plain);
+  return string(quote, &name) ? std::optional<std::string_view>(name) : std::nullopt;
+}
+
 bool JsonTokens::string(char quote, std::string* content) {
-  const auto is_special = [quote](char c) { return c == quote || c == '\\' || static_cast<unsigned char>(c) < ' '; };
   while (true) {
-    const std::string_view rest = text_.substr(at_);
-    const std::string_view run(rest.begin(), std::ranges::find_if(rest, is_special));
+    const std::string_view run = take_plain(quote);
     if (content != nullptr) *content += run;
-    at_ += run.size();
     if (at_ == text_.size()) return false;
     if (text_[at_++] != '\\') return text_[at_ - 1] == quote;
     if (std::string unused; !append_escaped(content != nullptr ? *content : unused)) return false;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <forward_list>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include <absl/container/inlined_vector.h>
 
 namespace rowcall::sql {
 
@@ -13,16 +15,15 @@ class JsonTokens {
  public:
   enum class Token { none, fault, name, object, object_end, array, array_end, string, number, boolean, null };
 
-  explicit JsonTokens(std::string_view text) : text_(text) {
-    levels_.reserve(4);
-    levels_.push_back({Token::none});
-  }
+  explicit JsonTokens(std::string_view text) : text_(text) {}
 
   // A fault is never the current token.
   Token next();
   Token current() const { return current_; }
   // Of the member that the current token belongs to.
-  const std::optional<std::string>& name() const;
+  std::optional<std::string_view> name() const {
+    return levels_[levels_.size() - (current_ == Token::object || current_ == Token::array ? 2 : 1)].name;
+  }
   // A string's content, or another scalar as it was written. Nothing after a fault.
   std::optional<std::string> text();
   std::string_view scalar() const { return text_.substr(value_start_, at_ - value_start_); }
@@ -38,7 +39,7 @@ class JsonTokens {
   struct Level {
     Token opener;
     bool has_item = false;
-    std::optional<std::string> name;
+    std::optional<std::string_view> name;
   };
 
   Token fault();
@@ -51,6 +52,8 @@ class JsonTokens {
   Token number();
   // Reads past the closing quote, or gives false. `content` may be null.
   bool string(char quote, std::string* content);
+  std::string_view take_plain(char quote);
+  std::optional<std::string_view> take_name(char quote);
   bool end_string(std::string* content);
   bool append_escaped(std::string& content);
   std::optional<char32_t> code_unit();
@@ -58,7 +61,8 @@ class JsonTokens {
   std::string_view text_;
   std::size_t at_ = 0;
   std::size_t value_start_ = 0;
-  std::vector<Level> levels_;
+  absl::InlinedVector<Level, 4> levels_{{Token::none}};
+  std::forward_list<std::string> unescaped_names_;
   Token current_ = Token::none;
   Token after_name_ = Token::none;
   bool is_in_string_ = false;  // Only its opening quote has been read.

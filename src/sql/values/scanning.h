@@ -1,6 +1,7 @@
 // For reading a value's text from the left. Each removes what it takes.
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 namespace rowcall::sql {
@@ -19,7 +20,7 @@ inline int take_sign(std::string_view& text) {
 }
 
 inline std::string_view take_digits(std::string_view& text) {
-  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+  const std::string_view digits{text.begin(), std::ranges::find_if(text, [](char c) { return c < '0' || c > '9'; })};
   text.remove_prefix(digits.size());
   return digits;
 }

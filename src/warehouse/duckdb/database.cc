@@ -115,6 +115,11 @@ Database::Database(const fs::path& file, std::optional<std::int64_t> memory_byte
         "SET VARIABLE passes = (SELECT string_agg(name, ',') FROM duckdb_optimizers());"
         "SET disabled_optimizers = getvariable('passes')");
   }
+  std::int64_t threads = 1;
+  Connection(*this).read("SELECT current_setting('threads')", {{"", sql::Kind::int64}},
+                         [&](const Row& row) { return (threads = row[0].int64()) > 0; });
+  Connection(*this).run(fmt::format("SET external_threads = {}", threads));
+  task_threads_.start(threads - 1);
   files_.remove_spilled();
   constexpr std::int64_t header_bytes = std::int64_t{3} * 4096;
   files_.cut_at(header_bytes + block_bytes().first);
@@ -201,6 +206,7 @@ Connection::Connection(Database& database) : database_(database) {
 
 template <typename Work>
 auto Connection::interruptible(const std::stop_token& stop, Work work) {
+  const TaskThreads::Running running(database_.task_threads_);
   if (!stop.stop_possible()) return work();  // Rowcall's own statements are short.
   try {
     const Interrupter on_stop(get(), stop);

@@ -15,6 +15,7 @@
 #include "warehouse/duckdb/database_files.h"
 #include "warehouse/duckdb/handles.h"
 #include "warehouse/duckdb/snapshots.h"
+#include "warehouse/duckdb/task_threads.h"
 #include "warehouse/session.h"
 
 // DuckDB's SQL in, values out. Every call throws as `throw_failure` does.
@@ -73,6 +74,7 @@ class Database {
 
   DatabaseFiles files_;
   DatabaseHandle handle_;
+  TaskThreads task_threads_{handle_.get()};
   bool is_attached_ = false;
   Snapshots snapshots_{*this};
   std::atomic<std::int64_t> settled_size_;

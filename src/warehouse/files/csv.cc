@@ -58,6 +58,7 @@ class CsvFile {
   }
 
   bool is_null(std::size_t index) const { return index >= fields.size() || fields[index].is_null(options_.null_text); }
+  void pass_over(std::vector<char> unwanted) { records_.pass_over(std::move(unwanted)); }
   std::string written() const { return records_.written(); }
   std::int64_t line() const { return records_.line(); }
 
@@ -85,6 +86,12 @@ class CsvFile {
   CsvFields records_;
   std::size_t width_;
 };
+
+std::vector<char> fields_where(const std::vector<std::size_t>& places, const std::function<bool(std::size_t)>& test) {
+  std::vector<char> results(places.size());
+  std::ranges::transform(places, results.begin(), test);
+  return results;
+}
 
 class CsvFormat final : public LineFormat {
  public:
@@ -119,11 +126,13 @@ class CsvFormat final : public LineFormat {
     const std::vector<std::size_t> places =
         options_.matches_headers ? add_by_name(names) : add_by_position(names, file);
     const auto widen = [&](TextFile part, std::vector<Field>& columns) {
-      for (CsvFile rows(part, options_, names.size()); rows.next();) {
+      CsvFile rows(part, options_, names.size());
+      rows.pass_over(fields_where(places, [&](std::size_t place) { return columns[place].type.is(Kind::string); }));
+      while (rows.next()) {
         if (stop.stop_requested()) throw canceled();
         for (std::size_t i = 0; i < places.size(); ++i) {
           sql::Type& type = columns[places[i]].type;
-          if (!type.is(Kind::string) && !rows.is_null(i)) type = widened(type, rows.fields[i].text, options_);
+          if (!type.is(Kind::string) && !rows.is_null(i)) widen_type(type, rows.fields[i].text, options_);
         }
       }
     };
@@ -135,8 +144,10 @@ class CsvFormat final : public LineFormat {
                       const std::vector<bool>& wanted, bool goes_by_name) const {
     // Spark counts a line's values only if it needs them all.
     const bool counts = options_.dialect.multi_line || std::ranges::count(wanted, false) == 0;
-    return [this, part, rows = std::make_shared<CsvFile>(*part, options_, names.size()), &columns, &wanted, names,
-            places, counts, width = goes_by_name ? places.size() : columns.size()](Record& record) {
+    const auto rows = std::make_shared<CsvFile>(*part, options_, names.size());
+    rows->pass_over(fields_where(places, [&](std::size_t place) { return place < wanted.size() && !wanted[place]; }));
+    return [this, part, rows, &columns, &wanted, names, places, counts,
+            width = goes_by_name ? places.size() : columns.size()](Record& record) {
       if (!rows->next()) return false;
       record.line = rows->line();
       if (counts && rows->fields.size() != width) {

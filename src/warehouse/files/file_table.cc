@@ -72,7 +72,7 @@ std::vector<Field> partition_columns(const std::vector<DataFile>& files) {
     for (const auto& [name, text] : file.partitions) {
       const std::size_t index = index_of(columns, name);
       if (index == columns.size()) columns.push_back({name});
-      if (text != null_partition && !text.empty()) columns[index].type = widened(columns[index].type, text, {});
+      if (text != null_partition && !text.empty()) widen_type(columns[index].type, text, {});
     }
   }
   for (Field& column : columns) {

@@ -59,8 +59,8 @@ std::size_t index_of(const std::vector<sql::Field>& columns, std::string_view na
 
 // Text as Spark's CSV reader takes it, which is stricter than a cast. Nothing if it does not fit.
 std::optional<sql::Value> value_of(const std::string& text, const sql::Type& type, const FileOptions& options);
-// The narrowest type that holds the text as well as all that `so_far` does, which at first is VOID.
-sql::Type widened(const sql::Type& so_far, const std::string& text, const FileOptions& options);
+// Makes the type, which at first is VOID, the narrowest that holds the text too.
+void widen_type(sql::Type& so_far, const std::string& text, const FileOptions& options);
 // Of digits with perhaps a sign: INT, BIGINT, DECIMAL or DOUBLE.
 sql::Type whole_number_type(const std::string& text);
 // Of two inferred types. STRING if no other holds both.

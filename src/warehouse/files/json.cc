@@ -62,6 +62,14 @@ class JsonFile {
   std::int64_t line_ = 0;
 };
 
+// Sizes are quicker to compare than letters.
+struct ShorterFirst {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard library names it.
+  bool operator()(std::string_view left, std::string_view right) const {
+    return left.size() != right.size() ? left.size() < right.size() : left < right;
+  }
+};
+
 // What the values at one place in the documents have in common.
 class Shape {
  public:
@@ -96,7 +104,7 @@ class Shape {
         nesting_ != (token == Token::object ? Kind::structure : Kind::array))
       return false;
     while ((token = tokens.next()) != Token::object_end && token != Token::array_end) {
-      const auto child = children_.find(token == Token::name ? std::string_view(*tokens.name()) : "");
+      const auto child = children_.find(token == Token::name ? *tokens.name() : std::string_view());
       if (token == Token::name) token = tokens.next();
       if (token == Token::fault || child == children_.end() || !child->second.holds(tokens)) return false;
     }
@@ -113,6 +121,7 @@ class Shape {
     for (const auto& [name, child] : children_) {
       if (auto each = child.type()) fields.push_back({name, *std::move(each)});
     }
+    std::ranges::sort(fields, {}, &Field::name);
     if (nesting_ == Kind::array && children_.empty()) return Type::array(Kind::string);
     if (fields.empty()) return std::nullopt;
     return nesting_ == Kind::array ? Type::array(fields[0].type) : Type::nested(Kind::structure, std::move(fields));
@@ -127,7 +136,7 @@ class Shape {
 
   Type type_;
   Kind nesting_ = Kind::null;
-  std::map<std::string, Shape, std::less<>> children_;
+  std::map<std::string, Shape, ShorterFirst> children_;
 };
 
 class JsonFormat final : public LineFormat {
@@ -194,7 +203,7 @@ class JsonFormat final : public LineFormat {
       record.line = documents->line();
       record.fault = read.is_broken ? "it is not JSON" : rescues ? "" : read.misfit;
       if (!record.fault.empty() && record.needs_written) record.written = documents->text();
-      record.rescued = std::move(read.rescued[given].children);
+      if (rules.rescues) record.rescued = std::move(read.rescued[given].children);
       Value& row = read.values[given++];
       for (std::size_t i = 0; i < row.items.size(); ++i) record.values[places[i]] = std::move(row.items[i]);
       return true;

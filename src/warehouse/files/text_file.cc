@@ -18,6 +18,12 @@ namespace {
 constexpr std::size_t line_bytes_max = 32 << 20;
 constexpr std::size_t part_bytes = 1 << 20;
 
+std::int64_t line_ends(std::string_view text) {
+  std::int64_t count = 0;
+  for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n', end + 1)) ++count;
+  return count;
+}
+
 using Converter = std::unique_ptr<UConverter, decltype(&ucnv_close)>;
 
 Converter converter(const char* encoding) {
@@ -95,8 +101,8 @@ bool TextFile::decode_more() {
   text_.erase(0, std::exchange(at_, 0));
   if (decoder_ && decoder_->is_invalid) {
     throw Error("MALFORMED_CHARACTER_CODING",
-                fmt::format("Line {} is not valid in its encoding.", lines_read_ + std::ranges::count(text_, '\n') + 1),
-                {}, "Save the file as UTF-8, or name its encoding in the option `encoding`.");
+                fmt::format("Line {} is not valid in its encoding.", lines_read_ + line_ends(text_) + 1), {},
+                "Save the file as UTF-8, or name its encoding in the option `encoding`.");
   }
   // No more is decoded than a part, or than one line needs.
   if (text_.size() > line_bytes_max)
@@ -123,7 +129,7 @@ bool TextFile::next(std::string& line) {
 
 void TextFile::unread(const std::string& lines) {
   text_.insert(at_, lines + '\n');
-  lines_read_ -= std::ranges::count(lines, '\n') + 1;
+  lines_read_ -= line_ends(lines) + 1;
 }
 
 std::optional<TextFile> TextFile::take_part() {
@@ -135,7 +141,7 @@ std::optional<TextFile> TextFile::take_part() {
   const std::string_view whole_lines = rest.substr(0, rest.rfind('\n') + 1);
   (part.text_ += '\n') += whole_lines;
   at_ += whole_lines.size();
-  lines_read_ += std::ranges::count(whole_lines, '\n');
+  lines_read_ += line_ends(whole_lines);
   return part;
 }
 

@@ -43,6 +43,15 @@ std::optional<Value> time_of(const std::string& text, const Type& type, const Fi
   return Value::of_integer(type.is(Kind::date) ? sql::day_of(time->local) : time->local);
 }
 
+// Whether its digits are too few to overflow the type.
+bool is_short_number(std::string_view text, const Type& type) {
+  if (text.size() > (type.is(Kind::int32) ? 9 : 18)) return false;
+  if (type.is(Kind::int32) || type.is(Kind::int64)) return is_whole_number(text);
+  const std::string_view whole(text.begin(), std::ranges::find(text, '.'));
+  return type.is(Kind::float64) && is_whole_number(whole) &&
+         std::ranges::all_of(text.substr(std::min(whole.size() + 1, text.size())), is_digit);
+}
+
 bool has_form_of_date(std::string_view text) { return text.size() == 10 && text[4] == '-' && text[7] == '-'; }
 
 Type type_of(const std::string& text, const FileOptions& options) {
@@ -90,15 +99,16 @@ Type wider(const Type& left, const Type& right) {
   return left == right ? left : common_type(left, right, sql::Strings::keep).value_or(Kind::string);
 }
 
-Type widened(const Type& so_far, const std::string& text, const FileOptions& options) try {
-  const bool is_settled_by_a_fit = so_far.is_integral() || so_far.is(Kind::float64) || so_far.is(Kind::timestamp) ||
-                                   so_far.is(Kind::boolean) ||
+void widen_type(Type& so_far, const std::string& text, const FileOptions& options) try {
+  const bool is_settled_by_a_fit = so_far.is(Kind::timestamp) || so_far.is(Kind::boolean) || so_far.is(Kind::float64) ||
                                    (so_far.is(Kind::date) && options.date_pattern.empty() && has_form_of_date(text));
-  const bool stays = so_far.is(Kind::string) || (is_settled_by_a_fit && value_of(text, so_far, options));
-  return stays ? so_far : wider(so_far, type_of(text, options));
+  if (so_far.is(Kind::string) || is_short_number(text, so_far) ||
+      (is_settled_by_a_fit && value_of(text, so_far, options)))
+    return;
+  so_far = wider(so_far, type_of(text, options));
 } catch (const Error&) {
   if (!options.date_pattern.empty() || !options.timestamp_pattern.empty()) throw;
-  return Kind::string;  // A form of time that a cast refuses.
+  so_far = Kind::string;  // A form of time that a cast refuses.
 }
 
 }  // namespace rowcall::warehouse

@@ -1,0 +1,53 @@
+#include "warehouse/duckdb/task_threads.h"
+
+namespace rowcall::warehouse {
+
+TaskThreads::Running::Running(TaskThreads& threads) : threads_(threads) {
+  constexpr std::chrono::milliseconds time_alone(5);
+  const std::scoped_lock lock(threads.mutex_);
+  place_ = threads.help_times_.insert(threads.help_times_.end(), Clock::now() + time_alone);
+  if (threads.is_watcher_idle_) threads.watcher_.notify_one();
+}
+
+TaskThreads::Running::~Running() {
+  const std::scoped_lock lock(threads_.mutex_);
+  threads_.help_times_.erase(place_);
+  if (!threads_.state_ || (!threads_.help_times_.empty() && threads_.help_times_.front() <= Clock::now())) return;
+  duckdb_finish_execution(threads_.state_.get());
+  threads_.state_.reset();
+}
+
+void TaskThreads::start(std::int64_t count) {
+  try {
+    while (std::ssize(threads_) < count)
+      threads_.emplace_back(
+          [this, watches = threads_.empty()](const std::stop_token& closing) { serve(closing, watches); });
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): a statement's own thread can do all its tasks.
+  }
+}
+
+void TaskThreads::serve(const std::stop_token& closing, bool watches) {
+  std::unique_lock lock(mutex_);
+  while (!closing.stop_requested()) {
+    if (const std::shared_ptr<void> state = state_) {
+      ++helping_;
+      lock.unlock();
+      duckdb_execute_tasks_state(state.get());
+      lock.lock();
+      if (--helping_ == 0) watcher_.notify_one();
+    } else if (!watches) {
+      others_.wait(lock, closing, [&] { return state_ != nullptr; });
+    } else if (help_times_.empty() || helping_ > 0) {  // New help could take the signal that ends the old.
+      is_watcher_idle_ = true;
+      watcher_.wait(lock, closing, [&] { return !help_times_.empty() && helping_ == 0; });
+      is_watcher_idle_ = false;
+    } else if (const Clock::time_point due = help_times_.front(); Clock::now() < due) {
+      watcher_.wait_until(lock, closing, due, [] { return false; });
+    } else {
+      state_.reset(duckdb_create_task_state(database_), duckdb_destroy_task_state);
+      others_.notify_all();
+    }
+  }
+}
+
+}  // namespace rowcall::warehouse
