@@ -140,7 +140,7 @@ def test_values_have_the_embedded_warehouses_json_and_types(shared, server):
       INTERVAL '1 02:03' DAY TO MINUTE AS span, make_interval(1, 2, 0, 3, 4, 5, 6.5) AS calendar,
       parse_json('{"b": [1, 2.5, null], "a": "x"}') AS any, map(1.50, array(parse_json('1'), NULL)) AS by_number,
       if(id = 0, NULL, named_struct('x y', array(id, NULL), 'm', map('k', DATE '2026-01-01'), 'v', parse_json('2')))
-      AS deep, 1 AS twice, 2 AS twice
+      AS deep, struct(map('k', array(INTERVAL '3' MONTH)) AS m, parse_json('3') AS v) AS mixed, 1 AS twice, 2 AS twice
     FROM range(3) ORDER BY id"""
     expected = shared("sql", query, "--json").stdout
     for setting in ("", "SET spark.sql.execution.arrow.useLargeVarTypes = true;"):

@@ -12,6 +12,9 @@ def columns(schema: types.StructType) -> list[list[str]]:
 
 
 def encode(batch: pa.RecordBatch, schema: types.StructType) -> bytes:
+    layout = pa.struct(batch.schema)
+    if "month_interval" in str(layout):  # pyarrow has no class for such an array, so it could not be taken out.
+        batch = pa.ipc.read_record_batch(batch.serialize(), pa.schema(list(_months_as_numbers(layout))))
     return b"".join(ipc.stream_of(pa.RecordBatch.from_struct_array(_plain(batch.to_struct_array(), schema))))
 
 
@@ -62,6 +65,4 @@ def _plain(array: pa.Array, kind: types.DataType) -> pa.Array:
         kinds = [types.StructType().add("key", kind.keyType).add("value", kind.valueType)]
     else:
         return array.cast(pa.string() if pa.types.is_large_string(array.type) else pa.binary())
-    if "month_interval" in str(array.type):  # pyarrow has no class for such an array, so it could not be taken out.
-        array = array.view(_months_as_numbers(array.type))
     return ipc.with_children(array, list(map(_plain, ipc.children_of(array), kinds)))
