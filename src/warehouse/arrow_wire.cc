@@ -36,7 +36,7 @@ std::string_view bytes_of(const ArrowBuffer& buffer) {
   return {reinterpret_cast<const char*>(buffer.data), static_cast<std::size_t>(buffer.size_bytes)};
 }
 
-ArrowBufferView view_of(std::string_view bytes) { return {{bytes.data()}, std::ssize(bytes)}; }
+ArrowBufferView view_of(std::string_view bytes) { return {{std::to_address(bytes.begin())}, std::ssize(bytes)}; }
 
 // For the types that have neither children nor offsets.
 std::int64_t item_bits(const sql::Type& type) {
@@ -165,8 +165,9 @@ std::string encode_column(char letter, const ArrowSchema& schema, const ArrowArr
 }
 
 ArrowBatch decode_column(std::string bytes, const sql::Type& type) {
-  const ArrowBatch batch = decode_arrow(std::move(bytes), sql::Type::nested(Kind::structure, {{"", type}}));
-  return {batch, batch->children[0]};
+  ArrowBatch batch = decode_arrow(std::move(bytes), sql::Type::nested(Kind::structure, {{"", type}}));
+  const ArrowArray* column = batch->children[0];
+  return {std::move(batch), column};
 }
 
 }  // namespace rowcall::warehouse
