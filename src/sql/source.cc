@@ -15,6 +15,10 @@ Fault unsupported(Offset offset, std::string_view what, std::string hint) {
   return {offset, "UNSUPPORTED_FEATURE", fmt::format("Rowcall does not support {}.", what), std::move(hint)};
 }
 
+Fault wrong_argument_count(Offset offset, std::string message) {
+  return {offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", std::move(message)};
+}
+
 Place advance(Place start, std::string_view text) {
   if (start.column == 0) start.line = std::max(start.line, 1);  // With a column, line 0 is one that Rowcall added.
   start.column = std::max(start.column, 1);

@@ -15,6 +15,8 @@ using Offset = std::size_t;
 class Fault : public Error {
  public:
   Fault(Offset offset, std::string code, std::string message, std::string hint = {});
+  // For an error of code that knows no place.
+  Fault(Offset offset, const Problem& problem) : Fault(offset, problem.code, problem.message, problem.hint) {}
 
   Offset offset() const { return offset_; }
 
@@ -24,6 +26,8 @@ class Fault : public Error {
 
 // Valid Databricks SQL that Rowcall does not run.
 Fault unsupported(Offset offset, std::string_view what, std::string hint = {});
+
+Fault wrong_argument_count(Offset offset, std::string message);
 
 // The place just after `text`, which begins at `start`.
 Place advance(Place start, std::string_view text);

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "sql/binder/expressions.h"
-#include "sql/functions/lacking.h"
+#include "sql/functions/registry.h"
 #include "sql/functions/times.h"
 #include "sql/lexer.h"
 #include "sql/limits.h"
@@ -242,7 +242,7 @@ BoundPtr bind_reference(Binder& binder, const Name& name, const Scope& scope, bo
 BoundPtr bind_function(Binder& binder, const Expression& given, const Scope& scope, ClauseRules rules) {
   const bool is_operator = given.form == Form::operation;
   if (BoundPtr result = is_operator ? nullptr : routine_call(binder, given, scope, rules)) return result;
-  Call made{is_operator ? std::string(given.operation) : to_lower(rowcall::join(binder.parts(given.name), ".")),
+  Call made{is_operator ? std::string(given.operation) : to_lower(join(binder.parts(given.name), ".")),
             given.offset,
             {},
             &binder.context};

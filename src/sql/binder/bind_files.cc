@@ -98,8 +98,7 @@ BoundFrom read_files(Binder& binder, const From& given) {
   for (const ExpressionPtr& argument : arguments) {
     const bool is_named = argument->operation == "=>";
     if (!is_named && argument != arguments[0])
-      throw Fault(argument->offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
-                  "read_files takes a path, then options such as format => 'csv'.");
+      throw wrong_argument_count(argument->offset, "read_files takes a path, then options such as format => 'csv'.");
     const std::string key = is_named ? argument->name.pieces[0].text : "path";
     const std::string value =
         bind_constant(binder, is_named ? *argument->operands[0] : *argument, Kind::string, "An argument of read_files")

@@ -190,8 +190,7 @@ void bind_statement(Binder& binder, const SaveFiles& save) {
 
 BoundFrom frame_files(Binder& binder, const From& given) {
   const std::vector<ExpressionPtr>& arguments = std::get<From::Function>(given.source).arguments;
-  if (arguments.size() < 2)
-    throw Fault(given.offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "load_files takes a map of options, then paths.");
+  if (arguments.size() < 2) throw wrong_argument_count(given.offset, "load_files takes a map of options, then paths.");
   FileRequest request{FileRequest::Reader::data_frame};
   for (const Value& entry :
        bind_constant(binder, *arguments[0], Type::map(Kind::string, Kind::string), "The options").items)

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "sql/binder/unnesting.h"
 #include "sql/functions/generators.h"
-#include "sql/functions/lacking.h"
+#include "sql/functions/registry.h"
 #include "sql/limits.h"
 #include "sql/plan/optimiser_guards.h"
 #include "sql/syntax/parse.h"
@@ -39,7 +39,7 @@ std::vector<std::string> common_names(const Bindings& left, const Bindings& righ
 BoundPtr generator_call(Binder& binder, const From& given, const Scope& scope) {
   const auto* call = std::get_if<From::Function>(&given.source);
   if (call == nullptr) return nullptr;
-  const std::string name = to_lower(rowcall::join(binder.parts(call->name), "."));
+  const std::string name = to_lower(join(binder.parts(call->name), "."));
   const Function* function = name.starts_with('#') ? nullptr : find_function(name);
   if (function == nullptr || function->role != Role::generator) {
     if (!call->is_view) return nullptr;
@@ -75,7 +75,7 @@ BoundFrom bind_table(Binder& binder, const Name& name, const Alias& alias) {
 }
 
 BoundQuery bind_table_function(Binder& binder, const From::Function& given) {
-  const std::string name = to_lower(rowcall::join(binder.parts(given.name), "."));
+  const std::string name = to_lower(join(binder.parts(given.name), "."));
   const Offset offset = given.name.offset;
   if (name == "__rowcall_cache_state" && given.arguments.size() == 1) {
     const BoundPtr state = string_literal(cache_state(binder, {{{.computed = given.arguments[0]}}, offset}));
@@ -93,8 +93,7 @@ BoundQuery bind_table_function(Binder& binder, const From::Function& given) {
                 fmt::format("The table function `{}` does not exist.", name));
   }
   if (given.arguments.empty() || given.arguments.size() > 4) {
-    throw Fault(offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
-                "range takes an end, or a start, an end and perhaps a step.");
+    throw wrong_argument_count(offset, "range takes an end, or a start, an end and perhaps a step.");
   }
   BoundList bounds;
   for (const ExpressionPtr& argument : given.arguments)

@@ -139,7 +139,7 @@ BoundFrom bind_step(Binder& binder, const BoundFrom& source, const From::Unpivot
       row.push_back(expr);
       names.push_back(binder.parts(name).back());
     }
-    row[0] = string_literal(group.alias.value_or(rowcall::join(names, "_")));
+    row[0] = string_literal(group.alias.value_or(join(names, "_")));
   }
   BoundList structs;
   for (BoundList& row : rows) {

@@ -48,9 +48,8 @@ Bindings routine_arguments(Binder& binder, const Object& routine, const std::vec
     if (index >= values.size()) {
       throw is_named ? Fault(argument.offset, "UNRECOGNIZED_PARAMETER_NAME",
                              fmt::format("{} has no parameter `{}`.", name, argument.name.pieces[0].text))
-                     : Fault(offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
-                             fmt::format("{} takes {}, but was given {}.", name,
-                                         counted(std::ssize(values), "argument"), given.size()));
+                     : wrong_argument_count(offset, fmt::format("{} takes {}, but was given {}.", name,
+                                                                counted(std::ssize(values), "argument"), given.size()));
     }
     if (values[index]) {
       throw Fault(argument.offset, "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT",

@@ -27,7 +27,7 @@ void show_namespace(Binder& binder, const Show& show, const Path& parent) {
   Rows rows;
   for (const ObjectPtr& object : binder.catalog.descendants({parent[0], parent[1], namespace_of(show.kind)})) {
     if (!show.with_stored || !matches_pattern(object->path.back(), show.pattern)) continue;
-    rows.push_back(of_functions ? std::vector{Value::of_text(rowcall::join(public_path(*object), "."))}
+    rows.push_back(of_functions ? std::vector{Value::of_text(join(public_path(*object), "."))}
                                 : std::vector{Value::of_text(parent[1]), Value::of_text(object->path.back())});
   }
   if (!of_functions) {
@@ -142,7 +142,7 @@ void bind_statement(Binder& binder, const Describe& describe) {
         if (describe.part.value_or(key) == key) result.rows.push_back({Value::of_text(key), Value::of_text(value)});
       }
       if (describe.part && result.rows.empty()) {
-        const std::string name = rowcall::join(object.path, ".");
+        const std::string name = join(object.path, ".");
         result.rows = {{text_value(describe.part),
                         Value::of_text(fmt::format("Table {} does not have property: {}", name, *describe.part))}};
       }

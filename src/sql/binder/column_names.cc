@@ -110,16 +110,15 @@ std::string display_call(Binder& binder, const Expression& given) {
   if (const ObjectPtr udf = binder.names.sees_session
                                 ? find_registered_function(binder.session, lower_case(binder.parts(given.name)))
                                 : nullptr) {
-    const std::string call = fmt::format("{}({})", shown_name(*udf), rowcall::join(operands, ", "));
+    const std::string call = fmt::format("{}({})", shown_name(*udf), join(operands, ", "));
     return given.window ? call + display_window(binder, *given.window, "collect_list") : call;
   }
   const Path written = lower_case(binder.parts(given.name));
   std::string name = written.back();
   // A user's function may be named like a built-in one, and take other arguments.
-  if (written.size() > 1 || find_function(name) == nullptr)
-    return fmt::format("{}({})", name, rowcall::join(operands, ", "));
+  if (written.size() > 1 || find_function(name) == nullptr) return fmt::format("{}({})", name, join(operands, ", "));
   if (name == "count" && operands == std::vector<std::string>{"*"}) operands[0] = "1";
-  if (name == "if") return fmt::format("(IF({}))", rowcall::join(operands, ", "));
+  if (name == "if") return fmt::format("(IF({}))", join(operands, ", "));
   if (name == "log" && operands.size() == 1) return fmt::format("LOG(E(), {})", operands[0]);
   if (name == "log") name = "LOG";
   if (name == "trim" && operands.size() == 2) return fmt::format("TRIM(BOTH {} FROM {})", operands[0], operands[1]);
@@ -130,8 +129,6 @@ std::string display_call(Binder& binder, const Expression& given) {
   if (name == "current_database") name = "current_schema";
   if (name == "assert_true" && operands.size() == 1) operands.push_back(fmt::format("'{}' is not true!", operands[0]));
   if (name == "try_make_timestamp" && operands.size() == 7) operands.pop_back();
-  if (name == "str_to_map" && operands.size() == 1) operands.emplace_back(",");
-  if (name == "replace" && operands.size() == 2) operands.emplace_back();
   if (Token{TokenKind::word, name}.is_one_of(
           "FROM_JSON TO_JSON FROM_CSV TO_CSV SCHEMA_OF_CSV FIRST LAST FIRST_VALUE LAST_VALUE ANY_VALUE")) {
     operands.resize(1);
@@ -140,13 +137,7 @@ std::string display_call(Binder& binder, const Expression& given) {
   if ((name == "aggregate" || name == "reduce") && operands.size() == 3)
     operands.emplace_back("lambdafunction(namedlambdavariable(), namedlambdavariable())");
   if (name == "extract") return fmt::format("extract({} FROM {})", operands[0], operands[1]);
-  if (const Function* function = find_function(name); function != nullptr && !function->shown_defaults.empty()) {
-    const std::vector<std::string> defaults = split(function->shown_defaults, ',');
-    const std::vector<std::string> words = split(function->signature.substr(0, function->signature.find(" ->")), ' ');
-    while (operands.size() < words.size() && words.size() - operands.size() <= defaults.size()) {
-      operands.push_back(defaults[defaults.size() - (words.size() - operands.size())]);
-    }
-  }
+  if (find_function(name) != nullptr) add_shown_defaults(name, operands);
   if (Token{TokenKind::word, name}.is_one_of(
           "CEIL FLOOR SQRT CBRT EXP LOG10 LOG2 SIN COS TAN ASIN ACOS ATAN ATAN2 DEGREES RADIANS PI E POWER SIGNUM "
           "SINH COSH TANH ASINH ACOSH ATANH COT SEC CSC EXPM1 LOG1P HYPOT RANK DENSE_RANK PERCENT_RANK REGEXP "
@@ -154,7 +145,7 @@ std::string display_call(Binder& binder, const Expression& given) {
       !(operands.size() == 2 && (name == "ceil" || name == "floor"))) {
     name = to_upper(name);
   }
-  std::string text = fmt::format("{}({}{})", name, given.distinct ? "DISTINCT " : "", rowcall::join(operands, ", "));
+  std::string text = fmt::format("{}({}{})", name, given.distinct ? "DISTINCT " : "", join(operands, ", "));
   for (const Order& order : given.within_group) {
     text +=
         (&order == given.within_group.data() ? " WITHIN GROUP (ORDER BY " : ", ") + display(binder, *order.expression);

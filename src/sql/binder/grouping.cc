@@ -143,8 +143,8 @@ BoundPtr Grouping::restate(const BoundPtr& expr) const {
 
 Functions grouping_functions() {
   return {
-      {.names = "grouping", .signature = "any", .bind = placeholder},
-      {.names = "grouping_id", .signature = "any*", .bind = placeholder},
+      {"grouping", "any", placeholder},
+      {"grouping_id", "any*", placeholder},
   };
 }
 

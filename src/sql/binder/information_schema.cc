@@ -231,7 +231,7 @@ ObjectPtr information_table(Binder& binder, const Path& path, Offset offset) {
     std::vector<std::string> names;
     names.reserve(views.size());
     for (const View& each : views) names.emplace_back(each.name);
-    throw unsupported(offset, "information_schema." + path[2], fmt::format("It has {}.", rowcall::join(names, ", ")));
+    throw unsupported(offset, "information_schema." + path[2], fmt::format("It has {}.", join(names, ", ")));
   }
   Listing listing(binder.catalog);
   const bool covers_all = path[0] == "system";

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "sql/functions/aggregation.h"
-#include "sql/functions/row_positions.h"
 #include "sql/functions/seeded.h"
 
 namespace rowcall::sql {

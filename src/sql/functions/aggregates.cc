@@ -7,6 +7,7 @@
 #include "sql/functions/groups.h"
 #include "sql/plan/literals.h"
 #include "sql/plan/optimiser_guards.h"
+#include "sql/plan/printer.h"
 #include "sql/values/decimal.h"
 #include "sql/values/interval.h"
 
@@ -151,7 +152,7 @@ BoundPtr aggregate(const Call& call, Type type, std::string_view name, const Bou
   (sql << name << (call.distinct ? "(DISTINCT " : "(")).list(operands);
   for (const Ordering& ordering : call.within_group) {
     sql << (&ordering == call.within_group.data() ? " ORDER BY " : ", ") << sort_key(ordering.key)
-        << (ordering.descending ? " DESC" : " ASC") << (ordering.nulls_first ? " NULLS FIRST" : " NULLS LAST");
+        << order_text(ordering.descending, ordering.nulls_first);
   }
   sql << ")";
   BoundList filters;
@@ -176,53 +177,36 @@ BoundPtr over_all_values(const Call& call, Type result, Kernel kernel, const Bou
 
 Functions aggregate_functions() {
   Functions aggregates{
-      {.names = "count", .signature = "any any*", .bind = count},
-      {.names = "count_if",
-       .signature = "boolean",
-       .bind =
-           [](Call& call) {
-             return aggregate(call, Kind::int64, "count",
-                              {native(call.offset, Kind::boolean, "nullif(?, false)", call.arguments)});
-           }},
-      {.names = "sum try_sum", .signature = "quantity", .bind = sum},
-      {.names = "avg mean try_avg", .signature = "quantity", .bind = average},
-      {.names = "min max", .signature = "any", .bind = extreme},
-      {.names = "min_by max_by", .signature = "any any", .bind = extreme},
-      {.names = "first first_value any_value last last_value",
-       .signature = "any boolean?",
-       .bind = first_or_last,
-       .may_ignore_nulls = true},
-      {.names = "collect_list array_agg collect_set", .signature = "any", .bind = collect},
-      {.names = "string_agg listagg",
-       .signature = "text string?",
-       .bind = join_strings,
-       .shown_defaults = "NULL",
-       .may_have_order = true},
-      {.names = "bool_and every", .signature = "boolean", .native = "bool_and", .bind = plain},
-      {.names = "bool_or any some", .signature = "boolean", .native = "bool_or", .bind = plain},
-      {.names = "bit_and bit_or bit_xor",
-       .signature = "whole",
-       .bind = [](Call& call) { return aggregate(call, call.type(0), call.name, call.arguments); }},
+      {"count", "any any*", count},
+      {"count_if", "boolean",
+       [](Call& call) {
+         return aggregate(call, Kind::int64, "count",
+                          {native(call.offset, Kind::boolean, "nullif(?, false)", call.arguments)});
+       }},
+      {"sum try_sum", "quantity", sum},
+      {"avg mean try_avg", "quantity", average},
+      {"min max", "any", extreme},
+      {"min_by max_by", "any any", extreme},
+      {"first first_value any_value last last_value", "any boolean?", first_or_last, {.may_ignore_nulls = true}},
+      {"collect_list array_agg collect_set", "any", collect},
+      {"string_agg listagg", "text string[NULL]", join_strings, {.may_have_order = true}},
+      {"bool_and every", "boolean", plain, {.native = "bool_and"}},
+      {"bool_or any some", "boolean", plain, {.native = "bool_or"}},
+      {"bit_and bit_or bit_xor", "whole",
+       [](Call& call) { return aggregate(call, call.type(0), call.name, call.arguments); }},
   };
   for (Function& function : aggregates) function.role = Role::aggregate;
-  aggregates.insert(aggregates.end(),
-                    {
-                        {.names = "row_number", .bind = row_number, .role = Role::window},
-                        {.names = "rank dense_rank percent_rank cume_dist", .bind = ranking, .role = Role::window},
-                        {.names = "ntile", .signature = "int", .bind = ranking, .role = Role::window},
-                        {.names = "lag lead",
-                         .signature = "any int? any?",
-                         .bind = neighbour,
-                         .role = Role::window,
-                         .may_ignore_nulls = true,
-                         .shown_defaults = "1,NULL"},
-                        {.names = "nth_value",
-                         .signature = "any int",
-                         .bind = neighbour,
-                         .role = Role::window,
-                         .may_ignore_nulls = true},
-                    });
   return aggregates;
+}
+
+Functions window_functions() {
+  return {
+      {"row_number", "", row_number, {.role = Role::window}},
+      {"rank dense_rank percent_rank cume_dist", "", ranking, {.role = Role::window}},
+      {"ntile", "int", ranking, {.role = Role::window}},
+      {"lag lead", "any int[1] any[NULL]", neighbour, {.role = Role::window, .may_ignore_nulls = true}},
+      {"nth_value", "any int", neighbour, {.role = Role::window, .may_ignore_nulls = true}},
+  };
 }
 
 }  // namespace rowcall::sql

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <concepts>
 
 #include <fmt/format.h>
 
@@ -19,10 +20,9 @@ enum class Operation { add, subtract, multiply, divide, whole_divide, remainder,
 constexpr bool divides(Operation operation) { return operation >= Operation::divide; }
 
 Error overflow(const Type& type, const char* code = "ARITHMETIC_OVERFLOW") {
-  if (type.is(Kind::decimal)) {
-    return {"NUMERIC_VALUE_OUT_OF_RANGE", fmt::format("The result does not fit in {}.", to_string(type))};
-  }
-  return {code, fmt::format("The result does not fit in {}.", to_string(type)), {}, "Cast to a wider type first."};
+  std::string message = fmt::format("The result does not fit in {}.", to_string(type));
+  if (type.is(Kind::decimal)) return {"NUMERIC_VALUE_OUT_OF_RANGE", std::move(message)};
+  return {code, std::move(message), {}, "Cast to a wider type first."};
 }
 
 std::optional<Int128> decimal_result(Operation operation, Decimal left, Decimal right, const Type& type) {
@@ -48,39 +48,17 @@ std::optional<Int128> decimal_result(Operation operation, Decimal left, Decimal 
   return rescale({rest, aligned.scale()}, type);
 }
 
-Int128 whole_result(Operation operation, Int128 left, Int128 right) {
-  switch (operation) {
-    case Operation::add:
-      return left + right;
-    case Operation::subtract:
-      return left - right;
-    case Operation::multiply:
-      return left * right;
-    case Operation::remainder:
-      return left % right;
-    case Operation::modulo:
-      return left % right < 0 ? (left % right + right) % right : left % right;
-    default:
-      return left / right;
-  }
-}
+Int128 rest_of(Int128 left, Int128 right) { return left % right; }
+auto rest_of(std::floating_point auto left, std::floating_point auto right) { return std::fmod(left, right); }
 
-template <typename Real>
-double real_result(Operation operation, Real left, Real right) {
-  switch (operation) {
-    case Operation::add:
-      return left + right;
-    case Operation::subtract:
-      return left - right;
-    case Operation::multiply:
-      return left * right;
-    case Operation::divide:
-      return left / right;
-    default:
-      break;
-  }
-  const Real rest = std::fmod(left, right);
-  return operation == Operation::modulo && rest < 0 ? std::fmod(rest + right, right) : rest;
+template <typename Number>
+Number plain_result(Operation operation, Number left, Number right) {
+  if (operation == Operation::add) return left + right;
+  if (operation == Operation::subtract) return left - right;
+  if (operation == Operation::multiply) return left * right;
+  if (operation < Operation::remainder) return left / right;
+  const Number rest = rest_of(left, right);
+  return operation == Operation::modulo && rest < 0 ? rest_of(rest + right, right) : rest;
 }
 
 // With `Tries`, what would be an error is NULL.
@@ -91,13 +69,13 @@ Value compute(const Inputs& in) {
     throw Error(Op >= Operation::remainder ? "REMAINDER_BY_ZERO" : "DIVIDE_BY_ZERO", "Division by zero.", {},
                 "Use try_divide or try_mod to get NULL instead.");
   }
-  if (in.result.is(Kind::float64)) return Value::of_real(real_result(Op, in[0].real, in[1].real));
+  if (in.result.is(Kind::float64)) return Value::of_real(plain_result(Op, in[0].real, in[1].real));
   if (in.result.is(Kind::float32)) {
-    return Value::of_real(real_result(Op, static_cast<float>(in[0].real), static_cast<float>(in[1].real)));
+    return Value::of_real(plain_result(Op, static_cast<float>(in[0].real), static_cast<float>(in[1].real)));
   }
   const auto result = in.types[0].is(Kind::decimal) ? decimal_result(Op, {in[0].integer, in.types[0].scale()},
                                                                      {in[1].integer, in.types[1].scale()}, in.result)
-                                                    : whole_result(Op, in[0].integer, in[1].integer);
+                                                    : plain_result(Op, in[0].integer, in[1].integer);
   if (result && (in.result.is(Kind::decimal) || in_range(*result, in.result.kind()))) return Value::of_integer(*result);
   if (Tries) return {};
   throw overflow(in.result, in.result.kind() < Kind::int32 ? "BINARY_ARITHMETIC_OVERFLOW" : "ARITHMETIC_OVERFLOW");
@@ -200,6 +178,11 @@ Value negate(const Inputs& in) {
   return Value::of_integer(-in[0].integer);
 }
 
+BoundPtr negative(Call& call) {
+  if (!call.type(0).is(Kind::calendar_interval)) return call.other("#negate", call.arguments);
+  return call.other("-", {literal(call.type(0), Value::of_integer(0)), call[0]});
+}
+
 template <typename Combine>
 BoundPtr bitwise(Call& call) {
   Type type = unify(call.arguments, call.offset, call.name);
@@ -212,32 +195,26 @@ BoundPtr bitwise(Call& call) {
 
 Functions arithmetic_functions() {
   return {
-      {.names = "+", .signature = "any any", .native = "(? + ?)", .bind = arithmetic<Operation::add>},
-      {.names = "-", .signature = "any any", .native = "(? - ?)", .bind = arithmetic<Operation::subtract>},
-      {.names = "*", .signature = "any any", .native = "(? * ?)", .bind = arithmetic<Operation::multiply>},
-      {.names = "/", .signature = "any any", .native = "(? / ?)", .bind = arithmetic<Operation::divide>},
-      {.names = "div", .signature = "any any", .native = "(? // ?)", .bind = arithmetic<Operation::whole_divide>},
-      {.names = "% mod", .signature = "any any", .native = "(? % ?)", .bind = arithmetic<Operation::remainder>},
-      {.names = "pmod", .signature = "any any", .bind = arithmetic<Operation::modulo>},
-      {.names = "try_add", .signature = "any any", .bind = arithmetic<Operation::add, true>},
-      {.names = "try_subtract", .signature = "any any", .bind = arithmetic<Operation::subtract, true>},
-      {.names = "try_multiply", .signature = "any any", .bind = arithmetic<Operation::multiply, true>},
-      {.names = "try_divide", .signature = "any any", .bind = arithmetic<Operation::divide, true>},
-      {.names = "try_mod", .signature = "any any", .bind = arithmetic<Operation::remainder, true>},
-      {.names = "#negative negative",
-       .signature = "any",
-       .bind =
-           [](Call& call) {
-             if (!call.type(0).is(Kind::calendar_interval)) return call.other("#negate", call.arguments);
-             return call.other("-", {literal(call.type(0), Value::of_integer(0)), call[0]});
-           }},
+      {"+", "any any", arithmetic<Operation::add>, {.native = "(? + ?)"}},
+      {"-", "any any", arithmetic<Operation::subtract>, {.native = "(? - ?)"}},
+      {"*", "any any", arithmetic<Operation::multiply>, {.native = "(? * ?)"}},
+      {"/", "any any", arithmetic<Operation::divide>, {.native = "(? / ?)"}},
+      {"div", "any any", arithmetic<Operation::whole_divide>, {.native = "(? // ?)"}},
+      {"% mod", "any any", arithmetic<Operation::remainder>, {.native = "(? % ?)"}},
+      {"pmod", "any any", arithmetic<Operation::modulo>},
+      {"try_add", "any any", arithmetic<Operation::add, true>},
+      {"try_subtract", "any any", arithmetic<Operation::subtract, true>},
+      {"try_multiply", "any any", arithmetic<Operation::multiply, true>},
+      {"try_divide", "any any", arithmetic<Operation::divide, true>},
+      {"try_mod", "any any", arithmetic<Operation::remainder, true>},
+      {"#negative negative", "any", negative},
       {"#negate", "quantity -> first", negate},
-      {.names = "#positive positive", .signature = "quantity", .bind = [](Call& call) { return call[0]; }},
+      {"#positive positive", "quantity", [](Call& call) { return call[0]; }},
       {"abs", "quantity -> first",
        [](const Inputs& in) { return in[0].integer < 0 || std::signbit(in[0].real) ? negate(in) : in[0]; }},
-      {.names = "&", .signature = "any any", .bind = bitwise<std::bit_and<>>},
-      {.names = "|", .signature = "any any", .bind = bitwise<std::bit_or<>>},
-      {.names = "^", .signature = "any any", .bind = bitwise<std::bit_xor<>>},
+      {"&", "any any", bitwise<std::bit_and<>>},
+      {"|", "any any", bitwise<std::bit_or<>>},
+      {"^", "any any", bitwise<std::bit_xor<>>},
       {"~", "whole -> first", [](const Inputs& in) { return Value::of_integer(~in[0].integer); }},
   };
 }

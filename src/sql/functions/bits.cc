@@ -110,10 +110,10 @@ BoundPtr bitmap_aggregate(Call& call) {
 
 Functions bit_functions() {
   return {
-      {.names = "<< shiftleft", .signature = "any int", .bind = shift<Shift::left>},
-      {.names = ">> shiftright", .signature = "any int", .bind = shift<Shift::right>},
-      {.names = ">>> shiftrightunsigned", .signature = "any int", .bind = shift<Shift::right_unsigned>},
-      {.names = "bit_count", .signature = "any", .bind = bit_count},
+      {"<< shiftleft", "any int", shift<Shift::left>},
+      {">> shiftright", "any int", shift<Shift::right>},
+      {">>> shiftrightunsigned", "any int", shift<Shift::right_unsigned>},
+      {"bit_count", "any", bit_count},
       {"bit_get getbit", "whole int -> tinyint", bit_at},
       {"bin", "bigint -> string", [](const Inputs& in) { return Value::of_text(fmt::format("{:b}", bits_of(in[0]))); }},
       {"conv", "string int int -> string", convert_base},
@@ -126,21 +126,15 @@ Functions bit_functions() {
          return Value::of_integer((in[0].integer + (in[0].integer > 0 ? bitmap_bits - 1 : 0)) / bitmap_bits);
        }},
       {"bitmap_count", "=binary -> bigint", count_bitmap},
-      {.names = "bitmap_construct_agg",
-       .signature = "bigint",
-       .kernel = construct_bitmap,
-       .bind = bitmap_aggregate,
-       .role = Role::aggregate},
-      {.names = "bitmap_or_agg",
-       .signature = "=binary",
-       .kernel = merge_bitmaps<std::bit_or<char>, '\0'>,
-       .bind = bitmap_aggregate,
-       .role = Role::aggregate},
-      {.names = "bitmap_and_agg",
-       .signature = "=binary",
-       .kernel = merge_bitmaps<std::bit_and<char>, '\xFF'>,
-       .bind = bitmap_aggregate,
-       .role = Role::aggregate},
+      {"bitmap_construct_agg", "bigint", bitmap_aggregate, {.role = Role::aggregate, .kernel = construct_bitmap}},
+      {"bitmap_or_agg",
+       "=binary",
+       bitmap_aggregate,
+       {.role = Role::aggregate, .kernel = merge_bitmaps<std::bit_or<char>, '\0'>}},
+      {"bitmap_and_agg",
+       "=binary",
+       bitmap_aggregate,
+       {.role = Role::aggregate, .kernel = merge_bitmaps<std::bit_and<char>, '\xFF'>}},
   };
 }
 

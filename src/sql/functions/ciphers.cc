@@ -81,16 +81,6 @@ Value encrypt(const Inputs& in) {
                         cipher.apply(true, vector, in[0].text, std::string(cipher.is_gcm() ? tag_size : 0, '\0')));
 }
 
-// Volatile, so that each row gets an initial vector of its own.
-BoundPtr bind_encrypt(Call& call) {
-  return finish({.form = BoundForm::scalar,
-                 .type = Kind::binary,
-                 .offset = call.offset,
-                 .operands = call.arguments,
-                 .kernel = encrypt,
-                 .is_volatile = true});
-}
-
 Value decrypt(const Inputs& in) {
   const Cipher cipher(in, 4);
   const std::string_view whole = in[0].text;
@@ -107,7 +97,8 @@ Value decrypt(const Inputs& in) {
 Functions cipher_functions() {
   constexpr std::string_view decrypting = "binary binary string? string? binary? -> binary";
   return {
-      {.names = "aes_encrypt", .signature = "binary binary string? string? binary? binary?", .bind = bind_encrypt},
+      // Each row gets an initial vector of its own.
+      {"aes_encrypt", "binary binary string? string? binary? binary? -> binary", encrypt, {.is_volatile = true}},
       {"aes_decrypt", decrypting, decrypt},
       {"try_aes_decrypt", decrypting, or_null<decrypt>},
   };

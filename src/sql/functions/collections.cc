@@ -13,26 +13,23 @@
 namespace rowcall::sql {
 namespace {
 
-struct Less {
-  bool operator()(const Value& left, const Value& right) const { return compare(left, right) < 0; }
-};
-using ValueSet = std::set<Value, Less>;
+using ValueSet = std::set<Value, ValueOrder>;
 
 auto equal_to(const Value& wanted) {
   return [&wanted](const Value& each) { return compare(each, wanted) == 0; };
 }
 
 // Brings an array and a value to one element type, and runs the kernel.
-BoundPtr with_element(Call& call, const std::optional<Type>& result, Nulls nulls = Nulls::propagate) {
+BoundPtr with_element(Call& call) {
   const auto type = common_type(call.type(0).child(0), call.type(1), Strings::keep);
-  if (!type || type->contains(Kind::map) || (call.type(1).is(Kind::null) && nulls == Nulls::propagate)) {
+  if (!type || type->contains(Kind::map) || (call.type(1).is(Kind::null) && call.function->nulls == Nulls::propagate)) {
     throw type_mismatch(
         call.offset, type ? "NULL_TYPE" : "ARRAY_FUNCTION_DIFF_TYPES",
         fmt::format("{} does not work on {} and {}.", call.name, to_string(call.type(0)), to_string(call.type(1))));
   }
   call.arguments[0] = cast(call[0], Type::array(*type));
   call.arguments[1] = cast(call[1], *type);
-  return call.run(result.value_or(call.type(0)), call.function->kernel, nulls);
+  return call.run();
 }
 
 Value contains(const Inputs& in) {
@@ -58,6 +55,15 @@ Value distinct(Value array, ValueSet seen = {}) {
   return without(std::move(array), [&](const Value& item) { return !seen.insert(item).second; });
 }
 
+Value array_remove(const Inputs& in) { return without(in[0], equal_to(in[1])); }
+Value array_except(const Inputs& in) { return distinct(in[0], {in[1].items.begin(), in[1].items.end()}); }
+
+Value array_append(const Inputs& in) {
+  Value longer = in[0];
+  if (!longer.is_null) longer.items.push_back(in[1]);
+  return longer;
+}
+
 Value array_union(const Inputs& in) {
   Value all = in[0];
   all.items.insert(all.items.end(), in[1].items.begin(), in[1].items.end());
@@ -81,12 +87,12 @@ BoundPtr on_ordered(Call& call) {
     }
     unify(call.arguments, call.offset, call.name);
   }
-  return call.run(call.name == "arrays_overlap" ? Kind::boolean : call.type(0), call.function->kernel);
+  return call.run();
 }
 
 Value sort_array(const Inputs& in) {
   Value sorted = in[0];
-  std::ranges::stable_sort(sorted.items, Less{});
+  std::ranges::stable_sort(sorted.items, ValueOrder{});
   if (in.size() > 1 && in[1].integer == 0) std::ranges::reverse(sorted.items);
   return sorted;
 }
@@ -183,7 +189,7 @@ Value insert(const Inputs& in) {
 BoundPtr bind_insert(Call& call) {
   if (call.size() == 2) call.arguments.insert(call.arguments.begin() + 1, int_literal(1));
   std::swap(call.arguments[1], call.arguments[2]);
-  return with_element(call, std::nullopt, Nulls::seen);
+  return with_element(call);
 }
 
 BoundPtr array_repeat(Call& call) {
@@ -215,56 +221,29 @@ BoundPtr size(Call& call) {
 
 Functions collection_functions() {
   return {
-      {.names = "size cardinality", .signature = "any", .bind = size},
-      {.names = "array_size", .signature = "array", .bind = size},
-      {.names = "array_contains",
-       .signature = "array any",
-       .kernel = contains,
-       .bind = [](Call& call) { return with_element(call, Kind::boolean); }},
-      {.names = "array_position",
-       .signature = "array any",
-       .kernel = position,
-       .bind = [](Call& call) { return with_element(call, Kind::int64); }},
-      {.names = "array_remove",
-       .signature = "array any",
-       .kernel = [](const Inputs& in) { return without(in[0], equal_to(in[1])); },
-       .bind = [](Call& call) { return with_element(call, std::nullopt); }},
-      {.names = "array_append",
-       .signature = "array any",
-       .kernel =
-           [](const Inputs& in) {
-             Value longer = in[0];
-             if (!longer.is_null) longer.items.push_back(in[1]);
-             return longer;
-           },
-       .bind = [](Call& call) { return with_element(call, std::nullopt, Nulls::seen); }},
-      {.names = "array_insert", .signature = "array int any", .kernel = insert, .bind = bind_insert},
-      {.names = "array_prepend", .signature = "array any", .kernel = insert, .bind = bind_insert},
-      {.names = "array_repeat", .signature = "any int", .bind = array_repeat},
-      {.names = "arrays_overlap", .signature = "array array", .kernel = overlap, .bind = on_ordered},
+      {"size cardinality", "any", size},
+      {"array_size", "array", size},
+      {"array_contains", "array any -> boolean", with_element, {.kernel = contains}},
+      {"array_position", "array any -> bigint", with_element, {.kernel = position}},
+      {"array_remove", "array any", with_element, {.kernel = array_remove}},
+      {"array_append", "array any", with_element, {.kernel = array_append, .nulls = Nulls::seen}},
+      {"array_insert", "array int any", bind_insert, {.kernel = insert, .nulls = Nulls::seen}},
+      {"array_prepend", "array any", bind_insert, {.kernel = insert, .nulls = Nulls::seen}},
+      {"array_repeat", "any int", array_repeat},
+      {"arrays_overlap", "array array -> boolean", on_ordered, {.kernel = overlap}},
       {"array_compact", "array -> first",
        [](const Inputs& in) { return without(in[0], std::mem_fn(&Value::is_null)); }},
-      {.names = "array_distinct",
-       .signature = "array",
-       .kernel = [](const Inputs& in) { return distinct(in[0]); },
-       .bind = on_ordered},
-      {.names = "array_union", .signature = "array array", .kernel = array_union, .bind = on_ordered},
-      {.names = "array_intersect", .signature = "array array", .kernel = array_intersect, .bind = on_ordered},
-      {.names = "array_except",
-       .signature = "array array",
-       .kernel = [](const Inputs& in) { return distinct(in[0], {in[1].items.begin(), in[1].items.end()}); },
-       .bind = on_ordered},
-      {.names = "sort_array",
-       .signature = "array boolean?",
-       .kernel = sort_array,
-       .bind = on_ordered,
-       .shown_defaults = "true"},
-      {.names = "array_sort", .signature = "array", .kernel = sort_nulls_last, .bind = on_ordered},
-      {.names = "array_min array_max", .signature = "array", .bind = array_extreme},
+      {"array_distinct", "array", on_ordered, {.kernel = [](const Inputs& in) { return distinct(in[0]); }}},
+      {"array_union", "array array", on_ordered, {.kernel = array_union}},
+      {"array_intersect", "array array", on_ordered, {.kernel = array_intersect}},
+      {"array_except", "array array", on_ordered, {.kernel = array_except}},
+      {"sort_array", "array boolean[true]", on_ordered, {.kernel = sort_array}},
+      {"array_sort", "array", on_ordered, {.kernel = sort_nulls_last}},
+      {"array_min array_max", "array", array_extreme},
       {"slice", "array int int -> first", slice},
-      {.names = "flatten", .signature = "array", .bind = flatten},
-      {.names = "array_join", .signature = "array =string =string?", .bind = array_join},
-      {.names = "sequence", .signature = "any any any?", .bind = sequence},
+      {"flatten", "array", flatten},
+      {"array_join", "array =string =string?", array_join},
+      {"sequence", "any any any?", sequence},
   };
 }
 

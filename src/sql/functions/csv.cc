@@ -19,52 +19,33 @@ namespace {
 constexpr std::string_view dialect_options =
     "SEP DELIMITER QUOTE ESCAPE NULLVALUE IGNORELEADINGWHITESPACE IGNORETRAILINGWHITESPACE";
 
-struct Dialect {
-  // Spark trims what it writes, and not what it reads.
-  Dialect(const Options& options, bool writes)
-      : separator(options.find("sep").value_or(options.find("delimiter").value_or(","))),
-        quote(one_byte(options, "quote", '"')),
-        escape(one_byte(options, "escape", '\\')),
-        null_text(options.find("nullvalue").value_or("")),
-        trims_start(options.flag("ignoreleadingwhitespace", writes)),
-        trims_end(options.flag("ignoretrailingwhitespace", writes)) {
-    if (separator == "\\t") separator = "\t";
-    if (separator.empty() || separator.find('\\') != std::string_view::npos)
-      throw unsupported(0, fmt::format("the separator '{}' in CSV", separator));
-  }
+char one_byte(const Options& options, std::string_view key, char otherwise) {
+  const auto text = options.find(key);
+  if (text && text->size() != 1) throw unsupported(0, fmt::format("a CSV {} that is not one ASCII character", key));
+  return text ? text->front() : otherwise;
+}
 
-  static char one_byte(const Options& options, std::string_view key, char otherwise) {
-    const auto text = options.find(key);
-    if (text && text->size() != 1) throw unsupported(0, fmt::format("a CSV {} that is not one ASCII character", key));
-    return text ? text->front() : otherwise;
-  }
+// Spark trims what it writes, and not what it reads. A line end is a character like any other here.
+CsvDialect dialect_of(const Options& options, bool writes) {
+  CsvDialect dialect{.separator = std::string(options.find("sep").value_or(options.find("delimiter").value_or(","))),
+                     .quote = one_byte(options, "quote", '"'),
+                     .escape = one_byte(options, "escape", '\\'),
+                     .trims_start = options.flag("ignoreleadingwhitespace", writes),
+                     .trims_end = options.flag("ignoretrailingwhitespace", writes),
+                     .takes_stray_quotes = true};
+  if (dialect.separator == "\\t") dialect.separator = "\t";
+  if (dialect.separator.empty() || dialect.separator.find('\\') != std::string::npos)
+    throw unsupported(0, fmt::format("the separator '{}' in CSV", dialect.separator));
+  return dialect;
+}
 
-  static bool is_blank(char c) { return static_cast<unsigned char>(c) <= ' '; }
+std::string_view null_text_of(const Options& options) { return options.find("nullvalue").value_or(""); }
 
-  std::string_view trimmed(std::string_view text) const {
-    while (trims_start && !text.empty() && is_blank(text.front())) text.remove_prefix(1);
-    while (trims_end && !text.empty() && is_blank(text.back())) text.remove_suffix(1);
-    return text;
-  }
-
-  std::string_view separator;
-  char quote;
-  char escape;
-  std::string_view null_text;
-  bool trims_start;
-  bool trims_end;
-};
-
-// A line end is a character like any other here.
-std::vector<CsvFields::Field> split_line(const std::string& text, const Dialect& dialect) {
-  const CsvDialect reading{std::string(dialect.separator),
-                           dialect.quote,
-                           dialect.escape,
-                           false,
-                           dialect.trims_start,
-                           dialect.trims_end,
-                           true};
-  return CsvFields::of_line(text, reading);
+std::string_view trimmed(std::string_view text, const CsvDialect& dialect) {
+  const auto is_blank = [](unsigned char c) { return c <= ' '; };
+  while (dialect.trims_start && !text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (dialect.trims_end && !text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::optional<Value> read_cell(const std::string& text, const Type& type, const Options& options) {
@@ -82,13 +63,13 @@ std::optional<Value> read_cell(const std::string& text, const Type& type, const 
 
 Value read_line(const Inputs& in) {
   const Options options(in[1]);
-  const Dialect dialect(options, false);
-  const std::vector<CsvFields::Field> cells = split_line(in[0].text, dialect);
+  const std::string_view null_text = null_text_of(options);
+  const std::vector<CsvFields::Field> cells = CsvFields::of_line(in[0].text, dialect_of(options, false));
   const Type type = options.without_malformed_text(in.result);
   Value row = Value::of_items({});
   bool fits = cells.size() == type.fields().size();
   for (std::size_t i = 0; i < std::min(cells.size(), type.fields().size()); ++i) {
-    const auto value = cells[i].is_null(dialect.null_text) ? Value{} : read_cell(cells[i].text, type.child(i), options);
+    const auto value = cells[i].is_null(null_text) ? Value{} : read_cell(cells[i].text, type.child(i), options);
     row.items.push_back(value.value_or(Value{}));
     fits = fits && value;
   }
@@ -113,26 +94,26 @@ BoundPtr from_csv(Call& call) {
   return kernel_call(call.offset, type, read_line, {call[0], options});
 }
 
-std::string quoted(std::string_view text, const Dialect& dialect) {
-  std::string result(1, dialect.quote);
+std::string quoted(std::string_view text, const CsvDialect& dialect) {
+  std::string result(1, *dialect.quote);
   for (const char c : text) result.append(c == dialect.quote || c == dialect.escape ? 1 : 0, dialect.escape) += c;
-  return result + dialect.quote;
+  return result + *dialect.quote;
 }
 
 Value write_line(const Inputs& in) {
   const Options options(in[1]);
-  const Dialect dialect(options, true);
+  const CsvDialect dialect = dialect_of(options, true);
   std::vector<std::string> cells;
   for (const Value& item : in[0].items) {
     const Type& type = in.types[0].child(cells.size());
-    const std::string whole = item.is_null             ? std::string(dialect.null_text)
+    const std::string whole = item.is_null             ? std::string(null_text_of(options))
                               : type.is_datetime()     ? options.write_time(item, type)
                               : type.is(Kind::decimal) ? java_decimal_text(item.integer, type.scale())
                                                        : to_text(item, type);
-    const std::string_view text = dialect.trimmed(whole);
+    const std::string_view text = trimmed(whole, dialect);
     const bool needs_quotes = (text.empty() && !item.is_null) || (cells.empty() && text.starts_with('#')) ||
                               text.find(dialect.separator) != std::string_view::npos ||
-                              text.find_first_of(std::string{dialect.quote, '\r', '\n'}) != std::string_view::npos;
+                              text.find_first_of(std::string{*dialect.quote, '\r', '\n'}) != std::string_view::npos;
     cells.push_back(needs_quotes || options.flag("quoteall", false) ? quoted(text, dialect) : std::string(text));
   }
   return Value::of_text(join(cells, dialect.separator));
@@ -161,11 +142,11 @@ BoundPtr schema_of_csv(Call& call) {
     throw type_mismatch(call.offset, "NON_FOLDABLE_INPUT", "schema_of_csv needs a constant that is not NULL.");
   const Kernel kernel = [](const Inputs& in) {
     const Options options(in[1]);
-    const Dialect dialect(options, false);
+    const std::string_view null_text = null_text_of(options);
     std::vector<Field> fields;
-    for (const auto& [cell, was_quoted] : split_line(in[0].text, dialect))
+    for (const auto& [cell, was_quoted] : CsvFields::of_line(in[0].text, dialect_of(options, false)))
       fields.push_back(
-          {fmt::format("_c{}", fields.size()), cell == dialect.null_text ? Kind::string : inferred(cell, options)});
+          {fmt::format("_c{}", fields.size()), cell == null_text ? Kind::string : inferred(cell, options)});
     return Value::of_text(to_string(Type::nested(Kind::structure, std::move(fields))));
   };
   return kernel_call(call.offset, Kind::string, kernel, {call[0], record_options(call, 1, dialect_options)});
@@ -175,9 +156,9 @@ BoundPtr schema_of_csv(Call& call) {
 
 Functions csv_functions() {
   return {
-      {.names = "from_csv", .signature = "=string =string any?", .bind = from_csv},
-      {.names = "to_csv", .signature = "any any?", .bind = to_csv},
-      {.names = "schema_of_csv", .signature = "=string any?", .bind = schema_of_csv},
+      {"from_csv", "=string =string any?", from_csv},
+      {"to_csv", "any any?", to_csv},
+      {"schema_of_csv", "=string any?", schema_of_csv},
   };
 }
 

@@ -52,6 +52,13 @@ Value part(const Inputs& in) {
   return Value::of_integer(Part(in[0].int64()));
 }
 
+template <std::int64_t CivilDate::* Part>
+std::int64_t civil(std::int64_t days) {
+  return to_civil(days).*Part;
+}
+
+std::int64_t quarter(std::int64_t days) { return (to_civil(days).month + 2) / 3; }
+
 template <std::int64_t Unit, std::int64_t Count>
 Value clock_part(const Inputs& in) {
   return Value::of_integer(time_of(local_time(in, 0)) / Unit % Count);
@@ -199,11 +206,10 @@ BoundPtr extract(Call& call) {
 Functions date_functions() {
   using Number = std::int64_t;
   return {
-      {"year", "date -> int", part<+[](Number days) { return to_civil(days).year; }>, "CAST(year(?) AS INT)"},
-      {"quarter", "date -> int", part<+[](Number days) { return (to_civil(days).month + 2) / 3; }>,
-       "CAST(quarter(?) AS INT)"},
-      {"month", "date -> int", part<+[](Number days) { return to_civil(days).month; }>, "CAST(month(?) AS INT)"},
-      {"day dayofmonth", "date -> int", part<+[](Number days) { return to_civil(days).day; }>, "CAST(day(?) AS INT)"},
+      {"year", "date -> int", part<civil<&CivilDate::year>>, {.native = "CAST(year(?) AS INT)"}},
+      {"quarter", "date -> int", part<quarter>, {.native = "CAST(quarter(?) AS INT)"}},
+      {"month", "date -> int", part<civil<&CivilDate::month>>, {.native = "CAST(month(?) AS INT)"}},
+      {"day dayofmonth", "date -> int", part<civil<&CivilDate::day>>, {.native = "CAST(day(?) AS INT)"}},
       {"dayofweek", "date -> int", part<+[](Number days) { return (weekday(days) + 1) % 7 + 1; }>},
       {"weekday", "date -> int", part<weekday>},
       {"dayofyear", "date -> int", part<day_of_year>},
@@ -220,23 +226,18 @@ Functions date_functions() {
       {"minute", "moment -> int", clock_part<micros_per_minute, 60>},
       {"second", "moment -> int", clock_part<micros_per_second, 60>},
       {"#exact_second", "moment -> decimal(8,6)", clock_part<1, micros_per_minute>},
-      {.names = "extract date_part datepart", .signature = "string any", .bind = extract},
-      {.names = "date_add dateadd", .signature = "date any", .bind = add_days<1>},
-      {.names = "date_sub", .signature = "date any", .bind = add_days<-1>},
-      {.names = "datediff date_diff", .signature = "date date", .bind = days_between},
+      {"extract date_part datepart", "string any", extract},
+      {"date_add dateadd", "date any", add_days<1>},
+      {"date_sub", "date any", add_days<-1>},
+      {"datediff date_diff", "date date", days_between},
       {"add_months", "date int -> date",
        [](const Inputs& in) { return checked_time(add_months(in[0].int64(), in[1].int64()), Kind::int32); }},
-      {.names = "months_between",
-       .signature = "timestamp timestamp boolean? -> double",
-       .kernel = months_between,
-       .shown_defaults = "true"},
-      {.names = "timestampadd",
-       .signature = "string bigint moment",
-       .bind = [](Call& call) { return call.run(call.type(2), add_units); }},
+      {"months_between", "timestamp timestamp boolean[true] -> double", months_between},
+      {"timestampadd", "string bigint moment", [](Call& call) { return call.run(call.type(2), add_units); }},
       {"timestampdiff", "string timestamp timestamp -> bigint", units_between},
       {"next_day", "date string -> date", next_day},
       {"last_day", "date -> date", last_day},
-      {.names = "date_trunc", .signature = "string timestamp", .bind = bind_truncate},
+      {"date_trunc", "string timestamp", bind_truncate},
       {"trunc", "date string -> date", truncate_date},
       {"make_date", "int int int -> date", make_date},
   };

@@ -107,10 +107,7 @@ BoundPtr estimate_distinct(Call& call) {
 }  // namespace
 
 Functions distinct_estimate_functions() {
-  return {{.names = "approx_count_distinct",
-           .signature = "any double?",
-           .bind = estimate_distinct,
-           .role = Role::aggregate}};
+  return {{"approx_count_distinct", "any double?", estimate_distinct, {.role = Role::aggregate}}};
 }
 
 }  // namespace rowcall::sql

@@ -161,13 +161,13 @@ Value validate_utf8(const Inputs& in) {
 
 Functions encoding_functions() {
   return {
-      {.names = "hex", .signature = "any", .bind = hex},
+      {"hex", "any", hex},
       {"unhex", "string -> binary", unhex},
       {"base64", "binary -> string", base64},
       {"unbase64", "string -> binary", unbase64},
-      {.names = "to_binary try_to_binary", .signature = "string string?", .bind = bind_to_binary},
+      {"to_binary try_to_binary", "string string?", bind_to_binary},
       {"encode", "string string -> binary", encode},
-      {.names = "decode", .signature = "any any any*", .bind = decode},
+      {"decode", "any any any*", decode},
       {"is_valid_utf8", "text -> boolean", [](const Inputs& in) { return Value::of_boolean(is_utf8(in[0].text)); }},
       {"make_valid_utf8", "text -> string", repair_utf8},
       {"validate_utf8", "text -> string", validate_utf8},

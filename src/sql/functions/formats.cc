@@ -240,11 +240,8 @@ BoundPtr bind_format_number(Call& call) {
 
 Functions format_functions() {
   return {
-      {.names = "format_string printf",
-       .signature = "string any* -> string",
-       .kernel = format_string,
-       .nulls = Nulls::seen},
-      {.names = "format_number", .signature = "any any", .bind = bind_format_number},
+      {"format_string printf", "string any* -> string", format_string, {.nulls = Nulls::seen}},
+      {"format_number", "any any", bind_format_number},
   };
 }
 

@@ -156,10 +156,10 @@ BoundPtr unpacked(const BoundPtr& row, std::size_t index) {
 
 Functions generator_functions() {
   Functions generators{
-      {.names = "explode explode_outer posexplode posexplode_outer", .signature = "any", .bind = explode},
-      {.names = "inline inline_outer", .signature = "array", .bind = inline_structs},
-      {.names = "stack", .signature = "any any any*", .bind = stack},
-      {.names = "json_tuple", .signature = "any any any*", .bind = json_tuple},
+      {"explode explode_outer posexplode posexplode_outer", "any", explode},
+      {"inline inline_outer", "array", inline_structs},
+      {"stack", "any any any*", stack},
+      {"json_tuple", "any any any*", json_tuple},
   };
   for (Function& function : generators) function.role = Role::generator;
   return generators;

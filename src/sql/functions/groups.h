@@ -40,6 +40,7 @@ Functions time_window_functions();
 Functions timestamp_functions();
 Functions url_functions();
 Functions variant_functions();
+Functions window_functions();
 Functions word_functions();
 
 // A row of the manual's table.

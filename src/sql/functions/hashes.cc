@@ -126,12 +126,12 @@ std::int64_t xxhash_of(const Value& value, const Type& type) {
 
 Functions hash_functions() {
   return {
-      {.names = "hash", .signature = "any any*", .bind = hash<std::int32_t, murmur>},
-      {.names = "xxhash64", .signature = "any any*", .bind = hash<std::int64_t, xxhash>},
+      {"hash", "any any*", hash<std::int32_t, murmur>},
+      {"xxhash64", "any any*", hash<std::int64_t, xxhash>},
       {"crc32", "binary -> bigint", crc32},
-      {"md5", "binary -> string", nullptr, "md5(?)"},
-      {"sha1 sha", "binary -> string", nullptr, "sha1(?)"},
-      {.names = "sha2", .signature = "binary int", .bind = bind_sha2},
+      {"md5", "binary -> string", Kernel{}, {.native = "md5(?)"}},
+      {"sha1 sha", "binary -> string", Kernel{}, {.native = "sha1(?)"}},
+      {"sha2", "binary int", bind_sha2},
   };
 }
 

@@ -28,9 +28,9 @@ BoundPtr variable(const Call& call, char letter, const Type& type) {
 
 void check_lambda_count(const Call& call, std::size_t most = 1) {
   if (!call.lambdas.empty() && call.lambdas.size() <= most) return;
-  throw Fault(call.offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
-              fmt::format("After its {}, {} takes {}.", call.size() == 1 ? "first argument" : "second argument",
-                          call.name, most == 1 ? "one lambda" : "one or two lambdas"));
+  throw wrong_argument_count(
+      call.offset, fmt::format("After its {}, {} takes {}.", call.size() == 1 ? "first argument" : "second argument",
+                               call.name, most == 1 ? "one lambda" : "one or two lambdas"));
 }
 
 BoundPtr typed(const Call& call, const BoundPtr& body, Kind wanted) {
@@ -124,32 +124,17 @@ BoundPtr applied_to_fields(const Call& call, const BoundPtr& row) {
   return call.lambdas[0].apply(fields);
 }
 
-Value zip_arrays(const Inputs& in) {
-  std::vector<Value> pairs(std::max(in[0].items.size(), in[1].items.size()), Value::of_items(std::vector<Value>(2)));
-  for (std::size_t side = 0; side < 2; ++side) {
-    for (std::size_t i = 0; i < in[side].items.size(); ++i) pairs[i].items[side] = in[side].items[i];
-  }
-  return Value::of_items(std::move(pairs));
-}
-
 BoundPtr zip_with(Call& call) {
   check_lambda_count(call);
-  const BoundPtr pairs = call.run(Type::array(row_type({call.type(0).child(0), call.type(1).child(0)})), zip_arrays);
-  return each(call, pairs, [&](const BoundPtr& pair) { return applied_to_fields(call, pair); });
+  return each(call, call.other("arrays_zip", call.arguments),
+              [&](const BoundPtr& pair) { return applied_to_fields(call, pair); });
 }
 
-BoundPtr map_of(const Call& call, const BoundPtr& entries) {
-  const Type& entry = entries->type.child(0);
-  if (entry.child(0).contains(Kind::map))
-    throw type_mismatch(call.offset, "INVALID_MAP_KEY_TYPE", "A map's key cannot hold a map.");
-  return kernel_call(call.offset, Type::map(entry.child(0), entry.child(1)),
-                     [](const Inputs& in) { return make_map(in[0].items, in.result.child(0)); }, {entries});
-}
+BoundPtr map_of(const Call& call, const BoundPtr& entries) { return call.other("map_from_entries", {entries}); }
 
 BoundPtr over_entries(Call& call) {
   check_lambda_count(call);
-  const BoundPtr entries = call.run(Type::array(row_type({call.type(0).child(0), call.type(0).child(1)})),
-                                    [](const Inputs& in) { return in[0]; });
+  const BoundPtr entries = call.other("map_entries", call.arguments);
   if (call.name == "map_filter") {
     const BoundPtr entry = variable(call, 'x', entries->type.child(0));
     return map_of(call, native(call.offset, entries->type, "list_filter(?, lambda ?: ?)",
@@ -163,8 +148,7 @@ BoundPtr over_entries(Call& call) {
 }
 
 Value zip_maps(const Inputs& in) {
-  const auto less = [](const Value& left, const Value& right) { return compare(left, right) < 0; };
-  std::map<Value, std::size_t, decltype(less)> positions;
+  std::map<Value, std::size_t, ValueOrder> positions;
   std::vector<Value> rows;
   for (std::size_t side = 0; side < 2; ++side) {
     for (const Value& entry : in[side].items) {
@@ -262,16 +246,13 @@ BoundPtr sort_by(Call& call) {
 
 Functions higher_order_functions() {
   return {
-      {.names = "transform filter", .signature = "array", .bind = over_elements, .first_lambda = 1},
-      {.names = "exists forall", .signature = "array", .bind = quantifier, .first_lambda = 1},
-      {.names = "aggregate reduce", .signature = "array any", .bind = aggregate, .first_lambda = 2},
-      {.names = "zip_with", .signature = "array array", .bind = zip_with, .first_lambda = 2},
-      {.names = "map_filter transform_keys transform_values",
-       .signature = "map",
-       .bind = over_entries,
-       .first_lambda = 1},
-      {.names = "map_zip_with", .signature = "map map", .bind = map_zip_with, .first_lambda = 2},
-      {.names = "#array_sort", .signature = "array", .bind = sort_by, .first_lambda = 1},
+      {"transform filter", "array", over_elements, {.first_lambda = 1}},
+      {"exists forall", "array", quantifier, {.first_lambda = 1}},
+      {"aggregate reduce", "array any", aggregate, {.first_lambda = 2}},
+      {"zip_with", "array array", zip_with, {.first_lambda = 2}},
+      {"map_filter transform_keys transform_values", "map", over_entries, {.first_lambda = 1}},
+      {"map_zip_with", "map map", map_zip_with, {.first_lambda = 2}},
+      {"#array_sort", "array", sort_by, {.first_lambda = 1}},
   };
 }
 

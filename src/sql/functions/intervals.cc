@@ -1,4 +1,5 @@
 // Intervals, and arithmetic on dates and timestamps.
+#include <array>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -12,7 +13,6 @@
 namespace rowcall::sql {
 namespace {
 
-Type months_type() { return Type::interval(TimeUnit::year, TimeUnit::month); }
 Type micros_type() { return Type::interval(TimeUnit::day, TimeUnit::second); }
 Type days_type() { return Type::interval(TimeUnit::day, TimeUnit::day); }
 
@@ -169,22 +169,14 @@ Value list_times(const Inputs& in) {
 
 // The unit comes second.
 Value field_of(const Inputs& in) {
-  const auto unit = static_cast<TimeUnit>(in[1].integer);
   const CalendarInterval parts = parts_of(in[0], in.types[0]);
-  switch (unit) {
-    case TimeUnit::year:
-      return Value::of_integer(parts.months / 12);
-    case TimeUnit::month:
-      return Value::of_integer(parts.months % 12);
-    case TimeUnit::day:
-      return Value::of_integer(parts.days + parts.micros / micros_per_day);
-    case TimeUnit::hour:
-      return Value::of_integer(parts.micros / micros_per_hour % 24);
-    case TimeUnit::minute:
-      return Value::of_integer(parts.micros / micros_per_minute % 60);
-    default:
-      return Value::of_integer(parts.micros % micros_per_minute);
-  }
+  const std::array<std::int64_t, 6> by_unit{parts.months / 12,
+                                            parts.months % 12,
+                                            parts.days + parts.micros / micros_per_day,
+                                            parts.micros / micros_per_hour % 24,
+                                            parts.micros / micros_per_minute % 60,
+                                            parts.micros % micros_per_minute};
+  return Value::of_integer(by_unit.at(in[1].int64()));
 }
 
 // The arguments from `first` on, as far as they go, each times its size.
@@ -192,6 +184,12 @@ Int128 total(const Inputs& in, std::size_t first, std::initializer_list<std::int
   Int128 sum = 0;
   for (const std::int64_t size : sizes) sum += first < in.size() ? in[first++].integer * size : 0;
   return sum;
+}
+
+Value make_year_month(const Inputs& in) { return checked_interval(total(in, 0, {12, 1}), in.result); }
+
+Value make_day_time(const Inputs& in) {
+  return checked_interval(total(in, 0, {micros_per_day, micros_per_hour, micros_per_minute, 1}), in.result);
 }
 
 Value make_calendar(const Inputs& in) {
@@ -260,34 +258,13 @@ BoundPtr frame_interval(const BoundPtr& distance, const Type& key) {
 }
 
 Functions interval_functions() {
-  constexpr std::string_view calendar_parts = "int? int? int? int? int? int? decimal(18,6)? -> interval";
+  constexpr std::string_view calendar_parts =
+      "int[0] int[0] int[0] int[0] int[0] int[0] decimal(18,6)[0.000000] -> interval";
   return {
-      {.names = "make_ym_interval",
-       .signature = "int? int?",
-       .bind =
-           [](Call& call) {
-             return call.run(months_type(),
-                             [](const Inputs& in) { return checked_interval(total(in, 0, {12, 1}), in.result); });
-           },
-       .shown_defaults = "0,0"},
-      {.names = "make_dt_interval",
-       .signature = "int? int? int? decimal(18,6)?",
-       .bind =
-           [](Call& call) {
-             return call.run(micros_type(), [](const Inputs& in) {
-               return checked_interval(total(in, 0, {micros_per_day, micros_per_hour, micros_per_minute, 1}),
-                                       in.result);
-             });
-           },
-       .shown_defaults = "0,0,0,0.000000"},
-      {.names = "make_interval",
-       .signature = calendar_parts,
-       .kernel = make_calendar,
-       .shown_defaults = "0,0,0,0,0,0,0.000000"},
-      {.names = "try_make_interval",
-       .signature = calendar_parts,
-       .kernel = or_null<make_calendar>,
-       .shown_defaults = "0,0,0,0,0,0,0.000000"},
+      {"make_ym_interval", "int[0] int[0] -> interval year to month", make_year_month},
+      {"make_dt_interval", "int[0] int[0] int[0] decimal(18,6)[0.000000] -> interval day to second", make_day_time},
+      {"make_interval", calendar_parts, make_calendar},
+      {"try_make_interval", calendar_parts, or_null<make_calendar>},
   };
 }
 

@@ -82,8 +82,8 @@ BoundPtr from_json(Call& call) {
 
 Functions json_functions() {
   return {
-      {.names = "from_json", .signature = "=string =string any?", .bind = from_json},
-      {.names = "to_json", .signature = "any any?", .bind = to_json},
+      {"from_json", "=string =string any?", from_json},
+      {"to_json", "any any?", to_json},
   };
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "sql/functions/groups.h"
+#include "sql/mapped.h"
 #include "sql/values/json_document.h"
 
 namespace rowcall::sql {
@@ -145,9 +146,7 @@ BoundPtr bind_colon_path(Call& call) {
 Value object_keys(const Inputs& in) {
   const auto root = read_json(in[0].text);
   if (!root || root->form != Form::object) return {};
-  Value keys = Value::of_items({});
-  for (const JsonNode& child : root->children) keys.items.push_back(Value::of_text(child.key));
-  return keys;
+  return Value::of_items(mapped(root->children, [](const JsonNode& child) { return Value::of_text(child.key); }));
 }
 
 Value array_length(const Inputs& in) {
@@ -160,7 +159,7 @@ Value array_length(const Inputs& in) {
 Functions json_path_functions() {
   return {
       {"get_json_object", "=string =string -> string", get_json_object},
-      {.names = "#json_path", .signature = "any any*", .bind = bind_colon_path},
+      {"#json_path", "any any*", bind_colon_path},
       {"json_object_keys", "=string -> array<string>", object_keys},
       {"json_array_length", "=string -> int", array_length},
   };

@@ -1,10 +1,9 @@
-#include "sql/functions/lacking.h"
-
 #include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
 
+#include "sql/functions/registry.h"
 #include "sql/lexer.h"
 
 namespace rowcall::sql {

@@ -44,17 +44,15 @@ void make_comparable(Call& call, std::string_view subclass) {
   for (BoundPtr& argument : call.arguments) argument = sort_key(cast(argument, type));
 }
 
-template <typename Test, Operator Op>
+template <typename Test>
 BoundPtr comparison(Call& call) {
   make_comparable(call, "BINARY_OP_DIFF_TYPES");
-  BoundExpression expr =
-      Sql(call.function->native, call.arguments).draft(BoundForm::scalar, Kind::boolean, call.offset, Op);
-  expr.kernel = [](const Inputs& in) {
+  const Kernel kernel = [](const Inputs& in) {
     const auto order = compare(in[0], in[1]);
     return Value::of_boolean(Test{}(order < 0 ? -1 : order > 0 ? 1 : 0, 0));
   };
-  expr.nulls = call.function->nulls;
-  return finish(std::move(expr));
+  const Function& function = *call.function;
+  return native(call.offset, Kind::boolean, function.native, call.arguments, kernel, function.nulls, function.op);
 }
 
 BoundPtr membership(Call& call) {
@@ -71,6 +69,11 @@ BoundPtr membership(Call& call) {
     return std::ranges::any_of(list, &Value::is_null) ? Value{} : Value::of_boolean(false);
   };
   return finish(std::move(expr));
+}
+
+BoundPtr between(Call& call) {
+  if (call[0]->is_volatile) throw unsupported(call.offset, "BETWEEN on a random value");
+  return call.other("#and_in_any_order", {call.other(">=", {call[0], call[1]}), call.other("<=", {call[0], call[2]})});
 }
 
 // `Decisive` is the value of an operand that settles the result.
@@ -174,18 +177,12 @@ BoundPtr extreme(Call& call) {
   return call.run(type, kernel, Nulls::seen);
 }
 
-// Volatile, so that nothing computes it ahead of the row that reaches it.
-BoundPtr raise_error(Call& call) {
-  const Kernel kernel = [](const Inputs& in) -> Value {
-    throw Error("USER_RAISED_EXCEPTION", to_text(in[0], Kind::string));
-  };
-  return finish({.form = BoundForm::scalar,
-                 .offset = call.offset,
-                 .operands = call.arguments,
-                 .kernel = kernel,
-                 .nulls = Nulls::seen,
-                 .is_volatile = true});
-}
+Value raise_error(const Inputs& in) { throw Error("USER_RAISED_EXCEPTION", to_text(in[0], Kind::string)); }
+
+Value negation(const Inputs& in) { return Value::of_boolean(in[0].integer == 0); }
+Value is_null(const Inputs& in) { return Value::of_boolean(in[0].is_null); }
+Value is_not_null(const Inputs& in) { return Value::of_boolean(!in[0].is_null); }
+Value is_nan(const Inputs& in) { return Value::of_boolean(!in[0].is_null && std::isnan(in[0].real)); }
 
 BoundPtr assert_true(Call& call) {
   const BoundPtr message = call.size() > 1 ? call[1] : string_literal("The condition of assert_true is not true.");
@@ -196,86 +193,46 @@ BoundPtr assert_true(Call& call) {
 
 Functions logic_functions() {
   return {
-      {.names = "=", .signature = "any any", .native = "(? = ?)", .bind = comparison<std::equal_to<>, Operator::equal>},
-      {.names = "<>",
-       .signature = "any any",
-       .native = "(? <> ?)",
-       .bind = comparison<std::not_equal_to<>, Operator::not_equal>},
-      {.names = "<", .signature = "any any", .native = "(? < ?)", .bind = comparison<std::less<>, Operator::less>},
-      {.names = "<=",
-       .signature = "any any",
-       .native = "(? <= ?)",
-       .bind = comparison<std::less_equal<>, Operator::less_equal>},
-      {.names = ">",
-       .signature = "any any",
-       .native = "(? > ?)",
-       .bind = comparison<std::greater<>, Operator::greater>},
-      {.names = ">=",
-       .signature = "any any",
-       .native = "(? >= ?)",
-       .bind = comparison<std::greater_equal<>, Operator::greater_equal>},
-      {.names = "<=> equal_null",
-       .signature = "any any",
-       .native = "(? IS NOT DISTINCT FROM ?)",
-       .nulls = Nulls::seen,
-       .bind = comparison<std::equal_to<>, Operator::not_distinct>},
-      {.names = "#in", .signature = "any any any*", .bind = membership},
-      {.names = "#between",
-       .signature = "any any any",
-       .bind =
-           [](Call& call) {
-             if (call[0]->is_volatile) throw unsupported(call.offset, "BETWEEN on a random value");
-             return call.other("#and_in_any_order",
-                               {call.other(">=", {call[0], call[1]}), call.other("<=", {call[0], call[2]})});
-           }},
-      {.names = "#and", .signature = "boolean*", .bind = connective<false>},
-      {.names = "#and_in_any_order", .signature = "boolean*", .bind = connective<false, false>},
-      {.names = "#or", .signature = "boolean*", .bind = connective<true>},
-      {.names = "#not",
-       .signature = "boolean -> boolean",
-       .kernel = [](const Inputs& in) { return Value::of_boolean(in[0].integer == 0); },
-       .native = "(NOT ?)",
-       .op = Operator::negation},
-      {.names = "isnull",
-       .signature = "any -> boolean",
-       .kernel = [](const Inputs& in) { return Value::of_boolean(in[0].is_null); },
-       .native = "(? IS NULL)",
-       .nulls = Nulls::seen,
-       .op = Operator::is_null},
-      {"isnotnull", "any -> boolean", [](const Inputs& in) { return Value::of_boolean(!in[0].is_null); },
-       "(? IS NOT NULL)", Nulls::seen},
-      {"isnan", "double -> boolean",
-       [](const Inputs& in) { return Value::of_boolean(!in[0].is_null && std::isnan(in[0].real)); },
-       "coalesce(isnan(?), false)", Nulls::seen},
-      {.names = "#case", .signature = "any any any*", .bind = choice},
-      {.names = "#case_of", .signature = "any any any any*", .bind = choice_by_value},
-      {.names = "if iff", .signature = "boolean any any", .bind = choice},
-      {.names = "coalesce", .signature = "same same*", .bind = coalesce},
-      {.names = "nvl ifnull", .signature = "same same", .bind = coalesce},
-      {.names = "nvl2",
-       .signature = "any any any",
-       .bind = [](Call& call) { return call.other("if", {call.other("isnotnull", {call[0]}), call[1], call[2]}); }},
-      {.names = "nullif", .signature = "any any", .bind = null_if},
-      {.names = "nullifzero",
-       .signature = "any",
-       .bind = [](Call& call) { return call.other("nullif", {call[0], int_literal(0)}); }},
-      {.names = "zeroifnull",
-       .signature = "any",
-       .bind = [](Call& call) { return call.other("coalesce", {call[0], int_literal(0)}); }},
-      {.names = "greatest", .signature = "any any any*", .bind = extreme<true>},
-      {.names = "least", .signature = "any any any*", .bind = extreme<false>},
-      {.names = "raise_error", .signature = "string", .bind = raise_error},
-      {.names = "assert_true", .signature = "boolean string?", .bind = assert_true},
-      {.names = "typeof",
-       .signature = "any",
-       .bind = [](Call& call) { return string_literal(to_compact_string(call.type(0))); }},
-      {.names = "current_user session_user user", .bind = [](Call&) { return string_literal(user_name()); }},
-      {.names = "current_catalog", .bind = [](Call& call) { return string_literal(call.context->catalog); }},
-      {.names = "current_schema current_database",
-       .bind = [](Call& call) { return string_literal(call.context->schema); }},
-      {.names = "boolean tinyint smallint int bigint float double decimal string binary date timestamp",
-       .signature = "any",
-       .bind = [](Call& call) { return cast(call[0], parse_type(call.name, call.offset), call.offset); }},
+      {"=", "any any", comparison<std::equal_to<>>, {.native = "(? = ?)", .op = Operator::equal}},
+      {"<>", "any any", comparison<std::not_equal_to<>>, {.native = "(? <> ?)", .op = Operator::not_equal}},
+      {"<", "any any", comparison<std::less<>>, {.native = "(? < ?)", .op = Operator::less}},
+      {"<=", "any any", comparison<std::less_equal<>>, {.native = "(? <= ?)", .op = Operator::less_equal}},
+      {">", "any any", comparison<std::greater<>>, {.native = "(? > ?)", .op = Operator::greater}},
+      {">=", "any any", comparison<std::greater_equal<>>, {.native = "(? >= ?)", .op = Operator::greater_equal}},
+      {"<=> equal_null",
+       "any any",
+       comparison<std::equal_to<>>,
+       {.native = "(? IS NOT DISTINCT FROM ?)", .nulls = Nulls::seen, .op = Operator::not_distinct}},
+      {"#in", "any any any*", membership},
+      {"#between", "any any any", between},
+      {"#and", "boolean*", connective<false>},
+      {"#and_in_any_order", "boolean*", connective<false, false>},
+      {"#or", "boolean*", connective<true>},
+      {"#not", "boolean -> boolean", negation, {.native = "(NOT ?)", .op = Operator::negation}},
+      {"isnull", "any -> boolean", is_null, {.native = "(? IS NULL)", .nulls = Nulls::seen, .op = Operator::is_null}},
+      {"isnotnull", "any -> boolean", is_not_null, {.native = "(? IS NOT NULL)", .nulls = Nulls::seen}},
+      {"isnan", "double -> boolean", is_nan, {.native = "coalesce(isnan(?), false)", .nulls = Nulls::seen}},
+      {"#case", "any any any*", choice},
+      {"#case_of", "any any any any*", choice_by_value},
+      {"if iff", "boolean any any", choice},
+      {"coalesce", "same same*", coalesce},
+      {"nvl ifnull", "same same", coalesce},
+      {"nvl2", "any any any",
+       [](Call& call) { return call.other("if", {call.other("isnotnull", {call[0]}), call[1], call[2]}); }},
+      {"nullif", "any any", null_if},
+      {"nullifzero", "any", [](Call& call) { return call.other("nullif", {call[0], int_literal(0)}); }},
+      {"zeroifnull", "any", [](Call& call) { return call.other("coalesce", {call[0], int_literal(0)}); }},
+      {"greatest", "any any any*", extreme<true>},
+      {"least", "any any any*", extreme<false>},
+      // Nothing may compute it ahead of the row that reaches it.
+      {"raise_error", "string -> void", raise_error, {.nulls = Nulls::seen, .is_volatile = true}},
+      {"assert_true", "boolean string?", assert_true},
+      {"typeof", "any", [](Call& call) { return string_literal(to_compact_string(call.type(0))); }},
+      {"current_user session_user user", "", [](Call&) { return string_literal(user_name()); }},
+      {"current_catalog", "", [](Call& call) { return string_literal(call.context->catalog); }},
+      {"current_schema current_database", "", [](Call& call) { return string_literal(call.context->schema); }},
+      {"boolean tinyint smallint int bigint float double decimal string binary date timestamp", "any",
+       [](Call& call) { return cast(call[0], parse_type(call.name, call.offset), call.offset); }},
   };
 }
 

@@ -6,12 +6,17 @@
 #include "base/text.h"
 #include "sql/functions/generators.h"
 #include "sql/functions/groups.h"
+#include "sql/mapped.h"
 #include "sql/values/cast.h"
 
 namespace rowcall::sql {
 namespace {
 
 Value gather(const Inputs& in) { return Value::of_items({in.values.begin(), in.values.end()}); }
+
+BoundPtr array(Call& call) {
+  return call.run(Type::array(call.size() > 0 ? call.type(0) : Type()), gather, Nulls::seen);
+}
 
 BoundPtr structure(Call& call) {
   if (call.size() == 0) throw unsupported(call.offset, "a struct with no fields");
@@ -33,8 +38,7 @@ BoundPtr udf_arguments(Call& call) {
 // Moves the second of each pair to the result, and leaves the first.
 BoundList take_values(Call& call) {
   if (call.size() % 2 != 0) {
-    throw Fault(call.offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
-                fmt::format("The arguments of {} come in pairs.", call.name));
+    throw wrong_argument_count(call.offset, fmt::format("The arguments of {} come in pairs.", call.name));
   }
   BoundList keys;
   BoundList values;
@@ -65,6 +69,10 @@ Value zip_map(std::span<const Value> keys, std::span<const Value> values, const 
   return make_map(std::move(entries), type.child(0));
 }
 
+Value zip_halves(const Inputs& in) {
+  return zip_map(in.values.first(in.size() / 2), in.values.last(in.size() / 2), in.result);
+}
+
 Type map_type(const Call& call, const Type& key, const Type& value) {
   if (key.contains(Kind::map))
     throw type_mismatch(call.offset, "INVALID_MAP_KEY_TYPE", "A map's key cannot hold a map.");
@@ -75,20 +83,18 @@ BoundPtr map(Call& call) {
   BoundList values = take_values(call);
   const Type type = map_type(call, unify(call.arguments, call.offset, "map"), unify(values, call.offset, "map"));
   call.arguments.insert(call.arguments.end(), values.begin(), values.end());
-  return call.run(
-      type,
-      [](const Inputs& in) {
-        return zip_map(in.values.first(in.size() / 2), in.values.last(in.size() / 2), in.result);
-      },
-      Nulls::seen);
+  return call.run(type, zip_halves, Nulls::seen);
+}
+
+BoundPtr map_from_arrays(Call& call) {
+  return call.run(map_type(call, call.type(0).child(0), call.type(1).child(0)),
+                  [](const Inputs& in) { return zip_map(in[0].items, in[1].items, in.result); });
 }
 
 template <std::size_t Side>
 BoundPtr map_side(Call& call) {
   return call.run(Type::array(call.type(0).child(Side)), [](const Inputs& in) {
-    Value result = Value::of_items({});
-    for (const Value& entry : in[0].items) result.items.push_back(entry.items[Side]);
-    return result;
+    return Value::of_items(mapped(in[0].items, [](const Value& entry) { return entry.items[Side]; }));
   });
 }
 
@@ -151,6 +157,11 @@ Value array_element(const Inputs& in) {
               FromOne ? "Use try_element_at to get NULL instead." : "Use get to get NULL instead.");
 }
 
+Value field_of_each(const Inputs& in) {
+  const auto field = [&](const Value& item) { return item.is_null ? Value{} : item.items[in[1].int64()]; };
+  return Value::of_items(mapped(in[0].items, field));
+}
+
 BoundPtr field_at(const Call& call, const BoundPtr& value, const Type& fields) {
   std::optional<std::size_t> index;
   const std::string& name = call.constant(1).text;
@@ -164,17 +175,9 @@ BoundPtr field_at(const Call& call, const BoundPtr& value, const Type& fields) {
   if (!index)
     throw Fault(call.offset, "FIELD_NOT_FOUND", fmt::format("There is no field `{}` in {}.", name, to_string(fields)));
   const Type& type = fields.child(*index);
-  const BoundPtr position = int_literal(static_cast<std::int64_t>(*index));
-  if (value->type.is(Kind::array)) {
-    return kernel_call(call.offset, Type::array(type),
-                       [](const Inputs& in) {
-                         Value result = in[0];
-                         for (Value& item : result.items)
-                           item = item.is_null ? Value{} : Value(item.items[in[1].int64()]);
-                         return result;
-                       },
-                       {value, position});
-  }
+  if (value->type.is(Kind::array))
+    return kernel_call(call.offset, Type::array(type), field_of_each,
+                       {value, int_literal(static_cast<std::int64_t>(*index))});
   if (value->is_literal()) return literal(type, value->is_null() ? Value{} : value->value().items[*index], call.offset);
   return native(call.offset, type, fmt::format("struct_extract(?, 'f{}')", *index), {value}, nullptr, Nulls::propagate,
                 Operator::field);
@@ -210,36 +213,24 @@ BoundPtr subscript(Call& call) {
 
 Functions map_functions() {
   return {
-      {.names = "array",
-       .signature = "same*",
-       .bind =
-           [](Call& call) {
-             return call.run(Type::array(call.size() > 0 ? call.type(0) : Type()), gather, Nulls::seen);
-           }},
-      {.names = "#udf_arguments", .signature = "any*", .bind = udf_arguments},
-      {.names = "struct #row", .signature = "any*", .bind = structure},
-      {.names = "named_struct", .signature = "any*", .bind = named_structure},
-      {.names = "map", .signature = "any*", .bind = map},
-      {.names = "map_from_arrays",
-       .signature = "array array",
-       .bind =
-           [](Call& call) {
-             return call.run(map_type(call, call.type(0).child(0), call.type(1).child(0)),
-                             [](const Inputs& in) { return zip_map(in[0].items, in[1].items, in.result); });
-           }},
-      {.names = "map_keys", .signature = "map", .bind = map_side<0>},
-      {.names = "map_values", .signature = "map", .bind = map_side<1>},
-      {.names = "map_contains_key",
-       .signature = "map any",
-       .bind = [](Call& call) { return call.other("array_contains", {call.other("map_keys", {call[0]}), call[1]}); }},
-      {.names = "#subscript", .signature = "any any", .bind = subscript},
-      {.names = "element_at", .signature = "any any", .bind = element<true, false>},
-      {.names = "try_element_at", .signature = "any any", .bind = element<true, true>},
-      {.names = "get", .signature = "array int", .bind = element<false, true>},
-      {.names = "map_entries", .signature = "map", .bind = map_entries},
-      {.names = "map_from_entries", .signature = "array", .bind = map_from_entries},
-      {.names = "map_concat", .signature = "same*", .bind = map_concat},
-      {.names = "arrays_zip", .signature = "array array*", .bind = arrays_zip},
+      {"array", "same*", array},
+      {"#udf_arguments", "any*", udf_arguments},
+      {"struct #row", "any*", structure},
+      {"named_struct", "any*", named_structure},
+      {"map", "any*", map},
+      {"map_from_arrays", "array array", map_from_arrays},
+      {"map_keys", "map", map_side<0>},
+      {"map_values", "map", map_side<1>},
+      {"map_contains_key", "map any",
+       [](Call& call) { return call.other("array_contains", {call.other("map_keys", {call[0]}), call[1]}); }},
+      {"#subscript", "any any", subscript},
+      {"element_at", "any any", element<true, false>},
+      {"try_element_at", "any any", element<true, true>},
+      {"get", "array int", element<false, true>},
+      {"map_entries", "map", map_entries},
+      {"map_from_entries", "array", map_from_entries},
+      {"map_concat", "same*", map_concat},
+      {"arrays_zip", "array array*", arrays_zip},
   };
 }
 

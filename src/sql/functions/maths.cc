@@ -158,31 +158,23 @@ BoundPtr sign(Call& call) {
 // Spark's formula, which loses digits below zero.
 double inverse_sinh(double x) { return std::isfinite(x * x) ? std::log(x + std::sqrt(x * x + 1)) : std::asinh(x); }
 
-template <double (*Compute)(double)>
-Value reciprocal(const Inputs& in) {
-  return Value::of_real(1 / Compute(in[0].real));
-}
-
 }  // namespace
 
 Functions maths_functions() {
   using std::numbers::pi;
   return {
-      {.names = "round", .signature = "number int?", .bind = rounding<false>, .shown_defaults = "0"},
-      {.names = "bround", .signature = "number int?", .bind = rounding<true>, .shown_defaults = "0"},
-      {.names = "floor", .signature = "number int?", .bind = whole_rounding<false>},
-      {.names = "ceil ceiling", .signature = "number int?", .bind = whole_rounding<true>},
-      {.names = "sign signum", .signature = "quantity", .bind = sign},
+      {"round", "number int[0]", rounding<false>},
+      {"bround", "number int[0]", rounding<true>},
+      {"floor", "number int?", whole_rounding<false>},
+      {"ceil ceiling", "number int?", whole_rounding<true>},
+      {"sign signum", "quantity", sign},
       {"sqrt", "double -> double", real<std::sqrt>},
       {"cbrt", "double -> double", real<std::cbrt>},
       {"exp", "double -> double", real<std::exp>},
       {"power pow", "double double -> double", power},
       {"ln", "double -> double", logarithm<std::log>},
       {"log10", "double -> double", logarithm<std::log10>},
-      {"log2", "double -> double",
-       [](const Inputs& in) {
-         return in[0].real <= 0 ? Value{} : Value::of_real(std::log(in[0].real) / std::numbers::ln2);
-       }},
+      {"log2", "double -> double", logarithm<+[](double x) { return std::log(x) / std::numbers::ln2; }>},
       {"log", "double double? -> double", logarithm_to_base},
       {"sin", "double -> double", real<std::sin>},
       {"cos", "double -> double", real<std::cos>},
@@ -196,9 +188,9 @@ Functions maths_functions() {
       {"radians", "double -> double", [](const Inputs& in) { return Value::of_real(in[0].real * (pi / 180)); }},
       {"pi", "-> double", [](const Inputs&) { return Value::of_real(pi); }},
       {"e", "-> double", [](const Inputs&) { return Value::of_real(std::numbers::e); }},
-      {"cot", "double -> double", reciprocal<std::tan>},
-      {"sec", "double -> double", reciprocal<std::cos>},
-      {"csc", "double -> double", reciprocal<std::sin>},
+      {"cot", "double -> double", real<+[](double x) { return 1 / std::tan(x); }>},
+      {"sec", "double -> double", real<+[](double x) { return 1 / std::cos(x); }>},
+      {"csc", "double -> double", real<+[](double x) { return 1 / std::sin(x); }>},
       {"sinh", "double -> double", real<std::sinh>},
       {"cosh", "double -> double", real<std::cosh>},
       {"tanh", "double -> double", real<std::tanh>},
@@ -211,8 +203,8 @@ Functions maths_functions() {
       {"hypot", "double double -> double",
        [](const Inputs& in) { return Value::of_real(std::hypot(in[0].real, in[1].real)); }},
       {"factorial", "int -> bigint", factorial},
-      {.names = "width_bucket", .signature = "quantity quantity quantity bigint", .bind = bind_width_bucket},
-      {.names = "nanvl", .signature = "any any", .bind = unless_nan},
+      {"width_bucket", "quantity quantity quantity bigint", bind_width_bucket},
+      {"nanvl", "any any", unless_nan},
   };
 }
 

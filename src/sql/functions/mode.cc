@@ -72,8 +72,6 @@ BoundPtr mode(Call& call) {
 
 }  // namespace
 
-Functions mode_functions() {
-  return {{.names = "mode", .signature = "any? any?", .bind = mode, .role = Role::aggregate, .may_have_order = true}};
-}
+Functions mode_functions() { return {{"mode", "any? any?", mode, {.role = Role::aggregate, .may_have_order = true}}}; }
 
 }  // namespace rowcall::sql

@@ -8,6 +8,7 @@
 #include "sql/functions/groups.h"
 #include "sql/values/cast.h"
 #include "sql/values/decimal.h"
+#include "sql/values/scanning.h"
 
 namespace rowcall::sql {
 namespace {
@@ -116,11 +117,7 @@ class NumberReader {
   }
 
  private:
-  bool take(char expected) {
-    if (!rest_.starts_with(expected)) return false;
-    rest_.remove_prefix(1);
-    return true;
-  }
+  bool take(char expected) { return sql::take(rest_, expected); }
 
   // True for a minus.
   bool sign(std::string_view kind) { return !(kind == "S" && take('+')) && (kind == "S" || kind == "MI") && take('-'); }
@@ -179,9 +176,9 @@ BoundPtr to_char(Call& call) {
 
 Functions number_format_functions() {
   return {
-      {.names = "to_char to_varchar", .signature = "any string", .bind = to_char},
-      {.names = "to_number", .signature = "string string", .bind = to_number<false>},
-      {.names = "try_to_number", .signature = "string string", .bind = to_number<true>},
+      {"to_char to_varchar", "any string", to_char},
+      {"to_number", "string string", to_number<false>},
+      {"try_to_number", "string string", to_number<true>},
   };
 }
 

@@ -175,6 +175,10 @@ std::vector<Value> split_by(std::string_view pattern, std::string_view text, std
   return parts;
 }
 
+Value split_text(const Inputs& in) {
+  return Value::of_items(split_by(in[1].text, in[0].text, in.size() > 2 ? in[2].int64() : -1));
+}
+
 Value split_into_map(const Inputs& in) {
   std::vector<Value> entries = split_by(in.size() > 1 ? in[1].text : ",", in[0].text, -1);
   for (Value& entry : entries) {
@@ -212,34 +216,16 @@ BoundPtr first_match(Call& call) {
 
 Functions pattern_functions() {
   return {
-      {.names = "like ilike", .signature = "string string string?", .bind = bind_like},
-      {.names = "rlike regexp regexp_like", .signature = "string string", .bind = bind_match},
-      {.names = "regexp_extract", .signature = "string string int?", .bind = bind_extract, .shown_defaults = "1"},
-      {.names = "regexp_extract_all",
-       .signature = "string string int? -> array<string>",
-       .kernel = extract<true>,
-       .shown_defaults = "1"},
-      {.names = "regexp_substr", .signature = "string string", .bind = first_match},
+      {"like ilike", "string string string?", bind_like},
+      {"rlike regexp regexp_like", "string string", bind_match},
+      {"regexp_extract", "string string int[1]", bind_extract},
+      {"regexp_extract_all", "string string int[1] -> array<string>", extract<true>},
+      {"regexp_substr", "string string", first_match},
       {"regexp_count", "string string -> int", count_matches},
-      {.names = "regexp_instr",
-       .signature = "string string int? -> int",
-       .kernel = match_position,
-       .shown_defaults = "0"},
-      {.names = "regexp_replace",
-       .signature = "string string string int?",
-       .bind = bind_replace,
-       .shown_defaults = "1"},
-      {.names = "split",
-       .signature = "string string int? -> array<string>",
-       .kernel =
-           [](const Inputs& in) {
-             return Value::of_items(split_by(in[1].text, in[0].text, in.size() > 2 ? in[2].int64() : -1));
-           },
-       .shown_defaults = "-1"},
-      {.names = "str_to_map",
-       .signature = "string string? string? -> map<string,string>",
-       .kernel = split_into_map,
-       .shown_defaults = ":"},
+      {"regexp_instr", "string string int[0] -> int", match_position},
+      {"regexp_replace", "string string string int[1]", bind_replace},
+      {"split", "string string int[-1] -> array<string>", split_text},
+      {"str_to_map", "string string[,] string[:] -> map<string,string>", split_into_map},
   };
 }
 

@@ -8,6 +8,7 @@
 #include "sql/functions/aggregation.h"
 #include "sql/functions/groups.h"
 #include "sql/functions/percentile_ranks.h"
+#include "sql/mapped.h"
 #include "sql/values/interval.h"
 
 namespace rowcall::sql {
@@ -37,9 +38,7 @@ Type shaped_like(const BoundPtr& shares, const Type& type) {
 template <typename Compute>
 Value for_shares(const Inputs& in, Compute compute) {
   if (!in.types[1].is(Kind::array)) return compute(in[1].real);
-  Value results = Value::of_items({});
-  for (const Value& share : in[1].items) results.items.push_back(compute(share.real));
-  return results;
+  return Value::of_items(mapped(in[1].items, [&](const Value& share) { return compute(share.real); }));
 }
 
 // On pairs of a value and how often it occurs.
@@ -47,7 +46,7 @@ Value weighted_percentile(const Inputs& in) {
   std::vector<Value> pairs = in[0].items;
   std::erase_if(pairs, [](const Value& pair) { return pair.items[0].is_null || pair.items[1].integer == 0; });
   if (pairs.empty()) return {};
-  std::ranges::sort(pairs, [](const Value& left, const Value& right) { return compare(left, right) < 0; });
+  std::ranges::sort(pairs, ValueOrder{});
   Int128 total = 0;
   for (Value& pair : pairs) {
     if (pair.items[1].integer < 0)
@@ -189,20 +188,11 @@ bool take_order(Call& call) {
 
 Functions percentile_functions() {
   Functions functions{
-      {.names = "median", .signature = "quantity", .bind = continuous_percentile},
-      {.names = "percentile", .signature = "quantity any whole?", .bind = continuous_percentile, .shown_defaults = "1"},
-      {.names = "percentile_cont",
-       .signature = "double",
-       .bind = ordered_percentile<continuous_percentile>,
-       .may_have_order = true},
-      {.names = "percentile_disc",
-       .signature = "double",
-       .bind = ordered_percentile<discrete_percentile>,
-       .may_have_order = true},
-      {.names = "percentile_approx approx_percentile",
-       .signature = "any any whole?",
-       .bind = approximate_percentile,
-       .shown_defaults = "10000"},
+      {"median", "quantity", continuous_percentile},
+      {"percentile", "quantity any whole[1]", continuous_percentile},
+      {"percentile_cont", "double", ordered_percentile<continuous_percentile>, {.may_have_order = true}},
+      {"percentile_disc", "double", ordered_percentile<discrete_percentile>, {.may_have_order = true}},
+      {"percentile_approx approx_percentile", "any any whole[10000]", approximate_percentile},
   };
   for (Function& function : functions) function.role = Role::aggregate;
   return functions;

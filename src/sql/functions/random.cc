@@ -8,7 +8,6 @@
 
 #include "sql/functions/characters.h"
 #include "sql/functions/groups.h"
-#include "sql/functions/row_positions.h"
 #include "sql/functions/seeded.h"
 
 namespace rowcall::sql {
@@ -123,20 +122,15 @@ bool is_seeded(const BoundExpression& expr) { return expr.kernel == seeded; }
 
 Functions random_functions() {
   return {
-      {.names = "rand random", .signature = "whole?", .native = "random()", .bind = draw<share, 0, Kind::float64>},
-      {.names = "uuid",
-       .signature = "whole?",
-       .native = "CAST(uuid() AS VARCHAR)",
-       .bind = draw<uuid, 0, Kind::string>},
-      {.names = "randn", .signature = "whole?", .bind = draw<normal, 0, Kind::float64>},
-      {.names = "randstr", .signature = "int whole?", .bind = draw<random_word, 1, Kind::string>},
-      {.names = "uniform", .signature = "number number whole?", .bind = bind_uniform},
-      {.names = "shuffle",
-       .signature = "array whole?",
-       .bind = [](Call& call) { return drawn<shuffle>(call, 1, call.type(0)); }},
-      {.names = "monotonically_increasing_id", .bind = [](Call& call) { return position(call.offset, unused_number); }},
+      {"rand random", "whole?", draw<share, 0, Kind::float64>, {.native = "random()"}},
+      {"uuid", "whole?", draw<uuid, 0, Kind::string>, {.native = "CAST(uuid() AS VARCHAR)"}},
+      {"randn", "whole?", draw<normal, 0, Kind::float64>},
+      {"randstr", "int whole?", draw<random_word, 1, Kind::string>},
+      {"uniform", "number number whole?", bind_uniform},
+      {"shuffle", "array whole?", [](Call& call) { return drawn<shuffle>(call, 1, call.type(0)); }},
+      {"monotonically_increasing_id", "", [](Call& call) { return position(call.offset, unused_number); }},
       // All the rows are in one partition.
-      {.names = "spark_partition_id", .bind = [](Call&) { return int_literal(0); }},
+      {"spark_partition_id", "", [](Call&) { return int_literal(0); }},
   };
 }
 

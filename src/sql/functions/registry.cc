@@ -9,6 +9,7 @@
 #include "sql/functions/groups.h"
 #include "sql/functions/seeded.h"
 #include "sql/syntax/parse.h"
+#include "sql/values/scanning.h"
 
 namespace rowcall::sql {
 namespace {
@@ -24,6 +25,7 @@ struct Parameter {
   std::string word;
   std::optional<Type> type;  // Unless the word stands for several.
   bool is_exact = false;
+  std::optional<std::string_view> shown_default;
 };
 
 struct Entry {
@@ -31,7 +33,6 @@ struct Entry {
   std::vector<Parameter> parameters;
   std::size_t fewest = 0;
   bool repeats_last = false;
-  Parameter result;
 };
 
 Parameter read_parameter(std::string word) {
@@ -45,23 +46,14 @@ Parameter read_parameter(std::string word) {
 
 Entry read_entry(const Function& function) {
   Entry entry{function};
-  bool is_result = false;
-  for (std::string word : split(function.signature, ' ')) {
-    if (word.empty()) continue;
-    if (word == "->") {
-      is_result = true;
-    } else if (is_result) {
-      entry.result = read_parameter(word);
-    } else {
-      entry.repeats_last = word.ends_with('*');
-      if (entry.repeats_last || word.ends_with('?')) {
-        word.pop_back();
-      } else {
-        ++entry.fewest;
-      }
-      entry.parameters.push_back(read_parameter(word));
-    }
+  std::string_view rest = function.signature;
+  for (; !rest.empty() && !rest.starts_with("-> "); take(rest, ' ')) {
+    Parameter& parameter = entry.parameters.emplace_back(read_parameter(std::string(take_until(rest, " ?*["))));
+    entry.repeats_last = take(rest, '*');
+    if (take(rest, '[')) parameter.shown_default = take_until(rest, "]");
+    if (!entry.repeats_last && !take(rest, ']') && !take(rest, '?')) ++entry.fewest;
   }
+  if (!rest.empty()) entry.function.result = read_parameter(std::string(rest.substr(3))).type;
   return entry;
 }
 
@@ -115,8 +107,8 @@ void check_count(const Entry& entry, const Call& call) {
   const std::string wanted = entry.repeats_last     ? fmt::format("at least {}", entry.fewest)
                              : most == entry.fewest ? fmt::to_string(most)
                                                     : fmt::format("{} to {}", entry.fewest, most);
-  throw Fault(call.offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
-              fmt::format("The number of arguments of {} must be {}, but is {}.", call.name, wanted, call.size()));
+  throw wrong_argument_count(
+      call.offset, fmt::format("The number of arguments of {} must be {}, but is {}.", call.name, wanted, call.size()));
 }
 
 void coerce_arguments(const Entry& entry, Call& call) {
@@ -185,7 +177,12 @@ BoundPtr Call::run(Type result, Kernel kernel, Nulls nulls) const {
                  .kernel = kernel,
                  .nulls = nulls,
                  .kernel_never_fails = std::ranges::count(never_failing, name) > 0,
+                 .is_volatile = function->is_volatile,
                  .name = name.substr(name.starts_with('#') ? 1 : 0)});
+}
+
+BoundPtr Call::run() const {
+  return run(function->result ? *function->result : type(0), function->kernel, function->nulls);
 }
 
 BoundPtr Call::other(std::string_view function_name, BoundList operands) const {
@@ -205,6 +202,12 @@ std::vector<std::string> function_names() {
   return names;
 }
 
+void add_shown_defaults(const std::string& name, std::vector<std::string>& arguments) {
+  const std::vector<Parameter>& parameters = entries().at(name).parameters;
+  for (std::size_t i = arguments.size(); i < parameters.size() && parameters[i].shown_default; ++i)
+    arguments.emplace_back(*parameters[i].shown_default);
+}
+
 BoundPtr bind_call(Call call) try {
   const Entry& entry = entries().at(call.name);
   const Function& function = entry.function;
@@ -215,19 +218,40 @@ BoundPtr bind_call(Call call) try {
   coerce_arguments(entry, call);
   if (BoundPtr whole = skip_as_spark_does(call)) return whole;
   if (function.bind != nullptr) return function.bind(call);
-  Type result = entry.result.type ? *entry.result.type : call.type(0);
-  if (function.native.empty()) return call.run(std::move(result), function.kernel, function.nulls);
-  return native(call.offset, std::move(result), function.native, call.arguments, function.kernel, function.nulls,
+  if (function.native.empty()) return call.run();
+  return native(call.offset, *function.result, function.native, call.arguments, function.kernel, function.nulls,
                 function.op);
 } catch (const Fault&) {
   throw;
 } catch (const Error& error) {
   // A constant argument, such as a format, was read by code that also runs on rows and knows no place.
-  throw Fault(call.offset, error.problem().code, error.problem().message, error.problem().hint);
+  throw Fault(call.offset, error.problem());
 }
 
 BoundPtr bind_call(std::string_view name, Offset offset, BoundList arguments) {
   return bind_call({std::string(name), offset, std::move(arguments)});
+}
+
+std::vector<Group> function_groups() {
+  return {
+      {"Aggregates and windows",
+       {aggregate_functions, statistic_functions, percentile_functions, distinct_estimate_functions, mode_functions,
+        grouping_functions, window_functions}},
+      {"Conditions and casts", {logic_functions}},
+      {"Numbers", {arithmetic_functions, maths_functions, random_functions}},
+      {"Bits", {bit_functions}},
+      {"Strings", {string_functions, word_functions}},
+      {"Patterns", {pattern_functions}},
+      {"Formats", {format_functions, number_format_functions}},
+      {"Encodings and URLs", {encoding_functions, url_functions}},
+      {"Hashes and ciphers", {hash_functions, cipher_functions}},
+      {"Dates and times", {date_functions, timestamp_functions, interval_functions, time_window_functions}},
+      {"Arrays, maps and structs", {collection_functions, map_functions}},
+      {"Lambdas", {higher_order_functions}},
+      {"Generators", {generator_functions}},
+      {"JSON, CSV and `VARIANT`",
+       {json_functions, json_path_functions, csv_functions, variant_functions, schema_functions}},
+  };
 }
 
 }  // namespace rowcall::sql

@@ -9,6 +9,7 @@
 #include "sql/plan/coercion.h"
 #include "sql/plan/nodes.h"
 #include "sql/plan/parameters.h"
+#include "sql/source.h"
 
 // Every function and operator. Nothing reaches DuckDB that is not declared here.
 namespace rowcall::sql {
@@ -55,34 +56,49 @@ struct Call {
   void convert(std::size_t index, const Type& to);
   // The kernel on all the arguments.
   BoundPtr run(Type result, Kernel kernel, Nulls nulls = Nulls::propagate) const;
+  // The same, as the function declares it.
+  BoundPtr run() const;
   // Another function of the registry, at the same place.
   BoundPtr other(std::string_view function_name, BoundList operands) const;
 };
 
 enum class Role { scalar, aggregate, window, generator };
 
-struct Function {
-  // With spaces between them. One that begins with # is for syntax, and cannot be called.
-  std::string_view names;
-  // "string int int? -> string". The arguments are cast to their parameters' types before anything below sees them.
-  // Beside the types there are `number`, `whole`, `quantity` (a number or an interval), `text` (STRING or BINARY),
-  // `moment` (either kind of timestamp), `array`, `map`, `any`, and `same` for those that share one type.
-  // `?` marks an optional parameter, and `*` any number. `first` is the first's type. A type after `=` takes no other.
-  std::string_view signature;
+struct FunctionTraits {
+  Role role = Role::scalar;
   Kernel kernel = nullptr;
   // DuckDB's exact equal of the kernel, with a question mark for each argument.
   std::string_view native;
   Nulls nulls = Nulls::propagate;
-  // Takes the place of the three above where the types or the arguments decide.
-  BoundPtr (*bind)(Call&) = nullptr;
-  Role role = Role::scalar;
+  Operator op = Operator::other;  // Of `native`.
   // Unless it is 0, the arguments from this one on are lambdas, which the signature leaves out.
   std::size_t first_lambda = 0;
   bool may_ignore_nulls = false;
-  // Arguments that Spark shows in a column's name when they are left out, for the last parameters: "1,2147483647".
-  std::string_view shown_defaults;
   bool may_have_order = false;
-  Operator op = Operator::other;  // Of `native`.
+  bool is_volatile = false;
+};
+
+struct Function : FunctionTraits {
+  using Bind = BoundPtr (*)(Call&);
+
+  Function(std::string_view called, std::string_view takes, Bind how, FunctionTraits traits = {})
+      : FunctionTraits(traits), names(called), signature(takes), bind(how) {}
+  Function(std::string_view called, std::string_view takes, Kernel how, FunctionTraits traits = {})
+      : FunctionTraits(traits), names(called), signature(takes) {
+    kernel = how;
+  }
+
+  // With spaces between them. One that begins with # is for syntax, and cannot be called.
+  std::string_view names;
+  // "string int int? -> string". The arguments are cast to their parameters' types before the function sees them.
+  // Beside the types there are `number`, `whole`, `quantity` (a number or an interval), `text` (STRING or BINARY),
+  // `moment` (either kind of timestamp), `array`, `map`, `any`, and `same` for those that share one type.
+  // `?` marks an optional parameter, and `*` any number. `int[1]` is optional too, and Spark shows 1 for it in a
+  // column's name. `first` is the first's type. A type after `=` takes no other.
+  std::string_view signature;
+  // Takes the place of the kernel where the types or the arguments decide.
+  Bind bind = nullptr;
+  std::optional<Type> result;  // Read from the signature. With none, it is the first argument's.
 };
 using Functions = std::vector<Function>;
 
@@ -101,9 +117,15 @@ Value or_null(const Inputs& in) {
 // Null if there is none. The name is in lower case.
 const Function* find_function(std::string_view name);
 std::vector<std::string> function_names();
+// Adds what Spark shows, in a column's name, for the arguments that a call leaves out.
+void add_shown_defaults(const std::string& name, std::vector<std::string>& arguments);
 
 // Checks and casts the arguments, and gives the call's expression. Throws Fault.
 BoundPtr bind_call(Call call);
 BoundPtr bind_call(std::string_view name, Offset offset, BoundList arguments);
+
+// For a name that Rowcall does not know. If Spark or Databricks has it, the job is not at fault, and this throws a
+// refusal that names it.
+void refuse_lacking_function(std::string_view name, Offset offset);
 
 }  // namespace rowcall::sql

@@ -8,6 +8,7 @@
 #include "sql/functions/aggregation.h"
 #include "sql/functions/groups.h"
 #include "sql/lexer.h"
+#include "sql/mapped.h"
 #include "sql/values/variant.h"
 
 namespace rowcall::sql {
@@ -23,10 +24,8 @@ Type merged(const Type& left, const Type& right, Kind mixed) {
     for (const Type* side : {&left, &right}) {
       for (const Field& field : side->fields()) by_name[field.name] = merged(by_name[field.name], field.type, mixed);
     }
-    std::vector<Field> fields;
-    fields.reserve(by_name.size());
-    for (const auto& [name, type] : by_name) fields.push_back({name, type});
-    return Type::nested(Kind::structure, std::move(fields));
+    return Type::nested(Kind::structure,
+                        mapped(by_name, [](const auto& each) { return Field{each.first, each.second}; }));
   }
   const Type common = common_type(left, right, Strings::keep).value_or(mixed);
   return common.is(Kind::decimal) && common.scale() < std::max(left.scale(), right.scale()) ? Kind::float64 : common;
@@ -44,9 +43,7 @@ Type inferred(const JsonNode& node, Kind mixed) {
   }
   if (node.form != Form::object)
     return node.form == Form::null ? Kind::null : node.form == Form::boolean ? Kind::boolean : Kind::string;
-  std::vector<Field> fields;
-  fields.reserve(node.children.size());
-  for (const JsonNode& child : node.children) fields.push_back({child.key, inferred(child, mixed)});
+  auto fields = mapped(node.children, [&](const JsonNode& child) { return Field{child.key, inferred(child, mixed)}; });
   std::ranges::stable_sort(fields, {}, &Field::name);
   return Type::nested(Kind::structure, std::move(fields));
 }
@@ -101,9 +98,9 @@ BoundPtr schema_of_group(Call& call) {
 
 Functions schema_functions() {
   return {
-      {.names = "schema_of_json", .signature = "=string any?", .bind = bind_schema_of_json},
+      {"schema_of_json", "=string any?", bind_schema_of_json},
       {"schema_of_variant", "variant -> string", [](const Inputs& in) { return schema_of_variants(in.values); }},
-      {.names = "schema_of_variant_agg", .signature = "variant", .bind = schema_of_group, .role = Role::aggregate},
+      {"schema_of_variant_agg", "variant", schema_of_group, {.role = Role::aggregate}},
   };
 }
 

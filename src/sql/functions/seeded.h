@@ -5,6 +5,7 @@
 
 #include "sql/functions/dice.h"
 #include "sql/functions/registry.h"
+#include "sql/plan/bound_expression.h"
 
 // As in Spark, a call with a seed gives the next value of its own sequence each time that it is evaluated. So it must
 // be evaluated for the rows that Spark evaluates it for, and in their order; binder/row_numbers.h sees to the order.
@@ -37,5 +38,9 @@ class Sequence {
   std::mutex mutex_;
   std::optional<Dice> dice_;
 };
+
+// Whether it stands for the position of the row, from 0, until its SELECT puts that in its place. One that is left, as
+// in an UPDATE or an aggregate, gives a number that no other row gets, or refuses the seed that it belongs to.
+bool is_row_position(const BoundExpression& expr);
 
 }  // namespace rowcall::sql

@@ -95,29 +95,25 @@ Value correlation(const Inputs& in) {
 }  // namespace
 
 Functions statistic_functions() {
-  const auto on_pairs = [](std::string_view name, Kernel kernel) {
-    return Function{.names = name, .signature = "double double", .kernel = kernel, .bind = of_measures};
-  };
   Functions functions{
-      {.names = "stddev std stddev_samp", .signature = "double", .native = "stddev_samp", .bind = spread},
-      {.names = "stddev_pop", .signature = "double", .native = "stddev_pop", .bind = spread},
-      {.names = "variance var_samp", .signature = "double", .native = "var_samp", .bind = spread},
-      {.names = "var_pop", .signature = "double", .native = "var_pop", .bind = spread},
-      {.names = "skewness", .signature = "double", .kernel = standard_moment<3>, .bind = shape},
-      {.names = "kurtosis", .signature = "double", .kernel = standard_moment<4>, .bind = shape},
-      {.names = "covar_pop covar_samp",
-       .signature = "double double",
-       .bind = [](Call& call) { return aggregate(call, Kind::float64, call.name, call.arguments); }},
-      {.names = "regr_count", .signature = "number number", .native = "count", .bind = of_one_side<0>},
-      {.names = "regr_avgy", .signature = "number number", .native = "avg", .bind = of_one_side<0>},
-      {.names = "regr_avgx", .signature = "number number", .native = "avg", .bind = of_one_side<1>},
-      on_pairs("regr_sxx", sum_of_products<variance_x>),
-      on_pairs("regr_syy", sum_of_products<variance_y>),
-      on_pairs("regr_sxy", sum_of_products<covariance>),
-      on_pairs("regr_slope", slope),
-      on_pairs("regr_intercept", intercept),
-      on_pairs("regr_r2", determination),
-      on_pairs("corr", correlation),
+      {"stddev std stddev_samp", "double", spread, {.native = "stddev_samp"}},
+      {"stddev_pop", "double", spread, {.native = "stddev_pop"}},
+      {"variance var_samp", "double", spread, {.native = "var_samp"}},
+      {"var_pop", "double", spread, {.native = "var_pop"}},
+      {"skewness", "double", shape, {.kernel = standard_moment<3>}},
+      {"kurtosis", "double", shape, {.kernel = standard_moment<4>}},
+      {"covar_pop covar_samp", "double double",
+       [](Call& call) { return aggregate(call, Kind::float64, call.name, call.arguments); }},
+      {"regr_count", "number number", of_one_side<0>, {.native = "count"}},
+      {"regr_avgy", "number number", of_one_side<0>, {.native = "avg"}},
+      {"regr_avgx", "number number", of_one_side<1>, {.native = "avg"}},
+      {"regr_sxx", "double double", of_measures, {.kernel = sum_of_products<variance_x>}},
+      {"regr_syy", "double double", of_measures, {.kernel = sum_of_products<variance_y>}},
+      {"regr_sxy", "double double", of_measures, {.kernel = sum_of_products<covariance>}},
+      {"regr_slope", "double double", of_measures, {.kernel = slope}},
+      {"regr_intercept", "double double", of_measures, {.kernel = intercept}},
+      {"regr_r2", "double double", of_measures, {.kernel = determination}},
+      {"corr", "double double", of_measures, {.kernel = correlation}},
   };
   for (Function& function : functions) function.role = Role::aggregate;
   return functions;

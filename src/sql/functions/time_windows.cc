@@ -48,8 +48,6 @@ BoundPtr bind_windows(Call& call) {
 
 }  // namespace
 
-Functions time_window_functions() {
-  return {{.names = "window", .signature = "moment any any? any?", .bind = bind_windows}};
-}
+Functions time_window_functions() { return {{"window", "moment any any? any?", bind_windows}}; }
 
 }  // namespace rowcall::sql

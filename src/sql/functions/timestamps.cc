@@ -109,8 +109,8 @@ BoundPtr make_timestamp(Call& call) {
   const Kind kind = kind_made_by(call);
   if (call.size() == 1 && call.name.ends_with("timestamp")) return cast(cast(call[0], Kind::date), kind, call.offset);
   if (call.size() < 6 || call.size() > (kind == Kind::timestamp ? 7 : 6)) {
-    throw Fault(call.offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
-                fmt::format("{} takes a year, month, day, hour, minute and second.", call.name));
+    throw wrong_argument_count(call.offset,
+                               fmt::format("{} takes a year, month, day, hour, minute and second.", call.name));
   }
   for (std::size_t i = 0; i < call.size(); ++i)
     call.convert(i, i < 5 ? Kind::int32 : i == 5 ? Type::decimal(16, 6) : Kind::string);
@@ -133,47 +133,33 @@ BoundPtr bind_convert_timezone(Call& call) {
 
 Functions timestamp_functions() {
   return {
-      {.names = "current_date curdate", .bind = [](Call& call) { return current(call, Kind::date); }},
-      {.names = "current_timestamp now getdate", .bind = [](Call& call) { return current(call, Kind::timestamp); }},
-      {.names = "localtimestamp", .bind = [](Call& call) { return current(call, Kind::timestamp_ntz); }},
+      {"current_date curdate", "", [](Call& call) { return current(call, Kind::date); }},
+      {"current_timestamp now getdate", "", [](Call& call) { return current(call, Kind::timestamp); }},
+      {"localtimestamp", "", [](Call& call) { return current(call, Kind::timestamp_ntz); }},
       {"current_timezone", "-> string", [](const Inputs&) { return Value::of_text(session_zone().name()); }},
-      {.names = "#time_literal", .signature = "string any", .bind = time_literal},
-      {.names = "to_date to_timestamp to_timestamp_ltz to_timestamp_ntz try_to_date try_to_timestamp",
-       .signature = "any string?",
-       .bind = convert},
-      {.names = "make_timestamp make_timestamp_ltz make_timestamp_ntz try_make_timestamp try_make_timestamp_ltz "
-                "try_make_timestamp_ntz",
-       .signature = "any any*",
-       .bind = make_timestamp},
+      {"#time_literal", "string any", time_literal},
+      {"to_date to_timestamp to_timestamp_ltz to_timestamp_ntz try_to_date try_to_timestamp", "any string?", convert},
+      {"make_timestamp make_timestamp_ltz make_timestamp_ntz try_make_timestamp try_make_timestamp_ltz "
+       "try_make_timestamp_ntz",
+       "any any*", make_timestamp},
       {"date_format", "timestamp string -> string",
        [](const Inputs& in) { return Value::of_text(format_timestamp(in[0].int64(), in[1].text, session_zone())); }},
-      {.names = "unix_timestamp",
-       .signature = "any? string?",
-       .bind = unix_timestamp,
-       .shown_defaults = default_pattern},
-      {.names = "to_unix_timestamp",
-       .signature = "any string?",
-       .bind = unix_timestamp,
-       .shown_defaults = default_pattern},
-      {.names = "from_unixtime",
-       .signature = "bigint string? -> string",
-       .kernel = format_epoch,
-       .shown_defaults = default_pattern},
+      {"unix_timestamp", "any? string[yyyy-MM-dd HH:mm:ss]", unix_timestamp},
+      {"to_unix_timestamp", "any string[yyyy-MM-dd HH:mm:ss]", unix_timestamp},
+      {"from_unixtime", "bigint string[yyyy-MM-dd HH:mm:ss] -> string", format_epoch},
       {"unix_date", "=date -> int", [](const Inputs& in) { return in[0]; }},
       {"date_from_unix_date", "int -> date", [](const Inputs& in) { return in[0]; }},
       {"unix_seconds", "=timestamp -> bigint", count_since_epoch<micros_per_second>},
       {"unix_millis", "=timestamp -> bigint", count_since_epoch<1000>},
       {"unix_micros", "=timestamp -> bigint", count_since_epoch<1>},
-      {.names = "timestamp_seconds",
-       .signature = "number",
-       .bind = [](Call& call) { return cast(call[0], Kind::timestamp, call.offset); }},
+      {"timestamp_seconds", "number", [](Call& call) { return cast(call[0], Kind::timestamp, call.offset); }},
       {"timestamp_millis", "whole -> timestamp", from_epoch<1000>},
       {"timestamp_micros", "whole -> timestamp", from_epoch<1>},
       {"from_utc_timestamp", "timestamp string -> timestamp",
        [](const Inputs& in) { return Value::of_integer(TimeZone::named(in[1].text).to_local(in[0].int64())); }},
       {"to_utc_timestamp", "timestamp string -> timestamp",
        [](const Inputs& in) { return Value::of_integer(TimeZone::named(in[1].text).to_instant(in[0].int64())); }},
-      {.names = "convert_timezone", .signature = "string any any?", .bind = bind_convert_timezone},
+      {"convert_timezone", "string any any?", bind_convert_timezone},
   };
 }
 

@@ -133,9 +133,7 @@ Value url_decode(const Inputs& in) {
   return Value::of_text(std::move(bytes));
 }
 
-BoundPtr bind_url_decode(Call& call) {
-  return call.other("make_valid_utf8", {call.run(Kind::binary, call.function->kernel)});
-}
+BoundPtr bind_url_decode(Call& call) { return call.other("make_valid_utf8", {call.run()}); }
 
 }  // namespace
 
@@ -144,8 +142,8 @@ Functions url_functions() {
       {"parse_url", "string string string? -> string", parse_url<false>},
       {"try_parse_url", "string string string? -> string", parse_url<true>},
       {"url_encode", "string -> string", url_encode},
-      {.names = "url_decode", .signature = "string", .kernel = url_decode, .bind = bind_url_decode},
-      {.names = "try_url_decode", .signature = "string", .kernel = or_null<url_decode>, .bind = bind_url_decode},
+      {"url_decode", "string -> binary", bind_url_decode, {.kernel = url_decode}},
+      {"try_url_decode", "string -> binary", bind_url_decode, {.kernel = or_null<url_decode>}},
   };
 }
 

@@ -89,16 +89,13 @@ Functions variant_functions() {
   return {
       {"parse_json", "=string -> variant", parse_json<false>},
       {"try_parse_json", "=string -> variant", parse_json<true>},
-      {.names = "variant_get try_variant_get", .signature = "variant =string =string?", .bind = variant_get},
-      {.names = "is_variant_null",
-       .signature = "variant -> boolean",
-       .kernel = [](const Inputs& in) { return Value::of_boolean(in[0].text == "null"); },
-       .nulls = Nulls::seen},
-      {.names = "variant_explode variant_explode_outer",
-       .signature = "variant",
-       .bind = variant_explode,
-       .role = Role::generator},
-      {.names = "to_variant_object", .signature = "any", .bind = to_variant_object},
+      {"variant_get try_variant_get", "variant =string =string?", variant_get},
+      {"is_variant_null",
+       "variant -> boolean",
+       [](const Inputs& in) { return Value::of_boolean(in[0].text == "null"); },
+       {.nulls = Nulls::seen}},
+      {"variant_explode variant_explode_outer", "variant", variant_explode, {.role = Role::generator}},
+      {"to_variant_object", "any", to_variant_object},
   };
 }
 

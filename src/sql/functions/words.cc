@@ -122,12 +122,9 @@ Functions word_functions() {
       {"levenshtein", "string string int? -> int", levenshtein},
       {"soundex", "string -> string", soundex},
       {"luhn_check", "string -> boolean", luhn_check},
-      {.names = "mask",
-       .signature = "string string? string? string? string?",
-       .bind = bind_mask,
-       .shown_defaults = "X,x,n,NULL"},
+      {"mask", "string string[X] string[x] string[n] string[NULL]", bind_mask},
       {"find_in_set", "string string -> int", find_in_set},
-      {.names = "elt", .signature = "int any any*", .bind = elt},
+      {"elt", "int any any*", elt},
       {"quote", "string -> string", quote},
   };
 }

@@ -19,57 +19,43 @@ namespace {
 constexpr std::int64_t years_per_era = 400;
 constexpr std::int64_t days_per_era = 146'097;
 
-class Reader {
- public:
-  explicit Reader(std::string_view text) : rest_(text) {}
-
-  std::string_view rest() const { return rest_; }
-
-  bool take(char expected) { return sql::take(rest_, expected); }
-  std::string_view digits() { return take_digits(rest_); }
-
-  bool number(std::size_t fewest, std::size_t most, std::int64_t& value) {
-    const std::string_view found = digits();
-    if (found.size() < fewest || found.size() > most) return false;
-    value = 0;
-    for (const char digit : found) value = value * 10 + (digit - '0');
-    return true;
-  }
-
- private:
-  std::string_view rest_;
-};
+bool take_number(std::string_view& text, std::size_t fewest, std::size_t most, std::int64_t& value) {
+  const std::string_view found = take_digits(text);
+  if (found.size() < fewest || found.size() > most) return false;
+  value = 0;
+  for (const char digit : found) value = value * 10 + (digit - '0');
+  return true;
+}
 
 // Only a date that has its day may be followed by anything.
-std::optional<std::int64_t> read_date(Reader& reader, std::size_t year_digits) {
-  const bool negative = reader.take('-');
-  if (!negative) reader.take('+');
+std::optional<std::int64_t> read_date(std::string_view& rest, std::size_t year_digits) {
+  const int sign = take_sign(rest);
   CivilDate date{0, 1, 1};
-  if (!reader.number(4, year_digits, date.year)) return std::nullopt;
-  if (negative) date.year = -date.year;
+  if (!take_number(rest, 4, year_digits, date.year)) return std::nullopt;
+  date.year *= sign;
   for (std::int64_t* part : {&date.month, &date.day}) {
-    if (reader.rest().empty()) break;
-    if (!reader.take('-') || !reader.number(1, 2, *part)) return std::nullopt;
+    if (rest.empty()) break;
+    if (!take(rest, '-') || !take_number(rest, 1, 2, *part)) return std::nullopt;
   }
   return to_days(date);
 }
 
 // Changes `zone` if the text ends with one.
-std::optional<std::int64_t> read_time(Reader& reader, const TimeZone*& zone) {
+std::optional<std::int64_t> read_time(std::string_view& rest, const TimeZone*& zone) {
   std::int64_t time = 0;
   for (const std::int64_t unit : {micros_per_hour, micros_per_minute, micros_per_second}) {
     std::int64_t count = 0;
-    if (unit != micros_per_hour && reader.rest().empty()) return time;
-    if (unit != micros_per_hour && !reader.take(':')) return std::nullopt;
-    if (!reader.number(1, 2, count) || count > (unit == micros_per_hour ? 23 : 59)) return std::nullopt;
+    if (unit != micros_per_hour && rest.empty()) return time;
+    if (unit != micros_per_hour && !take(rest, ':')) return std::nullopt;
+    if (!take_number(rest, 1, 2, count) || count > (unit == micros_per_hour ? 23 : 59)) return std::nullopt;
     time += count * unit;
   }
-  if (reader.take('.')) {
+  if (take(rest, '.')) {
     std::int64_t unit = micros_per_second;
-    for (const char digit : reader.digits()) time += (digit - '0') * (unit /= 10);
+    for (const char digit : take_digits(rest)) time += (digit - '0') * (unit /= 10);
   }
-  if (reader.rest().empty()) return time;
-  zone = TimeZone::find(trim(reader.rest()));
+  if (rest.empty()) return time;
+  zone = TimeZone::find(trim(rest));
   return zone != nullptr ? std::optional(time) : std::nullopt;
 }
 
@@ -137,23 +123,22 @@ std::string iso_timestamp_text(std::int64_t micros) {
 }
 
 std::optional<std::int64_t> parse_date(std::string_view text) {
-  Reader reader(text);
-  const auto days = read_date(reader, 7);
-  return reader.rest().empty() || reader.take(' ') || reader.take('T') ? days : std::nullopt;
+  const auto days = read_date(text, 7);
+  return text.empty() || take(text, ' ') || take(text, 'T') ? days : std::nullopt;
 }
 
 std::optional<std::int64_t> parse_timestamp(std::string_view text, bool applies_zone) {
   const TimeZone* zone = &session_zone();
-  Reader time_only(text);
-  if ((time_only.take('T') || text.find(':') <= 2) && applies_zone && read_time(time_only, zone)) {
+  std::string_view time_only = text;
+  if ((take(time_only, 'T') || text.find(':') <= 2) && applies_zone && read_time(time_only, zone)) {
     throw unsupported(0, fmt::format("a TIMESTAMP with no date, such as '{}'", text));
   }
-  Reader reader(text);
-  const auto days = read_date(reader, 6);
+  std::string_view rest = text;
+  const auto days = read_date(rest, 6);
   if (!days) return std::nullopt;
-  const bool has_time = !reader.rest().empty();
-  if (has_time && !reader.take(' ') && !reader.take('T')) return std::nullopt;
-  const auto time = has_time ? read_time(reader, zone) : 0;
+  const bool has_time = !rest.empty();
+  if (has_time && !take(rest, ' ') && !take(rest, 'T')) return std::nullopt;
+  const auto time = has_time ? read_time(rest, zone) : 0;
   const auto local = time ? to_micros(*days, *time) : std::nullopt;
   return local && applies_zone ? zone->to_instant(*local) : local;
 }

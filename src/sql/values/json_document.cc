@@ -10,6 +10,7 @@
 #include "sql/limits.h"
 #include "sql/values/cast.h"
 #include "sql/values/decimal.h"
+#include "sql/values/scanning.h"
 
 namespace rowcall::sql {
 namespace {
@@ -28,8 +29,7 @@ class JsonReader {
       node.form = Form::string;
       return string(node.text);
     }
-    node.text = rest_.substr(0, rest_.find_first_of(",]} \t\r\n"));
-    rest_.remove_prefix(node.text.size());
+    node.text = take_until(rest_, ",]} \t\r\n");
     node.form = node.text == "null"                           ? Form::null
                 : node.text == "true" || node.text == "false" ? Form::boolean
                                                               : Form::number;
@@ -43,7 +43,7 @@ class JsonReader {
     const auto is_digit = [&](std::size_t index) {
       return index < text.size() && text[index] >= '0' && text[index] <= '9';
     };
-    if (text.starts_with('-')) text.remove_prefix(1);
+    sql::take(text, '-');
     return is_digit(0) && (text[0] != '0' || !is_digit(1)) && is_digit(text.find('.') + 1) && Digits::parse(text);
   }
 
@@ -53,9 +53,7 @@ class JsonReader {
 
   bool take(char expected) {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
-    if (!rest_.starts_with(expected)) return false;
-    rest_.remove_prefix(1);
-    return true;
+    return sql::take(rest_, expected);
   }
 
   bool children(JsonNode& node, Form form, char closer) {

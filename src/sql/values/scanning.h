@@ -11,6 +11,12 @@ inline bool take(std::string_view& text, char expected) {
   return true;
 }
 
+inline std::string_view take_until(std::string_view& text, std::string_view stops) {
+  const std::string_view taken = text.substr(0, text.find_first_of(stops));
+  text.remove_prefix(taken.size());
+  return taken;
+}
+
 // -1 for a minus, and otherwise 1.
 inline int take_sign(std::string_view& text) {
   if (take(text, '-')) return -1;

@@ -33,6 +33,9 @@ struct Value {
 
 // Spark's order for two values of one type: NULL first, NaN last and equal to itself.
 std::weak_ordering compare(const Value& left, const Value& right);
+struct ValueOrder {
+  bool operator()(const Value& left, const Value& right) const { return compare(left, right) < 0; }
+};
 // Unlike `compare`, it tells -0.0 from 0.0.
 bool are_identical(const Value& left, const Value& right);
 
