@@ -31,12 +31,13 @@ inline constexpr std::size_t made_string_bytes_limit = std::size_t{256} * 1024 *
 inline constexpr std::size_t for_rows_limit = 1'000'000;
 inline constexpr std::size_t made_array_elements_limit = 1'000'000;
 
-Fault too_complex(Offset offset, std::string_view what, std::size_t limit);
-
 // Counts levels of nesting for as long as it lives.
 class Nesting {
  public:
-  Nesting(int& depth, Offset offset, std::size_t levels = 1);
+  Nesting(int& depth, Offset offset, std::size_t levels = 1) : depth_(depth), levels_(static_cast<int>(levels)) {
+    if (depth + levels > nesting_limit) throw too_complex(offset, "levels of nesting", nesting_limit);
+    depth += levels_;
+  }
   Nesting(const Nesting&) = delete;
   Nesting& operator=(const Nesting&) = delete;
   ~Nesting() { depth_ -= levels_; }

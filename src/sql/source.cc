@@ -15,6 +15,12 @@ Fault unsupported(Offset offset, std::string_view what, std::string hint) {
   return {offset, "UNSUPPORTED_FEATURE", fmt::format("Rowcall does not support {}.", what), std::move(hint)};
 }
 
+Fault too_complex(Offset offset, std::string_view what, std::size_t limit) {
+  return {offset, "SQL_TOO_COMPLEX",
+          fmt::format("The statement is past the limit of {} {}.", with_commas(static_cast<std::int64_t>(limit)), what),
+          "Keep a part of it in a table."};
+}
+
 Fault wrong_argument_count(Offset offset, std::string message) {
   return {offset, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", std::move(message)};
 }

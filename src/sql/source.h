@@ -27,6 +27,7 @@ class Fault : public Error {
 // Valid Databricks SQL that Rowcall does not run.
 Fault unsupported(Offset offset, std::string_view what, std::string hint = {});
 
+Fault too_complex(Offset offset, std::string_view what, std::size_t limit);
 Fault wrong_argument_count(Offset offset, std::string message);
 
 // The place just after `text`, which begins at `start`.

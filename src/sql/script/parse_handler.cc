@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/script/program.h"
 #include "sql/script/script_parser.h"
-#include "sql/script/sql_states.h"
 
 namespace rowcall::sql {
 

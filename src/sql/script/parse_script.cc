@@ -21,7 +21,7 @@ Statement::Body ScriptParser::statement_or_script() {
       fail("a statement. A script starts with BEGIN, which has no label");
     return statement();
   }
-  return std::make_shared<const Program>(Program{std::exchange(steps_, {})});
+  return share(Program{std::exchange(steps_, {})});
 }
 
 std::variant<Statement, Execute> ScriptParser::dynamic_statement() {
@@ -273,12 +273,11 @@ void ScriptParser::jump() {
 
 Execute ScriptParser::execute_immediate() {
   Execute result{expression()};
-  if (accept("INTO")) result.targets = list([&] { return name(); });
+  if (accept("INTO")) result.targets = names();
   if (!accept("USING")) return result;
-  const bool is_bracketed =
-      sees("(") && !sees_query(1) && tokens_[closers_[next_] + 1].kind == TokenKind::end && accept("(");
-  result.arguments = list([&] { return labelled(); });
-  if (is_bracketed) expect(")");
+  const bool is_bracketed = sees("(") && !sees_query(1) && tokens_[closers_[next_] + 1].kind == TokenKind::end;
+  const auto argument = [&] { return labelled(); };
+  result.arguments = is_bracketed ? list_in_brackets(argument) : list(argument);
   return result;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <limits>
+#include <optional>
+#include <string_view>
 
 #include "sql/syntax/statements.h"
 
@@ -73,5 +75,10 @@ struct Program {
 
 // The one statement in the text of EXECUTE IMMEDIATE. Every node and Fault gets the offset `at`.
 std::variant<Statement, Execute> parse_dynamic(std::string_view text, const Arguments& arguments, Offset at);
+
+inline constexpr std::string_view general_sql_state = "HY000";
+
+// The SQLSTATE of an error class, which may have a subclass. Nothing if neither Spark nor Rowcall has such a class.
+std::optional<std::string_view> find_sql_state(std::string_view error_class);
 
 }  // namespace rowcall::sql

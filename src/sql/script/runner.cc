@@ -1,17 +1,16 @@
 #include "sql/script/runner.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "sql/lexer.h"
 #include "sql/limits.h"
+#include "sql/mapped.h"
 #include "sql/markers.h"
 #include "sql/plan/plan.h"
 #include "sql/script/program.h"
-#include "sql/script/sql_states.h"
 #include "sql/syntax/parser.h"
 
 namespace rowcall::sql {
@@ -24,10 +23,6 @@ using Form = Expression::Form;
 constexpr std::string_view uncatchable =
     "CANCELED DISK_FULL INTERNAL_ERROR LIMIT_EXCEEDED NOT_PORTABLE OUT_OF_MEMORY READ_ONLY SQL_TOO_COMPLEX "
     "UNSUPPORTED_FEATURE UNRESOLVED_ROUTINE UNRESOLVABLE_TABLE_VALUED_FUNCTION WAREHOUSE_FAILURE";
-
-ExpressionPtr constant(Type type, Value value, Offset offset) {
-  return make_expression({Form::literal, offset, {}, {}, {}, std::move(type), std::move(value)});
-}
 
 Type text_map() { return Type::map(Kind::string, Kind::string); }
 
@@ -209,11 +204,11 @@ class Runner {
 
   ExpressionPtr diagnostic(const std::string& item) const {
     const Offset offset = step().offset;
-    if (item == "TRANSACTION_ACTIVE") return constant(Kind::int32, Value::of_integer(0), offset);
+    if (item == "TRANSACTION_ACTIVE") return make_literal(offset, Kind::int32, Value::of_integer(0));
     if (item == "ROW_COUNT")
-      return constant(Kind::int64, state_.row_count ? Value::of_integer(*state_.row_count) : Value{}, offset);
+      return make_literal(offset, Kind::int64, state_.row_count ? Value::of_integer(*state_.row_count) : Value{});
     const Condition& raised = handled();
-    if (item == "LINE_NUMBER") return constant(Kind::int64, Value::of_integer(raised.line), offset);
+    if (item == "LINE_NUMBER") return make_literal(offset, Kind::int64, Value::of_integer(raised.line));
     if (item == "CONDITION_IDENTIFIER") return make_string(offset, raised.name);
     if (item == "RETURNED_SQLSTATE") return make_string(offset, raised.sql_state);
     if (item == "MESSAGE_TEXT") return make_string(offset, raised.message);
@@ -221,14 +216,11 @@ class Runner {
     Value entries = Value::of_items({});
     for (const auto& [key, text] : *raised.arguments)
       entries.items.push_back(Value::of_items({Value::of_text(key), Value::of_text(text)}));
-    return constant(text_map(), std::move(entries), offset);
+    return make_literal(offset, text_map(), std::move(entries));
   }
 
   void act(const Step::Diagnostics& diagnostics) {
-    std::vector<ExpressionPtr> values;
-    values.reserve(diagnostics.items.size());
-    for (const std::string& item : diagnostics.items) values.push_back(diagnostic(item));
-    assign(diagnostics.targets, std::move(values));
+    assign(diagnostics.targets, mapped(diagnostics.items, [&](const std::string& item) { return diagnostic(item); }));
   }
 
   Arguments arguments_of(const Execute& execute, const std::string& text) {
@@ -302,7 +294,7 @@ class Runner {
     std::vector<ExpressionPtr> values;
     values.reserve(columns.size());
     for (std::size_t i = 0; i < columns.size(); ++i)
-      values.push_back(constant(columns[i].type, found.empty() ? Value{} : found[0].items[i], offset));
+      values.push_back(make_literal(offset, columns[i].type, found.empty() ? Value{} : found[0].items[i]));
     assign(targets, std::move(values));
   }
 

@@ -1,9 +1,7 @@
-#include "sql/script/sql_states.h"
-
-#include <map>
 #include <string>
 
 #include "base/text.h"
+#include "sql/script/program.h"
 
 namespace rowcall::sql {
 namespace {

@@ -1,5 +1,4 @@
 // ALTER and COMMENT ON.
-#include <fmt/format.h>
 
 #include "base/text.h"
 #include "sql/syntax/statement_parser.h"
@@ -39,9 +38,7 @@ Statement::Body StatementParser::alter() {
   } else if (is_relation && accept("UNSET TBLPROPERTIES")) {
     change.action = Action::unset_properties;
     accept("IF EXISTS");
-    expect("(");
-    change.names = list([&] { return property_key(); });
-    expect(")");
+    change.names = list_in_brackets([&] { return property_key(); });
   } else if (result.kind == ObjectKind::view && (accept("AS") || (sees_query() && !sees("WITH SCHEMA")))) {
     change.action = Action::redefine_view;
     change.code = code([&] { change.query = query(); });
@@ -56,12 +53,7 @@ Statement::Body StatementParser::alter() {
 // Takes nothing if it does not know what comes next.
 std::vector<Change> StatementParser::table_changes() {
   const Offset offset = here();
-  const auto each = [&](auto read) {
-    const bool bracketed = accept("(");
-    std::vector<Change> changes = list(read);
-    if (bracketed) expect(")");
-    return changes;
-  };
+  const auto each = [&](auto read) { return sees("(") ? list_in_brackets(read) : list(read); };
   const bool adds_constraint = sees("ADD") && peek(1).is_one_of("CONSTRAINT PRIMARY FOREIGN CHECK UNIQUE");
   if (adds_constraint && accept("ADD"))
     return {{.action = Action::add_constraint, .offset = offset, .constraint = constraint()}};

@@ -28,16 +28,9 @@ ExpressionPtr Parser::call(Name function) {
   expect(")");
   if (accept("WITHIN GROUP")) {
     expect("( ORDER BY");
-    result.within_group = list([&] {
-      refuse("ALL", "WITHIN GROUP ordered by ");
-      return order();
-    });
-    expect(")");
+    result.within_group = closed(orders("WITHIN GROUP ordered by "));
   }
-  if (accept("FILTER ( WHERE")) {
-    result.filter = expression();
-    expect(")");
-  }
+  if (accept("FILTER ( WHERE")) result.filter = closed(expression());
   if (accept("IGNORE NULLS")) result.ignores_nulls = true;
   accept("RESPECT NULLS");
   if (accept("OVER")) result.window = over();
@@ -52,6 +45,7 @@ bool Parser::keyword_arguments(const Token& function, Expression& result) {
     if (tokens_[i].is(",")) ends.push_back(i);
     has_in = has_in || tokens_[i].is("IN");
   }
+  const auto unit = [&, offset = here()] { return make_string(offset, identifier()); };
   const bool adds = function.is_one_of("TIMESTAMPADD DATEADD DATE_ADD");
   if (function.is("EXTRACT") && ends.empty()) {
     result.operands.push_back(unit());
@@ -77,11 +71,6 @@ bool Parser::keyword_arguments(const Token& function, Expression& result) {
   return true;
 }
 
-ExpressionPtr Parser::unit() {
-  const Offset offset = here();
-  return make_string(offset, identifier());
-}
-
 ExpressionPtr Parser::labelled_expression() {
   ExpressionPtr value = expression();
   if (!accept("AS")) return value;
@@ -100,12 +89,7 @@ Window Parser::window() {
   expect("(");
   Window result;
   if (accept("PARTITION BY") || accept("DISTRIBUTE BY") || accept("CLUSTER BY")) result.partition_by = expressions();
-  if (accept("ORDER BY") || accept("SORT BY")) {
-    result.order_by = list([&] {
-      refuse("ALL", "a window ordered by ");
-      return order();
-    });
-  }
+  if (accept("ORDER BY") || accept("SORT BY")) result.order_by = orders("a window ordered by ");
   if (peek().is_one_of("ROWS RANGE")) {
     const bool counts_rows = take().is("ROWS");
     const bool has_end = accept("BETWEEN");
@@ -115,8 +99,7 @@ Window Parser::window() {
       result.frame->end = frame_bound();
     }
   }
-  expect(")");
-  return result;
+  return closed(std::move(result));
 }
 
 Window::Bound Parser::frame_bound() {

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.h"
 #include "sql/syntax/parser.h"
 
 namespace rowcall::sql {
@@ -102,19 +101,15 @@ ExpressionPtr Parser::is_test(ExpressionPtr value) {
 
 ExpressionPtr Parser::membership(ExpressionPtr value) {
   if (sees("(") && sees_query(1)) return subquery(Form::in_subquery, {std::move(value)});
-  expect("(");
-  std::vector<ExpressionPtr> operands = expressions();
-  expect(")");
+  auto operands = list_in_brackets([&] { return expression(); });
   operands.insert(operands.begin(), value);
   return make_operation("#in", value->offset, std::move(operands));
 }
 
 ExpressionPtr Parser::quantified_like(std::string_view operation, const ExpressionPtr& value, bool negated) {
   const bool needs_all = take().is("ALL");
-  expect("(");
-  std::vector<ExpressionPtr> tests =
-      list([&] { return negate_if(negated, make_operation(operation, value->offset, {value, expression()})); });
-  expect(")");
+  auto tests = list_in_brackets(
+      [&] { return negate_if(negated, make_operation(operation, value->offset, {value, expression()})); });
   return make_operation(needs_all ? "#and" : "#or", value->offset, std::move(tests));
 }
 
@@ -155,8 +150,7 @@ ExpressionPtr Parser::unary() {
   ExpressionPtr value = primary();
   if (value->form == Form::star && sees("EXCEPT (") && !sees_query(2) && accept("EXCEPT (")) {
     Expression star = *value;
-    star.operands = list([&] { return make_expression({Form::column, here(), {}, name()}); });
-    expect(")");
+    star.operands = closed(list([&] { return make_expression({Form::column, here(), {}, name()}); }));
     return make_expression(std::move(star));
   }
   while (true) {
@@ -216,19 +210,14 @@ ExpressionPtr Parser::primary() {
 ExpressionPtr Parser::bracketed() {
   if (sees_query(1)) return subquery(Form::subquery);
   const Offset offset = here();
-  take();
-  std::vector<ExpressionPtr> items = list([&] { return labelled_expression(); });
-  expect(")");
+  auto items = list_in_brackets([&] { return labelled_expression(); });
   return items.size() == 1 && items[0]->form != Form::alias ? items[0]
                                                             : make_operation("#row", offset, std::move(items));
 }
 
 ExpressionPtr Parser::subquery(Form form, std::vector<ExpressionPtr> operands) {
-  const Offset offset = here();
-  expect("(");
-  QueryPtr inner = query();
-  expect(")");
-  return make_expression({.form = form, .offset = offset, .operands = std::move(operands), .query = std::move(inner)});
+  return make_expression(
+      {.form = form, .offset = here(), .operands = std::move(operands), .query = query_in_brackets()});
 }
 
 ExpressionPtr Parser::case_expression() {
@@ -254,9 +243,7 @@ ExpressionPtr Parser::cast() {
   take();
   const ExpressionPtr value = expression();
   expect("AS");
-  const Type target = type();
-  expect(")");
-  return make_expression({form, offset, {value}, {}, {}, target});
+  return make_expression({form, offset, {value}, {}, {}, closed(type())});
 }
 
 ExpressionPtr Parser::column_or_call() {

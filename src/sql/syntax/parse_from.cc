@@ -6,10 +6,7 @@ namespace {
 constexpr std::string_view table_keywords =
     "JOIN INNER LEFT RIGHT FULL CROSS NATURAL SEMI ANTI ON USING PIVOT UNPIVOT TABLESAMPLE SET WHEN WITH";
 
-QueryPtr share(Query query) { return std::make_shared<const Query>(std::move(query)); }
-FromPtr share(From from) { return std::make_shared<const From>(std::move(from)); }
-
-FromPtr share(From::Joins joined) {
+FromPtr as_table(From::Joins joined) {
   const Offset offset = joined.first->offset;
   return joined.rest.empty() ? joined.first : share(From{std::move(joined), offset});
 }
@@ -42,16 +39,14 @@ FromPtr Parser::from_list() {
   while (accept("LATERAL VIEW")) joined.rest.emplace_back(lateral_view());
   if (sees("PIVOT")) joined.rest.emplace_back(pivot());
   if (sees("UNPIVOT")) joined.rest.emplace_back(unpivot());
-  return share(std::move(joined));
+  return as_table(std::move(joined));
 }
 
 From::Join Parser::lateral_view() {
   const Offset offset = here();
   const bool outer = accept("OUTER");
   From::Function generator{.name = name(), .is_view = true, .outer = outer};
-  expect("(");
-  generator.arguments = list([&] { return call_argument(); });
-  expect(")");
+  generator.arguments = list_in_brackets([&] { return call_argument(); });
   Alias names{sees("AS") ? "" : identifier()};
   if (accept("AS") || sees_alias()) names.columns = list([&] { return identifier(); });
   return {.right = share(From{std::move(generator), offset, std::move(names)}), .lateral = true};
@@ -60,7 +55,7 @@ From::Join Parser::lateral_view() {
 FromPtr Parser::joined_table() {
   From::Joins joined{table()};
   joins(joined);
-  return share(std::move(joined));
+  return as_table(std::move(joined));
 }
 
 void Parser::joins(From::Joins& joined) {
@@ -74,19 +69,13 @@ void Parser::joins(From::Joins& joined) {
       continue;
     }
     From::Join join{.natural = accept("NATURAL")};
-    if (accept("LEFT SEMI") || accept("SEMI")) {
-      join.kind = JoinKind::semi;
-    } else if (accept("LEFT ANTI") || accept("ANTI")) {
-      join.kind = JoinKind::anti;
-    } else if (accept("LEFT")) {
-      join.kind = JoinKind::left;
-    } else if (accept("RIGHT")) {
-      join.kind = JoinKind::right;
-    } else if (accept("FULL")) {
-      join.kind = JoinKind::full;
-    } else if (!accept("INNER")) {
-      accept("CROSS");
-    }
+    join.kind = accept("LEFT SEMI") || accept("SEMI")   ? JoinKind::semi
+                : accept("LEFT ANTI") || accept("ANTI") ? JoinKind::anti
+                : accept("LEFT")                        ? JoinKind::left
+                : accept("RIGHT")                       ? JoinKind::right
+                : accept("FULL")                        ? JoinKind::full
+                                                        : JoinKind::inner;
+    if (join.kind == JoinKind::inner && !accept("INNER")) accept("CROSS");
     if (join.kind != JoinKind::inner) accept("OUTER");
     expect("JOIN");
     join.lateral = accept("LATERAL");
@@ -108,20 +97,17 @@ FromPtr Parser::table() {
   From result{.offset = offset};
   if (accept("(")) {
     if (sees_query()) {
-      result.source = query();
+      result.source = closed(query());
     } else {
-      result.source = From::Joins{joined_table()};
+      result.source = From::Joins{closed(joined_table())};
     }
-    expect(")");
   } else if (Name source = name(); accept("(")) {
     result.source = From::Function{std::move(source),
                                    sees(")") ? std::vector<ExpressionPtr>{} : list([&] { return call_argument(); })};
     expect(")");
   } else {
     result.source = From::Table{std::move(source)};
-    if (sees("VERSION AS OF") || sees("TIMESTAMP AS OF") || sees("FOR") || sees("@")) {
-      throw unsupported(here(), "time travel");
-    }
+    refuse_time_travel();
   }
   if (accept("TABLESAMPLE")) result = sample(std::move(result));
   if (Alias given = alias(); !given.name.empty()) result.alias = std::move(given);
@@ -140,15 +126,11 @@ From Parser::sample(From sampled) {
   const bool counts_rows = accept("ROWS");
   expect(counts_rows ? ")" : "PERCENT )");
   std::vector<ExpressionPtr> seed;
-  if (accept("REPEATABLE (")) {
-    seed = {expression()};
-    expect(")");
-  }
+  if (accept("REPEATABLE (")) seed = {closed(expression())};
   if (counts_rows) {
     kept.limit = amount;
   } else {
-    const ExpressionPtr hundred =
-        make_expression({Form::literal, offset, {}, {}, {}, Kind::int32, Value::of_integer(100)});
+    const ExpressionPtr hundred = make_literal(offset, Kind::int32, Value::of_integer(100));
     std::get<Query::Select>(kept.body).where = make_operation(
         "<", offset, {make_operation("rand", offset, seed), make_operation("/", offset, {amount, hundred})});
   }
@@ -162,12 +144,10 @@ bool Parser::sees_alias() const {
 Alias Parser::alias() {
   if (sees("AS FRAME") && peek(2).kind == TokenKind::string && accept("AS FRAME")) {
     Alias result{string()};
-    expect("(");
-    result.frame = list([&] {
+    result.frame = list_in_brackets([&] {
       const bool is_hidden = accept("HIDDEN");
       return FrameColumn{plain_name(), is_hidden};
     });
-    expect(")");
     return result;
   }
   if (!accept("AS") && !sees_alias()) return {};

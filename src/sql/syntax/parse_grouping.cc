@@ -74,25 +74,21 @@ void Parser::group_by(Query::Select& grouped) {
 Parser::GroupingSets Parser::grouping_element(std::vector<ExpressionPtr>& keys) {
   const Offset offset = here();
   const Nesting nesting(depth_, offset);
-  Sets sets;
-  if (accept("GROUPING SETS (")) {
-    do {
-      for (Set& set : grouping_element(keys)) sets.push_back(std::move(set));
-      if (sets.size() > grouping_sets_limit) throw too_complex(offset, "grouping sets", grouping_sets_limit);
-    } while (accept(","));
-  } else if (sees("ROLLUP (") || sees("CUBE (")) {
+  if (sees("ROLLUP (") || sees("CUBE (")) {
     const bool is_cube = take().is("CUBE");
-    take();
-    const Sets parts = list([&] {
+    const Sets parts = list_in_brackets([&] {
       if (sees("( )")) fail("an expression, since ROLLUP and CUBE take no empty set");
       return grouping_set(keys);
     });
-    sets = is_cube ? cube(parts, offset) : rollup(parts, offset);
-  } else {
-    return {grouping_set(keys)};
+    return is_cube ? cube(parts, offset) : rollup(parts, offset);
   }
-  expect(")");
-  return sets;
+  if (!accept("GROUPING SETS (")) return {grouping_set(keys)};
+  Sets sets;
+  do {
+    for (Set& set : grouping_element(keys)) sets.push_back(std::move(set));
+    if (sets.size() > grouping_sets_limit) throw too_complex(offset, "grouping sets", grouping_sets_limit);
+  } while (accept(","));
+  return closed(std::move(sets));
 }
 
 std::vector<std::size_t> Parser::grouping_set(std::vector<ExpressionPtr>& keys) {
@@ -137,9 +133,7 @@ From::Unpivot Parser::unpivot() {
   result.name_column = identifier();
   expect("IN (");
   result.groups = list([&] {
-    if (has_rows) expect("(");
-    From::Unpivot::Group group{has_rows ? list([&] { return name(); }) : std::vector{name()}};
-    if (has_rows) expect(")");
+    From::Unpivot::Group group{has_rows ? list_in_brackets([&] { return name(); }) : std::vector{name()}};
     if (accept("AS") || sees_name()) group.alias = identifier();
     return group;
   });

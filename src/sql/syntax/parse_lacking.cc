@@ -1,6 +1,8 @@
 // Databricks' statements and clauses that Rowcall lacks. They are refused by name, so that none looks like a typing
 // error.
+#include <algorithm>
 #include <array>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -46,7 +48,61 @@ constexpr std::string_view lacking_changes =
     "SET FILEFORMAT|SET LOCATION|SET MANAGED|SET MASK|SET RETAIN DROPPED|SET ROW FILTER|SET SERDE|SET SERDEPROPERTIES|"
     "SKEWED BY|TOUCH|UNSET DBPROPERTIES|UNSET MANAGED|UNSET PROPERTIES|WITH SCHEMA";
 
+struct Phrase {
+  std::string_view words;  // An underscore is any token, and a quote any string.
+  std::string_view feature;
+};
+
+constexpr auto lacking_phrases = std::to_array<Phrase>({
+    {"WITH ( _ =", "options on a table that is read"},
+    {"WITH ( '", "options on a table that is read"},
+    {") USING '", "TRANSFORM with a script"},
+    {"MAP _ USING", "TRANSFORM with a script"},
+    {"REDUCE _ USING", "TRANSFORM with a script"},
+    {"WATERMARK _ DELAY", "WATERMARK"},
+    {"SYSTEM_VERSION AS OF", "time travel"},
+    {"SYSTEM_TIME AS OF", "time travel"},
+    {"CHANGES FROM", "reading a table's changes"},
+    {"TABLESAMPLE SYSTEM", "TABLESAMPLE SYSTEM"},
+    {"TABLESAMPLE BERNOULLI", "TABLESAMPLE BERNOULLI"},
+    {"TABLE ( SELECT", "a table as a function's argument"},
+    {"WITH SINGLE PARTITION", "a table as a function's argument"},
+    {"MATCH_RECOGNIZE ( _ _", "MATCH_RECOGNIZE"},
+    {"MATCH_CONDITION (", "ASOF JOIN"},
+    {"APPROX NEAREST", "a join to the nearest rows"},
+    {"EXACT NEAREST", "a join to the nearest rows"},
+    {"* REPLACE (", "* REPLACE"},
+    {"IDENTIFIER ( '", "IDENTIFIER in this place"},
+    {"IDENTIFIER ( :", "IDENTIFIER in this place"},
+    {"FROM _ INSERT _", "FROM before INSERT"},
+    {"FROM _ _ INSERT _", "FROM before INSERT"},
+    {") ESCAPE '", "ESCAPE with LIKE ANY or LIKE ALL"},
+});
+
+bool begins_with(std::span<const Token> tokens, const std::vector<std::string>& words) {
+  const auto fits = [](const std::string& word, const Token& token) {
+    return word == "_" || (word == "'" ? token.kind == TokenKind::string : token.is(word));
+  };
+  return words.size() <= tokens.size() && std::ranges::equal(words, tokens.first(words.size()), fits);
+}
+
 }  // namespace
+
+void Parser::refuse_lacking_syntax() const {
+  if (peek().kind == TokenKind::end || peek().kind == TokenKind::unclosed) return;
+  for (const Phrase& phrase : lacking_phrases) {
+    const std::vector<std::string> words = split(phrase.words, ' ');
+    // The grammar may take a phrase's first words for a name or an alias, and stop only at a later one.
+    for (std::size_t back = 0; back < words.size() && back <= next_; ++back) {
+      if (begins_with(std::span(tokens_).subspan(next_ - back), words)) throw unsupported(here(), phrase.feature);
+    }
+  }
+}
+
+void Parser::refuse_time_travel() const {
+  if (sees("VERSION AS OF") || sees("TIMESTAMP AS OF") || sees("FOR") || sees("@"))
+    throw unsupported(here(), "time travel");
+}
 
 void StatementParser::refuse_phrases(std::string_view phrases, std::string_view context) const {
   for (const std::string& phrase : split(phrases, '|')) {

@@ -38,10 +38,6 @@ std::optional<Kind> simple_type(const Token& token) {
   return std::nullopt;
 }
 
-ExpressionPtr make_literal(Offset offset, Type type, Value value) {
-  return make_expression({Expression::Form::literal, offset, {}, {}, {}, std::move(type), std::move(value)});
-}
-
 Fault too_precise(Offset offset, std::int64_t precision) {
   return {offset, "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
           fmt::format("A DECIMAL has at most {} digits, and this has {}.", max_precision, precision)};
@@ -71,11 +67,7 @@ ExpressionPtr time_literal(Offset offset, const std::string& text, const Type& t
     Value value = cast_text(text, type, offset, code);
     if (!type.is(Kind::timestamp)) return make_literal(offset, type, std::move(value));
   }
-  return make_expression({Expression::Form::operation,
-                          offset,
-                          {make_string(offset, text), make_literal(offset, type, {})},
-                          {},
-                          "#time_literal"});
+  return make_operation("#time_literal", offset, {make_string(offset, text), make_literal(offset, type, {})});
 }
 
 std::optional<TimeUnit> time_unit(const Token& token) {
@@ -87,6 +79,10 @@ bool counts_time(const Token& token) {
 }
 
 }  // namespace
+
+ExpressionPtr make_literal(Offset offset, Type type, Value value) {
+  return make_expression({Expression::Form::literal, offset, {}, {}, {}, std::move(type), std::move(value)});
+}
 
 ExpressionPtr make_string(Offset offset, std::string text) {
   return make_literal(offset, Kind::string, Value::of_text(std::move(text)));
@@ -254,8 +250,7 @@ Type Parser::type() {
   if (accept("DECIMAL") || accept("DEC") || accept("NUMERIC")) {
     if (!accept("(")) return Type::decimal(10, 0);
     const int precision = type_size();
-    const int scale = accept(",") ? type_size() : 0;
-    expect(")");
+    const int scale = closed(accept(",") ? type_size() : 0);
     if (precision > max_precision) throw too_precise(offset, precision);
     if (precision < 1 || scale > precision) {
       throw Fault(offset, "INVALID_DECIMAL_TYPE", "A DECIMAL's precision must be at least 1, and at least its scale.");

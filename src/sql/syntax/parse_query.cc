@@ -7,11 +7,6 @@
 #include "sql/syntax/parser.h"
 
 namespace rowcall::sql {
-namespace {
-
-QueryPtr share(Query query) { return std::make_shared<const Query>(std::move(query)); }
-
-}  // namespace
 
 Query select_all(FromPtr from) {
   const Offset offset = from->offset;
@@ -22,6 +17,11 @@ Query select_all(FromPtr from) {
 QueryPtr Parser::query() {
   const Nesting nesting(depth_, here(), levels_per_query);
   return query_after(with_clause());
+}
+
+QueryPtr Parser::query_in_brackets() {
+  expect("(");
+  return closed(query());
 }
 
 QueryPtr Parser::query_after(std::vector<Query::Named> with) {
@@ -43,7 +43,6 @@ QueryPtr Parser::query_after(std::vector<Query::Named> with) {
 
 // All rows are in one partition, so to sort each partition is to sort them all.
 void Parser::organization(Query& ordered) {
-  const auto orders = [&] { return list([&] { return order(); }); };
   if (accept("ORDER BY")) {
     ordered.order_by = orders();
   } else if (accept("CLUSTER BY")) {
@@ -66,16 +65,14 @@ std::vector<Query::Named> Parser::with_clause() {
       take();
     }
     accept("AS");
-    expect("(");
-    named.query = query();
-    expect(")");
+    named.query = query_in_brackets();
     return named;
   });
 }
 
 std::shared_ptr<const Window> Parser::over() {
   const bool is_bracketed = sees("(") && sees_name(1) && peek(2).is(")") && accept("(");
-  if (!sees_name()) return std::make_shared<const Window>(window());
+  if (!sees_name()) return share(window());
   const Offset offset = here();
   awaited_windows_.push_back({identifier(), offset, std::make_shared<Window>()});
   if (is_bracketed) expect(")");
@@ -111,13 +108,16 @@ void Parser::window_clause(std::size_t first_awaited) {
   awaited_windows_.erase(filled.begin(), filled.end());
 }
 
-Order Parser::order() {
-  const bool is_operand = peek(1).kind == TokenKind::symbol && !peek(1).is_one_of(") ,");
-  Order item{!is_operand && accept("ALL") ? nullptr : expression()};
-  item.descending = accept("DESC");
-  if (!item.descending) accept("ASC");
-  item.nulls_first = accept("NULLS FIRST") || (!accept("NULLS LAST") && !item.descending);
-  return item;
+std::vector<Order> Parser::orders(std::string_view context) {
+  return list([&] {
+    if (!context.empty()) refuse("ALL", context);
+    const bool is_operand = peek(1).kind == TokenKind::symbol && !peek(1).is_one_of(") ,");
+    Order item{!is_operand && accept("ALL") ? nullptr : expression()};
+    item.descending = accept("DESC");
+    if (!item.descending) accept("ASC");
+    item.nulls_first = accept("NULLS FIRST") || (!accept("NULLS LAST") && !item.descending);
+    return item;
+  });
 }
 
 // INTERSECT binds more tightly than UNION and EXCEPT.
@@ -149,12 +149,10 @@ Query Parser::query_primary() {
     const bool has_alias = !rows->alias.name.empty() || !rows->alias.columns.empty() || !rows->alias.frame.empty();
     return has_alias ? select_all(rows) : *std::get<QueryPtr>(rows->source);
   }
-  if (accept("TABLE")) return select_all(std::make_shared<const From>(From{From::Table{name()}, offset}));
+  if (accept("TABLE")) return select_all(share(From{From::Table{name()}, offset}));
   refuse("INSERT UPDATE DELETE MERGE", "WITH before ");
   if (!accept("(")) fail("a query");
-  Query inner{query(), offset};
-  expect(")");
-  return inner;
+  return {closed(query()), offset};
 }
 
 Query::Select Parser::select() {

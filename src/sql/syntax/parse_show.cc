@@ -23,19 +23,16 @@ Statement::Body StatementParser::show() {
   if (accept("TBLPROPERTIES")) {
     Describe result{Shown::properties, ObjectKind::table, name()};
     if (accept("(")) {
-      result.part = property_key();
-      expect(")");
+      result.part = closed(property_key());
     } else if (peek().kind != TokenKind::end) {
       result.part = property_key();
     }
     return result;
   }
-  Show result{ObjectKind::function};
+  Show result{.kind = ObjectKind::function, .with_built_in = true};
   if (peek(1).is("FUNCTIONS") && peek().is_one_of("USER SYSTEM ALL")) {
     result.with_built_in = !sees("USER");
     result.with_stored = !take().is("SYSTEM");
-  } else {
-    result.with_built_in = true;
   }
   refuse_lacking(Lacking::list, "SHOW");
   if (!peek().is_one_of("CATALOGS SCHEMAS DATABASES NAMESPACES TABLES VIEWS FUNCTIONS VOLUMES")) fail("what to show");

@@ -30,7 +30,7 @@ Statement::Body StatementParser::statement() {
   if (accept("COMMENT ON")) return comment_on();
   if (accept("USE") || (sees("SET CATALOG") && accept("SET"))) return use();
   if (accept("DECLARE")) return declare();
-  if (auto zone = set_time_zone()) return *zone;
+  if (accept("SET TIME ZONE")) return time_zone();
   if (accept("SET VARIABLE") || accept("SET VAR")) return variable_assignments();
   if (peek().is_one_of("SET RESET")) return setting();
   if (peek().is_one_of("CACHE UNCACHE") || sees("CLEAR CACHE") || sees("REFRESH TABLE")) return caching();
@@ -39,7 +39,7 @@ Statement::Body StatementParser::statement() {
     const Nesting nesting(depth_, here());
     if (peek().is_one_of("EXTENDED CODEGEN COST FORMATTED")) take();
     const Offset offset = here();
-    return Explain{std::make_shared<const Statement>(Statement{statement(), offset, statement_end()})};
+    return Explain{share(Statement{statement(), offset, statement_end()})};
   }
   if (accept("SHOW")) return show();
   if (accept("DESCRIBE") || accept("DESC")) return describe();
@@ -53,9 +53,7 @@ Statement::Body StatementParser::statement() {
 
 ExpressionPtr StatementParser::value() {
   if (!sees_query()) return expression();
-  Expression result{Form::subquery, here()};
-  result.query = query();
-  return make_expression(std::move(result));
+  return make_expression({.form = Form::subquery, .offset = here(), .query = query()});
 }
 
 Code StatementParser::code(const std::function<void()>& read) {
@@ -73,10 +71,7 @@ Code StatementParser::code(const std::function<void()>& read) {
 }
 
 std::vector<Name> StatementParser::names_in_brackets() {
-  expect("(");
-  std::vector<Name> names = list([&] { return name(); });
-  expect(")");
-  return names;
+  return list_in_brackets([&] { return name(); });
 }
 
 std::string StatementParser::property_key() {
@@ -112,11 +107,6 @@ ObjectKind StatementParser::object_kind(std::string_view verb) {
   fail("CATALOG, SCHEMA, TABLE, VIEW, FUNCTION or VOLUME");
 }
 
-void StatementParser::refuse_time_travel() const {
-  if (sees("VERSION AS OF") || sees("TIMESTAMP AS OF") || sees("FOR") || sees("@"))
-    throw unsupported(here(), "time travel");
-}
-
 Idle StatementParser::upkeep() {
   Idle result{to_upper(take().text)};
   if (result.what == "ANALYZE" && accept("TABLES")) {
@@ -128,11 +118,10 @@ Idle StatementParser::upkeep() {
     refuse_path();
     result.name = name();
   }
-  const auto columns = [&] { return list([&] { return name(); }); };
   if (result.what == "OPTIMIZE") {
     accept("FULL");
     if (accept("WHERE")) expression();
-    if (accept("ZORDER BY")) result.columns = sees("(") ? names_in_brackets() : columns();
+    if (accept("ZORDER BY")) result.columns = sees("(") ? names_in_brackets() : names();
   } else if (result.what == "REORG") {
     if (accept("WHERE")) expression();
     if (!sees("APPLY (")) fail("'APPLY'");
@@ -146,7 +135,7 @@ Idle StatementParser::upkeep() {
     if (accept("PARTITION (")) next_ = closers_[next_ - 1] + 1;
     refuse_phrases("COMPUTE STORAGE METRICS|DROP", "ANALYZE ...");
     if (!accept("COMPUTE DELTA STATISTICS")) expect("COMPUTE STATISTICS");
-    if (!accept("NOSCAN") && !accept("FOR ALL COLUMNS") && accept("FOR COLUMNS")) result.columns = columns();
+    if (!accept("NOSCAN") && !accept("FOR ALL COLUMNS") && accept("FOR COLUMNS")) result.columns = names();
   }
   return result;
 }

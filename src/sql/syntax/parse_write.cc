@@ -1,7 +1,6 @@
 // The statements that change rows.
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "sql/syntax/statement_parser.h"
 
 namespace rowcall::sql {
@@ -29,7 +28,7 @@ Statement::Body StatementParser::write_after(std::vector<Query::Named> with) {
   if (accept("INSERT")) {
     Insert result = insert();
     if (with.empty()) return result;
-    result.query = std::make_shared<const Query>(Query{result.query, result.query->offset, std::move(with)});
+    result.query = share(Query{result.query, result.query->offset, std::move(with)});
     return result;
   }
   if (accept("MERGE")) {
@@ -37,7 +36,7 @@ Statement::Body StatementParser::write_after(std::vector<Query::Named> with) {
     result.with = std::move(with);
     return result;
   }
-  Update result = take().is("UPDATE") ? update() : delete_rows();
+  Update result = update();
   result.with = std::move(with);
   return result;
 }
@@ -56,11 +55,7 @@ Insert StatementParser::insert() {
   accept("TABLE");
   result.table = written_table();
   if (accept("PARTITION (")) {
-    result.partition = list([&] {
-      Name column = name();
-      return Assignment{std::move(column), accept("=") ? expression() : nullptr};
-    });
-    expect(")");
+    result.partition = closed(list([&] { return Assignment{name(), accept("=") ? expression() : nullptr}; }));
     refuse_phrases("IF NOT EXISTS", "PARTITION ...");
   }
   if (sees("(") && !sees_query(1)) result.columns = names_in_brackets();
@@ -88,17 +83,15 @@ std::vector<Assignment> StatementParser::assignments() {
   });
 }
 
+// Or DELETE.
 Update StatementParser::update() {
+  const bool deletes = take().is("DELETE");
+  if (deletes) expect("FROM");
   Update result{written_table(), alias()};
-  expect("SET");
-  result.assignments = assignments();
-  if (accept("WHERE")) result.where = expression();
-  return result;
-}
-
-Update StatementParser::delete_rows() {
-  expect("FROM");
-  Update result{written_table(), alias()};
+  if (!deletes) {
+    expect("SET");
+    result.assignments = assignments();
+  }
   if (accept("WHERE")) result.where = expression();
   return result;
 }
@@ -172,14 +165,40 @@ CopyInto StatementParser::copy_into() {
   const std::string format = sees_name() ? identifier() : string();
   refuse("VALIDATE", "COPY INTO ... ");
   if (accept("FILES = (")) {
-    result.files = list([&] { return string(); });
-    expect(")");
+    result.files = closed(list([&] { return string(); }));
   } else if (accept("PATTERN =")) {
     result.pattern = string();
   }
   if (accept("FORMAT_OPTIONS")) result.format_options = properties();
   result.format_options["format"] = format;
   if (accept("COPY_OPTIONS")) result.copy_options = properties();
+  return result;
+}
+
+// What the DataFrame writers need beyond Databricks' SQL.
+Statement::Body StatementParser::save() {
+  Create created{ObjectKind::table};
+  if (accept("FILES")) {
+    SaveFiles files{string()};
+    if (accept("PARTITIONED BY")) files.partition_columns = identifiers_in_brackets();
+    expect("OPTIONS");
+    files.options = properties();
+    expect("AS");
+    files.query = query();
+    return files;
+  }
+  Save result{.replaces = accept("REPLACE")};
+  result.rows.overwrite = result.replaces || accept("OVERWRITE");
+  if (!result.rows.overwrite) expect("INTO");
+  result.creates = accept("OR CREATE");
+  result.rows.table = created.name = name();
+  result.rows.by_name = !accept("BY POSITION");
+  create_clauses(created);
+  if (accept("OPTIONS")) result.options = properties();
+  if (result.rows.overwrite && accept("REPLACE WHERE")) result.rows.replace_where = expression();
+  expect("AS");
+  result.rows.query = created.query = query();
+  result.table = std::move(created);
   return result;
 }
 

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "sql/syntax/lacking_syntax.h"
+#include "sql/mapped.h"
 #include "sql/syntax/parse.h"
 
 namespace rowcall::sql {
@@ -15,8 +15,7 @@ namespace {
 // Where the grammar stops at one of these, the statement is more likely beyond Rowcall than wrong.
 constexpr std::string_view unsupported_keywords =
     "COLLATE WITHIN CLUSTERED PARTITION PARTITIONED TBLPROPERTIES DBPROPERTIES OPTIONS LOCATION MANAGED CLONE SHALLOW "
-    "DEEP "
-    "DEFAULT GENERATED CONSTRAINT PRIMARY REFERENCES CHECK MASK IGNORE RESPECT => |> <<";
+    "DEEP DEFAULT GENERATED CONSTRAINT PRIMARY REFERENCES CHECK MASK IGNORE RESPECT => |> <<";
 
 template <typename Read>
 auto parse_whole(std::string_view text, const Arguments& arguments, Offset at, Read read) {
@@ -90,7 +89,7 @@ void Parser::expect(std::string_view words) {
 }
 
 void Parser::fail(std::string_view expected) const {
-  if (const auto feature = lacking_syntax(tokens_, next_)) throw unsupported(here(), *feature);
+  refuse_lacking_syntax();
   refuse(unsupported_keywords);
   const Token& token = peek();
   if (token.kind == TokenKind::unclosed) {
@@ -145,17 +144,12 @@ std::string Parser::identifier() {
 }
 
 std::vector<std::string> Parser::identifiers_in_brackets() {
-  expect("(");
-  auto names = list([&] { return identifier(); });
-  expect(")");
-  return names;
+  return list_in_brackets([&] { return identifier(); });
 }
 
 Name::Piece Parser::name_piece() {
   if (!accept("IDENTIFIER (")) return {identifier()};
-  Name::Piece piece{.computed = expression()};
-  expect(")");
-  return piece;
+  return {.computed = closed(expression())};
 }
 
 Name Parser::name() {
@@ -164,6 +158,10 @@ Name Parser::name() {
     result.pieces.push_back(name_piece());
   } while (accept("."));
   return result;
+}
+
+std::vector<Name> Parser::names() {
+  return list([&] { return name(); });
 }
 
 std::vector<std::string> Parser::plain_name() {
@@ -214,8 +212,7 @@ std::string Parser::string() {
 const Argument& Parser::argument(const std::string& name, Offset offset) {
   const auto found = arguments_.find(name);
   if (found == arguments_.end()) {
-    std::vector<std::string> given;
-    for (const auto& [key, value] : arguments_) given.push_back(key);
+    const auto given = mapped(arguments_, &Arguments::value_type::first);
     throw Fault(
         offset, "UNBOUND_SQL_PARAMETER", fmt::format("Found the unbound parameter: {}.", name),
         given.empty() ? "No parameter was given." : fmt::format("The parameters given are: {}.", join(given, ", ")));

@@ -7,7 +7,6 @@
 
 #include "sql/lexer.h"
 #include "sql/limits.h"
-#include "sql/syntax/session_statements.h"
 #include "sql/syntax/syntax.h"
 
 namespace rowcall::sql {
@@ -55,6 +54,7 @@ class Parser {
   std::vector<std::string> identifiers_in_brackets();
   Name::Piece name_piece();
   Name name();
+  std::vector<Name> names();
   void refuse_marker_in_string() const;
   std::string string();
   const Argument& argument(const std::string& name, Offset offset);
@@ -66,6 +66,24 @@ class Parser {
     } while (accept(","));
     return items;
   }
+
+  // Gives back what has been read, once its closing bracket has been too.
+  template <typename Item>
+  Item closed(Item item) {
+    expect(")");
+    return item;
+  }
+  template <typename Read>
+  auto list_in_brackets(Read read) {
+    expect("(");
+    return closed(list(read));
+  }
+
+  // parse_lacking.cc
+  // The grammar has stopped here. Refuses by name any feature of Databricks' queries that is written there, so that
+  // valid SQL is not called a syntax error.
+  void refuse_lacking_syntax() const;
+  void refuse_time_travel() const;
 
   // parse_literal.cc
   ExpressionPtr literal();
@@ -102,7 +120,6 @@ class Parser {
   // parse_call.cc
   ExpressionPtr call(Name function);
   bool keyword_arguments(const Token& function, Expression& result);
-  ExpressionPtr unit();
   ExpressionPtr labelled_expression();
   // `name => value` is an alias with the operation "=>".
   ExpressionPtr call_argument();
@@ -111,12 +128,14 @@ class Parser {
 
   // parse_query.cc
   std::vector<Query::Named> with_clause();
+  QueryPtr query_in_brackets();
   QueryPtr query_after(std::vector<Query::Named> with);
   Query set_operations(bool intersections);
   Query query_primary();
   Query::Select select();
   Query::Item select_item();
-  Order order();
+  // With a context, ALL is refused.
+  std::vector<Order> orders(std::string_view context = {});
   void organization(Query& ordered);
   std::shared_ptr<const Window> over();
   void window_clause(std::size_t first_awaited);
@@ -140,13 +159,6 @@ class Parser {
   bool sees_alias() const;
   Alias alias();
 
-  // parse_session.cc
-  Use use();
-  Declare declare();
-  SetVariables variable_assignments();
-  // parse_time_zone.cc
-  std::optional<SetTimeZone> set_time_zone();
-
   std::string_view text_;
   const Arguments& arguments_;
   std::optional<Offset> fixed_offset_;
@@ -165,6 +177,7 @@ class Parser {
 
 // Finishes a node, and refuses one that is nested too deeply.
 ExpressionPtr make_expression(Expression expression);
+ExpressionPtr make_literal(Offset offset, Type type, Value value);
 ExpressionPtr make_string(Offset offset, std::string text);
 ExpressionPtr make_operation(std::string_view operation, Offset offset, std::vector<ExpressionPtr> operands);
 // SELECT * FROM

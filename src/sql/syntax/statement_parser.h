@@ -32,13 +32,15 @@ class StatementParser : public Parser {
   std::string property_key();
   Properties properties();
   ObjectKind object_kind(std::string_view verb);
-  void refuse_time_travel() const;
   Idle upkeep();
   Idle permission();
 
-  // parse_setting.cc
+  // parse_session.cc
+  Use use();
+  Declare declare();
+  SetVariables variable_assignments();
   Setting setting();
-  // parse_caching.cc
+  SetTimeZone time_zone();
   Caching caching();
 
   // parse_write.cc
@@ -46,13 +48,10 @@ class StatementParser : public Parser {
   Name written_table();
   Insert insert();
   Update update();
-  Update delete_rows();
   Merge merge();
   Merge::Clause merge_clause();
   std::vector<Assignment> assignments();
   CopyInto copy_into();
-
-  // parse_save.cc
   Statement::Body save();
 
   // parse_definition.cc

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "sql/catalog.h"
-#include "sql/syntax/session_statements.h"
 #include "sql/syntax/syntax.h"
 
 // Statements as they were written. Nothing here has been looked up in a catalog.
@@ -116,6 +115,29 @@ struct SaveFiles {
   std::vector<std::string> partition_columns;
   Properties options;
   QueryPtr query;
+};
+
+struct Use {
+  ObjectKind kind;
+  Name name;
+  bool is_bare = false;
+};
+
+struct SetTimeZone {
+  std::string name;
+};
+
+struct Declare {
+  std::vector<Name> names;
+  bool or_replace = false;
+  std::optional<Type> type;
+  ExpressionPtr value;
+};
+
+struct SetVariables {
+  std::vector<Name> names;
+  std::vector<ExpressionPtr> values;  // Null for DEFAULT.
+  QueryPtr query;                     // Gives all the values instead.
 };
 
 // SET or RESET.

@@ -20,6 +20,11 @@ using ExpressionPtr = std::shared_ptr<const Expression>;
 using QueryPtr = std::shared_ptr<const Query>;
 using FromPtr = std::shared_ptr<const From>;
 
+template <typename Part>
+std::shared_ptr<const Part> share(Part part) {
+  return std::make_shared<const Part>(std::move(part));
+}
+
 // A parameter's value: `text` cast to `type`.
 struct Argument {
   std::optional<std::string> text;
