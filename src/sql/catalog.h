@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "sql/mapped.h"
 #include "sql/syntax/syntax.h"
 #include "sql/variables.h"
 
@@ -41,10 +42,11 @@ struct ColumnDefinition {
 };
 
 inline std::vector<Field> fields_of(const std::vector<ColumnDefinition>& columns) {
-  std::vector<Field> fields;
-  fields.reserve(columns.size());
-  for (const ColumnDefinition& column : columns) fields.push_back({column.name, column.type});
-  return fields;
+  return mapped(columns, [](const ColumnDefinition& column) { return Field{column.name, column.type}; });
+}
+
+inline std::vector<ColumnDefinition> definitions_of(const std::vector<Field>& fields) {
+  return mapped(fields, [](const Field& field) { return ColumnDefinition{field.name, field.type}; });
 }
 
 // Only a CHECK is enforced.

@@ -19,9 +19,8 @@ Versions read_versions(Connection& connection, std::int64_t& rows) {
   rows = 0;
   connection.read("SELECT name, sum(commits)::BIGINT, max(time), count(*) FROM table_changes GROUP BY name",
                   {{"", Kind::string}, {"", Kind::int64}, {"", Kind::int64}, {"", Kind::int64}}, [&](const auto& row) {
-                    versions[row[0].text] = {static_cast<std::int64_t>(row[1].integer),
-                                             static_cast<std::int64_t>(row[2].integer)};
-                    rows += static_cast<std::int64_t>(row[3].integer);
+                    versions[row[0].text] = {row[1].int64(), row[2].int64()};
+                    rows += row[3].int64();
                     return true;
                   });
   return versions;

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/table_properties.h"
 

@@ -4,10 +4,9 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/binder/definitions.h"
 #include "sql/binder/evolution.h"
-#include "sql/binder/portability.h"
 #include "sql/binder/staging.h"
-#include "sql/binder/statements.h"
 #include "sql/binder/table_properties.h"
 
 namespace rowcall::sql {

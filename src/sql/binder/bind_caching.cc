@@ -11,12 +11,6 @@ namespace {
 
 using Verb = Caching::Verb;
 
-bool have_same_columns(const Object& left, const Object& right) {
-  return std::ranges::equal(left.columns, right.columns, [](const auto& one, const auto& other) {
-    return one.name == other.name && one.type == other.type;
-  });
-}
-
 // With the id of a DataFrame's plan, this names the unlisted view that holds its cache.
 constexpr std::string_view frame_prefix = "__rowcall_cache_";
 
@@ -44,7 +38,7 @@ bool is_outdated(Binder& binder, const ObjectPtr& view) {
   const Caches::Entry* entry = binder.catalog.caches() == nullptr ? nullptr : binder.catalog.caches()->find(view);
   return entry != nullptr && std::ranges::any_of(entry->sources.stored, [&](const auto& source) {
            const ObjectPtr now = binder.catalog.find(source.first);
-           return !now || !have_same_columns(*now, *source.second);
+           return !now || fields_of(now->columns) != fields_of(source.second->columns);
          });
 }
 

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "sql/binder/statements.h"
 
 namespace rowcall::sql {
@@ -151,8 +150,7 @@ void add_constraint(Binder& binder, const ConstraintDefinition& given, Object& t
 
 bool mentions(Binder& binder, const Code& code, const Object& table, std::size_t column) {
   const Scope scope{as_target(binder, std::make_shared<const Object>(table), binder.new_relation()).columns};
-  return std::ranges::any_of(columns_in(stored_expression(binder, code, scope, binder.offset)),
-                             [&](const BoundPtr& used) { return same(used, scope.columns[column].expr); });
+  return holds_same(columns_in(stored_expression(binder, code, scope, binder.offset)), scope.columns[column].expr);
 }
 
 std::vector<ObjectPtr> children_of(Binder& binder, const Object& parent) {

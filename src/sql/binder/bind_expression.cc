@@ -17,12 +17,6 @@ namespace {
 
 using Form = Expression::Form;
 
-BoundPtr as_operand(BoundPtr expr) {
-  if (!expr->has_generator) return expr;
-  throw Fault(expr->offset, "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
-              "A generator such as explode cannot be inside another expression.");
-}
-
 bool is_of_table(const Binding& column) { return column.qualifier.size() == 3; }
 
 // How far a frame reaches along values of the type.
@@ -63,7 +57,7 @@ BoundPtr bind_window(Binder& binder, const Window& given, const Call& call, cons
   for (const ExpressionPtr& written : given.partition_by) {
     const BoundPtr key = group_key(bind_expression(binder, *written, scope, rules));
     // DuckDB takes PARTITION BY a, a for the same as PARTITION BY a, b.
-    if (std::ranges::none_of(keys, std::bind_front(same, key))) keys.push_back(key);
+    if (!holds_same(keys, key)) keys.push_back(key);
   }
   (sql << (keys.empty() ? "" : "PARTITION BY ")).list(keys);
   Type order_type;
@@ -152,6 +146,12 @@ BoundPtr bind_form(Binder& binder, const Expression& given, const Scope& scope, 
 }
 
 }  // namespace
+
+BoundPtr as_operand(BoundPtr expr) {
+  if (!expr->has_generator) return expr;
+  throw Fault(expr->offset, "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+              "A generator such as explode cannot be inside another expression.");
+}
 
 BoundPtr placed(const BoundPtr& expr, Offset offset) {
   BoundExpression copy = *expr;
@@ -288,10 +288,7 @@ BoundPtr bind_function(Binder& binder, const Expression& given, const Scope& sco
   if (aggregates && scope.outer != nullptr) {
     // DuckDB would compute it in the enclosing query.
     const BoundList used = columns_in(finish(Sql().list(made.arguments).draft(BoundForm::scalar, {}, given.offset)));
-    const auto is_outer = [&](const BoundPtr& each) {
-      return std::ranges::any_of(scope.outer->used, std::bind_front(same, each));
-    };
-    if (!used.empty() && std::ranges::all_of(used, is_outer))
+    if (!used.empty() && std::ranges::all_of(used, std::bind_front(holds_same, std::cref(scope.outer->used))))
       throw unsupported(given.offset, "an aggregate of an enclosing query's columns");
   }
   return bind_call(std::move(made));

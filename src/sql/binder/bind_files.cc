@@ -1,5 +1,4 @@
 // Files as tables, and COPY INTO.
-#include <algorithm>
 
 #include <fmt/format.h>
 
@@ -40,9 +39,7 @@ std::string some_of(const std::vector<std::string>& paths) {
 
 BoundList copied_values(Binder& binder, const CopyInto& copy, const Target& written, const Bindings& offered) {
   const Object& table = *written.table;
-  std::vector<std::size_t> columns;
-  columns.reserve(table.columns.size());
-  for (const Name& name : copy.columns) columns.push_back(target_column(binder, written, name));
+  auto columns = mapped(copy.columns, [&](const Name& name) { return target_column(binder, written, name); });
   for (std::size_t i = 0; copy.by_position && i < table.columns.size(); ++i) {
     if (!is_computed(table.columns[i])) columns.push_back(i);
   }
@@ -88,7 +85,7 @@ const FoundFiles& find_files(Binder& binder, FileRequest request, Offset offset)
       binder.plan.notes.push_back("Files that are still being written were left out: " + some_of(found.unfinished));
     return found;
   } catch (const Error& error) {
-    throw Fault(offset, error.problem().code, error.problem().message, error.problem().hint);
+    throw Fault(offset, error.problem());
   }
 }
 
@@ -142,15 +139,11 @@ void bind_statement(Binder& binder, const CopyInto& copy) {
     add_rows(binder, written, inserted_row(binder, *written.table, std::move(row), Write::insert, binder.offset),
              source.from, {});
 
-    std::vector<std::vector<Value>> rows;
-    rows.reserve(found.files.size());
-    for (const auto& [path, size, modified_ms] : found.files)
-      rows.push_back({Value::of_text(path), Value::of_integer(size), Value::of_integer(modified_ms)});
-    const BoundQuery files = whole_table(
-        binder,
-        binder.catalog.table_of({}, {{"path", Kind::string}, {"size", Kind::int64}, {"modified", Kind::int64}},
-                                std::move(rows)),
-        binder.offset);
+    auto rows = mapped(found.files, [](const FoundFiles::File& file) {
+      return std::vector{Value::of_text(file.path), Value::of_integer(file.size), Value::of_integer(file.modified_ms)};
+    });
+    const std::vector<Field> fields{{"path", Kind::string}, {"size", Kind::int64}, {"modified", Kind::int64}};
+    const BoundQuery files = whole_table(binder, binder.catalog.table_of({}, fields, std::move(rows)), binder.offset);
     logical::Select entries = std::get<logical::Select>(files.query->op);
     if (options.force) {
       const logical::Select earlier = ledger_rows("loaded_files", id);

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "sql/binder/row_numbers.h"
+#include "sql/binder/unnesting.h"
 
 namespace rowcall::sql {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "base/text.h"
 #include "sql/binder/statements.h"
-#include "sql/binder/write_options.h"
 #include "sql/file_request.h"
 #include "sql/file_write.h"
+#include "sql/given_options.h"
 #include "sql/plan/literals.h"
 
 namespace rowcall::sql {
@@ -97,17 +97,15 @@ std::string for_parquet(const std::string& value, const Type& type, Offset offse
                        for_parquet(item + "['value']", type.child(1), offset));
   }
   std::vector<std::string> fields;
-  std::vector<ColumnDefinition> names;
   for (const Field& field : type.fields()) {
-    names.push_back({field.name});
     fields.push_back(in_quotes(field.name, offset) +
                      " := " + for_parquet(fmt::format("{}['f{}']", value, fields.size()), field.type, offset));
   }
-  check_column_names(names, offset);
+  check_column_names(definitions_of(type.fields()), offset);
   return fmt::format("CASE WHEN {} IS NOT NULL THEN struct_pack({}) END", value, join(fields, ", "));
 }
 
-BoundList parquet_values(const Bindings& columns, WriteOptions& options, FileWrite& write, Offset offset) {
+BoundList parquet_values(const Bindings& columns, GivenOptions& options, FileWrite& write, Offset offset) {
   std::string codec = options.choice("compression", "snappy gzip zstd none uncompressed").value_or("snappy");
   if (codec == "none") codec = "uncompressed";
   write.extension = (codec == "uncompressed" ? "" : codec == "gzip" ? ".gz" : "." + codec) + ".parquet";
@@ -122,7 +120,7 @@ BoundList parquet_values(const Bindings& columns, WriteOptions& options, FileWri
 }
 
 // Spark's text for a row is what to_csv or to_json gives.
-BoundPtr line_of(const Bindings& columns, const std::string& format, WriteOptions& options, FileWrite& write,
+BoundPtr line_of(const Bindings& columns, const std::string& format, GivenOptions& options, FileWrite& write,
                  Offset offset) {
   const bool is_gzip = options.choice("compression", "gzip none uncompressed") == "gzip";
   write.extension = (format == "text" ? ".txt" : "." + format) + (is_gzip ? ".gz" : "");
@@ -163,11 +161,9 @@ BoundPtr line_of(const Bindings& columns, const std::string& format, WriteOption
 
 void bind_statement(Binder& binder, const SaveFiles& save) {
   const BoundFrom source = as_source(binder, bind_query(binder, *save.query));
-  std::vector<ColumnDefinition> names;
-  for (const Binding& each : source.columns) names.push_back({each.name});
-  check_column_names(names, binder.offset);
+  check_column_names(definitions_of(fields_of(source.columns)), binder.offset);
 
-  WriteOptions options(save.options, binder.offset);
+  GivenOptions options(save.options, binder.offset);
   FileWrite write{.path = save.path, .is_partitioned = !save.partition_columns.empty(), .condition = "true"};
   const std::string format = options.choice("format", "csv json parquet text").value_or("parquet");
   const std::string mode = options.choice("mode", "error ignore append overwrite").value_or("error");
@@ -182,7 +178,7 @@ void bind_statement(Binder& binder, const SaveFiles& save) {
   check_types(columns, format, binder.offset);
   BoundList row = format == "parquet" ? parquet_values(columns, options, write, binder.offset)
                                       : BoundList{line_of(columns, format, options, write, binder.offset)};
-  options.refuse_the_rest();
+  options.refuse_the_rest("writer's");
   row.insert(row.begin(), folder);
   binder.plan.query = node(logical::Select{row, source.from}, binder.offset);
   binder.plan.files = std::make_shared<const FileWrite>(std::move(write));

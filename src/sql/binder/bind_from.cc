@@ -140,8 +140,7 @@ BoundQuery whole_table(Binder& binder, const ObjectPtr& table, Offset offset) {
 BoundFrom aliased(BoundFrom source, const Alias& alias, Offset offset) {
   if (alias.name.empty()) return source;
   const Bindings visible = star_columns(std::exchange(source.columns, {}), {});
-  std::vector<Field> fields;
-  for (const Binding& column : visible) fields.push_back({column.name, column.expr->type});
+  std::vector<Field> fields = fields_of(visible);
   rename_columns(fields, alias.columns, offset);
   for (std::size_t i = 0; i < fields.size(); ++i)
     source.columns.emplace_back(fields[i].name, visible[i].expr, qualifier_of(alias));

@@ -11,8 +11,6 @@
 namespace rowcall::sql {
 namespace {
 
-QueryPtr share(Query query) { return std::make_shared<const Query>(std::move(query)); }
-
 // The query with the one row of its select list, or the rows of its VALUES, as `edit` leaves them. Null if it has
 // no DEFAULT.
 QueryPtr with_rows_edited(const Query& whole, const std::function<void(Query::Values&)>& edit) {
@@ -32,8 +30,7 @@ QueryPtr with_rows_edited(const Query& whole, const std::function<void(Query::Va
   }
   auto* select = std::get_if<Query::Select>(&result.body);
   if (select == nullptr) return nullptr;
-  Query::Values row{{{}}};
-  for (const Query::Item& item : select->items) row.rows[0].push_back(item.expression);
+  Query::Values row{{mapped(select->items, &Query::Item::expression)}};
   if (std::ranges::count(row.rows[0], Expression::Form::star, &Expression::form) == 0) {
     if (!has_default(row.rows[0])) return nullptr;
     edit(row);
@@ -48,7 +45,7 @@ QueryPtr with_rows_edited(const Query& whole, const std::function<void(Query::Va
   if (!edited) return nullptr;
   From from = *select->from;
   from.source = edited;
-  select->from = std::make_shared<const From>(std::move(from));
+  select->from = share(std::move(from));
   return share(std::move(result));
 }
 
@@ -62,10 +59,10 @@ bool differ_only_in_order(const Type& given, const Type& wanted) {
   return true;
 }
 
-// Those that PARTITION gives no value.
+// Those that PARTITION gives no value. None if the statement lists its columns.
 std::vector<std::size_t> free_columns(Binder& binder, const Insert& insert, const Object& table) {
   std::vector<std::size_t> columns;
-  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+  for (std::size_t i = 0; insert.columns.empty() && i < table.columns.size(); ++i) {
     const auto fixes = [&](const Assignment& each) {
       return each.value && column_index(table, binder.parts(each.column).back()) == i;
     };
@@ -77,8 +74,7 @@ std::vector<std::size_t> free_columns(Binder& binder, const Insert& insert, cons
 // A column that is DEFAULT in every row counts as not given, and is marked in `defaults`.
 QueryPtr without_defaults(Binder& binder, const Insert& insert, const Object& table, std::vector<bool>& defaults) {
   return with_rows_edited(*insert.query, [&](Query::Values& values) {
-    std::vector<std::size_t> columns =
-        insert.columns.empty() ? free_columns(binder, insert, table) : std::vector<std::size_t>{};
+    std::vector<std::size_t> columns = free_columns(binder, insert, table);
     for (const Name& name : insert.columns)
       columns.push_back(require_column(table, binder.parts(name).back(), name.offset));
     for (std::size_t i = 0; i < values.rows[0].size(); ++i) {
@@ -105,8 +101,7 @@ QueryPtr without_defaults(Binder& binder, const Insert& insert, const Object& ta
 Bindings addressed(Binder& binder, const Insert& insert, const Target& written, Bindings offered) {
   if (insert.by_name) return offered;
   const Object& table = *written.table;
-  std::vector<std::size_t> columns =
-      insert.columns.empty() ? free_columns(binder, insert, table) : std::vector<std::size_t>{};
+  std::vector<std::size_t> columns = free_columns(binder, insert, table);
   for (const Name& name : insert.columns) columns.push_back(target_column(binder, written, name));
   if (offered.size() < columns.size() ||
       (offered.size() > columns.size() && (!insert.evolves || !insert.columns.empty()))) {

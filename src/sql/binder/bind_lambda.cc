@@ -33,20 +33,6 @@ Bindings parameters_of(const Expression& lambda, const BoundList& values) {
   return parameters;
 }
 
-// Spark shows every parameter under one name.
-ExpressionPtr anonymous(const ExpressionPtr& given, const Name& parameters) {
-  Expression copy = *given;
-  for (ExpressionPtr& operand : copy.operands) operand = anonymous(operand, parameters);
-  if (copy.form == Form::column && std::ranges::any_of(parameters.pieces, [&](const Name::Piece& each) {
-        return equals_ignoring_case(each.text, copy.name.pieces[0].text);
-      })) {
-    std::string text = "namedlambdavariable()";
-    for (const Name::Piece& field : std::span(copy.name.pieces).subspan(1)) text += "." + field.text;
-    copy.name.pieces = {{std::move(text)}};
-  }
-  return std::make_shared<const Expression>(std::move(copy));
-}
-
 }  // namespace
 
 Lambda bind_lambda(Binder& binder, const Expression& given, const Scope& scope, bool in_aggregate) {
@@ -67,12 +53,6 @@ Lambda bind_lambda(Binder& binder, const Expression& given, const Scope& scope, 
     return when_reached(body);
   };
   return {is_lambda ? given.name.pieces.size() : 0, apply};
-}
-
-std::string display_lambda(Binder& binder, const Expression& given) {
-  std::string text = "lambdafunction(" + display(binder, *anonymous(given.operands[0], given.name));
-  for (std::size_t i = 0; i < given.name.pieces.size(); ++i) text += ", namedlambdavariable()";
-  return text + ")";
 }
 
 }  // namespace rowcall::sql

@@ -24,14 +24,13 @@ ExpressionPtr narrowed(const ExpressionPtr& given, bool skips_nulls) {
       given->form == Form::function ? find_function(to_lower(given->name.pieces.back().text)) : nullptr;
   if (function == nullptr || function->role != Role::aggregate) {
     for (ExpressionPtr& operand : copy.operands) operand = narrowed(operand, skips_nulls);
-    return std::make_shared<const Expression>(std::move(copy));
+    return share(std::move(copy));
   }
-  const auto test = std::make_shared<const Expression>(Expression{Form::column, given->offset, {}, {{{test_name}}}});
-  copy.filter = !given->filter ? test
-                               : std::make_shared<const Expression>(
-                                     Expression{Form::operation, given->offset, {test, given->filter}, {}, "#and"});
+  const ExpressionPtr test = share(Expression{Form::column, given->offset, {}, {{{test_name}}}});
+  copy.filter =
+      given->filter ? share(Expression{Form::operation, given->offset, {test, given->filter}, {}, "#and"}) : test;
   copy.ignores_nulls |= skips_nulls && function->may_ignore_nulls;
-  return std::make_shared<const Expression>(std::move(copy));
+  return share(std::move(copy));
 }
 
 bool has_bare_column(const BoundPtr& expr) {
@@ -45,9 +44,7 @@ Bindings unused_columns(const Bindings& columns, const BoundList& exprs) {
   for (const BoundPtr& expr : exprs) std::ranges::copy(columns_in(expr), std::back_inserter(used));
   Bindings unused = star_columns(columns, {});
   std::erase_if(unused, [&](const Binding& column) {
-    return std::ranges::all_of(columns_in(column.expr), [&](const BoundPtr& part) {
-      return std::ranges::any_of(used, [&](const BoundPtr& each) { return same(each, part); });
-    });
+    return std::ranges::all_of(columns_in(column.expr), [&](const BoundPtr& part) { return holds_same(used, part); });
   });
   return unused;
 }
@@ -81,12 +78,9 @@ BoundFrom bind_step(Binder& binder, const BoundFrom& source, const From::Pivot& 
     has_only_numbers = has_only_numbers && (expr->type.is_numeric() || expr->type.is(Kind::boolean));
   }
   const Bindings kept = unused_columns(source.columns, used);
-  BoundList keys = exprs_of(kept);
-  std::ranges::for_each(keys, group_key);
-  BoundList exprs;
-  std::ranges::transform(keys, std::back_inserter(exprs), as_grouped);
-  BoundQuery result;
-  for (const Binding& column : kept) result.columns.push_back({column.name, column.expr->type});
+  const BoundList keys = mapped(exprs_of(kept), group_key);
+  BoundList exprs = mapped(keys, as_grouped);
+  BoundQuery result{.columns = fields_of(kept)};
 
   scope.columns.emplace_back(test_name, nullptr);
   for (const Labelled& value : given.values) {

@@ -45,9 +45,7 @@ BoundQuery bind_values(Binder& binder, const Query::Values& given, Offset offset
 template <typename Change>
 NodePtr projected(Binder& binder, const BoundQuery& relation, Change change) {
   const BoundFrom source = as_source(binder, relation);
-  logical::Select select{.from = source.from};
-  for (const Binding& column : source.columns) select.outputs.push_back(change(column.expr));
-  return node(std::move(select), relation.query->offset);
+  return node(logical::Select{mapped(exprs_of(source.columns), change), source.from}, relation.query->offset);
 }
 
 }  // namespace
@@ -85,16 +83,13 @@ BoundQuery bind_query(Binder& binder, const Query& given, OuterScope* outer) {
     if (const auto* rows = std::get_if<Query::Values>(&given.body)) {
       result = bind_values(binder, *rows, given.offset);
     } else if (const auto* operation = std::get_if<Query::SetOperation>(&given.body)) {
-      std::vector<BoundQuery> inputs;
-      inputs.reserve(operation->inputs.size());
-      for (const QueryPtr& input : operation->inputs) inputs.push_back(bind_query(binder, *input, outer));
-      result = combined(binder, inputs, *operation, given.offset);
+      const auto input = [&](const QueryPtr& each) { return bind_query(binder, *each, outer); };
+      result = combined(binder, mapped(operation->inputs, input), *operation, given.offset);
     } else {
       result = bind_query(binder, *std::get<QueryPtr>(given.body), outer);
     }
     if (!given.with.empty() || !given.order_by.empty() || given.limit || given.skip) {
-      const Query::Select everything{
-          .items = {{std::make_shared<const Expression>(Expression{Expression::Form::star, given.offset})}}};
+      const Query::Select everything{.items = {{share(Expression{Expression::Form::star, given.offset})}}};
       result = bind_select(binder, everything, given, as_source(binder, result), first_relation, outer);
     }
   }

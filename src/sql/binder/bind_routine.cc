@@ -138,8 +138,7 @@ void create_function(Binder& binder, const Create& create, Object& created) {
   OuterScope outer{scope};
   if (create.returns_table) {
     const std::vector<Field> fields = bind_query(binder, *create.query, &outer).columns;
-    for (std::size_t i = 0; create.columns.empty() && i < fields.size(); ++i)
-      created.columns.push_back({fields[i].name, fields[i].type});
+    if (create.columns.empty()) created.columns = definitions_of(fields);
     check_column_names(created.columns, offset);
   } else {
     created.returns =
@@ -162,6 +161,10 @@ ObjectPtr temporary_function(Binder& binder, const Name& name) {
   return found->second;
 }
 
+ObjectPtr find_udf(Binder& binder, const Name& name) {
+  return binder.names.sees_session ? find_registered_function(binder.session, lower_case(binder.parts(name))) : nullptr;
+}
+
 ObjectPtr find_routine(Binder& binder, const Name& name) {
   const Path given = lower_case(binder.parts(name));
   if (given.size() > 3 || (given.size() == 1 && find_function(given[0]) != nullptr)) return nullptr;
@@ -171,9 +174,7 @@ ObjectPtr find_routine(Binder& binder, const Name& name) {
 }
 
 BoundPtr routine_call(Binder& binder, const Expression& given, const Scope& scope, const ClauseRules& rules) {
-  if (const ObjectPtr udf = binder.names.sees_session
-                                ? find_registered_function(binder.session, lower_case(binder.parts(given.name)))
-                                : nullptr) {
+  if (const ObjectPtr udf = find_udf(binder, given.name)) {
     binder.used_session = binder.has_provider = true;
     return registered_call(*udf, given,
                            [&](const Expression& item) { return bind_expression(binder, item, scope, rules); });

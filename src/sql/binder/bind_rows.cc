@@ -22,9 +22,8 @@ BoundPtr written_value(const BoundPtr& given, const Object& table, const ColumnD
 Bindings used_columns(const BoundPtr& expr, const Bindings& columns) {
   const BoundList used = columns_in(expr);
   Bindings found;
-  std::ranges::copy_if(columns, std::back_inserter(found), [&](const Binding& each) {
-    return std::ranges::any_of(used, [&](const BoundPtr& other) { return same(each.expr, other); });
-  });
+  std::ranges::copy_if(columns, std::back_inserter(found),
+                       [&](const Binding& each) { return holds_same(used, each.expr); });
   return found;
 }
 

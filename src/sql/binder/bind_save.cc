@@ -8,7 +8,7 @@
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/table_properties.h"
-#include "sql/binder/write_options.h"
+#include "sql/given_options.h"
 
 namespace rowcall::sql {
 namespace {
@@ -41,12 +41,6 @@ void check_has_data_column(const Object& table, const Bindings& offered, Offset 
   throw Fault(offset, "DELTA_NON_PARTITION_COLUMN_ABSENT", "The rows have no column but those of the partitions.");
 }
 
-Name name_of(const Path& path, Offset offset) {
-  Name name{.offset = offset};
-  for (const std::string& part : path) name.pieces.push_back({part});
-  return name;
-}
-
 void forget_keys(Binder& binder, const Object& table) {
   move_references(binder, table, {});
   if (has_identity(table)) clear_ledger(binder, "identities", table.id);
@@ -63,7 +57,7 @@ Target replaced_around_rows(Binder& binder, const Target& written, const Create&
                .loads = before.loads,
                .created_micros = before.created_micros}};
   Object& table = draft.table;
-  for (const Binding& each : offered) table.columns.push_back({each.name, each.expr->type});
+  table.columns = definitions_of(fields_of(offered));
   table.partition_columns = layout_columns(table, layout.partition_columns, binder.offset);
   table.cluster_columns = layout_columns(table, layout.cluster_columns, binder.offset);
   for (const ColumnDefinition& column : table.columns) {
@@ -87,11 +81,10 @@ Target replaced_around_rows(Binder& binder, const Target& written, const Create&
 Target redefined(Binder& binder, const Target& written, const Create& layout, const Bindings& offered) {
   const Object& before = *written.table;
   Object table = before;
-  table.columns.clear();
-  for (const Binding& each : offered) {
-    table.columns.push_back({each.name, each.expr->type});
-    if (const std::size_t index = column_index(before, each.name); index < before.columns.size())
-      table.columns.back().comment = before.columns[index].comment;
+  table.columns = definitions_of(fields_of(offered));
+  for (ColumnDefinition& column : table.columns) {
+    if (const std::size_t index = column_index(before, column.name); index < before.columns.size())
+      column.comment = before.columns[index].comment;
   }
   table.partition_columns = layout_columns(table, layout.partition_columns, binder.offset);
   table.cluster_columns = layout_columns(table, layout.cluster_columns, binder.offset);
@@ -109,12 +102,12 @@ Target redefined(Binder& binder, const Target& written, const Create& layout, co
 void bind_statement(Binder& binder, const Save& given) {
   Insert insert = given.rows;
   const Offset offset = insert.table.offset;
-  WriteOptions options(given.options, binder.offset, "DELTA_ILLEGAL_OPTION");
+  GivenOptions options(given.options, binder.offset, "DELTA_ILLEGAL_OPTION");
   insert.evolves = options.flag("mergeSchema", binder.session.merges_schemas);
   const bool keeps_own_types = options.flag("overwriteSchema", false);
   const bool redefines = keeps_own_types && insert.overwrite && !insert.replace_where;
   insert.replaces_partitions = options.is_dynamic(binder.session.overwrites_partitions && !insert.replace_where);
-  options.refuse_the_rest();
+  options.refuse_the_rest("writer's");
   // Spark itself plans an insertInto, and does not see the option.
   if (!insert.by_name && !insert.replace_where && binder.session.overwrites_partitions)
     insert.replaces_partitions = true;
@@ -130,7 +123,7 @@ void bind_statement(Binder& binder, const Save& given) {
       bind_statement(binder, given.table);
       return;
     }
-    insert.table = name_of(full, offset);  // A temporary view does not hide the table.
+    insert.table.pieces = {{full[0]}, {full[1]}, {full[2]}};  // A temporary view does not hide the table.
   }
   if (!insert.by_name) {
     if (redefines) throw unsupported(offset, "overwriteSchema with insertInto", "Use saveAsTable.");

@@ -5,7 +5,7 @@
 
 #include "sql/binder/grouping.h"
 #include "sql/binder/registered_functions.h"
-#include "sql/binder/row_numbers.h"
+#include "sql/binder/unnesting.h"
 #include "sql/plan/optimiser_guards.h"
 
 namespace rowcall::sql {
@@ -66,10 +66,7 @@ Bindings bind_select_list(Binder& binder, const Query::Select& given, Scope& sco
       if (item.alias) aliases.push_back(outputs.back());
       continue;
     }
-    if (expr->form != BoundForm::generator || expr->operands[0]->has_generator) {
-      throw Fault(expr->offset, "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
-                  "A generator such as explode cannot be inside another expression.");
-    }
+    as_operand(expr->form == BoundForm::generator ? expr->operands[0] : expr);
     const BoundList generated = generators.emplace_back(binder.new_relation(), expr).generated();
     const auto columns =
         generator_columns(expr, item.alias ? std::vector{*item.alias} : item.aliases, "UDTF_ALIAS_NUMBER_MISMATCH");
@@ -198,9 +195,7 @@ BoundQuery bind_select(Binder& binder, const Query::Select& given, const Query& 
   position_results(clauses, generators, is_column, binder.relations);
 
   clauses.is_distinct = given.distinct;
-  BoundQuery result{node(std::move(clauses), whole.offset)};
-  for (const Binding& output : outputs) result.columns.push_back({output.name, output.expr->type});
-  return result;
+  return {node(std::move(clauses), whole.offset), fields_of(outputs)};
 }
 
 }  // namespace rowcall::sql

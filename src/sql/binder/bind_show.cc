@@ -109,9 +109,7 @@ void bind_statement(Binder& binder, const Describe& describe) {
   const Offset offset = describe.name.offset;
   Description result;
   if (describe.form == Form::query) {
-    std::vector<ColumnDefinition> columns;
-    for (const Field& field : bind_query(binder, *describe.query).columns) columns.push_back({field.name, field.type});
-    result = describe_columns(columns);
+    result = describe_columns(definitions_of(bind_query(binder, *describe.query).columns));
     give_rows(binder, result.columns, std::move(result.rows));
     return;
   }

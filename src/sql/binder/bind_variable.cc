@@ -22,6 +22,10 @@ auto& variables_at(Session& session, const Slot& slot) {
   return slot.frame ? session.script.frames[*slot.frame].variables : session.variables;
 }
 
+bool names_session(const Path& qualifier) {
+  return qualifier.empty() || qualifier == Path{"session"} || qualifier == Path{"system", "session"};
+}
+
 std::optional<Slot> find_slot(const SessionState& session, std::span<const std::string> name) {
   const Path qualifier(name.begin(), name.end() - 1);
   const std::vector<Frame>& frames = session.script.frames;
@@ -30,9 +34,7 @@ std::optional<Slot> find_slot(const SessionState& session, std::span<const std::
     if ((qualifier.empty() || qualifier == Path{frame.label}) && frame.variables.contains(name.back()))
       return Slot{below, name.back()};
   }
-  const bool is_in_session =
-      qualifier.empty() || qualifier == Path{"session"} || qualifier == Path{"system", "session"};
-  if (is_in_session && session.variables.contains(name.back())) return Slot{std::nullopt, name.back()};
+  if (names_session(qualifier) && session.variables.contains(name.back())) return Slot{std::nullopt, name.back()};
   return std::nullopt;
 }
 
@@ -42,8 +44,7 @@ Fault no_such_variable(const Path& name, const char* code, Offset offset) {
 
 std::string variable_name(Binder& binder, const Name& name) {
   const Path given = lower_case(binder.parts(name));
-  const Path qualifier(given.begin(), given.end() - 1);
-  if (qualifier.empty() || qualifier == Path{"session"} || qualifier == Path{"system", "session"}) return given.back();
+  if (names_session({given.begin(), given.end() - 1})) return given.back();
   throw Fault(name.offset, "UNRESOLVED_VARIABLE", "Variables live in `system`.`session`.");
 }
 

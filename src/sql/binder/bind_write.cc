@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/table_properties.h"
+#include "sql/syntax/parser.h"
 
 namespace rowcall::sql {
 namespace {
@@ -52,10 +53,7 @@ std::size_t column_index(const Object& table, std::string_view name) {
 
 std::size_t require_column(const Object& table, std::string_view name, Offset offset, const char* code) {
   if (const std::size_t index = column_index(table, name); index < table.columns.size()) return index;
-  std::vector<std::string> names;
-  names.reserve(table.columns.size());
-  for (const ColumnDefinition& each : table.columns) names.push_back(each.name);
-  const auto likely = closest(name, names);
+  const auto likely = closest(name, mapped(table.columns, &ColumnDefinition::name));
   throw Fault(offset, code, fmt::format("{} has no column `{}`.", quoted_name(table.path), name),
               likely ? fmt::format("Did you mean `{}`?", *likely) : "");
 }
@@ -111,10 +109,9 @@ void refuse_rows(Binder& binder, logical::Select rows, const char* code, const s
 void define_ctes(Binder& binder, const std::vector<Query::Named>& with) {
   for (const Query::Named& named : with) {
     const Offset offset = named.query->offset;
-    const Query::Select everything{
-        .items = {{std::make_shared<const Expression>(Expression{Expression::Form::star, offset})}},
-        .from = std::make_shared<const From>(From{From::Table{{{{named.alias.name}}, offset}}, offset})};
-    BoundQuery rows = bind_query(binder, {.body = everything, .offset = offset, .with = {named}}, nullptr);
+    Query everything = select_all(share(From{From::Table{{{{named.alias.name}}, offset}}, offset}));
+    everything.with = {named};
+    BoundQuery rows = bind_query(binder, everything);
     binder.names.ctes.push_back(
         {to_lower(named.alias.name), fmt::format("w{}", binder.new_relation()), std::move(rows.columns)});
     binder.step(logical::Stage{binder.old_storage.emplace_back(binder.names.ctes.back().storage), rows.query});

@@ -1,5 +1,6 @@
 // The names that Spark gives to columns that have no alias.
 #include <algorithm>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -91,6 +92,26 @@ std::string display_window(Binder& binder, const Window& given, std::string_view
                      frame.counts_rows ? "ROWS" : "RANGE", bound(frame.start), bound(frame.end));
 }
 
+// Spark shows every parameter under one name.
+ExpressionPtr anonymous(const ExpressionPtr& given, const Name& parameters) {
+  Expression copy = *given;
+  for (ExpressionPtr& operand : copy.operands) operand = anonymous(operand, parameters);
+  if (copy.form == Form::column && std::ranges::any_of(parameters.pieces, [&](const Name::Piece& each) {
+        return equals_ignoring_case(each.text, copy.name.pieces[0].text);
+      })) {
+    std::string text = "namedlambdavariable()";
+    for (const Name::Piece& field : std::span(copy.name.pieces).subspan(1)) text += "." + field.text;
+    copy.name.pieces = {{std::move(text)}};
+  }
+  return share(std::move(copy));
+}
+
+std::string display_lambda(Binder& binder, const Expression& given) {
+  std::string text = "lambdafunction(" + display(binder, *anonymous(given.operands[0], given.name));
+  for (std::size_t i = 0; i < given.name.pieces.size(); ++i) text += ", namedlambdavariable()";
+  return text + ")";
+}
+
 std::string display_call(Binder& binder, const Expression& given) {
   if (given.operation == "#time_literal") {
     const BoundPtr value = bind_expression(binder, given, {});
@@ -107,9 +128,7 @@ std::string display_call(Binder& binder, const Expression& given) {
     return moves_time ? fmt::format("{} {} {}", operands[0], given.operation, operands[1])
                       : display_operation(given.operation, operands);
   }
-  if (const ObjectPtr udf = binder.names.sees_session
-                                ? find_registered_function(binder.session, lower_case(binder.parts(given.name)))
-                                : nullptr) {
+  if (const ObjectPtr udf = find_udf(binder, given.name)) {
     const std::string call = fmt::format("{}({})", shown_name(*udf), join(operands, ", "));
     return given.window ? call + display_window(binder, *given.window, "collect_list") : call;
   }

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "sql/lexer.h"
+#include "sql/mapped.h"
 #include "sql/quoting.h"
 
 namespace rowcall::sql {
@@ -15,12 +16,11 @@ namespace {
 // Each row is padded with empty text.
 void add(Description& description, std::vector<std::optional<std::string>> texts) {
   texts.resize(description.columns.size(), "");
-  std::ranges::transform(texts, std::back_inserter(description.rows.emplace_back()), text_value);
+  description.rows.push_back(mapped(texts, text_value));
 }
 
-std::string names_text(std::vector<std::string> names, std::string_view separator = ", ") {
-  for (std::string& name : names) name = backquote_if_needed(name);
-  return join(names, separator);
+std::string names_text(const std::vector<std::string>& names, std::string_view separator = ", ") {
+  return join(mapped(names, backquote_if_needed), separator);
 }
 
 std::string properties_text(const Properties& properties, std::string_view pattern, std::string_view separator) {
@@ -105,9 +105,7 @@ Description describe_function(const Object& routine, bool is_extended) {
 }  // namespace
 
 std::vector<Field> text_columns(std::string_view names) {
-  std::vector<Field> columns;
-  for (const std::string& name : split(names, ' ')) columns.push_back({name, Kind::string});
-  return columns;
+  return mapped(split(names, ' '), [](const std::string& name) { return Field{name, Kind::string}; });
 }
 
 std::string type_text(const ColumnDefinition& column) {
@@ -162,11 +160,7 @@ Description describe_column(const ColumnDefinition& column) {
 }
 
 Description describe_detail(const Object& table) {
-  const auto texts = [](const std::vector<std::string>& names) {
-    Value list = Value::of_items({});
-    std::ranges::transform(names, std::back_inserter(list.items), Value::of_text);
-    return list;
-  };
+  const auto texts = [](const Path& names) { return Value::of_items(mapped(names, Value::of_text)); };
   Value properties = Value::of_items({});
   for (const auto& [key, value] : all_properties(table)) properties.items.push_back(texts({key, value}));
   return {{{"format", Kind::string},
@@ -183,9 +177,7 @@ Description describe_detail(const Object& table) {
 
 std::string definition_of(const Object& object) {
   const bool is_table = object.kind == ObjectKind::table;
-  std::vector<std::string> members;
-  members.reserve(object.columns.size() + object.constraints.size());
-  for (const ColumnDefinition& column : object.columns) members.push_back(column_text(column, is_table));
+  auto members = mapped(object.columns, [&](const ColumnDefinition& column) { return column_text(column, is_table); });
   for (const Constraint& each : object.constraints)
     members.push_back(fmt::format("CONSTRAINT {} {}", backquote(each.name), constraint_text(each)));
   std::string text = fmt::format("CREATE {} {}", is_table ? "TABLE" : "VIEW", names_text(object.path, "."));

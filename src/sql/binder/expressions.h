@@ -38,6 +38,8 @@ BoundPtr bind_subquery(Binder& binder, const Expression& given, const Scope& sco
                        Unknown unknown = Unknown::is_null);
 // Null unless it calls a function of the user's.
 BoundPtr routine_call(Binder& binder, const Expression& given, const Scope& scope, const ClauseRules& rules);
+// Null unless it calls a Python UDF.
+ObjectPtr find_udf(Binder& binder, const Name& name);
 ObjectPtr find_routine(Binder& binder, const Name& name);
 const Variable* find_variable(const Binder& binder, const Path& name, std::size_t& parts_used);
 bool is_time_window(const Expression& given);
@@ -46,10 +48,11 @@ BoundPtr time_window(const Expression& given, const Scope& scope);
 // As Spark names a column that has no alias.
 std::string column_name(Binder& binder, const Expression& given);
 std::string display(Binder& binder, const Expression& given);
-std::string display_lambda(Binder& binder, const Expression& given);
 const char* edge_text(Window::Edge edge);
 
 bool has_subquery(const BoundPtr& expr);
+// Refuses a generator.
+BoundPtr as_operand(BoundPtr expr);
 // The same expression, reported at another place.
 BoundPtr placed(const BoundPtr& expr, Offset offset);
 BoundPtr as_condition(const BoundPtr& expr, std::string_view clause);

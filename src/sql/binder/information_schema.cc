@@ -228,9 +228,7 @@ ObjectPtr information_table(Binder& binder, const Path& path, Offset offset) {
   const ObjectPtr catalog = binder.require({path[0]}, Access::read, offset);
   const auto* view = std::ranges::find(views, path[2], &View::name);
   if (view == views.end()) {
-    std::vector<std::string> names;
-    names.reserve(views.size());
-    for (const View& each : views) names.emplace_back(each.name);
+    const auto names = mapped(views, [](const View& each) { return std::string(each.name); });
     throw unsupported(offset, "information_schema." + path[2], fmt::format("It has {}.", join(names, ", ")));
   }
   Listing listing(binder.catalog);

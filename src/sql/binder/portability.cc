@@ -1,11 +1,9 @@
-#include "sql/binder/portability.h"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "sql/binder/statements.h"
+#include "sql/binder/definitions.h"
 #include "sql/binder/table_properties.h"
 
 namespace rowcall::sql {

@@ -1,9 +1,8 @@
-#include "sql/binder/row_numbers.h"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
+#include "sql/binder/unnesting.h"
 #include "sql/functions/aggregation.h"
 #include "sql/functions/seeded.h"
 

@@ -52,8 +52,7 @@ std::optional<Match> find_column(const Scope& scope, const Path& name, bool in_a
   };
   if (scope.prefers_outputs && !in_aggregate) {
     const auto is_grouped = [&](const Binding& column) {
-      return column.key == name[0] &&
-             std::ranges::any_of(scope.grouped_columns, [&](const BoundPtr& each) { return same(each, column.expr); });
+      return column.key == name[0] && holds_same(scope.grouped_columns, column.expr);
     };
     if (auto output = in_outputs(); output && std::ranges::none_of(scope.columns, is_grouped)) return output;
   }
@@ -75,8 +74,7 @@ std::optional<Match> find_column(const Scope& scope, const Path& name, bool in_a
 Fault unresolved_column(const Scope& scope, const std::vector<std::string>& name, Offset offset) {
   constexpr std::size_t listed = 12;
   const std::string message = fmt::format("There is no column, variable or parameter named {}.", quoted_name(name));
-  std::vector<std::string> names;
-  for (const Binding& column : star_columns(scope.columns, {})) names.push_back(column.name);
+  std::vector<std::string> names = mapped(star_columns(scope.columns, {}), &Binding::name);
   if (names.empty()) return {offset, "UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", message};
   const auto likely = closest(name.back(), names);
   if (names.size() > listed) {
@@ -102,21 +100,16 @@ Bindings bindings_of(const std::vector<Field>& fields, int relation, const Path&
   return columns;
 }
 
-BoundList exprs_of(const Bindings& bindings) {
-  BoundList exprs(bindings.size());
-  std::ranges::transform(bindings, exprs.begin(), &Binding::expr);
-  return exprs;
+std::vector<Field> fields_of(const Bindings& bindings) {
+  return mapped(bindings, [](const Binding& each) { return Field{each.name, each.expr->type}; });
 }
 
-Path lower_case(std::vector<std::string> parts) {
-  for (std::string& part : parts) part = to_lower(part);
-  return parts;
+bool holds_same(const BoundList& exprs, const BoundPtr& wanted) {
+  return std::ranges::any_of(exprs, [&](const BoundPtr& each) { return same(each, wanted); });
 }
 
-std::string quoted_name(const std::vector<std::string>& parts) {
-  std::string text;
-  for (const std::string& part : parts) text += (text.empty() ? "" : ".") + backquote(part);
-  return text;
-}
+Path lower_case(const std::vector<std::string>& parts) { return mapped(parts, to_lower); }
+
+std::string quoted_name(const std::vector<std::string>& parts) { return join(mapped(parts, backquote), "."); }
 
 }  // namespace rowcall::sql

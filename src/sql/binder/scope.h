@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sql/mapped.h"
 #include "sql/plan/nodes.h"
 
 namespace rowcall::sql {
@@ -68,9 +69,12 @@ Fault unresolved_column(const Scope& scope, const std::vector<std::string>& name
 Bindings star_columns(const Bindings& columns, const Path& qualifier);
 // The columns of that relation.
 Bindings bindings_of(const std::vector<Field>& fields, int relation, const Path& qualifier, Offset offset);
-BoundList exprs_of(const Bindings& bindings);
+inline BoundList exprs_of(const Bindings& bindings) { return mapped(bindings, &Binding::expr); }
+std::vector<Field> fields_of(const Bindings& bindings);
+// Whether the list has an expression that computes the same.
+bool holds_same(const BoundList& exprs, const BoundPtr& wanted);
 
-Path lower_case(std::vector<std::string> parts);
+Path lower_case(const std::vector<std::string>& parts);
 // `a`.`b`
 std::string quoted_name(const std::vector<std::string>& parts);
 

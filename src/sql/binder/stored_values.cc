@@ -1,11 +1,10 @@
-#include "sql/binder/stored_values.h"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "sql/binder/evolution.h"
+#include "sql/binder/writes.h"
 #include "sql/functions/characters.h"
 #include "sql/plan/coercion.h"
 #include "sql/values/cast.h"

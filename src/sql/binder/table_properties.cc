@@ -1,6 +1,5 @@
 #include "sql/binder/table_properties.h"
 
-#include <algorithm>
 #include <array>
 #include <limits>
 

@@ -72,7 +72,7 @@ void apply_generators(logical::Select& query, std::span<Unnesting> generators, U
   if (query.keys) {
     is_input = [&](const BoundPtr& expr, bool in_subquery) {
       if (expr->form == BoundForm::aggregate) return !in_subquery;
-      return std::ranges::any_of(*query.keys, [&](const BoundPtr& key) { return same(key, expr); });
+      return holds_same(*query.keys, expr);
     };
   }
   for (std::size_t i = 0; i < generators.size(); ++i) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "sql/binder/queries.h"
 
@@ -45,5 +46,22 @@ void repeat_inputs(logical::Select& query, Unnesting repeated, std::span<Unnesti
                    const Unnesting::IsInput& is_column);
 // The generators of the select list repeat the rows after HAVING, one after the other.
 void apply_generators(logical::Select& query, std::span<Unnesting> generators, Unnesting::IsInput is_input);
+
+// row_numbers.cc
+bool uses_position(const BoundPtr& expr);
+
+// These give row positions their value, by a subquery that numbers the rows as they come, and have seeded calls
+// evaluated in that order. Each takes the next numbers of relations, if it needs any. The first two change which
+// columns are the query's own.
+// For WHERE. Its other random tests move to a subquery too, or DuckDB would make them before a join, a window or
+// DISTINCT.
+void position_inputs(logical::Select& clauses, std::span<Unnesting> generators, Unnesting::IsInput& is_column,
+                     int& relations);
+// For the keys, or else the first generator.
+void position_sources(logical::Select& clauses, std::span<Unnesting> generators, Unnesting::IsInput& is_column,
+                      int& relations);
+// Applies the generators, and numbers the rows after the last.
+void position_results(logical::Select& clauses, std::vector<Unnesting>& generators, const Unnesting::IsInput& is_column,
+                      int& relations);
 
 }  // namespace rowcall::sql

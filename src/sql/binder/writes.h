@@ -1,7 +1,8 @@
 #pragma once
 
 #include "sql/binder/queries.h"
-#include "sql/binder/stored_values.h"
+#include "sql/catalog.h"
+#include "sql/plan/bound_expression.h"
 #include "sql/syntax/statements.h"
 
 // The statements that change rows.
@@ -38,6 +39,19 @@ void define_ctes(Binder& binder, const std::vector<Query::Named>& with);
 BoundList assigned_values(Binder& binder, const std::vector<Assignment>& assignments, const Target& written,
                           const Scope& scope);
 BoundPtr default_of(Binder& binder, const ColumnDefinition& column, Offset offset);
+
+// UPDATE and MERGE assign, even where MERGE inserts. Their errors have other classes.
+enum class Write { insert, assignment };
+
+// The value as the column takes it, with the column's checks. Delta allows every cast that CAST does. A struct must
+// have the column's fields, in any order.
+BoundPtr stored_value(const BoundPtr& given, const ColumnDefinition& column, Write write);
+
+// Whether Delta would read some values of the column back as NULL, as it does an empty partition value.
+bool loses_empty_values(const Object& table, const ColumnDefinition& column);
+// A stored value of such a column, as it would be read back.
+BoundPtr partition_value(const BoundPtr& stored, const ColumnDefinition& column);
+
 // The values as they are to be stored. Null stays for what the table computes, and in an update for what is kept.
 BoundList inserted_row(Binder& binder, const Object& table, BoundList given, Write write, Offset offset);
 BoundList updated_row(const Object& table, BoundList given);

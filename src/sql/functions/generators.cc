@@ -1,8 +1,6 @@
 // Functions that give rows.
 #include "sql/functions/generators.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "sql/functions/groups.h"

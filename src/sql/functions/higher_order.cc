@@ -5,10 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "sql/functions/generators.h"
 #include "sql/functions/groups.h"
-#include "sql/values/cast.h"
 
 namespace rowcall::sql {
 namespace {

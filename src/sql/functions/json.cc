@@ -2,14 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include "base/secrecy.h"
-#include "base/text.h"
 #include "sql/functions/groups.h"
 #include "sql/functions/records.h"
 #include "sql/syntax/parse.h"
-#include "sql/values/cast.h"
 #include "sql/values/decimal.h"
 #include "sql/values/json_records.h"
 

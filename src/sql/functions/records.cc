@@ -1,7 +1,5 @@
 #include "sql/functions/records.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "base/text.h"

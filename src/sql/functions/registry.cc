@@ -203,7 +203,7 @@ std::vector<std::string> function_names() {
 }
 
 void add_shown_defaults(const std::string& name, std::vector<std::string>& arguments) {
-  const std::vector<Parameter>& parameters = entries().at(name).parameters;
+  const auto& parameters = entries().at(name).parameters;
   for (std::size_t i = arguments.size(); i < parameters.size() && parameters[i].shown_default; ++i)
     arguments.emplace_back(*parameters[i].shown_default);
 }

@@ -5,10 +5,9 @@
 
 #include "sql/functions/dice.h"
 #include "sql/functions/registry.h"
-#include "sql/plan/bound_expression.h"
 
 // As in Spark, a call with a seed gives the next value of its own sequence each time that it is evaluated. So it must
-// be evaluated for the rows that Spark evaluates it for, and in their order; binder/row_numbers.h sees to the order.
+// be evaluated for the rows that Spark evaluates it for, and in their order; binder/row_numbers.cc sees to the order.
 namespace rowcall::sql {
 
 bool is_seeded(const BoundExpression& expr);

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "sql/source.h"
 
 namespace rowcall::warehouse {

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "sql/functions/records.h"
+#include "sql/given_options.h"
 #include "sql/syntax/parse.h"
 
 namespace rowcall::warehouse {
@@ -14,37 +15,21 @@ namespace {
 using Format = FileOptions::Format;
 using Reader = sql::FileRequest::Reader;
 
-// Hands out options by name, in any case, and knows which are left.
-class Given {
+class Given : public sql::GivenOptions {
  public:
-  explicit Given(std::map<std::string, std::string> options) : left_(std::move(options)) {}
-
-  std::optional<std::string> text(std::string_view name) {
-    known_.emplace_back(name);
-    const auto found =
-        std::ranges::find_if(left_, [&](const auto& option) { return equals_ignoring_case(option.first, name); });
-    return found == left_.end() ? std::nullopt : std::optional(left_.extract(found).mapped());
-  }
-
-  bool has(std::string_view name) const {
-    return std::ranges::any_of(left_, [&](const auto& option) { return equals_ignoring_case(option.first, name); });
-  }
+  explicit Given(sql::Properties options) : GivenOptions(std::move(options), 0) {}
 
   template <typename T>
-  T choice(std::string_view name, const std::vector<std::pair<std::string, T>>& choices, T otherwise) {
+  T meaning(std::string_view name, const std::vector<std::pair<std::string, T>>& choices, T otherwise) {
     const auto value = text(name);
     if (!value) return otherwise;
     std::vector<std::string> names;
-    for (const auto& [word, meaning] : choices) {
-      if (equals_ignoring_case(word, *value)) return meaning;
+    for (const auto& [word, meant] : choices) {
+      if (equals_ignoring_case(word, *value)) return meant;
       names.push_back(word);
     }
     throw sql::unsupported(0, fmt::format("'{}' for the option {}", *value, name),
                            fmt::format("It takes {}.", join(names, ", ")));
-  }
-
-  bool flag(std::string_view name, bool otherwise) {
-    return choice<bool>(name, {{"true", true}, {"false", false}}, otherwise);
   }
 
   // Nothing if it is given as empty text.
@@ -63,24 +48,13 @@ class Given {
     if (type.is(sql::Kind::structure)) return type.fields();
     throw Error("INVALID_OPTION_VALUE", fmt::format("The option {} lists columns, as in 'id INT, name STRING'.", name));
   }
-
-  void refuse_the_rest() const {
-    if (left_.empty()) return;
-    const auto likely = closest(left_.begin()->first, known_);
-    throw sql::unsupported(0, "the file option " + left_.begin()->first,
-                           likely ? fmt::format("Did you mean {}?", *likely) : "");
-  }
-
- private:
-  std::map<std::string, std::string> left_;
-  std::vector<std::string> known_;
 };
 
 void read_text_options(Given& given, FileOptions& options) {
   const std::vector<std::pair<std::string, std::string>> encodings{
       {"UTF-8", "utf-8"},          {"UTF8", "utf-8"},        {"US-ASCII", "utf-8"},
       {"UTF-16", "UnicodeLittle"}, {"ISO-8859-1", "latin1"}, {"latin1", "latin1"}};
-  options.encoding = given.choice("encoding", encodings, given.choice("charset", encodings, options.encoding));
+  options.encoding = given.meaning("encoding", encodings, given.meaning("charset", encodings, options.encoding));
   CsvDialect& dialect = options.dialect;
   for (const char* name : {"delimiter", "sep"}) {
     const auto separator = given.text(name);
@@ -109,13 +83,13 @@ FileOptions read_options(const sql::FileRequest& request) {
   const bool is_function = request.reader == Reader::read_files;
   Given given(request.options);
   FileOptions options{.zone = &TimeZone::named(request.time_zone)};
-  options.format = given.choice<Format>(
+  options.format = given.meaning<Format>(
       "format", {{"csv", Format::csv}, {"json", Format::json}, {"parquet", Format::parquet}, {"text", Format::text}},
       Format::unknown);
   options.expects_broken_lines = given.has("mode") || given.has("columnNameOfCorruptRecord");
   options.corrupt_column =
       given.text("columnNameOfCorruptRecord").value_or(std::string(sql::usual_corrupt_record_column));
-  options.mode = given.choice<Mode>(
+  options.mode = given.meaning<Mode>(
       "mode",
       {{"PERMISSIVE", Mode::permissive}, {"DROPMALFORMED", Mode::drop_malformed}, {"FAILFAST", Mode::fail_fast}},
       options.mode);
@@ -130,14 +104,14 @@ FileOptions read_options(const sql::FileRequest& request) {
   options.merges_schemas = given.flag("mergeSchema", is_function);
   options.matches_headers = options.merges_schemas || request.reader == Reader::copy_into;
   const bool rescues =
-      given.choice<bool>("schemaEvolutionMode", {{"none", false}, {"rescue", true}}, is_function && !options.schema);
+      given.meaning<bool>("schemaEvolutionMode", {{"none", false}, {"rescue", true}}, is_function && !options.schema);
   options.rescued_column = given.text("rescuedDataColumn").value_or(rescues ? "_rescued_data" : "");
   options.finds_partitions = !given.flag("recursiveFileLookup", false);
   options.is_recursive = is_function || !options.finds_partitions;
   options.name_pattern = given.text("pathGlobFilter").value_or(given.text("fileNamePattern").value_or(""));
   options.has_header = given.flag("header", is_function && !options.schema);
   read_text_options(given, options);
-  given.refuse_the_rest();
+  given.refuse_the_rest("file");
   return options;
 }
 

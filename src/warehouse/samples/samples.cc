@@ -56,7 +56,7 @@ std::vector<sql::Object> Samples::tables() {
   for (const Recipe& recipe : sample_recipes()) {
     sql::Object& table = tables.emplace_back(sql::ObjectKind::table, sql::Path{"samples", "wanderbricks", recipe.name});
     table.storage = storage_of(recipe, recipe.revision);
-    for (const sql::Field& column : columns_of(recipe)) table.columns.push_back({column.name, column.type});
+    table.columns = definitions_of(columns_of(recipe));
   }
   return tables;
 }

@@ -1,4 +1,4 @@
-#include "sql/binder/write_options.h"
+#include "sql/given_options.h"
 
 #include <algorithm>
 
@@ -8,14 +8,18 @@
 
 namespace rowcall::sql {
 
-std::optional<std::string> WriteOptions::text(std::string_view name) {
+bool GivenOptions::has(std::string_view name) const {
+  return std::ranges::any_of(left_, [&](const auto& option) { return equals_ignoring_case(option.first, name); });
+}
+
+std::optional<std::string> GivenOptions::text(std::string_view name) {
   known_.emplace_back(name);
   const auto found =
       std::ranges::find_if(left_, [&](const auto& option) { return equals_ignoring_case(option.first, name); });
   return found == left_.end() ? std::nullopt : std::optional(left_.extract(found).mapped());
 }
 
-std::optional<std::string> WriteOptions::choice(std::string_view name, std::string_view choices) {
+std::optional<std::string> GivenOptions::choice(std::string_view name, std::string_view choices) {
   const auto value = text(name);
   if (!value) return std::nullopt;
   const std::vector<std::string> words = split(choices, ' ');
@@ -26,20 +30,20 @@ std::optional<std::string> WriteOptions::choice(std::string_view name, std::stri
                             : Fault(offset_, illegal_, fmt::format("Cannot use {}.", what), hint);
 }
 
-bool WriteOptions::flag(std::string_view name, bool otherwise) {
+bool GivenOptions::flag(std::string_view name, bool otherwise) {
   const auto value = choice(name, "true false");
   return value ? *value == "true" : otherwise;
 }
 
-bool WriteOptions::is_dynamic(bool otherwise) {
+bool GivenOptions::is_dynamic(bool otherwise) {
   const auto value = choice("partitionOverwriteMode", "static dynamic");
   return value ? *value == "dynamic" : otherwise;
 }
 
-void WriteOptions::refuse_the_rest() const {
+void GivenOptions::refuse_the_rest(std::string_view whose) const {
   if (left_.empty()) return;
   const auto likely = closest(left_.begin()->first, known_);
-  throw unsupported(offset_, "the writer's option " + left_.begin()->first,
+  throw unsupported(offset_, fmt::format("the {} option {}", whose, left_.begin()->first),
                     likely ? fmt::format("Did you mean {}?", *likely) : "");
 }
 
