@@ -41,8 +41,10 @@ std::string in_title_case(std::string_view input) {
     const std::string_view first = take_character(rest);
     const std::string capital = in_upper_case(first);
     std::string_view tail = capital;
-    const std::string head(take_character(tail));
-    word = head + in_lower_case(tail) + in_lower_case(word).substr(in_lower_case(first).size());
+    std::string head(take_character(tail));
+    head += in_lower_case(tail);
+    // The whole word is lowered, since the form of a sigma depends on what comes before it.
+    word = in_lower_case(word).replace(0, in_lower_case(first).size(), head);
   }
   return join(words, " ");
 }
