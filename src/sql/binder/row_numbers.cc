@@ -1,11 +1,9 @@
-#include "sql/binder/row_numbers.h"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
+#include "sql/binder/unnesting.h"
 #include "sql/functions/aggregation.h"
-#include "sql/functions/row_positions.h"
 #include "sql/functions/seeded.h"
 
 namespace rowcall::sql {

@@ -2,14 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include "base/secrecy.h"
-#include "base/text.h"
 #include "sql/functions/groups.h"
 #include "sql/functions/records.h"
 #include "sql/syntax/parse.h"
-#include "sql/values/cast.h"
 #include "sql/values/decimal.h"
 #include "sql/values/json_records.h"
 
@@ -82,8 +78,8 @@ BoundPtr from_json(Call& call) {
 
 Functions json_functions() {
   return {
-      {.names = "from_json", .signature = "=string =string any?", .bind = from_json},
-      {.names = "to_json", .signature = "any any?", .bind = to_json},
+      {"from_json", "=string =string any?", from_json},
+      {"to_json", "any any?", to_json},
   };
 }
 
