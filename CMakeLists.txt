@@ -24,11 +24,8 @@ enable_testing()
 add_custom_target(cpp_tests)
 add_custom_target(benchmarks)
 
-# Reading and instantiating these would take half of each file's time.
 function(precompile_headers target)
-  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <condition_variable> <filesystem> <functional> <map>
-                            <memory> <mutex> <optional> <set> <stop_token> <string> <variant> <vector> <fmt/format.h>
-                            ${ARGN})
+  target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src/base/precompiled.h ${ARGN})
   # So that the compiler's cache serves a clone in another folder.
   target_compile_options(${target} PRIVATE
                          "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp -Xclang -fno-validate-pch>")
@@ -36,7 +33,6 @@ endfunction()
 
 # Makes the current folder a library that may use only the libraries named. Its tests link all of it against just
 # those, so a use of any other folder fails to link. Files named *_test.cc, or under testing/, are its tests.
-# A folder may name in `common_headers` what most of its files include.
 function(rowcall_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cc testing/*.cc)
@@ -50,7 +46,10 @@ function(rowcall_folder name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PUBLIC ${ARGN})
-  precompile_headers(${name} ${common_headers})
+  precompile_headers(${name})
+  if(name MATCHES "^(tasks|service|api|cli)$")
+    target_compile_definitions(${name} PRIVATE ROWCALL_USES_JSON)
+  endif()
   if(tests)
     add_executable(${name}_test EXCLUDE_FROM_ALL ${tests})
     target_compile_options(${name}_test PRIVATE -O0) # Tests compile three times as fast.

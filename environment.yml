@@ -23,6 +23,8 @@ dependencies:
   - xxhash=0.8.3
   - re2=2025.11.05
   - icu=78.3
+  - libabseil=20260107.1
+  - zlib=1.3.2
   - openssl=3.6.5
   - cpp-httplib=0.43.2
   - tzdata=2026c

@@ -30,6 +30,8 @@ requirements:
     - xxhash =0.8.3
     - re2 =2025.11.05
     - icu =78.3
+    - libabseil =20260107.1
+    - zlib =1.3.2
     - openssl =3.6.5
     - tzdata =2026c
     - python =3.12.15

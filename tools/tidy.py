@@ -28,8 +28,7 @@ def passes(source: Path, cache: Path) -> bool:
     stamp = cache / hashlib.sha256(b"\0".join(path.read_bytes() for path in inputs)).hexdigest()
     if stamp.exists():
         return True
-    # The environment's GCC searches this folder unasked, so the recorded commands do not name it.
-    command = ["clang-tidy", "--quiet", "-p", "build", f"--extra-arg=-isystem{sys.prefix}/include", str(source)]
+    command = ["clang-tidy", "--quiet", "-p", "build", str(source)]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode:
         print(result.stdout or result.stderr, flush=True)

@@ -1,3 +1,2 @@
 find_package(OpenSSL REQUIRED)
-set(common_headers <nlohmann/json.hpp>)
 rowcall_folder(api service OpenSSL::SSL)

@@ -1,6 +1,5 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_library(EDIT_LIBRARY edit REQUIRED)
-set(common_headers <nlohmann/json.hpp>)
 rowcall_folder(cli api service CLI11::CLI11 ${EDIT_LIBRARY})
 set_source_files_properties(options.cc warehouse_commands.cc
                             PROPERTIES COMPILE_DEFINITIONS ROWCALL_VERSION="${PROJECT_VERSION}")

@@ -2,9 +2,9 @@
 
 #include "base/json.h"
 #include "cli/commands.h"
+#include "cli/spreadsheet.h"
 #include "sql/quoting.h"
 #include "sql/syntax/parse.h"
-#include "warehouse/files/spreadsheet.h"
 
 namespace rowcall::cli {
 namespace {
@@ -26,13 +26,13 @@ sql::Path table_path(const std::string& name) {
   return path;
 }
 
-warehouse::SheetLayout layout_of(const Options& options) {
+SheetLayout layout_of(const Options& options) {
   if (options.replace && options.append) throw UsageError("INVALID_USAGE", "give --replace or --append, not both");
   if (options.separator == "") throw UsageError("INVALID_USAGE", "--separator cannot be empty");
   return {options.separator == "tab" || options.separator == "\\t" ? "\t" : options.separator, options.header_line};
 }
 
-void write_rows(const Context& context, const sql::Path& path, bool exists, warehouse::TypedRows rows) {
+void write_rows(const Context& context, const sql::Path& path, bool exists, TypedRows rows) {
   const std::string name = sql::backquote_path(path);
   const std::string statement =
       exists ? fmt::format("INSERT {} {} BY NAME TABLE given", context.options.replace ? "OVERWRITE" : "INTO", name)
@@ -52,14 +52,14 @@ int import_table(const Context& context) {
   const Options& options = context.options;
   const sql::Path path = table_path(options.name);
   const std::string name = join(path, ".");
-  const warehouse::Sheet sheet =
+  const Sheet sheet =
       read_sheet(*context.invocation.input, options.file == "-" ? "<stdin>" : options.file, layout_of(options));
   const std::vector<sql::ObjectPtr> found = context.service->warehouse().objects(path);
   if (!found.empty() && !options.replace && !options.append) {
     throw UsageError("TABLE_OR_VIEW_ALREADY_EXISTS", name + " exists already", {},
                      "add --replace to replace its rows, or --append to add to them");
   }
-  warehouse::TypedRows rows = typed_rows(sheet, found.empty() ? nullptr : found[0].get());
+  TypedRows rows = typed_rows(sheet, found.empty() ? nullptr : found[0].get());
   Json columns = Json::array();
   std::vector<std::string> shown;
   for (const sql::Field& column : rows.columns) {

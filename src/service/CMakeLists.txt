@@ -1,5 +1,4 @@
 find_package(OpenSSL REQUIRED)
-set(common_headers <nlohmann/json.hpp>)
 rowcall_folder(service bundle store tasks OpenSSL::SSL)
 
 # Each folder, with those before it that it may use. It may also use what they may. They are one library, and their

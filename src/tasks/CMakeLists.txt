@@ -1,4 +1,3 @@
-set(common_headers <nlohmann/json.hpp>)
 rowcall_folder(tasks model warehouse)
 
 # Rowcall's own interpreter is the one of the environment that it was built in.

@@ -8,17 +8,12 @@
 #include "sql/binder/evolution.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
+#include "sql/functions/seeded.h"
 
 namespace rowcall::sql {
 namespace {
 
 using When = Merge::When;
-
-Value refuse_several_matches(const Inputs& /*row*/) {
-  throw Error("DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE",
-              "Several rows of the source would change the same row of the target.", {},
-              "Remove the source's duplicates first, for example with QUALIFY row_number() OVER (...) = 1.");
-}
 
 const char* action_of(const Merge::Clause& clause) {
   return clause.when == When::not_matched ? "insert" : clause.deletes ? "delete" : "update";
@@ -173,20 +168,14 @@ void bind_statement(Binder& binder, const Merge& merge) {
     if (is_computed(table.columns[i]))
       decide.internal_outputs.emplace_back(fmt::format("fill{}", i), ended(fills[i], Kind::boolean));
   }
-  const logical::Select changes{.from = node(logical::Subquery{node(std::move(decide), offset), 0}, offset),
-                                .where = bind_call("isnotnull", offset, {internal_column(0, "action", Kind::string)}),
-                                .keeps_inputs = true};
-  binder.step(logical::Stage{"staged", node(changes, offset)});
-
-  const Merge::Clause& first = merge.clauses[0];
-  if (has(When::matched) && (!first.deletes || first.condition)) {
+  logical::Select changes{.from = node(logical::Subquery{node(std::move(decide), offset), 0}, offset),
+                          .where = bind_call("isnotnull", offset, {internal_column(0, "action", Kind::string)}),
+                          .keeps_inputs = true};
+  if (const Merge::Clause& first = merge.clauses[0]; has(When::matched) && (!first.deletes || first.condition)) {
     const BoundPtr id = internal_column(0, "id", Kind::int64);
-    binder.step(logical::Select{{kernel_call(offset, Kind::int64, refuse_several_matches, {id})},
-                                staged_rows(0),
-                                bind_call("isnotnull", offset, {id}),
-                                {{id}},
-                                native(offset, Kind::boolean, "count(*) > 1", {})});
+    changes.internal_outputs = {{"is_first", kernel_call(offset, Kind::boolean, first_match, {id})}};
   }
+  binder.step(logical::Stage{"staged", node(changes, offset)});
   check_may_change_rows(binder, table, {{.from = staged_rows(0), .where = has_action(0, "<>", "insert")}});
   if (has_rules(table)) complete_staged(binder, written.table);
   apply_staged(binder, written, staged);

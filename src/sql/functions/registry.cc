@@ -21,7 +21,7 @@ constexpr std::string_view never_failing_functions =
     "dayofmonth dayofweek weekday dayofyear weekofyear hour minute second greatest least size cardinality array "
     "struct named_struct array_contains try_add try_subtract try_multiply try_divide";
 
-struct Parameter {
+struct DeclaredType {
   std::string word;
   std::optional<Type> type;  // Unless the word stands for several.
   bool is_exact = false;
@@ -30,12 +30,12 @@ struct Parameter {
 
 struct Entry {
   Function function;
-  std::vector<Parameter> parameters;
+  std::vector<DeclaredType> parameters;
   std::size_t fewest = 0;
   bool repeats_last = false;
 };
 
-Parameter read_parameter(std::string word) {
+DeclaredType read_declared_type(std::string word) {
   constexpr std::array families{"number", "whole", "quantity", "moment", "text",
                                 "array",  "map",   "any",      "same",   "first"};
   if (std::ranges::find(families, word) != families.end()) return {std::move(word)};
@@ -48,12 +48,12 @@ Entry read_entry(const Function& function) {
   Entry entry{function};
   std::string_view rest = function.signature;
   for (; !rest.empty() && !rest.starts_with("-> "); take(rest, ' ')) {
-    Parameter& parameter = entry.parameters.emplace_back(read_parameter(std::string(take_until(rest, " ?*["))));
+    DeclaredType& parameter = entry.parameters.emplace_back(read_declared_type(std::string(take_until(rest, " ?*["))));
     entry.repeats_last = take(rest, '*');
     if (take(rest, '[')) parameter.shown_default = take_until(rest, "]");
     if (!entry.repeats_last && !take(rest, ']') && !take(rest, '?')) ++entry.fewest;
   }
-  if (!rest.empty()) entry.function.result = read_parameter(std::string(rest.substr(3))).type;
+  if (!rest.empty()) entry.function.result = read_declared_type(std::string(rest.substr(3))).type;
   return entry;
 }
 
@@ -74,7 +74,7 @@ const std::map<std::string, Entry, std::less<>>& entries() {
 }
 
 // The type that an argument must become, or nothing if it will not do.
-std::optional<Type> accepted_type(const Parameter& parameter, const Type& given) {
+std::optional<Type> accepted_type(const DeclaredType& parameter, const Type& given) {
   const bool is_loose = given.is(Kind::null) || given.is(Kind::string);
   const auto given_if = [&](bool fits) { return fits ? std::optional(given) : std::nullopt; };
   if (parameter.is_exact && !given.is(Kind::null)) return given_if(given == *parameter.type);
@@ -115,7 +115,7 @@ void coerce_arguments(const Entry& entry, Call& call) {
   std::vector<std::size_t> sharing;
   BoundList shared;
   for (std::size_t i = 0; i < call.size(); ++i) {
-    const Parameter& parameter = entry.parameters[std::min(i, entry.parameters.size() - 1)];
+    const DeclaredType& parameter = entry.parameters[std::min(i, entry.parameters.size() - 1)];
     const auto type = accepted_type(parameter, call.type(i));
     if (!type) throw call.wrong_type(i, described(parameter.word));
     call.arguments[i] = cast(call[i], *type);

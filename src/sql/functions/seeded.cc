@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -68,6 +69,19 @@ BoundPtr skip_as_spark_does(Call& call) {
 }
 
 Sequence::Turn::Turn(Sequence& sequence) : lock_(sequence.mutex_) { current = &sequence; }
+
+bool Sequence::has_met(std::uint64_t number) {
+  std::uint64_t& bits = current->met_[number / 64];
+  const std::uint64_t before = std::exchange(bits, bits | std::uint64_t{1} << number % 64);
+  return before == bits;
+}
+
+Value first_match(const Inputs& in) {
+  if (!Sequence::has_met(in[0].int64())) return Value::of_boolean(true);
+  throw Error("DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE",
+              "Several rows of the source would change the same row of the target.", {},
+              "Remove the source's duplicates first, for example with QUALIFY row_number() OVER (...) = 1.");
+}
 
 Dice& Sequence::dice(std::int64_t seed) { return current->dice_ ? *current->dice_ : current->dice_.emplace(seed); }
 

@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <optional>
+#include <unordered_map>
 
 #include "sql/functions/dice.h"
 #include "sql/functions/registry.h"
@@ -21,7 +22,7 @@ BoundPtr skip_as_spark_does(Call& call);
 // How far one call has come, in one run of its statement.
 class Sequence {
  public:
-  // Makes it the one that seeded calls draw from on this thread.
+  // Makes it the one that kernels use on this thread.
   class Turn {
    public:
     explicit Turn(Sequence& sequence);
@@ -30,13 +31,19 @@ class Sequence {
     std::scoped_lock<std::mutex> lock_;
   };
 
-  // Needs a Turn.
+  // These need a Turn.
   static Dice& dice(std::int64_t seed);
+  static bool has_met(std::uint64_t number);
 
  private:
   std::mutex mutex_;
   std::optional<Dice> dice_;
+  std::unordered_map<std::uint64_t, std::uint64_t> met_;  // A bit for each number.
 };
+
+// A kernel for MERGE, which raises Delta's error if a row's id comes a second time.
+Value first_match(const Inputs& in);
+inline bool keeps_sequence(const BoundExpression& call) { return is_seeded(call) || call.kernel == first_match; }
 
 // Whether it stands for the position of the row, from 0, until its SELECT puts that in its place. One that is left, as
 // in an UPDATE or an aggregate, gives a number that no other row gets, or refuses the seed that it belongs to.

@@ -34,8 +34,7 @@ void fold(BoundExpression& expr) {
       return;
     }
   } catch (const Error& error) {
-    const Problem& problem = error.problem();
-    expr.extent.failure = std::make_shared<const Fault>(expr.offset, problem.code, problem.message, problem.hint);
+    expr.extent.failure = std::make_shared<const Fault>(expr.offset, error.problem());
     expr.sql_template.clear();  // If it is reached after all, the kernel raises the same error.
   }
   for (const BoundPtr& operand : expr.operands) operand->value();  // Other values might have been folded.

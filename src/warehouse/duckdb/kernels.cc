@@ -73,7 +73,7 @@ void register_function(Database& database, const std::string& name, const sql::B
   if (!call.kernel_never_fails) duckdb_scalar_function_set_volatile(function);
   duckdb_scalar_function_set_extra_info(function, signature.release(), delete_as<Signature>);
   duckdb_scalar_function_set_function(function, compute);
-  if (is_seeded(call)) duckdb_scalar_function_set_bind(function, begin_sequence);
+  if (keeps_sequence(call)) duckdb_scalar_function_set_bind(function, begin_sequence);
   const Snapshots::Change change(database.snapshots());
   if (duckdb_register_scalar_function(Connection(database).get(), function) != DuckDBSuccess) {
     throw_failure("FATAL Error: a function could not be added");

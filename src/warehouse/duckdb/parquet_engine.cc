@@ -131,6 +131,17 @@ class ParquetEngine::Link {
     use([&](Result& result) { result.stream(prepare(connection_.get(), query, throw_unreadable)); });
   }
 
+  // DuckDB streams a result in pieces as small as a filter leaves them, at a cost for each. So this has it gather
+  // the rows, and gives false if they turn out to be many.
+  bool gather(const std::string& query) {
+    constexpr idx_t most = 50'000;
+    result_.emplace(throw_unreadable);
+    return use([&](Result& result) {
+      result.check(duckdb_query(connection_.get(), fmt::format("{} LIMIT {}", query, most).c_str(), result.get()));
+      return duckdb_row_count(result.get()) < most;
+    });
+  }
+
  private:
   ParquetEngine& engine_;
   std::vector<Descriptor> files_;
@@ -200,7 +211,7 @@ BatchReader ParquetEngine::read(std::vector<Descriptor> files, const std::vector
     }
   }
   auto link = std::make_shared<Link>(*this, std::move(files));
-  link->begin(query);
+  if (filters.empty() || !link->gather(query)) link->begin(query);
   return [link]() -> std::optional<Batch> {
     Chunk chunk = link->use([](Result& result) { return result.next(); });
     return chunk ? std::optional(Batch(std::move(chunk))) : std::nullopt;

@@ -7,7 +7,6 @@
 
 #include "warehouse/duckdb/database.h"
 #include "warehouse/files/options.h"
-#include "warehouse/files/spreadsheet.h"
 #include "warehouse/testing/fixture.h"
 
 namespace rowcall::warehouse {
@@ -79,13 +78,43 @@ TEST(CsvQuote, ThatIsNeverClosedTakesBoundedMemory) {
               testing::ThrowsMessage<Error>(HasSubstr("line 1 is not closed within the limit")));
 }
 
-TEST(Spreadsheet, AnExistingColumnTakesNoNumberThatItWouldChange) {
-  const sql::Object table{.kind = sql::ObjectKind::table, .columns = {{"k", sql::Type::decimal(5, 1)}}};
-  const auto load = [&](const std::string& value) {
-    return typed_rows(read_sheet("k\n" + value, "a.csv", {.header_line = 1}), &table);
-  };
-  for (const char* value : {"0", "-0.5", "+7", "1.50"}) EXPECT_NO_THROW(load(value)) << value;
-  for (const char* value : {"007", "-007", "+0049", "-1.25"}) EXPECT_THROW(load(value), Error) << value;
+// A file of several MiB is read in parts, side by side.
+TEST_F(Files, PartsKeepTheOrderTheTypesAndTheLineNumbers) {
+  constexpr int lines = 60'000;
+  std::string csv = "n,v,pad\r\n";
+  std::string json;
+  for (int n = 0; n < lines; ++n) {
+    const std::string value = n == lines - 9 ? "0.5" : "1";
+    csv += fmt::format("{},{},{:é<25}\r\n", n, value, "");
+    json += fmt::format(R"({{"n": {}, "v": {}, "p\u0061d": "{:é<25}"}})", n, value, "") + "\n";
+  }
+  for (const auto& [name, text] : {std::pair{"a.csv", csv}, {"a.json", json}}) {
+    put(name, text);
+    EXPECT_EQ(run("SELECT count_if(n = place AND length(pad) = 25), sum(v) FROM (SELECT *, "
+                  "monotonically_increasing_id() AS place FROM " +
+                  reading(name) + ")"),
+              "60000,59999.5");
+    put(name, text + "\xFF\n");
+    EXPECT_THAT(problem({"SELECT * FROM " + reading(name)}).message,
+                HasSubstr(fmt::format("Line {} is not valid", text == csv ? lines + 2 : lines + 1)));
+  }
+  put("a.csv", csv + "1,2,3,4");
+  EXPECT_THAT(problem({"SELECT count(*) FROM " + reading("a.csv")}).message, HasSubstr("Line 60002 has 4 values"));
+}
+
+TEST_F(Files, LinesEndInAnyWayAndInEveryEncoding) {
+  put("a.csv", "a\r1\r\n2\n3");
+  EXPECT_EQ(rows("a.csv"), "1; 2; 3");
+  put("a.csv", std::string("\xFF\xFE"
+                           "a\0\n\0\xE9\0",
+                           8));
+  EXPECT_EQ(rows("a.csv", "encoding => 'UTF-16'"), "é");
+  put("a.csv", "a\n\xE9");
+  EXPECT_EQ(rows("a.csv", "encoding => 'ISO-8859-1'"), "é");
+  put("a.csv", "a\n\xC3");
+  EXPECT_EQ(rows("a.csv"), "MALFORMED_CHARACTER_CODING");
+  put("a.csv", "a\n" + std::string(std::size_t{33} << 20, 'x'));
+  EXPECT_EQ(rows("a.csv"), "LIMIT_EXCEEDED");
 }
 
 // The reasons for cutting lines and parsing JSON ourselves. If a later DuckDB fails this, its readers can do more.

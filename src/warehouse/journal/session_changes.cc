@@ -147,7 +147,11 @@ sql::ObjectPtr SessionChanges::define(const Json& definition) {
   const std::vector<sql::Field> fields = fields_of(object.columns);
   const sql::Type row = sql::Type::nested(sql::Kind::structure, fields);
   std::vector<ArrowBatch> batches;
-  for (const Json& batch : definition["batches"]) batches.push_back(decode_arrow(batch, row));
+  try {
+    for (const Json& batch : definition["batches"]) batches.push_back(decode_arrow(batch, row));
+  } catch (const Error&) {
+    track_.journal().fail("its cached rows cannot be read");
+  }
   return shared(provided_table({""}, arrow_rows(public_columns(fields), std::move(batches))));
 }
 

@@ -5,10 +5,9 @@
 #include <vector>
 
 #include "sql/catalog.h"
-#include "warehouse/duckdb/batch.h"
 
 // A table that a person keeps in a spreadsheet and saves as CSV. Errors have the place of a line in `file`.
-namespace rowcall::warehouse {
+namespace rowcall::cli {
 
 struct Sheet {
   struct Line {
@@ -33,10 +32,10 @@ Sheet read_sheet(std::string_view text, const std::string& file, const SheetLayo
 
 struct TypedRows {
   std::vector<sql::Field> columns;
-  std::vector<Row> rows;
+  std::vector<std::vector<sql::Value>> rows;
 };
 
 // With the types of an existing table. Without one, a column is text unless all of its values read back as typed.
 TypedRows typed_rows(const Sheet& sheet, const sql::Object* existing);
 
-}  // namespace rowcall::warehouse
+}  // namespace rowcall::cli

@@ -1,4 +1,4 @@
-#include "warehouse/files/spreadsheet.h"
+#include "cli/spreadsheet.h"
 
 #include <algorithm>
 #include <map>
@@ -10,9 +10,9 @@
 
 #include "base/text.h"
 #include "sql/values/cast.h"
-#include "warehouse/files/options.h"
+#include "sql/values/csv_fields.h"
 
-namespace rowcall::warehouse {
+namespace rowcall::cli {
 namespace {
 
 using sql::Kind;
@@ -35,27 +35,27 @@ struct Reading {
 };
 
 Reading read_with(std::string_view text, const std::string& separator, const std::string& file, int first_line) {
-  const LineReader lines = [&](std::string& line) {
+  const sql::LineReader lines = [&](std::string& line) {
     if (text.empty()) return false;
     line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     return true;
   };
-  CsvFields records(lines, {separator, '"', '"', true, true, true});
+  sql::CsvFields records(lines, {separator, '"', '"', true, true, true});
   for (int line = 1; line < first_line && records.skip_line(); ++line) {
   }
   Reading reading{separator};
   std::map<std::size_t, std::size_t> widths;
   try {
-    for (std::vector<CsvFields::Field> fields; records.next(fields);) {
+    for (std::vector<sql::CsvFields::Field> fields; records.next(fields);) {
       Line line{static_cast<int>(records.line())};
-      for (CsvFields::Field& field : fields) line.cells.push_back(std::move(field.text));
+      for (sql::CsvFields::Field& field : fields) line.cells.push_back(std::move(field.text));
       if (filled(line) == 0) continue;
       ++widths[fields.size()];
       reading.lines.push_back(std::move(line));
     }
-  } catch (const CsvFields::Malformed& error) {
-    const bool is_unclosed = error.cause == CsvFields::Malformed::Cause::unclosed_quote;
+  } catch (const sql::CsvFields::Malformed& error) {
+    const bool is_unclosed = error.cause == sql::CsvFields::Malformed::Cause::unclosed_quote;
     reading.failure = unclear(file, static_cast<int>(records.line()),
                               is_unclosed ? "a quote opens here and is never closed"
                                           : "a quoted value that begins here has text after its closing quote",
@@ -245,7 +245,7 @@ Sheet read_sheet(std::string_view text, const std::string& file, const SheetLayo
 }
 
 TypedRows typed_rows(const Sheet& sheet, const sql::Object* existing) {
-  TypedRows result{{}, std::vector<Row>(sheet.rows.size())};
+  TypedRows result{{}, std::vector<std::vector<sql::Value>>(sheet.rows.size())};
   for (std::size_t i = 0; i < sheet.header.cells.size(); ++i) {
     const std::string& name = sheet.header.cells[i];
     if (name.empty()) continue;
@@ -268,4 +268,4 @@ TypedRows typed_rows(const Sheet& sheet, const sql::Object* existing) {
   return result;
 }
 
-}  // namespace rowcall::warehouse
+}  // namespace rowcall::cli
