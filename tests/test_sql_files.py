@@ -161,3 +161,61 @@ def test_copy_into_adds_fields_too(rowcall):
     rowcall.write("home/volumes/a/b/c/new.json", '{"s": {"a": "new"}}')
     rowcall.sql(copy)
     assert rowcall.column("SELECT s FROM t ORDER BY s.a") == [{"z": 1, "a": None}, {"z": None, "a": "new"}]
+
+
+def test_groups_of_small_parquet_files_keep_their_order_partitions_and_own_columns(rowcall):
+    rowcall("sql", "CREATE VOLUME main.default.v")
+    for n in range(150):
+        columns = {"n": [n, n], "late": ["x", "y"]} if n % 50 == 49 else {"n": [n, n]}
+        put(rowcall, f"many/part={n // 60}/{n:03}.parquet", parquet(columns))
+    files = f"read_files('{VOLUME}/many')"
+    rows = rowcall.sql(f"SELECT n, part, late, _metadata.file_name AS name FROM {files}")
+    assert [(row["n"], row["part"], row["name"]) for row in rows[::2]] == [
+        (n, n // 60, f"{n:03}.parquet") for n in range(150)
+    ]
+    assert [row["n"] for row in rows if row["late"] == "y"] == [49, 99, 149]
+
+    whole = parquet({"n": [7, 7]})
+    put(rowcall, "many/part=0/007.parquet", whole[:4] + b"\xff" * 30 + whole[34:])
+    assert "part=0/007.parquet" in rowcall("sql", f"SELECT sum(n) FROM {files}", status=1).stderr
+    assert rowcall.sql(f"SELECT sum(n) AS n FROM {files} WHERE part >= 1") == [{"n": 2 * sum(range(60, 150))}]
+
+
+def test_filters_that_parquet_takes_leave_the_rows_that_a_table_gives(rowcall):
+    rowcall("sql", "CREATE VOLUME main.default.v")
+    dice, rows = random.Random(1), 60_000
+    start = datetime.datetime(2026, 1, 1)
+
+    def column(make, kind=None):
+        return pa.array([None if dice.random() < 0.1 else make(n) for n in range(rows)], kind)
+
+    columns = {
+        "n": column(lambda n: n, pa.int32()),
+        "s": column(lambda n: f"{'aé漢'[n // 20_000]}{n % 50}"),
+        "x": column(lambda n: float("nan") if n % 7000 == 5 else n / 2),
+        "d": column(lambda n: decimal.Decimal(n) / 100, pa.decimal128(9, 2)),
+        "day": column(lambda n: start.date() + datetime.timedelta(n // 1000)),
+        "at": column(lambda n: start + datetime.timedelta(minutes=n), pa.timestamp("us", "UTC")),
+    }
+    put(rowcall, "a.parquet", parquet(columns, row_group_size=5000))
+    tests = [
+        *("n = '77'", "n >= 0", "7000 > n AND n > 6990", "n < 3000000000", "n IN (1, 59999)", "n IN (1, NULL)"),
+        *("s = 'é7'", "s > 'é'", "s IN ('漢1', 'a2')", "x > 1e9", "d BETWEEN 1.5 AND 1.75", "day = '2026-01-03'"),
+        "at < '2026-01-01 10:00:00'",
+    ]
+    files = f"parquet.`{VOLUME}/a.parquet`"
+    rowcall("sql", f"CREATE TABLE t AS SELECT * FROM {files}")
+
+    def answers(source):
+        counts = (f"SELECT {i} AS i, count(*) AS c, sum(n) AS s FROM {source} WHERE {t}" for i, t in enumerate(tests))
+        return rowcall.sql("SET TIME ZONE 'Asia/Tokyo'; " + " UNION ALL ".join(counts) + " ORDER BY i")
+
+    assert answers(files) == answers("t")
+
+
+def test_a_gzip_file_that_is_cut_short_gives_no_rows(rowcall):
+    rowcall("sql", "CREATE VOLUME main.default.v")
+    packed = gzip.compress(b"".join(b"%d\n" % n for n in range(5000)))
+    for content in (packed[:-4], packed[: len(packed) // 2], b"1\n2\n"):
+        put(rowcall, "a.csv.gz", content)
+        assert "cut short" in rowcall("sql", f"SELECT count(*) FROM csv.`{VOLUME}/a.csv.gz`", status=1).stderr

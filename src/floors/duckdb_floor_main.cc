@@ -1,9 +1,9 @@
-// Runs DuckDB's own SQL on a database file: the floor that the SQL benchmark compares with. A query must give BIGINTs.
+// Runs SQL on DuckDB with its own defaults: the floor that the SQL benchmarks compare with. A query must give a BIGINT.
 
 #include <exception>
 #include <iostream>
 
-#include "warehouse/duckdb/database.h"
+#include "floors/plain_duckdb.h"
 
 int main(int count, char** arguments) {
   using namespace rowcall;
@@ -12,17 +12,13 @@ int main(int count, char** arguments) {
     return 2;
   }
   try {
-    warehouse::Database database(arguments[1]);
-    warehouse::Connection connection(database);
-    const std::string text = arguments[2];
-    if (text.starts_with("SELECT")) {
-      connection.read(text, {{"", sql::Kind::int64}}, [](const auto& row) {
-        return static_cast<bool>(std::cout << static_cast<std::int64_t>(row[0].integer) << '\n');
-      });
-    } else {
-      connection.run(text);
-      database.checkpoint();
-    }
+    const floors::PlainDuckDb database(arguments[1]);
+    const auto connection = database.connect();
+    warehouse::Result result;
+    result.check(duckdb_query(connection.get(), arguments[2], result.get()));
+    if (!std::string_view(arguments[2]).starts_with("SELECT")) return 0;
+    result.read({{"", sql::Kind::int64}},
+                [](const auto& row) { return static_cast<bool>(std::cout << row[0].int64() << '\n'); });
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -6,9 +6,9 @@
 #include <future>
 #include <iostream>
 
+#include "base/files.h"
 #include "base/text.h"
-#include "warehouse/duckdb/database.h"
-#include "warehouse/duckdb/result.h"
+#include "floors/plain_duckdb.h"
 
 namespace {
 
@@ -33,11 +33,11 @@ int main(int count, char** arguments) {
     return 2;
   }
   try {
-    Database database(arguments[1]);
+    const floors::PlainDuckDb database(arguments[1]);
     const std::vector<std::string> lines = split(trim(read_text_file(arguments[2])), '\n');
     std::atomic<std::size_t> next = 0;
     const auto loop = [&] {
-      const Connection connection(database);
+      const auto connection = database.connect();
       const Prepared statement = prepare(connection.get(), arguments[3]);
       const Prepared receipt = count == 5 ? prepare(connection.get(), arguments[4]) : nullptr;
       const Prepared begin = prepare(connection.get(), "BEGIN");

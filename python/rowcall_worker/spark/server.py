@@ -33,9 +33,10 @@ class Server:
             response.ddl_parse.parsed.CopyFrom(pyspark_types_to_proto_types(ddl.parse(request.ddl_parse.ddl_string)))
         elif kind == "json_to_ddl":
             response.json_to_ddl.ddl_string = ddl.of_schema(types.from_json(request.json_to_ddl.json_string))
-        elif kind == "explain":  # Code calls it only to look, so it should not fail for that.
-            relations.translate(request.explain.plan.root).schema()
-            response.explain.explain_string = "explain is not supported by Rowcall, which has no Spark plan to show"
+        elif kind == "explain":
+            frame = relations.translate(request.explain.plan.root)
+            plan = warehouse.value(("EXPLAIN ", frame.query)) if frame.visible() else "It has no columns."
+            response.explain.explain_string = plan
         elif kind == "is_streaming":
             relations.translate(request.is_streaming.plan.root)
             response.is_streaming.is_streaming = False
