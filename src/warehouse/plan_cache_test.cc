@@ -72,6 +72,22 @@ TEST_F(PlanCaches, FollowTheRowsTheCatalogAndTheSession) {
   EXPECT_EQ(with(timed, "1970-01-01 01:00:00", "TIMESTAMP"), "0");
 }
 
+TEST_F(PlanCaches, AMarkerThatIsWrittenTwiceIsOneValue) {
+  const std::string text =
+      "SELECT listagg(DISTINCT s || upper(:p)) WITHIN GROUP (ORDER BY s || upper(:p)) AS l FROM VALUES ('b'), ('a'), "
+      "('b') AS v(s)";
+  EXPECT_EQ(with(text, "x"), "aXbX");
+  EXPECT_EQ(with(text, "y"), "aYbY again");
+}
+
+TEST_F(PlanCaches, AFieldKeepsItsNameBesideAMarker) {
+  must("CREATE TABLE u AS VALUES (1, array(named_struct('id', 20))), (2, array(named_struct('id', 10))) AS v(id, a)");
+  EXPECT_EQ(with("SELECT (SELECT a[int(:p)].id FROM u ORDER BY id LIMIT 1)", "0"), "10");
+  must("CREATE TABLE t (s STRUCT<a: STRING, b: STRING>)");
+  EXPECT_EQ(with("INSERT INTO t SELECT named_struct('s', named_struct('b', :p, 'a', '2')).s; SELECT s.a FROM t", "7"),
+            "2");
+}
+
 TEST_F(PlanCaches, PassEveryTypeWhole) {
   const std::vector<std::array<std::string, 3>> cases{
       {"STRING", "a", std::string("it's é\0$1", 10)},

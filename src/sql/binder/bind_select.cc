@@ -28,10 +28,6 @@ BoundPtr output_at(Binder& binder, const Expression& given, const Bindings& outp
               fmt::format("The select list has no position {}.", position));
 }
 
-bool has_marker(const ExpressionPtr& given) {
-  return given->form == Form::parameter || std::ranges::any_of(given->operands, has_marker);
-}
-
 // It takes the place of the keyword in GROUP BY ALL and ORDER BY ALL. Null if there is none.
 BoundPtr column_named_all(Scope scope, Offset offset) {
   scope.outer = nullptr;
@@ -60,9 +56,8 @@ Bindings bind_select_list(Binder& binder, const Query::Select& given, Scope& sco
     if (!expr->has_generator) {
       if (!item.aliases.empty())
         throw Fault(expr->offset, "MULTI_ALIAS_WITHOUT_GENERATOR", "Only a generator takes a list of aliases.");
-      // Its name would tie the plan to the marker's value.
-      const bool is_unnamed = &given == binder.unnamed && has_marker(item.expression);
-      outputs.emplace_back(item.alias ? *item.alias : is_unnamed ? "?" : column_name(binder, *item.expression), expr);
+      outputs.emplace_back(item.alias ? *item.alias : column_name(binder, *item.expression, &given != binder.unnamed),
+                           expr);
       if (item.alias) aliases.push_back(outputs.back());
       continue;
     }

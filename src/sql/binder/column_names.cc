@@ -176,16 +176,22 @@ std::string display_call(Binder& binder, const Expression& given) {
   return given.window ? text + display_window(binder, *given.window, name) : text;
 }
 
+bool has_marker(const Expression& given) {
+  return given.form == Form::parameter ||
+         std::ranges::any_of(given.operands, [](const auto& each) { return has_marker(*each); });
+}
+
 }  // namespace
 
-std::string column_name(Binder& binder, const Expression& given) {
+std::string column_name(Binder& binder, const Expression& given, bool shows_markers) {
   const Expression* inner = &given;
   while (inner->form == Form::cast || inner->form == Form::try_cast || is_named_for_type(*inner))
     inner = inner->operands[0].get();
   if (inner->form == Form::column) return binder.parts(inner->name).back();
   if (is_time_window(given)) return "window";
   if (given.form == Form::field) return given.name.pieces[0].text;
-  return inner->operation == "#json_path" ? display(binder, *inner) : display(binder, given);
+  if (inner->operation == "#json_path") return display(binder, *inner);
+  return shows_markers || !has_marker(given) ? display(binder, given) : "?";
 }
 
 std::string display(Binder& binder, const Expression& given) {

@@ -45,8 +45,8 @@ const Variable* find_variable(const Binder& binder, const Path& name, std::size_
 bool is_time_window(const Expression& given);
 BoundPtr time_window(const Expression& given, const Scope& scope);
 
-// As Spark names a column that has no alias.
-std::string column_name(Binder& binder, const Expression& given);
+// As Spark names a column that has no alias. A name that shows a marker's value ties the plan to that.
+std::string column_name(Binder& binder, const Expression& given, bool shows_markers = true);
 std::string display(Binder& binder, const Expression& given);
 const char* edge_text(Window::Edge edge);
 

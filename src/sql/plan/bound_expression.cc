@@ -15,7 +15,7 @@ namespace {
 void fold(BoundExpression& expr) {
   std::vector<Value> values;
   std::vector<Type> types;
-  const Parameter* used = nullptr;
+  Parameter* used = nullptr;
   for (const BoundPtr& operand : expr.operands) {
     values.push_back(operand->constant);
     types.push_back(operand->type);
@@ -28,7 +28,7 @@ void fold(BoundExpression& expr) {
       // Binding still needs the value, as of a LIMIT.
       expr.kernel_never_fails = true;
       if (!takes(Optimisation::constant_folding)) folded.unfolded = std::make_shared<const BoundExpression>(expr);
-      if (used != nullptr) folded.parameter = used->owner->computed(std::move(expr), value);
+      if (used != nullptr) folded.parameter = used->owner->computed(*used, std::move(expr), value);
       folded.constant = std::move(value);
       expr = std::move(folded);
       return;
@@ -43,15 +43,6 @@ void fold(BoundExpression& expr) {
 void collect_columns(const BoundPtr& expr, BoundList& found) {
   if (expr->form == BoundForm::column) found.push_back(expr);
   for (const BoundPtr& operand : expr->operands) collect_columns(operand, found);
-}
-
-bool same_value(const BoundExpression& left, const BoundExpression& right) {
-  const Parameter* ours = left.parameter;
-  const Parameter* theirs = right.parameter;
-  if (ours != nullptr && theirs != nullptr && ours->name == theirs->name &&
-      (ours->call && theirs->call ? same(ours->call, theirs->call) : ours->call == theirs->call))
-    return true;
-  return are_identical(left.value(), right.value());
 }
 
 // Each FROM clause has relations of its own, so only queries without one can be the same.
@@ -164,7 +155,9 @@ bool same(const BoundPtr& left, const BoundPtr& right) {
   if (left->extent.parts != right->extent.parts || left->form != right->form || left->is_volatile ||
       left->type != right->type)
     return false;
-  if (left->is_literal()) return same_value(*left, *right);
+  if (left->is_literal())
+    return (left->parameter != nullptr && left->parameter == right->parameter) ||
+           are_identical(left->value(), right->value());
   if (left->form == BoundForm::subquery) return same_query(left->subquery, right->subquery);
   if (left->form == BoundForm::column)
     return left->relation == right->relation && left->index == right->index &&

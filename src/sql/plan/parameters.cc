@@ -21,7 +21,9 @@ Value compute(const BoundExpression& call, const ParameterValues& earlier) {
 }  // namespace
 
 BoundPtr Parameters::add(Parameter parameter, Offset offset) {
-  Parameter& added = all_.emplace_back(std::move(parameter));
+  Parameter*& known = named_[parameter.name];
+  if (known == nullptr) known = &all_.emplace_back(std::move(parameter));
+  Parameter& added = *known;
   return finish({.form = BoundForm::literal,
                  .type = added.type,
                  .offset = offset,
@@ -35,13 +37,23 @@ BoundPtr Parameters::marker(const std::string& name, const Type& type, const Arg
 }
 
 BoundPtr Parameters::time(std::int64_t micros, Offset offset) {
-  reads_time_ = true;
   return add({this, all_.size(), "", Kind::timestamp, nullptr, Value::of_integer(micros)}, offset);
 }
 
-Parameter* Parameters::computed(BoundExpression call, Value value) {
+Parameter* Parameters::computed(Parameter& last_used, BoundExpression call, Value value) {
+  const auto is_equal = [](const BoundPtr& left, const BoundPtr& right) {
+    return left->parameter == right->parameter && left->type == right->type &&
+           are_identical(left->constant, right->constant);
+  };
+  for (Parameter* user : last_used.users) {
+    const BoundExpression& other = *user->call;
+    if (other.kernel == call.kernel && other.nulls == call.nulls && other.type == call.type &&
+        other.zone == call.zone && std::ranges::equal(other.operands, call.operands, is_equal))
+      return user;
+  }
   const auto shared = std::make_shared<const BoundExpression>(std::move(call));
-  return &all_.emplace_back(Parameter{this, all_.size(), "", shared->type, shared, std::move(value)});
+  return last_used.users.emplace_back(
+      &all_.emplace_back(Parameter{this, all_.size(), "", shared->type, shared, std::move(value)}));
 }
 
 ParameterValues Parameters::values() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 
 #include "sql/plan/bound_expression.h"
@@ -23,19 +24,21 @@ struct Parameter {
   BoundPtr call;
   Value value;
   bool is_needed = false;
+  std::vector<Parameter*> users;  // Those whose call has it as the last parameter.
 };
 
 // One for each parameter.
 using ParameterValues = std::vector<Value>;
 
+// What is written twice is one parameter, since DuckDB matches expressions by their text.
 class Parameters {
  public:
   // Throws Fault if the argument does not fit the type.
   BoundPtr marker(const std::string& name, const Type& type, const Arguments& arguments, Offset offset);
   BoundPtr time(std::int64_t micros, Offset offset);
-  Parameter* computed(BoundExpression call, Value value);
+  Parameter* computed(Parameter& last_used, BoundExpression call, Value value);
 
-  bool reads_time() const { return reads_time_; }
+  bool reads_time() const { return named_.contains(""); }
   // Those that the plan was bound with.
   ParameterValues values() const;
   // Nothing if the statement must be bound again for these arguments and this time.
@@ -45,7 +48,7 @@ class Parameters {
   BoundPtr add(Parameter parameter, Offset offset);
 
   std::deque<Parameter> all_;
-  bool reads_time_ = false;
+  std::map<std::string, Parameter*> named_;
 };
 
 // A literal's value in one run.
