@@ -219,3 +219,16 @@ def test_a_gzip_file_that_is_cut_short_gives_no_rows(rowcall):
     for content in (packed[:-4], packed[: len(packed) // 2], b"1\n2\n"):
         put(rowcall, "a.csv.gz", content)
         assert "cut short" in rowcall("sql", f"SELECT count(*) FROM csv.`{VOLUME}/a.csv.gz`", status=1).stderr
+
+
+def test_ranges_of_the_old_kind_skip_no_rows(rowcall):
+    """Old writers ordered strings by signed bytes, in the footer's fields 1 and 2. New ones use 5 and 6."""
+    rowcall("sql", "CREATE VOLUME main.default.v")
+    content = parquet({"s": ["apple", "zebra", "élan"]}, store_schema=False)
+    top, bottom = b"\x05" + "élan".encode(), b"\x05apple"
+    start = content.rindex(b"\x36\x00\x28" + top + b"\x18" + bottom)
+    end = content.index(b"\x00", start + 2)
+    old = b"\x18\x05zebra\x18" + top
+    footer_bytes = int.from_bytes(content[-8:-4], "little") + len(old) - (end - start)
+    put(rowcall, "old.parquet", content[:start] + old + content[end:-8] + footer_bytes.to_bytes(4, "little") + b"PAR1")
+    assert rowcall.column(f"SELECT s FROM parquet.`{VOLUME}/old.parquet` WHERE s = 'apple'") == ["apple"]

@@ -265,6 +265,8 @@ class EmbeddedSession final : public Session {
     };
     if (plan.query && !PlannedQuery(lease, planned, stop).use(take_rows)) return false;
     if (plan.vacuums) storage_.wants_vacuum = true;
+    if (plan.vacuums && !lease->database.has_room_for(lease->database.size()))
+      remarks_.notes.emplace_back("The disk is short of room, and VACUUM frees none unless a copy of all tables fits");
     if (plan.change_session && changes_) changes_->await_change();
     if (plan.change_session) plan.change_session(state_, values);
     remark(plan, {});

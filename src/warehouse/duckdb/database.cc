@@ -1,7 +1,6 @@
 #include "warehouse/duckdb/database.h"
 
 #include <array>
-#include <chrono>
 #include <cstdlib>
 #include <thread>
 #include <utility>
@@ -14,6 +13,7 @@
 #include "sql/plan/literals.h"
 #include "warehouse/duckdb/arrow_export.h"
 #include "warehouse/duckdb/failure.h"
+#include "warehouse/duckdb/interrupter.h"
 #include "warehouse/duckdb/result.h"
 
 namespace rowcall::warehouse {
@@ -52,30 +52,6 @@ std::int64_t threads_for(std::int64_t memory_bytes) {
   constexpr std::int64_t bytes_of_one = std::int64_t{128} << 20;
   return std::max<std::int64_t>(std::min(memory_bytes / bytes_of_one, affordable_threads()), 1);
 }
-
-// DuckDB forgets an interrupt that comes just before a statement starts, so this repeats it until the call is over.
-class Interrupter {
- public:
-  Interrupter(duckdb_connection connection, const std::stop_token& stop)
-      : on_stop_(stop, [this, connection] { begin(connection); }) {}
-
- private:
-  void begin(duckdb_connection connection) try {
-    thread_ = std::jthread(keep_interrupting, connection);
-  } catch (const std::system_error&) {
-    duckdb_interrupt(connection);
-  }
-
-  static void keep_interrupting(const std::stop_token& is_over, duckdb_connection connection) {
-    while (!is_over.stop_requested()) {
-      duckdb_interrupt(connection);
-      std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    }
-  }
-
-  std::jthread thread_;
-  std::stop_callback<std::function<void()>> on_stop_;
-};
 
 }  // namespace
 
@@ -142,10 +118,16 @@ std::pair<std::int64_t, std::int64_t> Database::block_bytes() {
   return bytes;
 }
 
+bool Database::has_room_for(std::int64_t copy_bytes) const {
+  constexpr std::int64_t margin = std::int64_t{16} << 20;  // The run store writes meanwhile.
+  std::error_code ignored;
+  return std::cmp_greater(fs::space(files_.path(), ignored).available, copy_bytes + copy_bytes / 4 + margin);
+}
+
 bool Database::copy_if_sparse(const fs::path& file) {
   checkpoint();
   const auto [all, free] = block_bytes();
-  if (is_broken_ || free < std::max(all / 4, std::int64_t{1} << 20)) return false;
+  if (is_broken_ || free < std::max(all / 4, std::int64_t{1} << 20) || !has_room_for(all - free)) return false;
   const std::string row_groups = is_attached_ ? fmt::format(", ROW_GROUP_SIZE {}", *row_group_rows()) : "";
   Connection(*this).run(
       fmt::format("ATTACH {} AS compact (BLOCK_SIZE {}{}); COPY FROM DATABASE \"{}\" TO compact; DETACH compact",

@@ -56,6 +56,8 @@ class Database {
   // DuckDB uses freed blocks again, but gives back only those at its file's end. If enough are free, this writes all
   // the tables to a new file, and gives true. No other statement may be under way.
   bool copy_if_sparse(const fs::path& file);
+  bool has_room_for(std::int64_t copy_bytes) const;
+  std::int64_t size() const { return files_.bytes() + files_.log_bytes(); }
   // Commits take turns, so a large one does its waiting for the disk beforehand.
   void sync_ahead() const { files_.sync(); }
 
@@ -67,7 +69,6 @@ class Database {
  private:
   friend class Connection;
 
-  std::int64_t size() const { return files_.bytes() + files_.log_bytes(); }
   // In bytes: of all its blocks, and of those that are free.
   std::pair<std::int64_t, std::int64_t> block_bytes();
   void break_off(Problem cause);

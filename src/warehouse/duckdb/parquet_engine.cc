@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "sql/plan/literals.h"
 #include "warehouse/duckdb/database.h"
+#include "warehouse/duckdb/interrupter.h"
 #include "warehouse/duckdb/result.h"
 
 namespace rowcall::warehouse {
@@ -20,6 +21,7 @@ using sql::Type;
 [[noreturn]] void throw_unreadable(std::string_view message) {
   const auto says = [&](std::string_view words) { return message.find(words) != std::string_view::npos; };
   std::string_view cause = line_at(message, 1);
+  if (message.starts_with("INTERRUPT")) throw canceled();
   if (says("No magic bytes") || says("too small to be a Parquet"))
     throw Error("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "It is not Parquet, or it is cut short.");
   if (const std::size_t start = cause.find("Error: "); start != std::string_view::npos) cause.remove_prefix(start + 7);
@@ -101,12 +103,14 @@ struct ParquetEngine::Instance {
 // A connection. One that ends in an error retires its database, which a damaged file may have left unusable.
 class ParquetEngine::Link {
  public:
-  explicit Link(ParquetEngine& engine, std::vector<Descriptor> files = {}) : engine_(engine), files_(std::move(files)) {
+  explicit Link(ParquetEngine& engine, std::vector<Descriptor> files = {}, const std::stop_token& stop = {})
+      : engine_(engine), files_(std::move(files)) {
     const std::scoped_lock lock(engine.mutex_);
     instance_ = engine.instance_ ? engine.instance_ : std::make_shared<Instance>();
     duckdb_connection opened = nullptr;
     if (duckdb_connect(instance_->database.get(), &opened) != DuckDBSuccess) throw_unreadable("no connection");
     connection_.reset(opened);
+    on_stop_.emplace(opened, stop);
     if (engine.instance_) return;
     // The cache goes by path, and a descriptor's number is soon another file's.
     Result result(throw_unreadable);
@@ -133,13 +137,11 @@ class ParquetEngine::Link {
 
   // DuckDB streams a result in pieces as small as a filter leaves them, at a cost for each. So this has it gather
   // the rows, and gives false if they turn out to be many.
+  // A sequence counts them, since a LIMIT would leave the work to one thread.
   bool gather(const std::string& query) {
-    constexpr idx_t most = 50'000;
-    result_.emplace(throw_unreadable);
-    return use([&](Result& result) {
-      result.check(duckdb_query(connection_.get(), fmt::format("{} LIMIT {}", query, most).c_str(), result.get()));
-      return duckdb_row_count(result.get()) < most;
-    });
+    const std::string counted =
+        fmt::format("CREATE TEMPORARY SEQUENCE rows MAXVALUE 50000; SELECT *, nextval('rows') FROM ({})", query);
+    return duckdb_query(connection_.get(), counted.c_str(), result_.emplace(throw_unreadable).get()) == DuckDBSuccess;
   }
 
  private:
@@ -147,6 +149,7 @@ class ParquetEngine::Link {
   std::vector<Descriptor> files_;
   std::shared_ptr<Instance> instance_;
   Handle<duckdb_connection, duckdb_disconnect> connection_;
+  std::optional<Interrupter> on_stop_;
   std::optional<Result> result_;
 };
 
@@ -194,14 +197,29 @@ std::vector<ParquetEngine::Schema> ParquetEngine::schemas(const std::vector<Desc
 }
 
 BatchReader ParquetEngine::read(std::vector<Descriptor> files, const std::vector<Field>& schema,
-                                const std::vector<std::size_t>& columns, const std::vector<sql::ColumnFilter>& filters,
-                                bool numbers_files) {
+                                const std::vector<std::size_t>& columns, std::vector<sql::ColumnFilter> filters,
+                                bool numbers_files, const std::stop_token& stop) {
+  const std::string paths = paths_of(files);
+  auto link = std::make_shared<Link>(*this, std::move(files), stop);
+  if (!filters.empty()) {
+    // DuckDB trusts ranges that old writers took in another order, and those of INT96, which has none.
+    link->begin(fmt::format(
+        "SELECT path_in_schema FROM parquet_metadata({}) WHERE type = 'INT96' OR "
+        "(stats_min_value IS NULL OR stats_max_value IS NULL) AND coalesce(stats_min, stats_max) IS NOT NULL",
+        paths));
+    link->use([&](Result& result) {
+      result.read({{"", Kind::string}}, [&](const Row& row) {
+        std::erase_if(filters, [&](const auto& filter) { return schema[filter.column].name == row[0].text; });
+        return !filters.empty();
+      });
+    });
+  }
   std::string query = "SELECT ";
   for (const std::size_t column : columns)
     query += fmt::format("CAST({} AS {}), ", in_quotes(schema[column].name), cast_text(schema[column].type));
   // No column of a user's has that name.
-  query += fmt::format("{1} FROM read_parquet({0}{2}) WHERE true", paths_of(files),
-                       numbers_files ? fmt::format("list_position({}, \"\x01\") - 1", paths_of(files)) : "0",
+  query += fmt::format("{1} FROM read_parquet({0}{2}) WHERE true", paths,
+                       numbers_files ? fmt::format("list_position({}, \"\x01\") - 1", paths) : "0",
                        numbers_files ? ", filename = '\x01'" : "");
   for (const sql::ColumnFilter& filter : filters) {
     query += fmt::format(" AND {} {} (", in_quotes(schema[filter.column].name), sql::test_sql(filter.test));
@@ -210,7 +228,6 @@ BatchReader ParquetEngine::read(std::vector<Descriptor> files, const std::vector
       query += &constant == &filter.constants.back() ? ")" : ", ";
     }
   }
-  auto link = std::make_shared<Link>(*this, std::move(files));
   if (filters.empty() || !link->gather(query)) link->begin(query);
   return [link]() -> std::optional<Batch> {
     Chunk chunk = link->use([](Result& result) { return result.next(); });

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <stop_token>
 
 #include "base/descriptor.h"
 #include "sql/plan/nodes.h"
@@ -20,8 +21,8 @@ class ParquetEngine {
   // The files have one schema, into which `columns` and the filters point. The batches have one more column: a row's
   // file as its place in `files` if that is asked for, and else 0.
   BatchReader read(std::vector<Descriptor> files, const std::vector<sql::Field>& schema,
-                   const std::vector<std::size_t>& columns, const std::vector<sql::ColumnFilter>& filters,
-                   bool numbers_files);
+                   const std::vector<std::size_t>& columns, std::vector<sql::ColumnFilter> filters, bool numbers_files,
+                   const std::stop_token& stop);
 
  private:
   struct Instance;

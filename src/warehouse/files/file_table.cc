@@ -148,7 +148,7 @@ Row FileLayout::constants_of(const DataFile& file) const {
 
 sql::FoundFiles find_files(ParquetEngine& engine, const Volumes& volumes, const sql::FileRequest& request,
                            const KnownFiles& known, const std::stop_token& stop) {
-  auto layout = std::make_unique<FileLayout>(FileLayout{read_options(request)});
+  auto layout = std::make_unique<FileLayout>(FileLayout{.options = read_options(request), .stop = stop});
   FileOptions& options = layout->options;
   std::vector<DataFile>& files = layout->files =
       (request.reader == Reader::data_frame ? list_frame_files : list_files)(volumes, request, options);

@@ -14,6 +14,7 @@ struct FileLayout {
   std::vector<DataFile> files;
   std::vector<sql::Field> stored;
   std::vector<sql::Field> partitions;
+  std::stop_token stop;  // The statement's.
 
   // A row of the table with the values that are the same throughout the file.
   Row constants_of(const DataFile& file) const;

@@ -58,8 +58,13 @@ class Part {
     }
   }
 
+  // Short lines may stand for wide rows, so the text's size does not bound the memory.
   void read_ahead() try {
-    while (std::optional<Batch> batch = read()) batches_.push_back(*std::move(batch));
+    constexpr std::size_t values_max = 1 << 20;
+    const std::size_t width = sql::Type::nested(sql::Kind::structure, reading_.scan.columns).parts();
+    while (records_ && (batches_.size() + 1) * Batch::capacity() * width <= values_max) {
+      if (std::optional<Batch> batch = read()) batches_.push_back(*std::move(batch));
+    }
   } catch (const Error&) {
     failure_ = std::current_exception();
   }

@@ -85,6 +85,7 @@ template <typename Work, typename Probe>
 auto blaming(Files files, Work work, Probe probe) try {
   return work();
 } catch (const Error& error) {
+  if (error.problem().code == "CANCELED") throw;
   for (std::size_t i = 0; files.size() > 1 && i < files.size(); ++i)
     naming(*files[i], [&] { probe(files.subspan(i, 1)); });
   throw unreadable(*files[0], error.problem());
@@ -151,7 +152,8 @@ class Group {
 
  private:
   BatchReader open(Files files) const {
-    return engine_.read(open_all(files), *schema_, chosen_, filters_, numbers_files_ && files.size() > 1);
+    return engine_.read(open_all(files), *schema_, chosen_, filters_, numbers_files_ && files.size() > 1,
+                        scan_.layout.stop);
   }
 
   Batch typed(const Batch& read) const {
