@@ -17,6 +17,8 @@ if(ROWCALL_SANITIZERS)
   add_link_options(-fsanitize=${ROWCALL_SANITIZERS})
 else()
   add_compile_options(-O2)
+  # Less inlining, for code that mostly waits. It builds faster.
+  set(cold_code_options "$<$<CXX_COMPILER_ID:Clang>:SHELL:-mllvm -inline-threshold=25>")
 endif()
 
 find_package(GTest CONFIG REQUIRED)
@@ -24,12 +26,8 @@ enable_testing()
 add_custom_target(cpp_tests)
 add_custom_target(benchmarks)
 
-function(precompile_headers target)
-  target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src/base/precompiled.h ${ARGN})
-  # So that the compiler's cache serves a clone in another folder.
-  target_compile_options(${target} PRIVATE
-                         "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp -Xclang -fno-validate-pch>")
-endfunction()
+# So that the compiler's cache serves a clone in another folder.
+add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp -Xclang -fno-validate-pch>")
 
 # Makes the current folder a library that may use only the libraries named. Its tests link all of it against just
 # those, so a use of any other folder fails to link. Files named *_test.cc, or under testing/, are its tests.
@@ -46,15 +44,16 @@ function(rowcall_folder name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PUBLIC ${ARGN})
-  precompile_headers(${name})
-  if(name MATCHES "^(tasks|service|api|cli)$")
-    target_compile_definitions(${name} PRIVATE ROWCALL_USES_JSON)
+  if(name STREQUAL base)
+    target_precompile_headers(base PRIVATE precompiled.h)
+  else()
+    target_precompile_headers(${name} REUSE_FROM base)
   endif()
   if(tests)
     add_executable(${name}_test EXCLUDE_FROM_ALL ${tests})
     target_compile_options(${name}_test PRIVATE -O0) # Tests compile three times as fast.
     target_link_libraries(${name}_test PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,${name}> GTest::gmock GTest::gtest_main)
-    precompile_headers(${name}_test <gmock/gmock.h>)
+    target_precompile_headers(${name}_test PRIVATE <gmock/gmock.h> <filesystem> <fmt/format.h>)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
     add_dependencies(cpp_tests ${name}_test)

@@ -16,6 +16,13 @@ WORK = (
     ("sales.csv", 5_000_000, "SELECT sum(quantity) AS n FROM {}"),
     ("sales.json", 3_000_000, "SELECT sum(quantity) AS n FROM {}"),
 )
+SCHEMA = "schema => 'id BIGINT, shop STRING, quantity BIGINT, price DOUBLE, day DATE, note STRING'"
+# For each format, the ways to read it.
+OPTIONS = {
+    ".parquet": {"Rowcall": ""},
+    ".csv": {"inferred": "", "with a schema": f", header => true, {SCHEMA}"},
+    ".json": {"inferred": "", "with a schema": f", {SCHEMA}"},
+}
 
 
 def files(home: Home) -> Iterator[str]:
@@ -25,9 +32,11 @@ def files(home: Home) -> Iterator[str]:
         file = home.folder / "home/volumes/main/default/landing" / name
         if not file.exists():
             measure([*floor, f"COPY ({ROWS.format(rows)}) TO '{file}'"], home.folder)
-        ours = query.format(f"read_files('/Volumes/main/default/landing/{name}')")
-        theirs = f"SELECT CAST(n AS BIGINT) FROM ({query.format(repr(str(file)))})"
-        require(home.json("sql", ours) == [{"n": int(subprocess.check_output([*floor, theirs]))}], "DuckDB disagrees")
-        cost, bare = medians(partial(home.time, "sql", ours), partial(measure, [*floor, theirs], home.folder))
+        theirs = [*floor, f"SELECT CAST(n AS BIGINT) FROM ({query.format(repr(str(file)))})"]
         yield f"{query.format(name)}, {rows:,} rows in {file.stat().st_size >> 20} MiB:"
-        yield f"  {cost.seconds:.3f} s, {cost.seconds / bare.seconds:.2f} times DuckDB's {bare.seconds:.3f} s"
+        for way, options in OPTIONS[file.suffix].items():
+            ours = query.format(f"read_files('/Volumes/main/default/landing/{name}'{options})")
+            require(home.json("sql", ours) == [{"n": int(subprocess.check_output(theirs))}], "DuckDB disagrees")
+            cost, bare = medians(partial(home.time, "sql", ours), partial(measure, theirs, home.folder))
+            ratio = cost.seconds / bare.seconds
+            yield f"  {way}: {cost.seconds:.3f} s, {ratio:.2f} times DuckDB's {bare.seconds:.3f} s"

@@ -21,9 +21,7 @@
 #include <vector>
 
 #include <fmt/format.h>
-#ifdef ROWCALL_USES_JSON
 #include <nlohmann/json.hpp>
-#endif
 
 // Nothing calls these. Clang keeps what they instantiate.
 namespace rowcall::precompiled {
@@ -37,7 +35,6 @@ inline std::string strings(std::vector<std::string> list, std::map<std::string, 
   return fmt::format("{}{}{}{}", list[0], std::string_view(), count.value_or(0), list.size());
 }
 
-#ifdef ROWCALL_USES_JSON
 template <typename Json>
 std::string documents(Json json, const std::string& text) {
   json = {{"a", text}, {"b", std::int64_t{0}}, {"c", true}, {"d", Json::array()}, {"e", 0}, {"f", "a"}};
@@ -46,7 +43,6 @@ std::string documents(Json json, const std::string& text) {
 }
 
 inline std::string documents() { return documents(nlohmann::ordered_json(), "") + documents(nlohmann::json(), ""); }
-#endif
 
 }  // namespace rowcall::precompiled
 

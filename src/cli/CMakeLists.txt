@@ -7,3 +7,4 @@ set_source_files_properties(options.cc warehouse_commands.cc
 add_executable(rowcall main.cc)
 target_link_libraries(rowcall PRIVATE cli)
 set_target_properties(rowcall PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_options(cli PRIVATE ${cold_code_options})
