@@ -126,7 +126,7 @@ def test_counts_and_notes_reach_their_users(rowcall):
     assert rowcall.sql("CREATE TABLE t (k INT); INSERT INTO t VALUES (1), (2)") == [
         {"num_affected_rows": 2, "num_inserted_rows": 2}
     ]
-    assert "note: VACUUM changes nothing" in rowcall("sql", "VACUUM t").stderr
+    assert "note: OPTIMIZE changes nothing" in rowcall("sql", "OPTIMIZE t").stderr
     source = "assert spark.sql('UPDATE t SET k = 0').first().num_affected_rows == 2"
     tasks = [notebook_task("python", rowcall.notebook("n.py", source)), sql_task("sql", "OPTIMIZE t")]
     assert "OPTIMIZE changes nothing in Rowcall" in rowcall.json("run", rowcall.job(tasks))["warnings"]

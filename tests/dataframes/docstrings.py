@@ -41,6 +41,8 @@ def _verdict(example, names):
         return "rounded", text
     if not SORTS.search(example.source) and sorted(_rows(example.want)) == sorted(_rows(text)):
         return "reordered", text
+    if ".explain(" in example.source and text.startswith("Select "):
+        return "own plan", text
     if any("Rowcall" in str(each.message) for each in warned):
         return "warned", text
     return "refused" if REFUSAL.search(text) else "differs", text
