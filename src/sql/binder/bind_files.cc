@@ -77,7 +77,8 @@ ObjectPtr derived_table(Binder& binder, const Name& name) {
   return full[1] == "information_schema" ? information_table(binder, full, name.offset) : nullptr;
 }
 
-const FoundFiles& find_files(Binder& binder, FileRequest request, Offset offset) {
+const FoundFiles& find_files(Binder& binder, const FileRequest& given, Offset offset) {
+  FileRequest request = given;
   request.time_zone = session_zone().name();
   try {
     const FoundFiles& found = binder.catalog.files(request);

@@ -42,7 +42,7 @@ std::optional<BoundFrom> routine_table(Binder& binder, const From& given, OuterS
 // Files and information_schema. Null for any other name.
 ObjectPtr derived_table(Binder& binder, const Name& name);
 ObjectPtr information_table(Binder& binder, const Path& path, Offset offset);
-const FoundFiles& find_files(Binder& binder, FileRequest request, Offset offset);
+const FoundFiles& find_files(Binder& binder, const FileRequest& given, Offset offset);
 BoundFrom read_files(Binder& binder, const From& given);
 BoundFrom frame_files(Binder& binder, const From& given);
 
