@@ -24,6 +24,7 @@ dependencies:
   - re2=2025.11.05
   - icu=78.3
   - libabseil=20260107.1
+  - libboost-headers=1.91.0
   - zlib=1.3.2
   - openssl=3.6.5
   - cpp-httplib=0.43.2

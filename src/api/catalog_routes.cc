@@ -68,7 +68,7 @@ void change(const Call& call, std::string_view verb, std::string_view kind, cons
             std::string_view rest) {
   try {
     call.site.service.warehouse().connect()->execute(
-        {fmt::format("{} {} {} {}", verb, kind, sql::backquote_path(path), rest)}, {}, call.site.stopping.get_token());
+        {fmt::format("{} {} {} {}", verb, kind, sql::quoted_name(path), rest)}, {}, call.site.stopping.get_token());
   } catch (const Error& error) {
     throw UsageError(error.problem().code, error.problem().message);
   }

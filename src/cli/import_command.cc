@@ -33,7 +33,7 @@ SheetLayout layout_of(const Options& options) {
 }
 
 void write_rows(const Context& context, const sql::Path& path, bool exists, TypedRows rows) {
-  const std::string name = sql::backquote_path(path);
+  const std::string name = sql::quoted_name(path);
   const std::string statement =
       exists ? fmt::format("INSERT {} {} BY NAME TABLE given", context.options.replace ? "OVERWRITE" : "INTO", name)
              : fmt::format("CREATE TABLE {} AS TABLE given", name);

@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/text_table.h"
 #include "sql/markers.h"
-#include "sql/pasting.h"
+#include "tasks/pasting.h"
 #include "warehouse/stored_forms.h"
 
 namespace rowcall::cli {
@@ -24,7 +24,7 @@ void execute(const Context& context, warehouse::Session& session, std::string te
   for (const auto& [name, value] : context.options.parameters) script.named[name] = {value};
   constexpr std::size_t terminal_rows = 1000;
   const bool is_for_eyes = !context.options.json && context.console.terminal().out_columns > 0;
-  sql::refuse_pasting(script.text, script.origin, context.options.parameters);
+  tasks::refuse_pasting(script.text, script.origin, context.options.parameters);
   std::optional<Table> table;
   {
     // Also those of the statements before one that fails.

@@ -1,13 +1,11 @@
 #include "sql/quoting.h"
 
 #include "base/text.h"
+#include "sql/mapped.h"
 
 namespace rowcall::sql {
 
-std::string backquote_path(std::vector<std::string> path) {
-  for (std::string& part : path) part = backquote(part);
-  return join(path, ".");
-}
+std::string quoted_name(const std::vector<std::string>& parts) { return join(mapped(parts, backquote), "."); }
 
 std::string quoted_string(std::string_view text) {
   return "'" + join(split(join(split(text, '\\'), R"(\\)"), '\''), R"(\')") + "'";

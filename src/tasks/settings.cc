@@ -34,8 +34,7 @@ std::string paste_values(std::string_view text, const Place& origin, WrittenIn w
   const auto widget = [&](const std::string& name) {
     return is_cell || (is_on && !sql::setting_value(state, name)) ? context.widgets.find(name) : std::nullopt;
   };
-  std::string pasted =
-      sql::paste_widgets(text, origin, widget, is_cell ? sql::BareNames::are_widgets : sql::BareNames::stay);
+  std::string pasted = paste_widgets(text, origin, widget, is_cell ? BareNames::are_widgets : BareNames::stay);
   if (context.cluster != nullptr || !is_on) return pasted;
 
   const auto setting = [&](const std::string& name) {
@@ -51,7 +50,7 @@ std::string paste_values(std::string_view text, const Place& origin, WrittenIn w
   };
   const auto without_secrets = [&](std::string_view value) { return context.secrets_read.redact(value); };
   try {
-    return sql::paste_settings(pasted, {setting, variable, without_secrets});
+    return paste_settings(pasted, {setting, variable, without_secrets});
   } catch (const Error& error) {
     throw sql::locate(error.problem(), 0, text, origin);
   }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/json.h"
-#include "sql/pasting.h"
 #include "tasks/context.h"
+#include "tasks/pasting.h"
 
 // An attempt's Spark settings, as its code sees them. Everything here throws Error.
 namespace rowcall::tasks {

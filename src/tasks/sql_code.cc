@@ -158,7 +158,7 @@ warehouse::Script query_of_rows(const Table& table) {
 void run_sql_task(const model::SqlTask& task, Context& context) {
   const Attempt& attempt = context.attempt;
   context.transcript.begin_cell({.language = "sql"});
-  sql::refuse_pasting(task.code.text, task.code.origin, attempt.arguments.named);
+  refuse_pasting(task.code.text, task.code.origin, attempt.arguments.named);
   warehouse::Script script{task.code.text, task.code.origin};
   for (const auto& [name, value] : attempt.arguments.named) script.named.emplace(name, warehouse::Argument{value});
   const warehouse::RowLimit limit = attempt.keeps_all_rows ? warehouse::RowLimit{limits::loop_rows, limits::loop_bytes}

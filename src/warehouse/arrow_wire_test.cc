@@ -1,5 +1,6 @@
 #include "warehouse/arrow_wire.h"
 
+#include <arrow/c/abi.h>
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 

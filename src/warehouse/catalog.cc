@@ -22,10 +22,7 @@ void save(Connection& connection, const sql::Object& object) {
 
 }  // namespace
 
-void Catalog::create(Connection& connection) {
-  connection.run("CREATE TABLE objects (path VARCHAR, definition VARCHAR)");
-  connection.run("CREATE TABLE identities (id VARCHAR, taken BIGINT)");
-  connection.run("CREATE TABLE loaded_files (id VARCHAR, path VARCHAR, size BIGINT, modified BIGINT)");
+void Catalog::add_defaults(Connection& connection) {
   for (const char* catalog : {"workspace", "main"}) {
     save(connection, {sql::ObjectKind::catalog, {catalog}});
     save(connection, {sql::ObjectKind::schema, {catalog, "default"}});
@@ -33,14 +30,13 @@ void Catalog::create(Connection& connection) {
 }
 
 Catalog::Catalog(Database& database, const std::vector<sql::ObjectPtr>& built_in) : last_storage_(now_ms() * 1000) {
-  Connection(database).read("SELECT definition FROM objects", {{"", sql::Kind::string}}, [&](const auto& row) {
+  for (const Row& row : Connection(database).rows("SELECT definition FROM objects", {sql::Kind::string})) {
     const sql::ObjectPtr object = read_object(row[0].text);
     objects_[object->path] = object;
     for (const std::string& name : {object->storage, object->id}) {
       if (!name.empty()) last_storage_ = std::max(last_storage_.load(), parse_integer(name.substr(1)).value_or(0));
     }
-    return true;
-  });
+  }
   for (const sql::ObjectPtr& object : built_in) objects_[object->path] = object;
 }
 

@@ -21,7 +21,7 @@ class Catalog {
     std::uint64_t version;
   };
 
-  static void create(Connection& connection);
+  static void add_defaults(Connection& connection);
   // `built_in` objects are not stored.
   Catalog(Database& database, const std::vector<sql::ObjectPtr>& built_in);
 

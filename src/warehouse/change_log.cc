@@ -14,15 +14,15 @@ namespace {
 using Versions = std::map<std::string, TableVersion>;
 
 Versions read_versions(Connection& connection, std::int64_t& rows) {
-  using sql::Kind;
+  using enum sql::Kind;
   Versions versions;
   rows = 0;
-  connection.read("SELECT name, sum(commits)::BIGINT, max(time), count(*) FROM table_changes GROUP BY name",
-                  {{"", Kind::string}, {"", Kind::int64}, {"", Kind::int64}, {"", Kind::int64}}, [&](const auto& row) {
-                    versions[row[0].text] = {row[1].int64(), row[2].int64()};
-                    rows += row[3].int64();
-                    return true;
-                  });
+  for (const Row& row :
+       connection.rows("SELECT name, sum(commits)::BIGINT, max(time), count(*) FROM table_changes GROUP BY name",
+                       {string, int64, int64, int64})) {
+    versions[row[0].text] = {row[1].int64(), row[2].int64()};
+    rows += row[3].int64();
+  }
   return versions;
 }
 
@@ -38,19 +38,11 @@ bool is_gone_after(const sql::Plan& plan, const sql::Path& path) {
 
 }  // namespace
 
-void ChangeLog::create(Connection& connection) {
-  connection.run("CREATE TABLE table_changes (name VARCHAR, commits BIGINT, time BIGINT)");
-}
-
 void ChangeLog::load(Database& database) {
-  Connection connection(database);
-  std::set<std::string> stored;
-  connection.read("SELECT name FROM table_changes", {{"", sql::Kind::string}}, [&](const auto& row) {
-    stored.insert(row[0].text);
-    return true;
-  });
   const std::scoped_lock lock(mutex_);
-  watched_ = std::move(stored);
+  watched_.clear();
+  for (const Row& row : Connection(database).rows("SELECT name FROM table_changes", {sql::Kind::string}))
+    watched_.insert(row[0].text);
 }
 
 void ChangeLog::add(Connection& connection, const sql::Plan& plan) {

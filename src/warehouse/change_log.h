@@ -15,7 +15,6 @@ namespace rowcall::warehouse {
 // conflict and no crash loses one. A table is watched for as long as it has a row.
 class ChangeLog {
  public:
-  static void create(Connection& connection);
   void load(Database& database);
 
   // Inside the statement's transaction.

@@ -7,21 +7,26 @@
 
 #include "base/text.h"
 #include "warehouse/catalog.h"
-#include "warehouse/change_log.h"
-#include "warehouse/receipts.h"
 
 namespace rowcall::warehouse {
 namespace {
 
-// Each takes the tables from one format to the next. They may run twice, since the format's file is written last.
+// Each makes a format of the one before. All but the first may run twice, since the format's file is written last.
 constexpr std::array migrations{R"(
+  CREATE TABLE objects (path VARCHAR, definition VARCHAR);
+  CREATE TABLE identities (id VARCHAR, taken BIGINT);
+  CREATE TABLE loaded_files (id VARCHAR, path VARCHAR);
+  CREATE TABLE table_changes (name VARCHAR, commits BIGINT, time BIGINT);
+  CREATE TABLE receipts (key VARCHAR, script_hash BIGINT, number BIGINT, statements_done BIGINT, session VARCHAR,
+                         script VARCHAR, loop_rows VARCHAR, result VARCHAR))",
+                                R"(
   ALTER TABLE receipts ADD COLUMN IF NOT EXISTS page VARCHAR;
   ALTER TABLE receipts ADD COLUMN IF NOT EXISTS target VARCHAR;
   ALTER TABLE receipts ADD COLUMN IF NOT EXISTS changed BIGINT;
   ALTER TABLE receipts ADD COLUMN IF NOT EXISTS draft VARCHAR;
   ALTER TABLE loaded_files ADD COLUMN IF NOT EXISTS size BIGINT;
   ALTER TABLE loaded_files ADD COLUMN IF NOT EXISTS modified BIGINT)"};
-constexpr std::int64_t newest_format = migrations.size() + 1;
+constexpr std::int64_t newest_format = migrations.size();
 constexpr std::string_view format_file = "format";
 constexpr std::string_view database_file = "tables.duckdb";
 
@@ -39,28 +44,20 @@ std::int64_t checked_format(const fs::path& folder) {
               {file.string()}, "Use the newer Rowcall that wrote it.");
 }
 
-void migrate(const fs::path& folder, std::int64_t format) {
-  Database database(folder / database_file);
+void migrate(const fs::path& file, std::int64_t format) {
+  Database database(file);
   Connection connection(database);
   connection.begin();
-  for (const char* script : std::span(migrations).subspan(format - 1)) connection.run(script);
+  for (const char* script : std::span(migrations).subspan(format)) connection.run(script);
+  if (format == 0) Catalog::add_defaults(connection);
   connection.commit();
-  write_format(folder);
+  connection.run("CHECKPOINT");
 }
 
 void create_database(const fs::path& folder) {
-  {
-    const fs::path draft = draft_database(folder);
-    Database::create(draft);
-    Database database(draft);
-    Connection connection(database);
-    connection.begin();
-    Catalog::create(connection);
-    Receipts::create(connection);
-    ChangeLog::create(connection);
-    connection.commit();
-    connection.run("CHECKPOINT");
-  }
+  const fs::path draft = draft_database(folder);
+  Database::create(draft);
+  migrate(draft, 0);
   adopt_draft_database(folder);
   sync_path(fs::absolute(folder).parent_path());
 }
@@ -104,7 +101,10 @@ fs::path prepare_folder(const fs::path& folder) try {
   const std::int64_t format = checked_format(folder);
   if (!fs::exists(folder / database_file)) create_database(folder);
   remove_draft_database(folder);
-  if (format < newest_format) migrate(folder, format);
+  if (format < newest_format) {
+    migrate(folder / database_file, format);
+    write_format(folder);
+  }
   return folder / database_file;
 } catch (const fs::filesystem_error& error) {
   throw file_failure(error);

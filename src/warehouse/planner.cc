@@ -63,13 +63,10 @@ Planner::Files Planner::read(const sql::FileRequest& request) {
     return track != nullptr && track->journal().has_written(file);
   }};
   if (!request.loaded_by.empty()) {
-    const auto take = [&](const Row& row) {
+    const std::string query = "SELECT path, size, modified FROM loaded_files WHERE id = '" + request.loaded_by + "'";
+    for (const Row& row :
+         Connection(lease_->database).rows(query, {sql::Kind::string, sql::Kind::int64, sql::Kind::int64}, stop_))
       known.loaded[row[0].text] = {row[0].text, row[1].is_null ? -1 : row[1].int64(), row[2].int64()};
-      return true;
-    };
-    Connection(lease_->database)
-        .read("SELECT path, size, modified FROM loaded_files WHERE id = '" + request.loaded_by + "'",
-              {{"", sql::Kind::string}, {"", sql::Kind::int64}, {"", sql::Kind::int64}}, take, stop_);
   }
   try {
     for (const std::string& path : request.paths) check_may_reach(path, options_.reaches_local_files);

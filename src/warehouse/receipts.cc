@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "sql/plan/literals.h"
 #include "warehouse/stored_forms.h"
-#include "warehouse/stored_script.h"
 
 namespace rowcall::warehouse {
 
@@ -31,21 +30,11 @@ void change(Database& database, const std::string& statement) {
 
 }  // namespace
 
-void Receipts::create(Connection& connection) {
-  connection.run(
-      "CREATE TABLE receipts (key VARCHAR, script_hash BIGINT, number BIGINT, statements_done BIGINT, session VARCHAR, "
-      "script VARCHAR, loop_rows VARCHAR, result VARCHAR, page VARCHAR, target VARCHAR, changed BIGINT, "
-      "draft VARCHAR)");
-}
-
 void Receipts::load(Database& database) {
-  std::unordered_set<std::string> stored;
-  Connection(database).read("SELECT key FROM receipts", {{"", Kind::string}}, [&](const auto& row) {
-    stored.insert(row[0].text);
-    return true;
-  });
   const std::scoped_lock lock(mutex_);
-  keys_ = std::move(stored);
+  keys_.clear();
+  for (const Row& row : Connection(database).rows("SELECT DISTINCT key FROM receipts", {Kind::string}))
+    keys_.insert(row[0].text);
 }
 
 std::size_t Receipts::key_count() const {
@@ -84,33 +73,25 @@ std::optional<Receipt> Receipts::latest(Database& database, const std::string& k
 }
 
 std::vector<JournalPage> Receipts::pages(Database& database, const std::string& key) {
-  std::vector<JournalPage> pages;
-  Connection(database).read(
-      fmt::format("SELECT number, page FROM receipts WHERE key = {} AND page IS NOT NULL ORDER BY number",
-                  string_sql(key)),
-      {{"", Kind::int64}, {"", Kind::string}}, [&](const Row& row) {
-        pages.push_back({static_cast<std::size_t>(row[0].integer), row[1].text});
-        return true;
-      });
-  return pages;
+  const std::string query = fmt::format(
+      "SELECT number, page FROM receipts WHERE key = {} AND page IS NOT NULL ORDER BY number", string_sql(key));
+  return sql::mapped(Connection(database).rows(query, {Kind::int64, Kind::string}),
+                     [](const Row& row) { return JournalPage{static_cast<std::size_t>(row[0].integer), row[1].text}; });
 }
 
 std::vector<Written> Receipts::written(Database& database, const std::string& key) {
-  std::vector<Written> all;
-  Connection(database).read(
-      fmt::format("SELECT target, count(*), sum(changed)::BIGINT FROM receipts WHERE key = {} AND target IS NOT NULL "
-                  "GROUP BY target ORDER BY min(number)",
-                  string_sql(key)),
-      {{"", Kind::string}, {"", Kind::int64}, {"", Kind::int64}}, [&](const Row& row) {
-        all.push_back({row[0].text, row[1].int64(), row[2].is_null ? std::nullopt : std::optional(row[2].int64())});
-        return true;
-      });
-  return all;
+  const std::string query =
+      "SELECT target, count(*), sum(changed)::BIGINT FROM receipts WHERE key = " + string_sql(key) +
+      " AND target IS NOT NULL GROUP BY target ORDER BY min(number)";
+  return sql::mapped(Connection(database).rows(query, {Kind::string, Kind::int64, Kind::int64}), [](const Row& row) {
+    return Written{row[0].text, row[1].int64(), row[2].is_null ? std::nullopt : std::optional(row[2].int64())};
+  });
 }
 
 bool Receipts::has_draft(Database& database, const std::string& draft) {
-  return !Connection(database).read("SELECT key FROM receipts WHERE draft = " + string_sql(draft), {{"", Kind::string}},
-                                    [](const Row& /*row*/) { return false; });
+  return !Connection(database)
+              .rows("SELECT key FROM receipts WHERE draft = " + string_sql(draft), {Kind::string})
+              .empty();
 }
 
 Row Receipts::issue(const std::string& key, const Receipt& receipt, const Effect& effect) {
@@ -169,11 +150,8 @@ const std::vector<sql::Field>& Receipts::columns() {
 void Receipts::forget(Database& database, const std::vector<std::string>& keys) {
   if (keys.empty()) return;
   // One string is far quicker for DuckDB to read than thousands.
-  std::vector<std::string> encoded;
-  encoded.reserve(keys.size());
-  for (const std::string& key : keys) encoded.push_back(sql::to_hex(key));
   change(database, fmt::format("DELETE FROM receipts WHERE hex(key) IN (SELECT unnest(string_split('{}', ' ')))",
-                               join(encoded, " ")));
+                               join(sql::mapped(keys, sql::to_hex), " ")));
   const std::scoped_lock lock(mutex_);
   for (const std::string& key : keys) keys_.erase(key);
 }

@@ -39,7 +39,6 @@ struct Effect {
 // The keys are held in memory, so that an attempt that has no receipt costs no query.
 class Receipts {
  public:
-  static void create(Connection& connection);
   void load(Database& database);
 
   std::size_t key_count() const;

@@ -1,207 +1,166 @@
 #include "warehouse/stored_forms.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "base/json.h"
+#include "base/text.h"
 #include "sql/syntax/parse.h"
 
 namespace rowcall::warehouse {
 namespace {
 
-constexpr std::array<std::string_view, 7> kind_names{"catalog",  "schema",   "table", "view",
-                                                     "variable", "function", "volume"};
-constexpr std::array<std::string_view, 3> constraint_names{"check", "primary_key", "foreign_key"};
+// Reads a value from JSON or writes it there, so that each type names its members once. One that is missing or null
+// keeps its default.
+struct Archive {
+  Json& json;
+  bool reads;
 
-Json optional_text(const std::optional<std::string>& text) { return text ? Json(*text) : Json(); }
+  void members() const {}
+  void members(const char* key, auto& member, auto&&... rest) const {
+    if (!reads || !json[key].is_null()) Archive{json[key], reads}.carry(member);
+    members(rest...);
+  }
 
-std::optional<std::string> optional_text(const Json& json) {
-  return json.is_null() ? std::nullopt : std::optional(json.get<std::string>());
+  template <typename Enum>
+  void carry_name(Enum& value, const std::vector<std::string>& names) const {
+    if (reads) value = static_cast<Enum>(std::ranges::find(names, json.get<std::string>()) - names.begin());
+    json = names.at(static_cast<std::size_t>(value));
+  }
+
+  void carry(auto& plain) const { reads ? void(json.get_to(plain)) : void(json = plain); }
+
+  template <typename Item>
+  void carry(std::optional<Item>& item) const {
+    if (reads || item) carry(reads ? item.emplace() : *item);
+  }
+
+  template <typename Item>
+  void carry(std::vector<Item>& items) const {
+    reads ? items.resize(json.size()) : void(json = Json::array());
+    for (std::size_t i = 0; i < items.size(); ++i) Archive{json[i], reads}.carry(items[i]);
+  }
+
+  void carry(sql::Type& type) const {
+    reads ? void(type = sql::parse_type(json.get<std::string>(), 0)) : void(json = to_string(type));
+  }
+  void carry(sql::ObjectKind& kind) const {
+    carry_name(kind, split("catalog schema table view variable function volume", ' '));
+  }
+  void carry(sql::Constraint::Form& form) const { carry_name(form, {"check", "primary_key", "foreign_key"}); }
+
+  // Bit for bit, which JSON's own numbers and strings are not.
+  void carry(sql::Value& value) const {
+    if (reads ? json.is_null() : value.is_null) return;
+    if (reads) {
+      value = {sql::Int128{json.at(0).get<std::int64_t>()} << 64 | json.at(1).get<std::uint64_t>(),
+               std::bit_cast<double>(json.at(2).get<std::uint64_t>()), false,
+               sql::from_hex(json.at(3).get<std::string>())};
+    } else {
+      json = Json::array({static_cast<std::int64_t>(value.integer >> 64), static_cast<std::uint64_t>(value.integer),
+                          std::bit_cast<std::uint64_t>(value.real), sql::to_hex(value.text)});
+    }
+    Archive{json[4], reads}.carry(value.items);
+  }
+
+  void carry(sql::Arguments& arguments) const {
+    for (const auto& member : json.items()) arguments[member.key()];
+    for (auto& [name, argument] : arguments) {
+      auto digits = argument.text ? std::optional(sql::to_hex(*argument.text)) : std::nullopt;
+      Archive{json[name], reads}.members("hex", digits, "type", argument.type);
+      if (reads && digits) argument.text = sql::from_hex(*digits);
+    }
+  }
+
+  void carry(sql::Code& it) const { members("text", it.text, "arguments", it.arguments); }
+  void carry(sql::Identity& it) const { members("start", it.start, "step", it.step, "always", it.is_always); }
+  void carry(Column& it) const { members("name", it.name, "type", it.type); }
+  void carry(Table& it) const { members("columns", it.columns, "rows", it.rows, "cut", it.cut); }
+
+  void carry(sql::ColumnDefinition& it) const {
+    members("name", it.name, "type", it.type, "not_null", it.not_null, "max_length", it.max_length);
+    members("comment", it.comment, "default", it.default_value, "generation", it.generation, "identity", it.identity);
+  }
+
+  void carry(sql::Constraint& it) const {
+    members("form", it.form, "name", it.name, "check", it.check, "columns", it.columns, "parent", it.parent);
+  }
+
+  void carry(sql::ViewQuery& it) const {
+    members("text", it.text, "arguments", it.arguments, "schema", it.schema, "names", it.names, "time_zone",
+            it.time_zone);
+  }
+
+  void carry(sql::Object& it) const {
+    members("kind", it.kind, "path", it.path, "comment", it.comment, "storage", it.storage, "id", it.id);
+    members("columns", it.columns, "constraints", it.constraints, "properties", it.properties, "loads", it.loads);
+    members("partition_columns", it.partition_columns, "cluster_columns", it.cluster_columns, "view", it.view);
+    members("created", it.created_micros, "altered", it.altered_micros, "parameters", it.parameters, "returns",
+            it.returns);
+  }
+
+  void carry(std::pair<std::string, sql::Variable>& it) const {
+    members("name", it.first, "type", it.second.type, "value", it.second.value, "default", it.second.default_value);
+  }
+
+  void carry(sql::SessionState& it) const {
+    std::vector<std::pair<std::string, sql::Variable>> variables(it.variables.begin(), it.variables.end());
+    auto views = sql::mapped(it.views, [](const auto& view) { return stored_form(*view.second); });
+    members("schema", it.schema, "time_zone", it.time_zone, "settings", it.settings, "variables", variables, "views",
+            views);
+    members("merges_schemas", it.merges_schemas, "overwrites_partitions", it.overwrites_partitions);
+    if (!reads) return;
+    it.variables = {variables.begin(), variables.end()};
+    for (const sql::ObjectPtr& view : sql::mapped(views, read_object)) it.views[session_key(*view)] = view;
+  }
+
+  void carry(sql::Condition& it) const {
+    members("name", it.name, "sql_state", it.sql_state, "message", it.message, "hint", it.hint);
+    members("offset", it.offset, "line", it.line, "arguments", it.arguments);
+  }
+
+  void carry(sql::Frame& it) const {
+    std::string variables = stored_form(sql::SessionState{.variables = it.variables});
+    bool has_rows = it.rows != nullptr;
+    members("opened_at", it.opened_at, "label", it.label, "variables", variables, "is_dynamic", it.is_dynamic);
+    members("has_rows", reads ? it.rows_have_receipt : has_rows, "next_row", it.next_row, "handled", it.handled);
+    members("hides", it.hides, "resume_at", it.resume_at);
+    if (reads) it.variables = read_session(variables).variables;
+  }
+
+  void carry(sql::ScriptState& it) const {
+    members("next_step", it.next_step, "row_count", it.row_count, "frames", it.frames);
+  }
+};
+
+template <typename Value>
+std::string written(const Value& value) {
+  Json json;
+  Archive{json, false}.carry(const_cast<Value&>(value));  // Writing changes nothing.
+  return to_text(json);
 }
 
-sql::Type read_type(const Json& json) { return sql::parse_type(json.get<std::string>(), 0); }
-
-// Bit for bit, which JSON's own numbers and strings are not.
-Json value_json(const sql::Value& value) {
-  if (value.is_null) return {};
-  Json items = Json::array();
-  for (const sql::Value& item : value.items) items.push_back(value_json(item));
-  return Json::array({static_cast<std::int64_t>(value.integer >> 64), static_cast<std::uint64_t>(value.integer),
-                      std::bit_cast<std::uint64_t>(value.real), sql::to_hex(value.text), std::move(items)});
-}
-
-sql::Value read_value(const Json& json) {
-  if (json.is_null()) return {};
-  sql::Value value{.integer = sql::Int128{json.at(0).get<std::int64_t>()} << 64 | json.at(1).get<std::uint64_t>(),
-                   .real = std::bit_cast<double>(json.at(2).get<std::uint64_t>()),
-                   .is_null = false,
-                   .text = sql::from_hex(json.at(3).get<std::string>())};
-  for (const Json& item : json.at(4)) value.items.push_back(read_value(item));
+template <typename Value>
+Value read(std::string_view stored) {
+  Json json = parse_json(stored);
+  Value value{};
+  Archive{json, true}.carry(value);
   return value;
-}
-
-Json code_json(const sql::Code& code) {
-  Json arguments = Json::object();
-  for (const auto& [name, argument] : code.arguments) {
-    arguments[name] = {{"hex", argument.text ? Json(sql::to_hex(*argument.text)) : Json()}, {"type", argument.type}};
-  }
-  return {{"text", code.text}, {"arguments", std::move(arguments)}};
-}
-
-sql::Code read_code(const Json& json) {
-  sql::Code code{json.at("text")};
-  for (const auto& [name, argument] : json.at("arguments").items()) {
-    const auto digits = optional_text(argument.at("hex"));
-    code.arguments[name] = {digits ? std::optional(sql::from_hex(*digits)) : std::nullopt, argument.at("type")};
-  }
-  return code;
-}
-
-Json columns_json(const std::vector<sql::ColumnDefinition>& columns) {
-  Json list = Json::array();
-  for (const sql::ColumnDefinition& column : columns) {
-    Json& json = list.emplace_back(Json{{"name", column.name},
-                                        {"type", to_string(column.type)},
-                                        {"not_null", column.not_null},
-                                        {"max_length", column.max_length},
-                                        {"comment", optional_text(column.comment)}});
-    if (column.default_value) json["default"] = code_json(*column.default_value);
-    if (column.generation) json["generation"] = code_json(*column.generation);
-    if (const auto& identity = column.identity)
-      json["identity"] = {{"start", identity->start}, {"step", identity->step}, {"always", identity->is_always}};
-  }
-  return list;
-}
-
-std::vector<sql::ColumnDefinition> read_columns(const Json& list) {
-  std::vector<sql::ColumnDefinition> columns;
-  for (const Json& json : list) {
-    sql::ColumnDefinition column{json.at("name"), read_type(json.at("type")), json.at("not_null"),
-                                 json.at("max_length"), optional_text(json.at("comment"))};
-    if (json.contains("default")) column.default_value = read_code(json.at("default"));
-    if (json.contains("generation")) column.generation = read_code(json.at("generation"));
-    if (const auto identity = json.find("identity"); identity != json.end())
-      column.identity = {identity->at("start"), identity->at("step"), identity->at("always")};
-    columns.push_back(std::move(column));
-  }
-  return columns;
-}
-
-template <typename Enum>
-Enum read_name(const auto& names, const Json& json) {
-  return static_cast<Enum>(std::ranges::find(names, json.get<std::string>()) - names.begin());
 }
 
 }  // namespace
 
-std::string stored_form(const sql::Object& object) {
-  Json json{{"kind", kind_names.at(static_cast<std::size_t>(object.kind))},
-            {"path", object.path},
-            {"comment", optional_text(object.comment)},
-            {"storage", object.storage},
-            {"id", object.id},
-            {"columns", columns_json(object.columns)},
-            {"constraints", Json::array()},
-            {"partition_columns", object.partition_columns},
-            {"cluster_columns", object.cluster_columns},
-            {"properties", object.properties},
-            {"loads", object.loads},
-            {"created", object.created_micros},
-            {"altered", object.altered_micros}};
-  for (const sql::Constraint& constraint : object.constraints) {
-    json["constraints"].push_back({{"form", constraint_names.at(static_cast<std::size_t>(constraint.form))},
-                                   {"name", constraint.name},
-                                   {"check", code_json(constraint.check)},
-                                   {"columns", constraint.columns},
-                                   {"parent", constraint.parent}});
-  }
-  if (const sql::ViewQuery& view = object.view; !view.text.empty()) {
-    json["view"] = code_json({view.text, view.arguments});
-    json["view"].update({{"schema", view.schema}, {"names", view.names}, {"time_zone", view.time_zone}});
-  }
-  if (object.kind == sql::ObjectKind::function)
-    json.update({{"parameters", columns_json(object.parameters)}, {"returns", to_string(object.returns)}});
-  return to_text(json);
-}
+std::string stored_form(const sql::Object& object) { return written(object); }
+std::string stored_form(const sql::SessionState& session) { return written(session); }
+std::string stored_form(const sql::ScriptState& script) { return written(script); }
+std::string stored_form(const Table& table) { return written(table); }
 
 sql::ObjectPtr read_object(std::string_view stored) {
-  const Json json = parse_json(stored);
-  sql::Object object{.kind = read_name<sql::ObjectKind>(kind_names, json.at("kind")),
-                     .path = json.at("path"),
-                     .comment = optional_text(json.at("comment")),
-                     .columns = read_columns(json.at("columns")),
-                     .storage = json.at("storage"),
-                     .id = json.at("id"),
-                     .partition_columns = json.at("partition_columns"),
-                     .cluster_columns = json.at("cluster_columns"),
-                     .properties = json.at("properties").get<sql::Properties>(),
-                     .loads = json.at("loads"),
-                     .created_micros = json.at("created"),
-                     .altered_micros = json.at("altered")};
-  for (const Json& each : json.at("constraints")) {
-    object.constraints.push_back({read_name<sql::Constraint::Form>(constraint_names, each.at("form")), each.at("name"),
-                                  read_code(each.at("check")), each.at("columns"), each.at("parent")});
-  }
-  if (const auto view = json.find("view"); view != json.end()) {
-    sql::Code code = read_code(*view);
-    object.view = {std::move(code.text), std::move(code.arguments), view->at("schema"), view->at("names"),
-                   view->at("time_zone")};
-  }
-  if (object.kind == sql::ObjectKind::function) {
-    object.parameters = read_columns(json.at("parameters"));
-    object.returns = read_type(json.at("returns"));
-  }
-  return std::make_shared<const sql::Object>(std::move(object));
+  return std::make_shared<const sql::Object>(read<sql::Object>(stored));
 }
-
-std::string stored_form(const sql::SessionState& session) {
-  Json json{{"schema", session.schema},
-            {"time_zone", session.time_zone},
-            {"merges_schemas", session.merges_schemas},
-            {"overwrites_partitions", session.overwrites_partitions},
-            {"settings", session.settings},
-            {"variables", Json::array()},
-            {"views", Json::array()}};
-  for (const auto& [name, variable] : session.variables) {
-    json["variables"].push_back({{"name", name},
-                                 {"type", to_string(variable.type)},
-                                 {"value", value_json(variable.value)},
-                                 {"default", value_json(variable.default_value)}});
-  }
-  for (const auto& [name, view] : session.views) json["views"].push_back(stored_form(*view));
-  return to_text(json);
-}
-
-sql::SessionState read_session(std::string_view stored) {
-  const Json json = parse_json(stored);
-  sql::SessionState session{.schema = json.at("schema"), .time_zone = json.at("time_zone")};
-  session.merges_schemas = json.value("merges_schemas", false);
-  session.overwrites_partitions = json.value("overwrites_partitions", false);
-  session.settings = json.value("settings", sql::Properties{});
-  for (const Json& variable : json.at("variables")) {
-    session.variables[variable.at("name")] = {read_type(variable.at("type")), read_value(variable.at("value")),
-                                              read_value(variable.at("default"))};
-  }
-  for (const Json& text : json.at("views")) {
-    const sql::ObjectPtr view = read_object(text.get<std::string>());
-    session.views[session_key(*view)] = view;
-  }
-  return session;
-}
-
-std::string stored_form(const Table& table) {
-  Json json{{"columns", Json::array()}, {"rows", table.rows}, {"cut", table.cut}};
-  for (const Column& column : table.columns) json["columns"].push_back({{"name", column.name}, {"type", column.type}});
-  return to_text(json);
-}
-
-Table read_table(std::string_view stored) {
-  const Json json = parse_json(stored);
-  Table table{{}, json.at("rows"), json.at("cut")};
-  for (const Json& column : json.at("columns")) table.columns.push_back({column.at("name"), column.at("type")});
-  return table;
-}
+sql::SessionState read_session(std::string_view stored) { return read<sql::SessionState>(stored); }
+sql::ScriptState read_script(std::string_view stored) { return read<sql::ScriptState>(stored); }
+Table read_table(std::string_view stored) { return read<Table>(stored); }
 
 std::string stored_form(const Problem& problem) {
   const Place& place = problem.place;
@@ -212,6 +171,23 @@ std::string stored_form(const Problem& problem) {
 Problem read_problem(std::string_view stored) {
   const Json json = parse_json(stored);
   return {json.at(0), json.at(1), {json.at(2), json.at(3), json.at(4)}, json.at(5), json.at(6)};
+}
+
+std::optional<std::string> stored_new_rows(const sql::ScriptState& script) {
+  sql::SessionState by_depth;
+  for (std::size_t depth = 0; depth < script.frames.size(); ++depth) {
+    const sql::Frame& frame = script.frames[depth];
+    if (frame.rows && !frame.rows_have_receipt) by_depth.variables[std::to_string(depth)] = *frame.rows;
+  }
+  return by_depth.variables.empty() ? std::nullopt : std::optional(stored_form(by_depth));
+}
+
+void read_rows(std::string_view stored, sql::ScriptState& script) {
+  for (auto& [key, rows] : read_session(stored).variables) {
+    const std::size_t depth = std::stoul(key);
+    if (depth < script.frames.size() && script.frames[depth].rows_have_receipt && !script.frames[depth].rows)
+      script.frames[depth].rows = std::make_shared<const sql::Variable>(std::move(rows));
+  }
 }
 
 }  // namespace rowcall::warehouse

@@ -8,17 +8,12 @@ namespace rowcall::warehouse {
 namespace {
 
 std::vector<Runnable> steps_of(const Storage::Lease& lease, const Planned& planned, bool are_prepared) {
-  std::vector<Runnable> steps;
-  steps.reserve(planned.plan->steps.size());
-  for (const sql::NodePtr& step : planned.plan->steps) steps.emplace_back(lease, planned, step, are_prepared);
-  return steps;
+  return sql::mapped(planned.plan->steps,
+                     [&](const sql::NodePtr& step) { return Runnable(lease, planned, step, are_prepared); });
 }
 
 std::vector<std::int64_t> run(const std::vector<Runnable>& steps, Connection& connection, const std::stop_token& stop) {
-  std::vector<std::int64_t> rows_changed;
-  rows_changed.reserve(steps.size());
-  for (const Runnable& step : steps) rows_changed.push_back(connection.run(step.printed, stop));
-  return rows_changed;
+  return sql::mapped(steps, [&](const Runnable& step) { return connection.run(step.printed, stop); });
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ void load_samples(Warehouses& warehouses, const Cluster& cluster, const SampleLo
   const auto embedded = warehouses.embedded().connect();
   tasks::ClusterSession session(warehouses.clusters(), cluster, {.tags = {"rowcall-samples"}});
   try {
-    session.execute({"CREATE SCHEMA IF NOT EXISTS " + sql::backquote_path(schema), {}}, all_rows, stop);
+    session.execute({"CREATE SCHEMA IF NOT EXISTS " + sql::quoted_name(schema), {}}, all_rows, stop);
   } catch (const Error& error) {
     Problem problem{error.problem().code, error.problem().message, {}, error.problem().hint};
     if (problem.hint.empty() && !cluster->catalogs.contains("samples"))
@@ -54,7 +54,7 @@ void load_samples(Warehouses& warehouses, const Cluster& cluster, const SampleLo
     throw Error(std::move(problem));
   }
   const auto present =
-      column_of(session.execute({"SHOW TABLES IN " + sql::backquote_path(schema)}, all_rows, stop).value(), 1);
+      column_of(session.execute({"SHOW TABLES IN " + sql::quoted_name(schema)}, all_rows, stop).value(), 1);
   for (const std::string& name : names) {
     const std::string table = fmt::format("{}.{}", join(schema, "."), name);
     if (std::ranges::count(present, name) > 0 && !load.replaces) {
@@ -75,7 +75,7 @@ ClusterCatalog::ClusterCatalog(Warehouses& warehouses, Cluster cluster, std::sto
 std::vector<std::string> ClusterCatalog::names_under(const sql::Path& parent) {
   constexpr std::array listings{"SHOW CATALOGS", "SHOW SCHEMAS IN ", "SHOW TABLES IN "};
   const Table listed =
-      session_->execute({listings.at(parent.size()) + sql::backquote_path(parent)}, all_rows, stop_).value();
+      session_->execute({listings.at(parent.size()) + sql::quoted_name(parent)}, all_rows, stop_).value();
   std::set<std::string> names;
   for (std::string& name : column_of(listed, parent.size() == 2 ? 1 : 0)) {
     // A schema's name comes quoted if it needs that.
@@ -90,12 +90,11 @@ std::vector<std::string> ClusterCatalog::names_under(const sql::Path& parent) {
 }
 
 std::vector<Column> ClusterCatalog::columns(const sql::Path& table) {
-  return session_->describe({"SELECT * FROM " + sql::backquote_path(table)}).value();
+  return session_->describe({"SELECT * FROM " + sql::quoted_name(table)}).value();
 }
 
 Table ClusterCatalog::first_rows(const sql::Path& table, std::size_t count) {
-  return session_->execute({"SELECT * FROM " + sql::backquote_path(table)}, {count, limits::output_bytes}, stop_)
-      .value();
+  return session_->execute({"SELECT * FROM " + sql::quoted_name(table)}, {count, limits::output_bytes}, stop_).value();
 }
 
 }  // namespace rowcall::service

@@ -22,7 +22,7 @@ ControlTable::ControlTable(warehouse::Warehouse& warehouse, const sql::Path& pat
   if (path.size() != 3 || objects.empty() || !has_rows(*objects.front()))
     throw UsageError("TABLE_NOT_FOUND", fmt::format("there is no table '{}'", join(path, ".")));
   object_ = objects.front();
-  name_ = sql::backquote_path(path);
+  name_ = sql::quoted_name(path);
 }
 
 bool ControlTable::has_rows(const sql::Object& object) {

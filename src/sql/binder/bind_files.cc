@@ -7,29 +7,13 @@
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
 #include "sql/file_request.h"
+#include "sql/given_options.h"
 #include "sql/values/session_zone.h"
 
 namespace rowcall::sql {
 namespace {
 
 using Reader = FileRequest::Reader;
-
-struct CopyOptions {
-  bool force = false;
-  bool merges_schema = false;
-};
-
-CopyOptions read_options(const Properties& given, Offset offset) {
-  CopyOptions options;
-  for (const auto& [key, value] : given) {
-    const bool is_force = equals_ignoring_case(key, "force");
-    if (!is_force && !equals_ignoring_case(key, "mergeSchema")) throw unsupported(offset, "the copy option " + key);
-    if (!equals_ignoring_case(value, "true") && !equals_ignoring_case(value, "false"))
-      throw Fault(offset, "INVALID_OPTION_VALUE", fmt::format("The option {} is true or false, not '{}'.", key, value));
-    (is_force ? options.force : options.merges_schema) = equals_ignoring_case(value, "true");
-  }
-  return options;
-}
 
 std::string some_of(const std::vector<std::string>& paths) {
   constexpr std::ptrdiff_t most = 3;
@@ -114,11 +98,14 @@ BoundFrom read_files(Binder& binder, const From& given) {
 // The files' paths are recorded in the transaction that adds their rows. Each load also changes the table's entry in
 // the catalog, so that a statement which was planned before it is planned again.
 void bind_statement(Binder& binder, const CopyInto& copy) {
-  const CopyOptions options = read_options(copy.copy_options, binder.offset);
+  GivenOptions options(copy.copy_options, binder.offset, "INVALID_OPTION_VALUE");
+  const bool forces = options.flag("force", false);
+  const bool merges_schema = options.flag("mergeSchema", false);
+  options.refuse_the_rest("copy");
   Target written = bind_target(binder, copy.table, {}, Access::exclusive);
   const std::string id = written.table->id;
-  FileRequest request{Reader::copy_into,       copy.path,           copy.format_options, copy.files, copy.pattern,
-                      options.force ? "" : id, written.table->loads};
+  FileRequest request{Reader::copy_into, copy.path,        copy.format_options, copy.files,
+                      copy.pattern,      forces ? "" : id, written.table->loads};
   const bool is_by_name = !copy.by_position && copy.columns.empty();
   for (const ColumnDefinition& each : written.table->columns) {
     if (each.type.is(Kind::string) && copy.items.empty() && is_by_name)
@@ -134,9 +121,9 @@ void bind_statement(Binder& binder, const CopyInto& copy) {
           binder, bind_select(binder, list, {list, binder.offset}, source, source.columns[0].expr->relation, nullptr));
     }
     const Bindings offered = star_columns(source.columns, {});
-    if (options.merges_schema && is_by_name) written = evolved(binder, written, offered);
+    if (merges_schema && is_by_name) written = evolved(binder, written, offered);
     BoundList row = copied_values(binder, copy, written, offered);
-    if (options.merges_schema && is_by_name) row = with_fields_by_name(std::move(row), *written.table);
+    if (merges_schema && is_by_name) row = with_fields_by_name(std::move(row), *written.table);
     add_rows(binder, written, inserted_row(binder, *written.table, std::move(row), Write::insert, binder.offset),
              source.from, {});
 
@@ -146,7 +133,7 @@ void bind_statement(Binder& binder, const CopyInto& copy) {
     const std::vector<Field> fields{{"path", Kind::string}, {"size", Kind::int64}, {"modified", Kind::int64}};
     const BoundQuery files = whole_table(binder, binder.catalog.table_of({}, fields, std::move(rows)), binder.offset);
     logical::Select entries = std::get<logical::Select>(files.query->op);
-    if (options.force) {
+    if (forces) {
       const logical::Select earlier = ledger_rows("loaded_files", id);
       const BoundPtr paths = subquery(node(logical::Select{{entries.outputs[0]}, entries.from}, binder.offset));
       binder.step(

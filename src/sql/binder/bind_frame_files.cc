@@ -16,15 +16,7 @@ namespace {
 using Mode = FileWrite::Mode;
 
 // As Hive and Spark write a part of a partition folder's name.
-std::string escaped(std::string_view text) {
-  constexpr std::string_view special = "\"#%'*/:=?\\\x7F{[]^";
-  std::string result;
-  for (const unsigned char c : text) {
-    const bool is_plain = c >= ' ' && special.find(static_cast<char>(c)) == std::string_view::npos;
-    result += is_plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
-  }
-  return result;
-}
+std::string escaped(std::string_view text) { return percent_encoded(text, "\"#%'*/:=?\\{[]^"); }
 
 // The inputs are names and values in turn.
 Value partition_folder(const Inputs& in) {
@@ -79,9 +71,7 @@ void check_types(const Bindings& columns, const std::string& format, Offset offs
 std::string in_quotes(std::string_view name, Offset offset) {
   if (name.empty() || name.find('\0') != std::string_view::npos)
     throw unsupported(offset, "a name in Parquet that is empty or holds a NUL");
-  std::string text = "\"";
-  for (const char c : name) text.append(c == '"' ? 2 : 1, c);
-  return text + '"';
+  return name_sql(name);
 }
 
 // Gives fields their names, and marks timestamps as instants. Each level has a variable, so that the text stays short.

@@ -77,11 +77,9 @@ Bindings evolved_by(Binder& binder, const Merge& merge, const Target& written, c
       if (std::ranges::none_of(clause.excepted, is_column)) assigned.push_back({column.key});
     }
   }
-  std::vector<Field> offered;
-  offered.reserve(columns.size());
-  for (const Binding& column : columns) offered.push_back({column.name, column.expr->type});
   Bindings found;
-  for (const Field& field : assigned_fields(offered, assigned)) found.emplace_back(field.name, literal(field.type, {}));
+  for (const Field& field : assigned_fields(fields_of(columns), assigned))
+    found.emplace_back(field.name, literal(field.type, {}));
   return found;
 }
 

@@ -132,11 +132,7 @@ void bind_statement(Binder& binder, const Save& given) {
   }
 
   const BoundFrom source = as_source(binder, bind_query(binder, *insert.query));
-  std::set<std::string> seen;
-  for (const Binding& each : source.columns) {
-    if (!seen.insert(each.key).second)
-      throw Fault(offset, "COLUMN_ALREADY_EXISTS", fmt::format("There are two columns named `{}`.", each.name));
-  }
+  check_column_names(definitions_of(fields_of(source.columns)), offset);
   const bool replaces = insert.overwrite || insert.replace_where;
   const bool reads_target = binder.plan.uses.contains(binder.path(insert.table, ObjectKind::table));
   Target written = bind_target(binder, insert.table, {}, replaces ? Access::exclusive : Access::append);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/table_properties.h"
+#include "sql/values/cast.h"
 
 namespace rowcall::sql {
 namespace {
@@ -68,30 +69,9 @@ bool keeps_fields(const Type& given, const Type& wanted) {
   return false;
 }
 
-Value arranged(const Value& value, const Type& from, const Type& to) {
-  if (value.is_null || !from.is_nested()) return value;
-  const auto part = [&](const Value& item, std::size_t index) {
-    return arranged(item, from.child(index), to.child(index));
-  };
-  Value result = Value::of_items({});
-  if (from.is(Kind::structure)) {
-    for (std::size_t i = 0; i < to.fields().size(); ++i) {
-      const std::size_t index = partner(from, to, i);
-      result.items.push_back(index < value.items.size() ? arranged(value.items[index], from.child(index), to.child(i))
-                                                        : Value{});
-    }
-    return result;
-  }
-  for (const Value& item : value.items) {
-    result.items.push_back(from.is(Kind::array) ? part(item, 0)
-                                                : Value::of_items({part(item.items[0], 0), part(item.items[1], 1)}));
-  }
-  return result;
-}
-
 // A NULL struct stays NULL only if there is nothing to keep.
 Value overlaid(const Value& value, const Value& old, const Type& from, const Type& to) {
-  if (!keeps_fields(from, to) || old.is_null) return arranged(value, from, to);
+  if (!keeps_fields(from, to) || old.is_null) return cast_by_name(value, from, to);
   Value result = old;
   for (std::size_t i = 0; i < from.fields().size(); ++i) {
     const std::size_t index = partner(to, from, i);
@@ -111,12 +91,6 @@ Type merged_type(const ColumnDefinition& column, const Type& given, OtherTypes o
 }
 
 }  // namespace
-
-std::size_t partner(const Type& type, const Type& other, std::size_t index) {
-  if (!type.is(Kind::structure)) return index;
-  const auto has_name = [&](const Field& each) { return equals_ignoring_case(each.name, other.fields()[index].name); };
-  return std::ranges::find_if(type.fields(), has_name) - type.fields().begin();
-}
 
 bool lacks_fields(const Type& given, const Type& wanted) {
   if (!are_alike(given, wanted)) return false;
@@ -147,7 +121,7 @@ BoundPtr with_fields_by_name(const BoundPtr& value, const Type& wanted) {
   // A field that is not wanted is for `stored_value` to refuse.
   if (fields_line_up(value->type, wanted) || lacks_fields(wanted, value->type)) return value;
   const Type type = arranged_type(value->type, wanted);
-  const Kernel kernel = [](const Inputs& in) { return arranged(in[0], in.types[0], in.result); };
+  const Kernel kernel = [](const Inputs& in) { return cast_by_name(in[0], in.types[0], in.result); };
   return kernel_call(value->offset, type, kernel, {value});
 }
 

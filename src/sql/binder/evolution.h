@@ -17,8 +17,6 @@ bool widens(const Type& from, const Type& to);
 std::vector<Field> changed_columns(const Object& table, const Bindings& offered, OtherTypes others, bool evolves,
                                    Offset offset);
 
-// Of the part of `type` that goes with that part of another type of its kind. Past the last if there is none.
-std::size_t partner(const Type& type, const Type& other, std::size_t index);
 // These two look at every depth.
 bool lacks_fields(const Type& given, const Type& wanted);
 bool fields_line_up(const Type& given, const Type& wanted);

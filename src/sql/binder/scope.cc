@@ -110,6 +110,4 @@ bool holds_same(const BoundList& exprs, const BoundPtr& wanted) {
 
 Path lower_case(const std::vector<std::string>& parts) { return mapped(parts, to_lower); }
 
-std::string quoted_name(const std::vector<std::string>& parts) { return join(mapped(parts, backquote), "."); }
-
 }  // namespace rowcall::sql

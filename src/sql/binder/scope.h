@@ -6,6 +6,7 @@
 
 #include "sql/mapped.h"
 #include "sql/plan/nodes.h"
+#include "sql/quoting.h"
 
 namespace rowcall::sql {
 
@@ -75,7 +76,5 @@ std::vector<Field> fields_of(const Bindings& bindings);
 bool holds_same(const BoundList& exprs, const BoundPtr& wanted);
 
 Path lower_case(const std::vector<std::string>& parts);
-// `a`.`b`
-std::string quoted_name(const std::vector<std::string>& parts);
 
 }  // namespace rowcall::sql

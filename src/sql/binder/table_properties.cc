@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/values/interval.h"
 
 namespace rowcall::sql {
 namespace {
@@ -73,19 +74,8 @@ std::optional<std::string> listed(std::string_view word, std::string_view list) 
 
 // As in 'interval 1 week 2 days'. Months and years have no fixed length, so Delta refuses them.
 bool is_duration(std::string_view value) {
-  std::vector<std::string> words = split(to_lower(value), ' ');
-  std::erase(words, "");
-  if (!words.empty() && words[0] == "interval") words.erase(words.begin());
-  if (words.empty() || words.size() % 2 != 0) return false;
-  for (std::size_t i = 0; i < words.size(); i += 2) {
-    std::string& unit = words[i + 1];
-    if (unit.ends_with('s')) unit.pop_back();
-    const std::string_view digits = unit == "second" ? "0123456789." : "0123456789";
-    if (words[i].find_first_not_of(digits) != std::string::npos ||
-        !listed(unit, "week day hour minute second millisecond microsecond"))
-      return false;
-  }
-  return true;
+  const auto counted = parse_counted_units(value);
+  return counted && counted->type.is(Kind::day_time) && value.find('-') == std::string_view::npos;
 }
 
 void check_value(const Family& family, const std::string& key, const std::string& value, Offset offset) {

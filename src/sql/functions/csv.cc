@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "sql/functions/groups.h"
 #include "sql/functions/records.h"
+#include "sql/functions/text_values.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/cast.h"
 #include "sql/values/csv_fields.h"
@@ -48,19 +49,6 @@ std::string_view trimmed(std::string_view text, const CsvDialect& dialect) {
   return text;
 }
 
-std::optional<Value> read_cell(const std::string& text, const Type& type, const Options& options) {
-  if (type.is_datetime()) return options.read_time(text, type);
-  if (type.is(Kind::decimal)) return read_decimal(text, type);
-  const std::string_view bare = trim(text);
-  auto value = try_cast_value(Value::of_text(text), Kind::string, type);
-  const bool is_special = text == "Inf" || text == "-Inf" || bare.ends_with("NaN") || bare.ends_with("Infinity");
-  const bool is_strict =
-      type.is(Kind::boolean) ? equals_ignoring_case(text, "true") || equals_ignoring_case(text, "false")
-      : type.is_integral()   ? bare.size() == text.size()
-                             : !value || std::isfinite(value->real) || is_special || Digits::parse(bare);
-  return is_strict ? value : std::nullopt;
-}
-
 Value read_line(const Inputs& in) {
   const Options options(in[1]);
   const std::string_view null_text = null_text_of(options);
@@ -69,7 +57,7 @@ Value read_line(const Inputs& in) {
   Value row = Value::of_items({});
   bool fits = cells.size() == type.fields().size();
   for (std::size_t i = 0; i < std::min(cells.size(), type.fields().size()); ++i) {
-    const auto value = cells[i].is_null(null_text) ? Value{} : read_cell(cells[i].text, type.child(i), options);
+    const auto value = cells[i].is_null(null_text) ? Value{} : value_of(cells[i].text, type.child(i), options.times);
     row.items.push_back(value.value_or(Value{}));
     fits = fits && value;
   }
@@ -125,18 +113,6 @@ BoundPtr to_csv(Call& call) {
                      {call[0], record_options(call, 1, fmt::format("{} QUOTEALL", dialect_options))});
 }
 
-Type inferred(const std::string& cell, const Options& options) {
-  const auto fits = [&](const Type& type) { return !cell.empty() && read_cell(cell, type, options).has_value(); };
-  if (fits(Kind::int32) || fits(Kind::int64)) return fits(Kind::int32) ? Kind::int32 : Kind::int64;
-  const auto number = Digits::parse(cell);
-  if (number && number->exponent == 0 && std::ssize(number->digits) <= max_precision)
-    return Type::decimal(std::max(static_cast<int>(number->digits.size()), 1), 0);
-  if (fits(Kind::float64)) return Kind::float64;
-  if (fits(Kind::date) && (options.find("dateformat") || cell.size() == std::string_view("yyyy-MM-dd").size()))
-    return Kind::date;
-  return fits(Kind::timestamp) ? Kind::timestamp : fits(Kind::boolean) ? Kind::boolean : Kind::string;
-}
-
 BoundPtr schema_of_csv(Call& call) {
   if (!call[0]->is_literal() || call[0]->is_null())
     throw type_mismatch(call.offset, "NON_FOLDABLE_INPUT", "schema_of_csv needs a constant that is not NULL.");
@@ -144,9 +120,11 @@ BoundPtr schema_of_csv(Call& call) {
     const Options options(in[1]);
     const std::string_view null_text = null_text_of(options);
     std::vector<Field> fields;
-    for (const auto& [cell, was_quoted] : CsvFields::of_line(in[0].text, dialect_of(options, false)))
-      fields.push_back(
-          {fmt::format("_c{}", fields.size()), cell == null_text ? Kind::string : inferred(cell, options)});
+    for (const auto& [cell, was_quoted] : CsvFields::of_line(in[0].text, dialect_of(options, false))) {
+      Type type = cell.empty() || cell == null_text ? Kind::string : Kind::null;
+      widen_type(type, cell, options.times);
+      fields.push_back({fmt::format("_c{}", fields.size()), type});
+    }
     return Value::of_text(to_string(Type::nested(Kind::structure, std::move(fields))));
   };
   return kernel_call(call.offset, Kind::string, kernel, {call[0], record_options(call, 1, dialect_options)});

@@ -5,8 +5,10 @@
 #include <cmath>
 #include <cstring>
 
+#include <fmt/format.h>
 #include <openssl/evp.h>
 #include <xxhash.h>
+#include <zlib.h>
 
 #include "base/optimisations.h"
 #include "base/text.h"
@@ -70,28 +72,14 @@ BoundPtr hash(Call& call) {
   return call.run(sizeof(Hash) == 4 ? Kind::int32 : Kind::int64, kernel, Nulls::seen);
 }
 
-Value crc32(const Inputs& in) {
-  static constexpr auto remainders = [] {
-    std::array<std::uint32_t, 256> table{};
-    for (std::uint32_t byte = 0; byte < table.size(); ++byte) {
-      table[byte] = byte;
-      for (int bit = 0; bit < 8; ++bit) table[byte] = table[byte] >> 1 ^ (table[byte] & 1) * 0xEDB88320U;
-    }
-    return table;
-  }();
-  std::uint32_t crc = ~0U;
-  for (const unsigned char byte : in[0].text) crc = crc >> 8 ^ remainders[(crc ^ byte) & 0xFF];
-  return Value::of_integer(~crc);
+Value checksum(const Inputs& in) {
+  return Value::of_integer(crc32_z(0, reinterpret_cast<const Bytef*>(in[0].text.data()), in[0].text.size()));
 }
 
 Value sha2(const Inputs& in) {
   const std::int64_t bits = in[1].int64();
-  const EVP_MD* method = bits == 224                ? EVP_sha224()
-                         : bits == 256 || bits == 0 ? EVP_sha256()
-                         : bits == 384              ? EVP_sha384()
-                         : bits == 512              ? EVP_sha512()
-                                                    : nullptr;
-  if (method == nullptr) return {};
+  if (bits != 0 && bits != 224 && bits != 256 && bits != 384 && bits != 512) return {};
+  const EVP_MD* method = EVP_get_digestbyname(fmt::format("SHA{}", bits == 0 ? 256 : bits).c_str());
   unsigned char digest[EVP_MAX_MD_SIZE];
   unsigned size = 0;
   INVARIANT(EVP_Digest(in[0].text.data(), in[0].text.size(), digest, &size, method, nullptr) == 1);
@@ -128,7 +116,7 @@ Functions hash_functions() {
   return {
       {"hash", "any any*", hash<std::int32_t, murmur>},
       {"xxhash64", "any any*", hash<std::int64_t, xxhash>},
-      {"crc32", "binary -> bigint", crc32},
+      {"crc32", "binary -> bigint", checksum},
       {"md5", "binary -> string", Kernel{}, {.native = "md5(?)"}},
       {"sha1 sha", "binary -> string", Kernel{}, {.native = "sha1(?)"}},
       {"sha2", "binary int", bind_sha2},

@@ -51,8 +51,7 @@ BoundPtr to_json(Call& call) {
 
 Value read_record(const Inputs& in) {
   const Options options(in[1]);
-  const JsonRules rules{[&](const std::string& text, const Type& type) { return options.read_time(text, type); }};
-  JsonRecords read = read_json_records(in[0].text, options.without_malformed_text(in.result), rules);
+  JsonRecords read = read_json_records(in[0].text, options.without_malformed_text(in.result), {options.times});
   if (read.values.empty()) return {};
   return options.record(std::move(read.values[0]), read.is_broken || !read.misfit.empty(), in.result, in[0]);
 }

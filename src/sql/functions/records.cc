@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "sql/lexer.h"
 #include "sql/values/cast.h"
-#include "sql/values/date_pattern.h"
 #include "sql/values/datetime.h"
 
 namespace rowcall::sql {
@@ -33,6 +32,13 @@ BoundPtr record_options(const Call& call, std::size_t index, std::string_view kn
   return literal(type, make_map(std::move(options.items), Kind::string));
 }
 
+Options::Options(const Value& map) : map_(map) {
+  times.date = find("dateformat").value_or("");
+  times.timestamp = find("timestampformat").value_or("");
+  times.timestamp_ntz = find("timestampntzformat").value_or("");
+  if (const auto name = find("timezone")) times.zone = &TimeZone::named(*name);
+}
+
 std::optional<std::string_view> Options::find(std::string_view key) const {
   for (const Value& entry : map_.items) {
     if (entry.items[0].text == key) return entry.items[1].text;
@@ -47,37 +53,14 @@ bool Options::flag(std::string_view key, bool otherwise) const {
   throw Error("INVALID_OPTIONS", fmt::format("The option {} is either true or false.", key));
 }
 
-const TimeZone& Options::zone() const {
-  const auto name = find("timezone");
-  return name ? TimeZone::named(*name) : session_zone();
-}
-
-std::optional<std::string_view> Options::pattern(const Type& type) const {
-  return find(type.is(Kind::date) ? "dateformat" : type.is(Kind::timestamp) ? "timestampformat" : "timestampntzformat");
-}
-
 std::string Options::write_time(const Value& value, const Type& type) const {
-  const std::string_view written = pattern(type).value_or(type.is(Kind::date)        ? "yyyy-MM-dd"
-                                                          : type.is(Kind::timestamp) ? "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"
-                                                                                     : "yyyy-MM-dd'T'HH:mm:ss.SSS");
+  const std::string_view usual = type.is(Kind::date)        ? "yyyy-MM-dd"
+                                 : type.is(Kind::timestamp) ? "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"
+                                                            : "yyyy-MM-dd'T'HH:mm:ss.SSS";
   const auto micros = type.is(Kind::date) ? to_micros(value.int64(), 0) : value.int64();
   if (!micros) throw datetime_overflow();
-  return format_timestamp(*micros, written, type.is(Kind::timestamp) ? zone() : TimeZone::utc());
-}
-
-std::optional<Value> Options::read_time(const std::string& text, const Type& type) const {
-  if (const auto written = pattern(type)) {
-    const auto time = read_timestamp(text, *written);
-    if (!time || (type.is(Kind::timestamp_ntz) && time->zone != nullptr)) return std::nullopt;
-    return Value::of_integer(type.is(Kind::date)        ? day_of(time->local)
-                             : type.is(Kind::timestamp) ? time->instant(zone())
-                                                        : time->local);
-  }
-  const std::string_view trimmed = trim(text);
-  const bool has_zone = trimmed.find_first_not_of("0123456789:.", trimmed.find(':')) != std::string_view::npos;
-  if (type.is(Kind::timestamp_ntz) && has_zone) return std::nullopt;
-  const ZoneScope scope(zone());
-  return try_cast_value(Value::of_text(text), Kind::string, type);
+  return format_timestamp(*micros, times.pattern(type).empty() ? usual : times.pattern(type),
+                          type.is(Kind::timestamp) ? *times.zone : TimeZone::utc());
 }
 
 bool Options::holds_malformed_text(const Field& field) const {

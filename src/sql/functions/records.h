@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "sql/functions/registry.h"
+#include "sql/values/date_pattern.h"
 #include "sql/values/session_zone.h"
 
 // What reading and writing JSON and CSV share.
@@ -16,25 +17,23 @@ BoundPtr record_options(const Call& call, std::size_t index, std::string_view kn
 
 class Options {
  public:
-  explicit Options(const Value& map) : map_(map) {}
+  explicit Options(const Value& map);
 
   std::optional<std::string_view> find(std::string_view key) const;
   bool flag(std::string_view key, bool otherwise) const;
 
   // For a date or either kind of timestamp.
   std::string write_time(const Value& value, const Type& type) const;
-  std::optional<Value> read_time(const std::string& text, const Type& type) const;
 
   // The type without the field for the text of a malformed record.
   Type without_malformed_text(const Type& type) const;
   // From what was read for that type. A malformed one has the fields that did fit, and its text.
   Value record(Value read, bool is_malformed, const Type& type, const Value& text) const;
 
+  TimeFormats times;
+
  private:
   bool holds_malformed_text(const Field& field) const;
-  const TimeZone& zone() const;
-  std::optional<std::string_view> pattern(const Type& type) const;
-
   const Value& map_;
 };
 

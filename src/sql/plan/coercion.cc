@@ -1,6 +1,7 @@
 #include "sql/plan/coercion.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -107,18 +108,9 @@ Fault type_mismatch(Offset offset, std::string_view subclass, std::string messag
 }
 
 Type as_decimal(const Type& type) {
-  switch (type.kind()) {
-    case Kind::int8:
-      return Type::decimal(3, 0);
-    case Kind::int16:
-      return Type::decimal(5, 0);
-    case Kind::int32:
-      return Type::decimal(10, 0);
-    case Kind::int64:
-      return Type::decimal(20, 0);
-    default:
-      return type;
-  }
+  constexpr std::array digits{3, 5, 10, 20};
+  return type.is_integral() ? Type::decimal(digits.at(static_cast<int>(type.kind()) - static_cast<int>(Kind::int8)), 0)
+                            : type;
 }
 
 Type implicit_decimal(const Type& type) {

@@ -78,6 +78,8 @@ std::string string_sql(std::string_view text) {
   return sql + '\'';
 }
 
+std::string name_sql(std::string_view name) { return '"' + join(split(name, '"'), R"("")") + '"'; }
+
 void check_finite_time(const Value& value, const Type& type) {
   const Int128 bound =
       type.is(Kind::date) ? std::numeric_limits<std::int32_t>::max() : std::numeric_limits<std::int64_t>::max();

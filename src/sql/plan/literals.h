@@ -8,6 +8,7 @@
 namespace rowcall::sql {
 
 std::string string_sql(std::string_view text);
+std::string name_sql(std::string_view name);
 // Always inside a cast, so that DuckDB neither chooses its type nor takes it for a column's position.
 void append_literal(std::string& sql, const Value& value, const Type& type);
 // The same for a value that is neither NULL nor nested, with `marker` in the place of the text that this gives.

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -214,6 +215,24 @@ Value cast_value(const Value& value, const Type& from, const Type& to) {
               fmt::format("The {} value {} cannot be cast to {}, because it is {}.", to_string(from),
                           to_sql(value, from), to_string(to), is_malformed ? "malformed" : "out of range"),
               {}, "Correct the value, or use try_cast to get NULL instead.");
+}
+
+Value cast_by_name(const Value& value, const Type& from, const Type& to) {
+  if (value.is_null || to.is_datetime()) return value;
+  if (!to.is_nested()) return cast_value(value, from, to);
+  const auto part = [&](const Value& item, std::size_t index) {
+    return cast_by_name(item, from.child(index), to.child(index));
+  };
+  Value result = Value::of_items({});
+  for (std::size_t i = 0; to.is(Kind::structure) && i < to.fields().size(); ++i) {
+    const std::size_t index = partner(from, to, i);
+    result.items.push_back(index < value.items.size() ? cast_by_name(value.items[index], from.child(index), to.child(i))
+                                                      : Value{});
+  }
+  for (const Value& item : to.is(Kind::structure) ? std::span<const Value>() : value.items)
+    result.items.push_back(to.is(Kind::array) ? part(item, 0)
+                                              : Value::of_items({part(item.items[0], 0), part(item.items[1], 1)}));
+  return result;
 }
 
 Value make_map(std::vector<Value> entries, const Type& key_type) {

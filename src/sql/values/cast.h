@@ -19,6 +19,9 @@ Value cast_or_null(const Value& value, const Type& from, const Type& to);
 // Throws Error with Spark's class.
 Value cast_value(const Value& value, const Type& from, const Type& to);
 
+// The same, but fields go by name, and those that the value lacks are NULL. Timestamps of either kind stay as they are.
+Value cast_by_name(const Value& value, const Type& from, const Type& to);
+
 // A map of entries that each hold a key and a value. Throws Error for a NULL key or a repeated one.
 Value make_map(std::vector<Value> entries, const Type& key_type);
 

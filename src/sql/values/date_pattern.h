@@ -5,7 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/time.h"
 #include "sql/values/session_zone.h"
+#include "sql/values/value.h"
 
 // Java's patterns such as yyyy-MM-dd HH:mm, in English. Both throw Error for a pattern that is wrong or unsupported.
 namespace rowcall::sql {
@@ -21,5 +23,17 @@ struct WrittenTime {
   }
 };
 std::optional<WrittenTime> read_timestamp(std::string_view text, std::string_view pattern);
+
+// How JSON and CSV spell dates and timestamps. With no pattern, that is as a cast takes them.
+struct TimeFormats {
+  std::string date, timestamp, timestamp_ntz;
+  const TimeZone* zone = &session_zone();  // Kept, since other threads read the rows.
+  std::int64_t now = now_micros();
+
+  const std::string& pattern(const Type& type) const {
+    return type.is(Kind::date) ? date : type.is(Kind::timestamp) ? timestamp : timestamp_ntz;
+  }
+  std::optional<Value> read(std::string_view text, const Type& type) const;
+};
 
 }  // namespace rowcall::sql

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "sql/source.h"
+#include "sql/values/cast.h"
 #include "sql/values/date_pattern.h"
 #include "sql/values/date_pattern_parts.h"
 #include "sql/values/datetime.h"
@@ -221,6 +222,26 @@ class PatternReader {
 std::optional<WrittenTime> read_timestamp(std::string_view text, std::string_view pattern) {
   PatternReader reader(text);
   return reader.read(pattern_parts(pattern)) ? reader.result() : std::nullopt;
+}
+
+std::optional<Value> TimeFormats::read(std::string_view text, const Type& type) const {
+  if (const std::string& given = pattern(type); !given.empty()) {
+    const auto time = read_timestamp(text, given);
+    if (!time || (type.is(Kind::timestamp_ntz) && time->zone != nullptr)) return std::nullopt;
+    return Value::of_integer(type.is(Kind::date)        ? day_of(time->local)
+                             : type.is(Kind::timestamp) ? time->instant(*zone)
+                                                        : time->local);
+  }
+  if (type.is(Kind::date)) return try_cast_text(text, type);
+  text = trim(text);
+  const std::size_t colon = text.find(':');
+  if (type.is(Kind::timestamp_ntz) && text.find_first_not_of("0123456789:.", colon) != std::string_view::npos)
+    return std::nullopt;
+  const ZoneScope scope(*zone);
+  // Spark puts a time of day on today's date.
+  if (type.is(Kind::timestamp) && colon <= 2)
+    return try_cast_text(date_text(day_of(zone->to_local(now))) + " " + std::string(text), type);
+  return try_cast_text(text, type);
 }
 
 }  // namespace rowcall::sql

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <limits>
 
+#include <boost/multiprecision/cpp_int.hpp>
 #include <fmt/format.h>
 
 #include "sql/values/scanning.h"
@@ -16,79 +17,24 @@ using Unsigned128 = unsigned __int128;
 
 Unsigned128 magnitude(Int128 number) { return number < 0 ? -static_cast<Unsigned128>(number) : number; }
 
-// Unsigned, and wide enough for the 115 digits of the largest dividend.
-class Wide {
- public:
-  explicit Wide(Unsigned128 number)
-      : limbs_{static_cast<std::uint64_t>(number), static_cast<std::uint64_t>(number >> 64)} {}
+// Wide enough for the 115 digits of the largest dividend.
+using Wide = boost::multiprecision::int512_t;
 
-  void multiply(Unsigned128 factor) {
-    const Limbs other = Wide(factor).limbs_;
-    Limbs product{};
-    for (std::size_t j = 0; j < 2; ++j) {
-      Unsigned128 carry = 0;
-      for (std::size_t i = 0; i + j < size; ++i) {
-        carry += static_cast<Unsigned128>(limbs_[i]) * other[j] + product[i + j];
-        product[i + j] = static_cast<std::uint64_t>(carry);
-        carry >>= 64;
-      }
-    }
-    limbs_ = product;
-  }
+// Times a power of ten, which if it is negative rounds towards zero.
+Wide shifted(Wide number, int digits) {
+  for (; digits > 0; digits -= std::min(digits, 18))
+    number *= static_cast<std::int64_t>(power_of_ten(std::min(digits, 18)));
+  for (; digits < 0; digits += std::min(-digits, 18))
+    number /= static_cast<std::int64_t>(power_of_ten(std::min(-digits, 18)));
+  return number;
+}
 
-  // Rounds down. The divisor is below 2 to the 127th.
-  void divide(Unsigned128 divisor) {
-    const int step = divisor >> 64 == 0 ? 64 : 1;
-    Unsigned128 rest = 0;
-    for (std::size_t i = size; i-- > 0;) {
-      if (rest == 0 && limbs_[i] == 0) continue;
-      Unsigned128 quotient = 0;
-      for (int shift = 64 - step; shift >= 0; shift -= step) {
-        rest = rest << step | (limbs_[i] >> shift & ((Unsigned128{1} << step) - 1));
-        quotient = quotient << step | rest / divisor;
-        rest %= divisor;
-      }
-      limbs_[i] = static_cast<std::uint64_t>(quotient);
-    }
-  }
-
-  // Two's complement makes this subtract too.
-  void add(const Wide& other, bool subtract = false) {
-    Unsigned128 carry = subtract ? 1 : 0;
-    for (std::size_t i = 0; i < size; ++i) {
-      carry += static_cast<Unsigned128>(limbs_[i]) + (subtract ? ~other.limbs_[i] : other.limbs_[i]);
-      limbs_[i] = static_cast<std::uint64_t>(carry);
-      carry >>= 64;
-    }
-  }
-
-  void shift_digits(int count) {
-    for (; count > 0; count -= std::min(count, 19)) multiply(power_of_ten(std::min(count, 19)));
-    for (; count < 0; count += std::min(-count, 19)) divide(power_of_ten(std::min(-count, 19)));
-  }
-
-  bool operator<(const Wide& other) const {
-    return std::lexicographical_compare(limbs_.rbegin(), limbs_.rend(), other.limbs_.rbegin(), other.limbs_.rend());
-  }
-
-  std::optional<Int128> to_decimal(bool negative, int scale, const Type& result) {
-    if (scale > result.scale()) {
-      shift_digits(result.scale() + 1 - scale);
-      add(Wide(5));
-      divide(10);
-    } else {
-      shift_digits(result.scale() - scale);
-    }
-    if (!(*this < Wide(power_of_ten(result.precision())))) return std::nullopt;
-    const auto number = static_cast<Int128>(static_cast<Unsigned128>(limbs_[1]) << 64 | limbs_[0]);
-    return negative ? -number : number;
-  }
-
- private:
-  static constexpr std::size_t size = 7;
-  using Limbs = std::array<std::uint64_t, size>;
-  Limbs limbs_;
-};
+std::optional<Int128> narrowed(const Wide& number, int scale, const Type& result) {
+  const Wide rounded = scale > result.scale() ? (shifted(number, result.scale() + 1 - scale) + 5 * number.sign()) / 10
+                                              : shifted(number, result.scale() - scale);
+  return abs(rounded) < Wide(power_of_ten(result.precision())) ? std::optional(rounded.convert_to<Int128>())
+                                                               : std::nullopt;
+}
 
 template <typename Real>
 double read_real(const std::string& text, bool is_large) {
@@ -122,35 +68,22 @@ std::string java_decimal_text(Int128 unscaled, int scale) {
 }
 
 std::optional<Int128> rescale(Decimal number, const Type& result) {
-  return Wide(magnitude(number.unscaled)).to_decimal(number.unscaled < 0, number.scale, result);
+  return narrowed(number.unscaled, number.scale, result);
 }
 
 std::optional<Int128> add(Decimal left, Decimal right, const Type& result) {
   const int scale = std::max(left.scale, right.scale);
-  Wide larger(magnitude(left.unscaled));
-  Wide smaller(magnitude(right.unscaled));
-  larger.shift_digits(scale - left.scale);
-  smaller.shift_digits(scale - right.scale);
-  if (larger < smaller) {
-    std::swap(larger, smaller);
-    std::swap(left, right);
-  }
-  larger.add(smaller, (left.unscaled < 0) != (right.unscaled < 0));
-  return larger.to_decimal(left.unscaled < 0, scale, result);
+  return narrowed(shifted(left.unscaled, scale - left.scale) + shifted(right.unscaled, scale - right.scale), scale,
+                  result);
 }
 
 std::optional<Int128> multiply(Decimal left, Decimal right, const Type& result) {
-  Wide product(magnitude(left.unscaled));
-  product.multiply(magnitude(right.unscaled));
-  return product.to_decimal((left.unscaled < 0) != (right.unscaled < 0), left.scale + right.scale, result);
+  return narrowed(Wide(left.unscaled) * Wide(right.unscaled), left.scale + right.scale, result);
 }
 
 std::optional<Int128> divide(Decimal left, Decimal right, const Type& result) {
   const int scale = result.scale() + 1;  // One more digit decides the rounding.
-  Wide quotient(magnitude(left.unscaled));
-  quotient.shift_digits(scale - left.scale + right.scale);
-  quotient.divide(magnitude(right.unscaled));
-  return quotient.to_decimal((left.unscaled < 0) != (right.unscaled < 0), scale, result);
+  return narrowed(shifted(left.unscaled, scale - left.scale + right.scale) / Wide(right.unscaled), scale, result);
 }
 
 std::optional<Digits> Digits::parse(std::string_view text) {

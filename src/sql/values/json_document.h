@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sql/values/json_tokens.h"
+
 namespace rowcall::sql {
 
 struct JsonNode {
@@ -16,9 +18,7 @@ struct JsonNode {
   std::vector<JsonNode> children;
 };
 
-// What Spark lets pass and no JSON library does, which depends on the function. All ignore what follows the first
-// value, and all but the first take single quotes.
-enum class Leniency { trailing_text, special_numbers, control_characters };
+// What follows the first value is ignored.
 std::optional<JsonNode> read_json(std::string_view text, Leniency leniency = Leniency::control_characters);
 
 // Spark rewrites fractions as doubles in some functions: 1.50 becomes 1.5.

@@ -158,7 +158,7 @@ class Reader {
   }
 
   std::optional<Value> from_string(const std::string& text, const Type& type) const {
-    if (type.is_datetime()) return rules_.read_time(text, type);
+    if (type.is_datetime()) return rules_.times.read(text, type);
     if (type.is(Kind::decimal)) return read_decimal(text, type);
     if (type.is(Kind::binary)) {
       auto bytes = from_base64(text);

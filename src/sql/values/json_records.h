@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "sql/values/date_pattern.h"
 #include "sql/values/json_document.h"
 #include "sql/values/value.h"
 
@@ -12,7 +12,7 @@
 namespace rowcall::sql {
 
 struct JsonRules {
-  std::function<std::optional<Value>(const std::string&, const Type&)> read_time;
+  const TimeFormats& times;
   // In a file, an array of objects is as many rows, and a STRING keeps any other value's text as it was written.
   bool is_file = false;
   bool rescues = false;

@@ -42,7 +42,7 @@ Token JsonTokens::next() {
     const Token token = first ? value(*first) : fault();
     return token == Token::fault ? token : enter(token);
   }
-  const auto key = first == '"' || first == '\'' ? take_name(*first) : std::nullopt;
+  const auto key = is_quote(first) ? take_name(*first) : std::nullopt;
   if (!key) return fault();
   level.name = key;
   current_ = Token::name;
@@ -109,7 +109,7 @@ inline bool JsonTokens::take_digits() {
 inline Token JsonTokens::value(char first) {
   value_start_ = at_ - 1;
   if (first == '{' || first == '[') return first == '{' ? Token::object : Token::array;
-  if (first == '"' || first == '\'') {
+  if (is_quote(first)) {
     is_in_string_ = true;
     if (first == '\'' && !text()) return Token::fault;  // Jackson reads this kind at once.
     at_ = value_start_ + 1;
@@ -127,8 +127,7 @@ Token JsonTokens::word() {
   if (written == "null") return Token::null;
   if (written == "true" || written == "false") return Token::boolean;
   constexpr std::array special{"NaN", "Infinity", "+Infinity", "-Infinity", "+INF", "-INF"};
-  if (std::ranges::count(special, written) > 0) return Token::number;
-  return fault();
+  return leniency_ == Leniency::special_numbers && std::ranges::count(special, written) > 0 ? Token::number : fault();
 }
 
 Token JsonTokens::number() {
@@ -152,9 +151,9 @@ Token JsonTokens::number() {
 
 inline std::string_view JsonTokens::take_plain(char quote) {
   const std::string_view rest = text_.substr(at_);
-  const std::string_view run(rest.begin(), std::ranges::find_if(rest, [quote](char c) {
-                               return c == quote || c == '\\' || static_cast<unsigned char>(c) < ' ';
-                             }));
+  const unsigned char lowest = leniency_ == Leniency::control_characters ? 0 : ' ';
+  const auto ends = [=](char c) { return c == quote || c == '\\' || static_cast<unsigned char>(c) < lowest; };
+  const std::string_view run(rest.begin(), std::ranges::find_if(rest, ends));
   at_ += run.size();
   return run;
 }

@@ -9,13 +9,17 @@
 
 namespace rowcall::sql {
 
+// What Spark lets pass, which depends on the function. All but the first also take single quotes.
+enum class Leniency { none, special_numbers, control_characters };
+
 // JSON a token at a time, with the leniency of Jackson, Spark's parser. Spark reads on after a fault, and what it keeps
 // of a broken record depends on where Jackson then stands. So this goes on from the same place, as no library does.
 class JsonTokens {
  public:
   enum class Token { none, fault, name, object, object_end, array, array_end, string, number, boolean, null };
 
-  explicit JsonTokens(std::string_view text) : text_(text) {}
+  explicit JsonTokens(std::string_view text, Leniency leniency = Leniency::special_numbers)
+      : text_(text), leniency_(leniency) {}
 
   // A fault is never the current token.
   Token next();
@@ -42,6 +46,7 @@ class JsonTokens {
     std::optional<std::string_view> name;
   };
 
+  bool is_quote(std::optional<char> c) const { return c == '"' || (c == '\'' && leniency_ != Leniency::none); }
   Token fault();
   Token enter(Token token);
   std::optional<char> take_visible();
@@ -59,6 +64,7 @@ class JsonTokens {
   std::optional<char32_t> code_unit();
 
   std::string_view text_;
+  Leniency leniency_;
   std::size_t at_ = 0;
   std::size_t value_start_ = 0;
   absl::InlinedVector<Level, 4> levels_{{Token::none}};

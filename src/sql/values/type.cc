@@ -88,6 +88,15 @@ bool Type::operator==(const Type& other) const {
          (nested_ == other.nested_ || fields() == other.fields());
 }
 
+std::size_t index_of(const std::vector<Field>& fields, std::string_view name) {
+  return std::ranges::find_if(fields, [&](const Field& each) { return equals_ignoring_case(each.name, name); }) -
+         fields.begin();
+}
+
+std::size_t partner(const Type& type, const Type& other, std::size_t index) {
+  return type.is(Kind::structure) ? index_of(type.fields(), other.fields()[index].name) : index;
+}
+
 std::string to_string(const Type& type) { return write(type, false); }
 
 std::string to_compact_string(const Type& type) { return write(type, true); }

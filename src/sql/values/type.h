@@ -90,6 +90,11 @@ struct Field {
   bool operator==(const Field&) const = default;
 };
 
+// Their number if none has that name, in any case.
+std::size_t index_of(const std::vector<Field>& fields, std::string_view name);
+// Of the part of `type` that goes with that part of another type of its kind. Past the last if there is none.
+std::size_t partner(const Type& type, const Type& other, std::size_t index);
+
 // "STRUCT<id: BIGINT>", which reads back as the same type.
 std::string to_string(const Type& type);
 // "struct<id:bigint>", as typeof and DESCRIBE give it.

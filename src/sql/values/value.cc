@@ -165,6 +165,16 @@ std::string to_hex(std::string_view bytes) {
   return digits;
 }
 
+std::string percent_encoded(std::string_view text, std::string_view special) {
+  std::string result;
+  for (const char& c : text) {
+    const bool is_plain =
+        static_cast<unsigned char>(c) >= ' ' && c != 0x7F && special.find(c) == std::string_view::npos;
+    result += is_plain ? std::string(1, c) : "%" + to_hex({&c, 1});
+  }
+  return result;
+}
+
 std::string from_hex(std::string_view digits) {
   std::string bytes;
   for (std::size_t i = 0; i + 1 < digits.size(); i += 2) {

@@ -50,6 +50,8 @@ std::string to_sql(const Value& value, const Type& type);
 void append_json(std::string& json, const Value& value, const Type& type);
 
 std::string to_hex(std::string_view bytes);
+// With %3A and so on for control characters and for those given.
+std::string percent_encoded(std::string_view text, std::string_view special);
 // Takes an even number of valid digits.
 std::string from_hex(std::string_view digits);
 

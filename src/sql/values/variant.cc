@@ -98,7 +98,7 @@ std::optional<Value> scalar_from(const JsonNode& node, const Type& type) {
 }  // namespace
 
 std::optional<Value> parse_variant(std::string_view json) {
-  auto root = read_json(json, Leniency::trailing_text);
+  auto root = read_json(json, Leniency::none);
   return root && sort_keys(*root) ? std::optional(variant_of(*root)) : std::nullopt;
 }
 

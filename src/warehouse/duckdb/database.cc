@@ -91,9 +91,8 @@ Database::Database(const fs::path& file, std::optional<std::int64_t> memory_byte
         "SET VARIABLE passes = (SELECT string_agg(name, ',') FROM duckdb_optimizers());"
         "SET disabled_optimizers = getvariable('passes')");
   }
-  std::int64_t threads = 1;
-  Connection(*this).read("SELECT current_setting('threads')", {{"", sql::Kind::int64}},
-                         [&](const Row& row) { return (threads = row[0].int64()) > 0; });
+  const std::int64_t threads =
+      Connection(*this).rows("SELECT current_setting('threads')", {sql::Kind::int64})[0][0].int64();
   Connection(*this).run(fmt::format("SET external_threads = {}", threads));
   task_threads_.start(threads - 1);
   files_.remove_spilled();
@@ -107,15 +106,11 @@ void Database::create(const fs::path& file) {
 }
 
 std::pair<std::int64_t, std::int64_t> Database::block_bytes() {
-  std::pair<std::int64_t, std::int64_t> bytes;
-  Connection(*this).read(
+  const Row row = Connection(*this).rows(
       "SELECT block_size * total_blocks, block_size * free_blocks FROM pragma_database_size() "
       "WHERE database_name = current_database()",
-      {{"", sql::Kind::int64}, {"", sql::Kind::int64}}, [&](const Row& row) {
-        bytes = {row[0].int64(), row[1].int64()};
-        return true;
-      });
-  return bytes;
+      {sql::Kind::int64, sql::Kind::int64})[0];
+  return {row[0].int64(), row[1].int64()};
 }
 
 bool Database::has_room_for(std::int64_t copy_bytes) const {
@@ -268,6 +263,14 @@ bool Connection::read(const sql::Printed& query, const std::vector<sql::Field>& 
   });
 }
 
+std::vector<Row> Connection::rows(const sql::Printed& query, const std::vector<sql::Kind>& kinds,
+                                  const std::stop_token& stop) {
+  std::vector<Row> all;
+  const auto columns = sql::mapped(kinds, [](sql::Kind kind) { return sql::Field{"", kind}; });
+  read(query, columns, [&](const Row& row) { return !all.emplace_back(row).empty(); }, stop);
+  return all;
+}
+
 void Connection::read_arrow(const sql::Printed& query, const std::vector<sql::Field>& columns, const ArrowSink& sink,
                             const std::stop_token& stop) {
   interruptible(stop, [&] {
@@ -281,10 +284,7 @@ void Connection::read_arrow(const sql::Printed& query, const std::vector<sql::Fi
 }
 
 std::vector<Column> public_columns(const std::vector<sql::Field>& columns) {
-  std::vector<Column> result;
-  result.reserve(columns.size());
-  for (const sql::Field& column : columns) result.push_back({column.name, to_string(column.type)});
-  return result;
+  return sql::mapped(columns, [](const sql::Field& column) { return Column{column.name, to_string(column.type)}; });
 }
 
 }  // namespace rowcall::warehouse

@@ -102,6 +102,9 @@ class Connection {
   void roll_back() { run_prepared({"ROLLBACK"}); }
   // The only way to make a change last: every write follows a BEGIN.
   void commit();
+  // For our own small queries.
+  std::vector<Row> rows(const sql::Printed& query, const std::vector<sql::Kind>& kinds,
+                        const std::stop_token& stop = {});
   // Both compute rows only a little ahead of their use. The first gives whether `take` wanted them all.
   bool read(const sql::Printed& query, const std::vector<sql::Field>& columns, const RowTaker& take,
             const std::stop_token& stop = {});

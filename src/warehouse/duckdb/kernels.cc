@@ -104,7 +104,7 @@ void Kernels::call_back(duckdb_data_chunk input, const sql::Type& item, duckdb_v
   });
   if (std::cmp_not_equal(results->length, rows))
     throw Error("INTERNAL_ERROR", "A Python UDF did not give one result for each row.");
-  copy_from_arrow(*results, output, result, {0, rows});
+  copy_from_arrow(*results, 0, rows, output, result);
 }
 
 std::string Kernels::name_of(const sql::BoundExpression& call) {

@@ -34,19 +34,13 @@ std::string paths_of(std::span<const Descriptor> files) {
   return "[" + join(paths, ", ") + "]";
 }
 
-std::string in_quotes(std::string_view name) {
-  std::string text = "\"";
-  for (const char c : name) text.append(c == '"' ? 2 : 1, c);
-  return text + '"';
-}
-
 // The type as DuckDB spells it for a cast, which matches the fields of structs by name.
 std::string cast_text(const Type& type) {
   if (type.is(Kind::array)) return cast_text(type.child(0)) + "[]";
   if (type.is(Kind::map)) return fmt::format("MAP({}, {})", cast_text(type.child(0)), cast_text(type.child(1)));
   if (!type.is(Kind::structure)) return storage_type(type);
   std::vector<std::string> fields;
-  for (const Field& field : type.fields()) fields.push_back(in_quotes(field.name) + " " + cast_text(field.type));
+  for (const Field& field : type.fields()) fields.push_back(sql::name_sql(field.name) + " " + cast_text(field.type));
   return "STRUCT(" + join(fields, ", ") + ")";
 }
 
@@ -216,13 +210,13 @@ BatchReader ParquetEngine::read(std::vector<Descriptor> files, const std::vector
   }
   std::string query = "SELECT ";
   for (const std::size_t column : columns)
-    query += fmt::format("CAST({} AS {}), ", in_quotes(schema[column].name), cast_text(schema[column].type));
+    query += fmt::format("CAST({} AS {}), ", sql::name_sql(schema[column].name), cast_text(schema[column].type));
   // No column of a user's has that name.
   query += fmt::format("{1} FROM read_parquet({0}{2}) WHERE true", paths,
                        numbers_files ? fmt::format("list_position({}, \"\x01\") - 1", paths) : "0",
                        numbers_files ? ", filename = '\x01'" : "");
   for (const sql::ColumnFilter& filter : filters) {
-    query += fmt::format(" AND {} {} (", in_quotes(schema[filter.column].name), sql::test_sql(filter.test));
+    query += fmt::format(" AND {} {} (", sql::name_sql(schema[filter.column].name), sql::test_sql(filter.test));
     for (const sql::Value& constant : filter.constants) {
       sql::append_literal(query, constant, filter.type);
       query += &constant == &filter.constants.back() ? ")" : ", ";

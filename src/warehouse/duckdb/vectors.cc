@@ -13,15 +13,17 @@ using sql::Kind;
 using sql::Type;
 using sql::Value;
 
-duckdb_type type_id(const Type& type) {
-  constexpr std::array by_kind{DUCKDB_TYPE_BOOLEAN,   DUCKDB_TYPE_BOOLEAN,   DUCKDB_TYPE_TINYINT, DUCKDB_TYPE_SMALLINT,
-                               DUCKDB_TYPE_INTEGER,   DUCKDB_TYPE_BIGINT,    DUCKDB_TYPE_DECIMAL, DUCKDB_TYPE_FLOAT,
-                               DUCKDB_TYPE_DOUBLE,    DUCKDB_TYPE_VARCHAR,   DUCKDB_TYPE_BLOB,    DUCKDB_TYPE_DATE,
-                               DUCKDB_TYPE_TIMESTAMP, DUCKDB_TYPE_TIMESTAMP, DUCKDB_TYPE_INTEGER, DUCKDB_TYPE_BIGINT,
-                               DUCKDB_TYPE_HUGEINT,   DUCKDB_TYPE_VARCHAR,   DUCKDB_TYPE_LIST,    DUCKDB_TYPE_MAP,
-                               DUCKDB_TYPE_STRUCT};
-  return by_kind.at(static_cast<std::size_t>(type.kind()));
-}
+using enum Layout;
+constexpr auto by_kind = std::to_array<std::pair<duckdb_type, Layout>>(
+    {{DUCKDB_TYPE_BOOLEAN, int8},    {DUCKDB_TYPE_BOOLEAN, int8},    {DUCKDB_TYPE_TINYINT, int8},
+     {DUCKDB_TYPE_SMALLINT, int16},  {DUCKDB_TYPE_INTEGER, int32},   {DUCKDB_TYPE_BIGINT, int64},
+     {DUCKDB_TYPE_DECIMAL, int128},  {DUCKDB_TYPE_FLOAT, float32},   {DUCKDB_TYPE_DOUBLE, float64},
+     {DUCKDB_TYPE_VARCHAR, bytes},   {DUCKDB_TYPE_BLOB, bytes},      {DUCKDB_TYPE_DATE, int32},
+     {DUCKDB_TYPE_TIMESTAMP, int64}, {DUCKDB_TYPE_TIMESTAMP, int64}, {DUCKDB_TYPE_INTEGER, int32},
+     {DUCKDB_TYPE_BIGINT, int64},    {DUCKDB_TYPE_HUGEINT, int128},  {DUCKDB_TYPE_VARCHAR, bytes},
+     {DUCKDB_TYPE_LIST, list},       {DUCKDB_TYPE_MAP, list},        {DUCKDB_TYPE_STRUCT, structure}});
+
+duckdb_type type_id(const Type& type) { return by_kind.at(static_cast<std::size_t>(type.kind())).first; }
 
 // DuckDB aligns its 128-bit numbers to only eight bytes.
 template <typename Item>
@@ -43,32 +45,19 @@ Type item_type(const Type& list) {
 }
 
 Layout layout_of(const Type& type) {
-  switch (type_id(type)) {
-    case DUCKDB_TYPE_BOOLEAN:
-    case DUCKDB_TYPE_TINYINT:
-      return Layout::int8;
-    case DUCKDB_TYPE_SMALLINT:
-      return Layout::int16;
-    case DUCKDB_TYPE_INTEGER:
-    case DUCKDB_TYPE_DATE:
-      return Layout::int32;
-    case DUCKDB_TYPE_HUGEINT:
-      return Layout::int128;
-    case DUCKDB_TYPE_DECIMAL:
-      if (type.precision() <= 9) return type.precision() <= 4 ? Layout::int16 : Layout::int32;
-      return type.precision() <= 18 ? Layout::int64 : Layout::int128;
-    case DUCKDB_TYPE_FLOAT:
-      return Layout::float32;
-    case DUCKDB_TYPE_DOUBLE:
-      return Layout::float64;
-    case DUCKDB_TYPE_VARCHAR:
-    case DUCKDB_TYPE_BLOB:
-      return Layout::bytes;
-    case DUCKDB_TYPE_STRUCT:
-      return Layout::structure;
-    default:
-      return type.is_nested() ? Layout::list : Layout::int64;
-  }
+  const int digits = type.precision();
+  if (digits == 0 || digits > 18) return by_kind.at(static_cast<std::size_t>(type.kind())).second;
+  return digits <= 4 ? Layout::int16 : digits <= 9 ? Layout::int32 : Layout::int64;
+}
+
+void read_number(const void* data, idx_t row, Layout layout, Value& value) {
+  if (layout == Layout::int64) value.integer = load<std::int64_t>(data, row);
+  if (layout == Layout::int32) value.integer = load<std::int32_t>(data, row);
+  if (layout == Layout::int16) value.integer = load<std::int16_t>(data, row);
+  if (layout == Layout::int8) value.integer = sql::Int128{load<std::int8_t>(data, row)};
+  if (layout == Layout::int128) value.integer = load<sql::Int128>(data, row);
+  if (layout == Layout::float64) value.real = load<double>(data, row);
+  if (layout == Layout::float32) value.real = load<float>(data, row);
 }
 
 TypeHandle logical_type(const Type& type) {
@@ -113,42 +102,18 @@ void VectorReader::read(idx_t row, Value& value) const {
     return;
   }
   value.is_null = false;
-  switch (layout_) {
-    case Layout::int8:
-      value.integer = sql::Int128{load<std::int8_t>(data_, row)};
-      break;
-    case Layout::int16:
-      value.integer = load<std::int16_t>(data_, row);
-      break;
-    case Layout::int32:
-      value.integer = load<std::int32_t>(data_, row);
-      break;
-    case Layout::int64:
-      value.integer = load<std::int64_t>(data_, row);
-      break;
-    case Layout::int128:
-      value.integer = load<sql::Int128>(data_, row);
-      break;
-    case Layout::float32:
-      value.real = load<float>(data_, row);
-      break;
-    case Layout::float64:
-      value.real = load<double>(data_, row);
-      break;
-    case Layout::bytes: {
-      auto* string = static_cast<duckdb_string_t*>(data_) + row;
-      value.text.assign(duckdb_string_t_data(string), duckdb_string_t_length(*string));
-      break;
-    }
-    case Layout::structure:
-      value.items.resize(children_.size());
-      for (std::size_t i = 0; i < children_.size(); ++i) children_[i].read(row, value.items[i]);
-      break;
-    case Layout::list: {
-      const auto list = load<duckdb_list_entry>(data_, row);
-      value.items.resize(list.length);
-      for (idx_t i = 0; i < list.length; ++i) children_[0].read(list.offset + i, value.items[i]);
-    }
+  if (layout_ < Layout::bytes) {
+    read_number(data_, row, layout_, value);
+  } else if (layout_ == Layout::bytes) {
+    auto* string = static_cast<duckdb_string_t*>(data_) + row;
+    value.text.assign(duckdb_string_t_data(string), duckdb_string_t_length(*string));
+  } else if (layout_ == Layout::structure) {
+    value.items.resize(children_.size());
+    for (std::size_t i = 0; i < children_.size(); ++i) children_[i].read(row, value.items[i]);
+  } else {
+    const auto items = load<duckdb_list_entry>(data_, row);
+    value.items.resize(items.length);
+    for (idx_t i = 0; i < items.length; ++i) children_[0].read(items.offset + i, value.items[i]);
   }
 }
 

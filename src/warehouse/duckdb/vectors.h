@@ -33,6 +33,7 @@ void check_type(duckdb_vector vector, const sql::Type& type);
 // How a vector holds its values. It is worked out once, since reading and writing are a kernel's inner loop.
 enum class Layout { int8, int16, int32, int64, int128, float32, float64, bytes, structure, list };
 Layout layout_of(const sql::Type& type);
+void read_number(const void* data, idx_t row, Layout layout, sql::Value& value);
 // A map is a list of structs of a key and a value.
 sql::Type item_type(const sql::Type& list);
 

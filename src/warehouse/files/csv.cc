@@ -132,7 +132,7 @@ class CsvFormat final : public LineFormat {
         if (stop.stop_requested()) throw canceled();
         for (std::size_t i = 0; i < places.size(); ++i) {
           sql::Type& type = columns[places[i]].type;
-          if (!type.is(Kind::string) && !rows.is_null(i)) widen_type(type, rows.fields[i].text, options_);
+          if (!type.is(Kind::string) && !rows.is_null(i)) widen_type(type, rows.fields[i].text, options_.times);
         }
       }
     };
@@ -160,7 +160,7 @@ class CsvFormat final : public LineFormat {
         const std::string& text = rows->fields[i].text;
         if (place >= columns.size()) {
           record.rescued.push_back({sql::JsonNode::Form::string, text, names[i]});
-        } else if (auto value = value_of(text, columns[place].type, options_)) {
+        } else if (auto value = value_of(text, columns[place].type, options_.times)) {
           record.values[place] = *std::move(value);
         } else if (!options_.rescued_column.empty()) {
           record.rescued.push_back({sql::JsonNode::Form::string, text, columns[place].name});

@@ -20,15 +20,7 @@ using Reader = sql::FileRequest::Reader;
 constexpr std::string_view null_partition = "__HIVE_DEFAULT_PARTITION__";
 
 // As Java writes a URI's path, which leaves letters beyond ASCII as they are.
-std::string url_encoded(std::string_view path) {
-  constexpr std::string_view special = "\"#%<>?[\\]^`{|}\x7F";
-  std::string result;
-  for (const char c : path) {
-    const bool is_plain = static_cast<unsigned char>(c) > ' ' && special.find(c) == std::string_view::npos;
-    result += is_plain ? std::string(1, c) : "%" + to_upper(sql::to_hex({&c, 1}));
-  }
-  return result;
-}
+std::string url_encoded(std::string_view path) { return sql::percent_encoded(path, " \"#%<>?[\\]^`{|}"); }
 
 std::unique_ptr<FileFormat> format_of(ParquetEngine& engine, const FileOptions& options) {
   switch (options.format) {
@@ -133,7 +125,7 @@ Row FileLayout::constants_of(const DataFile& file) const {
     const std::size_t index = index_of(partitions, name);
     const Field& column = partitions[index];
     const auto value =
-        text == null_partition || text.empty() ? Value{} : value_of(text, column.type, {.zone = options.zone});
+        text == null_partition || text.empty() ? Value{} : value_of(text, column.type, {.zone = options.times.zone});
     if (!value)
       throw Error("INVALID_PARTITION_VALUE",
                   fmt::format("'{}' does not fit the {} column `{}`.", text, to_string(column.type), name));

@@ -2,6 +2,7 @@
 
 #include <stop_token>
 
+#include "sql/functions/text_values.h"
 #include "warehouse/duckdb/parquet_engine.h"
 #include "warehouse/files/listing.h"
 #include "warehouse/tables/table_provider.h"
@@ -54,17 +55,5 @@ auto naming(const DataFile& file, Work work) try {
   if (error.problem().code == "CANCELED") throw;
   throw unreadable(file, error.problem());
 }
-
-// The number of columns if none has that name, in any case.
-std::size_t index_of(const std::vector<sql::Field>& columns, std::string_view name);
-
-// Text as Spark's CSV reader takes it, which is stricter than a cast. Nothing if it does not fit.
-std::optional<sql::Value> value_of(const std::string& text, const sql::Type& type, const FileOptions& options);
-// Makes the type, which at first is VOID, the narrowest that holds the text too.
-void widen_type(sql::Type& so_far, const std::string& text, const FileOptions& options);
-// Of digits with perhaps a sign: INT, BIGINT, DECIMAL or DOUBLE.
-sql::Type whole_number_type(const std::string& text);
-// Of two inferred types. STRING if no other holds both.
-sql::Type wider(const sql::Type& left, const sql::Type& right);
 
 }  // namespace rowcall::warehouse

@@ -131,7 +131,7 @@ class Shape {
   static Type type_of(const JsonNode& node) {
     if (node.form != Form::number) return node.form == Form::boolean ? Kind::boolean : Kind::string;
     if (node.text.find_first_not_of("-0123456789") != std::string::npos) return Kind::float64;
-    return wider(whole_number_type(node.text), Kind::int64);
+    return wider(sql::whole_number_type(node.text), Kind::int64);
   }
 
   Type type_;
@@ -188,9 +188,7 @@ class JsonFormat final : public LineFormat {
       places.push_back(i);
     }
     const bool rescues = !options_.rescued_column.empty();
-    const sql::JsonRules rules{
-        [this](const std::string& text, const Type& type) { return value_of(text, type, options_); }, true,
-        rescues && fields.size() == columns.size()};
+    const sql::JsonRules rules{options_.times, true, rescues && fields.size() == columns.size()};
     return [=, documents = std::make_shared<JsonFile>(std::move(part), options_),
             type = Type::nested(Kind::structure, std::move(fields)), read = sql::JsonRecords(),
             given = std::size_t{0}](Record& record) mutable {

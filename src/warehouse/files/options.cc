@@ -72,8 +72,9 @@ void read_text_options(Given& given, FileOptions& options) {
   options.skipped_rows = parse_integer(given.text("skipRows").value_or("0")).value_or(-1);
   if (options.skipped_rows < 0) throw Error("INVALID_OPTION_VALUE", "The option skipRows takes a whole number from 0.");
   options.null_text = given.text("nullValue").value_or("");
-  options.date_pattern = given.text("dateFormat").value_or("");
-  options.timestamp_pattern = given.text("timestampFormat").value_or("");
+  options.times.date = given.text("dateFormat").value_or("");
+  options.times.timestamp = given.text("timestampFormat").value_or("");
+  options.times.timestamp_ntz = given.text("timestampNTZFormat").value_or("");
 }
 
 }  // namespace
@@ -82,7 +83,7 @@ FileOptions read_options(const sql::FileRequest& request) {
   using Mode = FileOptions::Mode;
   const bool is_function = request.reader == Reader::read_files;
   Given given(request.options);
-  FileOptions options{.zone = &TimeZone::named(request.time_zone)};
+  FileOptions options{.times = {.zone = &TimeZone::named(request.time_zone)}};
   options.format = given.meaning<Format>(
       "format", {{"csv", Format::csv}, {"json", Format::json}, {"parquet", Format::parquet}, {"text", Format::text}},
       Format::unknown);

@@ -4,10 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "base/time.h"
 #include "sql/file_request.h"
 #include "sql/values/csv_fields.h"
-#include "sql/values/session_zone.h"
+#include "sql/values/date_pattern.h"
 #include "sql/values/type.h"
 
 namespace rowcall::warehouse {
@@ -45,10 +44,7 @@ struct FileOptions {
   std::int64_t skipped_rows = 0;
   std::optional<char> comment;
   std::string null_text;
-  std::string date_pattern;
-  std::string timestamp_pattern;
-  const TimeZone* zone = &sql::session_zone();  // Kept, since other threads read the rows.
-  std::int64_t now = now_micros();
+  sql::TimeFormats times;
 };
 
 // Throws Error for an option that is unknown or wrong.

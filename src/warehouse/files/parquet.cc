@@ -22,32 +22,10 @@ bool is_readable_as(const Type& stored, const Type& wanted) {
            (stored.is(Kind::timestamp_ntz) && wanted.is(Kind::timestamp));
   }
   for (std::size_t i = 0; i < wanted.fields().size(); ++i) {
-    const std::size_t place = wanted.is(Kind::structure) ? index_of(stored.fields(), wanted.fields()[i].name) : i;
+    const std::size_t place = partner(stored, wanted, i);
     if (place < stored.fields().size() && !is_readable_as(stored.child(place), wanted.child(i))) return false;
   }
   return true;
-}
-
-Value converted(const Value& value, const Type& stored, const Type& wanted) {
-  if (value.is_null || wanted.is_datetime()) return value;
-  if (!wanted.is_nested()) return cast_value(value, stored, wanted);
-  Value result = Value::of_items({});
-  if (wanted.is(Kind::structure)) {
-    for (const Field& field : wanted.fields()) {
-      const std::size_t place = index_of(stored.fields(), field.name);
-      result.items.push_back(place < value.items.size() ? converted(value.items[place], stored.child(place), field.type)
-                                                        : Value{});
-    }
-    return result;
-  }
-  for (const Value& item : value.items) {
-    const auto part = [&](std::size_t index) {
-      return converted(item.items[index], stored.child(index), wanted.child(index));
-    };
-    result.items.push_back(wanted.is(Kind::map) ? Value::of_items({part(0), part(1)})
-                                                : converted(item, stored.child(0), wanted.child(0)));
-  }
-  return result;
 }
 
 void merge_fields(std::vector<Field>& merged, const std::vector<Field>& added, bool by_name = true) {
@@ -74,11 +52,7 @@ using Schemas = std::map<const DataFile*, ParquetEngine::Schema>;
 // One query reads so many files, each of which takes two descriptors.
 constexpr std::size_t group_files = 64;
 
-std::vector<Descriptor> open_all(Files files) {
-  std::vector<Descriptor> opened;
-  for (const DataFile* file : files) opened.push_back(file->open());
-  return opened;
-}
+std::vector<Descriptor> open_all(Files files) { return sql::mapped(files, &DataFile::open); }
 
 // An error does not tell which of the files it is about, so each is then tried alone.
 template <typename Work, typename Probe>
@@ -172,7 +146,7 @@ class Group {
       for (std::size_t row = 0; row < rows; ++row) {
         reader.read(row, value);
         if (sources_[i] && given != type) {
-          writer.write(row, converted(value, given, type));
+          writer.write(row, cast_by_name(value, given, type));
         } else {
           writer.write(row, sources_[i] ? value : constants_[value.int64()][scan_.request.columns[i]]);
         }

@@ -29,13 +29,10 @@ class Writer {
                     "(SELECT *, row_number() OVER () AS place FROM ({})) ORDER BY part, place",
                     query),
         stop_);
-    std::vector<std::string> names;
-    const auto take = [&](const std::vector<sql::Value>& row) {
-      names.push_back(row[0].text);
-      return true;
-    };
-    connection_.read("SELECT c0 FROM staged GROUP BY part, c0 ORDER BY part", {{"", sql::Kind::string}}, take, stop_);
-    for (std::size_t i = 0; i < names.size(); ++i) copy(fmt::format("staged WHERE part = {} AND ", i + 1), names[i]);
+    const auto names =
+        connection_.rows("SELECT c0 FROM staged GROUP BY part, c0 ORDER BY part", {sql::Kind::string}, stop_);
+    for (std::size_t i = 0; i < names.size(); ++i)
+      copy(fmt::format("staged WHERE part = {} AND ", i + 1), names[i][0].text);
   }
 
  private:

@@ -3,7 +3,6 @@
 #include <ranges>
 
 #include "warehouse/stored_forms.h"
-#include "warehouse/stored_script.h"
 
 namespace rowcall::warehouse {
 namespace {

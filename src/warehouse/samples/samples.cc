@@ -32,10 +32,8 @@ void make_table(Connection& connection, Registry& registry, const std::string& n
     layout.push_back(fmt::format("c{} {}", layout.size(), storage_type(column.type)));
   }
   const std::string storage = storage_of(*recipe, recipe->revision);
-  bool exists = false;
-  connection.read(fmt::format("SELECT true FROM duckdb_tables() WHERE table_name = '{}'", storage),
-                  {{"", sql::Kind::boolean}}, [&](const Row&) { return exists = true; });
-  if (!exists) {
+  if (connection.rows("SELECT true FROM duckdb_tables() WHERE table_name = '" + storage + "'", {sql::Kind::boolean})
+          .empty()) {
     for (const std::string& need : split(recipe->needs, ' ')) make_table(connection, registry, need, stop);
     const Registry::EntryPtr listings = registry.add_scan(system_rows(sample_properties()));
     for (int earlier = 0; earlier < recipe->revision; ++earlier)

@@ -45,13 +45,13 @@ class ArrowRows final : public TableProvider {
     return [this, request, next = batches_.begin(), done = idx_t{0}]() mutable -> std::optional<Batch> {
       for (; next != batches_.end() && std::cmp_equal(done, (*next)->length); ++next) done = 0;
       if (next == batches_.end()) return std::nullopt;
-      const Stretch rows{done, std::min((*next)->length - done, Batch::capacity())};
+      const idx_t rows = std::min((*next)->length - done, Batch::capacity());
       Batch batch(columns(request));
       for (std::size_t i = 0; i < request.columns.size(); ++i)
-        copy_from_arrow(*(*next)->children[request.columns[i]], batch.column(i), columns()[request.columns[i]].type,
-                        rows);
-      batch.set_size(rows.count);
-      done += rows.count;
+        copy_from_arrow(*(*next)->children[request.columns[i]], done, rows, batch.column(i),
+                        columns()[request.columns[i]].type);
+      batch.set_size(rows);
+      done += rows;
       return batch;
     };
   }

@@ -5,24 +5,19 @@
 namespace rowcall::warehouse {
 
 std::vector<sql::Field> TableProvider::columns(const ScanRequest& request) const {
-  std::vector<sql::Field> chosen;
-  chosen.reserve(request.columns.size());
-  for (const std::size_t index : request.columns) chosen.push_back(columns_[index]);
-  return chosen;
+  return sql::mapped(request.columns, [&](std::size_t index) { return columns_[index]; });
 }
 
 sql::Object provided_table(sql::Path path, const TableProviderPtr& provider) {
   sql::Object table{
       .kind = sql::ObjectKind::table, .path = std::move(path), .is_read_only = true, .provider = provider};
-  for (const sql::Field& field : provider->columns()) table.columns.push_back({field.name, field.type});
+  table.columns = definitions_of(provider->columns());
   return table;
 }
 
 std::vector<sql::Field> typed_columns(const std::vector<Column>& columns) {
-  std::vector<sql::Field> fields;
-  fields.reserve(columns.size());
-  for (const Column& column : columns) fields.push_back({column.name, sql::parse_type(column.type, 0)});
-  return fields;
+  return sql::mapped(columns,
+                     [](const Column& column) { return sql::Field{column.name, sql::parse_type(column.type, 0)}; });
 }
 
 }  // namespace rowcall::warehouse

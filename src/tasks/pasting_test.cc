@@ -1,4 +1,4 @@
-#include "sql/pasting.h"
+#include "tasks/pasting.h"
 
 #include <random>
 
@@ -6,7 +6,7 @@
 
 #include "sql/lexer.h"
 
-namespace rowcall::sql {
+namespace rowcall::tasks {
 namespace {
 
 FindValue among(TextMap values) {
@@ -64,10 +64,10 @@ TEST(Pasting, AnyValueInAStringIsRefusedOrStaysThereAndIsNotScannedAgain) {
     const std::string pasted = with_widget("'$${w}${w}{w}'", value);
     if (pasted == "refused") continue;
     ++accepted;
-    EXPECT_EQ(Lexer(pasted).next().text, pasted) << value;
+    EXPECT_EQ(sql::Lexer(pasted).next().text, pasted) << value;
     EXPECT_EQ(with_settings(pasted, {{"w", "again"}}), pasted) << value;
     const std::string plain = std::string("'$").append(value).append(value).append("{w}'");
-    EXPECT_EQ(string_value(Lexer(pasted).next()), string_value(Lexer(plain).next())) << value;
+    EXPECT_EQ(string_value(sql::Lexer(pasted).next()), string_value(sql::Lexer(plain).next())) << value;
   }
   EXPECT_GT(accepted, 1000);
 }
@@ -104,4 +104,4 @@ TEST(Pasting, ASettingGivesNoSecretAway) {
 }
 
 }  // namespace
-}  // namespace rowcall::sql
+}  // namespace rowcall::tasks

@@ -1,4 +1,4 @@
-#include "sql/pasting.h"
+#include "tasks/pasting.h"
 
 #include <algorithm>
 #include <cctype>
@@ -11,8 +11,15 @@
 #include "sql/lexer.h"
 #include "sql/settings.h"
 
-namespace rowcall::sql {
+namespace rowcall::tasks {
 namespace {
+
+using sql::Fault;
+using sql::Lexer;
+using sql::Offset;
+using sql::Token;
+using sql::TokenKind;
+using sql::unsupported;
 
 constexpr auto nowhere = std::string_view::npos;
 
@@ -102,7 +109,7 @@ class WidgetPaster {
     const Fault fault = unsupported(
         at, fmt::format("a backslash before the widget ${{{}}}", reference->name),
         fmt::format("Write $\\{{{}}} to keep the text, or double the backslash to paste the value.", reference->name));
-    throw locate(fault.problem(), at, text_, origin_);
+    throw sql::locate(fault.problem(), at, text_, origin_);
   }
 
   // `opening` is the quote before it, with any prefix.
@@ -137,7 +144,7 @@ class WidgetPaster {
 
   // It leaves the value out, so that the failures of many rows group together.
   Error refusal(const std::string& name, Offset at, std::string_view opening) const {
-    return locate(
+    return sql::locate(
         {"UNSUPPORTED_FEATURE",
          fmt::format(
              "The value of widget '{}' would change the statement's structure if it were pasted here: {}.", name,
@@ -303,7 +310,7 @@ std::string paste_settings(std::string_view text, const SettingSources& sources)
 
 void refuse_pasting(std::string_view text, const Place& origin, const TextMap& parameters) {
   if (text.find("${") == nowhere) return;
-  const std::vector<std::string> keys = settings_assigned_in(text);
+  const std::vector<std::string> keys = sql::settings_assigned_in(text);
   Lexer lexer(text);
   for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
     for (std::size_t at = token.text.find('$'); at != nowhere; at = token.text.find('$', at + 1)) {
@@ -313,9 +320,9 @@ void refuse_pasting(std::string_view text, const Place& origin, const TextMap& p
       const Fault fault =
           unsupported(token.offset + at, fmt::format("pasting ${{{}}} outside a notebook", reference->name),
                       "Write :name for a parameter, and DECLARE a variable for a value of your own.");
-      throw locate(fault.problem(), fault.offset(), text, origin);
+      throw sql::locate(fault.problem(), fault.offset(), text, origin);
     }
   }
 }
 
-}  // namespace rowcall::sql
+}  // namespace rowcall::tasks

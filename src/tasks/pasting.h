@@ -9,7 +9,7 @@
 #include "base/text.h"
 
 // ${name} in the text of a statement. As on Databricks, widgets are pasted first and then settings.
-namespace rowcall::sql {
+namespace rowcall::tasks {
 
 using FindValue = std::function<std::optional<std::string>(const std::string& name)>;
 
@@ -33,4 +33,4 @@ std::string paste_settings(std::string_view text, const SettingSources& sources)
 // For SQL that is not in a notebook. Throws Error if ${name} names a parameter, or a setting that the text assigns.
 void refuse_pasting(std::string_view text, const Place& origin, const TextMap& parameters);
 
-}  // namespace rowcall::sql
+}  // namespace rowcall::tasks
