@@ -124,6 +124,7 @@ inline std::string session_key(const Object& temporary) {
 }
 
 class Caches;
+class HistoryReader;
 struct FileRequest;
 struct FoundFiles;
 
@@ -142,6 +143,7 @@ class CatalogReader {
   virtual const FoundFiles& files(const FileRequest& request) = 0;
   // The session's. Null where nothing runs.
   virtual Caches* caches() { return nullptr; }
+  virtual HistoryReader* history() { return nullptr; }
 };
 
 // What belongs to one session. Names are in lower case.

@@ -15,6 +15,10 @@ inline constexpr std::string_view time_zone = "spark.sql.session.timeZone";
 inline constexpr std::string_view auto_merge = "spark.databricks.delta.schema.autoMerge.enabled";
 inline constexpr std::string_view partition_overwrite = "spark.sql.sources.partitionOverwriteMode";
 inline constexpr std::string_view substitution = "spark.sql.variable.substitute";
+inline constexpr std::string_view transaction_application = "spark.databricks.delta.write.txnAppId";
+inline constexpr std::string_view transaction_version = "spark.databricks.delta.write.txnVersion";
+inline constexpr std::string_view user_metadata = "spark.databricks.delta.commitInfo.userMetadata";
+inline constexpr std::string_view retention_check = "spark.databricks.delta.retentionDurationCheck.enabled";
 inline constexpr std::string_view table_defaults = "spark.databricks.delta.properties.defaults.";
 
 // Only a cluster's own settings can choose the catalog in which its sessions start.
@@ -33,12 +37,17 @@ inline constexpr auto aliases = std::to_array<Known>({
     {"use_cached_result", "spark.databricks.execution.resultCaching.enabled"},
 });
 
-// With their defaults. All but the first five are followed by PySpark's client, or by the code that calls UDFs.
+// With their defaults. Those of Arrow, pandas and Python are followed by PySpark's client, or by the code that calls
+// UDFs.
 inline constexpr auto followed = std::to_array<Known>({
     {time_zone, "UTC"},
     {auto_merge, "false"},
     {partition_overwrite, "STATIC"},
     {substitution, "true"},
+    {transaction_application, ""},
+    {transaction_version, ""},
+    {user_metadata, ""},
+    {retention_check, "true"},
     {"spark.databricks.delta.allowArbitraryProperties.enabled", "false"},
     {"spark.sql.execution.arrow.maxRecordsPerBatch", "10000"},
     {"spark.sql.execution.arrow.useLargeVarTypes", "false"},
@@ -137,7 +146,6 @@ inline constexpr auto tuning = std::to_array<std::string_view>({
     "spark.databricks.delta.multiclusterwrites.",
     "spark.databricks.delta.optimize",
     "spark.databricks.delta.preview.",
-    "spark.databricks.delta.retentiondurationcheck.",
     "spark.databricks.delta.retrywriteconflict.",
     "spark.databricks.delta.snapshotcache.",
     "spark.databricks.delta.snapshotpartitions",

@@ -55,8 +55,11 @@ struct Attempt {
   bool read_only = false;       // For `plan`: a statement that would write fails with code READ_ONLY.
   bool strict = false;          // A statement that Databricks would refuse fails with code NOT_PORTABLE.
   bool keeps_all_rows = false;  // Another task reads this SQL result, so it is whole or the attempt fails.
-  std::string receipt_key;      // See warehouse::SessionOptions.
-  std::string project;          // The folder of the job's rowcall.yml.
+  std::string listed_key;       // Of the task, or of the For each that it is the body of.
+  std::optional<std::int64_t> iteration;
+  std::string input;        // Of the iteration, as JSON.
+  std::string receipt_key;  // See warehouse::SessionOptions.
+  std::string project;      // The folder of the job's rowcall.yml.
   // Another task's value as JSON. Throws Error if there is no such task.
   std::function<std::optional<std::string>(const std::string& task_key, const std::string& name)> read_value;
 

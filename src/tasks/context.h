@@ -38,7 +38,7 @@ class Context {
     if (!session_) {
       if (!is_sql_task) state();
       session_ = warehouse().connect({is_sql_task ? attempt.receipt_key : "", attempt.read_only, attempt.project,
-                                      may_run_python, attempt.strict, state_, track.get()});
+                                      may_run_python, attempt.strict, state_, track.get(), origin()});
     }
     return *session_;
   }
@@ -97,6 +97,11 @@ class Context {
   int processes = 0;  // That have been started.
 
  private:
+  warehouse::Origin origin() const {
+    const auto& [job_id, job_name, job_run_id, run_id] = attempt.identity;
+    return {job_id, job_name, job_run_id, run_id, attempt.listed_key, attempt.iteration, attempt.input};
+  }
+
   const WarehouseSource& warehouse_;
   std::shared_ptr<sql::SessionState> state_;
   std::unique_ptr<warehouse::Session> session_;

@@ -51,6 +51,11 @@ std::vector<sql::ObjectPtr> Catalog::list(sql::Path path) {
   return found;
 }
 
+std::vector<sql::ObjectPtr> Catalog::all() {
+  const std::shared_lock lock(mutex_);
+  return descendants({});
+}
+
 bool Catalog::has_changed_since(std::uint64_t version) {
   const std::scoped_lock lock(committing_);
   return version_ != version;

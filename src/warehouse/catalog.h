@@ -30,6 +30,7 @@ class Catalog {
   sql::ObjectPtr find(const sql::Path& path) const;
   std::vector<sql::ObjectPtr> descendants(const sql::Path& path) const;
   std::string new_storage();
+  std::vector<sql::ObjectPtr> all();
   // As Warehouse::objects.
   std::vector<sql::ObjectPtr> list(sql::Path path);
   // Waits for a change that is being committed.

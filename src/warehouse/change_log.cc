@@ -1,7 +1,5 @@
 #include "warehouse/change_log.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "base/text.h"
@@ -17,23 +15,19 @@ Versions read_versions(Connection& connection, std::int64_t& rows) {
   using enum sql::Kind;
   Versions versions;
   rows = 0;
-  for (const Row& row :
-       connection.rows("SELECT name, sum(commits)::BIGINT, max(time), count(*) FROM table_changes GROUP BY name",
-                       {string, int64, int64, int64})) {
-    versions[row[0].text] = {row[1].int64(), row[2].int64()};
+  for (const Row& row : connection.rows("SELECT name, sum(commits)::BIGINT, max(time), count(*), arg_max(version, "
+                                        "time) FROM table_changes GROUP BY name",
+                                        {string, int64, int64, int64, int64})) {
+    versions[row[0].text] = {row[1].int64(), row[2].int64(),
+                             row[4].is_null ? std::nullopt : std::optional(row[4].int64())};
     rows += row[3].int64();
   }
   return versions;
 }
 
 void append(Connection& connection, const std::string& table, TableVersion added) {
-  connection.run(fmt::format("INSERT INTO table_changes VALUES ({}, {}, {})", sql::string_sql(table), added.commits,
-                             added.time_ms));
-}
-
-bool is_gone_after(const sql::Plan& plan, const sql::Path& path) {
-  return std::ranges::count(plan.dropped, path) > 0 &&
-         std::ranges::none_of(plan.saved, [&](const sql::ObjectPtr& object) { return object->path == path; });
+  connection.run(fmt::format("INSERT INTO table_changes VALUES ({}, {}, {}, {})", sql::string_sql(table), added.commits,
+                             added.time_ms, added.number ? std::to_string(*added.number) : "NULL"));
 }
 
 }  // namespace
@@ -45,13 +39,10 @@ void ChangeLog::load(Database& database) {
     watched_.insert(row[0].text);
 }
 
-void ChangeLog::add(Connection& connection, const sql::Plan& plan) {
-  for (const auto& [path, access] : plan.uses) {
-    if (access == sql::Access::read || plan.redefined.contains(path) || is_gone_after(plan, path)) continue;
-    const std::string table = join(path, ".");
-    if (const std::scoped_lock lock(mutex_); !watched_.contains(table)) continue;
-    append(connection, table, {1, now_ms()});
-  }
+void ChangeLog::add(Connection& connection, const sql::Path& table, std::int64_t version, Millis time) {
+  const std::string name = join(table, ".");
+  if (const std::scoped_lock lock(mutex_); !watched_.contains(name)) return;
+  append(connection, name, {1, time, version});
 }
 
 void ChangeLog::watch_only(Database& database, const std::set<std::string>& tables) {

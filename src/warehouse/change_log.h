@@ -18,7 +18,7 @@ class ChangeLog {
   void load(Database& database);
 
   // Inside the statement's transaction.
-  void add(Connection& connection, const sql::Plan& plan);
+  void add(Connection& connection, const sql::Path& table, std::int64_t version, Millis time);
   // Also folds each table's rows into one. One thread at a time may call it.
   void watch_only(Database& database, const std::set<std::string>& tables);
   // `rows` receives the log's length.

@@ -8,9 +8,11 @@
 #include "base/text.h"
 #include "sql/file_write.h"
 #include "sql/script/runner.h"
+#include "sql/setting_names.h"
 #include "sql/syntax/statements.h"
 #include "warehouse/duckdb/failure.h"
 #include "warehouse/files/frame_paths.h"
+#include "warehouse/history/pruning.h"
 #include "warehouse/journal/session_changes.h"
 #include "warehouse/receipt_book.h"
 #include "warehouse/session_caches.h"
@@ -216,11 +218,15 @@ class EmbeddedSession final : public Session {
         // After a wait, current_timestamp must be later than that of the statement waited for.
         if (held->had_to_wait() || lease->catalog.has_changed_since(planned.version)) continue;
       }
-      Writing writing{storage_, lease, planned, [&](const auto& rows_changed) {
-                        remark(plan, rows_changed);
+      Writing writing{storage_,
+                      lease,
+                      planned,
+                      {plan, options_.origin, user_metadata(), lease->history.new_stamp()},
+                      [&](const auto& figures) {
+                        remark(plan, figures);
                         if (state_.script.is_running() && !plan.counts.empty())
                           state_.script.row_count = remarks_.counts[0].second;
-                        return issue_receipt(plan, progress, effect_of(plan, rows_changed));
+                        return issue_receipt(plan, progress, effect_of(plan, figures));
                       }};
       if (!held->is_grouped()) {
         writing.commit_alone(stop);
@@ -232,15 +238,31 @@ class EmbeddedSession final : public Session {
       receipts_.note_commit(progress);
       storage_.writes.add(plan);
       held.reset();
-      storage_.checkpoints.after_write(lease->database, storage_.locks, writing.most_rows(), writing.has_freed_room,
-                                       stop);
-      return;
+      return tidy(lease, plan, writing.most_rows(), stop);
     }
+  }
+
+  std::optional<std::string> user_metadata() const {
+    const auto found = state_.settings.find(std::string(sql::setting_names::user_metadata));
+    return found == state_.settings.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  // With no lock held.
+  void tidy(const Storage::Lease& lease, const sql::Plan& plan, std::int64_t rows_changed,
+            const std::stop_token& stop) {
+    bool has_freed_room = !plan.dropped_volumes.empty();
+    if (plan.vacuum) has_freed_room = vacuum_tables(storage_, lease, *plan.vacuum, stop);
+    if (lease->history.take_turn_to_prune()) has_freed_room |= prune_expired(storage_, lease, stop);
+    storage_.checkpoints.after_write(lease->database, storage_.locks, rows_changed, has_freed_room, stop);
+    if (!plan.vacuum) return;
+    storage_.wants_vacuum = true;
+    if (!lease->database.has_room_for(lease->database.size()))
+      remarks_.notes.emplace_back("The disk is short of room, and VACUUM frees none unless a copy of all tables fits");
   }
 
   void check_is_allowed(const sql::Plan& plan) const {
     if (options_.strict && !plan.unportable.empty()) throw Error("NOT_PORTABLE", plan.unportable[0]);
-    if (!options_.read_only || (!plan.files && !plan.writes() && !plan.vacuums)) return;
+    if (!options_.read_only || (!plan.files && !plan.writes() && !plan.vacuum)) return;
     throw Error("READ_ONLY", fmt::format("This statement would {}, which is not allowed here.",
                                          plan.files ? "write files" : "change the warehouse"));
   }
@@ -264,9 +286,7 @@ class EmbeddedSession final : public Session {
       });
     };
     if (plan.query && !PlannedQuery(lease, planned, stop).use(take_rows)) return false;
-    if (plan.vacuums) storage_.wants_vacuum = true;
-    if (plan.vacuums && !lease->database.has_room_for(lease->database.size()))
-      remarks_.notes.emplace_back("The disk is short of room, and VACUUM frees none unless a copy of all tables fits");
+    if (plan.vacuum) tidy(lease, plan, 0, stop);
     if (plan.change_session && changes_) changes_->await_change();
     if (plan.change_session) plan.change_session(state_, values);
     remark(plan, {});
@@ -293,17 +313,14 @@ class EmbeddedSession final : public Session {
     return receipts_.issue(progress, remarks_, effect);
   }
 
-  void remark(const sql::Plan& plan, const std::vector<std::int64_t>& rows_changed) {
+  void remark(const sql::Plan& plan, const std::vector<std::int64_t>& figures) {
     const auto note = [&](const std::string& text) {
       if (std::ranges::count(remarks_.notes, text) == 0) remarks_.notes.push_back(text);
     };
     std::ranges::for_each(plan.notes, note);
     std::ranges::for_each(plan.unportable, note);
     remarks_.counts.clear();
-    for (const sql::Plan::Count& count : plan.counts) {
-      std::int64_t& rows = remarks_.counts.emplace_back(count.name, count.known).second;
-      for (const std::size_t step : count.steps) rows += rows_changed[step];
-    }
+    for (const sql::Count& count : plan.counts) remarks_.counts.emplace_back(count.name, count.value(figures));
   }
 
   Storage& storage_;

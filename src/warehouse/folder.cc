@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "warehouse/catalog.h"
+#include "warehouse/history/history.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -25,7 +26,17 @@ constexpr std::array migrations{R"(
   ALTER TABLE receipts ADD COLUMN IF NOT EXISTS changed BIGINT;
   ALTER TABLE receipts ADD COLUMN IF NOT EXISTS draft VARCHAR;
   ALTER TABLE loaded_files ADD COLUMN IF NOT EXISTS size BIGINT;
-  ALTER TABLE loaded_files ADD COLUMN IF NOT EXISTS modified BIGINT)"};
+  ALTER TABLE loaded_files ADD COLUMN IF NOT EXISTS modified BIGINT)",
+                                R"(
+  CREATE TABLE IF NOT EXISTS history (
+    id VARCHAR, version BIGINT, time BIGINT, stamp BIGINT, storage VARCHAR, definition VARCHAR, retired VARCHAR,
+    replaces_rows BOOLEAN, added BIGINT, removed BIGINT, is_expired BOOLEAN, is_undone BOOLEAN, operation VARCHAR,
+    parameters VARCHAR, metrics VARCHAR, is_blind_append BOOLEAN, user_name VARCHAR, user_metadata VARCHAR, job VARCHAR,
+    run_id BIGINT, task_key VARCHAR, iteration BIGINT);
+  CREATE TABLE IF NOT EXISTS dropped_tables (id VARCHAR, time BIGINT, kept_until BIGINT, definition VARCHAR);
+  CREATE TABLE IF NOT EXISTS transactions (id VARCHAR, application VARCHAR, version BIGINT, stamp BIGINT);
+  ALTER TABLE loaded_files ADD COLUMN IF NOT EXISTS stamp BIGINT;
+  ALTER TABLE table_changes ADD COLUMN IF NOT EXISTS version BIGINT)"};
 constexpr std::int64_t newest_format = migrations.size();
 constexpr std::string_view format_file = "format";
 constexpr std::string_view database_file = "tables.duckdb";
@@ -50,6 +61,7 @@ void migrate(const fs::path& file, std::int64_t format) {
   connection.begin();
   for (const char* script : std::span(migrations).subspan(format)) connection.run(script);
   if (format == 0) Catalog::add_defaults(connection);
+  if (format < 3) History::begin(connection);
   connection.commit();
   connection.run("CHECKPOINT");
 }

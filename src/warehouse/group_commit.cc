@@ -45,8 +45,8 @@ void GroupCommit::timed(const sql::Plan& plan, const std::function<void()>& run)
   usual = (3 * usual + time) / 4;
 }
 
-bool GroupCommit::commit(const Write& write, const std::stop_token& stop) {
-  Member own{write};
+bool GroupCommit::commit(const Work& work, const std::stop_token& stop) {
+  Member own{work};
   const std::stop_callback on_stop(stop, [&] { own.interruption.request_stop(); });
   std::unique_lock lock(mutex_);
   try {
@@ -99,8 +99,7 @@ std::vector<GroupCommit::Member*> GroupCommit::run_waiting(std::unique_lock<std:
     lock.unlock();
     try {
       if (group.empty()) (connection_ ? *connection_ : connection_.emplace(database_)).begin();
-      timed(member.write.plan, [&] { member.write.run(*connection_, member.interruption.get_token()); });
-      changes_.add(*connection_, member.write.plan);
+      timed(member.work.write.plan, [&] { member.work.run(*connection_, member.interruption.get_token()); });
     } catch (const std::exception&) {
       connection_.reset();
       lock.lock();
@@ -120,13 +119,14 @@ bool GroupCommit::finish(const std::vector<Member*>& group) {
   try {
     std::vector<Row> receipts;
     for (const Member* member : group) {
-      if (std::optional<Row> receipt = member->write.receipt()) receipts.push_back(*std::move(receipt));
+      if (std::optional<Row> receipt = member->work.receipt()) receipts.push_back(*std::move(receipt));
     }
     Receipts::add(*connection_, std::move(receipts));
   } catch (const std::exception&) {
     return false;
   }
-  connection_->commit();
+  const auto writes = sql::mapped(group, [](const Member* member) { return &member->work.write; });
+  history_.commit(*connection_, writes, [&] { connection_->commit(); });
   return true;
 }
 

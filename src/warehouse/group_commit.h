@@ -6,7 +6,7 @@
 #include <exception>
 #include <thread>
 
-#include "warehouse/change_log.h"
+#include "warehouse/history/history.h"
 
 namespace rowcall::warehouse {
 
@@ -18,25 +18,25 @@ namespace rowcall::warehouse {
 class GroupCommit {
  public:
   // Both are called on another thread.
-  struct Write {
-    const sql::Plan& plan;
+  struct Work {
+    const Write& write;
     std::function<void(Connection&, const std::stop_token&)> run;
     std::function<std::optional<Row>()> receipt;  // Once all have run.
   };
 
-  GroupCommit(Database& database, ChangeLog& changes) : database_(database), changes_(changes) {}
+  GroupCommit(Database& database, History& history) : database_(database), history_(history) {}
 
   // Whether the latest writes with the same tables were small.
   bool suits(const sql::Plan& plan);
   // Runs the steps of a write, in a group or not, and notes how long that takes.
   void timed(const sql::Plan& plan, const std::function<void()>& run);
   // The caller holds the plan's locks. Throws if the commit itself fails. Gives false if the write must run by itself.
-  bool commit(const Write& write, const std::stop_token& stop);
+  bool commit(const Work& work, const std::stop_token& stop);
 
  private:
   using Clock = std::chrono::steady_clock;
   struct Member {
-    const Write& write;
+    const Work& work;
     std::stop_source interruption;
     // These are guarded by the mutex.
     std::optional<Clock::time_point> running_since;
@@ -51,7 +51,7 @@ class GroupCommit {
   bool finish(const std::vector<Member*>& group);
 
   Database& database_;
-  ChangeLog& changes_;
+  History& history_;
   std::optional<Connection> connection_;
 
   std::mutex mutex_;

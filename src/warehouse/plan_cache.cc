@@ -7,6 +7,7 @@
 #include "base/optimisations.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "sql/setting_names.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -20,6 +21,10 @@ constexpr std::size_t plans_max = 4;
 // All that a repeatable plan takes from the session. Nothing if the session has names that could hide stored ones.
 std::optional<std::string> settings_of(const sql::SessionState& session) {
   if (!session.views.empty() || session.variables.contains("default")) return std::nullopt;
+  for (const std::string_view key :
+       {sql::setting_names::transaction_application, sql::setting_names::transaction_version}) {
+    if (session.settings.contains(std::string(key))) return std::nullopt;
+  }
   return fmt::format("{}.{} {} {} {}", session.schema[0], session.schema[1], session.time_zone, session.merges_schemas,
                      session.overwrites_partitions);
 }

@@ -7,7 +7,8 @@
 
 namespace rowcall::warehouse {
 
-Runnable::Runnable(const Storage::Lease& lease, const Planned& planned, const sql::NodePtr& root, bool is_prepared) {
+Runnable::Runnable(const Storage::Lease& lease, const Planned& planned, const sql::NodePtr& root, bool is_prepared,
+                   std::int64_t stamp) {
   const auto name_provider = [&](const sql::logical::Scan& scan) {
     const bool is_narrowed = !scan.filters.empty() && takes(Optimisation::filter_pushdown);
     return scans
@@ -16,7 +17,7 @@ Runnable::Runnable(const Storage::Lease& lease, const Planned& planned, const sq
         ->scan_sql();
   };
   printed = print(root, {std::bind_front(&Kernels::name_of, &lease->kernels), name_provider, planned.values,
-                         is_prepared && planned.is_reused});
+                         is_prepared && planned.is_reused, stamp});
 }
 
 Row PlannedQuery::folded_row() const {

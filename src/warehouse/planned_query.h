@@ -9,7 +9,8 @@ namespace rowcall::warehouse {
 // One of a plan's statements for DuckDB, with the scans that it names. Making it registers functions, so that comes
 // before the transaction.
 struct Runnable {
-  Runnable(const Storage::Lease& lease, const Planned& planned, const sql::NodePtr& root, bool is_prepared);
+  Runnable(const Storage::Lease& lease, const Planned& planned, const sql::NodePtr& root, bool is_prepared,
+           std::int64_t stamp = 0);
 
   std::vector<Registry::EntryPtr> scans;
   sql::Printed printed;

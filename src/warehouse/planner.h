@@ -32,6 +32,7 @@ class Planner final : sql::CatalogReader {
   sql::ObjectPtr table_of(sql::Path path, const std::vector<sql::Field>& columns, std::vector<Row> rows) override;
   const sql::FoundFiles& files(const sql::FileRequest& request) override;
   sql::Caches* caches() override { return &caches_; }
+  sql::HistoryReader* history() override { return &lease_->history; }
   Files read(const sql::FileRequest& request);
 
   Storage& storage_;

@@ -9,6 +9,7 @@ namespace {
 
 // A statement changes one table, or else one object with all that is in it.
 std::string target_of(const sql::Plan& plan) {
+  if (!plan.commits.empty()) return join(plan.commits.front().after->path, ".");
   if (!plan.saved.empty()) return join(public_path(*plan.saved.front()), ".");
   if (!plan.dropped.empty())
     return join(sql::public_path({.path = *std::ranges::min_element(plan.dropped, {}, &sql::Path::size)}), ".");
@@ -56,13 +57,12 @@ void ReceiptBook::note_commit(Progress& progress) {
   for (sql::Frame& frame : state_.script.frames) frame.rows_have_receipt = frame.rows != nullptr;
 }
 
-Effect effect_of(const sql::Plan& plan, const std::vector<std::int64_t>& rows_changed) {
+Effect effect_of(const sql::Plan& plan, const std::vector<std::int64_t>& figures) {
   Effect effect{target_of(plan)};
   if (!plan.counts.empty()) {
-    effect.rows = 0;
-    for (const std::size_t step : plan.counts.front().steps) *effect.rows += rows_changed[step];
+    effect.rows = plan.counts.front().value(figures);
   } else if (plan.row_step) {
-    effect.rows = rows_changed[*plan.row_step];
+    effect.rows = figures[*plan.row_step];
   }
   return effect;
 }

@@ -26,7 +26,7 @@ class ReceiptBook {
   std::size_t committed_ = 0;
 };
 
-// `rows_changed` has a count for each of the plan's steps.
-Effect effect_of(const sql::Plan& plan, const std::vector<std::int64_t>& rows_changed);
+// `figures` has a count for each of the plan's steps.
+Effect effect_of(const sql::Plan& plan, const std::vector<std::int64_t>& figures);
 
 }  // namespace rowcall::warehouse

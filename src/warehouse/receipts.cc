@@ -1,7 +1,6 @@
 #include "warehouse/receipts.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/format.h>
 
@@ -120,10 +119,7 @@ Row Receipts::completed(Row start, Value page, const Effect& effect) {
 }
 
 void Receipts::add(Connection& connection, std::vector<Row> issued) {
-  ScanRequest all{std::vector<std::size_t>(columns().size())};
-  std::iota(all.columns.begin(), all.columns.end(), 0);
-  const TableProviderPtr rows = listed_rows(columns(), std::move(issued));
-  for (const BatchReader next = rows->scan(all); const auto batch = next();) connection.append("receipts", *batch);
+  append_rows(connection, "receipts", columns(), std::move(issued));
 }
 
 void Receipts::commit(Database& database, const Row& issued) {

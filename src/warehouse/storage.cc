@@ -30,14 +30,6 @@ std::vector<sql::ObjectPtr> built_in_objects(const std::vector<SystemTable>& pro
   return all;
 }
 
-bool frees_room(const sql::Plan& plan, Catalog& catalog) {
-  const Catalog::Reading reading = catalog.read();
-  return !plan.dropped_volumes.empty() || std::ranges::any_of(plan.dropped, [&](const sql::Path& path) {
-    const sql::ObjectPtr old = catalog.find(path);
-    return old && old->kind == ObjectKind::table && std::ranges::count(plan.saved, old->storage, &Object::storage) == 0;
-  });
-}
-
 }  // namespace
 
 Storage::Open::Open(Storage& storage)
@@ -45,7 +37,8 @@ Storage::Open::Open(Storage& storage)
       database(prepare_folder(storage.folder), storage.memory_bytes_),
       kernels(database, registry),
       catalog(database, storage.built_in_),
-      group_commit(database, storage.changes) {
+      history(database, storage.changes),
+      group_commit(database, history) {
   registry.register_in(database);
 }
 
@@ -113,17 +106,16 @@ void Storage::make_samples(const Lease& lease, const sql::Plan& plan, const std:
   lease->samples.make(lease->database, registry, plan.uses, stop);
 }
 
-bool Storage::commit(const Lease& lease, Connection& connection, const sql::Plan& plan) {
-  changes.add(connection, plan);
+void Storage::commit(const Lease& lease, Connection& connection, const Write& write) {
+  const sql::Plan& plan = write.plan;
   std::shared_lock removing(removals, std::defer_lock);
-  if (frees_room(plan, lease->catalog)) removing.lock();
+  if (!plan.dropped_volumes.empty()) removing.lock();
   // If the database is broken, only opening it again will tell whether the commit took effect.
   const Finally settling([&] {
     if (!lease->database.is_broken()) settle_volume_folders(volumes_.folder, plan, lease->catalog);
   });
   prepare_volume_folders(volumes_.folder, plan);
-  lease->catalog.commit(connection, plan);
-  return removing.owns_lock();
+  lease->history.commit(connection, std::array{&write}, [&] { lease->catalog.commit(connection, plan); });
 }
 
 bool Storage::publish(const Lease& lease, Draft& draft, const std::function<std::optional<Row>()>& issue,

@@ -13,6 +13,7 @@
 #include "warehouse/duckdb/parquet_engine.h"
 #include "warehouse/files/draft.h"
 #include "warehouse/group_commit.h"
+#include "warehouse/history/history.h"
 #include "warehouse/locks.h"
 #include "warehouse/plan_cache.h"
 #include "warehouse/receipts.h"
@@ -35,6 +36,7 @@ class Storage {
     Catalog catalog;
     Samples samples;
     PlanCache plans;
+    History history;
     GroupCommit group_commit;
   };
 
@@ -61,9 +63,8 @@ class Storage {
 
   // Fills the sample tables that the plan reads, if this is their first use. Call it with no lock held.
   void make_samples(const Lease& lease, const sql::Plan& plan, const std::stop_token& stop);
-  // Commits the plan's transaction, with what it means for the catalog, the change log and the volumes' folders.
-  // Gives whether that freed a table's or a volume's room.
-  bool commit(const Lease& lease, Connection& connection, const sql::Plan& plan);
+  // Commits the write's transaction, with what it means for the history, the catalog and the volumes' folders.
+  void commit(const Lease& lease, Connection& connection, const Write& write);
   // Commits the receipt, if there is one, and moves the files into place: both or neither. False if the mode
   // leaves nothing to do, and then `issue` is not called.
   bool publish(const Lease& lease, Draft& draft, const std::function<std::optional<Row>()>& issue,

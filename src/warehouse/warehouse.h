@@ -33,6 +33,17 @@ struct SystemTable {
   std::function<Reader(std::optional<std::int64_t> run_id)> open;
 };
 
+// What tables' histories say of the attempt that wrote them.
+struct Origin {
+  std::int64_t job_id = 0;
+  std::string job_name;
+  std::int64_t job_run_id = 0;
+  std::int64_t run_id = 0;
+  std::string task_key;
+  std::optional<std::int64_t> iteration;
+  std::string input;  // Of the iteration, as JSON.
+};
+
 struct SessionOptions {
   // Names the attempt of a SQL task, whose script is the session's only one. Each writing statement then commits a
   // receipt with its effect, and running the script again under this key goes on after the last receipt.
@@ -49,6 +60,7 @@ struct SessionOptions {
   std::shared_ptr<sql::SessionState> state;
   // In the place of `receipt_key`, for any other task. `execute` and `describe` are then calls of that track.
   Track* track = nullptr;
+  Origin origin;
 };
 
 struct VolumeSettings {
@@ -59,8 +71,9 @@ struct VolumeSettings {
 
 // Of a watched table.
 struct TableVersion {
-  std::int64_t commits = 0;  // Since it has been watched.
-  std::int64_t time_ms = 0;  // Of the latest.
+  std::int64_t commits = 0;            // Since it has been watched.
+  std::int64_t time_ms = 0;            // Of the latest.
+  std::optional<std::int64_t> number;  // The latest's, in the table's history.
 };
 
 class Storage;

@@ -7,49 +7,61 @@
 namespace rowcall::warehouse {
 namespace {
 
-std::vector<Runnable> steps_of(const Storage::Lease& lease, const Planned& planned, bool are_prepared) {
+std::vector<Runnable> steps_of(const Storage::Lease& lease, const Planned& planned, bool are_prepared,
+                               std::int64_t stamp) {
   return sql::mapped(planned.plan->steps,
-                     [&](const sql::NodePtr& step) { return Runnable(lease, planned, step, are_prepared); });
+                     [&](const sql::NodePtr& step) { return Runnable(lease, planned, step, are_prepared, stamp); });
 }
 
-std::vector<std::int64_t> run(const std::vector<Runnable>& steps, Connection& connection, const std::stop_token& stop) {
-  return sql::mapped(steps, [&](const Runnable& step) { return connection.run(step.printed, stop); });
+void run(const std::vector<Runnable>& steps, Write& write, Connection& connection, const std::stop_token& stop) {
+  const Millis start = now_ms();
+  write.figures.clear();
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (const auto* tally = std::get_if<sql::logical::Tally>(&write.plan.steps[i]->op)) {
+      const Row counts = connection.rows(steps[i].printed, std::vector(tally->width, sql::Kind::int64), stop)[0];
+      std::ranges::transform(counts, std::back_inserter(write.figures), &sql::Value::int64);
+    } else {
+      write.figures.push_back(connection.run(steps[i].printed, stop));
+    }
+  }
+  write.time_taken = now_ms() - start;
 }
 
 }  // namespace
 
-std::int64_t Writing::most_rows() const { return rows_changed.empty() ? 0 : std::ranges::max(rows_changed); }
+std::int64_t Writing::most_rows() const { return write.figures.empty() ? 0 : std::ranges::max(write.figures); }
 
 void Writing::commit_alone(const std::stop_token& stop) {
-  const std::vector<Runnable> steps = steps_of(lease, planned, false);
+  const std::vector<Runnable> steps = steps_of(lease, planned, false, write.stamp);
   Connection connection(lease->database);
   connection.begin();
   try {
-    lease->group_commit.timed(*planned.plan, [&] { rows_changed = run(steps, connection, stop); });
+    lease->group_commit.timed(*planned.plan, [&] { run(steps, write, connection, stop); });
   } catch (const Error& error) {
     if (error.problem().code == "DISK_FULL") lease->database.give_up(error.problem());
     throw;
   }
   if (most_rows() >= large_write_rows) lease->database.sync_ahead();
   if (stop.stop_requested()) throw canceled();
-  if (const auto receipt = issue_receipt(rows_changed)) Receipts::add(connection, {*receipt});
-  has_freed_room = storage.commit(lease, connection, *planned.plan);
+  if (const auto receipt = issue_receipt(write.figures)) Receipts::add(connection, {*receipt});
+  storage.commit(lease, connection, write);
 }
 
 bool Writing::commit_in_group(const sql::Arguments& arguments, const std::stop_token& stop) {
   const sql::Plan& plan = *planned.plan;
-  std::vector<Runnable> steps = steps_of(lease, planned, true);
+  std::vector<Runnable> steps = steps_of(lease, planned, true, write.stamp);
   const auto in_turn = [&](Connection& connection, const std::stop_token& interruption) {
     if (interruption.stop_requested()) throw canceled();
     // current_timestamp must be later than that of the writes before it.
     if (plan.parameters->reads_time()) {
       auto values = plan.parameters->values_for(arguments, now_micros());
       if (!values) throw canceled();
-      steps = steps_of(lease, {planned.plan, planned.version, *std::move(values), planned.is_reused}, true);
+      steps =
+          steps_of(lease, {planned.plan, planned.version, *std::move(values), planned.is_reused}, true, write.stamp);
     }
-    rows_changed = run(steps, connection, interruption);
+    run(steps, write, connection, interruption);
   };
-  return lease->group_commit.commit({plan, in_turn, [&] { return issue_receipt(rows_changed); }}, stop);
+  return lease->group_commit.commit({write, in_turn, [&] { return issue_receipt(write.figures); }}, stop);
 }
 
 }  // namespace rowcall::warehouse

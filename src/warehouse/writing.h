@@ -9,10 +9,9 @@ struct Writing {
   Storage& storage;
   const Storage::Lease& lease;
   const Planned& planned;
+  Write write;
   // Gives the receipt to commit with them, if there is one.
-  std::function<std::optional<Row>(const std::vector<std::int64_t>& rows_changed)> issue_receipt;
-  std::vector<std::int64_t> rows_changed;  // By each step.
-  bool has_freed_room = false;
+  std::function<std::optional<Row>(const std::vector<std::int64_t>& figures)> issue_receipt;
 
   void commit_alone(const std::stop_token& stop);
   // Gives false if it must run alone after all.

@@ -111,8 +111,6 @@ class DeltaTable:
             "a Delta table at a path (DeltaTable.isDeltaTable)", "For a table's name, call spark.catalog.tableExists."
         )
     )
-    history = _refusal(lambda: errors.unsupported("time travel (DeltaTable.history)"))
-    restoreToVersion = restoreToTimestamp = _refusal(lambda: errors.unsupported("time travel (restoring a table)"))
 
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith(("clone", "generate", "upgrade")) or name.endswith("FeatureSupport"):
@@ -126,7 +124,16 @@ class DeltaTable:
         return DeltaTable(self._name, self._rows.alias(aliasName), aliasName)
 
     def detail(self) -> DataFrame:
-        return self._rows.sparkSession.sql("DESCRIBE DETAIL IDENTIFIER(?)", [self._name])
+        return self._run("DESCRIBE DETAIL IDENTIFIER(?)")
+
+    def history(self, limit: int | None = None) -> DataFrame:
+        return self._run("DESCRIBE HISTORY IDENTIFIER(?)" + ("" if limit is None else f" LIMIT {limit:d}"))
+
+    def restoreToVersion(self, version: int) -> DataFrame:
+        return self._run(f"RESTORE TABLE IDENTIFIER(?) TO VERSION AS OF {version:d}")
+
+    def restoreToTimestamp(self, timestamp: str) -> DataFrame:
+        return self._run("RESTORE TABLE IDENTIFIER(?) TO TIMESTAMP AS OF ?", timestamp)
 
     def delete(self, condition: _Expression | None = None) -> None:
         changing.update(self._target(), _action(_Action.ACTION_TYPE_DELETE, condition))
@@ -144,8 +151,12 @@ class DeltaTable:
         return DeltaOptimizeBuilder(self._name)
 
     def vacuum(self, retentionHours: float | None = None) -> DataFrame:
-        warehouse.execute(("VACUUM ", sql.identifier(self._name)))
-        return _nothing()
+        return self._run(
+            "VACUUM IDENTIFIER(?)" + ("" if retentionHours is None else f" RETAIN {retentionHours:f} HOURS")
+        )
+
+    def _run(self, statement: str, *more: str) -> DataFrame:
+        return self._rows.sparkSession.sql(statement, [self._name, *more])
 
     def _target(self) -> changing.Target:
         return changing.target(self._name, relations.translate(_plan(self._rows)), self._alias)

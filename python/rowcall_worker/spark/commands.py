@@ -1,5 +1,6 @@
 """Connect commands, which run once and at once. A handler may give a part of the response."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +18,7 @@ _REFUSED = {
     "register_data_source": "a Python data source",
     "ml_command": "Spark ML",
 }
+_DESCRIBES = re.compile(r"(\s|--[^\n]*\n|/\*((?!\*/).)*\*/)*DESC", re.IGNORECASE | re.DOTALL)
 
 
 def run(command: proto.Command) -> proto.ExecutePlanResponse:
@@ -43,6 +45,8 @@ def _sql(command: proto.SqlCommand) -> proto.ExecutePlanResponse:
 
 def _is_query(node: proto.SQL) -> bool:
     """A query that has a fault gives False, and raises when it is taken as a statement."""
+    if _DESCRIBES.match(node.query):  # DESCRIBE HISTORY may stand in brackets, and yet runs at once.
+        return False
     try:
         warehouse.describe(("(", sources.enclosable(node), ")"))
     except PySparkException:

@@ -9,7 +9,19 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
 from rowcall_worker import link
-from rowcall_worker.spark import ddl, errors, files, frame, literals, local_data, reading, sql, types, warehouse
+from rowcall_worker.spark import (
+    ddl,
+    errors,
+    files,
+    frame,
+    literals,
+    local_data,
+    reading,
+    sql,
+    types,
+    versions,
+    warehouse,
+)
 from rowcall_worker.spark.expressions import Expressions
 from rowcall_worker.spark.frame import Column, Frame
 from rowcall_worker.spark.scope import Scope
@@ -54,8 +66,9 @@ def query(node: proto.SQL) -> Frame:
     return frame.of_query(enclosable(node))
 
 
-def table(name: str) -> Frame:
-    query = "SELECT * FROM ", sql.identifier(name)
+def table(name: str, options: files.Options | None = None) -> Frame:
+    name, source = versions.source(name, options or files.Options({}))
+    query = "SELECT * FROM ", source
     columns = frame.describe(query)
     qualifier = tuple(sql.name_parts(name))
     return Frame(query, [Column(column, qualifier) for column, _ in columns])
@@ -67,11 +80,7 @@ def read(node: Any) -> Frame:
         raise errors.unsupported("Auto Loader" if is_loader else "streaming (spark.readStream)")
     if not node.HasField("named_table"):
         return reading.read(node.data_source)
-    options = files.Options(node.named_table.options)
-    options.ignore("header", "inferSchema", "mergeSchema")  # They mean nothing to a Delta table.
-    if options.items():
-        raise errors.unsupported(f"reading a table with the option {options.items()[0][0]}")
-    return table(node.named_table.unparsed_identifier)
+    return table(node.named_table.unparsed_identifier, files.Options(node.named_table.options))
 
 
 def numbers(node: Any) -> Frame:

@@ -42,8 +42,8 @@ _IDLE = (
     "inferSchema",
     "maxRecordsPerFile",
     "optimizeWrite",
-    "userMetadata",
 )
+_FOR_HISTORY = ("userMetadata", "txnAppId", "txnVersion")
 
 
 def write(command: proto.WriteOperation) -> None:
@@ -96,6 +96,7 @@ def _to_table(
     if options.take("path") is not None:
         raise errors.unsupported("an external table (the option path)", "Leave the option out.")
     options.ignore(*_IDLE, dataChange="true")
+    noted = [(key, value) for key in _FOR_HISTORY if (value := options.take(key)) is not None]
     stored = {key: value for key, value in options.items() if key.lower().startswith("delta.") or key == "comment"}
     options.ignore(*stored)
     if (text := options.take("replaceWhere")) is not None:
@@ -113,7 +114,8 @@ def _to_table(
     clauses = pairs("TBLPROPERTIES", (stored | dict(properties)).items()), pairs("OPTIONS", options.items())
     replaced = (" REPLACE WHERE ", condition) if condition is not None and verb.startswith(_REPLACING) else ()
     query = relations.translate(rows).query
-    warehouse.execute((verb, " ", sql.identifier(table), layout, clauses, replaced, " AS ", query))
+    prefix = ("SAVE", pairs("WITH", noted), " ") if noted else ""
+    warehouse.execute((prefix, verb, " ", sql.identifier(table), layout, clauses, replaced, " AS ", query))
 
 
 def _to_files(command: proto.WriteOperation, mode: str, options: files.Options) -> None:

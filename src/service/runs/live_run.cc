@@ -126,7 +126,12 @@ Launch LiveRun::start_attempt(const engine::StartAttempt& start) {
   attempt.began_without_record = before.is_unrecorded;
   attempt.sent_before = before.written;
   std::optional<model::Input> input;
-  if (attempt.in_loop) input = {store_.input(record, key.index), record.inputs.has_sql_rows};
+  attempt.listed_key = job->tasks[key.task].key;
+  if (attempt.in_loop) {
+    attempt.iteration = key.index;
+    attempt.input = store_.input(record, key.index);
+    input = {attempt.input, record.inputs.has_sql_rows};
+  }
   try {
     const model::Scope scope{*job,
                              facts(),

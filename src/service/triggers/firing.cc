@@ -21,7 +21,7 @@ TextMap table_details(const model::Trigger& trigger, const TextMap& changes) {
   for (const auto& [table, mark] : changes) {
     names.push_back(json_quote(table));
     const auto add = [&, version = version_in(mark)](const std::string& prefix) {
-      details[prefix + ".version"] = std::to_string(version.commits);
+      details[prefix + ".version"] = std::to_string(version.number.value_or(0));
       details[prefix + ".commit_timestamp"] = std::to_string(version.time_ms);
     };
     add("table_update." + table);

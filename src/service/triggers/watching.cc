@@ -58,7 +58,8 @@ TextMap table_marks(warehouse::Warehouse& warehouse) {
   std::int64_t rows = 0;
   TextMap marks;
   for (const auto& [table, version] : warehouse.table_versions(rows))
-    marks[table] = fmt::format("{} {}", version.commits, version.time_ms);
+    marks[table] = fmt::format("{} {}", version.commits, version.time_ms) +
+                   (version.number ? fmt::format(" {}", *version.number) : "");
   if (rows > std::ssize(marks) + rows_before_folding) {
     const auto names = std::views::keys(marks);
     warehouse.watch_only({names.begin(), names.end()});
@@ -68,7 +69,8 @@ TextMap table_marks(warehouse::Warehouse& warehouse) {
 
 warehouse::TableVersion version_in(std::string_view mark) {
   const std::vector<std::string> parts = split(mark, ' ');
-  return {parse_integer(parts.at(0)).value(), parse_integer(parts.at(1)).value()};
+  return {parse_integer(parts.at(0)).value(), parse_integer(parts.at(1)).value(),
+          parts.size() > 2 ? parse_integer(parts[2]) : std::nullopt};
 }
 
 void watch_tables(OwnedHome& owner, warehouse::Warehouse& warehouse, std::set<std::string> more) {

@@ -3,6 +3,10 @@
 
 #include <fmt/format.h>
 
+#include "base/json.h"
+#include "base/text.h"
+#include "sql/binder/commits.h"
+#include "sql/binder/descriptions.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/table_properties.h"
 
@@ -78,6 +82,44 @@ void change_object(Binder& binder, const Change& change, Draft& draft) {
   }
 }
 
+// Under Delta's name for it.
+void begin_change(Binder& binder, const ObjectPtr& table, const std::vector<Change>& changes) {
+  using enum Change::Action;
+  const Change& change = changes[0];
+  const auto begin = [&](const char* operation, const char* key, const Json& value) {
+    begin_commit(binder, table, operation,
+                 {{key, value.is_string() ? value.get<std::string>() : rowcall::to_text(value)}});
+  };
+  const Path columns = mapped(changes, [](const Change& each) { return each.column.name; });
+  switch (change.action) {
+    case rename:
+      return;
+    case comment:
+      return begin("SET TBLPROPERTIES", "properties", {{"comment", change.column.comment.value_or("")}});
+    case set_properties:
+      return begin("SET TBLPROPERTIES", "properties", change.properties);
+    case unset_properties:
+      return begin("UNSET TBLPROPERTIES", "properties", change.names);
+    case cluster_by:
+      return begin("CLUSTER BY", "newClusteringColumns", join(change.names, ","));
+    case add_constraint:
+      return begin("ADD CONSTRAINT", "name", change.constraint.constraint.name);
+    case drop_constraint:
+      return begin("DROP CONSTRAINT", "name", change.constraint.constraint.name);
+    case add_column:
+      return begin("ADD COLUMNS", "columns", mapped(changes, [](const Change& each) {
+                     return Json{{"column", {{"name", each.column.name}, {"type", type_text(each.column)}}}};
+                   }));
+    case drop_column:
+      return begin("DROP COLUMNS", "columns", columns);
+    case rename_column:
+      return void(begin_commit(binder, table, "RENAME COLUMN",
+                               {{"oldColumnPath", columns[0]}, {"newColumnPath", change.names[0]}}));
+    default:
+      return begin("CHANGE COLUMN", "column", {{"name", columns[0]}});
+  }
+}
+
 }  // namespace
 
 void bind_statement(Binder& binder, const Alter& alter) {
@@ -90,6 +132,7 @@ void bind_statement(Binder& binder, const Alter& alter) {
   if (object->kind != alter.kind && !(alter.kind == ObjectKind::table && (alter.takes_views || suits_views)))
     throw wrong_kind(*object, "ALTER", alter.name.offset);
   check_writable(*object, alter.name.offset);
+  if (object->kind == ObjectKind::table && !alter.changes.empty()) begin_change(binder, object, alter.changes);
   Draft draft = draft_of(binder, object);
   for (const Change& change : alter.changes) change_object(binder, change, draft);
   binder.plan.redefined.insert(object->path);
@@ -101,8 +144,7 @@ void bind_statement(Binder& binder, const Idle& idle) {
     const ObjectPtr object = binder.require_object(idle.name, idle.kind, Access::read);
     for (const Name& name : idle.columns) require_column(*object, binder.parts(name)[0], name.offset);
   }
-  binder.plan.vacuums = idle.vacuums;
-  if (!idle.vacuums) binder.plan.notes.push_back(fmt::format("{} changes nothing in Rowcall", idle.what));
+  binder.plan.notes.push_back(fmt::format("{} changes nothing in Rowcall", idle.what));
 }
 
 Draft draft_of(Binder& binder, const ObjectPtr& object) {
@@ -112,7 +154,7 @@ Draft draft_of(Binder& binder, const ObjectPtr& object) {
 }
 
 // Queries take no locks, so a stored column never changes its meaning: any change but a new last column moves the rows
-// to new storage, and a query that was planned for the old one is planned again.
+// to new storage.
 ObjectPtr store_draft(Binder& binder, Draft draft) {
   const Object& before = *draft.before.table;
   Object& table = draft.table;
@@ -122,11 +164,10 @@ ObjectPtr store_draft(Binder& binder, Draft draft) {
   if (table.kind == ObjectKind::table && only_grows) {
     if (table.columns.size() > kept.size()) binder.step(logical::AddColumns{table.storage, table.columns, kept.size()});
   } else if (table.kind == ObjectKind::table && !table.columns.empty()) {
-    table.storage = binder.catalog.new_storage();
-    binder.step(logical::AddColumns{table.storage, table.columns});
-    binder.step(
-        logical::Insert{table.storage, node(logical::Select{draft.origins, draft.before.scan()}, binder.offset)});
-    binder.old_storage.push_back(before.storage);
+    new_storage(binder, table);
+    const logical::Select rows{
+        .outputs = draft.origins, .from = draft.before.scan(), .internal_outputs = {{"added", draft.before.added()}}};
+    binder.step(logical::Insert{table.storage, node(rows, binder.offset), true});
   }
   if (table.path != before.path) binder.plan.dropped.push_back(before.path);
   return binder.save(std::move(table));

@@ -139,12 +139,7 @@ void change_column(Binder& binder, const Change& change, Draft& draft) {
         throw Fault(offset, "DELTA_IDENTITY_COLUMNS_ALTER_NON_IDENTITY_COLUMN",
                     fmt::format("`{}` is not an identity column.", name));
       }
-      const std::string pattern =
-          fmt::format("max((?::HUGEINT - ({})) // ({}) + 1)", column.identity->start, column.identity->step);
-      const logical::Select used{{native(offset, Kind::int64, pattern, {draft.origins[index]})}, draft.before.scan()};
-      const logical::Select entry = ledger_rows("identities", table.id);
-      const BoundPtr taken = native(offset, Kind::int64, "greatest(r0.taken, ?)", {subquery(node(used, offset))});
-      binder.step(logical::Update{entry.from, {{"taken", taken}}, entry.where});
+      sync_identity(binder, draft.before, column, draft.origins[index]);
   }
 }
 

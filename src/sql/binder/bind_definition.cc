@@ -43,85 +43,6 @@ void check_partitions(const Object& table, Offset offset) {
     throw Fault(offset, "ALL_PARTITION_COLUMNS_NOT_ALLOWED", "A table cannot be partitioned by all of its columns.");
 }
 
-ObjectPtr copy_definition(Binder& binder, const Create& create, Object& created) {
-  ObjectPtr original = binder.table_or_view(create.original, Access::read);
-  if (create.copy != Create::Copy::like &&
-      (original->kind != ObjectKind::table || original->provider || original->path.size() != 3)) {
-    throw Fault(create.original.offset, "DELTA_CLONE_UNSUPPORTED_SOURCE",
-                fmt::format("{} is not a stored table, so it cannot be cloned.", quoted_name(original->path)),
-                "Use CREATE TABLE ... AS SELECT.");
-  }
-  created.columns = original->columns;
-  std::erase_if(created.columns, [](const ColumnDefinition& column) { return column.is_hidden; });
-  created.partition_columns = original->partition_columns;
-  created.cluster_columns = original->cluster_columns;
-  created.properties = original->properties;
-  if (!created.comment) created.comment = original->comment;
-  std::ranges::copy_if(original->constraints, std::back_inserter(created.constraints),
-                       [](const Constraint& each) { return each.form == Constraint::Form::check; });
-  return original;
-}
-
-void create_table(Binder& binder, const Create& create, Object& created, const ObjectPtr& replaced) {
-  const Offset offset = create.name.offset;
-  if (replaced) {
-    const bool brings_rows = create.query || create.copy > Create::Copy::like || replaced->columns.empty();
-    check_may_change_rows(
-        binder, *replaced,
-        brings_rows ? std::nullopt : std::optional(logical::Select{.from = node(logical::Scan{replaced, 0}, offset)}));
-  }
-  const ObjectPtr original = create.copy == Create::Copy::none ? nullptr : copy_definition(binder, create, created);
-  set_properties(created, create.properties, binder.session, offset);
-  if (create.copy <= Create::Copy::like) inherit_properties(created, replaced.get(), binder.session, offset);
-  const BoundQuery rows = create.query ? bind_query(binder, *create.query) : BoundQuery{};
-  for (const Field& field : rows.columns) created.columns.push_back({field.name, field.type});
-  check_column_names(created.columns, offset);
-  if (!create.partition_columns.empty() || !create.cluster_columns.empty()) {
-    created.partition_columns = layout_columns(created, create.partition_columns, offset);
-    created.cluster_columns = layout_columns(created, create.cluster_columns, offset);
-  }
-  check_definition(binder, created, nullptr);
-  check_computed_columns(binder, created, offset);
-  const Bindings columns = as_target(binder, std::make_shared<const Object>(created), binder.new_relation()).columns;
-  // A foreign key may refer to the table's own primary key.
-  for (const bool is_foreign : {false, true}) {
-    for (const ConstraintDefinition& each : create.constraints) {
-      if ((each.constraint.form == Constraint::Form::foreign_key) != is_foreign) continue;
-      for (const std::string& name : is_foreign ? std::vector<std::string>{} : each.constraint.columns)
-        created.columns[require_column(created, name, each.offset)].not_null = true;
-      add_constraint(binder, each, created, columns);
-      if (each.constraint.form == Constraint::Form::check)
-        binder.plan.unportable.emplace_back("Databricks takes a CHECK only in ALTER TABLE ... ADD CONSTRAINT");
-    }
-  }
-
-  created.id = created.storage = binder.catalog.new_storage();
-  binder.step(logical::AddColumns{created.storage, created.columns});
-  const bool clones = create.copy > Create::Copy::like;
-  NodePtr first_rows = clones && !created.columns.empty() ? whole_table(binder, original, offset).query : rows.query;
-  const auto loses_values = [&](const ColumnDefinition& column) { return loses_empty_values(created, column); };
-  if (rows.query && std::ranges::any_of(created.columns, loses_values)) {
-    const BoundFrom source = as_source(binder, rows);
-    const BoundList row = inserted_row(binder, created, exprs_of(source.columns), Write::insert, offset);
-    first_rows = node(logical::Select{row, source.from}, offset);
-  }
-  if (first_rows) binder.plan.row_step = binder.step(logical::Insert{created.storage, first_rows});
-  const auto copy_rows_of = [&](const char* ledger, std::string_view columns) {
-    logical::Select entries = ledger_rows(ledger, original->id);
-    entries.outputs = {string_literal(created.id)};
-    for (const std::string& name : split(columns, ' ')) entries.outputs.push_back(internal_column(0, name, {}));
-    binder.step(logical::Insert{ledger, node(std::move(entries), offset)});
-  };
-  if (has_identity(created) && clones) copy_rows_of("identities", "taken");
-  if (has_identity(created) && !clones)
-    binder.step(
-        logical::Insert{"identities", node(logical::Select{{string_literal(created.id), int_literal(0)}}, offset)});
-  if (create.copy == Create::Copy::deep) {
-    created.loads = original->loads;
-    if (created.loads > 0) copy_rows_of("loaded_files", "path size modified");
-  }
-}
-
 void create_temporary(Binder& binder, const Create& create) {
   const Offset offset = create.name.offset;
   const bool is_view = create.kind == ObjectKind::view;
@@ -151,11 +72,7 @@ void create_temporary(Binder& binder, const Create& create) {
 void remove_object(Binder& binder, const ObjectPtr& object) {
   binder.plan.dropped.push_back(object->path);
   if (object->kind == ObjectKind::volume) binder.plan.dropped_volumes.push_back(object);
-  if (object->kind != ObjectKind::table) return;
-  binder.plan.written.push_back(object);
-  binder.step(logical::DropStorage{object->storage});
-  if (has_identity(*object)) clear_ledger(binder, "identities", object->id);
-  if (object->loads > 0) clear_ledger(binder, "loaded_files", object->id);
+  if (object->kind == ObjectKind::table) binder.plan.dropped_tables.push_back(object);
 }
 
 }  // namespace
@@ -228,10 +145,7 @@ void bind_statement(Binder& binder, const Create& create) {
   if (create.kind == ObjectKind::volume) created.id = binder.catalog.new_storage();
   if (create.kind == ObjectKind::catalog) binder.save({ObjectKind::schema, {created.path[0], "default"}});
   if (create.kind != ObjectKind::table) set_properties(created, create.properties, binder.session, offset);
-  if (existing) {
-    remove_object(binder, existing);
-    move_references(binder, *existing, {});
-  }
+  if (existing) move_references(binder, *existing, {});
   binder.save(std::move(created));
 }
 
@@ -305,6 +219,7 @@ void bind_statement(Binder& binder, const Drop& drop) {
                 "Add CASCADE to drop everything in it.");
   }
   doomed.push_back(object);
+  binder.plan.purges = drop.purges;
   for (const ObjectPtr& each : doomed) remove_object(binder, each);
   for (const ObjectPtr& each : doomed) move_references(binder, *each, {});
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/binder/commits.h"
 #include "sql/binder/evolution.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
@@ -114,6 +115,7 @@ void bind_statement(Binder& binder, const CopyInto& copy) {
   const FoundFiles& found = find_files(binder, request, binder.offset);
   binder.plan.counts = {{"num_affected_rows"}, {"num_inserted_rows"}};
   if (found.table) {
+    begin_commit(binder, written.table, "COPY INTO");
     BoundFrom source = scan(binder, found.table, {}, binder.offset);
     if (!copy.items.empty()) {
       const Query::Select list{.items = copy.items};
@@ -140,6 +142,7 @@ void bind_statement(Binder& binder, const CopyInto& copy) {
           logical::Delete{earlier.from, native(0, Kind::boolean, "? AND r0.path IN ?", {earlier.where, paths})});
     }
     entries.outputs.insert(entries.outputs.begin(), string_literal(id));
+    entries.outputs.push_back(stamp());
     binder.step(logical::Insert{"loaded_files", node(std::move(entries), binder.offset)});
     Object loaded = *written.table;
     ++loaded.loads;

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "sql/binder/unnesting.h"
+#include "sql/binder/versions.h"
 #include "sql/functions/generators.h"
 #include "sql/functions/registry.h"
 #include "sql/limits.h"
@@ -56,16 +57,29 @@ BoundPtr generator_call(Binder& binder, const From& given, const Scope& scope) {
   return call->outer ? outer_generator(rows) : rows;
 }
 
-BoundFrom bind_table(Binder& binder, const Name& name, const Alias& alias) {
+BoundFrom bind_history(Binder& binder, const From::Table& given, const Alias& alias) {
+  const Offset offset = given.name.offset;
+  const ObjectPtr table = binder.table_or_view(given.name, Access::read);
+  BoundQuery rows =
+      given.is_history ? describe_history(binder, *table, offset) : bind_version(binder, table, given.as_of).rows;
+  rename_columns(rows.columns, alias.columns, offset);
+  return as_source(binder, rows, qualifier_of(alias, table->path));
+}
+
+BoundFrom bind_table(Binder& binder, const From::Table& given, const Alias& alias) {
+  const Name& name = given.name;
   const Path written = lower_case(binder.parts(name));
   const auto cte = std::ranges::find(binder.names.ctes.rbegin(), binder.names.ctes.rend(), written[0], &Cte::key);
   if (written.size() == 1 && cte != binder.names.ctes.rend()) {
+    if (given.as_of.value || given.is_history)
+      throw Fault(name.offset, "UNSUPPORTED_FEATURE.TIME_TRAVEL", "An entry of WITH has no history.");
     const int relation = binder.new_relation();
     const NodePtr rows = read_cte(binder, *cte, relation, name.offset);
     std::vector<Field> fields = cte->columns;
     rename_columns(fields, alias.columns, name.offset);
     return {rows, bindings_of(fields, relation, qualifier_of(alias, written), name.offset)};
   }
+  if (given.as_of.value || given.is_history) return bind_history(binder, given, alias);
   const ObjectPtr object = binder.table_or_view(name, Access::read);
   if (object->kind != ObjectKind::view) return scan(binder, object, alias, name.offset);
   const std::optional<BoundQuery> held = cached_rows(binder, object, name.offset);
@@ -87,6 +101,7 @@ BoundQuery bind_table_function(Binder& binder, const From::Function& given) {
     return {node(logical::Select{{literal(Kind::boolean, Value::of_boolean(is_random))}}, offset),
             {{"is_random", Kind::boolean}}};
   }
+  if (name == "table_changes") return table_changes(binder, given);
   if (name != "range") {
     refuse_lacking_function(name, offset);
     throw Fault(offset, "UNRESOLVABLE_TABLE_VALUED_FUNCTION",
@@ -166,7 +181,7 @@ BoundFrom bind_from(Binder& binder, const From& given, OuterScope* outer) {
   const auto* function = std::get_if<From::Function>(&given.source);
   BoundFrom source;
   if (const auto* named = std::get_if<From::Table>(&given.source)) {
-    source = bind_table(binder, named->name, given.alias);
+    source = bind_table(binder, *named, given.alias);
   } else if (const auto* joins = std::get_if<From::Joins>(&given.source)) {
     const Nesting join_nesting(binder.depth, given.offset, joins->rest.size());
     source = bind_from(binder, *joins->first, outer);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/binder/commits.h"
 #include "sql/binder/evolution.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
@@ -198,6 +199,7 @@ BoundPtr replaced_rows(Binder& binder, const Target& written, const Insert& how)
                   {column, cast(bind_expression(binder, *each.value, {}, row_rules("PARTITION")), column->type)}));
     if (loses_empty_values(table, table.columns[index])) require_of_new_rows(tests.back(), "PARTITION");
   }
+  if (tests.empty()) return nullptr;
   const bool needs_new_rows = !how.replace_using.empty() || is_dynamic;
   BoundPtr test = bind_call("#and_in_any_order", binder.offset, std::move(tests));
   if (!needs_new_rows) return test;
@@ -242,6 +244,7 @@ void insert_rows(Binder& binder, const Insert& insert) {
   const bool reads_target = known && binder.plan.uses.contains(known->path);
   Target written = bind_target(binder, insert.table, {}, replaces ? Access::exclusive : Access::append);
   if (replaces) check_may_change_rows(binder, *written.table);
+  begin_write(binder, written.table, insert);
   const Target before = written;
   if (insert.evolves) written = evolved(binder, written, addressed(binder, insert, written, source.columns));
   BoundList row = given_values(binder, insert, written, addressed(binder, insert, before, source.columns));
@@ -249,22 +252,28 @@ void insert_rows(Binder& binder, const Insert& insert) {
   row = inserted_row(binder, *written.table, std::move(row), Write::insert, insert.table.offset);
   const bool empties_first =
       insert.overwrite && insert.partition.empty() && !reads_target && insert.replaces_partitions != true;
-  if (empties_first) binder.step(logical::Delete{written.scan()});
+  if (empties_first) remove_step(binder, written, nullptr);
   add_rows(binder, written, row, source.from, empties_first ? Insert{} : insert);
 }
 
-void add_rows(Binder& binder, const Target& written, const BoundList& row, const NodePtr& from, const Insert& how) {
-  const Object& table = *written.table;
+void begin_write(Binder& binder, const ObjectPtr& table, const Insert& how, const char* operation) {
+  const bool replaces = how.overwrite || how.replace_where || !how.replace_using.empty();
+  Commit& commit =
+      begin_commit(binder, table, operation, {{"mode", replaces ? "Overwrite" : "Append"}, {"partitionBy", "[]"}});
+  if (how.replace_where) commit.parameters["predicate"] = condition_text(binder, *how.replace_where);
+}
+
+void add_rows(Binder& binder, Target written, const BoundList& row, const NodePtr& from, const Insert& how) {
   const bool replaces = how.overwrite || how.replace_where || !how.replace_using.empty();
   std::vector<std::size_t> inserts;
   // What is deleted may be what the new rows are made from.
-  if (replaces || has_rules(table)) {
+  if (replaces || has_rules(*written.table)) {
     stage(binder, written, row, false, {.from = from});
-    if (replaces) binder.step(logical::Delete{written.scan(), replaced_rows(binder, written, how)});
+    if (replaces) remove_step(binder, written, replaced_rows(binder, written, how));
     apply_staged(binder, written, {.inserts = true});
-    inserts = binder.plan.counts[0].steps;
+    inserts = binder.plan.counts[0].figures;
   } else {
-    inserts = {binder.step(logical::Insert{table.storage, node(logical::Select{row, from}, binder.offset)})};
+    inserts = {add_step(binder, *written.table, {row, from})};
   }
   binder.plan.counts = {{"num_affected_rows", inserts}, {"num_inserted_rows", inserts}};
 }

@@ -4,7 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "base/json.h"
 #include "base/text.h"
+#include "sql/binder/commits.h"
 #include "sql/binder/evolution.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
@@ -83,12 +85,53 @@ Bindings evolved_by(Binder& binder, const Merge& merge, const Target& written, c
   return found;
 }
 
+Commit::Parameters merge_parameters(Binder& binder, const Merge& merge) {
+  Commit::Parameters parameters{{"predicate", predicate_text(binder, merge.condition)}};
+  constexpr std::array names{"matchedPredicates", "notMatchedPredicates", "notMatchedBySourcePredicates"};
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    Json clauses = Json::array();
+    for (const Merge::Clause& clause : merge.clauses) {
+      if (clause.when != static_cast<When>(i)) continue;
+      Json& shown = clauses.emplace_back(Json::object());
+      if (clause.condition) shown["predicate"] = condition_text(binder, *clause.condition);
+      shown["actionType"] = action_of(clause);
+    }
+    parameters[names.at(i)] = rowcall::to_text(clauses);
+  }
+  return parameters;
+}
+
+// Gives the first of the figures: the source's rows, then those that are updated and deleted with and without a match.
+std::size_t count_staged(Binder& binder, bool tells_apart) {
+  logical::Select counts{{native(0, Kind::int64, "count(DISTINCT r0.source)", {})}, staged_rows(0)};
+  for (const char* action : tells_apart ? std::vector{"update", "delete"} : std::vector<const char*>{}) {
+    for (const char* test : {"NOT NULL", "NULL"})
+      counts.outputs.push_back(native(0, Kind::int64, fmt::format("count(*) FILTER (? AND r0.source IS {})", test),
+                                      {has_action(0, "=", action)}));
+  }
+  return binder.count(std::move(counts));
+}
+
+void add_metrics(Binder& binder, std::size_t first, bool tells_apart) {
+  const std::vector<Count>& counts = binder.plan.counts;
+  std::vector<Count>& metrics = binder.plan.commits.back().metrics;
+  metrics = {{"numSourceRows", {first}}, {"numTargetRowsInserted", counts[3].figures}};
+  for (const std::size_t i : {0, 1}) {
+    const std::string verb = i == 0 ? "Updated" : "Deleted";
+    const std::vector<std::size_t>& all = counts[i + 1].figures;
+    metrics.push_back({"numTargetRows" + verb, all});
+    metrics.push_back({"numTargetRowsMatched" + verb, tells_apart ? std::vector{first + 2 * i + 1} : all});
+    metrics.push_back({"numTargetRowsNotMatchedBySource" + verb, std::vector(tells_apart ? 1 : 0, first + 2 * i + 2)});
+  }
+}
+
 }  // namespace
 
 void bind_statement(Binder& binder, const Merge& merge) {
   define_ctes(binder, merge.with);
   const bool evolves = merge.evolves || binder.session.merges_schemas;
   Target before = bind_target(binder, merge.table, merge.alias, Access::exclusive);
+  begin_commit(binder, before.table, "MERGE");
   const BoundFrom source = bind_from(binder, *merge.source, nullptr);
   const Bindings offered = evolves ? evolved_by(binder, merge, before, source) : Bindings{};
   const Target written = with_columns(
@@ -105,9 +148,9 @@ void bind_statement(Binder& binder, const Merge& merge) {
   if (on->is_volatile) throw unsupported(on->offset, "a random value or raise_error in a condition of MERGE");
   const auto has = [&](When when) { return std::ranges::count(merge.clauses, when, &Merge::Clause::when) > 0; };
 
-  // The source gets a marker, which is NULL where no source row matched.
+  // Each row of the source gets a number of its own, which is NULL where no source row matched.
   const int source_relation = source.columns[0].expr->relation;
-  const BoundPtr marker = internal_column(source_relation, "present", Kind::boolean);
+  const BoundPtr marker = internal_column(source_relation, "source", Kind::int64);
   if (std::ranges::any_of(source.columns, [&](const Binding& each) {
         return each.expr->relation != source_relation || source_relation == 0;
       })) {
@@ -152,31 +195,39 @@ void bind_statement(Binder& binder, const Merge& merge) {
     return finish((cases << " END").draft(BoundForm::scalar, type, offset));
   };
   const logical::Select marked{.from = source.from,
-                               .internal_outputs = {{"present", literal(Kind::boolean, Value::of_boolean(true))}},
+                               .internal_outputs = {{"source", bind_call("monotonically_increasing_id", offset, {})}},
                                .keeps_inputs = true};
   const JoinKind kind = !has(When::not_matched_by_source) ? JoinKind::left
                         : has(When::not_matched)          ? JoinKind::full
                                                           : JoinKind::right;
   const logical::Join pairs{kind, node(logical::Subquery{node(marked, offset), source_relation}, offset),
                             written.scan(), on};
+  const BoundPtr fate = ended(action, Kind::string);
   logical::Select decide{.from = node(pairs, offset),
-                         .internal_outputs = {{"id", written.row_id()}, {"action", ended(action, Kind::string)}}};
+                         .internal_outputs = {{"id", written.row_id()}, {"action", fate}, {"source", marker}}};
+  const bool spares_some =
+      std::ranges::any_of(merge.clauses, [](const auto& each) { return each.condition != nullptr; });
+  if (staged.deletes || !staged.updates.empty())
+    stage_old_values(decide, written, spares_some ? bind_call("isnotnull", offset, {fate}) : nullptr);
   for (std::size_t i = 0; i < values.size(); ++i) {
     decide.outputs.push_back(ended(values[i], table.columns[i].type));
     if (is_computed(table.columns[i]))
       decide.internal_outputs.emplace_back(fmt::format("fill{}", i), ended(fills[i], Kind::boolean));
   }
   logical::Select changes{.from = node(logical::Subquery{node(std::move(decide), offset), 0}, offset),
-                          .where = bind_call("isnotnull", offset, {internal_column(0, "action", Kind::string)}),
+                          .where = native(offset, Kind::boolean, "r0.action IS NOT NULL OR r0.source IS NOT NULL", {}),
                           .keeps_inputs = true};
   if (const Merge::Clause& first = merge.clauses[0]; has(When::matched) && (!first.deletes || first.condition)) {
-    const BoundPtr id = internal_column(0, "id", Kind::int64);
+    const BoundPtr id = native(offset, Kind::int64, "CASE WHEN r0.action IS NOT NULL THEN r0.id END", {});
     changes.internal_outputs = {{"is_first", kernel_call(offset, Kind::boolean, first_match, {id})}};
   }
   binder.step(logical::Stage{"staged", node(changes, offset)});
   check_may_change_rows(binder, table, {{.from = staged_rows(0), .where = has_action(0, "<>", "insert")}});
   if (has_rules(table)) complete_staged(binder, written.table);
+  const std::size_t first_figure = count_staged(binder, has(When::not_matched_by_source));
   apply_staged(binder, written, staged);
+  add_metrics(binder, first_figure, has(When::not_matched_by_source));
+  binder.plan.commits.back().parameters = merge_parameters(binder, merge);
 }
 
 }  // namespace rowcall::sql

@@ -202,7 +202,7 @@ std::optional<BoundFrom> routine_table(Binder& binder, const From& given, OuterS
   const Path name = lower_case(binder.parts(call.name));
   if (name == Path{"read_files"}) return read_files(binder, given);
   if (name == Path{"load_files"}) return frame_files(binder, given);
-  if (name == Path{"table_changes"}) throw unsupported(given.offset, "time travel, such as table_changes");
+  if (name == Path{"table_changes"}) return std::nullopt;
   const ObjectPtr routine = find_routine(binder, call.name);
   if (!routine) return std::nullopt;
   if (routine->columns.empty()) {

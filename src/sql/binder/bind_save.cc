@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/binder/commits.h"
 #include "sql/binder/evolution.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
@@ -91,9 +92,8 @@ Target redefined(Binder& binder, const Target& written, const Create& layout, co
   check_definition(binder, table, &before);
   std::erase_if(table.constraints, [](const Constraint& each) { return each.form != Constraint::Form::check; });
   forget_keys(binder, before);
-  table.storage = binder.catalog.new_storage();
-  binder.step(logical::AddColumns{table.storage, table.columns});
-  binder.old_storage.push_back(before.storage);
+  leave_rows(binder, written);
+  new_storage(binder, table);
   return as_target(binder, binder.save(std::move(table)), written.relation);
 }
 
@@ -121,6 +121,7 @@ void bind_statement(Binder& binder, const Save& given) {
     const Path full = binder.path(insert.table, ObjectKind::table);
     if (!binder.catalog.find(full)) {
       bind_statement(binder, given.table);
+      if (given.rows.overwrite) binder.plan.commits.back().operation = "CREATE OR REPLACE TABLE AS SELECT";
       return;
     }
     insert.table.pieces = {{full[0]}, {full[1]}, {full[2]}};  // A temporary view does not hide the table.
@@ -137,6 +138,8 @@ void bind_statement(Binder& binder, const Save& given) {
   const bool reads_target = binder.plan.uses.contains(binder.path(insert.table, ObjectKind::table));
   Target written = bind_target(binder, insert.table, {}, replaces ? Access::exclusive : Access::append);
   if (replaces) check_may_change_rows(binder, *written.table);
+  const bool recreates = given.replaces || (given.creates && given.rows.overwrite);
+  begin_write(binder, written.table, insert, recreates ? "CREATE OR REPLACE TABLE AS SELECT" : "WRITE");
   if (given.replaces) {
     written = replaced_around_rows(binder, written, given.table, source.columns);
   } else if (redefines) {
@@ -164,11 +167,14 @@ void bind_statement(Binder& binder, const Save& given) {
       written.table = binder.save(std::move(table));
     }
     if (insert.overwrite && !*insert.replaces_partitions && !reads_target) {
-      binder.step(logical::Delete{written.scan()});  // The new rows then need not be staged.
+      remove_step(binder, written, nullptr);  // The new rows then need not be staged.
       insert = {};
     }
   }
   const Object& table = *written.table;
+  if (Commit::Parameters& parameters = binder.plan.commits.back().parameters;
+      recreates && !parameters.contains("predicate"))
+    parameters = definition_parameters(table);
   BoundList row(table.columns.size());
   for (const Binding& each : source.columns) row[column_index(table, each.name)] = each.expr;
   add_rows(binder, written,

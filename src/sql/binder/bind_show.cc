@@ -4,9 +4,11 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/binder/commits.h"
 #include "sql/binder/descriptions.h"
 #include "sql/binder/registered_functions.h"
 #include "sql/binder/statements.h"
+#include "sql/binder/versions.h"
 
 namespace rowcall::sql {
 namespace {
@@ -75,6 +77,7 @@ void bind_statement(Binder& binder, const Show& show) {
   if (!show.parent.pieces.empty())
     parent = binder.path(show.parent, depth == 1 ? ObjectKind::catalog : ObjectKind::schema);
   if (depth > 0) binder.require(parent, Access::read, binder.offset);
+  if (show.of_dropped) return show_dropped_tables(binder, parent);
   if (show.kind == ObjectKind::function || show.kind == ObjectKind::volume) {
     show_namespace(binder, show, parent);
     return;
@@ -132,7 +135,15 @@ void bind_statement(Binder& binder, const Describe& describe) {
       break;
     case Form::detail:
       if (object.kind != ObjectKind::table) throw wrong_kind(object, "DESCRIBE", offset);
-      result = describe_detail(object);
+      if (HistoryReader* history = binder.catalog.history(); history != nullptr && !object.id.empty()) {
+        result = describe_detail(object, history->span(object.id).last_time,
+                                 history->row_count(object) * nominal_width(object));
+      } else {
+        result = describe_detail(object, object.altered_micros, 0);
+      }
+      break;
+    case Form::json:
+      result = describe_as_json(object);
       break;
     case Form::properties:
       result.columns = text_columns("key value");

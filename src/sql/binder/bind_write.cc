@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/binder/commits.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/table_properties.h"
 #include "sql/syntax/parser.h"
@@ -157,12 +158,15 @@ BoundList assigned_values(Binder& binder, const std::vector<Assignment>& assignm
 
 void bind_statement(Binder& binder, const Update& update) {
   define_ctes(binder, update.with);
-  const Target written = bind_target(binder, update.table, update.alias, Access::exclusive);
+  Target written = bind_target(binder, update.table, update.alias, Access::exclusive);
   const Object& table = *written.table;
   check_may_change_rows(binder, table);
   const Scope scope{written.columns};
   const BoundList row = updated_row(table, assigned_values(binder, update.assignments, written, scope));
   const BoundPtr where = update.where ? bind_condition(binder, *update.where, scope, "WHERE") : nullptr;
+  const char* operation = update.truncates ? "TRUNCATE" : update.assignments.empty() ? "DELETE" : "UPDATE";
+  Commit& commit = begin_commit(binder, written.table, operation);
+  if (!update.truncates) commit.parameters["predicate"] = predicate_text(binder, update.where);
   if (!update.assignments.empty() && has_rules(table)) {
     stage(binder, written, row, true, {.from = written.scan(), .where = where});
     Staged staged;
@@ -171,12 +175,8 @@ void bind_statement(Binder& binder, const Update& update) {
     binder.plan.counts.resize(1);
     return;
   }
-  logical::Update changes{.table = written.scan(), .where = where};
-  for (std::size_t i = 0; i < row.size(); ++i) {
-    if (row[i]) changes.assignments.emplace_back(column_at(i), row[i]);
-  }
-  const std::size_t change = update.assignments.empty() ? binder.step(logical::Delete{written.scan(), where})
-                                                        : binder.step(std::move(changes));
+  const std::size_t change =
+      update.assignments.empty() ? remove_step(binder, written, where) : update_step(binder, written, row, where);
   binder.plan.row_step = change;
   if (!update.truncates) binder.plan.counts = {{"num_affected_rows", {change}}};
 }

@@ -126,7 +126,13 @@ ObjectPtr Binder::save(Object object) {
 
 std::size_t Binder::step(logical::Operation op) {
   plan.steps.push_back(node(std::move(op), offset));
-  return plan.steps.size() - 1;
+  return figures++;
+}
+
+std::size_t Binder::count(logical::Select counts) {
+  const std::size_t width = counts.outputs.size();
+  plan.steps.push_back(node(logical::Tally{node(std::move(counts), offset), width}, offset));
+  return std::exchange(figures, figures + width);
 }
 
 }  // namespace rowcall::sql

@@ -50,8 +50,9 @@ struct Binder {
   ObjectPtr table_or_view(const Name& name, Access access);
 
   int new_relation() { return ++relations; }
-  // Gives the step's number.
+  // These give the number of the step's first figure.
   std::size_t step(logical::Operation op);
+  std::size_t count(logical::Select counts);
   ObjectPtr save(Object object);
 
   CatalogReader& catalog;
@@ -66,12 +67,17 @@ struct Binder {
   bool used_session = false;
   bool has_outer_join = false;  // Anywhere in the statement so far.
   bool has_provider = false;
+  bool is_for_one_run = false;             // The plan rests on more than the catalog.
+  bool names_markers = false;              // In the text of expressions, in the place of their values.
   const Query::Select* unnamed = nullptr;  // Nothing reads the names of this one's columns.
   int relations = 0;
   int depth = 0;
   int view_uses = 0;
   int recursive_uses = 0;
   std::vector<std::string> old_storage;  // Dropped last, since the new rows may be made from it.
+  std::vector<std::string> old_tables;   // The same, unless the history keeps it.
+  Properties write_options;
+  std::size_t figures = 0;
 };
 
 // Gives a variable another value for as long as it lives.

@@ -199,6 +199,7 @@ std::string display(Binder& binder, const Expression& given) {
   switch (given.form) {
     case Form::literal:
     case Form::parameter: {
+      if (given.form == Form::parameter && binder.names_markers) return ":" + given.name.pieces[0].text;
       const Value value = given.form == Form::literal ? given.value : bind_expression(binder, given, {})->value();
       return given.type.is(Kind::string) && !value.is_null ? value.text : to_sql(value, given.type);
     }

@@ -26,6 +26,8 @@ Target evolved(Binder& binder, const Target& written, const Bindings& offered);
 Target with_columns(Binder& binder, const Target& written, const std::vector<Field>& columns, const Alias& alias = {});
 
 void define_view(Binder& binder, const Query& body, const Code& code, Object& view, bool is_temporary);
+// `replaced` is null for a new table.
+void create_table(Binder& binder, const Create& create, Object& created, const ObjectPtr& replaced);
 void create_function(Binder& binder, const Create& create, Object& created);
 ObjectPtr temporary_function(Binder& binder, const Name& name);
 void drop_variable(Binder& binder, const Name& given, bool if_exists);

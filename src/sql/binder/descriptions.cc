@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/binder/commits.h"
 #include "sql/lexer.h"
 #include "sql/mapped.h"
 #include "sql/quoting.h"
@@ -159,20 +160,28 @@ Description describe_column(const ColumnDefinition& column) {
   return result;
 }
 
-Description describe_detail(const Object& table) {
+Description describe_detail(const Object& table, std::int64_t modified_micros, std::int64_t bytes) {
   const auto texts = [](const Path& names) { return Value::of_items(mapped(names, Value::of_text)); };
   Value properties = Value::of_items({});
   for (const auto& [key, value] : all_properties(table)) properties.items.push_back(texts({key, value}));
-  return {{{"format", Kind::string},
-           {"name", Kind::string},
-           {"description", Kind::string},
-           {"createdAt", Kind::timestamp},
-           {"partitionColumns", Type::array(Kind::string)},
-           {"clusteringColumns", Type::array(Kind::string)},
-           {"properties", Type::map(Kind::string, Kind::string)}},
-          {{Value::of_text("delta"), Value::of_text(join(table.path, ".")), text_value(table.comment),
-            Value::of_integer(table.created_micros), texts(table.partition_columns), texts(table.cluster_columns),
-            properties}}};
+  Description result{{}, {{}}};
+  const auto add_column = [&](const char* name, Type type, Value value) {
+    result.columns.push_back({name, std::move(type)});
+    result.rows[0].push_back(std::move(value));
+  };
+  add_column("format", Kind::string, Value::of_text("delta"));
+  add_column("id", Kind::string, Value::of_text(public_id(table)));
+  add_column("name", Kind::string, Value::of_text(join(table.path, ".")));
+  add_column("description", Kind::string, text_value(table.comment));
+  add_column("location", Kind::string, {});
+  add_column("createdAt", Kind::timestamp, Value::of_integer(table.created_micros));
+  add_column("lastModified", Kind::timestamp, Value::of_integer(modified_micros));
+  add_column("partitionColumns", Type::array(Kind::string), texts(table.partition_columns));
+  add_column("clusteringColumns", Type::array(Kind::string), texts(table.cluster_columns));
+  add_column("numFiles", Kind::int64, Value::of_integer(bytes > 0 ? 1 : 0));
+  add_column("sizeInBytes", Kind::int64, Value::of_integer(bytes));
+  add_column("properties", Type::map(Kind::string, Kind::string), properties);
+  return result;
 }
 
 std::string definition_of(const Object& object) {

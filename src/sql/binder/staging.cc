@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sql/binder/commits.h"
 #include "sql/binder/evolution.h"
 
 namespace rowcall::sql {
@@ -57,9 +58,36 @@ void clear_ledger(Binder& binder, const char* ledger, const std::string& id) {
   binder.step(logical::Delete{entries.from, entries.where});
 }
 
+void sync_identity(Binder& binder, const Target& stored, const ColumnDefinition& column, const BoundPtr& value) {
+  const Offset offset = binder.offset;
+  logical::Select entry = ledger_rows("identities", stored.table->id);
+  entry.outputs = {int_literal(1)};
+  const logical::Select missing{
+      .outputs = {string_literal(stored.table->id), int_literal(0)},
+      .where = native(offset, Kind::boolean, "NOT EXISTS ?", {subquery(node(entry, offset))})};
+  binder.step(logical::Insert{"identities", node(missing, offset)});
+  const std::string pattern =
+      fmt::format("max((?::HUGEINT - ({})) // ({}) + 1)", column.identity->start, column.identity->step);
+  const logical::Select used{{native(offset, Kind::int64, pattern, {value})}, stored.scan()};
+  const BoundPtr taken = native(offset, Kind::int64, "greatest(r0.taken, ?)", {subquery(node(used, offset))});
+  binder.step(logical::Update{entry.from, {{"taken", taken}}, entry.where});
+}
+
+void stage_old_values(logical::Select& rows, const Target& written, const BoundPtr& needed) {
+  for (std::size_t i = 0; i < written.columns.size(); ++i) {
+    const BoundPtr& value = written.columns[i].expr;
+    rows.internal_outputs.emplace_back(
+        fmt::format("old{}", i), needed ? native(0, value->type, "CASE WHEN ? THEN ? END", {needed, value}) : value);
+  }
+  rows.internal_outputs.emplace_back("added", written.added());
+}
+
 void stage(Binder& binder, const Target& written, const BoundList& row, bool updates, logical::Select rows) {
   rows.internal_outputs = {{"action", string_literal(updates ? "update" : "insert")}};
-  if (updates) rows.internal_outputs.emplace_back("id", written.row_id());
+  if (updates) {
+    rows.internal_outputs.emplace_back("id", written.row_id());
+    stage_old_values(rows, written);
+  }
   for (std::size_t i = 0; i < row.size(); ++i) {
     const ColumnDefinition& column = written.table->columns[i];
     rows.outputs.push_back(row[i] ? row[i] : updates ? written.columns[i].expr : literal(column.type, {}));
@@ -108,32 +136,47 @@ void complete_staged(Binder& binder, const ObjectPtr& written) {
   }
 }
 
-// Counts the rows in the order that Databricks gives them: affected, updated, deleted, inserted.
 void apply_staged(Binder& binder, const Target& written, const Staged& staged) {
-  std::vector<Plan::Count>& counts = binder.plan.counts;
+  std::vector<Count>& counts = binder.plan.counts;
   counts = {{"num_affected_rows"}, {"num_updated_rows"}, {"num_deleted_rows"}, {"num_inserted_rows"}};
-  const auto counted_step = [&](std::size_t count, logical::Operation op) {
-    counts[count].steps = {counts[0].steps.emplace_back(binder.step(std::move(op)))};
+  const auto count_as = [&](std::size_t count, std::size_t figure) {
+    counts[count].figures = {counts[0].figures.emplace_back(figure)};
   };
   const Object& table = *written.table;
+  Commit& commit = binder.plan.commits.back();
   const BoundList values = exprs_of(bindings_of(fields_of(table.columns), 0, {}, 0));
   const BoundPtr id = internal_column(0, "id", Kind::int64);
   const auto rows_that = [](const char* action, BoundList outputs) {
-    return node(logical::Select{std::move(outputs), staged_rows(0), has_action(0, "=", action)}, 0);
+    return logical::Select{std::move(outputs), staged_rows(0), has_action(0, "=", action)};
   };
-  logical::Update update{.table = written.scan(), .from = staged_rows(0)};
-  for (std::size_t i = 0; i < staged.updates.size(); ++i) {
-    if (staged.updates[i] || table.columns[i].generation) update.assignments.emplace_back(column_at(i), values[i]);
+  if (staged.deletes || !staged.updates.empty()) {
+    logical::Select old{.from = staged_rows(0), .where = has_action(0, "<>", "insert")};
+    for (std::size_t i = 0; i < values.size(); ++i)
+      old.outputs.push_back(internal_column(0, fmt::format("old{}", i), values[i]->type));
+    const BoundPtr gone = staged.deletes
+                              ? native(0, Kind::int64, "? + (?)::INTEGER", {stamp(), has_action(0, "=", "update")})
+                              : stamp(true);
+    old.internal_outputs = {{"added", internal_column(0, "added", Kind::int64)}, {"gone", gone}};
+    commit.removed.push_back(
+        binder.step(logical::Insert{removed_storage(table.storage), node(std::move(old), 0), true}));
   }
   if (staged.deletes) {
-    counted_step(2, logical::Delete{written.scan(), native(0, Kind::boolean, "? IN ?",
-                                                           {written.row_id(), subquery(rows_that("delete", {id}))})});
+    const BoundPtr ids = subquery(node(rows_that("delete", {id}), 0));
+    count_as(2,
+             binder.step(logical::Delete{written.scan(), native(0, Kind::boolean, "? IN ?", {written.row_id(), ids})}));
   }
-  if (!update.assignments.empty()) {
-    update.where = native(0, Kind::boolean, "? = ? AND ?", {written.row_id(), id, has_action(0, "=", "update")});
-    counted_step(1, std::move(update));
+  if (!staged.updates.empty()) {
+    logical::Update update{
+        written.scan(),
+        {{"added", stamp(true)}},
+        native(0, Kind::boolean, "? = ? AND ?", {written.row_id(), id, has_action(0, "=", "update")}),
+        staged_rows(0)};
+    for (std::size_t i = 0; i < staged.updates.size(); ++i) {
+      if (staged.updates[i] || table.columns[i].generation) update.assignments.emplace_back(column_at(i), values[i]);
+    }
+    count_as(1, commit.added.emplace_back(binder.step(std::move(update))));
   }
-  if (staged.inserts) counted_step(3, logical::Insert{table.storage, rows_that("insert", values)});
+  if (staged.inserts) count_as(3, add_step(binder, table, rows_that("insert", values)));
   binder.step(logical::DropStorage{"staged"});
 }
 

@@ -1,5 +1,7 @@
 #include "sql/binder/statements.h"
 
+#include "sql/binder/commits.h"
+#include "sql/binder/versions.h"
 #include "sql/functions/seeded.h"
 #include "sql/plan/explain.h"
 #include "sql/plan/pushdown.h"
@@ -27,6 +29,13 @@ void bind_statement(Binder& binder, const Explain& given) {
   give_rows(binder, {{"plan", Kind::string}}, {{Value::of_text(explain(plan))}});
 }
 
+void bind_statement(Binder& binder, const WithOptions& given) {
+  binder.write_options = given.options;
+  const Statement::Body& body = given.statement->body;
+  if (const auto* save = std::get_if<Save>(&body)) return bind_statement(binder, *save);
+  bind_statement(binder, std::get<Create>(body));
+}
+
 // A seeded call keeps its place in DuckDB's prepared statement.
 bool has_seeds(const NodePtr& root) {
   bool found = false;
@@ -41,6 +50,7 @@ Plan plan_statement(const Statement& statement, CatalogReader& catalog, const Se
   const ZoneScope zone(TimeZone::named(session.time_zone));
   Binder binder(catalog, session, arguments, statement.offset);
   std::visit([&](const auto& body) { bind_statement(binder, body); }, statement.body);
+  finish_commits(binder);
   for (const std::string& storage : binder.old_storage) binder.step(logical::DropStorage{storage});
   Plan& plan = binder.plan;
   if (binder.has_provider) {
@@ -49,7 +59,7 @@ Plan plan_statement(const Statement& statement, CatalogReader& catalog, const Se
   }
   const bool is_of_rows = std::holds_alternative<QueryPtr>(statement.body) || !plan.steps.empty();
   plan.is_repeatable = is_of_rows && plan.saved.empty() && plan.dropped.empty() && !binder.has_provider &&
-                       !has_seeds(plan.query) && std::ranges::none_of(plan.steps, has_seeds);
+                       !binder.is_for_one_run && !has_seeds(plan.query) && std::ranges::none_of(plan.steps, has_seeds);
   plan.uses_session = binder.used_session;
   return std::move(plan);
 }
@@ -57,6 +67,7 @@ Plan plan_statement(const Statement& statement, CatalogReader& catalog, const Se
 bool gives_rows(const Statement& statement) {
   const Statement::Body& body = statement.body;
   if (const auto* setting = std::get_if<Setting>(&body)) return setting->shows();
+  if (const auto* undo = std::get_if<Undo>(&body)) return undo->is_dry_run;
   return std::holds_alternative<QueryPtr>(body) || std::holds_alternative<Show>(body) ||
          std::holds_alternative<Describe>(body) || std::holds_alternative<Explain>(body);
 }

@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/history.h"
+#include "sql/values/datetime.h"
 #include "sql/values/interval.h"
 
 namespace rowcall::sql {
@@ -76,6 +78,11 @@ std::optional<std::string> listed(std::string_view word, std::string_view list) 
 bool is_duration(std::string_view value) {
   const auto counted = parse_counted_units(value);
   return counted && counted->type.is(Kind::day_time) && value.find('-') == std::string_view::npos;
+}
+
+std::int64_t duration(const Object& table, std::string_view key, std::int64_t usual_days) {
+  const std::string_view given = property(table, key);
+  return !given.empty() && is_duration(given) ? parse_counted_units(given)->value.int64() : usual_days * micros_per_day;
 }
 
 void check_value(const Family& family, const std::string& key, const std::string& value, Offset offset) {
@@ -203,5 +210,8 @@ void inherit_properties(Object& table, const Object* replaced, const SessionStat
     if (key.starts_with(feature_prefix)) table.properties.emplace(key, value);
   }
 }
+
+std::int64_t row_retention(const Object& table) { return duration(table, "delta.deletedFileRetentionDuration", 7); }
+std::int64_t log_retention(const Object& table) { return duration(table, "delta.logRetentionDuration", 30); }
 
 }  // namespace rowcall::sql

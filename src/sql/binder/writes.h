@@ -23,6 +23,7 @@ struct Target {
 
   NodePtr scan() const { return node(logical::Scan{table, relation}, 0); }
   BoundPtr row_id() const { return internal_column(relation, "rowid", Kind::int64); }
+  BoundPtr added() const { return internal_column(relation, "added", Kind::int64); }
 };
 
 Target bind_target(Binder& binder, const Name& name, const Alias& alias, Access access);
@@ -56,8 +57,10 @@ BoundPtr partition_value(const BoundPtr& stored, const ColumnDefinition& column)
 BoundList inserted_row(Binder& binder, const Object& table, BoundList given, Write write, Offset offset);
 BoundList updated_row(const Object& table, BoundList given);
 void insert_rows(Binder& binder, const Insert& insert);
+// Starts the version that the statement makes.
+void begin_write(Binder& binder, const ObjectPtr& table, const Insert& how, const char* operation = "WRITE");
 // Takes `row` as `inserted_row` gives it, on the rows of `from`.
-void add_rows(Binder& binder, const Target& written, const BoundList& row, const NodePtr& from, const Insert& how);
+void add_rows(Binder& binder, Target written, const BoundList& row, const NodePtr& from, const Insert& how);
 
 // Whether it is the keyword DEFAULT.
 bool is_default(const Expression& given);

@@ -66,6 +66,7 @@ enum class Operator : unsigned char {
   widening,     // A cast between whole numbers that cannot fail.
   commutative,  // + and *
   grouping,
+  stamp,  // Of the write. See sql/history.h.
 };
 
 // What an expression or a plan's node takes over from all that is under it.

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/history.h"
 #include "sql/plan/printer.h"
 
 namespace rowcall::sql {
@@ -51,6 +52,7 @@ class Explainer {
   std::string table(const std::string& storage) const {
     for (const ObjectPtr& each : plan_.written) {
       if (each->storage == storage) return join(each->path, ".");
+      if (removed_storage(each->storage) == storage) return "the removed rows of " + join(each->path, ".");
     }
     return storage;
   }
@@ -96,6 +98,7 @@ class Explainer {
     return result + clause(" where ", op.where);
   }
   std::string title(const logical::Delete& op) { return "Delete" + clause(" where ", op.where); }
+  static std::string title(const logical::Tally&) { return "Count for the history"; }
   static std::string title(const logical::Stage& op) { return "Keep rows as " + op.storage; }
   std::string title(const logical::AddColumns& op) const {
     return (op.first == 0 ? "Create " : "Add columns to ") + table(op.storage);

@@ -45,6 +45,7 @@ struct Parts {
   void add(logical::Insert& op) { add(op.rows); }
   void add(logical::Update& op) { add_all(op.table, op.assignments, op.from, op.where); }
   void add(Delete& op) { add_all(op.table, op.where); }
+  void add(Tally& op) { add(op.query); }
   void add(Stage& op) { add(op.rows); }
   void add(Scan&) {}
   void add(NamedRows&) {}

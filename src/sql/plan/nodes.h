@@ -94,6 +94,7 @@ struct Recursion {
 struct Insert {
   std::string storage;
   NodePtr rows;
+  bool by_name = false;
 };
 struct Update {
   NodePtr table;
@@ -105,11 +106,16 @@ struct Delete {
   NodePtr table;
   BoundPtr where;
 };
+struct Tally {  // A query of one row, whose values are figures of the plan.
+  NodePtr query;
+  std::size_t width;
+};
+
 struct Stage {  // Keeps rows for later steps, in a temporary table.
   std::string storage;
   NodePtr rows;
 };
-struct AddColumns {  // From the first on, this creates the table.
+struct AddColumns {  // From the first on, this creates the table, and that of its removed rows.
   std::string storage;
   std::vector<ColumnDefinition> columns;
   std::size_t first = 0;
@@ -119,7 +125,7 @@ struct DropStorage {
 };
 
 using Operation = std::variant<Scan, NamedRows, Subquery, Join, Select, Values, Range, SetOperation, With, Recursion,
-                               Insert, Update, Delete, Stage, AddColumns, DropStorage>;
+                               Insert, Update, Delete, Tally, Stage, AddColumns, DropStorage>;
 
 }  // namespace logical
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
@@ -17,6 +18,35 @@ struct Statement;
 enum class Access { read, append, exclusive };
 using Uses = std::map<Path, Access>;
 
+// Each step gives a *figure*, which is the number of rows that it changed, or else those that it counts.
+struct Count {
+  std::int64_t value(const std::vector<std::int64_t>& all) const {
+    std::int64_t sum = known;
+    for (const std::size_t figure : figures) sum += all[figure];
+    return std::min(sum * factor, most);
+  }
+
+  std::string name;
+  std::vector<std::size_t> figures;
+  std::int64_t known = 0;  // While planning.
+  std::int64_t factor = 1;
+  std::int64_t most = INT64_MAX;
+};
+
+// A version of a table, as its history will show it.
+struct Commit {
+  using Parameters = std::map<std::string, std::optional<std::string>>;
+
+  ObjectPtr before;  // Null for a new table.
+  ObjectPtr after;
+  std::string operation;
+  Parameters parameters;
+  std::vector<std::size_t> added, removed;  // The figures that count those rows.
+  std::vector<Count> metrics;
+  bool replaces_rows = false;  // If the storage is new, it did not begin with the old rows.
+  std::optional<std::string> user_metadata;
+};
+
 // What one statement does.
 struct Plan {
   // Every name that it relies on, with the schemas and catalogs above them.
@@ -28,8 +58,7 @@ struct Plan {
   std::optional<BoundList> folded_row;     // The only row of `query`, if it is all constants.
   std::shared_ptr<const FileWrite> files;  // Takes the rows of `query`, if it is set.
 
-  // One transaction. Beside users' tables, the steps may use two of the warehouse's: identities (id, taken), which
-  // counts the values that a table's identity columns have given out, and loaded_files (id, path, size, modified).
+  // One transaction. Beside users' tables, the steps may use the *ledgers* that warehouse/folder.cc defines.
   std::vector<NodePtr> steps;
   std::vector<ObjectPtr> written;  // The tables whose storage they change.
   std::vector<ObjectPtr> saved;
@@ -37,14 +66,12 @@ struct Plan {
   std::vector<ObjectPtr> dropped_volumes;
   std::set<Path> redefined;  // Tables that it takes alone without changing their rows.
 
-  // Each is the number of rows that some steps change.
-  struct Count {
-    std::string name;
-    std::vector<std::size_t> steps;
-    std::int64_t known = 0;  // While planning.
-  };
+  std::vector<Commit> commits;
+  std::vector<ObjectPtr> dropped_tables;
+  bool purges = false;  // They cannot be brought back.
+
   std::vector<Count> counts;
-  std::optional<std::size_t> row_step;  // In a statement that reports no counts, the one that changes a table's rows.
+  std::optional<std::size_t> row_step;  // In a statement that reports no counts, the figure of the changed rows.
   std::vector<std::string> notes;       // For the user.
   // Each says why Databricks would refuse the statement, which runs here unless the session is strict.
   std::vector<std::string> unportable;
@@ -52,14 +79,18 @@ struct Plan {
   // Takes the one row of `query`, if there is a query.
   std::function<void(SessionState&, const std::vector<Value>&)> change_session;
 
-  bool vacuums = false;
+  struct Vacuum {
+    std::vector<ObjectPtr> tables;
+    std::int64_t retention = 0;
+  };
+  std::optional<Vacuum> vacuum;
 
   std::unique_ptr<Parameters> parameters = std::make_unique<Parameters>();
   // It reads or changes only the rows of stored tables, so it can run again while the catalog stays as it is.
   bool is_repeatable = false;
   bool uses_session = false;  // Its variables, views or functions.
 
-  bool writes() const { return !steps.empty() || !saved.empty() || !dropped.empty(); }
+  bool writes() const { return !steps.empty() || !saved.empty() || !dropped.empty() || !commits.empty(); }
 };
 
 // Binds every name and type. Throws Fault.

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "sql/history.h"
 #include "sql/limits.h"
 #include "sql/plan/literals.h"
 #include "sql/plan/optimiser_guards.h"
@@ -49,9 +50,19 @@ class Printer {
     if (!context_.marks_parameters || parameter == nullptr || parameter->is_needed || value.is_null ||
         expr.type.is_nested())
       return append_literal(printed.sql, value, expr.type);
+    put_marker(parameter, value, expr.type);
+  }
+
+  void put_marker(const Parameter* parameter, const Value& value, const Type& type) {
     const auto [number, is_new] = markers_.try_emplace(parameter, markers_.size() + 1);
-    std::string text = append_marker(printed.sql, fmt::format("${}", number->second), value, expr.type);
+    std::string text = append_marker(printed.sql, fmt::format("${}", number->second), value, type);
     if (is_new) printed.arguments.push_back(std::move(text));
+  }
+
+  void put_stamp() {
+    const Value stamp = Value::of_integer(context_.stamp);
+    context_.marks_parameters ? put_marker(nullptr, stamp, Kind::int64)
+                              : append_literal(printed.sql, stamp, Kind::int64);
   }
 
   void put(const BoundPtr& expr) { put_expression(*expr, false); }
@@ -60,6 +71,7 @@ class Printer {
       throw too_complex(expr.offset, "bytes once expanded", printed_bytes_limit);
     if (expr.unfolded) return put(expr.unfolded);
     if (expr.is_literal()) return put_literal(expr);
+    if (expr.op == Operator::stamp) return put_stamp();
     if (expr.subquery) return put("(", expr.subquery, ")");
     if (expr.form == BoundForm::column)
       return put("r", expr.relation, ".", expr.index < 0 ? expr.name : column_at(expr.index));
@@ -133,7 +145,7 @@ class Printer {
         op.name, ")");
   }
 
-  void put(const logical::Insert& op) { put("INSERT INTO ", op.storage, " ", op.rows); }
+  void put(const logical::Insert& op) { put("INSERT INTO ", op.storage, op.by_name ? " BY NAME " : " ", op.rows); }
   void put(const logical::Update& op) {
     put("UPDATE ", op.table);
     const char* separator = " SET ";
@@ -145,15 +157,20 @@ class Printer {
     put("DELETE FROM ", op.table);
     clause(" WHERE ", op.where);
   }
+  void put(const logical::Tally& op) { put(op.query); }
   void put(const logical::Stage& op) { put("CREATE TEMPORARY TABLE ", op.storage, " AS ", op.rows); }
   void put(const logical::AddColumns& op) {
-    if (op.first == 0) put("CREATE TABLE ", op.storage, op.columns.empty() ? " (unused BOOLEAN" : " (");
-    for (std::size_t i = op.first; i < op.columns.size(); ++i) {
-      op.first == 0 ? put(i > 0 ? ", " : "") : put("ALTER TABLE ", op.storage, " ADD COLUMN ");
-      put(column_at(i), " ", storage_type(op.columns[i].type), op.first == 0 ? "" : ";");
+    for (const bool of_removed : {false, true}) {
+      const std::string table = of_removed ? removed_storage(op.storage) : op.storage;
+      if (op.first == 0) put("CREATE TABLE ", table, " (");
+      for (std::size_t i = op.first; i < op.columns.size(); ++i) {
+        if (op.first > 0) put("ALTER TABLE ", table, " ADD COLUMN ");
+        put(column_at(i), " ", storage_type(op.columns[i].type), op.first == 0 ? ", " : ";");
+      }
+      if (op.first == 0) put("added BIGINT", of_removed ? ", gone BIGINT);" : ");");
     }
-    if (op.first == 0) put(")");
   }
+
   void put(const logical::DropStorage& op) { put("DROP TABLE ", op.storage); }
 
   const PrintContext& context_;

@@ -13,6 +13,7 @@ struct PrintContext {
   std::function<std::string(const logical::Scan&)> name_provider;
   const ParameterValues& values;
   bool marks_parameters = false;  // So that the text is the same in every run.
+  std::int64_t stamp = 0;
 };
 
 struct Printed {

@@ -55,7 +55,7 @@ void StatementParser::create_relation(Create& created) {
   }
   if (created.copy != Copy::none) {
     created.original = name();
-    refuse_time_travel();
+    if (created.copy != Copy::like) created.as_of = as_of();
     create_clauses(created);
     return;
   }
@@ -260,7 +260,8 @@ Drop StatementParser::drop() {
   // Under its full name, it cannot be taken for a stored function.
   if (is_temporary_function) result.name.pieces.insert(result.name.pieces.begin(), {{"system"}, {"session"}});
   if (result.kind < ObjectKind::table && !accept("RESTRICT")) result.cascade = accept("CASCADE");
-  if (result.kind == ObjectKind::table && !accept("PURGE")) accept("FORCE");
+  result.purges = result.kind == ObjectKind::table && accept("PURGE");
+  if (result.kind == ObjectKind::table && !result.purges) accept("FORCE");
   return result;
 }
 

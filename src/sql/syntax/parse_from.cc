@@ -94,7 +94,7 @@ FromPtr Parser::table() {
   const Nesting nesting(depth_, offset);
   refuse("LATERAL STREAM");
   if (sees("VALUES")) return inline_table();
-  From result{.offset = offset};
+  From result{From::Table{}, offset};
   if (accept("(")) {
     if (sees_query()) {
       result.source = closed(query());
@@ -106,8 +106,7 @@ FromPtr Parser::table() {
                                    sees(")") ? std::vector<ExpressionPtr>{} : list([&] { return call_argument(); })};
     expect(")");
   } else {
-    result.source = From::Table{std::move(source)};
-    refuse_time_travel();
+    result.source = From::Table{std::move(source), as_of()};
   }
   if (accept("TABLESAMPLE")) result = sample(std::move(result));
   if (Alias given = alias(); !given.name.empty()) result.alias = std::move(given);

@@ -33,7 +33,7 @@ constexpr std::string_view lacking_lists =
     "EXTERNAL LOCATIONS|GOVERNED TAGS|GRANT|GRANTS|GROUPS|INDEXES|LOCATIONS|LOCKS|MATERIALIZED "
     "VIEWS|METASTORES|POLICIES|"
     "PRINCIPALS|PROCEDURES|PROVIDERS|RECIPIENTS|ROLE|ROLES|SERVERS|SERVICE CREDENTIALS|SHARES|STATISTICS|"
-    "STORAGE CREDENTIALS|STREAMING TABLES|TABLE EXTENDED|TABLES DROPPED|TRANSACTIONS|USERS";
+    "STORAGE CREDENTIALS|STREAMING TABLES|TABLE EXTENDED|TRANSACTIONS|USERS";
 
 constexpr std::string_view lacking_clauses =
     "AS JSON|AS SERDE|CLUSTERED BY|COLLATE|DEFAULT COLLATION|ENVIRONMENT|EXTERNAL ACCESS|HANDLER|LOCATION|"
@@ -60,8 +60,6 @@ constexpr auto lacking_phrases = std::to_array<Phrase>({
     {"MAP _ USING", "TRANSFORM with a script"},
     {"REDUCE _ USING", "TRANSFORM with a script"},
     {"WATERMARK _ DELAY", "WATERMARK"},
-    {"SYSTEM_VERSION AS OF", "time travel"},
-    {"SYSTEM_TIME AS OF", "time travel"},
     {"CHANGES FROM", "reading a table's changes"},
     {"TABLESAMPLE SYSTEM", "TABLESAMPLE SYSTEM"},
     {"TABLESAMPLE BERNOULLI", "TABLESAMPLE BERNOULLI"},
@@ -99,11 +97,6 @@ void Parser::refuse_lacking_syntax() const {
   }
 }
 
-void Parser::refuse_time_travel() const {
-  if (sees("VERSION AS OF") || sees("TIMESTAMP AS OF") || sees("FOR") || sees("@"))
-    throw unsupported(here(), "time travel");
-}
-
 void StatementParser::refuse_phrases(std::string_view phrases, std::string_view context) const {
   for (const std::string& phrase : split(phrases, '|')) {
     if (sees(phrase)) throw unsupported(here(), fmt::format("{} {}", context, phrase));
@@ -115,7 +108,7 @@ void StatementParser::refuse_lacking(Lacking kind, std::string_view context) con
   refuse_phrases(phrases.at(static_cast<std::size_t>(kind)), context);
 }
 
-void StatementParser::refuse_path() const {
+void Parser::refuse_path() const {
   if (peek().kind == TokenKind::string) throw unsupported(here(), "a Delta table at a path");
 }
 

@@ -149,7 +149,8 @@ Query Parser::query_primary() {
     const bool has_alias = !rows->alias.name.empty() || !rows->alias.columns.empty() || !rows->alias.frame.empty();
     return has_alias ? select_all(rows) : *std::get<QueryPtr>(rows->source);
   }
-  if (accept("TABLE")) return select_all(share(From{From::Table{name()}, offset}));
+  if (accept("TABLE")) return select_all(share(From{From::Table{name(), as_of()}, offset}));
+  if (sees_history()) return history();
   refuse("INSERT UPDATE DELETE MERGE", "WITH before ");
   if (!accept("(")) fail("a query");
   return {closed(query()), offset};

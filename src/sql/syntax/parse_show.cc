@@ -43,6 +43,7 @@ Statement::Body StatementParser::show() {
                 : what.is("FUNCTIONS") ? ObjectKind::function
                 : what.is("VOLUMES")   ? ObjectKind::volume
                                        : ObjectKind::schema;
+  result.of_dropped = result.kind == ObjectKind::table && accept("DROPPED");
   if (result.kind != ObjectKind::catalog && (accept("IN") || accept("FROM"))) result.parent = name();
   const bool has_pattern = accept("LIKE");
   if (result.kind == ObjectKind::function && sees_name() && !sees_parameter()) {
@@ -60,7 +61,6 @@ Describe StatementParser::describe() {
   const auto sees_keyword = [&](std::string_view keywords) {
     return peek().is_one_of(keywords) && peek(1).kind != TokenKind::end && !peek(1).is(".");
   };
-  if (sees_keyword("HISTORY")) throw unsupported(here(), "time travel, such as DESCRIBE HISTORY");
   if (sees("(") || sees_keyword("QUERY SELECT WITH VALUES FROM")) {
     accept("QUERY");
     return {.form = Shown::query, .query = query()};
@@ -73,7 +73,12 @@ Describe StatementParser::describe() {
     throw unsupported(here(), "DESCRIBE of a built-in function");
   refuse_path();
   result.name = name();
-  if (sees("AS JSON")) throw unsupported(here(), "DESCRIBE ... AS JSON");
+  if (result.kind == ObjectKind::table && sees("AS JSON")) {
+    if (result.form != Shown::extended)
+      throw Fault(here(), "DESCRIBE_JSON_NOT_EXTENDED", "AS JSON needs DESCRIBE EXTENDED.");
+    expect("AS JSON");
+    result.form = Shown::json;
+  }
   if (result.kind == ObjectKind::table && sees_name() && !sees("PARTITION (")) result.part = identifier();
   if (result.part && sees(".")) throw unsupported(here(), "DESCRIBE of a field of a struct");
   return result;

@@ -43,9 +43,12 @@ Statement::Body StatementParser::statement() {
   }
   if (accept("SHOW")) return show();
   if (accept("DESCRIBE") || accept("DESC")) return describe();
-  if (peek().is_one_of("OPTIMIZE VACUUM ANALYZE REORG")) return upkeep();
+  if (peek().is_one_of("OPTIMIZE ANALYZE REORG")) return upkeep();
   if (peek().is_one_of("GRANT REVOKE DENY")) return permission();
-  if (peek().is_one_of("RESTORE UNDROP")) throw unsupported(here(), "time travel, such as " + to_upper(peek().text));
+  if (accept("RESTORE")) return restore();
+  if (accept("UNDROP")) return undrop();
+  if (accept("VACUUM")) return vacuum();
+  if (accept("UNDO")) return undo();
   refuse_lacking(Lacking::statement, "the statement");
   refuse("REFRESH", "the statement ");
   fail("a statement");
@@ -126,11 +129,6 @@ Idle StatementParser::upkeep() {
     if (accept("WHERE")) expression();
     if (!sees("APPLY (")) fail("'APPLY'");
     next_ = closers_[next_ + 1] + 1;
-  } else if (result.what == "VACUUM") {
-    while (accept("FULL") || accept("LITE") || (accept("RETAIN") && literal() && accept("HOURS"))) {
-    }
-    result.vacuums = !accept("DRY RUN");
-    refuse_lacking(Lacking::clause, "VACUUM ...");
   } else if (result.what == "ANALYZE") {
     if (accept("PARTITION (")) next_ = closers_[next_ - 1] + 1;
     refuse_phrases("COMPUTE STORAGE METRICS|DROP", "ANALYZE ...");

@@ -177,6 +177,12 @@ CopyInto StatementParser::copy_into() {
 
 // What the DataFrame writers need beyond Databricks' SQL.
 Statement::Body StatementParser::save() {
+  if (accept("WITH")) {
+    Properties options = properties();
+    const Offset offset = here();
+    if (sees("SAVE WITH") || sees("SAVE FILES") || !peek().is_one_of("SAVE CREATE REPLACE")) fail("a write to a table");
+    return WithOptions{std::move(options), share(Statement{statement(), offset, statement_end()})};
+  }
   Create created{ObjectKind::table};
   if (accept("FILES")) {
     SaveFiles files{string()};

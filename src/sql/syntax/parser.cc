@@ -122,7 +122,8 @@ bool Parser::sees_query(std::size_t ahead) const {
     const Token& after = tokens_[closers_[next_ + ahead] + 1];
     if (!after.is_one_of(") UNION INTERSECT EXCEPT MINUS ORDER LIMIT OFFSET")) return false;
   }
-  return peek(ahead).is_one_of("SELECT WITH VALUES FROM") || (peek(ahead).is("TABLE") && sees_name(ahead + 1));
+  return peek(ahead).is_one_of("SELECT WITH VALUES FROM") || (peek(ahead).is("TABLE") && sees_name(ahead + 1)) ||
+         sees_history(ahead);
 }
 
 std::string Parser::identifier() {

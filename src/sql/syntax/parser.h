@@ -83,7 +83,12 @@ class Parser {
   // The grammar has stopped here. Refuses by name any feature of Databricks' queries that is written there, so that
   // valid SQL is not called a syntax error.
   void refuse_lacking_syntax() const;
-  void refuse_time_travel() const;
+  void refuse_path() const;
+
+  // parse_history.cc
+  AsOf as_of();
+  bool sees_history(std::size_t ahead = 0) const;
+  Query history();
 
   // parse_literal.cc
   ExpressionPtr literal();

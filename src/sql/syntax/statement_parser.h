@@ -23,7 +23,12 @@ class StatementParser : public Parser {
   // These throw if such words come next. `context` goes before them in the message, and | separates phrases.
   void refuse_lacking(Lacking kind, std::string_view context) const;
   void refuse_phrases(std::string_view phrases, std::string_view context) const;
-  void refuse_path() const;
+
+  // parse_history.cc
+  Restore restore();
+  Undrop undrop();
+  Vacuum vacuum();
+  Undo undo();
 
   // parse_statement.cc
   // Calls `read`, and gives the text that it took.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sql/catalog.h"
+#include "sql/history.h"
 #include "sql/syntax/syntax.h"
 
 // Statements as they were written. Nothing here has been looked up in a catalog.
@@ -94,6 +95,7 @@ struct Create {
   enum class Copy { none, like, shallow, deep };
   Copy copy = Copy::none;
   Name original;
+  AsOf as_of;
 
   std::vector<ColumnDefinition> parameters;
   ExpressionPtr value;  // The body, unless the function gives a table.
@@ -154,6 +156,7 @@ struct Drop {
   Name name;
   bool if_exists = false;
   bool cascade = false;
+  bool purges = false;
 };
 
 // One of the things that ALTER and COMMENT ON can do. Each action reads the members that it needs.
@@ -205,7 +208,27 @@ struct Idle {
   ObjectKind kind = ObjectKind::table;
   Name name;
   std::vector<Name> columns;
-  bool vacuums = false;
+};
+
+struct Restore {
+  Name table;
+  AsOf as_of;
+};
+
+struct Undrop {
+  Name table;
+  std::string id;  // In its place.
+};
+
+struct Vacuum {
+  Name table;
+  std::optional<double> hours;
+  bool is_dry_run = false;
+};
+
+struct Undo {
+  std::vector<RunPart> parts;
+  bool is_dry_run = false;
 };
 
 struct Caching {
@@ -226,11 +249,12 @@ struct Show {
   std::optional<std::string> pattern;
   bool with_built_in = false;
   bool with_stored = true;
+  bool of_dropped = false;
 };
 
 // SHOW and DESCRIBE of one object.
 struct Describe {
-  enum class Form { plain, extended, detail, column_names, properties, partitions, definition, query };
+  enum class Form { plain, extended, detail, json, column_names, properties, partitions, definition, query };
 
   Form form;
   ObjectKind kind = ObjectKind::table;
@@ -244,15 +268,21 @@ struct Explain {
   std::shared_ptr<const Statement> statement;
 };
 
+// A DataFrame's Save or Create, with the options that are for the table's history.
+struct WithOptions {
+  Properties options;
+  std::shared_ptr<const Statement> statement;
+};
+
 // BEGIN ... END, or EXECUTE IMMEDIATE.
 struct Program;
 using ProgramPtr = std::shared_ptr<const Program>;
 
 struct Statement {
   // A Fault is a statement that could not be read. It is an error only once those before it have run.
-  using Body =
-      std::variant<QueryPtr, Insert, Update, Merge, CopyInto, Create, Drop, Alter, Idle, Caching, Show, Describe, Use,
-                   Declare, SetVariables, SetTimeZone, Save, SaveFiles, Setting, Explain, ProgramPtr, Fault>;
+  using Body = std::variant<QueryPtr, Insert, Update, Merge, CopyInto, Create, Drop, Alter, Idle, Caching, Show,
+                            Describe, Use, Declare, SetVariables, SetTimeZone, Save, SaveFiles, Setting, Explain,
+                            Restore, Undrop, Vacuum, Undo, WithOptions, ProgramPtr, Fault>;
 
   Body body;
   Offset offset;

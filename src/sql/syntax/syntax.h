@@ -123,9 +123,17 @@ struct Labelled {
   std::optional<std::string> alias;
 };
 
+// A version of a table, or a time. With no value it is the latest.
+struct AsOf {
+  ExpressionPtr value;
+  bool is_time = false;
+};
+
 struct From {
   struct Table {
     Name name;
+    AsOf as_of;
+    bool is_history = false;  // DESCRIBE HISTORY
   };
   struct Function {
     Name name;

@@ -1,6 +1,9 @@
 #include "warehouse/tables/table_provider.h"
 
+#include <numeric>
+
 #include "sql/syntax/parse.h"
+#include "warehouse/duckdb/database.h"
 
 namespace rowcall::warehouse {
 
@@ -13,6 +16,15 @@ sql::Object provided_table(sql::Path path, const TableProviderPtr& provider) {
       .kind = sql::ObjectKind::table, .path = std::move(path), .is_read_only = true, .provider = provider};
   table.columns = definitions_of(provider->columns());
   return table;
+}
+
+void append_rows(Connection& connection, const char* table, const std::vector<sql::Field>& columns,
+                 std::vector<Row> rows) {
+  if (rows.empty()) return;
+  ScanRequest all{std::vector<std::size_t>(columns.size())};
+  std::iota(all.columns.begin(), all.columns.end(), 0);
+  const TableProviderPtr listed = listed_rows(columns, std::move(rows));
+  for (const BatchReader next = listed->scan(all); const auto batch = next();) connection.append(table, *batch);
 }
 
 std::vector<sql::Field> typed_columns(const std::vector<Column>& columns) {

@@ -7,6 +7,8 @@
 // Tables whose rows DuckDB does not store. A new kind needs a TableProvider, and a place where planning finds it.
 namespace rowcall::warehouse {
 
+class Connection;
+
 struct ScanRequest {
   std::vector<std::size_t> columns;  // Those of each batch. A count asks for none.
   // The scan may ignore any of these, since the query tests them again. It must give every row that passes them all.
@@ -37,6 +39,10 @@ TableProviderPtr arrow_rows(const std::vector<Column>& columns, std::vector<Arro
 // Of the batches that `read` gives to its sink.
 TableProviderPtr arrow_rows(const std::function<void(const ArrowSink&)>& read);
 TableProviderPtr system_rows(SystemTable table);
+
+// To one of DuckDB's tables, which has these columns.
+void append_rows(Connection& connection, const char* table, const std::vector<sql::Field>& columns,
+                 std::vector<Row> rows);
 
 inline sql::ObjectPtr shared(sql::Object object) { return std::make_shared<const sql::Object>(std::move(object)); }
 std::vector<sql::Field> typed_columns(const std::vector<Column>& columns);

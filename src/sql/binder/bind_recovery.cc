@@ -1,0 +1,148 @@
+// RESTORE, UNDROP and VACUUM.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "base/user.h"
+#include "sql/binder/commits.h"
+#include "sql/binder/definitions.h"
+#include "sql/binder/descriptions.h"
+#include "sql/binder/staging.h"
+#include "sql/binder/statements.h"
+#include "sql/binder/versions.h"
+#include "sql/setting_names.h"
+#include "sql/values/datetime.h"
+
+namespace rowcall::sql {
+namespace {
+
+std::vector<HistoryReader::Dropped> dropped_tables(Binder& binder) {
+  binder.is_for_one_run = true;
+  HistoryReader* history = binder.catalog.history();
+  return history == nullptr ? std::vector<HistoryReader::Dropped>() : history->dropped();
+}
+
+bool is_key(const Constraint& constraint) { return constraint.form != Constraint::Form::check; }
+
+}  // namespace
+
+void bind_statement(Binder& binder, const Restore& restore) {
+  const Target written = bind_target(binder, restore.table, {}, Access::exclusive);
+  const Object& now = *written.table;
+  check_may_change_rows(binder, now);
+  const TableVersion version =
+      bind_version(binder, written.table, restore.as_of, "DELTA_CANNOT_RESTORE_TIMESTAMP_GREATER");
+  const bool is_time = restore.as_of.is_time;
+  begin_commit(
+      binder, written.table, "RESTORE",
+      {{"version", is_time ? std::nullopt : std::optional(std::to_string(version.number))},
+       {"timestamp",
+        is_time ? std::optional(to_text(Value::of_integer(bind_time(binder, *restore.as_of.value)), Kind::timestamp))
+                : std::nullopt}});
+  leave_rows(binder, written);
+
+  // Keys belong to the catalog, and not to a version.
+  Object table = *version.table;
+  table.path = now.path;
+  table.storage = now.storage;
+  table.loads = now.loads;
+  std::erase_if(table.constraints, is_key);
+  if (fields_of(table.columns) == fields_of(now.columns)) {
+    std::ranges::copy_if(now.constraints, std::back_inserter(table.constraints), is_key);
+  } else {
+    move_references(binder, now, {});
+  }
+  new_storage(binder, table);
+  const BoundFrom source = as_source(binder, version.rows);
+  add_step(binder, table, {exprs_of(source.columns), source.from});
+  const Target restored = as_target(binder, binder.save(std::move(table)), binder.new_relation());
+  for (std::size_t i = 0; i < restored.columns.size(); ++i) {
+    if (restored.table->columns[i].identity)
+      sync_identity(binder, restored, restored.table->columns[i], restored.columns[i].expr);
+  }
+}
+
+void bind_statement(Binder& binder, const Undrop& undrop) {
+  const Path wanted = undrop.id.empty() ? binder.path(undrop.table, ObjectKind::table) : Path{};
+  const std::vector<HistoryReader::Dropped> dropped = dropped_tables(binder);
+  const auto found = std::ranges::find_if(dropped, [&](const HistoryReader::Dropped& each) {
+    return each.table->path == wanted || equals_ignoring_case(public_id(*each.table), undrop.id);
+  });
+  if (found == dropped.end()) {
+    throw Fault(binder.offset, "TABLE_OR_VIEW_NOT_FOUND",
+                fmt::format("No table {} was dropped in the last seven days and is still kept.",
+                            wanted.empty() ? "with that id" : quoted_name(wanted)),
+                "SHOW TABLES DROPPED lists those that are.");
+  }
+  Object table = *found->table;
+  binder.require({table.path[0], table.path[1]}, Access::read, binder.offset);
+  if (binder.use(table.path, Access::exclusive)) {
+    throw Fault(binder.offset, "TABLE_OR_VIEW_ALREADY_EXISTS",
+                fmt::format("{} already exists.", quoted_name(table.path)), "Rename that one first.");
+  }
+  binder.plan.uses[history_lock] = Access::exclusive;
+  binder.plan.redefined.insert(table.path);
+  logical::Select entry = ledger_rows("dropped_tables", table.id);
+  entry.outputs = {int_literal(1)};
+  refuse_rows(binder, {.where = native(0, Kind::boolean, "NOT EXISTS ?", {subquery(node(entry, 0))})},
+              "TABLE_OR_VIEW_NOT_FOUND", fmt::format("{} is no longer kept.", quoted_name(table.path)));
+  clear_ledger(binder, "dropped_tables", table.id);
+  std::erase_if(table.constraints, is_key);  // As on Databricks.
+  binder.save(std::move(table));
+}
+
+void show_dropped_tables(Binder& binder, const Path& schema) {
+  Rows rows;
+  for (const auto& [table, time] : dropped_tables(binder)) {
+    if (table->path[0] != schema[0] || table->path[1] != schema[1]) continue;
+    const auto text_of = [](std::int64_t micros) { return iso_timestamp_text(micros) + "Z"; };
+    rows.push_back(mapped(
+        std::vector<std::optional<std::string>>{
+            schema[0], schema[1], table->path[2], public_id(*table), "MANAGED", text_of(time),
+            text_of(table->created_micros), text_of(table->altered_micros), user_name(), user_name(), table->comment},
+        text_value));
+  }
+  give_rows(
+      binder,
+      text_columns(
+          "catalogName schemaName tableName tableId tableType deletedAt createdAt updatedAt createdBy owner comment"),
+      std::move(rows));
+}
+
+void bind_statement(Binder& binder, const Vacuum& vacuum) {
+  Plan::Vacuum wanted;
+  const Path path = binder.path(vacuum.table, ObjectKind::table);
+  if (!binder.temporary_view(vacuum.table) && !binder.catalog.find(path)) {
+    for (const HistoryReader::Dropped& each : dropped_tables(binder)) {
+      if (each.table->path == path) wanted.tables.push_back(each.table);
+    }
+  }
+  const ObjectPtr table = wanted.tables.empty() ? binder.table_or_view(vacuum.table, Access::append) : nullptr;
+  if (table && !table->id.empty()) wanted.tables = {table};
+  const std::int64_t usual = table ? row_retention(*table) : dropped_table_retention;
+  constexpr double hours_max = 1e6;
+  wanted.retention =
+      vacuum.hours ? static_cast<std::int64_t>(std::min(*vacuum.hours, hours_max) * micros_per_hour) : usual;
+  const auto setting = binder.session.settings.find(std::string(setting_names::retention_check));
+  const bool is_checked =
+      setting == binder.session.settings.end() || !equals_ignoring_case(trim(setting->second), "false");
+  if (is_checked && wanted.retention < usual) {
+    throw Fault(binder.offset, "DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT",
+                fmt::format("{} keeps its earlier rows for {} hours, and this would free them sooner.",
+                            quoted_name(path), usual / micros_per_hour),
+                fmt::format("If that is meant, first SET {} = false.", setting_names::retention_check));
+  }
+  if (vacuum.is_dry_run) return;
+  if (table && !wanted.tables.empty()) {
+    Commit::Parameters parameters{{"retentionCheckEnabled", is_checked ? "true" : "false"},
+                                  {"defaultRetentionMillis", std::to_string(usual / 1000)}};
+    if (vacuum.hours) parameters["specifiedRetentionMillis"] = std::to_string(wanted.retention / 1000);
+    begin_commit(binder, table, "VACUUM START", std::move(parameters));
+    begin_commit(binder, table, "VACUUM END", {{"status", "COMPLETED"}});
+    binder.plan.redefined.insert(path);
+  }
+  binder.plan.vacuum = std::move(wanted);
+}
+
+}  // namespace rowcall::sql

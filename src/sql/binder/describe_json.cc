@@ -1,0 +1,61 @@
+// DESCRIBE ... AS JSON.
+#include "base/json.h"
+#include "base/text.h"
+#include "sql/binder/descriptions.h"
+#include "sql/values/datetime.h"
+#include "sql/values/interval.h"
+
+namespace rowcall::sql {
+namespace {
+
+Json type_json(const Type& type) {
+  if (type.is(Kind::decimal)) return {{"name", "decimal"}, {"precision", type.precision()}, {"scale", type.scale()}};
+  if (type.is(Kind::array))
+    return {{"name", "array"}, {"element_type", type_json(type.child(0))}, {"element_nullable", true}};
+  if (type.is(Kind::map))
+    return {{"name", "map"},
+            {"key_type", type_json(type.child(0))},
+            {"value_type", type_json(type.child(1))},
+            {"value_nullable", true}};
+  if (type.is_interval())
+    return {{"name", "interval"},
+            {"start_unit", to_lower(unit_name(type.first_unit()))},
+            {"end_unit", to_lower(unit_name(type.last_unit()))}};
+  if (!type.is(Kind::structure))
+    return {{"name", type.is(Kind::timestamp) ? "timestamp_ltz" : to_compact_string(type)}};
+  Json fields = Json::array();
+  for (const Field& field : type.fields())
+    fields.push_back({{"name", field.name}, {"type", type_json(field.type)}, {"nullable", true}});
+  return {{"name", "struct"}, {"fields", std::move(fields)}};
+}
+
+}  // namespace
+
+Description describe_as_json(const Object& object) {
+  Json json{{"table_name", object.path.back()}};
+  if (object.path.size() == 3)
+    json.update({{"catalog_name", object.path[0]},
+                 {"namespace", Json::array({object.path[1]})},
+                 {"schema_name", object.path[1]}});
+  json["columns"] = Json::array();
+  for (const ColumnDefinition& column : object.columns) {
+    if (column.is_hidden) continue;
+    const Json type =
+        column.max_length > 0 ? Json{{"name", "varchar"}, {"length", column.max_length}} : type_json(column.type);
+    Json& shown =
+        json["columns"].emplace_back(Json{{"name", column.name}, {"type", type}, {"nullable", !column.not_null}});
+    if (column.comment) shown["comment"] = *column.comment;
+    if (column.default_value) shown["default"] = column.default_value->text;
+  }
+  if (!object.partition_columns.empty()) json["partition_columns"] = object.partition_columns;
+  if (!object.cluster_columns.empty()) json["clustering_columns"] = object.cluster_columns;
+  if (object.created_micros != 0) json["created_time"] = iso_timestamp_text(object.created_micros).substr(0, 19) + "Z";
+  const bool is_view = object.kind == ObjectKind::view;
+  json["type"] = is_view ? "VIEW" : "MANAGED";
+  json[is_view ? "view_text" : "provider"] = is_view ? object.view.text : "delta";
+  if (object.comment) json["comment"] = *object.comment;
+  if (const Properties properties = all_properties(object); !properties.empty()) json["table_properties"] = properties;
+  return {text_columns("json_metadata"), {{Value::of_text(rowcall::to_text(json))}}};
+}
+
+}  // namespace rowcall::sql

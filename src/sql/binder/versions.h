@@ -1,0 +1,38 @@
+#pragma once
+
+#include "sql/binder/queries.h"
+#include "sql/history.h"
+#include "sql/syntax/statements.h"
+
+// Reading a table's history, and going back in it.
+namespace rowcall::sql {
+
+struct TableVersion {
+  std::int64_t number;
+  ObjectPtr table;  // As it was defined then.
+  BoundQuery rows;
+};
+
+// `too_late` is the class of the error for a time after the last version.
+TableVersion bind_version(Binder& binder, const ObjectPtr& table, const AsOf& given,
+                          const char* too_late = "DELTA_TIMESTAMP_GREATER_THAN_COMMIT");
+BoundQuery describe_history(Binder& binder, const Object& table, Offset offset);
+BoundQuery table_changes(Binder& binder, const From::Function& given);
+
+// These are for the readers above.
+std::int64_t bind_time(Binder& binder, const Expression& given);
+// The last version that was committed by then. Throws Fault if the history does not reach from before to after it.
+std::int64_t version_at(Binder& binder, const Object& table, const Expression& time, const char* too_late);
+Fault expired_version(const Object& table, std::int64_t version, Offset offset);
+// A query of no rows, which fails unless the history still has that version and nothing has expired from another on.
+// Earlier rows may be freed between planning and reading.
+NodePtr expiry_guard(const Object& table, const std::vector<Field>& columns, std::int64_t kept,
+                     std::int64_t whole_from);
+
+void bind_statement(Binder& binder, const Restore& restore);
+void bind_statement(Binder& binder, const Undrop& undrop);
+void bind_statement(Binder& binder, const Vacuum& vacuum);
+void bind_statement(Binder& binder, const Undo& undo);
+void show_dropped_tables(Binder& binder, const Path& schema);
+
+}  // namespace rowcall::sql
