@@ -43,8 +43,8 @@ fs.cp(v + "/in", here + "/copy", True), fs.mv(v + "/in/a.txt", v + "/done/")
 assert "java.io.FileNotFoundException" in raises(fs.ls, v + "/in/a.txt")
 assert (fs.rm(v + "/in", True), fs.rm(v + "/in")) == (True, False)
 assert "not of the form" in raises(fs.rm, "/Volumes/main", True) and "not of the form" in raises(fs.ls, v + "/..")
-assert "dbutils.fs.mount is not supported" in raises(lambda: fs.mount) and "the mount in" in raises(fs.ls, "/mnt/raw")
-assert "DBFS root" in raises(fs.ls, "dbfs:/tmp") and "cloud storage" in raises(fs.ls, "s3://bucket/x")"""
+assert "dbutils.fs.cacheFiles is not supported" in raises(lambda: fs.cacheFiles)
+assert "cloud storage" in raises(fs.ls, "s3://bucket/x")"""
     run(rowcall, RAISES, cell)
     volume = rowcall.home / "volumes/main/raw/landing"
     assert [str(path.relative_to(volume)) for path in sorted(volume.rglob("*"))] == ["done", "done/a.txt"]

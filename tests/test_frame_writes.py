@@ -264,7 +264,6 @@ for words, action in {
     "format orc": lambda: orders.write.orc(path),
     "format parquet": lambda: orders.write.format("parquet").saveAsTable("u"),
     "cloud storage": lambda: orders.write.csv("s3://bucket/x"),
-    "DBFS": lambda: orders.write.csv("/mnt/lake/x"),
     "option path": lambda: orders.write.saveAsTable("u", path=path),
     "subquery": lambda: table.delete(F.col("id").isin(spark.range(9))),
     "bucketBy": lambda: orders.write.bucketBy(2, "id").saveAsTable("u"),

@@ -70,7 +70,7 @@ def test_probes_and_the_users_own_errors_may_be_caught(rowcall):
         "spark.range(1).createGlobalTempView('v')",
         "spark.conf.get('spark.databricks.clusterUsageTags.clusterName')",
         "spark.conf.set('spark.databricks.unheard.of', 1)",
-        "dbutils.fs.mounts()",
+        "dbutils.fs.mount('s3://bucket', '/mnt/b')",
         "dbutils.notebook.run('probe')",
         "spark.sql('SELECT lenght(1)')",
         "spark.table('missing').count()",

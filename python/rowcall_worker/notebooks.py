@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
-from rowcall_worker import failures, link
+from rowcall_worker import failures, link, places
 from rowcall_worker.utility import Utility, text
 
 
@@ -180,6 +180,7 @@ class Notebook(Utility):
         except BaseException:
             link.request("notebook.stop", number=number)
             raise
+        places.follow_mounts(places.current_mounts())  # Making them is a common job for such a notebook.
         if "result" in ending:
             return None if ending["result"] is None else str(ending["result"])
         cause = f"it took more than {timeout_seconds} s" if ending["state"] == "TIMEDOUT" else ending["message"]

@@ -5,17 +5,13 @@
 #include <fmt/chrono.h>
 
 #include "api/routes.h"
-#include "bundle/volume_mapping.h"
+#include "base/locations.h"
 
 namespace rowcall::api {
 namespace {
 
-using Location = Volumes::Location;
-
 Location location_of(const Call& call) {
-  const service::Home& home = call.site.service.home();
-  return Volumes(home.volumes_folder(), bundle::volume_mapping_of({}, home.folder()))
-      .locate("/" + call.path.at("path"));
+  return Locations(call.site.service.home().locations(), {}).locate_in_volume("/" + call.path.at("path"));
 }
 
 Location file_location(const Call& call) {
@@ -42,8 +38,8 @@ Response no_content() {
 
 Response upload(const Call& call) {
   if (!call.request.form.empty()) throw invalid("the body must be the file's bytes, not a multipart form");
-  const auto [volume, path] = file_location(call);
-  volume.write(path, call.request.body, call.input["overwrite"].flag(true));
+  const Location place = file_location(call);
+  place.folder.write(place.path, call.request.body, call.input["overwrite"].flag(true));
   return no_content();
 }
 
@@ -55,8 +51,8 @@ Response upload_in_parts(const Call& /*call*/) {
 }
 
 Response download(const Call& call) {
-  const auto [volume, path] = file_location(call);
-  ConfinedFolder::OpenFile file = volume.open(path);
+  const Location place = file_location(call);
+  ConfinedFolder::OpenFile file = place.folder.open(place.path);
   const std::chrono::sys_seconds time{std::chrono::seconds(file.entry.modified_time / 1000)};
   const std::string modified = fmt::format("{:%a, %d %b %Y %T} GMT", time);
   // The SDK takes up a broken download with a range and the time that it was given.
@@ -70,15 +66,15 @@ Response download(const Call& call) {
 }
 
 Response delete_file(const Call& call) {
-  const auto [volume, path] = file_location(call);
-  volume.open(path);  // Refuses what is not a file.
-  volume.remove(path, false);
+  const Location place = file_location(call);
+  place.folder.open(place.path);  // Refuses what is not a file.
+  place.folder.remove(place.path, false);
   return no_content();
 }
 
 Response create_folder(const Call& call) {
-  const auto [volume, path] = location_of(call);
-  volume.make_folders(path);
+  const Location place = location_of(call);
+  place.folder.make_folders(place.path);
   return no_content();
 }
 
@@ -92,26 +88,27 @@ Response list_folder(const Call& call) {
   constexpr std::int64_t page_size_max = 1000;
   const std::int64_t wanted = call.input["page_size"].maybe_integer().value_or(0);
   const std::int64_t page_size = wanted == 0 ? page_size_max : std::min(wanted, page_size_max);
-  const auto [volume, path] = existing_folder(call);
-  std::vector<ConfinedFolder::Entry> entries = volume.list(path, call.input["page_token"].text_or(""), page_size + 1);
+  const Location place = existing_folder(call);
+  std::vector<ConfinedFolder::Entry> entries =
+      place.folder.list(place.path, call.input["page_token"].text_or(""), page_size + 1);
   Json json{{"contents", Json::array()}};
   if (std::ssize(entries) > page_size) {
     entries.pop_back();
     json["next_page_token"] = entries.back().name;
   }
   for (const ConfinedFolder::Entry& entry : entries) {
-    Json& item =
-        json["contents"].emplace_back(Json{{"path", volume.shown(path / entry.name) + (entry.is_folder ? "/" : "")},
-                                           {"name", entry.name},
-                                           {"is_directory", entry.is_folder}});
+    Json& item = json["contents"].emplace_back(
+        Json{{"path", place.folder.shown(place.path / entry.name) + (entry.is_folder ? "/" : "")},
+             {"name", entry.name},
+             {"is_directory", entry.is_folder}});
     if (!entry.is_folder) item.update({{"file_size", entry.size}, {"last_modified", entry.modified_time}});
   }
   return json;
 }
 
 Response delete_folder(const Call& call) {
-  const auto [volume, path] = existing_folder(call);
-  volume.remove(path, false);
+  const Location place = existing_folder(call);
+  place.folder.remove(place.path, false);
   return no_content();
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "bundle/address_checks.h"
 #include "bundle/bundle_jobs.h"
 #include "bundle/code_checks.h"
 #include "bundle/compute_checks.h"
@@ -12,6 +13,7 @@
 #include "bundle/facts.h"
 #include "bundle/job_surroundings.h"
 #include "bundle/paths.h"
+#include "bundle/rowcall_file.h"
 #include "bundle/variables.h"
 
 namespace rowcall::bundle {
@@ -100,6 +102,7 @@ class Loader {
       model::check_child_jobs(loaded_.jobs, report_);
       check_code(loaded_.jobs, request_, documents_, report_);
       check_compute(loaded_.jobs, loaded_.again.folder, home_.home_folder(), report_);
+      check_addresses(loaded_.jobs, {loaded_.again.folder, loaded_.again.target}, home_.home_folder(), report_);
       check_destinations(loaded_.jobs, loaded_.again.folder, home_.home_folder(), report_);
     } catch (const Error& error) {
       report_.add(error.problem());
@@ -150,7 +153,7 @@ class Loader {
     const bool has_root_file = std::ranges::count(root_files(configuration.folder()), configuration.file) > 0;
     if (has_root_file) policies.check_jobs(configuration.job_keys);
     if (targets.empty()) targets.push_back(configuration.target);
-    if (has_root_file) check_warehouse_targets(configuration.folder(), targets, report_);
+    if (has_root_file) check_targets(configuration.folder(), targets, report_);
     Contents contents{.settings_files = documents_.files()};
     loaded_.jobs = read_jobs(configuration, keys, !request_.needs_one_job, policies, home_, contents, report_);
     if (has_root_file) loaded_.contents = std::move(contents);

@@ -7,10 +7,10 @@
 #include <fmt/format.h>
 
 #include "bundle/destinations.h"
+#include "bundle/folder_mapping.h"
 #include "bundle/home_settings.h"
 #include "bundle/paths.h"
 #include "bundle/rowcall_file.h"
-#include "bundle/volume_mapping.h"
 #include "bundle/warehouse_settings.h"
 #include "model/fields.h"
 
@@ -118,13 +118,14 @@ LoopPolicies::LoopPolicies(const fs::path& folder, Documents& documents, model::
   }
   // Only for their problems: these are read again where they are used.
   read_destinations(root.find("destinations"), report);
-  read_volume_mapping(root.find("volumes"), folder, report);
+  read_folder_mapping(root, {folder}, report);
   read_warehouse_settings(root, folder, report);
   Fields fields(report);
   read_warehouse_memory(root, report);
   for (Node& job : fields.members(
-           checked_map(root, {"jobs", "destinations", "volumes", "warehouses", "targets", "warehouse_memory_mib"},
-                       fields)
+           checked_map(
+               root, {"jobs", "destinations", "volumes", "locations", "warehouses", "targets", "warehouse_memory_mib"},
+               fields)
                .find("jobs"))) {
     JobEntry& entry = jobs_[job.key] = {job.name_spot()};
     read_number(job["memory_limit_mib"], count_from_1, entry.memory_limit_mib, report);

@@ -15,5 +15,7 @@ fs::path rowcall_file(const fs::path& folder);
 // reading, which shows no URL.
 std::optional<Problem> read_rowcall_file(const fs::path& folder,
                                          const std::function<void(model::Node& root, model::Report& report)>& read);
+// Reports the targets for which the folder's file has settings, and that are not among the bundle's.
+void check_targets(const fs::path& folder, const std::vector<std::string>& targets, model::Report& report);
 
 }  // namespace rowcall::bundle

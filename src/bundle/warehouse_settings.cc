@@ -143,7 +143,7 @@ WarehouseSettings read_warehouse_settings(Node& root, const fs::path& folder, mo
   }
   for (Node& target : fields.members(root.find("targets"))) {
     if (target.is_null() || fields.map(&target) == nullptr) continue;
-    fields.check_names(target, {"warehouse"}, {}, Severity::error);
+    fields.check_names(target, {"warehouse", "locations"}, {}, Severity::error);
     if (const Node* name = fields.text(target.find("warehouse"))) settings.of_target[target.key] = name->text;
   }
   for (Problem& problem : own.problems()) {
@@ -163,17 +163,6 @@ WarehouseSettings warehouse_settings_of(const fs::path& folder, const fs::path& 
   settings.aliases.merge(of_home.aliases);
   settings.of_target.merge(of_home.of_target);
   return settings;
-}
-
-void check_warehouse_targets(const fs::path& folder, const std::vector<std::string>& targets, model::Report& report) {
-  if (report.has_errors()) return;
-  for (const auto& [target, warehouse] : read_file(folder).of_target) {
-    if (std::ranges::count(targets, target) > 0) continue;
-    report.add({"UNKNOWN_TARGET",
-                fmt::format("the bundle has no target '{}'", target),
-                {rowcall_file(folder).string()},
-                report.suggest(target, [&] { return targets; })});
-  }
 }
 
 }  // namespace rowcall::bundle

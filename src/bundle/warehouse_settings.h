@@ -26,7 +26,5 @@ WarehouseSettings read_warehouse_settings(model::Node& root, const fs::path& fol
 // Of the rowcall.yml in the folder, which may be empty or relative to the home, and then of the home's.
 // Throws UsageError if one is wrong about a warehouse.
 WarehouseSettings warehouse_settings_of(const fs::path& folder, const fs::path& home);
-// Reports the targets that the folder's file names and that are not among the bundle's.
-void check_warehouse_targets(const fs::path& folder, const std::vector<std::string>& targets, model::Report& report);
 
 }  // namespace rowcall::bundle

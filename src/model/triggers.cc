@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/address.h"
 #include "base/files.h"
 #include "base/json_text.h"
 #include "base/text.h"
@@ -118,17 +119,31 @@ class TriggerReader {
     std::string_view path = trigger_.url = url.text;
     if (path.starts_with("dbfs:/Volumes/") || path.starts_with("file:/")) path.remove_prefix(5);
     if (path.starts_with("///")) path.remove_prefix(2);
-    if (!path.starts_with('/') || path.starts_with("//")) {
-      return unsupported(url.spot, fmt::format("Rowcall cannot watch '{}'", first_characters(url.text, 200)),
-                         "name a folder in /Volumes/CATALOG/SCHEMA/VOLUME, or an absolute one on this machine");
+    const std::string scheme = to_lower(path.substr(0, path.find(":/")));
+    const bool is_address = scheme == "dbfs" || Address::is_cloud_scheme(scheme);
+    if (!is_address && (!path.starts_with('/') || path.starts_with("//"))) {
+      return unsupported(
+          url.spot, fmt::format("Rowcall cannot watch '{}'", first_characters(url.text, 200)),
+          "name a folder in /Volumes/CATALOG/SCHEMA/VOLUME, in cloud storage, or an absolute one on this machine");
     }
     if (path.find_first_of(std::string_view("*?\0", 3)) != std::string_view::npos ||
         std::ranges::count(fs::path(path), fs::path("..")) > 0) {
       return report_.error(url.spot, "INVALID_VALUE", "'url' must name one folder, with no wildcard and no '..'");
     }
+    if (is_address) return read_address(url);
     trigger_.folder = fs::path(path).lexically_normal();
     if (!trigger_.folder.starts_with("/Volumes/"))
       report_.not_portable(url.spot, "PATH_NOT_PORTABLE", "Databricks cannot watch a folder of this machine");
+  }
+
+  void read_address(const Node& url) {
+    try {
+      const Address address = Address::parse(url.text);
+      trigger_.folder = address.shown();
+      if (address.is_dbfs()) report_.not_portable(url.spot, "PATH_NOT_PORTABLE", "Databricks cannot watch DBFS");
+    } catch (const Error& error) {
+      report_.error(url.spot, "INVALID_VALUE", error.problem().message);
+    }
   }
 
   std::string read_table_update(Node& settings) {

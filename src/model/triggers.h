@@ -18,7 +18,7 @@ struct Trigger {
   std::optional<Cron> cron;
   Millis interval_ms = 0;
   std::string url;                  // As written.
-  std::string folder;               // Absolute. /Volumes stands for the home's volumes.
+  std::string folder;               // In /Volumes, on this machine, or an address with its scheme.
   std::vector<std::string> tables;  // catalog.schema.table, in lower case.
   bool needs_every_table = false;
   Millis rest_ms = 0;   // After a firing.

@@ -1,5 +1,5 @@
-// A library that is preloaded into Python and the programs that it starts, so that /Volumes and /Workspace lead to
-// their folders without root or a mount. It wraps the C library's functions that take a path.
+// A library that is preloaded into Python and the programs that it starts, so that /Volumes, /dbfs and /Workspace
+// lead to their folders without root or a mount. It wraps the C library's functions that take a path.
 //
 // ROWCALL_PATHS holds lines in pairs: a path, then its folder. The first that fits wins.
 //
@@ -37,8 +37,9 @@ struct Shared {
   Value value{};
 };
 
-// Whether this process has opened a folder that holds volumes, from which a relative path may lead into one.
-Shared<bool> is_above_volumes;
+// Whether this process has opened a folder that may hold volumes or mounts, from which a relative path may lead into
+// one.
+Shared<bool> is_above_mapped;
 
 // What follows `prefix` in the path, if that is whole names.
 const char* rest_after(const char* path, const char* prefix, std::size_t length) {
@@ -103,7 +104,7 @@ class LocalPath {
  public:
   explicit LocalPath(const char* path, int start = AT_FDCWD) : result_(path), start_(start) {
     if (path == nullptr || *path == '\0') return;
-    if (*path != '/' ? is_above_volumes.get() && spell_out(path, start) : copy_if_ours(path)) translate();
+    if (*path != '/' ? is_above_mapped.get() && spell_out(path, start) : copy_if_ours(path)) translate();
   }
 
   const char* get() const { return result_; }
@@ -118,17 +119,40 @@ class LocalPath {
  private:
   bool copy_if_ours(const char* path) {
     while (path[1] == '/') ++path;
-    const bool is_ours = rest_after(path, "/Volumes", 8) != nullptr || rest_after(path, "/Workspace", 10) != nullptr;
+    const bool is_ours = rest_after(path, "/Volumes", 8) != nullptr || rest_after(path, "/dbfs", 5) != nullptr ||
+                         rest_after(path, "/Workspace", 10) != nullptr;
     return is_ours && snprintf(text_, sizeof text_, "%s", path) < PATH_MAX;
   }
 
   // `mkdir -p` and `find` go down one name at a time.
   bool spell_out(const char* path, int start) {
     char folder[PATH_MAX];
-    const Entry root = entry_for("/Volumes");
-    if (root.path == nullptr || *path == '.' || !read_folder_name(start, folder)) return false;
-    const char* rest = rest_after(folder, root.folder, root.folder_length);
-    return rest != nullptr && snprintf(text_, sizeof text_, "/Volumes%s/%s", rest, path) < PATH_MAX;
+    if (*path == '.' || !read_folder_name(start, folder)) return false;
+    for (const char* name : {"/Volumes", "/dbfs"}) {
+      const Entry root = entry_for(name);
+      const char* rest = root.path == nullptr ? nullptr : rest_after(folder, root.folder, root.folder_length);
+      if (rest != nullptr) return snprintf(text_, sizeof text_, "%s%s/%s", name, rest, path) < PATH_MAX;
+    }
+    return false;
+  }
+
+  // Above a mount is the rest of DBFS, and not what lies beside the mount's folder.
+  void resolve_dots() {
+    char* to = text_;
+    for (const char* from = text_; *from != '\0';) {
+      const std::size_t length = 1 + strcspn(from + 1, "/");
+      if (rest_after(from, "/..", 3) != nullptr) {
+        while (to > text_ && *--to != '/') {
+        }
+      } else if (rest_after(from, "/.", 2) == nullptr) {
+        memmove(to, from, length);
+        to += length;
+      }
+      from += length;
+    }
+    if (to == text_) *to++ = '/';
+    *to = '\0';
+    result_ = text_;
   }
 
   // Gives the number of names after /Volumes, of which the first three ignore case.
@@ -147,9 +171,12 @@ class LocalPath {
   }
 
   void translate() {
-    if (tidy() < 3 && text_[1] == 'V') is_above_volumes.set(true);
+    if (tidy() < 3 && text_[1] == 'V') is_above_mapped.set(true);
+    const bool is_dbfs = text_[1] == 'd';
+    if (is_dbfs) resolve_dots();
     const Entry entry = entry_for(text_);
     if (entry.path == nullptr) return;
+    if (is_dbfs && entry.path_length == strlen("/dbfs")) is_above_mapped.set(true);
     const std::size_t rest_size = strlen(text_ + entry.path_length) + 1;
     if (entry.folder_length + rest_size > sizeof text_) return;
     memmove(text_ + entry.folder_length, text_ + entry.path_length, rest_size);

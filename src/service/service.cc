@@ -1,6 +1,5 @@
 #include "service/service.h"
 
-#include "bundle/volume_mapping.h"
 #include "service/home/reserve.h"
 #include "store/store.h"
 #include "tasks/facilities.h"
@@ -25,9 +24,7 @@ Service::Service(Home home)
       jobs_(runs_, warehouses_),
       deployments_(runs_, jobs_) {
   runners_.facilities().workspace_folder = home_.workspace_folder();
-  runners_.facilities().volumes = {home_.volumes_folder(), [this](const fs::path& project) {
-                                     return bundle::volume_mapping_of(project, home_.folder());
-                                   }};
+  runners_.facilities().locations = home_.locations();
   runners_.facilities().cipher = &cipher_;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "base/location_settings.h"
 #include "base/written.h"
 #include "model/job.h"
 #include "model/output.h"
@@ -56,7 +57,7 @@ struct Attempt {
   bool strict = false;          // A statement that Databricks would refuse fails with code NOT_PORTABLE.
   bool keeps_all_rows = false;  // Another task reads this SQL result, so it is whole or the attempt fails.
   std::string receipt_key;      // See warehouse::SessionOptions.
-  std::string project;          // The folder of the job's rowcall.yml.
+  Project project;
   // Another task's value as JSON. Throws Error if there is no such task.
   std::function<std::optional<std::string>(const std::string& task_key, const std::string& name)> read_value;
 

@@ -13,7 +13,7 @@ namespace rowcall::tasks {
 // What the home offers to Python code beyond SQL and secrets.
 struct Facilities {
   fs::path workspace_folder;
-  warehouse::VolumeSettings volumes;
+  LocationSettings locations;
   AttemptTokens tokens;
   Cipher* cipher = nullptr;                                            // For journals.
   std::function<Outcome(const Attempt&, const std::stop_token&)> run;  // For dbutils.notebook.run.

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include "base/user.h"
+#include "tasks/file_requests.h"
 
 namespace rowcall::tasks {
 
 Json NotebookRequests::answer(std::string_view kind, const nlohmann::json& request) {
+  if (kind == "files.paths") return paths_.emplace(facilities_, context_).text();  // Mounts may have changed.
+  if (kind.starts_with("files.")) return answer_for_files(kind, request, facilities_.locations, context_);
   if (kind == "notebook.context") return describe_context();
   if (kind == "notebook.api") return api_access();
   if (kind == "notebook.install") return install(request.at("arguments"), request.at("folder").get<std::string>());

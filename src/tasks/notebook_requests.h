@@ -5,7 +5,7 @@
 
 namespace rowcall::tasks {
 
-// Answers a worker's "notebook." requests: its context, other notebooks, %pip, and what it displays.
+// Answers a worker's "notebook." and "files." requests: its context, other notebooks, %pip, files and displays.
 class NotebookRequests {
  public:
   NotebookRequests(Facilities& facilities, LibraryCache& libraries, Context& context)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/installation.h"
+#include "base/locations.h"
 #include "tasks/kept_code.h"
 
 namespace rowcall::tasks {
@@ -31,7 +32,8 @@ PathMap::PathMap(const Facilities& facilities, Context& context) {
     fs::path reported = fs::path(notebook->path).parent_path();
     fs::path folder = fs::path(notebook->code.origin.file).parent_path();
     if (reported == folder) {
-      if (!attempt.project.empty() && rest_after(folder.native(), attempt.project)) folder = attempt.project;
+      const fs::path& project = attempt.project.folder;
+      if (!project.empty() && rest_after(folder.native(), project.native())) folder = project;
       if (folder.has_relative_path()) add("/Workspace" / folder.relative_path(), folder);
     } else if (rest_after(reported.native(), "/Workspace")) {
       for (; reported != "/Workspace" && reported.filename() == folder.filename(); folder = folder.parent_path())
@@ -45,29 +47,32 @@ PathMap::PathMap(const Facilities& facilities, Context& context) {
     if (!fs::exists(facilities.workspace_folder / real.path().filename(), absent)) add(real, real);
   }
   add("/Workspace", facilities.workspace_folder);
-  const warehouse::VolumeSettings& volumes = facilities.volumes;
   try {
-    for (const auto& [name, folder] : volumes.mapping ? volumes.mapping(attempt.project) : Volumes::Mapping{})
-      add("/Volumes/" + join(split(name, '.'), "/"), folder);
-    add("/Volumes", volumes.folder);
+    for (const auto& [path, folder] : Locations(facilities.locations, attempt.project).file_system()) add(path, folder);
   } catch (const Error& error) {
-    // Code that uses no volume still runs.
-    context.outcome.warnings.push_back("Python code has no /Volumes: " + summarize(error.problem()));
+    // Code that uses neither still runs.
+    context.outcome.warn("Python code has no /Volumes or /dbfs: " + summarize(error.problem()));
+  }
+  // Code counts on these, which every workspace has.
+  if (const fs::path& dbfs = facilities.locations.dbfs_folder; !dbfs.empty()) {
+    for (const char* name : {"FileStore", "mnt", "tmp"}) fs::create_directory(dbfs / name, absent);
   }
 }
 
 void PathMap::add(const fs::path& path, const fs::path& folder) {
   if (folder.empty() || (path.native() + folder.native()).find('\n') != std::string::npos) return;
   std::error_code unreachable;
-  // The home's two folders are made on first use.
+  // The home's folders are made on first use.
   if (path.parent_path() == "/") fs::create_directory(folder, unreachable);
-  const fs::path real = path == "/Volumes" ? fs::canonical(folder, unreachable) : folder;
+  const fs::path real = path == "/Volumes" || path == "/dbfs" ? fs::canonical(folder, unreachable) : folder;
   folders_.emplace_back(path, real.empty() ? folder : real);
 }
 
 fs::path PathMap::local(std::string_view path) const {
-  if (path.starts_with("dbfs:/") || path.starts_with("file:/")) path.remove_prefix(5);
-  const std::string normal = fs::path(path).lexically_normal();
+  const bool is_in_dbfs = path.starts_with("dbfs:/");
+  if (is_in_dbfs || path.starts_with("file:/")) path.remove_prefix(5);
+  std::string normal = fs::path(path).lexically_normal();
+  if (is_in_dbfs && !rest_after(normal, "/Volumes") && !rest_after(normal, "/Workspace")) normal.insert(0, "/dbfs");
   std::vector<std::string> names = split(normal, '/');
   if (rest_after(normal, "/Volumes")) {
     // The catalog, the schema and the volume ignore case.
@@ -97,9 +102,14 @@ std::string PathMap::reported_path(const fs::path& file) const {
   return bare;
 }
 
-void PathMap::apply_to(TextMap& environment) const {
-  std::string& lines = environment["ROWCALL_PATHS"] = "";
+std::string PathMap::text() const {
+  std::string lines;
   for (const auto& [path, folder] : folders_) lines += fmt::format("{}\n{}\n", path, folder);
+  return lines;
+}
+
+void PathMap::apply_to(TextMap& environment) const {
+  environment["ROWCALL_PATHS"] = text();
   add_preload(environment);
 }
 

@@ -9,7 +9,7 @@
 
 namespace rowcall::tasks {
 
-// Where an attempt's /Volumes and /Workspace paths lead on this machine. src/preload applies the same map in Python.
+// Where an attempt's /Volumes, /dbfs and /Workspace paths lead. src/preload applies the same map in Python.
 class PathMap {
  public:
   PathMap(const Facilities& facilities, Context& context);
@@ -21,6 +21,8 @@ class PathMap {
   // What Databricks would call the notebook in this file.
   std::string reported_path(const fs::path& file) const;
 
+  // As src/preload reads it.
+  std::string text() const;
   // Adds the variables with which a process and its children follow the map.
   void apply_to(TextMap& environment) const;
 

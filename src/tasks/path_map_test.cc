@@ -8,7 +8,7 @@ namespace {
 TEST(PathMap, AVolumesNameIgnoresCaseHoweverThePathIsSpelled) {
   const ScratchFolder scratch;
   Facilities facilities;
-  facilities.volumes.folder = fs::canonical(scratch.path());
+  facilities.locations.volumes_folder = fs::canonical(scratch.path());
   const Attempt attempt{.task = std::make_shared<model::Task>()};
   Outcome outcome;
   const WarehouseSource no_warehouse;
@@ -17,7 +17,8 @@ TEST(PathMap, AVolumesNameIgnoresCaseHoweverThePathIsSpelled) {
   Context context(attempt, outcome, no_warehouse, secrets, never);
   const PathMap paths(facilities, context);
   for (const std::string start : {"/", "dbfs:/", "file:///", "/./"})
-    EXPECT_EQ(paths.local(start + "Volumes/Main/S/V/A.whl"), facilities.volumes.folder / "main/s/v/A.whl") << start;
+    EXPECT_EQ(paths.local(start + "Volumes/Main/S/V/A.whl"), facilities.locations.volumes_folder / "main/s/v/A.whl")
+        << start;
 }
 
 }  // namespace

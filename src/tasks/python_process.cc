@@ -65,11 +65,12 @@ class Requests {
   void answer(const std::string& kind, const Request& request) {
     try {
       if (context_ == nullptr) throw Error("INTERNAL_ERROR", "this process belongs to no attempt");
-      worker_.send("A" + to_text(kind.starts_with("widget.")     ? widget(kind, request)
-                                 : kind.starts_with("value.")    ? task_value(kind, request)
-                                 : kind.starts_with("secret.")   ? secret(kind, request)
-                                 : kind.starts_with("setting.")  ? answer_for_settings(kind, request, *context_)
-                                 : kind.starts_with("notebook.") ? notebook_->answer(kind, request)
+      worker_.send("A" + to_text(kind.starts_with("widget.")    ? widget(kind, request)
+                                 : kind.starts_with("value.")   ? task_value(kind, request)
+                                 : kind.starts_with("secret.")  ? secret(kind, request)
+                                 : kind.starts_with("setting.") ? answer_for_settings(kind, request, *context_)
+                                 : kind.starts_with("notebook.") || kind.starts_with("files.")
+                                     ? notebook_->answer(kind, request)
                                  : kind.starts_with("journal.")
                                      ? answer_for_journal(kind, request, *context_, notebook_->paths())
                                  : kind.starts_with("cluster.") ? answer_for_cluster(kind, request, *context_)

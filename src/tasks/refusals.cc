@@ -28,8 +28,6 @@ constexpr std::array lacking_on_serverless{"the SparkContext",
                                            "CACHE ",
                                            "a Java or Scala UDF",
                                            "dbutils.fs.mount",
-                                           "dbutils.fs.unmount",
-                                           "dbutils.fs.refreshMounts",
                                            "dbutils.fs.updateMount",
                                            "dbutils.library.install",
                                            "the task values of one attempt"};

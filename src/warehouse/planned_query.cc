@@ -63,11 +63,11 @@ void PlannedQuery::read_arrow(const ArrowSink& sink) const {
   });
 }
 
-std::unique_ptr<Draft> PlannedQuery::draft_files(const Volumes& volumes, const DraftNotes& notes) const {
+std::unique_ptr<Draft> PlannedQuery::draft_files(const Locations& locations, const DraftNotes& notes) const {
   const Runnable query(lease_, planned_, plan_.query, false);
   Connection connection(lease_->database);  // Its own, since writing files may leave temporary tables.
   connection.begin();
-  return warehouse::draft_files(connection, query.printed.sql, *plan_.files, volumes, notes, stop_);
+  return warehouse::draft_files(connection, query.printed.sql, *plan_.files, locations, notes, stop_);
 }
 
 bool PlannedQuery::use(const std::function<void(const PlannedQuery&)>& work) const try {

@@ -27,7 +27,7 @@ class PlannedQuery {
   void read(const Connection::RowTaker& take) const;
   Table read_table(RowLimit limit) const;
   void read_arrow(const ArrowSink& sink) const;
-  std::unique_ptr<Draft> draft_files(const Volumes& volumes, const DraftNotes& notes) const;
+  std::unique_ptr<Draft> draft_files(const Locations& locations, const DraftNotes& notes) const;
 
   // Reading takes no locks. So this gives false if `work` fails because a table was replaced or dropped after the plan
   // was made.

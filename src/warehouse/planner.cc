@@ -71,9 +71,9 @@ Planner::Files Planner::read(const sql::FileRequest& request) {
   try {
     for (const std::string& path : request.paths) check_may_reach(path, options_.reaches_local_files);
     check_may_reach(request.base_path, options_.reaches_local_files);
-    const Volumes volumes = storage_.volumes(options_.project);
-    if (options_.track != nullptr) options_.track->note_files({.reads = roots_of(volumes, request)});
-    return {find_files(storage_.parquet_engine, volumes, request, known, stop_)};
+    const Locations locations = storage_.volumes(options_.project);
+    if (options_.track != nullptr) options_.track->note_files({.reads = roots_of(locations, request)});
+    return {find_files(storage_.parquet_engine, locations, request, known, stop_)};
   } catch (const Error& error) {
     Problem problem = error.problem();
     if (!problem.place.file.empty()) problem.message = to_string(problem.place) + ": " + problem.message;

@@ -72,14 +72,14 @@ Storage::Lease::~Lease() {
   }
 }
 
-Storage::Storage(fs::path warehouse_folder, const std::vector<SystemTable>& provided, VolumeSettings volumes,
+Storage::Storage(fs::path warehouse_folder, const std::vector<SystemTable>& provided, LocationSettings locations,
                  std::optional<std::int64_t> memory_bytes)
     : folder(std::move(warehouse_folder)),
-      volumes_(std::move(volumes)),
+      locations_(std::move(locations)),
       memory_bytes_(memory_bytes),
       built_in_(built_in_objects(provided)) {
-  if (volumes_.folder.empty()) volumes_.folder = folder.parent_path() / "volumes";
-  draft_notes_ = {folder / "drafts", volumes_.folder};
+  if (locations_.volumes_folder.empty()) locations_ = LocationSettings::in(folder.parent_path());
+  draft_notes_ = {folder / "drafts", locations_.volumes_folder, locations_.dbfs_folder};
   open();
 }
 
@@ -88,7 +88,7 @@ void Storage::open() {
   auto opened = std::make_unique<Open>(*this);
   receipts.load(opened->database);
   changes.load(opened->database);
-  recover_volume_folders(volumes_.folder, opened->catalog);
+  recover_volume_folders(locations_.volumes_folder, opened->catalog);
   Draft::recover(draft_notes_, std::bind_front(Receipts::has_draft, std::ref(opened->database)),
                  std::bind_front(Receipts::withdraw_draft, std::ref(opened->database)));
   open_ = std::move(opened);
@@ -119,9 +119,9 @@ bool Storage::commit(const Lease& lease, Connection& connection, const sql::Plan
   if (frees_room(plan, lease->catalog)) removing.lock();
   // If the database is broken, only opening it again will tell whether the commit took effect.
   const Finally settling([&] {
-    if (!lease->database.is_broken()) settle_volume_folders(volumes_.folder, plan, lease->catalog);
+    if (!lease->database.is_broken()) settle_volume_folders(locations_.volumes_folder, plan, lease->catalog);
   });
-  prepare_volume_folders(volumes_.folder, plan);
+  prepare_volume_folders(locations_.volumes_folder, plan);
   lease->catalog.commit(connection, plan);
   return removing.owns_lock();
 }
@@ -147,8 +147,6 @@ bool Storage::publish(const Lease& lease, Draft& draft, const std::function<std:
   return true;
 }
 
-Volumes Storage::volumes(const fs::path& project) const {
-  return Volumes(volumes_.folder, volumes_.mapping ? volumes_.mapping(project) : Volumes::Mapping{});
-}
+Locations Storage::volumes(const Project& project) const { return {locations_, project}; }
 
 }  // namespace rowcall::warehouse

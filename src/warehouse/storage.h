@@ -56,7 +56,7 @@ class Storage {
     int exceptions_ = std::uncaught_exceptions();
   };
 
-  Storage(fs::path warehouse_folder, const std::vector<SystemTable>& provided, VolumeSettings volumes,
+  Storage(fs::path warehouse_folder, const std::vector<SystemTable>& provided, LocationSettings locations,
           std::optional<std::int64_t> memory_bytes);
 
   // Fills the sample tables that the plan reads, if this is their first use. Call it with no lock held.
@@ -68,7 +68,7 @@ class Storage {
   // leaves nothing to do, and then `issue` is not called.
   bool publish(const Lease& lease, Draft& draft, const std::function<std::optional<Row>()>& issue,
                const std::stop_token& stop);
-  Volumes volumes(const fs::path& project) const;
+  Locations volumes(const Project& project) const;
   const DraftNotes& draft_notes() const { return draft_notes_; }
 
   const fs::path folder;
@@ -87,7 +87,7 @@ class Storage {
   void open();
   void vacuum();
 
-  VolumeSettings volumes_;
+  LocationSettings locations_;
   DraftNotes draft_notes_;
   std::optional<std::int64_t> memory_bytes_;
   std::vector<sql::ObjectPtr> built_in_;

@@ -6,9 +6,9 @@
 
 namespace rowcall::warehouse {
 
-Warehouse::Warehouse(const fs::path& folder, const std::vector<SystemTable>& provided, VolumeSettings volumes,
+Warehouse::Warehouse(const fs::path& folder, const std::vector<SystemTable>& provided, LocationSettings locations,
                      std::optional<std::int64_t> memory_bytes)
-    : storage_(std::make_unique<Storage>(folder, provided, std::move(volumes), memory_bytes)) {}
+    : storage_(std::make_unique<Storage>(folder, provided, std::move(locations), memory_bytes)) {}
 
 Warehouse::~Warehouse() = default;
 

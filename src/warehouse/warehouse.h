@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "base/volumes.h"
+#include "base/location_settings.h"
 #include "base/written.h"
 #include "sql/catalog.h"
 #include "warehouse/session.h"
@@ -39,9 +39,9 @@ struct SessionOptions {
   std::string receipt_key;
   // A statement that would change the warehouse fails with code READ_ONLY, before it has any effect.
   bool read_only = false;
-  // The folder whose rowcall.yml may map volumes, if there is one.
-  fs::path project;
-  // DataFrames may read and write outside the volumes. Only for code that has the user's rights anyway.
+  // Its rowcall.yml may map volumes and locations.
+  Project project;
+  // DataFrames may read and write local files. Only for code that has the user's rights anyway.
   bool reaches_local_files = false;
   // A statement that Databricks would refuse fails with code NOT_PORTABLE, before it has any effect.
   bool strict = false;
@@ -49,12 +49,6 @@ struct SessionOptions {
   std::shared_ptr<sql::SessionState> state;
   // In the place of `receipt_key`, for any other task. `execute` and `describe` are then calls of that track.
   Track* track = nullptr;
-};
-
-struct VolumeSettings {
-  fs::path folder;  // Of the volumes that are not mapped; by default beside the warehouse's.
-  // Called by each statement that reads files, with its session's project. May throw Error.
-  std::function<Volumes::Mapping(const fs::path& project)> mapping;
 };
 
 // Of a watched table.
@@ -69,9 +63,9 @@ class Storage;
 class Warehouse {
  public:
   // Creates what is missing. One process at a time may open a folder. Past `memory_bytes` queries spill to disk; by
-  // default that follows from the machine.
-  explicit Warehouse(const fs::path& folder, const std::vector<SystemTable>& provided = {}, VolumeSettings volumes = {},
-                     std::optional<std::int64_t> memory_bytes = std::nullopt);
+  // default that follows from the machine. By default the locations are beside the folder.
+  explicit Warehouse(const fs::path& folder, const std::vector<SystemTable>& provided = {},
+                     LocationSettings locations = {}, std::optional<std::int64_t> memory_bytes = std::nullopt);
   ~Warehouse();
 
   // The session must not outlive the warehouse.

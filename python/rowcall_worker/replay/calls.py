@@ -53,6 +53,7 @@ class Change(NamedTuple):
     source: Path | None = None
     removed: Path | None = None  # The source or the target.
     draft: str = ""  # The name of an unfinished file. A replay has the same, and so writes over what a crash left.
+    shown: str = ""  # The target's address, if that is not its path.
 
 
 def change_once(
@@ -72,7 +73,7 @@ def change_once(
         return {"reads": listed(change.source), "will_change": listed(change.target, change.removed)}
 
     change = once(call, values, check, "", intent)
-    shown = _as_text(str(change.target))
+    shown = _as_text(change.shown or str(change.target))
     if link.escort is None and link.is_connected() and not (link.callee is not None and link.callee.is_calling()):
         link.request("journal.announce", target=shown)
     done = {"makes": [] if change.target == change.removed else [change.target], "removes": listed(change.removed)}

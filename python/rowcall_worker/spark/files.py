@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from rowcall_worker import places
 from rowcall_worker.spark import errors
 
 _FORMATS = ("csv", "json", "parquet", "text")
@@ -57,16 +58,17 @@ def absolute(path: str | None) -> str:
     """The owner has another working folder."""
     if not path:
         raise errors.exception("INVALID_PATH", "The path is missing or empty.")
-    if re.match(r"dbfs:(?!/+Volumes/)|/+(mnt|dbfs|FileStore|databricks-datasets)(/|$)", path):
-        raise errors.unsupported(f"DBFS, as in '{path}',", "Use /Volumes/..., or file:/... for a path of this machine.")
-    path = re.sub(r"^file:(//(?=/))?", "", path)
-    return path if re.match(r"/+Volumes/|\w+:/", path) else _outside_workspace(os.path.normpath(Path.cwd() / path))
+    if re.match(r"(file:/*)?/+(Volumes|dbfs)/|/+(mnt|FileStore|databricks-datasets)/|(?!file:)[\w+.-]+:/", path):
+        return path
+    whole = os.path.normpath(Path.cwd() / re.sub(r"^file:(//(?=/))?", "", path))
+    real = _outside_workspace(whole)
+    # Only a path that was written with no scheme, and from the top, may be one in DBFS.
+    return real if path.startswith("/") and real == whole else f"file:{real}"
 
 
 def _outside_workspace(path: str) -> str:
-    """The owner has no /Workspace. src/preload/paths.cc explains the variable."""
-    lines = os.environ.get("ROWCALL_PATHS", "").split("\n")
-    for shown, folder in zip(lines[::2], lines[1::2], strict=False):
+    """The owner has no /Workspace."""
+    for shown, folder in places.mapped_paths():
         if shown.startswith("/Workspace") and Path(path).is_relative_to(shown):
             return folder + path.removeprefix(shown)
     return path

@@ -76,8 +76,8 @@ void copy_live_home(const Home& home, warehouse::Warehouse& warehouse, const Hom
         copy.warehouse_folder(), [&] { reader.hold_snapshot(); },
         [&] {
           reader.copy_to(copy.store_file());
-          // DROP VOLUME deletes files, and writes of files have receipts, so the volumes are copied while those wait.
-          copy_part(&Home::volumes_folder);
+          // DROP VOLUME deletes files, and writes of files have receipts, so these are copied while those wait.
+          for (const auto part : {&Home::volumes_folder, &Home::dbfs_folder, &Home::mounts_file}) copy_part(part);
         });
   }
   for (const auto part : {&Home::settings_file, &Home::key_file, &Home::deployments_folder, &Home::workspace_folder,
@@ -88,7 +88,7 @@ void copy_live_home(const Home& home, warehouse::Warehouse& warehouse, const Hom
 }  // namespace
 
 void back_up(const Home& home, Warehouses& warehouses, Deployments& deployments, const fs::path& folder) {
-  if (is_inside(folder, home.volumes_folder()))
+  if (is_inside(folder, home.volumes_folder()) || is_inside(folder, home.dbfs_folder()))
     throw UsageError("INVALID_PATH", "a copy cannot lie inside what it copies", {folder.string()});
   make_whole(folder, home.folder(), [&](const Home& copy) {
     deployments.hold_still([&] { copy_live_home(home, warehouses.embedded(), copy); });

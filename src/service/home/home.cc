@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "bundle/folder_mapping.h"
 
 namespace rowcall::service {
 namespace {
@@ -29,6 +30,12 @@ Error unusable(const fs::path& folder, std::error_code cause = {errno, std::gene
 }
 
 }  // namespace
+
+LocationSettings Home::locations() const {
+  LocationSettings settings = LocationSettings::in(folder_);
+  settings.mapping = [home = folder_](const Project& project) { return bundle::folder_mapping_of(project, home); };
+  return settings;
+}
 
 void Home::create() const {
   std::error_code cause;

@@ -5,6 +5,7 @@
 
 #include "base/descriptor.h"
 #include "base/files.h"
+#include "base/location_settings.h"
 
 namespace rowcall::service {
 
@@ -17,12 +18,15 @@ class Home {
   fs::path store_file() const { return folder_ / "runs.sqlite"; }
   fs::path warehouse_folder() const { return folder_ / "warehouse"; }
   fs::path workspace_folder() const { return folder_ / "workspace"; }
-  fs::path volumes_folder() const { return folder_ / "volumes"; }  // /Volumes/c/s/v is c/s/v in it.
+  fs::path volumes_folder() const { return LocationSettings::in(folder_).volumes_folder; }
+  fs::path dbfs_folder() const { return LocationSettings::in(folder_).dbfs_folder; }
+  fs::path mounts_file() const { return LocationSettings::in(folder_).mounts_file; }
   fs::path secrets_folder() const { return folder_ / "secrets"; }
   fs::path deployments_folder() const { return folder_ / "deployments"; }
   fs::path settings_file() const { return folder_ / "rowcall.yml"; }
   fs::path key_file() const { return folder_ / "key"; }
   fs::path cache_folder() const { return folder_ / "cache"; }
+  LocationSettings locations() const;
 
   // Makes the folder, private to its user, unless it is there.
   void create() const;

@@ -31,7 +31,7 @@ class Lookups : public model::Upstream {
   std::vector<std::string> warnings(std::string_view task_key) const;
 
   model::RunFacts run;
-  std::string project;  // As in tasks::Attempt.
+  Project project;      // As in tasks::Attempt.
   bool strict = false;  // Likewise.
 
  private:

@@ -49,7 +49,7 @@ std::vector<PlannedTask> plan(const JobVersion& version, const store::RunRequest
                               Millis now) {
   const model::Job& job = version.job();
   const std::vector<bool> selected = engine::Graph(job).select(request.only);
-  lookups.project = version.origin.folder;
+  lookups.project = {version.origin.folder, version.origin.target};
   lookups.strict = request.strict;
   lookups.run = run_facts(job, {.request = request, .state = {.start_time = now}}, lookups);
   std::vector<PlannedTask> tasks;

@@ -111,7 +111,7 @@ std::vector<TaskPreview> preview_repair(const Reading& reading, store::RunRecord
   run.request.repair_parameters = request.parameters;
   run.request.repair_task_parameters = request.task_parameters;
   ++run.state.repair_count;
-  lookups.project = version.origin.folder;
+  lookups.project = {version.origin.folder, version.origin.target};
   lookups.run = run_facts(job, run, lookups);
 
   Previewer previewer(store, version);

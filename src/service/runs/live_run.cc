@@ -56,9 +56,10 @@ LiveRun::LiveRun(store::Store& store, store::RunRecord record, std::shared_ptr<c
       upstream_(store, record_.id),
       read_whole_(model::tasks_read_whole(engine_.job())) {
   record_.interrupted = false;
-  project_ = record_.origin.folder;
-  if (const auto job = project_.empty() ? store.find_job(record_.job_id) : std::nullopt) project_ = job->origin.folder;
-  warehouses_ = std::make_shared<RunWarehouses>(project_, record_.request.warehouse);
+  project_ = {record_.origin.folder, record_.origin.target};
+  if (const auto job = project_.folder.empty() ? store.find_job(record_.job_id) : std::nullopt)
+    project_ = {job->origin.folder, job->origin.target};
+  warehouses_ = std::make_shared<RunWarehouses>(project_.folder, record_.request.warehouse);
   if (caller_->python != record_.request.python) {
     caller_ =
         std::make_shared<tasks::Caller>(tasks::Caller{caller_->folder, caller_->environment, record_.request.python});

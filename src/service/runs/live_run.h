@@ -92,7 +92,7 @@ class LiveRun {
   StoredUpstream upstream_;
   std::optional<model::RunFacts> facts_;
   std::vector<std::string> read_whole_;
-  std::string project_;
+  Project project_;
   tasks::KeptCode kept_code_;
   std::shared_ptr<RunWarehouses> warehouses_;
   std::map<engine::AttemptKey, tasks::Outcome> outcomes_;

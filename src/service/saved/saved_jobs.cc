@@ -38,7 +38,7 @@ void compare(OwnedHome& owner, const store::JobRecord& job, TriggerChanges& chan
     if (std::erase_if(old, [&](const auto& record) { return record.settings == trigger.settings_json; }) > 0) continue;
     TextMap marks;
     try {
-      if (!trigger.folder.empty()) marks = file_marks(owner.home(), job.origin.folder, trigger).value_or(TextMap{});
+      if (!trigger.folder.empty()) marks = file_marks(owner.home(), job.origin, trigger).value_or(TextMap{});
     } catch (const Error& error) {
       throw refusal(job, error.problem());
     }

@@ -139,7 +139,7 @@ TextMap Scheduler::complete_files(const model::Trigger& trigger, const store::Tr
     settling_.erase(record.id);
     return {};
   }
-  const fs::path folder = watched_folder(owner_.home(), existing_job(*reader_, record.job_id).origin.folder, trigger);
+  const fs::path folder = watched_folder(owner_.home(), existing_job(*reader_, record.job_id).origin, trigger);
   return settling_[record.id].complete_among(arrivals, folder, now);
 }
 
@@ -149,8 +149,7 @@ std::optional<TextMap> Scheduler::current_marks(const model::Trigger& trigger, s
   problem.clear();
   if (trigger.kind == Kind::file_arrival) {
     try {
-      std::optional<TextMap> marks =
-          file_marks(owner_.home(), existing_job(*reader_, record.job_id).origin.folder, trigger);
+      std::optional<TextMap> marks = file_marks(owner_.home(), existing_job(*reader_, record.job_id).origin, trigger);
       if (!marks) problem = fmt::format("there is no folder {} yet", trigger.url);
       return marks;
     } catch (const Error& error) {

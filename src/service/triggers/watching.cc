@@ -5,30 +5,37 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "base/locations.h"
 #include "bundle/paths.h"
-#include "bundle/volume_mapping.h"
 #include "store/store.h"
 
 namespace rowcall::service {
 namespace {
 
-fs::path local_folder(const Home& home, const fs::path& project, const std::string& folder) {
+fs::path local_folder(const Home& home, const store::Origin& job, const std::string& folder) {
   const auto inside = bundle::path_below("/Volumes", folder);
-  if (!inside) return folder;
-  if (std::distance(inside->begin(), inside->end()) < 3) return home.volumes_folder() / *inside;
-  const Volumes::Location location =
-      Volumes(home.volumes_folder(), bundle::volume_mapping_of(project, home.folder())).locate(folder);
-  return location.folder.root() / location.path;
+  if (!inside && folder.starts_with('/')) return folder;
+  if (inside && std::distance(inside->begin(), inside->end()) < 3) return home.volumes_folder() / *inside;
+  const Locations locations(home.locations(), {job.folder, job.target});
+  const Location place = locations.locate(folder);
+  if (!inside) place.folder.find(place.path / "*");  // Refuses a path through a link.
+  if (const auto branches = locations.branches(place); !branches.empty()) {
+    throw Error(
+        "UNSUPPORTED_FEATURE",
+        fmt::format("Rowcall cannot watch {}, since {} in it leads to another location", folder, *branches.begin()), {},
+        "watch a folder that lies in one location");
+  }
+  return place.real();
 }
 
 }  // namespace
 
-fs::path watched_folder(const Home& home, const fs::path& project, const model::Trigger& trigger) {
-  return bundle::tidy(local_folder(home, project, trigger.folder));
+fs::path watched_folder(const Home& home, const store::Origin& job, const model::Trigger& trigger) {
+  return bundle::tidy(local_folder(home, job, trigger.folder));
 }
 
-std::optional<TextMap> file_marks(const Home& home, const fs::path& project, const model::Trigger& trigger) try {
-  const fs::path folder = watched_folder(home, project, trigger);
+std::optional<TextMap> file_marks(const Home& home, const store::Origin& job, const model::Trigger& trigger) try {
+  const fs::path folder = watched_folder(home, job, trigger);
   if (!fs::exists(folder)) return std::nullopt;
   TextMap marks;
   std::size_t entries = 0;

@@ -4,6 +4,7 @@
 
 #include "model/triggers.h"
 #include "service/storage/owned_home.h"
+#include "store/records.h"
 #include "warehouse/warehouse.h"
 
 // What file and table triggers look at. A mark is text that changes when its file or table does.
@@ -11,9 +12,9 @@ namespace rowcall::service {
 
 inline constexpr std::size_t watched_files_max = 100'000;
 
-fs::path watched_folder(const Home& home, const fs::path& project, const model::Trigger& trigger);
+fs::path watched_folder(const Home& home, const store::Origin& job, const model::Trigger& trigger);
 // By path inside the watched folder; nothing if there is no such folder. Throws Error.
-std::optional<TextMap> file_marks(const Home& home, const fs::path& project, const model::Trigger& trigger);
+std::optional<TextMap> file_marks(const Home& home, const store::Origin& job, const model::Trigger& trigger);
 
 // By name, for every watched table. Call it while no one else edits the saved jobs.
 TextMap table_marks(warehouse::Warehouse& warehouse);

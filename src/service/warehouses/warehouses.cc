@@ -13,7 +13,7 @@ warehouse::Warehouse& Warehouses::embedded() {
   const std::scoped_lock lock(opening_);
   if (!embedded_) {
     embedded_ = std::make_unique<warehouse::Warehouse>(home_.warehouse_folder(), system_tables(home_),
-                                                       runners_.facilities().volumes,
+                                                       runners_.facilities().locations,
                                                        bundle::warehouse_memory_of(home_.folder()));
   }
   open_ = embedded_.get();

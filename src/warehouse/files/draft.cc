@@ -15,10 +15,17 @@ namespace {
 
 fs::path below(const fs::path& path, const fs::path& rest) { return rest.empty() ? path : path / rest; }
 
+std::string noted_root(const DraftNotes& notes, const fs::path& root) {
+  return root == notes.volumes_folder ? "" : root == notes.dbfs_folder ? "dbfs" : fs::absolute(root).native();
+}
+
+fs::path real_root(const DraftNotes& notes, const std::string& noted) {
+  return noted.empty() ? notes.volumes_folder : noted == "dbfs" ? notes.dbfs_folder : fs::path(noted);
+}
+
 }  // namespace
 
-Draft::Draft(const DraftNotes& notes, const Volumes::Location& place, Mode mode, bool place_exists,
-             std::string_view extension)
+Draft::Draft(const DraftNotes& notes, const Location& place, Mode mode, bool place_exists, std::string_view extension)
     : notes_(notes),
       id_(random_hex(8)),
       folder_(place.folder),
@@ -30,8 +37,7 @@ Draft::Draft(const DraftNotes& notes, const Volumes::Location& place, Mode mode,
 
 Draft::Draft(const DraftNotes& notes, const fs::path& note) : notes_(notes), id_(note.filename()), folder_({}, {}) {
   const Json json = Json::from_cbor(read_bytes(note));
-  const std::string root = json.at("root");
-  folder_ = {root.empty() ? notes.volumes_folder : fs::path(root), json.at("shown").get<std::string>()};
+  folder_ = {real_root(notes, json.at("root")), json.at("shown").get<std::string>()};
   target_ = json.at("target").get<std::string>();
   draft_ = json.at("draft").get<std::string>();
   mode_ = json.at("mode");
@@ -42,7 +48,7 @@ Draft::Draft(const DraftNotes& notes, const fs::path& note) : notes_(notes), id_
 
 std::string Draft::note_text() const {
   std::string text;
-  Json::to_cbor({{"root", folder_.root() == notes_.volumes_folder ? "" : fs::absolute(folder_.root()).native()},
+  Json::to_cbor({{"root", noted_root(notes_, folder_.root())},
                  {"shown", folder_.shown({})},
                  {"target", target_.native()},
                  {"draft", draft_.native()},
@@ -138,7 +144,7 @@ void Draft::publish() const {
 
 // Gives false if it may not replace what is there.
 bool Draft::move(const fs::path& from, const fs::path& to, unsigned how) const {
-  if (how == RENAME_EXCHANGE) check_may_delete(folder_, to, notes_.volumes_folder);
+  if (how == RENAME_EXCHANGE && !notes_.is_in_home(folder_)) check_may_delete(folder_, to);
   if (renameat2(AT_FDCWD, real(from).c_str(), AT_FDCWD, real(to).c_str(), how) != 0) {
     if (errno == EEXIST && how == RENAME_NOREPLACE) return false;
     throw system_failure("write " + folder_.shown(to));

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/volumes.h"
+#include "base/locations.h"
 #include "sql/file_write.h"
 
 namespace rowcall::warehouse {
@@ -12,7 +12,13 @@ namespace rowcall::warehouse {
 // Where drafts are noted, so that the next opening of the warehouse finds those that a crash left.
 struct DraftNotes {
   fs::path folder;
-  fs::path volumes_folder;  // A note does not name it, since the home may be moved.
+  // A note does not name these, since the home may be moved.
+  fs::path volumes_folder;
+  fs::path dbfs_folder;
+
+  bool is_in_home(const ConfinedFolder& place) const {
+    return place.root() == volumes_folder || place.root() == dbfs_folder;
+  }
 };
 
 // The files of one write, in a hidden folder beside their place. It is removed with this object.
@@ -20,8 +26,7 @@ class Draft {
  public:
   using Mode = sql::FileWrite::Mode;
 
-  Draft(const DraftNotes& notes, const Volumes::Location& place, Mode mode, bool place_exists,
-        std::string_view extension);
+  Draft(const DraftNotes& notes, const Location& place, Mode mode, bool place_exists, std::string_view extension);
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft();

@@ -107,10 +107,7 @@ void settle_columns(FileLayout& layout, const sql::FileRequest& request) {
 
 }  // namespace
 
-std::string url_of(const DataFile& file) {
-  const std::string path = file.location.shown();
-  return (path.starts_with("/Volumes/") ? "dbfs:" : "file:") + url_encoded(path);
-}
+std::string url_of(const DataFile& file) { return url_encoded(file.location.url()); }
 
 Error unreadable(const DataFile& file, const Problem& problem) {
   return {problem.code == "PATH_NOT_FOUND" ? "FAILED_READ_FILE.FILE_NOT_EXIST" : problem.code,
@@ -138,12 +135,12 @@ Row FileLayout::constants_of(const DataFile& file) const {
   return row;
 }
 
-sql::FoundFiles find_files(ParquetEngine& engine, const Volumes& volumes, const sql::FileRequest& request,
+sql::FoundFiles find_files(ParquetEngine& engine, const Locations& locations, const sql::FileRequest& request,
                            const KnownFiles& known, const std::stop_token& stop) {
   auto layout = std::make_unique<FileLayout>(FileLayout{.options = read_options(request), .stop = stop});
   FileOptions& options = layout->options;
   std::vector<DataFile>& files = layout->files =
-      (request.reader == Reader::data_frame ? list_frame_files : list_files)(volumes, request, options);
+      (request.reader == Reader::data_frame ? list_frame_files : list_files)(locations, request, options);
   sql::FoundFiles found;
   keep_new_and_complete(files, request, known, found, stop);
   if (options.format == FileOptions::Format::unknown && !files.empty())

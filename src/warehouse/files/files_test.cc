@@ -257,7 +257,7 @@ TEST_F(Files, NoPathLeavesItsVolume) {
   EXPECT_EQ(rows("link.csv"), "PATH_NOT_FOUND");
   for (const char* path : {"door/private.csv", "../../../../outside", "{..,x}/v"})
     EXPECT_EQ(rows(path), "INVALID_PATH") << path;
-  EXPECT_EQ(run(fmt::format("TABLE csv.`{}/outside`", scratch.path().string())), "INVALID_PATH");
+  EXPECT_EQ(run(fmt::format("TABLE csv.`{}/outside`", scratch.path().string())), "PATH_NOT_FOUND");  // In DBFS.
   EXPECT_EQ(run("CREATE TABLE t; COPY INTO t FROM '/Volumes/main/default/v' FILEFORMAT = CSV FILES = ('../v/own.csv')"),
             "INVALID_PATH");
 }

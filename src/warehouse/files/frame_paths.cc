@@ -4,62 +4,58 @@
 
 #include <fmt/format.h>
 
-#include "sql/source.h"
+#include "base/text.h"
 
 namespace rowcall::warehouse {
 namespace {
 
-bool is_local(std::string_view path) {
-  return path.starts_with('/') && !(ConfinedFolder::parse(path).native() + "/").starts_with("Volumes/");
-}
+bool is_partition(const std::string& name) { return name.find('=', 1) != std::string::npos; }
 
-bool is_partition(const fs::path& name) { return name.native().find('=', 1) != std::string::npos; }
+// With no slash at its end, which a root would have.
+std::string address_of(const Location& place) {
+  std::string address = place.shown();
+  if (address.ends_with('/')) address.pop_back();
+  return address;
+}
 
 }  // namespace
 
 void check_may_reach(const std::string& path, bool reaches_local_files) {
-  if (reaches_local_files || !is_local(path)) return;
-  throw Error("INVALID_PATH", fmt::format("Only Python can reach '{}', since it is outside /Volumes.", path));
+  if (reaches_local_files || !Locations::may_be_local(path)) return;
+  throw Error("INVALID_PATH", fmt::format("Only Python can reach '{}', since it may be a path of this machine.", path));
 }
 
-Volumes::Location locate_frame_path(const Volumes& volumes, const std::string& path) {
-  if (path.find("://") != std::string::npos)
-    throw sql::unsupported(0, "files in cloud storage", "Copy them into a volume, or map one to their folder.");
-  if (!is_local(path)) return volumes.locate(path);
-  std::error_code failure;
-  const fs::path real = fs::weakly_canonical("/" / ConfinedFolder::parse(path), failure);
-  if (failure) throw Error("IO_ERROR", fmt::format("Cannot reach '{}': {}.", path, failure.message()));
-  // The folders above may be ones that can be passed through, and not listed.
-  fs::path root = real.parent_path();
-  while (!fs::is_directory(root, failure) && root.has_relative_path()) root = root.parent_path();
-  return {{root, root}, real == root ? fs::path() : real.lexically_relative(root)};
+Location locate_frame_path(const Locations& locations, const std::string& path, Locations::Use use) {
+  return locations.locate_anywhere(path, use, Locations::NewPaths::local);
 }
 
-std::vector<DataFile> list_frame_files(const Volumes& volumes, const sql::FileRequest& request,
+std::vector<DataFile> list_frame_files(const Locations& locations, const sql::FileRequest& request,
                                        const FileOptions& options) {
   std::vector<DataFile> all;
   for (const std::string& path : request.paths) {
     sql::FileRequest one{request.reader, path};
-    const Volumes::Location whole = locate_frame_path(volumes, path);
-    std::vector<DataFile> files = list_files(volumes, one, options);
-    if (files.empty() && !whole.folder.find(whole.path))
+    const Location whole = locate_frame_path(locations, path);
+    std::vector<DataFile> files = list_files(locations, one, options);
+    if (files.empty() && !locations.find(whole))
       throw Error("PATH_NOT_FOUND", fmt::format("No file matches {}.", whole.shown()));
     if (request.base_path.empty()) {
-      const auto depth = std::distance(whole.path.begin(), whole.path.end());
+      const auto depth = std::ssize(split(address_of(whole), '/'));
       for (DataFile& file : files) {
-        const std::vector<fs::path> names(file.location.path.begin(), file.location.path.end());
+        const std::vector<std::string> names = split(file.location.shown(), '/');
         const auto below =
             std::count_if(names.begin() + std::min(depth, std::ssize(names) - 1), names.end() - 1, is_partition);
         file.partitions.erase(file.partitions.begin(),
                               file.partitions.end() - std::min(below, std::ssize(file.partitions)));
       }
     } else {
-      one.path = locate_frame_path(volumes, request.base_path).shown();
-      if (!(whole.shown() + "/").starts_with(one.path + "/")) {
-        throw Error("INVALID_OPTION_VALUE", fmt::format("The basePath {} does not hold {}.", one.path, whole.shown()));
+      const Location base = locate_frame_path(locations, request.base_path);
+      if (!(whole.shown() + "/").starts_with(address_of(base) + "/")) {
+        throw Error("INVALID_OPTION_VALUE",
+                    fmt::format("The basePath {} does not hold {}.", base.shown(), whole.shown()));
       }
-      one.pattern = whole.shown().substr(one.path.size());
-      files = list_files(volumes, one, options);
+      one.path = base.url();
+      one.pattern = whole.shown().substr(address_of(base).size());
+      files = list_files(locations, one, options);
     }
     std::ranges::move(files, std::back_inserter(all));
   }

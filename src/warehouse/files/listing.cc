@@ -7,7 +7,6 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
-#include "sql/source.h"
 #include "sql/values/value.h"
 #include "warehouse/files/frame_paths.h"
 
@@ -62,29 +61,31 @@ std::string unescaped(std::string_view text) {
 
 class Walk {
  public:
-  Walk(const FileOptions& options, const ConfinedFolder& folder, fs::path base)
+  Walk(const FileOptions& options, const Locations& locations, const Location& base)
       : options_(options),
-        folder_(folder),
-        base_(std::move(base)),
+        locations_(locations),
+        base_bytes_(base.shown().size()),
         name_patterns_(alternatives(options.name_pattern.empty() ? "*" : options.name_pattern)) {}
 
-  // Takes what is at the path, after following the names in `rest`, each of which may be a pattern.
-  void follow(const fs::path& path, const ConfinedFolder::Entry& entry, std::span<const std::string> rest) {
+  // Takes what is at the place, after following the names in `rest`, each of which may be a pattern.
+  void follow(const Location& place, const ConfinedFolder::Entry& entry, std::span<const std::string> rest) {
     if (!entry.is_folder) {
-      if (rest.empty()) take(path, entry);
+      if (rest.empty()) take(place, entry);
       return;
     }
     // Listing the folder for each of many plain names would take quadratic time.
     if (!rest.empty() && rest[0].find_first_of("*?[\\") == std::string::npos) {
-      if (const auto inner = folder_.find(path / rest[0])) follow(path / rest[0], *inner, rest.subspan(1));
+      const Location named = locations_.below(place, rest[0]);
+      if (const auto inner = locations_.find(named)) follow(named, *inner, rest.subspan(1));
       return;
     }
-    for (const ConfinedFolder::Entry& inner : folder_.list(path)) {
+    for (const ConfinedFolder::Entry& inner : locations_.list(place)) {
       if (is_hidden(inner.name) && (rest.empty() || inner.name != rest[0])) continue;
       if (!rest.empty()) {
-        if (inner.name == rest[0] || matches(rest[0], inner.name)) follow(path / inner.name, inner, rest.subspan(1));
+        if (inner.name == rest[0] || matches(rest[0], inner.name))
+          follow(locations_.below(place, inner.name), inner, rest.subspan(1));
       } else if (!inner.is_folder || options_.is_recursive || inner.name.find('=') != std::string::npos) {
-        follow(path / inner.name, inner, {});
+        follow(locations_.below(place, inner.name), inner, {});
       }
     }
   }
@@ -97,18 +98,19 @@ class Walk {
   }
 
  private:
-  void take(const fs::path& path, const ConfinedFolder::Entry& entry) {
+  void take(const Location& place, const ConfinedFolder::Entry& entry) {
     if (entry.size == 0 ||
         std::ranges::none_of(name_patterns_, [&](const std::string& each) { return matches(each, entry.name); }))
       return;
-    if (valid_utf8_length(path.native()) < path.native().size())
-      throw Error("INVALID_PATH", fmt::format("The name of {} is not UTF-8.", printable(folder_.shown(path))));
+    const std::string path = place.shown();
+    if (valid_utf8_length(path) < path.size())
+      throw Error("INVALID_PATH", fmt::format("The name of {} is not UTF-8.", printable(path)));
     if (files_.size() == files_max)
       throw Error("LIMIT_EXCEEDED",
                   fmt::format("The path holds more than the limit of {} files.", with_commas(files_max)));
-    DataFile file{{folder_, path}, entry};
-    const std::string below =
-        path.parent_path().native().substr(std::min(base_.native().size(), path.parent_path().native().size()));
+    DataFile file{place, entry};
+    const std::string_view parent = std::string_view(path).substr(0, path.rfind('/'));
+    const std::string_view below = parent.substr(std::min(base_bytes_, parent.size()));
     for (const std::string& name : split(below, '/')) {
       const std::size_t equals = name.find('=');
       if (options_.finds_partitions && equals != std::string::npos && equals > 0)
@@ -118,24 +120,30 @@ class Walk {
   }
 
   const FileOptions& options_;
-  const ConfinedFolder& folder_;
-  const fs::path base_;
+  const Locations& locations_;
+  const std::size_t base_bytes_;
   const std::vector<std::string> name_patterns_;
   std::map<std::string, DataFile> files_;
 };
 
-Volumes::Location locate(const Volumes& volumes, sql::FileRequest::Reader reader, const std::string& path) {
-  if (path.find("://") != std::string::npos)
-    throw sql::unsupported(0, "files outside /Volumes",
-                           "Copy them into a volume, or map one to their folder in rowcall.yml.");
-  return reader == sql::FileRequest::Reader::data_frame ? locate_frame_path(volumes, path) : volumes.locate(path);
+Location locate(const Locations& locations, sql::FileRequest::Reader reader, const std::string& path) {
+  return reader == sql::FileRequest::Reader::data_frame ? locate_frame_path(locations, path) : locations.locate(path);
 }
 
 // A name that exists is no pattern, whatever it holds.
-fs::path before_patterns(const Volumes::Location& whole) {
-  fs::path base = whole.path;
-  while (is_pattern(base.native()) && !whole.folder.find(base)) base = base.parent_path();
-  return base;
+Location before_patterns(Location place) {
+  while (is_pattern(place.path.native()) && !place.folder.find(place.path)) place.path = place.path.parent_path();
+  return place;
+}
+
+void add_roots(const Locations& locations, const Location& place, std::vector<fs::path>& roots) {
+  roots.push_back(place.real());
+  for (const std::string& name : locations.branches(place)) {
+    try {
+      add_roots(locations, locations.below(place, name), roots);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has no folder, which fails a listing that gets there.
+    }
+  }
 }
 
 }  // namespace
@@ -148,22 +156,19 @@ Descriptor DataFile::open() const {
               "Write a file under a name that begins with a dot, and rename it once it is whole.");
 }
 
-std::vector<DataFile> list_files(const Volumes& volumes, const sql::FileRequest& request, const FileOptions& options) {
-  const Volumes::Location whole = locate(volumes, request.reader, request.path);
-  const ConfinedFolder& folder = whole.folder;
-  const fs::path base = before_patterns(whole);
-  const auto entry = folder.find(base);
-  if (!entry) {
-    throw Error("PATH_NOT_FOUND", fmt::format("There is no {}, or it is a link.", folder.shown(base)));
-  }
-  const std::string rest = whole.path.native().substr(base.native().size()) + "/" + request.pattern;
-  Walk walk(options, folder, base);
+std::vector<DataFile> list_files(const Locations& locations, const sql::FileRequest& request,
+                                 const FileOptions& options) {
+  const Location whole = locate(locations, request.reader, request.path);
+  const Location base = before_patterns(whole);
+  const auto entry = locations.find(base);
+  if (!entry) throw Error("PATH_NOT_FOUND", fmt::format("There is no {}, or it is a link.", base.shown()));
+  const std::string rest = whole.path.native().substr(base.path.native().size()) + "/" + request.pattern;
+  Walk walk(options, locations, base);
   for (const std::string& name : request.files) {
-    const fs::path path = base / ConfinedFolder::parse(name);
-    const auto file = folder.find(path);
-    if (!file || file->is_folder)
-      throw Error("PATH_NOT_FOUND", fmt::format("There is no file {}.", folder.shown(path)));
-    walk.follow(path, *file, {});
+    const Location named = locations.below(base, ConfinedFolder::parse(name));
+    const auto file = locations.find(named);
+    if (!file || file->is_folder) throw Error("PATH_NOT_FOUND", fmt::format("There is no file {}.", named.shown()));
+    walk.follow(named, *file, {});
   }
   for (const std::string& pattern : request.files.empty() ? alternatives(rest) : std::vector<std::string>{}) {
     const fs::path names = ConfinedFolder::parse(pattern);
@@ -172,13 +177,10 @@ std::vector<DataFile> list_files(const Volumes& volumes, const sql::FileRequest&
   return std::move(walk).files();
 }
 
-std::vector<fs::path> roots_of(const Volumes& volumes, const sql::FileRequest& request) {
+std::vector<fs::path> roots_of(const Locations& locations, const sql::FileRequest& request) {
   std::vector<fs::path> roots;
-  const auto add = [&](const Volumes::Location& whole) {
-    roots.push_back(whole.folder.root() / before_patterns(whole));
-  };
-  for (const std::string& path : request.paths) add(locate_frame_path(volumes, path));
-  if (request.paths.empty()) add(locate(volumes, request.reader, request.path));
+  for (const std::string& path : request.paths.empty() ? std::vector{request.path} : request.paths)
+    add_roots(locations, before_patterns(locate(locations, request.reader, path)), roots);
   return roots;
 }
 

@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "base/volumes.h"
+#include "base/locations.h"
 #include "warehouse/files/options.h"
 
 namespace rowcall::warehouse {
 
 struct DataFile {
-  Volumes::Location location;
+  Location location;
   ConfinedFolder::Entry entry;
   std::vector<std::pair<std::string, std::string>> partitions;  // From folders such as day=2026-01-31.
 
@@ -19,8 +19,9 @@ struct DataFile {
 };
 
 // In order of path, without empty files and those whose names begin with a dot or an underscore. Throws Error.
-std::vector<DataFile> list_files(const Volumes& volumes, const sql::FileRequest& request, const FileOptions& options);
+std::vector<DataFile> list_files(const Locations& locations, const sql::FileRequest& request,
+                                 const FileOptions& options);
 // The files and folders of this machine that hold all which it could list. Throws Error.
-std::vector<fs::path> roots_of(const Volumes& volumes, const sql::FileRequest& request);
+std::vector<fs::path> roots_of(const Locations& locations, const sql::FileRequest& request);
 
 }  // namespace rowcall::warehouse

@@ -4,7 +4,6 @@
 #include <re2/re2.h>
 
 namespace rowcall::warehouse {
-namespace {
 
 std::optional<fs::path> first_foreign_file(const fs::path& root, const fs::path& path) {
   const fs::file_status status = fs::symlink_status(root / path);
@@ -21,8 +20,6 @@ std::optional<fs::path> first_foreign_file(const fs::path& root, const fs::path&
   return std::nullopt;
 }
 
-}  // namespace
-
 bool is_made_by_a_write(const fs::path& name) {
   static const RE2 pattern(R"(\.?(part-\d{5,}(-(tid-\d+-)?[0-9a-f]{8}.*)?|_SUCCESS|_(committed|started)_\w+)(\.crc)?)");
   return RE2::FullMatch(name.native(), pattern);
@@ -35,8 +32,7 @@ Error refusal_to_delete(const std::string& overwritten, const std::string& what)
           "Write to a folder of its own, or empty this one first."};
 }
 
-void check_may_delete(const ConfinedFolder& folder, const fs::path& path, const fs::path& volumes_folder) {
-  if (folder.root() == volumes_folder) return;
+void check_may_delete(const ConfinedFolder& folder, const fs::path& path) {
   if (const auto file = first_foreign_file(folder.root(), path))
     throw refusal_to_delete(folder.shown(path), "files that no DataFrame wrote, such as " + folder.shown(*file));
 }

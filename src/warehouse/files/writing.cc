@@ -62,25 +62,48 @@ class Writer {
   const std::stop_token& stop_;
 };
 
+// The folder of a volume, a mapped prefix or a mount is there before anything is written, and is never replaced.
+Mode mode_at_root(const Location& place, Mode mode) {
+  const bool is_volume = place.key.empty();
+  if (mode == Mode::overwrite)
+    throw refusal_to_delete(place.shown(), is_volume ? "a whole volume" : "a whole location");
+  place.folder.make_folders(place.path);
+  // Cloud storage has no empty folders.
+  const bool is_absent = !is_volume && mode <= Mode::ignore && place.folder.list(place.path, "", 1).empty();
+  return is_absent ? Mode::append : mode;
+}
+
+bool is_root(const Location& place) {
+  if (!place.key.empty()) return place.path.empty();
+  return !place.is_local && std::ranges::count(place.shown(), '/') == 4;
+}
+
+Error spanning(const Location& place, const std::string& branch) {
+  return {"UNSUPPORTED_FEATURE",
+          fmt::format("Rowcall cannot write {}, since {} in it leads to another location.", place.shown(), branch),
+          {},
+          "Write to a folder of its own."};
+}
+
 }  // namespace
 
 std::unique_ptr<Draft> draft_files(Connection& connection, const std::string& query, const sql::FileWrite& write,
-                                   const Volumes& volumes, const DraftNotes& notes, const std::stop_token& stop) {
-  const Volumes::Location place = locate_frame_path(volumes, write.path);
-  const std::string shown = place.shown();
-  const bool is_volume = shown.starts_with("/Volumes/") && std::ranges::count(shown, '/') == 4;
-  if (write.mode == Mode::overwrite && is_volume) throw refusal_to_delete(shown, "a whole volume");
-  if (write.mode == Mode::overwrite) check_may_delete(place.folder, place.path, notes.volumes_folder);
-  if (is_volume) place.folder.make_folders(place.path);
-  auto draft =
-      std::make_unique<Draft>(notes, place, write.mode, place.folder.find(place.path).has_value(), write.extension);
+                                   const Locations& locations, const DraftNotes& notes, const std::stop_token& stop) {
+  const Location place = locate_frame_path(locations, write.path, Locations::Use::write);
+  const Mode mode = is_root(place) ? mode_at_root(place, write.mode) : write.mode;
+  const std::set<std::string> branches = locations.branches(place);
+  if (!branches.empty() && mode != Mode::append) throw spanning(place, *branches.begin());
+  const bool is_guarded = !notes.is_in_home(place.folder);
+  if (mode == Mode::overwrite && is_guarded) check_may_delete(place.folder, place.path);
+  auto draft = std::make_unique<Draft>(notes, place, mode, place.folder.find(place.path).has_value(), write.extension);
   if (!draft->may_publish()) return nullptr;
   Writer(connection, write, *draft, stop).write(query);
   if (stop.stop_requested()) throw canceled();
-  // Before any partition is replaced.
-  for (const fs::path& partition :
-       write.mode == Mode::overwrite_partitions ? draft->partitions() : std::vector<fs::path>())
-    check_may_delete(place.folder, place.path / partition, notes.volumes_folder);
+  // Before any partition is in place.
+  for (const fs::path& partition : draft->partitions()) {
+    if (!partition.empty() && branches.contains(*partition.begin())) throw spanning(place, *partition.begin());
+    if (mode == Mode::overwrite_partitions && is_guarded) check_may_delete(place.folder, place.path / partition);
+  }
   return draft;
 }
 

@@ -11,6 +11,6 @@ namespace rowcall::warehouse {
 
 // Writes the rows of `query`, which is DuckDB's SQL, to disk. Null if the mode leaves nothing to do. Throws Error.
 std::unique_ptr<Draft> draft_files(Connection& connection, const std::string& query, const sql::FileWrite& write,
-                                   const Volumes& volumes, const DraftNotes& notes, const std::stop_token& stop);
+                                   const Locations& locations, const DraftNotes& notes, const std::stop_token& stop);
 
 }  // namespace rowcall::warehouse
