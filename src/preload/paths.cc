@@ -142,8 +142,7 @@ class LocalPath {
     for (const char* from = text_; *from != '\0';) {
       const std::size_t length = 1 + strcspn(from + 1, "/");
       if (rest_after(from, "/..", 3) != nullptr) {
-        while (to > text_ && *--to != '/') {
-        }
+        if (to > text_) to = static_cast<char*>(memrchr(text_, '/', to - text_));
       } else if (rest_after(from, "/.", 2) == nullptr) {
         memmove(to, from, length);
         to += length;
