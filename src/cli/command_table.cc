@@ -227,6 +227,7 @@ void declare_home(CLI::App& app, Options& options) {
       .text("TABLE", "", options.name, "The table, which is created if need be", true)
       .flag("--replace", options.replace, "Replace the rows of a table that exists")
       .flag("--append", options.append, "Add to them")
+      .text("--encoding", "NAME", options.encoding, "Such as windows-1252 or windows-31j; by default UTF-8")
       .text("--separator", "TEXT", options.separator, "Between the cells; by default a comma, semicolon, tab or bar")
       .number("--header-line", 1, std::numeric_limits<int>::max(), "The line that names the columns",
               [&options](auto line) { options.header_line = static_cast<int>(line); });

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/local_console.h"
 #include "cli/ownership.h"
+#include "warehouse/files/charset.h"
 
 namespace rowcall::cli {
 namespace {
@@ -16,10 +17,15 @@ std::optional<std::string> read_input(const Options& options, const Terminal& te
   if (options.text && !options.file.empty()) throw UsageError("INVALID_USAGE", "give SQL text or --file, not both");
   if (options.text || (options.file.empty() && terminal.takes_input)) return std::nullopt;
   try {
-    if (!options.file.empty() && options.file != "-") return read_text_file(options.file);
-    return clean_text(read_standard_input(limits::file_bytes), "<stdin>");
+    const bool is_file = !options.file.empty() && options.file != "-";
+    const std::string name = is_file ? options.file : "<stdin>";
+    std::string bytes = is_file ? read_bytes(options.file) : read_standard_input(limits::file_bytes);
+    return clean_text(options.encoding ? warehouse::decoded(bytes, *options.encoding, name) : std::move(bytes), name);
   } catch (const Error& error) {
-    throw UsageError(error.problem());
+    Problem problem = error.problem();
+    if (options.command == "import" && !options.encoding && problem.code == "INVALID_ENCODING")
+      problem.hint += ", or name its own, as in --encoding windows-1252";
+    throw UsageError(problem);
   }
 }
 

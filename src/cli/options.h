@@ -52,6 +52,7 @@ struct Options {
 
   bool replace = false;
   bool append = false;
+  std::optional<std::string> encoding;
   std::optional<std::string> separator;
   std::optional<int> header_line;
 

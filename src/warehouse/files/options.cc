@@ -8,6 +8,7 @@
 #include "sql/functions/records.h"
 #include "sql/given_options.h"
 #include "sql/syntax/parse.h"
+#include "warehouse/files/charset.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -51,10 +52,8 @@ class Given : public sql::GivenOptions {
 };
 
 void read_text_options(Given& given, FileOptions& options) {
-  const std::vector<std::pair<std::string, std::string>> encodings{
-      {"UTF-8", "utf-8"},          {"UTF8", "utf-8"},        {"US-ASCII", "utf-8"},
-      {"UTF-16", "UnicodeLittle"}, {"ISO-8859-1", "latin1"}, {"latin1", "latin1"}};
-  options.encoding = given.meaning("encoding", encodings, given.meaning("charset", encodings, options.encoding));
+  options.encoding = given.text("encoding").value_or(given.text("charset").value_or(options.encoding));
+  const Charset must_exist(options.encoding);
   CsvDialect& dialect = options.dialect;
   for (const char* name : {"delimiter", "sep"}) {
     const auto separator = given.text(name);

@@ -37,7 +37,7 @@ struct FileOptions {
   bool finds_partitions = true;
   std::string name_pattern;
 
-  std::string encoding = "utf-8";  // As ICU names it.
+  std::string encoding = "UTF-8";
   CsvDialect dialect;
   bool separator_is_given = false;
   bool has_header = false;

@@ -6,11 +6,11 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <unicode/ucnv.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "base/error.h"
+#include "warehouse/files/charset.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -24,16 +24,6 @@ std::int64_t line_ends(std::string_view text) {
   return count;
 }
 
-using Converter = std::unique_ptr<UConverter, decltype(&ucnv_close)>;
-
-Converter converter(const char* encoding) {
-  UErrorCode status = U_ZERO_ERROR;
-  Converter opened(ucnv_open(encoding, &status), ucnv_close);
-  ucnv_setToUCallBack(opened.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
-  INVARIANT(U_SUCCESS(status) != 0);
-  return opened;
-}
-
 }  // namespace
 
 class TextFile::Decoder {
@@ -41,22 +31,17 @@ class TextFile::Decoder {
   Decoder(Descriptor file, bool is_gzip, const std::string& encoding)
       : file_(std::move(file)),
         packed_(is_gzip ? gzdopen(dup(file_.get()), "rb") : nullptr, gzclose),
-        from_(converter(encoding.c_str())) {
+        charset_(encoding) {
     if (is_gzip && !packed_) throw Error("FAILED_READ_FILE.NO_HINT", "It cannot be opened.");
   }
 
   // Every line then ends with a line feed. Gives false at the end, and stops before bytes that are not valid.
   bool append_to(std::string& text) {
     std::array<char, 64 << 10> bytes;  // NOLINT(cppcoreguidelines-pro-type-member-init): reading fills it.
-    std::array<char, 2 * bytes.size() + 8> decoded;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     const std::size_t size = read_into(bytes);
-    const char* source = bytes.data();
-    char* end = decoded.data();
-    UErrorCode status = U_ZERO_ERROR;
-    ucnv_convertEx(to_.get(), from_.get(), &end, end + decoded.size(), &source, source + size, pivot_.data(),
-                   &pivot_start_, &pivot_end_, pivot_.data() + pivot_.size(), 0, size == 0 ? 1 : 0, &status);
-    is_invalid = U_FAILURE(status) != 0;
-    std::string_view added(decoded.data(), end);
+    decoded_.clear();
+    is_invalid = !charset_.decode({bytes.data(), size}, decoded_);
+    std::string_view added = decoded_;
     if (!added.empty() && std::exchange(is_at_start_, false) && added.starts_with("\xEF\xBB\xBF"))
       added.remove_prefix(3);
     while (!added.empty()) {
@@ -85,11 +70,8 @@ class TextFile::Decoder {
 
   Descriptor file_;
   std::unique_ptr<gzFile_s, decltype(&gzclose)> packed_;
-  Converter from_;
-  Converter to_ = converter("UTF-8");
-  std::array<UChar, 1024> pivot_{};
-  UChar* pivot_start_ = pivot_.data();
-  UChar* pivot_end_ = pivot_.data();
+  Charset charset_;
+  std::string decoded_;
   bool is_at_start_ = true;
   bool follows_return_ = false;
 };

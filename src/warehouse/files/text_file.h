@@ -11,7 +11,6 @@ namespace rowcall::warehouse {
 // A file's lines in UTF-8, without their ends or a byte-order mark. Every call throws Error.
 class TextFile {
  public:
-  // `encoding` is ICU's name.
   TextFile(Descriptor file, bool is_gzip, const std::string& encoding);
 
   bool next(std::string& line);

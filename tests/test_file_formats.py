@@ -1,0 +1,64 @@
+"""Files as other programs leave them. dataframes/programs/formats.txt has what Spark can confirm."""
+
+import pytest
+
+VOLUME = "/Volumes/main/default/v"
+
+
+def put(rowcall, name, content):
+    return rowcall.write(f"home/volumes/main/default/v/{name}", content)
+
+
+def reading(name, options=""):
+    return f"read_files('{VOLUME}/{name}'{', ' if options else ''}{options})"
+
+
+def rows(rowcall, name, options=""):
+    options += f"{', ' if options else ''}schemaEvolutionMode => 'none'"
+    return [tuple(row.values()) for row in rowcall.sql(f"SELECT * FROM {reading(name, options)}")]
+
+
+def failure(rowcall, name, options=""):
+    return rowcall("sql", f"SELECT * FROM {reading(name, options)}", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("encoding", "codec", "text"),
+    [
+        ("Cp1252", "cp1252", "Café € 5"),
+        ("MS932", "cp932", "東京①表\uff5e\x1a"),  # The second byte of 表 is a backslash's.
+        ("Shift_JIS", "shift_jis", "1\u301c2\u2212¢"),
+        ("EUC-JP", "euc_jp", "1\u301c2"),
+        ("ISO-2022-JP", "iso2022_jp", "東京"),
+        ("x-windows-949", "cp949", "똠"),
+        ("GB18030", "gb18030", "北京😀"),
+        ("UTF-16", "utf-16-be", "é"),
+        ("UTF-32", "utf-32", "é"),
+    ],
+)
+def test_text_is_decoded_as_java_does(rowcall, encoding, codec, text):
+    file = put(rowcall, "a.csv", f"id,name\r\n1,{text}x\r\n".encode(codec))
+    assert rows(rowcall, "a.csv", f"encoding => '{encoding}'") == [(1, f"{text}x")]
+    rowcall("import", file, "t", "--encoding", encoding)
+    assert rowcall.column("SELECT name FROM t") == [f"{text}x"]
+
+
+def test_a_mainframes_lines_end_with_nel(rowcall):
+    put(rowcall, "a.csv", "id\x851\x852\x85".encode("cp037"))
+    assert rows(rowcall, "a.csv", "encoding => 'IBM037'") == [(1,), (2,)]
+
+
+@pytest.mark.parametrize(("codec", "text"), [("cp1252", "€"), ("cp932", "ｱ東")])
+def test_text_may_triple_and_characters_may_span_blocks(rowcall, codec, text):
+    put(rowcall, "a.csv", f"a\n{text * 200_000}".encode(codec))
+    query = f"SELECT a = repeat('{text}', 200000) FROM {reading('a.csv', f'encoding => {codec!r}')}"
+    assert rowcall.column(query) == [True]
+
+
+def test_a_wrong_encoding_is_named(rowcall):
+    file = put(rowcall, "a.csv", b"id,name\n1,a\n2,\x93")
+    assert "Line 3 is not valid in its encoding" in failure(rowcall, "a.csv", "encoding => 'windows-31j'")
+    assert "There is no encoding '../latin1.cnv'" in failure(rowcall, "a.csv", "encoding => '../latin1.cnv'")
+    assert "a.csv:3" in rowcall("import", file, "t", "--encoding", "windows-31j", status=2).stderr
+    assert "There is no encoding 'ansi'" in rowcall("import", file, "t", "--encoding", "ansi", status=2).stderr
+    assert "--encoding" in rowcall("import", file, "t", status=2).stderr
