@@ -62,3 +62,26 @@ def test_a_wrong_encoding_is_named(rowcall):
     assert "a.csv:3" in rowcall("import", file, "t", "--encoding", "windows-31j", status=2).stderr
     assert "There is no encoding 'ansi'" in rowcall("import", file, "t", "--encoding", "ansi", status=2).stderr
     assert "--encoding" in rowcall("import", file, "t", status=2).stderr
+
+
+def test_whole_files_are_loaded_once(rowcall):
+    put(rowcall, "day=1/a b.gz", b"\0\xff")
+    for index in range(3):
+        put(rowcall, f"day=2/{index}.png", bytes([index]) * (9 << 20))
+    copy = f"COPY INTO t FROM '{VOLUME}' FILEFORMAT = BINARYFILE COPY_OPTIONS ('mergeSchema' = 'true')"
+    rowcall.sql(f"CREATE TABLE t; {copy}; {copy}")
+    found = rowcall.sql(
+        "SELECT path, day, length = length(content) AS is_whole, hex(substr(content, -2)) FROM t ORDER BY 1"
+    )
+    assert [tuple(row.values()) for row in found] == [
+        (f"dbfs:{VOLUME}/day=1/a%20b.gz", 1, True, "00FF"),
+        *[(f"dbfs:{VOLUME}/day=2/{index}.png", 2, True, f"0{index}" * 2) for index in range(3)],
+    ]
+
+
+def test_a_huge_file_is_listed_but_not_read(rowcall):
+    with (rowcall.folder / put(rowcall, "huge", b"")).open("wb") as file:
+        file.truncate(3 << 30)
+    assert rowcall.column(f"SELECT length FROM binaryFile.`{VOLUME}/huge`") == [3 << 30]
+    assert "huge. It is over the limit of 1 GiB" in failure(rowcall, "huge", "format => 'binaryFile'")
+    assert "are fixed" in failure(rowcall, "huge", "format => 'binaryFile', schema => 'content STRING'")

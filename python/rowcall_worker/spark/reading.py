@@ -8,9 +8,11 @@ from rowcall_worker.spark import files, frame, sql, types, warehouse
 from rowcall_worker.spark.frame import Column, Frame
 from rowcall_worker.spark.sql import Sql, Value
 
+_ONLY_READ = ("binaryfile",)
+
 
 def read(source: proto.Read.DataSource) -> Frame:
-    kind = files.checked_format(source.format)
+    kind = source.format.lower() if source.format.lower() in _ONLY_READ else files.checked_format(source.format)
     options = files.Options(source.options)
     named = options.take("path")
     paths = [files.absolute(path) for path in [*source.paths] or [named]]

@@ -22,19 +22,6 @@ constexpr std::string_view null_partition = "__HIVE_DEFAULT_PARTITION__";
 // As Java writes a URI's path, which leaves letters beyond ASCII as they are.
 std::string url_encoded(std::string_view path) { return sql::percent_encoded(path, " \"#%<>?[\\]^`{|}"); }
 
-std::unique_ptr<FileFormat> format_of(ParquetEngine& engine, const FileOptions& options) {
-  switch (options.format) {
-    case FileOptions::Format::json:
-      return json_format(options);
-    case FileOptions::Format::parquet:
-      return parquet_format(engine, options);
-    case FileOptions::Format::text:
-      return text_format(options);
-    default:
-      return csv_format(options);
-  }
-}
-
 class FileTable final : public TableProvider {
  public:
   FileTable(std::vector<Field> columns, std::unique_ptr<FileLayout> layout, std::unique_ptr<FileFormat> format)
@@ -89,8 +76,7 @@ void settle_columns(FileLayout& layout, const sql::FileRequest& request) {
     return nullptr;
   };
   for (const std::string& name : request.text_columns) {
-    if (Field* column = column_named(name); column != nullptr && options.format != FileOptions::Format::parquet)
-      column->type = Kind::string;
+    if (Field* column = column_named(name); column != nullptr && !options.stores_types()) column->type = Kind::string;
   }
   for (const Field& hint : options.hints) {
     Field* column = column_named(hint.name);
@@ -147,8 +133,7 @@ sql::FoundFiles find_files(ParquetEngine& engine, const Volumes& volumes, const 
   sql::FoundFiles found;
   keep_new_and_complete(files, request, known, found, stop);
   if (options.format == FileOptions::Format::unknown && !files.empty())
-    options.format = format_by_extension(files[0].location.shown());
-  if (options.format == FileOptions::Format::text) options.rescued_column.clear();
+    options = read_options(request, format_by_extension(files[0].location.shown()));
   std::unique_ptr<FileFormat> format = format_of(engine, options);
   layout->stored = options.schema ? *options.schema : format->examine(files, stop);
   settle_columns(*layout, request);

@@ -39,10 +39,15 @@ class FileFormat {
 };
 
 // The options outlive the format.
+std::unique_ptr<FileFormat> format_of(ParquetEngine& engine, const FileOptions& options);
 std::unique_ptr<FileFormat> csv_format(const FileOptions& options);
 std::unique_ptr<FileFormat> json_format(const FileOptions& options);
 std::unique_ptr<FileFormat> text_format(const FileOptions& options);
 std::unique_ptr<FileFormat> parquet_format(ParquetEngine& engine, const FileOptions& options);
+std::unique_ptr<FileFormat> binary_format();
+
+// Fills all of `bytes`.
+void read_at(const Descriptor& file, std::int64_t offset, std::span<char> bytes);
 
 // As `_metadata` gives it.
 std::string url_of(const DataFile& file);

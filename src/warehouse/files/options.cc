@@ -78,14 +78,18 @@ void read_text_options(Given& given, FileOptions& options) {
 
 }  // namespace
 
-FileOptions read_options(const sql::FileRequest& request) {
+FileOptions read_options(const sql::FileRequest& request, Format otherwise) {
   using Mode = FileOptions::Mode;
   const bool is_function = request.reader == Reader::read_files;
   Given given(request.options);
   FileOptions options{.times = {.zone = &TimeZone::named(request.time_zone)}};
-  options.format = given.meaning<Format>(
-      "format", {{"csv", Format::csv}, {"json", Format::json}, {"parquet", Format::parquet}, {"text", Format::text}},
-      Format::unknown);
+  options.format = given.meaning<Format>("format",
+                                         {{"csv", Format::csv},
+                                          {"json", Format::json},
+                                          {"parquet", Format::parquet},
+                                          {"text", Format::text},
+                                          {"binaryFile", Format::binary}},
+                                         otherwise);
   options.expects_broken_lines = given.has("mode") || given.has("columnNameOfCorruptRecord");
   options.corrupt_column =
       given.text("columnNameOfCorruptRecord").value_or(std::string(sql::usual_corrupt_record_column));
@@ -106,6 +110,7 @@ FileOptions read_options(const sql::FileRequest& request) {
   const bool rescues =
       given.meaning<bool>("schemaEvolutionMode", {{"none", false}, {"rescue", true}}, is_function && !options.schema);
   options.rescued_column = given.text("rescuedDataColumn").value_or(rescues ? "_rescued_data" : "");
+  if (options.format == Format::text || options.format == Format::binary) options.rescued_column.clear();
   options.finds_partitions = !given.flag("recursiveFileLookup", false);
   options.is_recursive = is_function || !options.finds_partitions;
   options.name_pattern = given.text("pathGlobFilter").value_or(given.text("fileNamePattern").value_or(""));
@@ -122,7 +127,7 @@ Format format_by_extension(std::string_view path) {
   if (name.ends_with(".json") || name.ends_with(".jsonl") || name.ends_with(".ndjson")) return Format::json;
   if (name.ends_with(".parquet")) return Format::parquet;
   throw Error("UNABLE_TO_INFER_SCHEMA", fmt::format("The name of {} does not tell its format.", path), {},
-              "Add format => 'csv', 'json', 'parquet' or 'text'.");
+              "Add format => 'csv', 'json', 'parquet', 'text' or 'binaryFile'.");
 }
 
 }  // namespace rowcall::warehouse

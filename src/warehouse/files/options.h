@@ -17,9 +17,11 @@ using sql::LineReader;
 
 // A request's options, with the defaults of its reader.
 struct FileOptions {
-  enum class Format { unknown, csv, json, parquet, text };
+  enum class Format { unknown, csv, json, parquet, text, binary };
   // What becomes of a row with a value that does not fit its column.
   enum class Mode { permissive, drop_malformed, fail_fast };
+
+  bool stores_types() const { return format == Format::parquet || format == Format::binary; }
 
   Format format = Format::unknown;
   Mode mode = Mode::permissive;
@@ -47,8 +49,8 @@ struct FileOptions {
   sql::TimeFormats times;
 };
 
-// Throws Error for an option that is unknown or wrong.
-FileOptions read_options(const sql::FileRequest& request);
+// Throws Error for an option that is unknown or wrong. `otherwise` is the format if the request names none.
+FileOptions read_options(const sql::FileRequest& request, FileOptions::Format otherwise = FileOptions::Format::unknown);
 // Throws Error if the name does not tell.
 FileOptions::Format format_by_extension(std::string_view path);
 
