@@ -1,6 +1,10 @@
 """Files as other programs leave them. dataframes/programs/formats.txt has what Spark can confirm."""
 
+import json
+import re
+
 import pytest
+from notebooks import printed
 
 VOLUME = "/Volumes/main/default/v"
 
@@ -85,3 +89,53 @@ def test_a_huge_file_is_listed_but_not_read(rowcall):
     assert rowcall.column(f"SELECT length FROM binaryFile.`{VOLUME}/huge`") == [3 << 30]
     assert "huge. It is over the limit of 1 GiB" in failure(rowcall, "huge", "format => 'binaryFile'")
     assert "are fixed" in failure(rowcall, "huge", "format => 'binaryFile', schema => 'content STRING'")
+
+
+BAD = "badRecordsPath => '/Volumes/main/default/bad'"
+
+
+def bad_records(folder):
+    files = sorted(folder.glob("*/bad_records/part-*"))
+    assert all(re.fullmatch(r"\d{8}T\d{6}", file.parent.parent.name) for file in files)
+    return [json.loads(line) for file in files for line in file.read_text().splitlines()]
+
+
+@pytest.mark.parametrize("multi_line", ["false", "true"])
+def test_each_line_of_a_load_is_a_row_or_a_bad_record(rowcall, multi_line):
+    lines = [f"{n},a" if n % 1000 else ("x,a", "1", "1,a,b")[n % 3] for n in range(1, 300_001)]
+    put(rowcall, "a.csv", "\n".join(["id,name", *lines]))
+    options = f"'header' = 'true', 'schema' = 'id INT, name STRING', 'multiLine' = '{multi_line}'"
+    rowcall.sql(f"""CREATE TABLE t (id INT, name STRING); COPY INTO t FROM '{VOLUME}' FILEFORMAT = CSV
+        FORMAT_OPTIONS ({options}, 'badRecordsPath' = '/Volumes/main/default/bad')""")
+    assert rowcall.column("SELECT count(*) FROM t") == [299_700]
+    found = bad_records(rowcall.home / "volumes/main/default/bad")
+    assert sorted(each["record"] for each in found) == sorted(lines[999::1000])
+    reason = "Line 1001 is malformed: it has 1 value for 2 columns."
+    assert {"path": f"dbfs:{VOLUME}/a.csv", "record": "1", "reason": reason} in found
+
+
+def test_a_dataframe_keeps_bad_json_in_a_local_folder(rowcall):
+    put(rowcall, "a.json", '{"a": 1}\n{bad\n[{"a": 2}, {"a": "x"}]\n')
+    read = f"spark.read.option('badRecordsPath', {str(rowcall.folder / 'bad')!r}).json('{VOLUME}'"
+    assert printed(rowcall, f"print({read}).columns, {read}, 'a int').collect())") == "['a'] [Row(a=1)]\n"
+    assert [each["record"] for each in bad_records(rowcall.folder / "bad")] == ["{bad", '[{"a": 2}, {"a": "x"}]']
+
+
+def test_a_bad_record_that_cannot_be_kept_fails_the_statement(rowcall):
+    put(rowcall, "a.json", '{"a": 1}\n{bad\n')
+    rowcall.write("home/volumes/main/default/bad", "A file is in the way.")
+    assert "bad records cannot be kept" in failure(rowcall, "a.json", BAD)
+    assert "exclude each other" in failure(rowcall, "a.json", f"{BAD}, mode => 'PERMISSIVE'")
+    assert "other than CSV and JSON" in failure(rowcall, "a.json", f"{BAD}, format => 'text'")
+
+
+def test_sql_cannot_put_bad_records_outside_the_volumes(rowcall):
+    put(rowcall, "a.json", '{"a": 1}\n{bad\n')
+    outside = rowcall.folder / "outside"
+    for source in (
+        reading("a.json", f"badRecordsPath => '{outside}'"),
+        reading("a.json", f"badRecordsPath => '{VOLUME}/../../../../../outside'"),
+        f"load_files(map('format', 'json', 'badRecordsPath', '{outside}'), '{VOLUME}')",
+    ):
+        assert "INVALID_PATH" in rowcall("sql", f"SELECT * FROM {source}", status=1).stderr
+    assert not outside.exists()

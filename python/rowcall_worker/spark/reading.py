@@ -16,8 +16,9 @@ def read(source: proto.Read.DataSource) -> Frame:
     options = files.Options(source.options)
     named = options.take("path")
     paths = [files.absolute(path) for path in [*source.paths] or [named]]
-    if base := options.take("basePath"):
-        options.put("basePath", files.absolute(base))
+    for name in ("basePath", "badRecordsPath"):
+        if path := options.get(name):
+            options.put(name, files.absolute(path))
     options.ignore("samplingRatio", "maxCharsPerColumn", "maxColumns", "inputBufferSize")
     options.ignore(enforceSchema="true", ignoreCorruptFiles="false", ignoreMissingFiles="false", wholetext="false")
     options.put("format", kind)

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "sql/source.h"
+#include "warehouse/files/bad_records.h"
 #include "warehouse/files/formats.h"
 #include "warehouse/files/frame_paths.h"
 
@@ -134,6 +135,8 @@ sql::FoundFiles find_files(ParquetEngine& engine, const Volumes& volumes, const 
   keep_new_and_complete(files, request, known, found, stop);
   if (options.format == FileOptions::Format::unknown && !files.empty())
     options = read_options(request, format_by_extension(files[0].location.shown()));
+  if (!options.bad_records_path.empty())
+    layout->bad_records = bad_records_folder(volumes, request, options.bad_records_path);
   std::unique_ptr<FileFormat> format = format_of(engine, options);
   layout->stored = options.schema ? *options.schema : format->examine(files, stop);
   settle_columns(*layout, request);

@@ -16,6 +16,7 @@ struct FileLayout {
   std::vector<sql::Field> stored;
   std::vector<sql::Field> partitions;
   std::stop_token stop;  // The statement's.
+  std::optional<Volumes::Location> bad_records;
 
   // A row of the table with the values that are the same throughout the file.
   Row constants_of(const DataFile& file) const;

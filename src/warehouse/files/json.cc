@@ -189,7 +189,7 @@ class JsonFormat final : public LineFormat {
     }
     const bool rescues = !options_.rescued_column.empty();
     const sql::JsonRules rules{options_.times, true, rescues && fields.size() == columns.size()};
-    return [=, documents = std::make_shared<JsonFile>(std::move(part), options_),
+    return [=, this, documents = std::make_shared<JsonFile>(std::move(part), options_),
             type = Type::nested(Kind::structure, std::move(fields)), read = sql::JsonRecords(),
             given = std::size_t{0}](Record& record) mutable {
       while (given == read.values.size()) {
@@ -200,7 +200,8 @@ class JsonFormat final : public LineFormat {
       }
       record.line = documents->line();
       record.fault = read.is_broken ? "it is not JSON" : rescues ? "" : read.misfit;
-      if (!record.fault.empty() && record.needs_written) record.written = documents->text();
+      const bool is_told = given > 0 && !options_.bad_records_path.empty();
+      if (!record.fault.empty() && record.needs_written && !is_told) record.written = documents->text();
       if (rules.rescues) record.rescued = std::move(read.rescued[given].children);
       Value& row = read.values[given++];
       for (std::size_t i = 0; i < row.items.size(); ++i) record.values[places[i]] = std::move(row.items[i]);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "sql/functions/records.h"
+#include "warehouse/files/bad_records.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -49,7 +50,9 @@ class Part {
       : reading_(reading),
         file_(file),
         records_(std::move(records)),
-        record_{.values = Row(reading.parsed.size()), .needs_written = reading.needs_written},
+        record_{.values = Row(reading.parsed.size()),
+                .needs_written = reading.needs_written || reading.scan.layout.bad_records},
+        bad_records_(reading.scan.layout, file),
         others_(reading.scan.layout.constants_of(file)) {
     for (const std::size_t column : reading.scan.request.columns) {
       const bool is_parsed = column < reading.scan.layout.stored.size() && column != reading.corrupt_place;
@@ -71,10 +74,11 @@ class Part {
 
   std::optional<Batch> next() {
     if (batches_.empty() && failure_) std::rethrow_exception(failure_);
-    if (batches_.empty()) return read();
-    Batch first = std::move(batches_.front());
-    batches_.pop_front();
-    return first;
+    std::optional<Batch> batch = batches_.empty() ? read() : std::move(batches_.front());
+    if (!batches_.empty()) batches_.pop_front();
+    // Before any row that follows them is used.
+    naming(file_, [&] { bad_records_.save(); });
+    return batch;
   }
 
  private:
@@ -92,12 +96,14 @@ class Part {
       record_.fault.clear();
       if (records_ && !records_(record_)) records_ = nullptr;
       if (!records_) return false;
+      if (!record_.fault.empty() && reading_.scan.layout.bad_records)
+        bad_records_.add(record_.line, record_.written, record_.fault);
     } while (!record_.fault.empty() && mode == Mode::drop_malformed);
     if (!record_.fault.empty() && mode == Mode::fail_fast) {
       throw Error("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
                   fmt::format("Line {} is malformed: {}.", record_.line, record_.fault));
     }
-    if (record_.needs_written)
+    if (reading_.needs_written)
       others_[reading_.corrupt_place] = record_.fault.empty() ? Value{} : Value::of_text(std::move(record_.written));
     if (!reading_.rescues) return true;
     Value& rescued = others_[others_.size() - 2] = {};
@@ -112,6 +118,7 @@ class Part {
   const DataFile& file_;
   RecordReader records_;
   Record record_;
+  BadRecords bad_records_;
   Row others_;
   std::vector<const Value*> values_;
   std::deque<Batch> batches_;

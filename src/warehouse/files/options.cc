@@ -76,6 +76,18 @@ void read_text_options(Given& given, FileOptions& options) {
   options.times.timestamp_ntz = given.text("timestampNTZFormat").value_or("");
 }
 
+void read_bad_records_path(Given& given, FileOptions& options) {
+  const auto path = given.text("badRecordsPath");
+  if (!path) return;
+  if (options.format != Format::unknown && options.format != Format::csv && options.format != Format::json)
+    throw sql::unsupported(0, "badRecordsPath for a format other than CSV and JSON");
+  if (path->empty()) throw Error("INVALID_OPTION_VALUE", "The option badRecordsPath cannot be empty.");
+  if (given.has("mode")) throw Error("INVALID_OPTION_VALUE", "The options badRecordsPath and mode exclude each other.");
+  options.bad_records_path = *path;
+  options.mode = FileOptions::Mode::drop_malformed;
+  options.expects_broken_lines = true;
+}
+
 }  // namespace
 
 FileOptions read_options(const sql::FileRequest& request, Format otherwise) {
@@ -91,6 +103,7 @@ FileOptions read_options(const sql::FileRequest& request, Format otherwise) {
                                           {"binaryFile", Format::binary}},
                                          otherwise);
   options.expects_broken_lines = given.has("mode") || given.has("columnNameOfCorruptRecord");
+  read_bad_records_path(given, options);
   options.corrupt_column =
       given.text("columnNameOfCorruptRecord").value_or(std::string(sql::usual_corrupt_record_column));
   options.mode = given.meaning<Mode>(

@@ -26,6 +26,7 @@ struct FileOptions {
   Format format = Format::unknown;
   Mode mode = Mode::permissive;
   std::string corrupt_column;
+  std::string bad_records_path;  // If there is one, the mode is to drop them.
   // The job has set a mode or named that column, so a broken line is treated as in Spark. Otherwise it is an error.
   bool expects_broken_lines = false;
   std::optional<std::vector<sql::Field>> schema;
