@@ -71,6 +71,7 @@ Planner::Files Planner::read(const sql::FileRequest& request) {
   try {
     for (const std::string& path : request.paths) check_may_reach(path, options_.reaches_local_files);
     check_may_reach(request.base_path, options_.reaches_local_files);
+    check_may_reach(read_options(request).bad_records_path, options_.reaches_local_files);
     const Volumes volumes = storage_.volumes(options_.project);
     if (options_.track != nullptr) options_.track->note_files({.reads = roots_of(volumes, request)});
     return {find_files(storage_.parquet_engine, volumes, request, known, stop_)};
