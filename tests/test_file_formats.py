@@ -1,5 +1,6 @@
 """Files as other programs leave them. dataframes/programs/formats.txt has what Spark can confirm."""
 
+import gzip
 import json
 import re
 
@@ -139,3 +140,58 @@ def test_sql_cannot_put_bad_records_outside_the_volumes(rowcall):
     ):
         assert "INVALID_PATH" in rowcall("sql", f"SELECT * FROM {source}", status=1).stderr
     assert not outside.exists()
+
+
+ROW_TAG = "rowTag => 'r'"
+
+
+@pytest.mark.parametrize("codec", ["UTF-8", "UTF-16", "Shift_JIS"])
+def test_xml_is_in_the_encoding_that_it_declares(rowcall, codec):
+    text = f"<?xml version='1.0' encoding='{codec}'?>\r\n<all>{'<r k="1">東京</r>' * 20_000}</all>"
+    put(rowcall, "a.xml.gz", gzip.compress(text.encode(codec)))
+    rowcall.sql(f"""CREATE TABLE t (_k INT, _VALUE STRING);
+        COPY INTO t FROM '{VOLUME}' FILEFORMAT = XML FORMAT_OPTIONS ('rowTag' = 'r')""")
+    assert rowcall.column("SELECT sum(_k) FROM t WHERE _VALUE = '東京'") == [20_000]
+
+
+def test_an_xml_value_that_does_not_fit_is_never_dropped_unasked(rowcall):
+    row = '<r k="x"><a>1,5</a><s><b>2</b><c>3</c><c>4</c></s></r>'
+    put(rowcall, "a.xml", f"<all>\n<r/>{' ' * 65_500}\n{row}</all>")
+    options = f"{ROW_TAG}, schema => 'a DOUBLE, s STRUCT<b: INT>'"
+    assert 'Line 3 is malformed: "1,5" does not fit the DOUBLE column `a`' in failure(rowcall, "a.xml", options)
+    assert rows(rowcall, "a.xml", f"{options}, mode => 'PERMISSIVE'")[1] == (15, {"b": 2})
+    _, (a, s, rescued) = rows(rowcall, "a.xml", f"{options}, rescuedDataColumn => 'more'")
+    assert (a, s) == (None, {"b": 2})
+    assert json.loads(rescued) == {"_k": "x", "a": "1,5", "s": {"c": ["3", "4"]}, "_file_path": f"dbfs:{VOLUME}/a.xml"}
+    assert rows(rowcall, "a.xml", f"{ROW_TAG}, schema => 'a INT, _corrupt_record STRING'") == [
+        (None, None),
+        (None, row),
+    ]
+
+
+BROKEN_XML = {
+    "not XML at line 2, column 10: mismatched tag": lambda: "<all><r>1</r>\n<r><a>1</b></r></all>",
+    "no element found": lambda: "<all><r>1</r><r>2",
+    "entity 'file' of line 1": lambda: '<!DOCTYPE r [<!ENTITY file SYSTEM "other.txt">]><r>&file;</r>',
+    "entity 'many' of line 1": lambda: '<!DOCTYPE r [<!ENTITY many "ha">]><r>&many;</r>',
+    "entity 'nbsp' of line 1": lambda: '<!DOCTYPE r SYSTEM "other.dtd"><r>&nbsp;</r>',
+    "entity 'euro' of line 1": lambda: '<!DOCTYPE r SYSTEM "other.dtd"><r a="&amp;&euro;"/>',
+    "limit of 100 levels": lambda: "<a>" * 100_000,
+    "limit of 32 MiB": lambda: "<r>" + "x" * (33 << 20),
+    "limit of 1,000,000 parts": lambda: "<r>" + "<a/>" * 1_000_000,
+    "over 10,000 different fields": lambda: "<r>" + "".join(f"<a{n}/>" for n in range(10_001)) + "</r>",
+}
+
+
+@pytest.mark.parametrize("message", BROKEN_XML)
+def test_broken_xml_is_an_error_in_every_mode(rowcall, message):
+    put(rowcall, "a.xml", BROKEN_XML[message]())
+    assert message in failure(rowcall, "a.xml", f"{ROW_TAG}, mode => 'PERMISSIVE'")
+
+
+def test_xml_options_that_are_not_followed_are_refused(rowcall):
+    put(rowcall, "a.xml", "<r>1</r>")
+    assert "XML_ROW_TAG_MISSING" in failure(rowcall, "a.xml")
+    assert "option rowValidationXSDPath" in failure(rowcall, "a.xml", f"{ROW_TAG}, rowValidationXSDPath => 'a.xsd'")
+    assert "option rowTag" in failure(rowcall, "a.xml", f"{ROW_TAG}, format => 'csv'")
+    assert "reading BINARY from XML" in failure(rowcall, "a.xml", f"{ROW_TAG}, schema => 'a BINARY'")

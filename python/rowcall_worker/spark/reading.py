@@ -8,7 +8,7 @@ from rowcall_worker.spark import files, frame, sql, types, warehouse
 from rowcall_worker.spark.frame import Column, Frame
 from rowcall_worker.spark.sql import Sql, Value
 
-_ONLY_READ = ("binaryfile",)
+_ONLY_READ = ("binaryfile", "xml")
 
 
 def read(source: proto.Read.DataSource) -> Frame:
@@ -28,7 +28,7 @@ def read(source: proto.Read.DataSource) -> Frame:
         options.put("schema", source.schema)
 
     columns = warehouse.describe(("SELECT * FROM ", _call(options, paths))) or []
-    is_inferred = kind == "json" or (options.is_set("inferSchema") and not options.is_set("mergeSchema"))
+    is_inferred = kind in ("json", "xml") or (options.is_set("inferSchema") and not options.is_set("mergeSchema"))
     if is_inferred and not source.schema:
         # Inference reads every row, and later steps describe the query many times.
         inferred = (f"{sql.name(name)} {text}" for name, text in columns if name != options.get("rescuedDataColumn"))

@@ -14,6 +14,8 @@ std::unique_ptr<FileFormat> format_of(ParquetEngine& engine, const FileOptions& 
       return text_format(options);
     case FileOptions::Format::binary:
       return binary_format();
+    case FileOptions::Format::xml:
+      return xml_format(options);
     default:
       return csv_format(options);
   }

@@ -1,176 +1,7 @@
 #include "warehouse/files/line_format.h"
 
-#include <algorithm>
-
-#include <fmt/format.h>
-
-#include "sql/functions/records.h"
-#include "warehouse/files/bad_records.h"
-
 namespace rowcall::warehouse {
 namespace {
-
-using sql::Value;
-using Mode = FileOptions::Mode;
-
-// What a scan takes from each record.
-struct Reading {
-  explicit Reading(FileScan given) : scan(std::move(given)) {
-    const FileOptions& options = scan.layout.options;
-    const std::vector<sql::Field>& stored = scan.layout.stored;
-    const auto asks_for = [&](std::size_t column) { return std::ranges::count(scan.request.columns, column) > 0; };
-    rescues = !options.rescued_column.empty() && asks_for(stored.size() + scan.layout.partitions.size());
-    for (std::size_t i = 0; i < stored.size(); ++i) {
-      if (options.format != FileOptions::Format::text && is_corrupt_record_column(stored[i], options.corrupt_column)) {
-        corrupt_place = i;
-        needs_written = rescues || asks_for(i);
-        continue;
-      }
-      parsed.push_back(stored[i]);
-      wanted.push_back(rescues || asks_for(i));
-    }
-    if (!needs_written || std::ranges::count(wanted, true) > 0) return;
-    throw Error("UNSUPPORTED_FEATURE.QUERY_ONLY_CORRUPT_RECORD_COLUMN",
-                fmt::format("Spark does not let a query read only the column `{}` of files.", options.corrupt_column),
-                {}, "Read another column too, or cache the DataFrame first.");
-  }
-
-  FileScan scan;
-  std::size_t corrupt_place = SIZE_MAX;  // Of the stored column that takes a malformed record's text.
-  std::vector<sql::Field> parsed;        // The other stored columns.
-  std::vector<bool> wanted;
-  bool needs_written = false;
-  bool rescues = false;
-};
-
-// The rows of one part of a file.
-class Part {
- public:
-  Part(const Reading& reading, const DataFile& file, RecordReader records)
-      : reading_(reading),
-        file_(file),
-        records_(std::move(records)),
-        record_{.values = Row(reading.parsed.size()),
-                .needs_written = reading.needs_written || reading.scan.layout.bad_records},
-        bad_records_(reading.scan.layout, file),
-        others_(reading.scan.layout.constants_of(file)) {
-    for (const std::size_t column : reading.scan.request.columns) {
-      const bool is_parsed = column < reading.scan.layout.stored.size() && column != reading.corrupt_place;
-      values_.push_back(is_parsed ? &record_.values[column - (column > reading.corrupt_place ? 1 : 0)]
-                                  : &others_[column]);
-    }
-  }
-
-  // Short lines may stand for wide rows, so the text's size does not bound the memory.
-  void read_ahead() try {
-    constexpr std::size_t values_max = 1 << 20;
-    const std::size_t width = sql::Type::nested(sql::Kind::structure, reading_.scan.columns).parts();
-    while (records_ && (batches_.size() + 1) * Batch::capacity() * width <= values_max) {
-      if (std::optional<Batch> batch = read()) batches_.push_back(*std::move(batch));
-    }
-  } catch (const Error&) {
-    failure_ = std::current_exception();
-  }
-
-  std::optional<Batch> next() {
-    if (batches_.empty() && failure_) std::rethrow_exception(failure_);
-    std::optional<Batch> batch = batches_.empty() ? read() : std::move(batches_.front());
-    if (!batches_.empty()) batches_.pop_front();
-    // Before any row that follows them is used.
-    naming(file_, [&] { bad_records_.save(); });
-    return batch;
-  }
-
- private:
-  std::optional<Batch> read() {
-    return naming(file_, [&] { return Batch::of_rows(reading_.scan.columns, values_, [&] { return advance(); }); });
-  }
-
-  bool advance() {
-    const Mode mode = reading_.scan.layout.options.mode;
-    do {
-      for (Value& value : record_.values) {
-        if (!value.is_null) value = {};
-      }
-      record_.rescued.clear();
-      record_.fault.clear();
-      if (records_ && !records_(record_)) records_ = nullptr;
-      if (!records_) return false;
-      if (!record_.fault.empty() && reading_.scan.layout.bad_records)
-        bad_records_.add(record_.line, record_.written, record_.fault);
-    } while (!record_.fault.empty() && mode == Mode::drop_malformed);
-    if (!record_.fault.empty() && mode == Mode::fail_fast) {
-      throw Error("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
-                  fmt::format("Line {} is malformed: {}.", record_.line, record_.fault));
-    }
-    if (reading_.needs_written)
-      others_[reading_.corrupt_place] = record_.fault.empty() ? Value{} : Value::of_text(std::move(record_.written));
-    if (!reading_.rescues) return true;
-    Value& rescued = others_[others_.size() - 2] = {};
-    if (record_.rescued.empty()) return true;
-    record_.rescued.push_back({sql::JsonNode::Form::string, url_of(file_), "_file_path"});
-    rescued = Value::of_text(
-        write_json({.form = sql::JsonNode::Form::object, .children = record_.rescued}, sql::Fractions::as_written));
-    return true;
-  }
-
-  const Reading& reading_;
-  const DataFile& file_;
-  RecordReader records_;
-  Record record_;
-  BadRecords bad_records_;
-  Row others_;
-  std::vector<const Value*> values_;
-  std::deque<Batch> batches_;
-  std::exception_ptr failure_;
-};
-using PartPtr = std::shared_ptr<Part>;
-
-class LineScan {
- public:
-  LineScan(const LineFormat& format, FileScan scan) : format_(format), reading_(std::move(scan)) {}
-
-  std::optional<Batch> next() {
-    for (;; part_ = nullptr) {
-      if (!part_) part_ = parts_.take().value_or(nullptr);
-      if (!part_) return std::nullopt;
-      if (std::optional<Batch> batch = part_->next()) return batch;
-    }
-  }
-
- private:
-  PartPtr next_part(const DataFile& file, bool is_whole) {
-    if (!text_) open_part_ = format_.open(text_.emplace(format_.text_of(file)), reading_.parsed, reading_.wanted);
-    std::optional<TextFile> part = is_whole ? std::move(text_) : text_->take_part();
-    if (is_whole || !part) {
-      text_.reset();
-      ++next_file_;
-    }
-    return part ? std::make_shared<Part>(reading_, file, open_part_(*std::move(part))) : nullptr;
-  }
-
-  ReadAhead<PartPtr>::Task next_task() {
-    const bool is_whole = reading_.scan.layout.options.dialect.multi_line;
-    while (next_file_ < reading_.scan.files.size()) {
-      const DataFile& file = *reading_.scan.files[next_file_];
-      const PartPtr part = naming(file, [&] { return next_part(file, is_whole); });
-      if (!part) continue;
-      return [part, is_whole] {
-        if (!is_whole) part->read_ahead();
-        return part;
-      };
-    }
-    return nullptr;
-  }
-
-  const LineFormat& format_;
-  const Reading reading_;
-  std::size_t next_file_ = 0;
-  std::optional<TextFile> text_;
-  std::function<RecordReader(TextFile)> open_part_;
-  PartPtr part_;
-  ReadAhead<PartPtr> parts_{[this] { return next_task(); }};
-};
 
 class TextFormat final : public LineFormat {
  public:
@@ -196,7 +27,20 @@ class TextFormat final : public LineFormat {
 }  // namespace
 
 BatchReader LineFormat::scan(FileScan scan) const {
-  return [lines = std::make_shared<LineScan>(*this, std::move(scan))] { return lines->next(); };
+  if (options_.dialect.multi_line) {
+    return scan_whole_files(std::move(scan), [this](const DataFile& file, const auto& columns, const auto& wanted) {
+      TextFile text = text_of(file);
+      const auto open_rest = open(text, columns, wanted);
+      return open_rest(std::move(text));
+    });
+  }
+  return scan_in_parts(std::move(scan), [this](const DataFile& file, const auto& columns, const auto& wanted) {
+    const auto text = std::make_shared<TextFile>(text_of(file));
+    return [text, open_part = open(*text, columns, wanted)] {
+      std::optional<TextFile> part = text->take_part();
+      return part ? open_part(*std::move(part)) : nullptr;
+    };
+  });
 }
 
 std::unique_ptr<FileFormat> text_format(const FileOptions& options) { return std::make_unique<TextFormat>(options); }

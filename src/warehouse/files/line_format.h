@@ -1,23 +1,11 @@
 #pragma once
 
-#include "sql/values/json_document.h"
 #include "warehouse/duckdb/failure.h"
-#include "warehouse/files/formats.h"
 #include "warehouse/files/read_ahead.h"
+#include "warehouse/files/record_scan.h"
 #include "warehouse/files/text_file.h"
 
 namespace rowcall::warehouse {
-
-struct Record {
-  Row values;
-  std::int64_t line = 0;
-  std::vector<sql::JsonNode> rescued;  // What has no column, or does not fit its column.
-  std::string fault;                   // Why it is malformed, if it is. What is rescued does not make it so.
-  bool needs_written = false;
-  std::string written;  // Its text, if it is malformed and that is needed.
-};
-// Fills in a record that has a NULL for each column.
-using RecordReader = std::function<bool(Record&)>;
 
 // A format of text. Unless a record may span lines, a file is read in parts, on several threads.
 class LineFormat : public FileFormat {
@@ -26,8 +14,7 @@ class LineFormat : public FileFormat {
 
   BatchReader scan(FileScan scan) const final;
 
-  // Reads the file's header, if it has one, and gives what opens each part of the rest. A reader may skip the columns
-  // that are not wanted, and as in Spark they do not make a record malformed.
+  // Reads the file's header, if it has one, and gives what opens each part of the rest.
   virtual std::function<RecordReader(TextFile)> open(TextFile& text, const std::vector<sql::Field>& columns,
                                                      const std::vector<bool>& wanted) const = 0;
   TextFile text_of(const DataFile& file) const {

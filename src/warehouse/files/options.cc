@@ -70,10 +70,39 @@ void read_text_options(Given& given, FileOptions& options) {
   options.comment = given.character("comment", std::nullopt);
   options.skipped_rows = parse_integer(given.text("skipRows").value_or("0")).value_or(-1);
   if (options.skipped_rows < 0) throw Error("INVALID_OPTION_VALUE", "The option skipRows takes a whole number from 0.");
-  options.null_text = given.text("nullValue").value_or("");
+  options.xml.null_text = given.text("nullValue");
+  options.null_text = options.xml.null_text.value_or("");
   options.times.date = given.text("dateFormat").value_or("");
   options.times.timestamp = given.text("timestampFormat").value_or("");
   options.times.timestamp_ntz = given.text("timestampNTZFormat").value_or("");
+}
+
+void read_xml_options(Given& given, FileOptions& options) {
+  FileOptions::Xml& xml = options.xml;
+  xml.row_tag = given.text("rowTag").value_or("");
+  xml.attribute_prefix = given.text("attributePrefix").value_or(xml.attribute_prefix);
+  xml.value_tag = given.text("valueTag").value_or(xml.value_tag);
+  xml.excludes_attributes = given.flag("excludeAttribute", false);
+  xml.ignores_namespaces = given.flag("ignoreNamespace", false);
+  xml.trims = given.flag("ignoreSurroundingSpaces", true);
+  if (options.format != Format::xml) return;
+  given.choice("multiLine", "true");
+  if (xml.row_tag.empty())
+    throw Error("XML_ROW_TAG_MISSING", "XML needs the option rowTag, which names the element that is a row.");
+  if (xml.row_tag.find_first_of("<>") != std::string::npos)
+    throw Error("INVALID_OPTION_VALUE", "The option rowTag takes a name without angle brackets.");
+  if (xml.value_tag.empty() || xml.value_tag == xml.attribute_prefix)
+    throw Error("INVALID_OPTION_VALUE", "The option valueTag cannot be empty, or the same as attributePrefix.");
+}
+
+// Spark infers the types of JSON whatever inferSchema says, and for XML it decides only about the innermost ones.
+void read_inference_options(Given& given, bool is_function, FileOptions& options) {
+  const bool is_csv = options.format == Format::csv;
+  const bool is_xml = options.format == Format::xml;
+  const bool infers = given.flag("inferSchema", is_function || !is_csv);
+  options.infers_types = given.flag("inferColumnTypes", infers || is_xml || (!is_function && !is_csv));
+  options.primitives_as_text = given.flag("primitivesAsString", false);
+  if (is_xml) options.primitives_as_text = !infers;
 }
 
 void read_bad_records_path(Given& given, FileOptions& options) {
@@ -100,7 +129,8 @@ FileOptions read_options(const sql::FileRequest& request, Format otherwise) {
                                           {"json", Format::json},
                                           {"parquet", Format::parquet},
                                           {"text", Format::text},
-                                          {"binaryFile", Format::binary}},
+                                          {"binaryFile", Format::binary},
+                                          {"xml", Format::xml}},
                                          otherwise);
   options.expects_broken_lines = given.has("mode") || given.has("columnNameOfCorruptRecord");
   read_bad_records_path(given, options);
@@ -115,9 +145,7 @@ FileOptions read_options(const sql::FileRequest& request, Format otherwise) {
   for (const std::vector<sql::Field>& columns : {options.schema.value_or(options.hints), options.hints})
     options.expects_broken_lines |= std::ranges::count(columns, options.corrupt_column, &sql::Field::name) > 0;
   options.dialect.takes_stray_quotes = options.expects_broken_lines;
-  const bool infers_csv = given.flag("inferSchema", is_function);
-  options.infers_types = given.flag("inferColumnTypes", infers_csv || (!is_function && options.format != Format::csv));
-  options.primitives_as_text = given.flag("primitivesAsString", false);
+  read_inference_options(given, is_function, options);
   options.merges_schemas = given.flag("mergeSchema", is_function);
   options.matches_headers = options.merges_schemas || request.reader == Reader::copy_into;
   const bool rescues =
@@ -128,6 +156,9 @@ FileOptions read_options(const sql::FileRequest& request, Format otherwise) {
   options.is_recursive = is_function || !options.finds_partitions;
   options.name_pattern = given.text("pathGlobFilter").value_or(given.text("fileNamePattern").value_or(""));
   options.has_header = given.flag("header", is_function && !options.schema);
+  // A format that the files have yet to tell may have the options of any.
+  const auto may_be = [&](Format format) { return options.format == format || options.format == Format::unknown; };
+  if (may_be(Format::xml)) read_xml_options(given, options);
   read_text_options(given, options);
   given.refuse_the_rest("file");
   return options;
@@ -139,8 +170,9 @@ Format format_by_extension(std::string_view path) {
   if (name.ends_with(".csv")) return Format::csv;
   if (name.ends_with(".json") || name.ends_with(".jsonl") || name.ends_with(".ndjson")) return Format::json;
   if (name.ends_with(".parquet")) return Format::parquet;
+  if (name.ends_with(".xml")) return Format::xml;
   throw Error("UNABLE_TO_INFER_SCHEMA", fmt::format("The name of {} does not tell its format.", path), {},
-              "Add format => 'csv', 'json', 'parquet', 'text' or 'binaryFile'.");
+              "Add format => 'csv', 'json', 'parquet', 'text', 'binaryFile' or 'xml'.");
 }
 
 }  // namespace rowcall::warehouse

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.h"
 #include "sql/file_request.h"
 #include "sql/values/csv_fields.h"
 #include "sql/values/date_pattern.h"
@@ -17,10 +18,25 @@ using sql::LineReader;
 
 // A request's options, with the defaults of its reader.
 struct FileOptions {
-  enum class Format { unknown, csv, json, parquet, text, binary };
+  enum class Format { unknown, csv, json, parquet, text, binary, xml };
   // What becomes of a row with a value that does not fit its column.
   enum class Mode { permissive, drop_malformed, fail_fast };
 
+  struct Xml {
+    std::string row_tag;
+    std::string attribute_prefix = "_";
+    std::string value_tag = "_VALUE";
+    std::optional<std::string> null_text;
+    bool excludes_attributes = false;
+    bool ignores_namespaces = false;
+    bool trims = true;
+
+    std::string_view trimmed(std::string_view text) const { return trims ? trim(text) : text; }
+  };
+
+  bool keeps_corrupt_records() const {
+    return format == Format::csv || format == Format::json || format == Format::xml;
+  }
   bool stores_types() const { return format == Format::parquet || format == Format::binary; }
 
   Format format = Format::unknown;
@@ -48,6 +64,7 @@ struct FileOptions {
   std::optional<char> comment;
   std::string null_text;
   sql::TimeFormats times;
+  Xml xml;
 };
 
 // Throws Error for an option that is unknown or wrong. `otherwise` is the format if the request names none.

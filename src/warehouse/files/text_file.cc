@@ -109,6 +109,13 @@ bool TextFile::next(std::string& line) {
   return true;
 }
 
+bool TextFile::next_block(std::string& block) {
+  const bool has_more = decode_more();
+  block = std::exchange(text_, "");
+  lines_read_ += line_ends(block);
+  return has_more;
+}
+
 void TextFile::unread(const std::string& lines) {
   text_.insert(at_, lines + '\n');
   lines_read_ -= line_ends(lines) + 1;

@@ -14,6 +14,8 @@ class TextFile {
   TextFile(Descriptor file, bool is_gzip, const std::string& encoding);
 
   bool next(std::string& line);
+  // In place of lines: the next piece of text, which may end anywhere.
+  bool next_block(std::string& block);
   // Has the last lines come again.
   void unread(const std::string& lines);
   std::int64_t lines_read() const { return lines_read_; }
