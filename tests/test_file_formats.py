@@ -6,6 +6,7 @@ import re
 
 import pytest
 from notebooks import printed
+from workbooks import DATE, METRES, TIME, styled, workbook
 
 VOLUME = "/Volumes/main/default/v"
 
@@ -195,3 +196,95 @@ def test_xml_options_that_are_not_followed_are_refused(rowcall):
     assert "option rowValidationXSDPath" in failure(rowcall, "a.xml", f"{ROW_TAG}, rowValidationXSDPath => 'a.xsd'")
     assert "option rowTag" in failure(rowcall, "a.xml", f"{ROW_TAG}, format => 'csv'")
     assert "reading BINARY from XML" in failure(rowcall, "a.xml", f"{ROW_TAG}, schema => 'a BINARY'")
+
+
+def types(rowcall, name, options=""):
+    return rowcall.column(f"SELECT typeof(struct(*)) FROM {reading(name, options)}")[0]
+
+
+def texts(rowcall, name, options=""):
+    return rowcall.column(f"SELECT string(struct(* EXCEPT (_rescued_data))) FROM {reading(name, options)}")
+
+
+def test_cells_keep_their_types(rowcall):
+    rich = 't="inlineStr"', "<is><r><t>a_x000A_</t></r><r><t>_xD83D__xDE00__x005F_x0041_</t></r></is>"
+    sheet = [
+        ["id", "size", "day", "ok", "code", "mixed", None, "note", "Note"],
+        [1, styled(1.5, METRES), styled(46053, DATE), True, "007", styled(46053, DATE), None, rich],
+        [],
+        [("", "<f>A2+1</f><v>2</v>"), 2, styled(46053.4375, TIME), False, ('t="e"', "<v>#N/A</v>"), 1e-3],
+        [None],
+    ]
+    put(rowcall, "a.xlsx", workbook({"Plan": sheet}))
+    assert types(rowcall, "a.xlsx", "headerRows => 1") == (
+        "struct<id:bigint,size:double,day:timestamp_ntz,ok:boolean,code:string,mixed:string,_c7:string,note7:string,"
+        "Note8:string,_rescued_data:string>"
+    )
+    assert texts(rowcall, "a.xlsx", "headerRows => 1") == [
+        "{1, 1.5, 2026-01-31 00:00:00, true, 007, 2026-01-31, null, a\n😀_x0041_, null}",
+        "{null, null, null, null, null, null, null, null, null}",
+        "{2, 2.0, 2026-01-31 10:30:00, false, #N/A, 0.001, null, null, null}",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("properties", "days"), [("", ["1900-02-28", "1900-03-01"]), ('date1904="1"', ["1904-02-29", "1904-03-02"])]
+)
+def test_dates_count_from_the_workbooks_own_start(rowcall, properties, days):
+    put(rowcall, "a.xlsx", workbook({"S": [[styled(59, DATE)], [styled(61, DATE)], ["31/01/2026"]]}, properties))
+    found = rows(rowcall, "a.xlsx", "schema => 'day DATE', dateFormat => 'dd/MM/yyyy'")
+    assert found == [(day,) for day in [*days, "2026-01-31"]]
+
+
+def test_an_address_chooses_the_sheet_and_the_range(rowcall):
+    put(rowcall, "a.xlsx", workbook({"Q1": [[9]], "Ana's plan!": [["Title"], [], [0, "a", "b"], [0, 1, 2, 3]]}))
+    assert rowcall.sql(f"SELECT * FROM excel.`{VOLUME}/a.xlsx`") == [{"_c1": 9}]
+    assert rows(rowcall, "a.xlsx", "dataAddress => 'q1'") == [(9,)]
+    options = """headerRows => 1, dataAddress => "'Ana''s plan!'!B3:$C$5" """
+    assert rows(rowcall, "a.xlsx", options) == [(1, 2), (None, None)]
+    assert rows(rowcall, "a.xlsx", "operation => 'listSheets'") == [(0, "Q1"), (1, "Ana's plan!")]
+    assert "Its sheets are Q1, Ana's plan!" in failure(rowcall, "a.xlsx", "dataAddress => 'Q2'")
+    assert "dataAddress 'Q1!B2'" in failure(rowcall, "a.xlsx", "dataAddress => 'Q1!B2'")
+    assert "Set headerRows to 1" in failure(rowcall, "a.xlsx", "header => true")
+
+
+def test_workbooks_are_matched_by_their_headers(rowcall):
+    put(rowcall, "a.xlsx", workbook({"S": [["id", "name"], [1, "a"]]}))
+    put(rowcall, "b.xlsx", workbook({"S": [["name", "id"], [7, 2]]}))
+    put(rowcall, "c.xlsx", workbook({"Other": [[0]]}))
+    rowcall.sql(f"""CREATE TABLE t (id INT, name STRING); COPY INTO t FROM '{VOLUME}' FILEFORMAT = EXCEL
+        FORMAT_OPTIONS ('headerRows' = '1', 'dataAddress' = 'S', 'ignoreMissingSheet' = 'true')""")
+    assert rowcall.sql("TABLE t") == [{"id": 1, "name": "a"}, {"id": 2, "name": "7"}]
+    source = f"""print(spark.read.excel('{VOLUME}/a.xlsx', headerRows=1).collect())
+print(spark.read.excel('{VOLUME}/c.xlsx', listSheets=True).collect())
+try: spark.read.excel('{VOLUME}', headerRows=1).collect()
+except Exception as error: print('headers differ' in str(error))"""
+    assert printed(rowcall, source) == "[Row(id=1, name='a')]\n[Row(sheetIndex=0, sheetName='Other')]\nTrue\n"
+
+
+def test_a_cell_that_does_not_fit_is_never_dropped_unasked(rowcall):
+    put(rowcall, "a.xlsx", workbook({"S": [["a", "b"], [1.5, 2]]}))
+    header = "headerRows => 1, schema => "
+    assert 'in cell A2, "1.5" does not fit the INT' in failure(rowcall, "a.xlsx", header + "'a INT, b INT'")
+    assert "no column for cell B2" in failure(rowcall, "a.xlsx", header + "'a DOUBLE'")
+    assert "header has `a` as column 1" in failure(rowcall, "a.xlsx", header + "'b INT, a DOUBLE'")
+    assert rows(rowcall, "a.xlsx", header + "'a INT, b INT', mode => 'PERMISSIVE'") == [(None, 2)]
+    [(_, rescued)] = rows(rowcall, "a.xlsx", header + "'a INT', rescuedDataColumn => 'more'")
+    assert json.loads(rescued) == {"a": "1.5", "b": "2", "_file_path": f"dbfs:{VOLUME}/a.xlsx"}
+
+
+BROKEN_WORKBOOKS = {
+    "no zip archive, or it is cut short": lambda: workbook({"S": [[1]]})[:-30],
+    ".xls workbooks, or those with a password": lambda: b"\xd0\xcf\x11\xe0" + bytes(600),
+    "formula in cell B1, whose result was not saved": lambda: workbook({"S": [[1, ("", "<f>A1</f><v/>")]]}),
+    "cell A1 is damaged": lambda: workbook({"S": [[('t="s"', "<v>5</v>")]]}),
+    "row 1 is out of place": lambda: workbook({"S": '<row r="2"/><row r="1"/>'}),
+    "limit of 100 times its size": lambda: workbook({"S": " " * (20 << 20)}),
+    "nearly blank": lambda: workbook({"S": '<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'}),
+}
+
+
+@pytest.mark.parametrize("message", BROKEN_WORKBOOKS)
+def test_a_workbook_that_cannot_be_read_says_why(rowcall, message):
+    put(rowcall, "a.xlsx", BROKEN_WORKBOOKS[message]())
+    assert message in failure(rowcall, "a.xlsx")

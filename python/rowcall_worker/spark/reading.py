@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+from pyspark.sql import DataFrame
 from pyspark.sql.connect import proto
+from pyspark.sql.connect.readwriter import DataFrameReader
 
 from rowcall_worker.spark import files, frame, sql, types, warehouse
 from rowcall_worker.spark.frame import Column, Frame
 from rowcall_worker.spark.sql import Sql, Value
 
-_ONLY_READ = ("binaryfile", "xml")
+_ONLY_READ = ("binaryfile", "xml", "excel")
 
 
 def read(source: proto.Read.DataSource) -> Frame:
@@ -28,7 +30,8 @@ def read(source: proto.Read.DataSource) -> Frame:
         options.put("schema", source.schema)
 
     columns = warehouse.describe(("SELECT * FROM ", _call(options, paths))) or []
-    is_inferred = kind in ("json", "xml") or (options.is_set("inferSchema") and not options.is_set("mergeSchema"))
+    is_typed_by_position = kind == "excel" or options.is_set("inferSchema")
+    is_inferred = kind in ("json", "xml") or (is_typed_by_position and not options.is_set("mergeSchema"))
     if is_inferred and not source.schema:
         # Inference reads every row, and later steps describe the query many times.
         inferred = (f"{sql.name(name)} {text}" for name, text in columns if name != options.get("rescuedDataColumn"))
@@ -42,3 +45,13 @@ def read(source: proto.Read.DataSource) -> Frame:
 def _call(options: files.Options, paths: Sequence[str]) -> Sql:
     settings = sql.joined(Value(text) for pair in options.items() for text in pair)
     return "load_files(map(", settings, "), ", sql.joined(map(Value, paths)), ")"
+
+
+def _excel(reader: DataFrameReader, path: str | list[str], **options: str | int | bool | None) -> DataFrame:
+    """Only Databricks' PySpark has it."""
+    if str(options.pop("listSheets", None)).lower() == "true":
+        options["operation"] = "listSheets"
+    return reader.options(**{name: value for name, value in options.items() if value is not None}).load(path, "excel")
+
+
+DataFrameReader.excel = _excel  # type: ignore[attr-defined]

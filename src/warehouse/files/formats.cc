@@ -16,6 +16,8 @@ std::unique_ptr<FileFormat> format_of(ParquetEngine& engine, const FileOptions& 
       return binary_format();
     case FileOptions::Format::xml:
       return xml_format(options);
+    case FileOptions::Format::excel:
+      return excel_format(options);
     default:
       return csv_format(options);
   }

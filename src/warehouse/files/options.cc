@@ -95,12 +95,28 @@ void read_xml_options(Given& given, FileOptions& options) {
     throw Error("INVALID_OPTION_VALUE", "The option valueTag cannot be empty, or the same as attributePrefix.");
 }
 
+void read_excel_options(Given& given, FileOptions& options) {
+  options.excel.address = given.text("dataAddress").value_or("");
+  options.excel.lists_sheets = given.meaning<bool>("operation", {{"readSheet", false}, {"listSheets", true}}, false);
+  options.excel.ignores_missing_sheet = given.flag("ignoreMissingSheet", false);
+  given.choice("includePhoneticRuns", "false");
+  const auto header_rows = given.choice("headerRows", "0 1");
+  if (options.format != Format::excel) return;
+  options.has_header = header_rows == "1";
+  if (given.flag("header", false) && !header_rows)
+    throw sql::unsupported(0, "the option header for Excel", "Set headerRows to 1.");
+  for (const char* name : {"skipRows", "nullValue", "comment"}) {
+    if (given.has(name)) throw sql::unsupported(0, fmt::format("the option {} for Excel", name));
+  }
+}
+
 // Spark infers the types of JSON whatever inferSchema says, and for XML it decides only about the innermost ones.
 void read_inference_options(Given& given, bool is_function, FileOptions& options) {
   const bool is_csv = options.format == Format::csv;
+  const bool is_json = options.format == Format::json;
   const bool is_xml = options.format == Format::xml;
   const bool infers = given.flag("inferSchema", is_function || !is_csv);
-  options.infers_types = given.flag("inferColumnTypes", infers || is_xml || (!is_function && !is_csv));
+  options.infers_types = given.flag("inferColumnTypes", infers || is_xml || (is_json && !is_function));
   options.primitives_as_text = given.flag("primitivesAsString", false);
   if (is_xml) options.primitives_as_text = !infers;
 }
@@ -130,7 +146,8 @@ FileOptions read_options(const sql::FileRequest& request, Format otherwise) {
                                           {"parquet", Format::parquet},
                                           {"text", Format::text},
                                           {"binaryFile", Format::binary},
-                                          {"xml", Format::xml}},
+                                          {"xml", Format::xml},
+                                          {"excel", Format::excel}},
                                          otherwise);
   options.expects_broken_lines = given.has("mode") || given.has("columnNameOfCorruptRecord");
   read_bad_records_path(given, options);
@@ -155,10 +172,11 @@ FileOptions read_options(const sql::FileRequest& request, Format otherwise) {
   options.finds_partitions = !given.flag("recursiveFileLookup", false);
   options.is_recursive = is_function || !options.finds_partitions;
   options.name_pattern = given.text("pathGlobFilter").value_or(given.text("fileNamePattern").value_or(""));
-  options.has_header = given.flag("header", is_function && !options.schema);
   // A format that the files have yet to tell may have the options of any.
   const auto may_be = [&](Format format) { return options.format == format || options.format == Format::unknown; };
   if (may_be(Format::xml)) read_xml_options(given, options);
+  if (may_be(Format::excel)) read_excel_options(given, options);
+  if (options.format != Format::excel) options.has_header = given.flag("header", is_function && !options.schema);
   read_text_options(given, options);
   given.refuse_the_rest("file");
   return options;
@@ -171,8 +189,9 @@ Format format_by_extension(std::string_view path) {
   if (name.ends_with(".json") || name.ends_with(".jsonl") || name.ends_with(".ndjson")) return Format::json;
   if (name.ends_with(".parquet")) return Format::parquet;
   if (name.ends_with(".xml")) return Format::xml;
+  if (name.ends_with(".xlsx") || name.ends_with(".xlsm") || name.ends_with(".xls")) return Format::excel;
   throw Error("UNABLE_TO_INFER_SCHEMA", fmt::format("The name of {} does not tell its format.", path), {},
-              "Add format => 'csv', 'json', 'parquet', 'text', 'binaryFile' or 'xml'.");
+              "Add format => 'csv', 'json', 'parquet', 'text', 'binaryFile', 'xml' or 'excel'.");
 }
 
 }  // namespace rowcall::warehouse

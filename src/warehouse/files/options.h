@@ -18,7 +18,7 @@ using sql::LineReader;
 
 // A request's options, with the defaults of its reader.
 struct FileOptions {
-  enum class Format { unknown, csv, json, parquet, text, binary, xml };
+  enum class Format { unknown, csv, json, parquet, text, binary, xml, excel };
   // What becomes of a row with a value that does not fit its column.
   enum class Mode { permissive, drop_malformed, fail_fast };
 
@@ -32,6 +32,11 @@ struct FileOptions {
     bool trims = true;
 
     std::string_view trimmed(std::string_view text) const { return trims ? trim(text) : text; }
+  };
+  struct Excel {
+    std::string address;
+    bool lists_sheets = false;
+    bool ignores_missing_sheet = false;
   };
 
   bool keeps_corrupt_records() const {
@@ -65,6 +70,7 @@ struct FileOptions {
   std::string null_text;
   sql::TimeFormats times;
   Xml xml;
+  Excel excel;
 };
 
 // Throws Error for an option that is unknown or wrong. `otherwise` is the format if the request names none.
