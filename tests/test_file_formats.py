@@ -1,10 +1,15 @@
 """Files as other programs leave them. dataframes/programs/formats.txt has what Spark can confirm."""
 
+import datetime
 import gzip
 import json
+import random
 import re
 
+import pyarrow as pa
+import pyarrow.orc
 import pytest
+from conftest import PROJECT
 from notebooks import printed
 from workbooks import DATE, METRES, TIME, styled, workbook
 
@@ -288,3 +293,51 @@ BROKEN_WORKBOOKS = {
 def test_a_workbook_that_cannot_be_read_says_why(rowcall, message):
     put(rowcall, "a.xlsx", BROKEN_WORKBOOKS[message]())
     assert message in failure(rowcall, "a.xlsx")
+
+
+def orc(columns, **options):
+    sink = pa.BufferOutputStream()
+    pa.orc.write_table(pa.table(columns), sink, **options)
+    return sink.getvalue().to_pybytes()
+
+
+@pytest.mark.parametrize("codec", ["uncompressed", "zlib", "snappy", "lz4", "zstd"])
+def test_orc_is_loaded_from_every_stripe(rowcall, codec):
+    ids = range(60_000)
+    for day in (1, 2):
+        columns = {"id": ids, "tags": [[str(n)] * (n % 3) for n in ids]}
+        put(rowcall, f"day={day}/a.orc", orc(columns, compression=codec, stripe_size=4096))
+    rowcall.sql(f"CREATE TABLE t; COPY INTO t FROM '{VOLUME}' FILEFORMAT = ORC COPY_OPTIONS ('mergeSchema' = 'true')")
+    query = "SELECT sum(id * day) FROM t WHERE tags = array_repeat(string(id), int(id % 3))"
+    assert rowcall.column(query) == [3 * sum(ids)]
+    assert rowcall.column(f"SELECT id FROM orc.`{VOLUME}` WHERE day = 2 LIMIT 2") == [0, 1]
+
+
+def test_orc_that_spark_wrote_keeps_its_times(rowcall):
+    """Spark 4.1.2 wrote the file from these values, and from the interval `i`."""
+    put(rowcall, "a.orc", (PROJECT / "tests/dataframes/times.orc").read_bytes())
+    schema = "t TIMESTAMP, n TIMESTAMP_NTZ, an ARRAY<TIMESTAMP_NTZ>, old DATE, oldt TIMESTAMP, c STRING"
+    assert rowcall.column(f"SELECT string(struct(*)) FROM {reading('a.orc', f'schema => {schema!r}')}") == [
+        "{2026-07-01 12:00:00.5, 2026-07-01 12:00:00, [2026-07-01 12:00:00], 1000-01-01, 1000-01-01 00:00:00, a}"
+    ]
+    assert "the ORC type interval day in the column `i`" in failure(rowcall, "a.orc")
+
+
+def test_what_orc_cannot_give_for_sure_is_refused(rowcall):
+    put(rowcall, "a.orc", orc({"id": [1], "day": [datetime.date(1000, 1, 1)]}))
+    assert "days before 1582" in failure(rowcall, "a.orc")
+    assert "BIGINT column `id` of ORC as INT" in failure(rowcall, "a.orc", "schema => 'id INT'")
+    assert rows(rowcall, "a.orc", "schema => 'id BIGINT'") == [(1,)]
+    put(rowcall, "a.orc", orc({"id": [1], "ID": [2]}))
+    assert "Two of its columns are named `ID`" in failure(rowcall, "a.orc")
+
+
+def test_damaged_orc_is_an_error_that_names_the_file(rowcall):
+    sound = orc({"id": range(50), "tags": [[f"tag{n}"] for n in range(50)]})
+    put(rowcall, "a.orc", sound[:-20])
+    assert "a.orc. It is not ORC, or it is damaged" in failure(rowcall, "a.orc")
+    dice = random.Random(1)
+    for _ in range(20):
+        put(rowcall, "a.orc", bytes(dice.randrange(256) if dice.random() < 0.005 else byte for byte in sound))
+        result = rowcall("sql", f"SELECT * FROM {reading('a.orc')}", status=None)
+        assert result.returncode == 0 or (result.returncode == 1 and f"Cannot read {VOLUME}/a.orc" in result.stderr)

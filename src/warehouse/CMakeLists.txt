@@ -9,3 +9,9 @@ rowcall_folder(warehouse sql ZLIB::ZLIB ${DUCKDB_LIBRARY} ${EXPAT_LIBRARY} ${ZIP
 set_source_files_properties(arrow_wire.cc PROPERTIES COMPILE_OPTIONS "-isystem${NANOARROW_HEADERS}")
 target_include_directories(warehouse SYSTEM PUBLIC ${DUCKDB_HEADERS})
 target_compile_definitions(warehouse_test PRIVATE SPARK_CASES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/testing/spark")
+
+find_library(ORC_LIBRARY orc REQUIRED)
+add_executable(rowcall_orc files/orc/decoder_main.cc)
+target_link_libraries(rowcall_orc PRIVATE base ${ORC_LIBRARY})
+set_target_properties(rowcall_orc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(warehouse rowcall_orc)

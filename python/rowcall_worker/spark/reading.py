@@ -10,7 +10,7 @@ from rowcall_worker.spark import files, frame, sql, types, warehouse
 from rowcall_worker.spark.frame import Column, Frame
 from rowcall_worker.spark.sql import Sql, Value
 
-_ONLY_READ = ("binaryfile", "xml", "excel")
+_ONLY_READ = ("binaryfile", "xml", "excel", "orc")
 
 
 def read(source: proto.Read.DataSource) -> Frame:
@@ -31,7 +31,7 @@ def read(source: proto.Read.DataSource) -> Frame:
 
     columns = warehouse.describe(("SELECT * FROM ", _call(options, paths))) or []
     is_typed_by_position = kind == "excel" or options.is_set("inferSchema")
-    is_inferred = kind in ("json", "xml") or (is_typed_by_position and not options.is_set("mergeSchema"))
+    is_inferred = kind in ("json", "xml", "orc") or (is_typed_by_position and not options.is_set("mergeSchema"))
     if is_inferred and not source.schema:
         # Inference reads every row, and later steps describe the query many times.
         inferred = (f"{sql.name(name)} {text}" for name, text in columns if name != options.get("rescuedDataColumn"))

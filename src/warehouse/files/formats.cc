@@ -18,6 +18,8 @@ std::unique_ptr<FileFormat> format_of(ParquetEngine& engine, const FileOptions& 
       return xml_format(options);
     case FileOptions::Format::excel:
       return excel_format(options);
+    case FileOptions::Format::orc:
+      return orc_format(options);
     default:
       return csv_format(options);
   }

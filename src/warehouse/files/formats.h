@@ -48,6 +48,7 @@ std::unique_ptr<FileFormat> parquet_format(ParquetEngine& engine, const FileOpti
 std::unique_ptr<FileFormat> binary_format();
 std::unique_ptr<FileFormat> xml_format(const FileOptions& options);
 std::unique_ptr<FileFormat> excel_format(const FileOptions& options);
+std::unique_ptr<FileFormat> orc_format(const FileOptions& options);
 
 // Fills all of `bytes`.
 void read_at(const Descriptor& file, std::int64_t offset, std::span<char> bytes);

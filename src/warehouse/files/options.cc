@@ -147,7 +147,8 @@ FileOptions read_options(const sql::FileRequest& request, Format otherwise) {
                                           {"text", Format::text},
                                           {"binaryFile", Format::binary},
                                           {"xml", Format::xml},
-                                          {"excel", Format::excel}},
+                                          {"excel", Format::excel},
+                                          {"orc", Format::orc}},
                                          otherwise);
   options.expects_broken_lines = given.has("mode") || given.has("columnNameOfCorruptRecord");
   read_bad_records_path(given, options);
@@ -190,8 +191,9 @@ Format format_by_extension(std::string_view path) {
   if (name.ends_with(".parquet")) return Format::parquet;
   if (name.ends_with(".xml")) return Format::xml;
   if (name.ends_with(".xlsx") || name.ends_with(".xlsm") || name.ends_with(".xls")) return Format::excel;
+  if (name.ends_with(".orc")) return Format::orc;
   throw Error("UNABLE_TO_INFER_SCHEMA", fmt::format("The name of {} does not tell its format.", path), {},
-              "Add format => 'csv', 'json', 'parquet', 'text', 'binaryFile', 'xml' or 'excel'.");
+              "Add format => 'csv', 'json', 'parquet', 'text', 'binaryFile', 'xml', 'excel' or 'orc'.");
 }
 
 }  // namespace rowcall::warehouse

@@ -18,7 +18,7 @@ using sql::LineReader;
 
 // A request's options, with the defaults of its reader.
 struct FileOptions {
-  enum class Format { unknown, csv, json, parquet, text, binary, xml, excel };
+  enum class Format { unknown, csv, json, parquet, text, binary, xml, excel, orc };
   // What becomes of a row with a value that does not fit its column.
   enum class Mode { permissive, drop_malformed, fail_fast };
 
@@ -42,7 +42,7 @@ struct FileOptions {
   bool keeps_corrupt_records() const {
     return format == Format::csv || format == Format::json || format == Format::xml;
   }
-  bool stores_types() const { return format == Format::parquet || format == Format::binary; }
+  bool stores_types() const { return format == Format::parquet || format == Format::orc || format == Format::binary; }
 
   Format format = Format::unknown;
   Mode mode = Mode::permissive;
