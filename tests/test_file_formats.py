@@ -153,7 +153,7 @@ ROW_TAG = "rowTag => 'r'"
 
 @pytest.mark.parametrize("codec", ["UTF-8", "UTF-16", "Shift_JIS"])
 def test_xml_is_in_the_encoding_that_it_declares(rowcall, codec):
-    text = f"<?xml version='1.0' encoding='{codec}'?>\r\n<all>{'<r k="1">東京</r>' * 20_000}</all>"
+    text = f"<?xml version='1.0' encoding='{codec}'?>\r\n<all>" + "<r k='1'>東京</r>" * 20_000 + "</all>"
     put(rowcall, "a.xml.gz", gzip.compress(text.encode(codec)))
     rowcall.sql(f"""CREATE TABLE t (_k INT, _VALUE STRING);
         COPY INTO t FROM '{VOLUME}' FILEFORMAT = XML FORMAT_OPTIONS ('rowTag' = 'r')""")
