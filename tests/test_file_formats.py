@@ -136,6 +136,12 @@ def test_a_bad_record_that_cannot_be_kept_fails_the_statement(rowcall):
     assert "other than CSV and JSON" in failure(rowcall, "a.json", f"{BAD}, format => 'text'")
 
 
+def test_a_load_of_nothing_but_bad_records_is_not_silent(rowcall):
+    put(rowcall, "a.json", "{bad\n")
+    copy = f"COPY INTO t FROM '{VOLUME}' FILEFORMAT = JSON FORMAT_OPTIONS ('badRecordsPath' = '{VOLUME}/_bad')"
+    assert "holds no data" in rowcall("sql", f"CREATE TABLE t (a INT); {copy}", status=1).stderr
+
+
 def test_sql_cannot_put_bad_records_outside_the_volumes(rowcall):
     put(rowcall, "a.json", '{"a": 1}\n{bad\n')
     outside = rowcall.folder / "outside"

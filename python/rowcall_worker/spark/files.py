@@ -50,7 +50,7 @@ def checked_format(name: str) -> str:
     if name.lower() in ("", "delta"):  # It is Databricks' default.
         raise by_path()
     what = {"jdbc": "JDBC", "cloudfiles": "Auto Loader (cloudFiles)"}.get(name.lower(), f"the format {name}")
-    raise errors.unsupported(what, f"The formats of files are {', '.join(_FORMATS)}.")
+    raise errors.unsupported(what, f"Rowcall writes {', '.join(_FORMATS)}, and also reads xml, excel, orc, binaryFile.")
 
 
 def absolute(path: str | None) -> str:

@@ -140,7 +140,9 @@ sql::FoundFiles find_files(ParquetEngine& engine, const Volumes& volumes, const 
   std::unique_ptr<FileFormat> format = format_of(engine, options);
   layout->stored = options.schema ? *options.schema : format->examine(files, stop);
   settle_columns(*layout, request);
-  if (request.reader == Reader::copy_into && (files.empty() || layout->stored.empty())) return found;
+  // Files without columns are not scanned, so their bad records would go unreported.
+  const bool has_nothing = files.empty() || (layout->stored.empty() && !layout->bad_records);
+  if (request.reader == Reader::copy_into && has_nothing) return found;
   if (layout->stored.empty()) {
     throw Error(request.reader == Reader::read_files ? "CF_EMPTY_DIR_FOR_SCHEMA_INFERENCE" : "UNABLE_TO_INFER_SCHEMA",
                 fmt::format("{} holds no data to take the columns from.", request.path), {},
