@@ -143,7 +143,7 @@ class PartScan {
       if (!file_parts_) file_parts_ = naming(file, [&] { return open_(file, reading_.parsed, reading_.wanted); });
       RecordReader records = naming(file, std::ref(file_parts_));
       if (!records) continue;
-      const PartPtr part = naming(file, [&] { return std::make_shared<Part>(reading_, file, std::move(records)); });
+      PartPtr part = naming(file, [&] { return std::make_shared<Part>(reading_, file, std::move(records)); });
       return [part] {
         part->read_ahead();
         return part;

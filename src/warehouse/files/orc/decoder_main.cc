@@ -84,6 +84,7 @@ std::string sql_type(const orc::Type& type) {
   if (spark_note(type).starts_with("interval") || spark_note(type).starts_with("time("))
     throw Refusal(spark_note(type));
   std::vector<std::string> parts;
+  parts.reserve(type.getSubtypeCount());
   for (std::uint64_t i = 0; i < type.getSubtypeCount(); ++i) {
     parts.push_back((type.getKind() == orc::STRUCT ? quoted_name(type.getFieldName(i)) + ": " : "") +
                     sql_type(*type.getSubtype(i)));

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -51,7 +50,7 @@ class Reader {
   template <typename Plain>
   Plain take() {
     Plain value{};
-    std::memcpy(&value, take_bytes(sizeof value).data(), sizeof value);
+    take_bytes(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
   std::string_view take_text() { return take_bytes(take<std::uint64_t>()); }

@@ -131,7 +131,8 @@ std::optional<Value> XmlConversion::value_of(const XmlMember& member, const Targ
   if (type.is(Kind::string)) return scalar_of(content_of(member), type);
   if (type.is(Kind::map)) return map_of(*member.element, target, rescued);
   if (type.is(Kind::structure)) {
-    if ((values_made_ += target.parts.size()) > row_values_max)
+    values_made_ += target.parts.size();
+    if (values_made_ > row_values_max)
       throw Error("LIMIT_EXCEEDED", fmt::format("A row is over the limit of {} values.", with_commas(row_values_max)));
     Value value = Value::of_items(Row(target.parts.size()));
     Rescued inner;
