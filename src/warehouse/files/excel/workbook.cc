@@ -140,7 +140,8 @@ std::optional<SheetRow> Workbook::next_row() {
     CellPlace place{number.empty() ? last_row_ + 1 : parse_integer(number).value_or(0), 0};
     if (place.row <= std::exchange(last_row_, place.row) || (place.row > last_cell.row && !number.empty()))
       throw damaged_workbook(fmt::format("its row {} is out of place", place.row));
-    if (place.row > address_.last.row) break;
+    // The rest is read too, since the checksum comes last.
+    if (place.row > address_.last.row) continue;
     SheetRow row{place.row};
     for (const XmlNode& child : element->node.children) {
       if (local_name(child.name) != "c") continue;
