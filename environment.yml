@@ -26,6 +26,10 @@ dependencies:
   - libabseil=20260107.1
   - libboost-headers=1.91.0
   - zlib=1.3.2
+  - expat=2.8.5
+  - libexpat=2.8.5
+  - libzip=1.12.1
+  - orc=2.3.0
   - openssl=3.6.5
   - cpp-httplib=0.43.2
   - tzdata=2026c

@@ -32,6 +32,9 @@ requirements:
     - icu =78.3
     - libabseil =20260107.1
     - zlib =1.3.2
+    - libexpat =2.8.5
+    - libzip =1.12.1
+    - orc =2.3.0
     - openssl =3.6.5
     - tzdata =2026c
     - python =3.12.15
