@@ -296,7 +296,7 @@ class EmbeddedSession final : public Session {
   void write_files(const Storage::Lease& lease, const PlannedQuery& query, const sql::Plan& plan, Progress& progress,
                    const std::stop_token& stop) {
     check_may_reach(plan.files->path, options_.reaches_local_files);
-    const std::unique_ptr<Draft> draft = query.draft_files(storage_.volumes(options_.project), storage_.draft_notes());
+    const std::unique_ptr<Draft> draft = query.draft_files(storage_.locations(options_.project), storage_.draft_notes());
     if (!draft) return;
     remark(plan, {});
     const auto issue = [&] {

@@ -71,7 +71,8 @@ Planner::Files Planner::read(const sql::FileRequest& request) {
   try {
     for (const std::string& path : request.paths) check_may_reach(path, options_.reaches_local_files);
     check_may_reach(request.base_path, options_.reaches_local_files);
-    const Locations locations = storage_.volumes(options_.project);
+    check_may_reach(read_options(request).bad_records_path, options_.reaches_local_files);
+    const Locations locations = storage_.locations(options_.project);
     if (options_.track != nullptr) options_.track->note_files({.reads = roots_of(locations, request)});
     return {find_files(storage_.parquet_engine, locations, request, known, stop_)};
   } catch (const Error& error) {

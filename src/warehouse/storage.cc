@@ -139,6 +139,6 @@ bool Storage::publish(const Lease& lease, Draft& draft, const std::function<std:
   return true;
 }
 
-Locations Storage::volumes(const Project& project) const { return {locations_, project}; }
+Locations Storage::locations(const Project& project) const { return {locations_, project}; }
 
 }  // namespace rowcall::warehouse

@@ -69,7 +69,7 @@ class Storage {
   // leaves nothing to do, and then `issue` is not called.
   bool publish(const Lease& lease, Draft& draft, const std::function<std::optional<Row>()>& issue,
                const std::stop_token& stop);
-  Locations volumes(const Project& project) const;
+  Locations locations(const Project& project) const;
   const DraftNotes& draft_notes() const { return draft_notes_; }
 
   const fs::path folder;

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "sql/source.h"
+#include "warehouse/files/bad_records.h"
 #include "warehouse/files/formats.h"
 #include "warehouse/files/frame_paths.h"
 
@@ -21,19 +22,6 @@ constexpr std::string_view null_partition = "__HIVE_DEFAULT_PARTITION__";
 
 // As Java writes a URI's path, which leaves letters beyond ASCII as they are.
 std::string url_encoded(std::string_view path) { return sql::percent_encoded(path, " \"#%<>?[\\]^`{|}"); }
-
-std::unique_ptr<FileFormat> format_of(ParquetEngine& engine, const FileOptions& options) {
-  switch (options.format) {
-    case FileOptions::Format::json:
-      return json_format(options);
-    case FileOptions::Format::parquet:
-      return parquet_format(engine, options);
-    case FileOptions::Format::text:
-      return text_format(options);
-    default:
-      return csv_format(options);
-  }
-}
 
 class FileTable final : public TableProvider {
  public:
@@ -89,8 +77,7 @@ void settle_columns(FileLayout& layout, const sql::FileRequest& request) {
     return nullptr;
   };
   for (const std::string& name : request.text_columns) {
-    if (Field* column = column_named(name); column != nullptr && options.format != FileOptions::Format::parquet)
-      column->type = Kind::string;
+    if (Field* column = column_named(name); column != nullptr && !options.stores_types()) column->type = Kind::string;
   }
   for (const Field& hint : options.hints) {
     Field* column = column_named(hint.name);
@@ -144,12 +131,15 @@ sql::FoundFiles find_files(ParquetEngine& engine, const Locations& locations, co
   sql::FoundFiles found;
   keep_new_and_complete(files, request, known, found, stop);
   if (options.format == FileOptions::Format::unknown && !files.empty())
-    options.format = format_by_extension(files[0].location.shown());
-  if (options.format == FileOptions::Format::text) options.rescued_column.clear();
+    options = read_options(request, format_by_extension(files[0].location.shown()));
+  if (!options.bad_records_path.empty())
+    layout->bad_records = bad_records_folder(locations, request, options.bad_records_path);
   std::unique_ptr<FileFormat> format = format_of(engine, options);
   layout->stored = options.schema ? *options.schema : format->examine(files, stop);
   settle_columns(*layout, request);
-  if (request.reader == Reader::copy_into && (files.empty() || layout->stored.empty())) return found;
+  // Files without columns are not scanned, so their bad records would go unreported.
+  const bool has_nothing = files.empty() || (layout->stored.empty() && !layout->bad_records);
+  if (request.reader == Reader::copy_into && has_nothing) return found;
   if (layout->stored.empty()) {
     throw Error(request.reader == Reader::read_files ? "CF_EMPTY_DIR_FOR_SCHEMA_INFERENCE" : "UNABLE_TO_INFER_SCHEMA",
                 fmt::format("{} holds no data to take the columns from.", request.path), {},

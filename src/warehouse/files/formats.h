@@ -16,6 +16,7 @@ struct FileLayout {
   std::vector<sql::Field> stored;
   std::vector<sql::Field> partitions;
   std::stop_token stop;  // The statement's.
+  std::optional<Location> bad_records;
 
   // A row of the table with the values that are the same throughout the file.
   Row constants_of(const DataFile& file) const;
@@ -39,10 +40,18 @@ class FileFormat {
 };
 
 // The options outlive the format.
+std::unique_ptr<FileFormat> format_of(ParquetEngine& engine, const FileOptions& options);
 std::unique_ptr<FileFormat> csv_format(const FileOptions& options);
 std::unique_ptr<FileFormat> json_format(const FileOptions& options);
 std::unique_ptr<FileFormat> text_format(const FileOptions& options);
 std::unique_ptr<FileFormat> parquet_format(ParquetEngine& engine, const FileOptions& options);
+std::unique_ptr<FileFormat> binary_format();
+std::unique_ptr<FileFormat> xml_format(const FileOptions& options);
+std::unique_ptr<FileFormat> excel_format(const FileOptions& options);
+std::unique_ptr<FileFormat> orc_format(const FileOptions& options);
+
+// Fills all of `bytes`.
+void read_at(const Descriptor& file, std::int64_t offset, std::span<char> bytes);
 
 // As `_metadata` gives it.
 std::string url_of(const DataFile& file);

@@ -8,6 +8,7 @@
 #include "sql/functions/records.h"
 #include "sql/given_options.h"
 #include "sql/syntax/parse.h"
+#include "warehouse/files/charset.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -51,10 +52,8 @@ class Given : public sql::GivenOptions {
 };
 
 void read_text_options(Given& given, FileOptions& options) {
-  const std::vector<std::pair<std::string, std::string>> encodings{
-      {"UTF-8", "utf-8"},          {"UTF8", "utf-8"},        {"US-ASCII", "utf-8"},
-      {"UTF-16", "UnicodeLittle"}, {"ISO-8859-1", "latin1"}, {"latin1", "latin1"}};
-  options.encoding = given.meaning("encoding", encodings, given.meaning("charset", encodings, options.encoding));
+  options.encoding = given.text("encoding").value_or(given.text("charset").value_or(options.encoding));
+  const Charset must_exist(options.encoding);
   CsvDialect& dialect = options.dialect;
   for (const char* name : {"delimiter", "sep"}) {
     const auto separator = given.text(name);
@@ -71,23 +70,88 @@ void read_text_options(Given& given, FileOptions& options) {
   options.comment = given.character("comment", std::nullopt);
   options.skipped_rows = parse_integer(given.text("skipRows").value_or("0")).value_or(-1);
   if (options.skipped_rows < 0) throw Error("INVALID_OPTION_VALUE", "The option skipRows takes a whole number from 0.");
-  options.null_text = given.text("nullValue").value_or("");
+  options.xml.null_text = given.text("nullValue");
+  options.null_text = options.xml.null_text.value_or("");
   options.times.date = given.text("dateFormat").value_or("");
   options.times.timestamp = given.text("timestampFormat").value_or("");
   options.times.timestamp_ntz = given.text("timestampNTZFormat").value_or("");
 }
 
+void read_xml_options(Given& given, FileOptions& options) {
+  FileOptions::Xml& xml = options.xml;
+  xml.row_tag = given.text("rowTag").value_or("");
+  xml.attribute_prefix = given.text("attributePrefix").value_or(xml.attribute_prefix);
+  xml.value_tag = given.text("valueTag").value_or(xml.value_tag);
+  xml.excludes_attributes = given.flag("excludeAttribute", false);
+  xml.ignores_namespaces = given.flag("ignoreNamespace", false);
+  xml.trims = given.flag("ignoreSurroundingSpaces", true);
+  if (options.format != Format::xml) return;
+  given.choice("multiLine", "true");
+  if (xml.row_tag.empty())
+    throw Error("XML_ROW_TAG_MISSING", "XML needs the option rowTag, which names the element that is a row.");
+  if (xml.row_tag.find_first_of("<>") != std::string::npos)
+    throw Error("INVALID_OPTION_VALUE", "The option rowTag takes a name without angle brackets.");
+  if (xml.value_tag.empty() || xml.value_tag == xml.attribute_prefix)
+    throw Error("INVALID_OPTION_VALUE", "The option valueTag cannot be empty, or the same as attributePrefix.");
+}
+
+void read_excel_options(Given& given, FileOptions& options) {
+  options.excel.address = given.text("dataAddress").value_or("");
+  options.excel.lists_sheets = given.meaning<bool>("operation", {{"readSheet", false}, {"listSheets", true}}, false);
+  options.excel.ignores_missing_sheet = given.flag("ignoreMissingSheet", false);
+  given.choice("includePhoneticRuns", "false");
+  const auto header_rows = given.choice("headerRows", "0 1");
+  if (options.format != Format::excel) return;
+  options.has_header = header_rows == "1";
+  if (given.flag("header", false) && !header_rows)
+    throw sql::unsupported(0, "the option header for Excel", "Set headerRows to 1.");
+  for (const char* name : {"skipRows", "nullValue", "comment"}) {
+    if (given.has(name)) throw sql::unsupported(0, fmt::format("the option {} for Excel", name));
+  }
+}
+
+// Spark infers the types of JSON whatever inferSchema says, and for XML it decides only about the innermost ones.
+void read_inference_options(Given& given, bool is_function, FileOptions& options) {
+  const bool is_csv = options.format == Format::csv;
+  const bool is_json = options.format == Format::json;
+  const bool is_xml = options.format == Format::xml;
+  const bool infers = given.flag("inferSchema", is_function || !is_csv);
+  options.infers_types = given.flag("inferColumnTypes", infers || is_xml || (is_json && !is_function));
+  options.primitives_as_text = given.flag("primitivesAsString", false);
+  if (is_xml) options.primitives_as_text = !infers;
+}
+
+void read_bad_records_path(Given& given, FileOptions& options) {
+  const auto path = given.text("badRecordsPath");
+  if (!path) return;
+  if (options.format != Format::unknown && options.format != Format::csv && options.format != Format::json)
+    throw sql::unsupported(0, "badRecordsPath for a format other than CSV and JSON");
+  if (path->empty()) throw Error("INVALID_OPTION_VALUE", "The option badRecordsPath cannot be empty.");
+  if (given.has("mode")) throw Error("INVALID_OPTION_VALUE", "The options badRecordsPath and mode exclude each other.");
+  options.bad_records_path = *path;
+  options.mode = FileOptions::Mode::drop_malformed;
+  options.expects_broken_lines = true;
+}
+
 }  // namespace
 
-FileOptions read_options(const sql::FileRequest& request) {
+FileOptions read_options(const sql::FileRequest& request, Format otherwise) {
   using Mode = FileOptions::Mode;
   const bool is_function = request.reader == Reader::read_files;
   Given given(request.options);
   FileOptions options{.times = {.zone = &TimeZone::named(request.time_zone)}};
-  options.format = given.meaning<Format>(
-      "format", {{"csv", Format::csv}, {"json", Format::json}, {"parquet", Format::parquet}, {"text", Format::text}},
-      Format::unknown);
+  options.format = given.meaning<Format>("format",
+                                         {{"csv", Format::csv},
+                                          {"json", Format::json},
+                                          {"parquet", Format::parquet},
+                                          {"text", Format::text},
+                                          {"binaryFile", Format::binary},
+                                          {"xml", Format::xml},
+                                          {"excel", Format::excel},
+                                          {"orc", Format::orc}},
+                                         otherwise);
   options.expects_broken_lines = given.has("mode") || given.has("columnNameOfCorruptRecord");
+  read_bad_records_path(given, options);
   options.corrupt_column =
       given.text("columnNameOfCorruptRecord").value_or(std::string(sql::usual_corrupt_record_column));
   options.mode = given.meaning<Mode>(
@@ -99,18 +163,21 @@ FileOptions read_options(const sql::FileRequest& request) {
   for (const std::vector<sql::Field>& columns : {options.schema.value_or(options.hints), options.hints})
     options.expects_broken_lines |= std::ranges::count(columns, options.corrupt_column, &sql::Field::name) > 0;
   options.dialect.takes_stray_quotes = options.expects_broken_lines;
-  const bool infers_csv = given.flag("inferSchema", is_function);
-  options.infers_types = given.flag("inferColumnTypes", infers_csv || (!is_function && options.format != Format::csv));
-  options.primitives_as_text = given.flag("primitivesAsString", false);
+  read_inference_options(given, is_function, options);
   options.merges_schemas = given.flag("mergeSchema", is_function);
   options.matches_headers = options.merges_schemas || request.reader == Reader::copy_into;
   const bool rescues =
       given.meaning<bool>("schemaEvolutionMode", {{"none", false}, {"rescue", true}}, is_function && !options.schema);
   options.rescued_column = given.text("rescuedDataColumn").value_or(rescues ? "_rescued_data" : "");
+  if (options.format == Format::text || options.format == Format::binary) options.rescued_column.clear();
   options.finds_partitions = !given.flag("recursiveFileLookup", false);
   options.is_recursive = is_function || !options.finds_partitions;
   options.name_pattern = given.text("pathGlobFilter").value_or(given.text("fileNamePattern").value_or(""));
-  options.has_header = given.flag("header", is_function && !options.schema);
+  // A format that the files have yet to tell may have the options of any.
+  const auto may_be = [&](Format format) { return options.format == format || options.format == Format::unknown; };
+  if (may_be(Format::xml)) read_xml_options(given, options);
+  if (may_be(Format::excel)) read_excel_options(given, options);
+  if (options.format != Format::excel) options.has_header = given.flag("header", is_function && !options.schema);
   read_text_options(given, options);
   given.refuse_the_rest("file");
   return options;
@@ -122,8 +189,11 @@ Format format_by_extension(std::string_view path) {
   if (name.ends_with(".csv")) return Format::csv;
   if (name.ends_with(".json") || name.ends_with(".jsonl") || name.ends_with(".ndjson")) return Format::json;
   if (name.ends_with(".parquet")) return Format::parquet;
+  if (name.ends_with(".xml")) return Format::xml;
+  if (name.ends_with(".xlsx") || name.ends_with(".xlsm") || name.ends_with(".xls")) return Format::excel;
+  if (name.ends_with(".orc")) return Format::orc;
   throw Error("UNABLE_TO_INFER_SCHEMA", fmt::format("The name of {} does not tell its format.", path), {},
-              "Add format => 'csv', 'json', 'parquet' or 'text'.");
+              "Add format => 'csv', 'json', 'parquet', 'text', 'binaryFile', 'xml', 'excel' or 'orc'.");
 }
 
 }  // namespace rowcall::warehouse

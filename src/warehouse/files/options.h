@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.h"
 #include "sql/file_request.h"
 #include "sql/values/csv_fields.h"
 #include "sql/values/date_pattern.h"
@@ -17,13 +18,36 @@ using sql::LineReader;
 
 // A request's options, with the defaults of its reader.
 struct FileOptions {
-  enum class Format { unknown, csv, json, parquet, text };
+  enum class Format { unknown, csv, json, parquet, text, binary, xml, excel, orc };
   // What becomes of a row with a value that does not fit its column.
   enum class Mode { permissive, drop_malformed, fail_fast };
+
+  struct Xml {
+    std::string row_tag;
+    std::string attribute_prefix = "_";
+    std::string value_tag = "_VALUE";
+    std::optional<std::string> null_text;
+    bool excludes_attributes = false;
+    bool ignores_namespaces = false;
+    bool trims = true;
+
+    std::string_view trimmed(std::string_view text) const { return trims ? trim(text) : text; }
+  };
+  struct Excel {
+    std::string address;
+    bool lists_sheets = false;
+    bool ignores_missing_sheet = false;
+  };
+
+  bool keeps_corrupt_records() const {
+    return format == Format::csv || format == Format::json || format == Format::xml;
+  }
+  bool stores_types() const { return format == Format::parquet || format == Format::orc || format == Format::binary; }
 
   Format format = Format::unknown;
   Mode mode = Mode::permissive;
   std::string corrupt_column;
+  std::string bad_records_path;  // If there is one, the mode is to drop them.
   // The job has set a mode or named that column, so a broken line is treated as in Spark. Otherwise it is an error.
   bool expects_broken_lines = false;
   std::optional<std::vector<sql::Field>> schema;
@@ -37,7 +61,7 @@ struct FileOptions {
   bool finds_partitions = true;
   std::string name_pattern;
 
-  std::string encoding = "utf-8";  // As ICU names it.
+  std::string encoding = "UTF-8";
   CsvDialect dialect;
   bool separator_is_given = false;
   bool has_header = false;
@@ -45,10 +69,12 @@ struct FileOptions {
   std::optional<char> comment;
   std::string null_text;
   sql::TimeFormats times;
+  Xml xml;
+  Excel excel;
 };
 
-// Throws Error for an option that is unknown or wrong.
-FileOptions read_options(const sql::FileRequest& request);
+// Throws Error for an option that is unknown or wrong. `otherwise` is the format if the request names none.
+FileOptions read_options(const sql::FileRequest& request, FileOptions::Format otherwise = FileOptions::Format::unknown);
 // Throws Error if the name does not tell.
 FileOptions::Format format_by_extension(std::string_view path);
 

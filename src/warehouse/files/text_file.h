@@ -11,10 +11,11 @@ namespace rowcall::warehouse {
 // A file's lines in UTF-8, without their ends or a byte-order mark. Every call throws Error.
 class TextFile {
  public:
-  // `encoding` is ICU's name.
   TextFile(Descriptor file, bool is_gzip, const std::string& encoding);
 
   bool next(std::string& line);
+  // In place of lines: the next piece of text, which may end anywhere.
+  bool next_block(std::string& block);
   // Has the last lines come again.
   void unread(const std::string& lines);
   std::int64_t lines_read() const { return lines_read_; }
