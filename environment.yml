@@ -25,6 +25,7 @@ dependencies:
   - icu=78.3
   - libabseil=20260107.1
   - libboost-headers=1.91.0
+  - jemalloc=5.3.0
   - zlib=1.3.2
   - expat=2.8.5
   - libexpat=2.8.5

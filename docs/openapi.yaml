@@ -301,6 +301,41 @@ paths:
                   repair_id: *maybe_whole
                   tasks: { type: array, items: { $ref: "#/components/schemas/TaskPreview" } }
         default: *error
+  /runs/{run_id}/undo:
+    post:
+      summary: Take back the rows that a run wrote to managed tables, or show what that would change
+      description: The fields are the flags of `rowcall undo`. If a table has an obstacle, only a dry run succeeds.
+      x-access: full
+      parameters: [*run]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: { task: *text, iteration: *whole, dry_run: *flag }
+      responses:
+        "200":
+          description: The tables, as they were found beforehand.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [run_id, dry_run, tables]
+                properties:
+                  run_id: *whole
+                  dry_run: *flag
+                  tables:
+                    type: array
+                    items:
+                      type: object
+                      required: [table, writes, rows_to_remove, rows_to_restore, obstacle]
+                      properties:
+                        table: *text
+                        writes: *whole
+                        rows_to_remove: *maybe_whole
+                        rows_to_restore: *maybe_whole
+                        obstacle: { type: [string, "null"] }
+        default: *error
   /runs/{run_id}/resume:
     post:
       summary: Take up an interrupted run, even one that a later run has overtaken

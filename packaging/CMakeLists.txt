@@ -1,7 +1,7 @@
 # The layout of the conda package. The executable finds all its parts beside itself, and its libraries one folder up.
 set(own lib/rowcall)
 install(PROGRAMS $<TARGET_FILE:rowcall> $<TARGET_FILE:rowcall_paths> $<TARGET_FILE:rowcall_forking>
-        $<TARGET_FILE:rowcall_orc> ${DUCKDB_LIBRARY} DESTINATION ${own})
+        $<TARGET_FILE:rowcall_orc> ${PROJECT_BINARY_DIR}/librowcall_lake.so ${DUCKDB_LIBRARY} DESTINATION ${own})
 cmake_path(REPLACE_FILENAME DUCKDB_LIBRARY LICENSE OUTPUT_VARIABLE duckdb_licence)
 install(FILES ${duckdb_licence} DESTINATION share/doc/rowcall RENAME LICENSE.duckdb)
 cmake_path(REPLACE_FILENAME NANOARROW_LIBRARY LICENSE OUTPUT_VARIABLE nanoarrow_licence)

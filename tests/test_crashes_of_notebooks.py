@@ -19,7 +19,9 @@ CREATE OR REPLACE TABLE appended (n INT);
 CREATE OR REPLACE TABLE audit (id STRING, n INT, started TIMESTAMP, state STRING);
 CREATE OR REPLACE TABLE source AS SELECT int(id) AS n, step FROM range({rows}), (SELECT explode(array(1, 2)) AS step);
 CREATE OR REPLACE TABLE loaded (n INT, step INT);
-CREATE OR REPLACE TABLE marks AS SELECT int(id) AS n, 0 AS step FROM range({rows})"""
+CREATE OR REPLACE TABLE marks AS SELECT int(id) AS n, 0 AS step FROM range({rows});
+CREATE OR REPLACE TABLE counts LOCATION '/Volumes/main/default/v/counts'
+  AS SELECT id AS n, 0 AS times FROM range({rows})"""
 BODY = f"""import datetime, uuid
 n, id, started = int(dbutils.widgets.get("n")), uuid.uuid4(), datetime.datetime.now()
 spark.sql(f"INSERT INTO audit VALUES ('{{id}}', {{n}}, '{{started}}', 'started')")
@@ -28,6 +30,8 @@ for high in (1, 2):
     low = spark.table("marks").where(f"n = {{n}}").first().step
     spark.sql(f"INSERT INTO loaded SELECT * FROM source WHERE n = {{n}} AND step > {{low}} AND step <= {{high}}")
     spark.sql(f"UPDATE marks SET step = {{high}} WHERE n = {{n}}")
+spark.range(1).selectExpr(f"{{n}} AS n").write.mode("append").save("{OUT}/delta")
+spark.sql(f"MERGE INTO counts USING (SELECT {{n}} AS m) ON n = m WHEN MATCHED THEN UPDATE SET times = times + 1")
 spark.range(2).selectExpr(f"{{n}} AS n", "id AS part").write.partitionBy("part").mode("append").parquet("{OUT}/rows")
 dbutils.fs.put(f"{OUT}/in/{{n}}", str(id))
 dbutils.fs.mv(f"{OUT}/in/{{n}}", "{OUT}/done/")
@@ -50,11 +54,14 @@ def check_each_write_was_made_once(rowcall, run_id):
     assert rowcall.column("SELECT n FROM appended ORDER BY n") == each
     assert rowcall.column("SELECT n FROM loaded ORDER BY n") == sorted(each * 2)
     assert rowcall.column(f"SELECT n FROM parquet.`{OUT}/rows` ORDER BY n") == sorted(each * 2)
+    assert rowcall.column(f"SELECT n FROM delta.`{OUT}/delta` ORDER BY n") == each
+    assert rowcall.column("SELECT times FROM counts") == [1] * ROWS
     audit = rowcall.sql("SELECT id, n, state FROM audit ORDER BY n")
     assert [(row["n"], row["state"]) for row in audit] == [(n, "started done") for n in each]
     volume = rowcall.home / "volumes/main/default/v"
     assert [(volume / f"done/{n}").read_text() for n in each] == [row["id"] for row in audit]
-    assert not list(volume.glob("in/[0-9]*")) and not list(volume.rglob(".rowcall-*"))
+    assert not list(volume.glob("in/[0-9]*")) and not list((volume / "rows").rglob(".rowcall-*"))
+    assert not list(volume.glob(".rowcall-*"))
 
 
 def states(rowcall, run_id):

@@ -84,6 +84,21 @@ def test_ingestion_with_data_frames_merges_each_change_once(rowcall):
     ]
 
 
+def test_the_lake_takes_each_row_once(rowcall):
+    folder = shutil.copytree(
+        set_up(rowcall, "lake"), rowcall.folder / "bundle", ignore=shutil.ignore_patterns("bronze")
+    )
+    rowcall("run", cwd=folder)
+    (folder / "landing/orders/late.csv").write_text("order_id,shop,buns\n4,Leeds,5\n")
+    rowcall("run", cwd=folder)
+    orders = "delta.`abfss://bronze@bakery.dfs.core.windows.net/orders`"
+    rows = rowcall.json("sql", f"SELECT order_id, source_file FROM {orders} ORDER BY 1", cwd=folder)
+    assert [row["order_id"] for row in rows] == [1, 2, 3, 4]
+    assert rows[-1]["source_file"] == "abfss://raw@bakery.dfs.core.windows.net/orders/late.csv"
+    loads = "SELECT concat_ws(' ', version, operation, rows_written) FROM config.lake_loads WHERE target LIKE '%orders'"
+    assert sorted(rowcall.column(loads)) == ["0 WRITE 3", "1 MERGE 1"]
+
+
 def test_backfill_totals_each_day_once(rowcall):
     folder = set_up(rowcall, "backfill")
     run = rowcall.json("run", cwd=folder)

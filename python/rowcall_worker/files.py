@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from rowcall_worker import failures
+from rowcall_worker import failures, store_files
 from rowcall_worker.mounts import Mounts
 from rowcall_worker.places import Place, locate, not_found
 from rowcall_worker.replay.calls import Change, change_once, once
@@ -155,6 +155,11 @@ def _copy_once(call: str, source: str, dest: str, recurse: bool, moves: bool) ->
     _check_in_one_location(origin, source)
     if any((origin.path / name).exists() or origin.path.name == name for name in goal.branches):
         _check_in_one_location(goal, dest)
+    if origin.is_in_store or goal.is_in_store:
+        if moves:
+            _check_may_remove(origin, source)
+        store_files.copy(origin, goal, dest.endswith("/"), recurse, moves)
+        return
 
     def check() -> Change:
         path, target = _existing(origin, source), goal.path
@@ -183,11 +188,16 @@ class Files(Mounts):
 
     def ls(self, dir: str) -> list[FileInfo]:
         """Lists a folder, or describes a file."""
-        return once("dbutils.fs.ls", [dir], partial(_listing, locate(dir), dir))
+        place = locate(dir)
+        if place.is_in_store:
+            return [FileInfo(*entry) for entry in store_files.listing(place)]
+        return once("dbutils.fs.ls", [dir], partial(_listing, place, dir))
 
     def head(self, file: str, max_bytes: int = 65536, maxBytes: int | None = None) -> str:
         """Gives the start of a file as text."""
         place, most = locate(file), max_bytes if maxBytes is None else maxBytes
+        if place.is_in_store:
+            return store_files.head(place, most)
 
         def read() -> str:
             with _existing(place, file).open("rb") as opened:
@@ -210,13 +220,17 @@ class Files(Mounts):
         def write(change: Change) -> None:
             _replace(place.path, change.draft, lambda unfinished: unfinished.write_bytes(content))
 
-        change_once("dbutils.fs.put", [file, hash(content), overwrite], check, write)
+        if place.is_in_store:
+            store_files.put(place, contents, overwrite)
+        else:
+            change_once("dbutils.fs.put", [file, hash(content), overwrite], check, write)
         print(f"Wrote {len(content)} bytes.")
         return True
 
     def mkdirs(self, dir: str) -> bool:
         """Makes a folder and those above it."""
-        _make_folder(locate(dir, to_change=True).path)
+        if not (place := locate(dir, to_change=True)).is_in_store:
+            _make_folder(place.path)
         return True
 
     def cp(self, source: str, dest: str, recurse: bool = False) -> bool:
@@ -234,6 +248,8 @@ class Files(Mounts):
         place = locate(dir, to_change=True)
         path = place.path
         _check_in_one_location(place, dir)
+        if place.is_in_store:
+            return store_files.remove(place, recurse)
         if not once("dbutils.fs.rm", [dir], lambda: os.path.lexists(path)):
             return False
 

@@ -20,6 +20,7 @@ class Place(NamedTuple):
     is_root: bool = False  # Of a volume, a location or a mount. It is emptied but stays, as on Databricks.
     is_confined: bool = False  # Links in it are not followed.
     branches: Sequence[str] = ()  # The names in it that lead to other locations.
+    is_in_store: bool = False  # Then only the owner can reach it.
 
 
 class _Problem(ValueError):
@@ -69,6 +70,8 @@ def locate(written: str, to_change: bool = False) -> Place:
     if path.parts[1:2] == ("Volumes",):
         if ".." in path.parts or (to_change and len(path.parts) < _VOLUME_PARTS):
             raise ValueError(f"'{written}' is not of the form /Volumes/catalog/schema/volume, with no '..'")
+        if any(path.is_relative_to(shown) and folder.startswith("/dev/null") for shown, folder in mapped_paths()):
+            return _located_by_owner(f"dbfs:{path}", to_change)  # An external volume with no folder.
         return Place(path, f"{scheme}{path}", is_root=len(path.parts) <= _VOLUME_PARTS)
     if is_file_url and path.parts[1:2] == ("dbfs",):
         return _located_by_owner(f"file:{path}", to_change)._replace(address=f"file:{path}")

@@ -23,10 +23,11 @@ Json object_json(const Call& call, const sql::Object& object) {
   if (!object.properties.empty()) json["properties"] = object.properties;
   if (object.created_micros > 0)
     json.update({{"created_at", object.created_micros / 1000}, {"updated_at", object.altered_micros / 1000}});
-  if (object.kind == sql::ObjectKind::volume) json["volume_type"] = "MANAGED";
+  if (object.kind == sql::ObjectKind::volume) json["volume_type"] = ownership(object);
+  if (!object.location.empty()) json["storage_location"] = object.location;
   if (object.path.size() != 3) return json;
   const bool is_view = object.kind == sql::ObjectKind::view;
-  json["table_type"] = is_view ? "VIEW" : "MANAGED";
+  json["table_type"] = is_view ? "VIEW" : ownership(object);
   json["read_only"] = is_view || object.is_read_only;
   if (is_view) json["view_definition"] = object.view.text;
   if (!is_view) json["data_source_format"] = "DELTA";
@@ -100,11 +101,11 @@ Response get(const Call& call) {
   return object_json(call, *existing(call, named_path(call, level)).front());
 }
 
-sql::Path create_named(const Call& call, std::string_view kind, std::size_t level) {
+sql::Path create_named(const Call& call, std::string_view kind, std::size_t level, const std::string& clause = "") {
   sql::Path path = parent_of(call, level);
   path.push_back(to_lower(call.input["name"].text()));
   const Input comment = call.input["comment"];
-  change(call, "CREATE", kind, path, comment ? "COMMENT " + sql::quoted_string(comment.text()) : "");
+  change(call, "CREATE", kind, path, clause + (comment ? " COMMENT " + sql::quoted_string(comment.text()) : ""));
   return path;
 }
 
@@ -144,9 +145,10 @@ Response list_volumes(const Call& call) {
 Response get_volume(const Call& call) { return object_json(call, *existing_volume(call, named_path(call, 3))); }
 
 Response create_volume(const Call& call) {
-  if (call.input["volume_type"].text_or("MANAGED") != "MANAGED")
-    throw not_implemented("external volumes; map a volume to a folder in rowcall.yml");
-  return object_json(call, *existing_volume(call, create_named(call, "volume", 3)));
+  if (call.input["volume_type"].text_or("MANAGED") == "MANAGED")
+    return object_json(call, *existing_volume(call, create_named(call, "volume", 3)));
+  const std::string location = "LOCATION " + sql::quoted_string(call.input["storage_location"].text());
+  return object_json(call, *existing_volume(call, create_named(call, "external volume", 3, location)));
 }
 
 Response drop_volume(const Call& call) {

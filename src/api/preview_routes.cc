@@ -1,9 +1,10 @@
-// Rowcall's own routes for trying things: validate, plan, a notebook alone, and a repair of chosen rows.
+// Rowcall's own routes for trying things: validate, plan, a notebook alone, a repair of chosen rows, and an undo.
 #include <algorithm>
 
 #include "api/job_settings.h"
 #include "api/run_requests.h"
 #include "service/previews/preview_views.h"
+#include "service/previews/undo.h"
 
 namespace rowcall::api {
 namespace {
@@ -95,6 +96,25 @@ Response repair(const Call& call) {
   return json_response(service::repair_preview_json(run.id, tasks));
 }
 
+Response undo(const Call& call) {
+  const Input& input = call.input;
+  service::UndoRequest request{.run_id = call.path_id("run_id"), .iteration = input["iteration"].maybe_integer()};
+  if (input["task"]) request.task_key = input["task"].text();
+  const bool is_dry = input["dry_run"].flag();
+  std::optional<service::Undo> undo;
+  service::read_home(call.site.service.home(),
+                     [&](const service::Reading& reading) { undo.emplace(reading, request); });
+  warehouse::Warehouse& warehouse = call.site.service.warehouse();
+  const auto tables = undo->preview(warehouse, call.site.stopping.get_token());
+  try {
+    if (!is_dry && !tables.empty()) undo->carry_out(warehouse, call.site.stopping.get_token());
+  } catch (const Error& error) {
+    if (error.problem().code != "UNDO_CONFLICT") throw;
+    throw UsageError(error.problem());
+  }
+  return undo->json(tables, is_dry);
+}
+
 Response resume(const Call& call) {
   const service::Id run_id = call.path_id("run_id");
   call.site.service.runs().resume(call.site.caller, run_id);
@@ -109,6 +129,7 @@ Routes preview_routes() {
           {"POST", own("/plan"), Access::full, plan},
           {"POST", own("/notebooks/run"), Access::full, run_notebook},
           {"POST", own("/runs/{run_id}/repair"), Access::full, repair},
+          {"POST", own("/runs/{run_id}/undo"), Access::full, undo},
           {"POST", own("/runs/{run_id}/resume"), Access::full, resume}};
 }
 

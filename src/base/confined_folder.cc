@@ -8,10 +8,12 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/finally.h"
+#include "base/object_store.h"
 #include "base/secrecy.h"
 #include "base/text.h"
 
@@ -66,12 +68,20 @@ fs::path ConfinedFolder::parse(std::string_view written) {
 
 std::optional<ConfinedFolder::Entry> ConfinedFolder::find(const fs::path& path) const {
   if (path.empty()) return Entry{.is_folder = true};
+  if (store_) return store_->find(path);
   const Descriptor parent = enter_parent(path, false);
   return parent ? entry_of(status_in(parent, path.filename()), path.filename()) : std::nullopt;
 }
 
 std::vector<ConfinedFolder::Entry> ConfinedFolder::list(const fs::path& path, std::string_view after,
                                                         std::size_t most) const {
+  if (store_) {
+    std::vector<Entry> entries = store_->list(path);
+    if (entries.empty() && !path.empty()) throw missing(path);
+    std::erase_if(entries, [&](const Entry& entry) { return entry.name <= after; });
+    entries.resize(std::min(entries.size(), most));
+    return entries;
+  }
   const Descriptor folder = enter(path, false);
   if (!folder && path.empty()) return {};
   if (!folder) throw missing(path);
@@ -86,7 +96,23 @@ std::vector<ConfinedFolder::Entry> ConfinedFolder::list(const fs::path& path, st
   return entries;
 }
 
+std::vector<ConfinedFolder::Entry> ConfinedFolder::walk(const fs::path& path, std::size_t most) const {
+  if (store_) return store_->walk(path, most);
+  std::vector<Entry> files;
+  if (const auto own = find(path); !own || !own->is_folder) return files;
+  for (const Entry& entry : list(path)) {
+    if (files.size() == most) break;
+    if (!entry.is_folder) files.push_back(entry);
+    for (Entry& inner : entry.is_folder ? walk(path / entry.name, most - files.size()) : std::vector<Entry>()) {
+      inner.name = entry.name + '/' + inner.name;
+      files.push_back(std::move(inner));
+    }
+  }
+  return files;
+}
+
 ConfinedFolder::OpenFile ConfinedFolder::open(const fs::path& path) const {
+  if (store_) return store_->open(path);
   const Descriptor parent = enter_parent(path, false);
   if (!parent) throw missing(path);
   // Opening a named pipe would otherwise wait for a writer.
@@ -99,7 +125,7 @@ ConfinedFolder::OpenFile ConfinedFolder::open(const fs::path& path) const {
 }
 
 std::string ConfinedFolder::read(const fs::path& path, std::size_t first_bytes) const {
-  const OpenFile file = open(path);
+  const OpenFile file = store_ ? store_->open(path, first_bytes) : open(path);
   std::string bytes(std::min<std::size_t>(file.entry.size, first_bytes), '\0');
   for (std::size_t done = 0; done < bytes.size();) {
     const ssize_t size = ::read(file.descriptor.get(), bytes.data() + done, bytes.size() - done);
@@ -111,6 +137,24 @@ std::string ConfinedFolder::read(const fs::path& path, std::size_t first_bytes) 
 }
 
 void ConfinedFolder::write(const fs::path& path, std::string_view bytes, bool overwrite) const {
+  const auto fill = [&](int file) { return write_all(file, bytes); };
+  if (!store_) return write_with(path, fill, overwrite);
+  const Descriptor file = temporary_file();
+  if (!fill(file.get())) fail("write", path);
+  store_->write(path, file, overwrite);
+}
+
+void ConfinedFolder::copy_in(const fs::path& path, const Descriptor& source) const {
+  if (store_) return store_->write(path, source, true);
+  const auto fill = [&](int file) {
+    for (off_t done = 0;;) {
+      if (const ssize_t size = sendfile(file, source.get(), &done, std::size_t{1} << 30); size <= 0) return size == 0;
+    }
+  };
+  write_with(path, fill, true);
+}
+
+void ConfinedFolder::write_with(const fs::path& path, const std::function<bool(int)>& fill, bool overwrite) const {
   const Descriptor parent = enter_parent(path, true);
   const fs::path name = path.filename();
   if (S_ISLNK(status_in(parent, name).st_mode)) throw link_refused(shown(path));
@@ -118,7 +162,7 @@ void ConfinedFolder::write(const fs::path& path, std::string_view bytes, bool ov
   const Finally tidying([&] { unlinkat(parent.get(), draft.c_str(), 0); });
   const Descriptor file(openat(parent.get(), draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                                readers_ == Readers::owner_only ? 0600 : 0666));
-  if (!file || !write_all(file.get(), bytes)) fail("write", path);
+  if (!file || !fill(file.get())) fail("write", path);
   sync(file, path);
   if (renameat2(parent.get(), draft.c_str(), parent.get(), name.c_str(), overwrite ? 0 : RENAME_NOREPLACE) != 0) {
     if (errno != EEXIST && errno != EISDIR) fail("write", path);
@@ -127,9 +171,18 @@ void ConfinedFolder::write(const fs::path& path, std::string_view bytes, bool ov
   sync(parent, path);
 }
 
-void ConfinedFolder::make_folders(const fs::path& path) const { enter(path, true); }
+void ConfinedFolder::make_folders(const fs::path& path) const {
+  if (!store_) enter(path, true);
+}
 
 void ConfinedFolder::remove(const fs::path& path, bool recursive) const {
+  if (store_) {
+    const std::vector<Entry> inside = walk(path, recursive ? SIZE_MAX : 1);
+    if (inside.empty()) return store_->remove(path);
+    if (!recursive) throw UsageError("DIRECTORY_NOT_EMPTY", fmt::format("the folder '{}' is not empty", shown(path)));
+    for (const Entry& file : inside) store_->remove(path / file.name);
+    return;
+  }
   const Descriptor parent = enter_parent(path, false);
   if (!parent) throw missing(path);
   remove_from(parent, path, recursive);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,11 +15,15 @@
 
 namespace rowcall {
 
+class ObjectStore;
+
 // A folder that no path can leave. Each name is opened from the folder before it and no link is followed, so there
 // is no check that a change could slip past. What a call has changed is on disk when it returns.
 //
 // Paths are relative, and the empty one is the folder itself, which is made on the first write. A wrong path throws
 // UsageError: INVALID_PATH, PATH_NOT_FOUND, PATH_ALREADY_EXISTS or DIRECTORY_NOT_EMPTY.
+//
+// A prefix in a real store can stand in its place. Its root is then a path that leads nowhere.
 class ConfinedFolder {
  public:
   struct Entry {
@@ -35,6 +41,8 @@ class ConfinedFolder {
   // Errors write `shown_as` in the place of `root`.
   ConfinedFolder(fs::path root, fs::path shown_as, Readers readers = Readers::as_usual)
       : root_(std::move(root)), shown_as_(std::move(shown_as)), readers_(readers) {}
+  ConfinedFolder(std::shared_ptr<const ObjectStore> store, const fs::path& shown_as)
+      : root_("/dev/null" / shown_as), shown_as_(shown_as), store_(std::move(store)) {}
 
   // The names in a user's path, without "." and empty ones.
   static fs::path parse(std::string_view written);
@@ -44,21 +52,26 @@ class ConfinedFolder {
   // These see only files and folders. A list is in order of name, and starts after the name given.
   std::optional<Entry> find(const fs::path& path) const;
   std::vector<Entry> list(const fs::path& path, std::string_view after = "", std::size_t most = SIZE_MAX) const;
+  // The files at any depth, each named by its path from there. Nothing if there is no such folder.
+  std::vector<Entry> walk(const fs::path& path, std::size_t most = SIZE_MAX) const;
   OpenFile open(const fs::path& path) const;
   std::string read(const fs::path& path, std::size_t first_bytes) const;
 
   // Makes the folders above it. A reader, or a crash, finds the old content or the new.
   void write(const fs::path& path, std::string_view bytes, bool overwrite) const;
+  void copy_in(const fs::path& path, const Descriptor& source) const;
   void make_folders(const fs::path& path) const;
   void remove(const fs::path& path, bool recursive) const;
   // Keeps out every other thread and process that asks for it, while the descriptor is open.
   Descriptor lock() const;
 
+  const ObjectStore* store() const { return store_.get(); }
   const fs::path& root() const { return root_; }
   std::string shown(const fs::path& path) const;
   UsageError missing(const fs::path& path) const;
 
  private:
+  void write_with(const fs::path& path, const std::function<bool(int)>& fill, bool overwrite) const;
   // Without `create`, no descriptor if there is no such folder.
   Descriptor enter(const fs::path& path, bool create) const;
   Descriptor enter_parent(const fs::path& path, bool create) const;
@@ -69,7 +82,8 @@ class ConfinedFolder {
 
   fs::path root_;
   fs::path shown_as_;
-  Readers readers_;
+  Readers readers_ = Readers::as_usual;
+  std::shared_ptr<const ObjectStore> store_;
 };
 
 }  // namespace rowcall

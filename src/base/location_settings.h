@@ -4,7 +4,9 @@
 #include <map>
 #include <string>
 
+#include "base/address.h"
 #include "base/files.h"
+#include "base/text.h"
 
 namespace rowcall {
 
@@ -14,12 +16,24 @@ struct Project {
   std::string target;
 };
 
+// A prefix in S3 or Azure, and how to reach it.
+struct StoreSettings {
+  Address address;
+  bool is_writable = false;
+  std::string credentials;  // Empty, machine, azure_cli or anonymous.
+  TextMap options;
+  std::map<std::string, std::pair<std::string, std::string>> secrets;  // The scope and key of the other options.
+};
+
+using SecretReader = std::function<std::string(const std::string& scope, const std::string& key)>;
+
 // The user's folders that stand for storage.
 struct FolderMapping {
   using Folders = std::map<std::string, fs::path>;
 
-  Folders volumes;   // By catalog.schema.volume, in lower case.
-  Folders prefixes;  // By Address::key.
+  Folders volumes;                              // By catalog.schema.volume, in lower case.
+  Folders prefixes;                             // By Address::key.
+  std::map<std::string, StoreSettings> stores;  // For those of the prefixes that have no folder.
 };
 
 // Where a home's files are. See base/locations.h.
@@ -29,6 +43,7 @@ struct LocationSettings {
   fs::path mounts_file;
   // Called by each statement that uses files. May throw Error.
   std::function<FolderMapping(const Project&)> mapping;
+  SecretReader secrets;
 
   // With nothing mapped.
   static LocationSettings in(const fs::path& home) { return {home / "volumes", home / "dbfs", home / "mounts.json"}; }

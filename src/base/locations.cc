@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/mounts.h"
+#include "base/object_store.h"
 #include "base/text.h"
 
 namespace rowcall {
@@ -98,10 +99,25 @@ std::string Location::url() const {
 }
 
 Locations::Locations(LocationSettings settings, const Project& project)
-    : settings_(std::move(settings)), mapping_(settings_.mapping ? settings_.mapping(project) : FolderMapping{}) {
-  for (const auto& [key, folder] : mapping_.prefixes) routes_[key] = {folder};
-  for (const auto& [point, source] : Mounts(settings_).all())
-    add_mount(Address::parse(point).key(), Address::parse(source));
+    : settings_(std::move(settings)),
+      project_(project),
+      mapping_(settings_.mapping ? settings_.mapping(project) : FolderMapping{}) {
+  for (const auto& [key, folder] : mapping_.prefixes) routes_[key] = route_at(key);
+  const Mounts mounts(settings_);
+  for (const auto& [point, source] : mounts.all()) add_mount(Address::parse(point).key(), Address::parse(source));
+  for (const auto& [path, written] : mounts.external_volumes()) {
+    const Address source = Address::parse(written);
+    const auto mapped = longest_prefix(mapping_.prefixes, source.key());
+    external_volumes_[path] = mapped == mapping_.prefixes.end()
+                                  ? Route{.unmapped = source}
+                                  : route_at(mapped->first, rest_of(source.key(), mapped->first));
+  }
+}
+
+Locations::Route Locations::route_at(const std::string& prefix, fs::path inside) const {
+  const auto store = mapping_.stores.find(prefix);
+  return {mapping_.prefixes.at(prefix), std::move(inside), std::nullopt,
+          store == mapping_.stores.end() ? nullptr : &store->second};
 }
 
 // What rowcall.yml says of the mount point itself wins.
@@ -110,18 +126,18 @@ void Locations::add_mount(const std::string& key, const Address& source) {
   if (prefixes.contains(key)) return;
   const std::string from = source.key();
   if (const auto mapped = longest_prefix(prefixes, from); mapped != prefixes.end()) {
-    routes_[key] = {mapped->second, rest_of(from, mapped->first)};
+    routes_[key] = route_at(mapped->first, rest_of(from, mapped->first));
   } else if (longest_prefix(prefixes, key) == prefixes.end()) {
     routes_[key] = {.unmapped = source};
   }
   for (const auto* inner : entries_below(prefixes, from))
-    routes_.emplace(key + inner->first.substr(from.size()), Route{inner->second});
+    routes_.emplace(key + inner->first.substr(from.size()), route_at(inner->first));
 }
 
 Location Locations::locate(std::string_view written, Use use) const { return locate(Address::parse(written), use); }
 
 Location Locations::locate(const Address& address, Use use) const {
-  if (address.is_in_dbfs_folder("Volumes")) return locate_in_volume("/" + address.path.native());
+  if (address.is_in_dbfs_folder("Volumes")) return locate_in_volume("/" + address.path.native(), use);
   const std::string key = address.key();
   const auto found = longest_prefix(routes_, key);
   if (found == routes_.end()) {
@@ -130,6 +146,17 @@ Location Locations::locate(const Address& address, Use use) const {
   }
   const auto& [prefix, route] = *found;
   const std::string shown = Address{address.scheme, address.store, Address::parse(prefix).path}.shown();
+  return {folder_of(route, shown, use), rest_of(key, prefix), prefix};
+}
+
+ConfinedFolder Locations::folder_of(const Route& route, const std::string& shown, Use use) const {
+  if (route.store != nullptr) {
+    StoreSettings inner = *route.store;
+    inner.address.path = joined(inner.address.path, route.inside);
+    const auto store = std::make_shared<const ObjectStore>(std::move(inner), settings_.secrets, shown, project_);
+    if (use == Use::write) store->check_writable();
+    return {store, shown};
+  }
   if (route.unmapped) {
     Problem problem = unmapped(*route.unmapped);
     problem.message += ", which is mounted at " + shown;
@@ -139,10 +166,10 @@ Location Locations::locate(const Address& address, Use use) const {
   check_folder(route.folder, shown);
   // A mount's own folder always exists, and no link may lead to it.
   if (!route.inside.empty()) ConfinedFolder(route.folder, route.folder).make_folders(route.inside);
-  return {{joined(route.folder, route.inside), shown}, rest_of(key, prefix), prefix};
+  return {joined(route.folder, route.inside), shown};
 }
 
-Location Locations::locate_in_volume(std::string_view written) const {
+Location Locations::locate_in_volume(std::string_view written, Use use) const {
   std::vector<std::string> names = split(ConfinedFolder::parse(written).native(), '/');
   if (names.size() < 4 || names[0] != "Volumes") {
     throw UsageError(
@@ -154,11 +181,22 @@ Location Locations::locate_in_volume(std::string_view written) const {
   names.erase(names.begin(), names.begin() + 4);
   const auto mapped = mapping_.volumes.find(join(volume, "."));
   if (mapped == mapping_.volumes.end()) {
+    if (const auto external = external_volumes_.find("/Volumes/" + join(volume, "/"));
+        external != external_volumes_.end())
+      return {folder_of(external->second, external->first, use), join(names, "/")};
     names.insert(names.begin(), volume.begin(), volume.end());
     return {{settings_.volumes_folder, "/Volumes"}, join(names, "/")};
   }
   check_folder(mapped->second, "the volume " + mapped->first);
   return {{mapped->second, "/Volumes/" + join(volume, "/")}, join(names, "/")};
+}
+
+void Locations::make_folder(const Address& address) const {
+  if (const auto route = longest_prefix(routes_, address.key());
+      route != routes_.end() && route->second.store != nullptr)
+    return;
+  const Location place = locate(address, Use::write);
+  place.folder.make_folders(place.path);
 }
 
 bool Locations::may_be_local(std::string_view written) {
@@ -234,11 +272,14 @@ std::vector<std::pair<fs::path, fs::path>> Locations::file_system() const {
   std::vector<std::pair<fs::path, fs::path>> paths;
   for (const auto& [name, folder] : mapping_.volumes)
     paths.emplace_back("/Volumes/" + join(split(name, '.'), "/"), folder);
+  const auto folder_behind = [](const Route& route) {
+    return route.unmapped || route.store != nullptr ? fs::path(Mounts::nowhere) : joined(route.folder, route.inside);
+  };
+  for (const auto& [path, route] : external_volumes_) paths.emplace_back(path, folder_behind(route));
   paths.emplace_back("/Volumes", settings_.volumes_folder);
   for (const auto& [key, route] : std::views::reverse(routes_)) {
     if (!key.starts_with(dbfs_key)) continue;
-    paths.emplace_back(joined("/dbfs", rest_of(key, dbfs_key)),
-                       route.unmapped ? fs::path(Mounts::nowhere) : joined(route.folder, route.inside));
+    paths.emplace_back(joined("/dbfs", rest_of(key, dbfs_key)), folder_behind(route));
   }
   paths.emplace_back("/dbfs", settings_.dbfs_folder);
   return paths;

@@ -24,6 +24,7 @@ struct Location {
   std::string shown() const { return folder.shown(path); }
   // Always with a scheme.
   std::string url() const;
+  Location operator/(const fs::path& rest) const { return {folder, path / rest, key, is_local}; }
   fs::path real() const { return path.empty() ? folder.root() : folder.root() / path; }
 };
 
@@ -37,13 +38,17 @@ class Locations {
   enum class NewPaths { in_dbfs, local };
 
   Locations(LocationSettings settings, const Project& project);
+  Locations(const Locations&) = delete;
+  Locations& operator=(const Locations&) = delete;
 
   // Never leads to a local path.
   Location locate(std::string_view written, Use use = Use::read) const;
   // Takes only /Volumes/catalog/schema/volume and what follows.
-  Location locate_in_volume(std::string_view written) const;
+  Location locate_in_volume(std::string_view written, Use use = Use::read) const;
   // For code that has the user's rights anyway. The links that lead to a local path are followed, as /tmp may be one.
   Location locate_anywhere(std::string_view written, Use use, NewPaths new_paths) const;
+  // For a mount's source or a volume's. A real store needs none.
+  void make_folder(const Address& address) const;
   // Whether that might give a local path.
   static bool may_be_local(std::string_view written);
 
@@ -66,16 +71,21 @@ class Locations {
  private:
   struct Route {
     fs::path folder;
-    fs::path inside;                  // A mount may begin below its source's prefix.
-    std::optional<Address> unmapped;  // A mount's source, in the place of a folder.
+    fs::path inside;                       // A mount may begin below its source's prefix.
+    std::optional<Address> unmapped;       // A mount's source, in the place of a folder.
+    const StoreSettings* store = nullptr;  // Likewise.
   };
 
+  Route route_at(const std::string& prefix, fs::path inside = {}) const;
+  ConfinedFolder folder_of(const Route& route, const std::string& shown, Use use) const;
   void add_mount(const std::string& key, const Address& source);
   Location locate(const Address& address, Use use) const;
 
   LocationSettings settings_;
+  Project project_;
   FolderMapping mapping_;
-  std::map<std::string, Route> routes_;  // By key: the mapped prefixes, and the mounts on top of them.
+  std::map<std::string, Route> external_volumes_;  // By path.
+  std::map<std::string, Route> routes_;            // By key: the mapped prefixes, and the mounts on top of them.
 };
 
 }  // namespace rowcall

@@ -34,13 +34,23 @@ void store(const fs::path& file, const TextMap& mounts) { write_file(file, Json(
 
 }  // namespace
 
-TextMap Mounts::all() const {
+TextMap Mounts::stored(std::string_view prefix) const {
   if (std::error_code absent; !fs::exists(file_, absent)) return {};
   try {
-    return Json::parse(read_bytes(file_)).get<TextMap>();
+    auto found = Json::parse(read_bytes(file_)).get<TextMap>();
+    std::erase_if(found, [&](const auto& each) { return !each.first.starts_with(prefix); });
+    return found;
   } catch (const Json::exception&) {
     throw Error("IO_ERROR", "the list of mounts is damaged", {file_.string()}, "delete it, and mount them again");
   }
+}
+
+void Mounts::set_external_volumes(const TextMap& volumes) const {
+  const std::scoped_lock lock(changing);
+  if (volumes == external_volumes()) return;
+  TextMap mounts = all();
+  mounts.insert(volumes.begin(), volumes.end());
+  store(file_, mounts);
 }
 
 bool Mounts::has(const Address& point) const {
@@ -51,11 +61,11 @@ bool Mounts::has(const Address& point) const {
 
 void Mounts::put(const Address& point, const Address& source, bool replace) const {
   const std::scoped_lock lock(changing);
-  TextMap mounts = all();
+  TextMap mounts = stored();
   check_point(point, mounts);
-  std::string& stored = mounts[name_of(point)];
-  if (!replace && !stored.empty() && stored != source.shown()) throw already_mounted(point);
-  stored = source.shown();
+  std::string& kept = mounts[name_of(point)];
+  if (!replace && !kept.empty() && kept != source.shown()) throw already_mounted(point);
+  kept = source.shown();
   ConfinedFolder(dbfs_, "dbfs:/").make_folders(point.path.parent_path());
   store(file_, mounts);
   // The link shows in a listing of /dbfs/mnt, and keeps a process that has not heard of the mount from writing
@@ -68,7 +78,7 @@ void Mounts::put(const Address& point, const Address& source, bool replace) cons
 
 void Mounts::remove(const Address& point) const {
   const std::scoped_lock lock(changing);
-  TextMap mounts = all();
+  TextMap mounts = stored();
   if (mounts.erase(name_of(point)) == 0) return;
   if (const fs::path link = dbfs_ / point.path; fs::is_symlink(link)) {
     fs::remove(link);

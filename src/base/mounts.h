@@ -18,7 +18,10 @@ class Mounts {
   explicit Mounts(const LocationSettings& settings) : file_(settings.mounts_file), dbfs_(settings.dbfs_folder) {}
 
   // Each source by its mount point, such as /mnt/raw.
-  TextMap all() const;
+  TextMap all() const { return stored("/mnt/"); }
+  // The catalog's, by path. They are kept here too, so that a path can be followed without opening the warehouse.
+  TextMap external_volumes() const { return stored("/Volumes/"); }
+  void set_external_volumes(const TextMap& volumes) const;
   // Whether it is mounted. Throws if it can be no mount point.
   bool has(const Address& point) const;
   // Both can be repeated after a crash. Without `replace`, another source at that point is an error.
@@ -29,6 +32,8 @@ class Mounts {
   static Error not_mounted(const Address& point);
 
  private:
+  TextMap stored(std::string_view prefix = "") const;
+
   fs::path file_;
   fs::path dbfs_;
 };

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "bundle/paths.h"
 #include "bundle/rowcall_file.h"
+#include "bundle/store_settings.h"
 #include "model/fields.h"
 
 namespace rowcall::bundle {
@@ -46,20 +47,30 @@ std::string key_of_location(const Node& entry) {
   if (prefix.is_in_dbfs_folder("dbfs"))
     throw invalid("a location's prefix does not begin with /dbfs", "leave that out; Python still finds it there");
   if (has_wildcards(prefix.path.native())) throw invalid("a location's prefix cannot be a pattern");
-  if (entry.is_map() || entry.text.find(":/") != std::string::npos) {
-    throw Error("UNSUPPORTED_FEATURE", "Rowcall does not support a real store as a location", {},
-                "give the path of a folder that stands for it");
-  }
+  if (entry.is_map()) return prefix.key();
+  if (entry.text.find(":/") != std::string::npos)
+    throw invalid("a location needs the path of a folder", "to reach a real store, write {store: ADDRESS}");
   if (entry.kind != Node::Kind::text || entry.text.empty()) throw invalid("a location needs the path of a folder");
   return prefix.key();
 }
 
-Folders read_locations(Node* settings, const fs::path& folder, Fields& fields) {
-  Folders prefixes;
-  for (const Node& entry : fields.members(settings)) {
+// Leaves the prefixes that are mapped already as they are.
+void add_unmapped(FolderMapping& mapping, FolderMapping more) {
+  std::erase_if(more.stores, [&](const auto& store) { return mapping.prefixes.contains(store.first); });
+  mapping.volumes.merge(more.volumes);
+  mapping.prefixes.merge(more.prefixes);
+  mapping.stores.merge(more.stores);
+}
+
+FolderMapping read_locations(Node* settings, const fs::path& folder, Fields& fields) {
+  FolderMapping mapping;
+  for (Node& entry : fields.members(settings)) {
     try {
-      const fs::path mapped = tidy(folder / entry.text);
-      if (prefixes.emplace(key_of_location(entry), mapped).first->second == mapped) continue;
+      const std::string key = key_of_location(entry);
+      const fs::path mapped = entry.is_map() ? fs::path() : tidy(folder / entry.text);
+      const bool is_new_store =
+          entry.is_map() && mapping.stores.emplace(key, read_store_settings(entry, fields)).second;
+      if (mapping.prefixes.emplace(key, mapped).first->second == mapped && is_new_store == entry.is_map()) continue;
       throw Error("INVALID_VALUE", "an earlier line maps this prefix to another folder", {},
                   "one line covers every scheme of a store, such as s3 and s3a");
     } catch (const Error& error) {
@@ -68,7 +79,7 @@ Folders read_locations(Node* settings, const fs::path& folder, Fields& fields) {
       fields.report().add({problem.code, problem.message, entry.name_spot().place(), problem.hint});
     }
   }
-  return prefixes;
+  return mapping;
 }
 
 FolderMapping read_file(const Project& project) {
@@ -86,20 +97,18 @@ FolderMapping read_folder_mapping(Node& root, const Project& project, model::Rep
   FolderMapping mapping{read_volumes(root.find("volumes"), project.folder, fields)};
   if (Node* targets = root.find("targets"); targets != nullptr && targets->is_map()) {
     for (Node& target : targets->children) {
-      Folders own = read_locations(target.find("locations"), project.folder, fields);
-      if (target.key == project.target) mapping.prefixes = std::move(own);
+      FolderMapping own = read_locations(target.find("locations"), project.folder, fields);
+      if (target.key == project.target) add_unmapped(mapping, std::move(own));
     }
   }
-  mapping.prefixes.merge(read_locations(root.find("locations"), project.folder, fields));
+  add_unmapped(mapping, read_locations(root.find("locations"), project.folder, fields));
   return mapping;
 }
 
 FolderMapping folder_mapping_of(const Project& project, const fs::path& home) {
   FolderMapping mapping = read_file({home / project.folder, project.target});
   if (project.folder.empty()) return mapping;
-  FolderMapping of_home = read_file({home, project.target});
-  mapping.volumes.merge(of_home.volumes);
-  mapping.prefixes.merge(of_home.prefixes);
+  add_unmapped(mapping, read_file({home, project.target}));
   return mapping;
 }
 

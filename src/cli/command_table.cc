@@ -149,6 +149,12 @@ void declare_running(CLI::App& app, Options& options) {
       .flag("--dry-run", options.dry_run, "Show what would rerun")
       .parameters()
       .execution();
+  Command(app, options, "undo", "Take back the rows that a run wrote to managed tables",
+          {"undo 12 --dry-run", "undo 12 --task each_market --iteration 3"})
+      .run()
+      .texts("--task", "KEY", options.tasks, "Only what this task wrote")
+      .iterations("Only what this iteration wrote")
+      .flag("--dry-run", options.dry_run, "Show what would change");
   Command(app, options, "backfill", "Run a job once for each day of a range, oldest first",
           {"backfill nightly --from 2026-01-01 --to 2026-01-31 --param 'day={{backfill.iso_date}}'",
            "backfill hourly --from 2026-01-01T06:00 --to 2026-01-01T18:00 --every 2h --dry-run"})

@@ -17,6 +17,7 @@ struct Command {
 constexpr std::array commands{
     Command{"run", run_job, Runs::in_owner},
     Command{"repair", repair_run, Runs::in_owner},
+    Command{"undo", undo_run, Runs::in_owner},
     Command{"resume", resume_runs, Runs::in_owner},
     Command{"runs cancel", cancel_run, Runs::in_owner},
     Command{"backfill", backfill_job, Runs::in_owner},

@@ -23,6 +23,9 @@ int repair_run(const Context& context);
 int resume_runs(const Context& context);
 int cancel_run(const Context& context);
 
+// undo_command.cc
+int undo_run(const Context& context);
+
 // backfill_command.cc
 int backfill_job(const Context& context);
 

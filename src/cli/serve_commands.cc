@@ -1,6 +1,6 @@
 
 #include <fmt/format.h>
-#include <malloc.h>
+#include <jemalloc/jemalloc.h>
 
 #include "api/http_server.h"
 #include "base/finally.h"
@@ -84,7 +84,8 @@ void keep_house(api::Site& site, std::set<service::Id>& overtaken) {
   } catch (const std::exception& failure) {
     service::log(Level::error, "upkeep_failed", {{"error", summarize(problem_of(failure))}});
   }
-  malloc_trim(0);  // What a large run needed would otherwise stay with the process.
+  // What a large run needed would otherwise stay with the process.
+  mallctl(("arena." + std::to_string(MALLCTL_ARENAS_ALL) + ".purge").c_str(), nullptr, nullptr, nullptr, 0);
 }
 
 }  // namespace

@@ -39,6 +39,7 @@ struct ColumnDefinition {
   std::optional<Code> generation;
   std::optional<Identity> identity;
   bool is_hidden = false;  // From a star.
+  std::string stored_as;   // In a Delta folder, what the log says of it now. Empty for a new column.
 };
 
 inline std::vector<Field> fields_of(const std::vector<ColumnDefinition>& columns) {
@@ -70,6 +71,7 @@ class Provider {
   virtual ~Provider() = default;
 };
 
+class DeltaSnapshot;
 struct Object;
 using ObjectPtr = std::shared_ptr<const Object>;
 using ObjectsByName = std::map<std::string, ObjectPtr>;
@@ -104,6 +106,10 @@ struct Object {
   std::int64_t created_micros = 0;
   std::int64_t altered_micros = 0;
 
+  std::string location;  // The address of an external table or volume.
+  // Once a statement has looked such a table up. The definition is then the log's, and not the catalog's copy.
+  std::shared_ptr<DeltaSnapshot> snapshot;
+
   // A function's body is in `view`. One that gives a table has `columns`, and any other has `returns`.
   std::vector<ColumnDefinition> parameters;
   Type returns;
@@ -119,6 +125,8 @@ inline Path public_path(const Object& object) {
   return result;
 }
 
+inline const char* ownership(const Object& object) { return object.location.empty() ? "MANAGED" : "EXTERNAL"; }
+
 inline std::string session_key(const Object& temporary) {
   return (temporary.kind == ObjectKind::function ? "/" : "") + temporary.path[0];
 }
@@ -126,6 +134,7 @@ inline std::string session_key(const Object& temporary) {
 class Caches;
 class HistoryReader;
 struct FileRequest;
+struct FolderRequest;
 struct FoundFiles;
 
 class CatalogReader {
@@ -144,6 +153,8 @@ class CatalogReader {
   // The session's. Null where nothing runs.
   virtual Caches* caches() { return nullptr; }
   virtual HistoryReader* history() { return nullptr; }
+  // The same for each use of one folder. Throws Error.
+  virtual std::shared_ptr<DeltaSnapshot> delta(const FolderRequest& /*request*/) { return nullptr; }
 };
 
 // What belongs to one session. Names are in lower case.

@@ -3,6 +3,9 @@
 #include <optional>
 #include <string>
 
+#include "sql/source.h"
+#include "sql/values/type.h"
+
 namespace rowcall::sql {
 
 // Where the rows of a plan's query go. Its column c0 names each row's partition folder.
@@ -21,5 +24,8 @@ struct FileWrite {
   std::string format;     // The options of COPY.
   std::optional<std::string> header;
 };
+
+// An item of a select list in DuckDB's SQL, which gives the column at that index as Parquet is to hold it.
+std::string parquet_column(std::size_t index, const Field& column, Offset offset = 0);
 
 }  // namespace rowcall::sql

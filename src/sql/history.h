@@ -29,13 +29,25 @@ struct RunPart {
   std::optional<std::int64_t> iteration;
 };
 
-// What planning asks of the history. Tables go by their id, and times are in microseconds.
-class HistoryReader {
+// What planning asks of any table's versions. Tables go by their id, and times are in microseconds.
+class VersionReader {
  public:
   struct Span {
     std::int64_t first, last, first_time, last_time;
     std::int64_t last_expired;  // What this version removed is gone, so none before it can be read. Or -1.
   };
+
+  virtual ~VersionReader() = default;
+  virtual Span span(const std::string& id) = 0;
+  // The last that was committed by then, or -1.
+  virtual std::int64_t version_at(const std::string& id, std::int64_t time) = 0;
+  // The highest txnVersion that the application has written.
+  virtual std::optional<std::int64_t> transaction(const std::string& id, const std::string& application) = 0;
+};
+
+// And of managed tables.
+class HistoryReader : public VersionReader {
+ public:
   // The versions from this one on that have one definition.
   struct Epoch {
     std::int64_t version;
@@ -48,15 +60,9 @@ class HistoryReader {
   };
   using Stamps = std::map<std::int64_t, std::int64_t>;  // By version.
 
-  virtual ~HistoryReader() = default;
-  virtual Span span(const std::string& id) = 0;
-  // The last that was committed by then, or -1.
-  virtual std::int64_t version_at(const std::string& id, std::int64_t time) = 0;
   // Those of these versions, in order.
   virtual std::vector<Epoch> epochs(const std::string& id, std::int64_t first, std::int64_t last) = 0;
   virtual std::int64_t row_count(const Object& table) = 0;
-  // The highest txnVersion that the application has written.
-  virtual std::optional<std::int64_t> transaction(const std::string& id, const std::string& application) = 0;
   // The latest first.
   virtual std::vector<Dropped> dropped() = 0;
   // By table, those that changed rows and have not been undone.

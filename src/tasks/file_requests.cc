@@ -4,6 +4,7 @@
 
 #include "base/locations.h"
 #include "base/mounts.h"
+#include "tasks/store_files.h"
 #include "warehouse/files/overwriting.h"
 
 namespace rowcall::tasks {
@@ -21,7 +22,8 @@ Json describe_place(const std::string& written, Use use, const LocationSettings&
         fmt::format("Rowcall cannot tell which {} is meant: this machine has it, and no DataFrame wrote it", written),
         {}, "begin the path with dbfs: or file:");
   }
-  if (!place.is_local) place.folder.find(place.path / "*");  // Refuses a link, and a path through one.
+  if (!place.is_local && place.folder.store() == nullptr)
+    place.folder.find(place.path / "*");  // Refuses a link, and a path through one.
   // A journal keeps the path, and the home may be moved.
   const bool is_in_home = place.folder.root() == settings.dbfs_folder;
   return {{"path", (is_in_home ? "/dbfs" / place.path : place.real()).native()},
@@ -29,6 +31,7 @@ Json describe_place(const std::string& written, Use use, const LocationSettings&
           {"is_local", place.is_local},
           {"is_root", place.path.empty()},
           {"is_confined", !place.is_local},
+          {"is_in_store", place.folder.store() != nullptr},
           {"branches", locations.branches(place)}};
 }
 
@@ -64,8 +67,7 @@ void change_mount(const nlohmann::json& request, const LocationSettings& setting
   const Address source = source_in(request);
   // `open` needs the folder to be there.
   if (const Locations locations(settings, project); locations.maps(source) || locations.maps(point)) {
-    const Location place = locations.locate((locations.maps(source) ? source : point).shown(), Use::write);
-    place.folder.make_folders(place.path);
+    locations.make_folder(locations.maps(source) ? source : point);
   }
   Mounts(settings).put(point, source, request.at("call") == "updateMount");
 }
@@ -77,6 +79,7 @@ Json answer_for_files(std::string_view kind, const nlohmann::json& request, cons
   const Project& project = context.attempt.project;
   if (kind == "files.locate")
     return describe_place(request.at("path"), request.at("to_change") ? Use::write : Use::read, settings, project);
+  if (kind == "files.in_store") return answer_in_store(request, Locations(settings, project));
   if (kind == "files.mounts") return Mounts(settings).all();
   if (kind == "files.check_mount") {
     check_mount(request, settings, context);

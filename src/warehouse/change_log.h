@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "base/time.h"
 #include "sql/plan/plan.h"
 #include "warehouse/duckdb/database.h"
 #include "warehouse/warehouse.h"

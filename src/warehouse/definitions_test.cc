@@ -85,7 +85,8 @@ TEST_F(Definitions, ShowCreateTableMakesTheSameTable) {
             "delta.constraints.sane,y > 2000; team,data");
   EXPECT_EQ(run("SHOW TBLPROPERTIES d ('team')"), "team,data");
   EXPECT_EQ(run("DESCRIBE d day"), "col_name,day; data_type,date; comment,NULL");
-  EXPECT_THAT(run("DESCRIBE DETAIL d"), HasSubstr(R"(["y"],[],{"delta.constraints.sane":"y > 2000","team":"data"})"));
+  EXPECT_THAT(run("DESCRIBE DETAIL d"),
+              HasSubstr(R"(["y"],[],0,0,{"delta.constraints.sane":"y > 2000","team":"data"})"));
   EXPECT_EQ(run("DESCRIBE SELECT y + 1L AS n FROM d"), "n,bigint,null");
 }
 

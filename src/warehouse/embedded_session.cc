@@ -10,6 +10,7 @@
 #include "sql/script/runner.h"
 #include "sql/setting_names.h"
 #include "sql/syntax/statements.h"
+#include "warehouse/delta/snapshot.h"
 #include "warehouse/duckdb/failure.h"
 #include "warehouse/files/frame_paths.h"
 #include "warehouse/history/pruning.h"
@@ -57,6 +58,15 @@ auto located(const Script& script, const sql::Statement& statement, Work work) {
     if (!error.problem().place.file.empty()) throw;
     throw sql::locate(error.problem(), statement.offset, script.text, script.origin);
   }
+}
+
+void check_patience(int conflicts, const sql::Plan& plan) {
+  constexpr int most = 20;
+  if (conflicts < most) return;
+  throw Error(
+      "DELTA_CONCURRENT_WRITE",
+      fmt::format("Another engine wrote {} while the statement ran, {} times over. The statement has changed nothing.",
+                  plan.commits[0].after->location, most));
 }
 
 // Runs a script's statements as the session runs any other.
@@ -190,6 +200,7 @@ class EmbeddedSession final : public Session {
     Planner planner(storage_, lease, options_, caches_.entries, stop);
     std::optional<Locks::Held> held;
     bool may_group = true;
+    int conflicts = 0;
     while (true) {
       if (stop.stop_requested()) throw canceled();
       const Planned planned = planner.plan(statement, state_, arguments);
@@ -216,20 +227,28 @@ class EmbeddedSession final : public Session {
         uses.emplace(all_data, sql::Access::append);
         held.emplace(storage_.locks, std::move(uses), stop, std::nullopt, may_group && lease->group_commit.suits(plan));
         // After a wait, current_timestamp must be later than that of the statement waited for.
-        if (held->had_to_wait() || lease->catalog.has_changed_since(planned.version)) continue;
+        if (planner.forget_folders() || held->had_to_wait() || lease->catalog.has_changed_since(planned.version))
+          continue;
       }
+      prepare_folders(plan);
       Writing writing{storage_,
                       lease,
                       planned,
                       {plan, options_.origin, user_metadata(), lease->history.new_stamp()},
-                      [&](const auto& figures) {
+                      [&](const auto& figures, const std::string& draft) {
                         remark(plan, figures);
                         if (state_.script.is_running() && !plan.counts.empty())
                           state_.script.row_count = remarks_.counts[0].second;
-                        return issue_receipt(plan, progress, effect_of(plan, figures));
+                        Effect effect = effect_of(plan, figures);
+                        effect.draft = draft;
+                        return issue_receipt(plan, progress, effect);
                       }};
       if (!held->is_grouped()) {
-        writing.commit_alone(stop);
+        if (!writing.commit_alone(stop)) {
+          check_patience(++conflicts, plan);
+          planner.forget_folders();
+          continue;
+        }
       } else if (!writing.commit_in_group(arguments, stop)) {
         held.reset();
         may_group = false;
@@ -237,9 +256,22 @@ class EmbeddedSession final : public Session {
       }
       receipts_.note_commit(progress);
       storage_.writes.add(plan);
+      if (plan.writes_folder()) caches_.entries.empty_readers_of(plan.commits[0].after->location);
       held.reset();
       return tidy(lease, plan, writing.most_rows(), stop);
     }
+  }
+
+  void prepare_folders(const sql::Plan& plan) const {
+    for (const sql::ObjectPtr& volume : plan.saved) {
+      if (volume->kind != sql::ObjectKind::volume || volume->location.empty()) continue;
+      const Address address = Address::parse(volume->location);
+      if (address.is_dbfs()) throw Error("INVALID_PATH", "The LOCATION of a volume must be in cloud storage.");
+      storage_.locations(options_.project).make_folder(address);
+    }
+    if (!plan.writes_folder() || options_.track == nullptr) return;
+    const auto& snapshot = dynamic_cast<const FolderSnapshot&>(*plan.commits[0].after->snapshot);
+    options_.track->note_files({.makes = {fs::absolute(snapshot.log().folder().real())}});
   }
 
   std::optional<std::string> user_metadata() const {
@@ -296,7 +328,8 @@ class EmbeddedSession final : public Session {
   void write_files(const Storage::Lease& lease, const PlannedQuery& query, const sql::Plan& plan, Progress& progress,
                    const std::stop_token& stop) {
     check_may_reach(plan.files->path, options_.reaches_local_files);
-    const std::unique_ptr<Draft> draft = query.draft_files(storage_.locations(options_.project), storage_.draft_notes());
+    const std::unique_ptr<Draft> draft =
+        query.draft_files(storage_.locations(options_.project), storage_.draft_notes());
     if (!draft) return;
     remark(plan, {});
     const auto issue = [&] {

@@ -1,5 +1,7 @@
 #include "warehouse/planner.h"
 
+#include "sql/plan/literals.h"
+#include "warehouse/delta/snapshot.h"
 #include "warehouse/files/file_table.h"
 #include "warehouse/files/frame_paths.h"
 #include "warehouse/journal/track.h"
@@ -11,6 +13,9 @@ namespace {
 // it.
 struct FilesNeeded {
   sql::FileRequest request;
+};
+struct FolderNeeded {
+  sql::FolderRequest request;
 };
 
 }  // namespace
@@ -31,6 +36,9 @@ Planned Planner::plan(const sql::Statement& statement, const sql::SessionState& 
       return planned;
     } catch (const FilesNeeded& needed) {
       files_[needed.request] = read(needed.request);
+    } catch (const FolderNeeded& needed) {
+      Folder folder = read(needed.request);
+      folders_[needed.request] = std::move(folder);
     }
   }
 }
@@ -58,12 +66,35 @@ const sql::FoundFiles& Planner::files(const sql::FileRequest& request) {
   return found->second.found;
 }
 
+std::shared_ptr<sql::DeltaSnapshot> Planner::delta(const sql::FolderRequest& request) {
+  const auto found = folders_.find(request);
+  if (found == folders_.end()) throw FolderNeeded{request};
+  if (found->second.failure) throw Error(*found->second.failure);
+  caches_.seen.add({.files = {found->second.snapshot->url()}, .varies = true});
+  return found->second.snapshot;
+}
+
+Planner::Folder Planner::read(const sql::FolderRequest& request) try {
+  const Locations locations = storage_.locations(options_.project);
+  const auto use = request.writes && !options_.read_only ? Locations::Use::write : Locations::Use::read;
+  const DeltaLog log(options_.reaches_local_files || request.is_stored ? locate_frame_path(locations, request.path, use)
+                                                                       : locations.locate(request.path, use));
+  if (options_.track != nullptr) options_.track->note_files({.reads = {fs::absolute(log.folder().real())}});
+  for (const auto& [other, known] : folders_) {
+    if (known.snapshot && known.snapshot->lock().back() == log.identity()) return known;
+  }
+  return {std::make_shared<FolderSnapshot>(DeltaReading{storage_.parquet_engine, log, stop_})};
+} catch (const Error& error) {
+  return {.failure = error.problem()};
+}
+
 Planner::Files Planner::read(const sql::FileRequest& request) {
   KnownFiles known{.is_own = [track = options_.track](const fs::path& file) {
     return track != nullptr && track->journal().has_written(file);
   }};
   if (!request.loaded_by.empty()) {
-    const std::string query = "SELECT path, size, modified FROM loaded_files WHERE id = '" + request.loaded_by + "'";
+    const std::string query =
+        "SELECT path, size, modified FROM loaded_files WHERE id = " + sql::string_sql(request.loaded_by);
     for (const Row& row :
          Connection(lease_->database).rows(query, {sql::Kind::string, sql::Kind::int64, sql::Kind::int64}, stop_))
       known.loaded[row[0].text] = {row[0].text, row[1].is_null ? -1 : row[1].int64(), row[2].int64()};

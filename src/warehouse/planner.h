@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "sql/caches.h"
+#include "sql/delta_snapshot.h"
 #include "sql/file_request.h"
 #include "warehouse/storage.h"
 
@@ -17,10 +18,17 @@ class Planner final : sql::CatalogReader {
       : storage_(storage), lease_(lease), options_(options), caches_(caches), stop_(std::move(stop)) {}
 
   Planned plan(const sql::Statement& statement, const sql::SessionState& session, const sql::Arguments& arguments = {});
+  // So that the next plan has their latest versions. Gives whether it had read any.
+  bool forget_folders() { return !std::exchange(folders_, {}).empty(); }
 
  private:
   struct Files {
     sql::FoundFiles found;
+    std::optional<Problem> failure;
+  };
+
+  struct Folder {
+    std::shared_ptr<sql::DeltaSnapshot> snapshot;
     std::optional<Problem> failure;
   };
 
@@ -33,7 +41,9 @@ class Planner final : sql::CatalogReader {
   const sql::FoundFiles& files(const sql::FileRequest& request) override;
   sql::Caches* caches() override { return &caches_; }
   sql::HistoryReader* history() override { return &lease_->history; }
+  std::shared_ptr<sql::DeltaSnapshot> delta(const sql::FolderRequest& request) override;
   Files read(const sql::FileRequest& request);
+  Folder read(const sql::FolderRequest& request);
 
   Storage& storage_;
   const Storage::Lease& lease_;
@@ -41,6 +51,7 @@ class Planner final : sql::CatalogReader {
   sql::Caches& caches_;
   const std::stop_token stop_;
   std::map<sql::FileRequest, Files> files_;
+  std::map<sql::FolderRequest, Folder> folders_;
 };
 
 }  // namespace rowcall::warehouse

@@ -9,6 +9,7 @@ namespace {
 
 // A statement changes one table, or else one object with all that is in it.
 std::string target_of(const sql::Plan& plan) {
+  if (plan.writes_folder() && plan.commits[0].after->path.size() < 3) return plan.commits[0].after->location;
   if (!plan.commits.empty()) return join(plan.commits.front().after->path, ".");
   if (!plan.saved.empty()) return join(public_path(*plan.saved.front()), ".");
   if (!plan.dropped.empty())

@@ -27,6 +27,17 @@ void change(Database& database, const std::string& statement) {
   connection.commit();
 }
 
+void check_none_in_doubt(Database& database, const std::string& key) {
+  const std::string query = "SELECT target FROM receipts WHERE draft = 'in doubt' AND key = " + string_sql(key);
+  for (const Row& row : Connection(database).rows(query, {Kind::string})) {
+    throw Error(
+        "CANNOT_RESUME",
+        fmt::format("A write to {} was cut off, and it could not be reached afterwards to see how far that got.",
+                    row[0].text),
+        {}, "Check what it holds, then repair the task.");
+  }
+}
+
 }  // namespace
 
 void Receipts::load(Database& database) {
@@ -52,6 +63,7 @@ bool Receipts::has(const std::string& key) const {
 }
 
 std::optional<Receipt> Receipts::latest(Database& database, const std::string& key) {
+  check_none_in_doubt(database, key);
   std::optional<Receipt> found;
   const auto take = [&](const Row& row) {
     if (!found) {
@@ -72,6 +84,7 @@ std::optional<Receipt> Receipts::latest(Database& database, const std::string& k
 }
 
 std::vector<JournalPage> Receipts::pages(Database& database, const std::string& key) {
+  check_none_in_doubt(database, key);
   const std::string query = fmt::format(
       "SELECT number, page FROM receipts WHERE key = {} AND page IS NOT NULL ORDER BY number", string_sql(key));
   return sql::mapped(Connection(database).rows(query, {Kind::int64, Kind::string}),
@@ -127,6 +140,10 @@ void Receipts::commit(Database& database, const Row& issued) {
   connection.begin();
   add(connection, {issued});
   connection.commit();
+}
+
+void Receipts::doubt_draft(Database& database, const std::string& draft) {
+  change(database, "UPDATE receipts SET draft = 'in doubt' WHERE draft = " + string_sql(draft));
 }
 
 void Receipts::withdraw_draft(Database& database, const std::string& draft) {

@@ -58,6 +58,8 @@ class Receipts {
   static void add(Connection& connection, std::vector<Row> issued);
   // In a transaction of its own.
   static void commit(Database& database, const Row& issued);
+  // Nobody can tell whether its write took effect, so reading its key's receipts throws Error from now on.
+  static void doubt_draft(Database& database, const std::string& draft);
   // For files that could not be published after all.
   static void withdraw_draft(Database& database, const std::string& draft);
   static const std::vector<sql::Field>& columns();

@@ -21,7 +21,6 @@ TEST_F(Refusals, NameTheSyntax) {
   expect_refused("SELECT * FROM t WITH (fetchSize = 10)", "options");
   expect_refused("SELECT TRANSFORM(a) USING 'cat' AS (b) FROM t", "TRANSFORM");
   expect_refused("SELECT * FROM t WATERMARK a DELAY OF INTERVAL 1 HOUR", "WATERMARK");
-  expect_refused("SELECT * FROM t SYSTEM_VERSION AS OF 1", "time travel");
   expect_refused("SELECT * FROM t CHANGES FROM VERSION 1", "changes");
   expect_refused("SELECT * FROM t TABLESAMPLE SYSTEM (10 PERCENT)", "TABLESAMPLE");
   expect_refused("SELECT * FROM f(TABLE(SELECT 1))", "argument");

@@ -57,6 +57,7 @@ void SessionCaches::fill(const Storage::Lease& lease, const sql::ObjectPtr& view
 
 bool is_outdated_by(const sql::Caches::Entry& entry, const sql::Plan& plan) {
   if (plan.files) return reads_files_at(entry, plan.files->path);
+  if (plan.writes_folder() && reads_files_at(entry, plan.commits[0].after->location)) return true;
   return std::ranges::any_of(entry.sources.stored, [&](const auto& source) {
     const auto use = plan.uses.find(source.first);
     return (use != plan.uses.end() && use->second != sql::Access::read) ||

@@ -93,7 +93,6 @@ TEST_F(Sessions, WhatIsMissingIsRefusedByName) {
                {"BEGIN b: BEGIN DECLARE EXIT HANDLER FOR NOT FOUND LEAVE b; END; END", "LEAVE"},
                {"BEGIN ATOMIC SELECT 1; END", "ATOMIC"},
                {"SELECT (SELECT transform(array(1), x -> id)) FROM range(1)", "lambda"},
-               {"SELECT * FROM t VERSION AS OF 1", "time travel"},
                {"CREATE TABLE t (a INT) USING CSV", "CSV"},
                {"CREATE TABLE t (a TIME)", "TIME"},
                {"SELECT from_json('{}', 'a INT', map('locale', 'nl'))", "locale"},

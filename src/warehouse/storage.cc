@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "base/finally.h"
+#include "warehouse/delta/commit_note.h"
 #include "warehouse/folder.h"
 #include "warehouse/volume_folders.h"
 
@@ -72,7 +73,7 @@ Storage::Storage(fs::path warehouse_folder, const std::vector<SystemTable>& prov
       memory_bytes_(memory_bytes),
       built_in_(built_in_objects(provided)) {
   if (locations_.volumes_folder.empty()) locations_ = LocationSettings::in(folder.parent_path());
-  draft_notes_ = {folder / "drafts", locations_.volumes_folder, locations_.dbfs_folder};
+  draft_notes_ = {folder / "drafts", locations_.volumes_folder, locations_.dbfs_folder, locations_};
   open();
 }
 
@@ -83,7 +84,10 @@ void Storage::open() {
   changes.load(opened->database);
   recover_volume_folders(locations_.volumes_folder, opened->catalog);
   Draft::recover(draft_notes_, std::bind_front(Receipts::has_draft, std::ref(opened->database)),
-                 std::bind_front(Receipts::withdraw_draft, std::ref(opened->database)));
+                 std::bind_front(Receipts::withdraw_draft, std::ref(opened->database)),
+                 std::bind_front(Receipts::doubt_draft, std::ref(opened->database)));
+  CommitNote::recover(draft_notes_, *opened, changes);
+  list_external_volumes(locations_, opened->catalog);
   open_ = std::move(opened);
 }
 
@@ -116,6 +120,12 @@ void Storage::commit(const Lease& lease, Connection& connection, const Write& wr
   });
   prepare_volume_folders(locations_.volumes_folder, plan);
   lease->history.commit(connection, std::array{&write}, [&] { lease->catalog.commit(connection, plan); });
+  const auto is_external_volume = [](const sql::ObjectPtr& each) {
+    return each->kind == ObjectKind::volume && !each->location.empty();
+  };
+  if (std::ranges::any_of(plan.saved, is_external_volume) ||
+      std::ranges::any_of(plan.dropped_volumes, is_external_volume))
+    list_external_volumes(locations_, lease->catalog);
 }
 
 bool Storage::publish(const Lease& lease, Draft& draft, const std::function<std::optional<Row>()>& issue,

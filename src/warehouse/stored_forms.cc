@@ -97,6 +97,7 @@ struct Archive {
     members("partition_columns", it.partition_columns, "cluster_columns", it.cluster_columns, "view", it.view);
     members("created", it.created_micros, "altered", it.altered_micros, "parameters", it.parameters, "returns",
             it.returns);
+    if (reads || !it.location.empty()) members("location", it.location);
   }
 
   void carry(std::pair<std::string, sql::Variable>& it) const {

@@ -137,7 +137,7 @@ TEST_F(TableRules, WrongDefinitionsAreRefused) {
                {"(a INT PRIMARY KEY, b STRING REFERENCES t)", "FOREIGN_KEY_MISMATCH"},
                {"(a INT) PARTITIONED BY (a)", "ALL_PARTITION_COLUMNS_NOT_ALLOWED"},
                {"(a INT) CLUSTER BY (b)", "COLUMN_NOT_DEFINED_IN_TABLE"},
-               {"CLONE samples.wanderbricks.countries VERSION AS OF 1", "UNSUPPORTED_FEATURE"}}) {
+               {"CLONE samples.wanderbricks.countries VERSION AS OF 1", "UNSUPPORTED_FEATURE.TIME_TRAVEL"}}) {
     EXPECT_EQ(run("CREATE TABLE t " + columns), code) << columns;
   }
 }
@@ -207,17 +207,14 @@ TEST_F(TableRules, WritesCountTheirRows) {
 TEST_F(TableRules, UpkeepAndPermissionsLeaveANote) {
   must("CREATE TABLE t (k INT)");
   for (const char* statement :
-       {"OPTIMIZE t WHERE k > 1 ZORDER BY (k)", "VACUUM t RETAIN 168 HOURS DRY RUN",
-        "ANALYZE TABLE t COMPUTE STATISTICS FOR COLUMNS k", "GRANT SELECT, MODIFY ON TABLE t TO `account users`",
-        "REVOKE ALL PRIVILEGES ON t FROM readers", "GRANT USE CATALOG ON CATALOG main TO readers",
-        "GRANT READ FILES ON EXTERNAL LOCATION l TO readers", "ALTER TABLE t OWNER TO admins"}) {
+       {"OPTIMIZE t WHERE k > 1 ZORDER BY (k)", "ANALYZE TABLE t COMPUTE STATISTICS FOR COLUMNS k",
+        "GRANT SELECT, MODIFY ON TABLE t TO `account users`", "REVOKE ALL PRIVILEGES ON t FROM readers",
+        "GRANT USE CATALOG ON CATALOG main TO readers", "GRANT READ FILES ON EXTERNAL LOCATION l TO readers",
+        "ALTER TABLE t OWNER TO admins"}) {
     EXPECT_EQ(run(statement), "") << statement;
     EXPECT_THAT(session->remarks().notes, testing::ElementsAre(HasSubstr("changes nothing"))) << statement;
   }
   EXPECT_EQ(run("OPTIMIZE nowhere"), "TABLE_OR_VIEW_NOT_FOUND");
-  for (const char* statement :
-       {"DESCRIBE HISTORY t", "RESTORE t TO VERSION AS OF 1", "SELECT * FROM table_changes('t', 1)"})
-    EXPECT_THAT(problem({statement}).message, HasSubstr("time travel")) << statement;
 }
 
 }  // namespace

@@ -8,6 +8,9 @@
 namespace rowcall::warehouse {
 namespace {
 
+constexpr const char* free_at_once =
+    "SET spark.databricks.delta.retentionDurationCheck.enabled = false; VACUUM big RETAIN 0 HOURS";
+
 class Vacuum : public WarehouseTest {
  protected:
   Vacuum() {
@@ -25,9 +28,9 @@ TEST_F(Vacuum, GivesBackWhatWasFreedAndKeepsAllElse) {
   EXPECT_EQ(outcome(*warehouse->connect({"key"}), insert), "");
   reopen();
   const std::uintmax_t before = bytes();
-  must("DELETE FROM big WHERE id >= 1000; VACUUM big DRY RUN");
+  must("DELETE FROM big WHERE id >= 1000; VACUUM big");
   EXPECT_GE(bytes(), before);
-  must("VACUUM big");
+  must(free_at_once);
   EXPECT_LT(bytes(), before / 2);
   EXPECT_EQ(outcome(*warehouse->connect({"key"}), insert), "");
   must("INSERT INTO small (s) VALUES (upper('c'))");
@@ -40,7 +43,9 @@ TEST_F(Vacuum, GivesBackWhatWasFreedAndKeepsAllElse) {
 TEST_F(Vacuum, WaitsForTheQueriesThatAreUnderWay) {
   const std::uintmax_t before = bytes();
   const auto vacuum = [&](const std::vector<Column>&, ArrowSchema&) {
-    std::jthread([&] { EXPECT_EQ(outcome(*warehouse->connect(), {"TRUNCATE TABLE big; VACUUM big"}), ""); }).join();
+    std::jthread([&] {
+      EXPECT_EQ(outcome(*warehouse->connect(), {std::string("TRUNCATE TABLE big; ") + free_at_once}), "");
+    }).join();
     EXPECT_GE(bytes(), before);
   };
   session->fetch_arrow({"TABLE big"}, {vacuum, [](ArrowArray&) {}}, {});

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/confined_folder.h"
+#include "base/mounts.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -33,7 +34,7 @@ void settle(const fs::path& root, const std::string& id, Catalog& catalog) {
 void prepare_volume_folders(const fs::path& root, const sql::Plan& plan) try {
   const ConfinedFolder volumes(root, "/Volumes");
   for (const sql::ObjectPtr& object : plan.saved) {
-    if (object->kind == sql::ObjectKind::volume)
+    if (object->kind == sql::ObjectKind::volume && object->location.empty())
       volumes.make_folders(ConfinedFolder::parse(folder_of(*object).native()));
   }
   for (const sql::ObjectPtr& volume : plan.dropped_volumes) {
@@ -50,6 +51,15 @@ void prepare_volume_folders(const fs::path& root, const sql::Plan& plan) try {
 
 void settle_volume_folders(const fs::path& root, const sql::Plan& plan, Catalog& catalog) {
   for (const sql::ObjectPtr& volume : plan.dropped_volumes) settle(root, volume->id, catalog);
+}
+
+void list_external_volumes(const LocationSettings& settings, Catalog& catalog) {
+  TextMap volumes;
+  for (const sql::ObjectPtr& object : catalog.all()) {
+    if (object->kind == sql::ObjectKind::volume && !object->location.empty())
+      volumes["/Volumes/" + folder_of(*object).native()] = object->location;
+  }
+  Mounts(settings).set_external_volumes(volumes);
 }
 
 void recover_volume_folders(const fs::path& root, Catalog& catalog) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/files.h"
+#include "base/location_settings.h"
 #include "warehouse/catalog.h"
 
 // Keeps the folders of volumes in step with the catalog, though only the catalog has transactions. A volume that is
@@ -14,5 +15,8 @@ void prepare_volume_folders(const fs::path& root, const sql::Plan& plan);
 void settle_volume_folders(const fs::path& root, const sql::Plan& plan, Catalog& catalog);
 // On opening the warehouse.
 void recover_volume_folders(const fs::path& root, Catalog& catalog);
+
+// After a change to them, and at each opening.
+void list_external_volumes(const LocationSettings& settings, Catalog& catalog);
 
 }  // namespace rowcall::warehouse

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "warehouse/delta/commit.h"
 #include "warehouse/duckdb/failure.h"
 
 namespace rowcall::warehouse {
@@ -31,7 +32,7 @@ void run(const std::vector<Runnable>& steps, Write& write, Connection& connectio
 
 std::int64_t Writing::most_rows() const { return write.figures.empty() ? 0 : std::ranges::max(write.figures); }
 
-void Writing::commit_alone(const std::stop_token& stop) {
+bool Writing::commit_alone(const std::stop_token& stop) {
   const std::vector<Runnable> steps = steps_of(lease, planned, false, write.stamp);
   Connection connection(lease->database);
   connection.begin();
@@ -41,10 +42,13 @@ void Writing::commit_alone(const std::stop_token& stop) {
     if (error.problem().code == "DISK_FULL") lease->database.give_up(error.problem());
     throw;
   }
+  if (planned.plan->writes_folder() && !is_empty(planned.plan->commits[0], write))
+    return commit_to_folder(*this, connection, stop);
   if (most_rows() >= large_write_rows) lease->database.sync_ahead();
   if (stop.stop_requested()) throw canceled();
-  if (const auto receipt = issue_receipt(write.figures)) Receipts::add(connection, {*receipt});
+  if (const auto receipt = issue_receipt(write.figures, "")) Receipts::add(connection, {*receipt});
   storage.commit(lease, connection, write);
+  return true;
 }
 
 bool Writing::commit_in_group(const sql::Arguments& arguments, const std::stop_token& stop) {
@@ -61,7 +65,7 @@ bool Writing::commit_in_group(const sql::Arguments& arguments, const std::stop_t
     }
     run(steps, write, connection, interruption);
   };
-  return lease->group_commit.commit({write, in_turn, [&] { return issue_receipt(write.figures); }}, stop);
+  return lease->group_commit.commit({write, in_turn, [&] { return issue_receipt(write.figures, ""); }}, stop);
 }
 
 }  // namespace rowcall::warehouse

@@ -10,10 +10,11 @@ struct Writing {
   const Storage::Lease& lease;
   const Planned& planned;
   Write write;
-  // Gives the receipt to commit with them, if there is one.
-  std::function<std::optional<Row>(const std::vector<std::int64_t>& figures)> issue_receipt;
+  // Gives the receipt to commit with them, if there is one. `draft` names a commit to a Delta folder.
+  std::function<std::optional<Row>(const std::vector<std::int64_t>& figures, const std::string& draft)> issue_receipt;
 
-  void commit_alone(const std::stop_token& stop);
+  // Gives false if another engine has written its Delta folder meanwhile.
+  bool commit_alone(const std::stop_token& stop);
   // Gives false if it must run alone after all.
   bool commit_in_group(const sql::Arguments& arguments, const std::stop_token& stop);
   std::int64_t most_rows() const;

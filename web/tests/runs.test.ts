@@ -171,3 +171,25 @@ story("the home page and the history by row lead to each result", async (user) =
   await user.follow(/^NL.*Run 3: Failed$/);
   await user.within("dialog", "Iteration 2").sees("DIVIDE_BY_ZERO");
 });
+
+story("an iteration's writes can be taken back, and then the rest of the run's", async (user) => {
+  const { server } = user;
+  await server.sql("CREATE TABLE loaded (name STRING)");
+  const load = sqlTask("load", "INSERT INTO loaded VALUES (:name)", { name: "{{input.name}}" });
+  const tasks = lookupAndLoop("SELECT * FROM VALUES ('a'), ('b'), ('c') AS t(name) ORDER BY name", load);
+  const runId = await server.run(await server.createJob({ name: "Load", tasks }));
+  const takeBack = async (rows: RegExp) => {
+    const dialog = user.within("dialog", "This is what will be taken back");
+    await dialog.sees(rows);
+    await dialog.press("Take them back");
+    await dialog.sees("The writes have been taken back.");
+  };
+  await user.open(`/runs/${runId}/loop/1`);
+  await user.within("dialog").press("Undo");
+  await takeBack(/1 row to remove/);
+  assert.equal((await server.sql("SELECT * FROM loaded WHERE name <> 'b'")).length, 2);
+  await user.open(`/runs/${runId}`);
+  await user.press("Undo the run");
+  await takeBack(/2 rows to remove/);
+  assert.equal((await server.sql("TABLE loaded")).length, 0);
+});

@@ -1,4 +1,4 @@
-"""What `import delta` gives: Delta Lake's Python API, for the tables of the embedded warehouse."""
+"""What `import delta` gives: Delta Lake's Python API, for the embedded warehouse."""
 
 from .tables import DeltaTable, configure_spark_with_delta_pip
 

@@ -1,4 +1,4 @@
-"""For code that retries after a conflict. Writes take turns here, so none of these is ever raised."""
+"""For code that retries after a conflict. Rowcall itself tries again, so none of these is ever raised."""
 
 from pyspark.errors import PySparkException
 

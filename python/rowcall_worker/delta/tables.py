@@ -1,6 +1,7 @@
 """`DeltaTable` and its builders. Parameters have Delta's names, since callers give them by name."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -58,11 +59,14 @@ def _action(kind: Any, condition: _Expression | None, assignments: _Assignments 
     return _Action(action_type=kind, condition=None if condition is None else _expression(condition), assignments=pairs)
 
 
-def _refusal(problem: Callable[[], Exception]) -> Any:
-    def refuse(*arguments: object, **named: object) -> NoReturn:
-        raise problem()
-
-    return staticmethod(refuse)
+def _is_table(name: str) -> bool:
+    try:
+        warehouse.describe(("DESCRIBE TABLE ", sql.identifier(name)))
+    except AnalysisException as error:
+        if error.getCondition() not in ("TABLE_OR_VIEW_NOT_FOUND", "PATH_NOT_FOUND", "DELTA_MISSING_TRANSACTION_LOG"):
+            raise
+        return False
+    return True
 
 
 def _names(given: Sequence[str | Sequence[str]]) -> str:
@@ -80,12 +84,8 @@ class DeltaTable:
 
     @classmethod
     def forName(cls, sparkSession: SparkSession, tableOrViewName: str) -> "DeltaTable":
-        try:
-            warehouse.describe(("SELECT * FROM ", sql.identifier(tableOrViewName)))
-        except AnalysisException as error:
-            if error.getCondition() != "TABLE_OR_VIEW_NOT_FOUND":
-                raise
-            raise errors.exception("DELTA_MISSING_DELTA_TABLE", f"`{tableOrViewName}` is not a Delta table.") from None
+        if not _is_table(tableOrViewName):
+            raise errors.exception("DELTA_MISSING_DELTA_TABLE", f"{tableOrViewName} is not a Delta table.")
         return cls(tableOrViewName, sparkSession.table(tableOrViewName))
 
     @classmethod
@@ -104,16 +104,68 @@ class DeltaTable:
     def createOrReplace(cls, sparkSession: SparkSession | None = None) -> "DeltaTableBuilder":
         return DeltaTableBuilder("CREATE OR REPLACE TABLE")
 
-    forPath = convertToDelta = _refusal(files.by_path)
-    # Delta's takes only a path, so to answer for a table's name would differ from it.
-    isDeltaTable = _refusal(
-        lambda: errors.unsupported(
-            "a Delta table at a path (DeltaTable.isDeltaTable)", "For a table's name, call spark.catalog.tableExists."
-        )
-    )
+    @classmethod
+    def forPath(
+        cls, sparkSession: SparkSession, path: str, hadoopConf: Mapping[str, str] | None = None
+    ) -> "DeltaTable":
+        return cls.forName(sparkSession, files.delta_name(path))
+
+    @classmethod
+    def isDeltaTable(cls, sparkSession: SparkSession, identifier: str) -> bool:
+        # Open-source Delta takes a table's name for a path too, and Databricks may not.
+        if re.fullmatch(r"\w+(\.\w+){0,2}", identifier) and _is_table(identifier):
+            raise errors.unsupported("DeltaTable.isDeltaTable of a table's name", "Call spark.catalog.tableExists.")
+        return _is_table(files.delta_name(identifier))
+
+    @classmethod
+    def convertToDelta(
+        cls, sparkSession: SparkSession, identifier: str, partitionSchema: str | StructType | None = None
+    ) -> "DeltaTable":
+        if isinstance(partitionSchema, StructType):
+            partitionSchema = ", ".join(
+                f"{sql.name(each.name)} {types.to_sql(each.dataType)}" for each in partitionSchema
+            )
+        partitions = (" PARTITIONED BY (", warehouse.enclosable(partitionSchema), ")") if partitionSchema else ()
+        warehouse.execute(("CONVERT TO DELTA ", sql.identifier(identifier), partitions))
+        *_, last = sql.name_parts(identifier)
+        return cls.forPath(sparkSession, last) if "/" in last else cls.forName(sparkSession, identifier)
+
+    def clone(
+        self, target: str, isShallow: bool = False, replace: bool = False, properties: Mapping[str, str] | None = None
+    ) -> "DeltaTable":
+        return self._clone("", target, isShallow, replace, properties)
+
+    def cloneAtVersion(
+        self,
+        version: int,
+        target: str,
+        isShallow: bool = False,
+        replace: bool = False,
+        properties: Mapping[str, str] | None = None,
+    ) -> "DeltaTable":
+        return self._clone(f" VERSION AS OF {version:d}", target, isShallow, replace, properties)
+
+    def cloneAtTimestamp(
+        self,
+        timestamp: str,
+        target: str,
+        isShallow: bool = False,
+        replace: bool = False,
+        properties: Mapping[str, str] | None = None,
+    ) -> "DeltaTable":
+        return self._clone((" TIMESTAMP AS OF ", Value(timestamp)), target, isShallow, replace, properties)
+
+    def _clone(
+        self, as_of: Sql, target: str, is_shallow: bool, replaces: bool, properties: Mapping[str, str] | None
+    ) -> "DeltaTable":
+        name = files.delta_name(target) if "/" in target and "`" not in target else target
+        verb, depth = "CREATE OR REPLACE TABLE " if replaces else "CREATE TABLE ", " SHALLOW" if is_shallow else " DEEP"
+        clause = writing.pairs("TBLPROPERTIES", (properties or {}).items())
+        warehouse.execute((verb, sql.identifier(name), depth, " CLONE ", sql.identifier(self._name), as_of, clause))
+        return DeltaTable.forName(self._rows.sparkSession, name)
 
     def __getattr__(self, name: str) -> NoReturn:
-        if name.startswith(("clone", "generate", "upgrade")) or name.endswith("FeatureSupport"):
+        if name.startswith(("generate", "upgrade")) or name.endswith("FeatureSupport"):
             raise errors.unsupported(f"DeltaTable.{name}")
         raise AttributeError(f"'DeltaTable' object has no attribute '{name}'")
 
@@ -243,9 +295,12 @@ class DeltaTableBuilder:
         self._name = ""
         self._columns: list[Sql] = []
         self._layout = ""
+        self._location: str | None = None
         self._properties: dict[str, str] = {}
 
-    location = _refusal(files.by_path)
+    def location(self, location: str) -> "DeltaTableBuilder":
+        self._location = location
+        return self
 
     def tableName(self, identifier: str) -> "DeltaTableBuilder":
         self._name = identifier
@@ -297,12 +352,15 @@ class DeltaTableBuilder:
         return self
 
     def execute(self) -> DeltaTable:
-        if not self._name:
-            raise errors.exception("DELTA_CREATE_TABLE_MISSING_TABLE_NAME_OR_LOCATION", "Call tableName first.")
+        if not self._name and self._location is None:
+            raise errors.exception("DELTA_CREATE_TABLE_MISSING_TABLE_NAME_OR_LOCATION", "Call tableName or location.")
+        name = self._name or files.delta_name(self._location)
         columns = (" (", sql.joined(self._columns), ")") if self._columns else ()
         properties = writing.pairs("TBLPROPERTIES", self._properties.items())
-        warehouse.execute((self._verb, " ", sql.identifier(self._name), columns, self._layout, properties))
-        return DeltaTable.forName(spark.session(), self._name)
+        warehouse.execute(
+            (self._verb, " ", sql.identifier(name), columns, self._layout, writing.location(self._location), properties)
+        )
+        return DeltaTable.forName(spark.session(), name)
 
 
 def configure_spark_with_delta_pip(spark_session_builder: Any, extra_packages: Sequence[str] | None = None) -> Any:

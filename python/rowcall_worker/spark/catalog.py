@@ -9,7 +9,7 @@ from pyspark.sql.connect import proto
 from pyspark.sql.connect.types import proto_schema_to_pyspark_data_type
 from pyspark.sql.types import StructType
 
-from rowcall_worker.spark import errors, kept, remembered, sources, sql, types, warehouse
+from rowcall_worker.spark import errors, files, kept, remembered, sources, sql, types, warehouse, writing
 from rowcall_worker.spark.sql import Sql, Value
 
 Rows = list[tuple[Any, ...]]
@@ -157,13 +157,17 @@ def _get_function(request: Any) -> Rows:
 
 
 def _create_table(request: Any) -> None:
-    if request.path or request.options or request.source.lower() not in ("", "delta") or not request.HasField("schema"):
-        raise errors.unsupported("spark.catalog.createTable of anything but a managed Delta table with a schema")
-    schema = proto_schema_to_pyspark_data_type(request.schema)
-    assert isinstance(schema, StructType)
-    columns = ", ".join(f"{sql.name(each.name)} {types.to_sql(each.dataType)}" for each in schema)
+    options = files.Options(request.options)
+    path = options.take("path") or request.path or None
+    if options.items() or not files.is_delta(request.source):
+        raise errors.unsupported("spark.catalog.createTable of anything but a Delta table")
+    columns = ""
+    if request.HasField("schema"):
+        schema = proto_schema_to_pyspark_data_type(request.schema)
+        assert isinstance(schema, StructType)
+        columns = " (" + ", ".join(f"{sql.name(each.name)} {types.to_sql(each.dataType)}" for each in schema) + ")"
     comment = (" COMMENT ", Value(request.description)) if request.description else ()
-    warehouse.execute(("CREATE TABLE ", sql.identifier(request.table_name), f" ({columns})", comment))
+    warehouse.execute(("CREATE TABLE ", sql.identifier(request.table_name), columns, writing.location(path), comment))
 
 
 def _drop_temp_view(request: Any) -> Rows:

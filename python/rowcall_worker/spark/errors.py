@@ -56,6 +56,7 @@ _CLASSES: dict[type[connect.SparkConnectGrpcException], tuple[str, ...]] = {
     connect.UnsupportedOperationException: (
         "DELTA_CANNOT_MODIFY_APPEND_ONLY",
         "DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE",
+        "DELTA_UNSUPPORTED_FEATURES_FOR_",
         "NOT_PORTABLE",
         "READ_ONLY",
         "UNSUPPORTED_FEATURE",
@@ -63,8 +64,12 @@ _CLASSES: dict[type[connect.SparkConnectGrpcException], tuple[str, ...]] = {
     connect.SparkException: (
         "CANCELED",
         "COMPARATOR_RETURNS_NULL",
+        "DELTA_COMMIT_UNKNOWN",
+        "DELTA_CONCURRENT_WRITE",
         "DELTA_EXCEED_CHAR_VARCHAR_LIMIT",
         "DELTA_NOT_NULL_CONSTRAINT_VIOLATED",
+        "DELTA_STATE_RECOVER_ERROR",
+        "DELTA_VERSIONS_NOT_CONTIGUOUS",
         "DELTA_VIOLATE_CONSTRAINT_WITH_VALUES",
         "DISK_FULL",
         "FAILED_READ_FILE",

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from rowcall_worker import places
-from rowcall_worker.spark import errors
+from rowcall_worker.spark import errors, sql
 
 _FORMATS = ("csv", "json", "parquet", "text")
 
@@ -38,20 +38,21 @@ class Options:
         return list(self._left.values())
 
 
-def by_path() -> Exception:
-    return errors.unsupported(
-        "a Delta table at a path",
-        "Name a table, as in spark.table and saveAsTable, or give the format csv, json or parquet.",
-    )
+def is_delta(name: str) -> bool:
+    return name.lower() in ("", "delta")  # It is Databricks' default.
+
+
+def delta_name(path: str | None) -> str:
+    return sql.path("delta", absolute(path))
 
 
 def checked_format(name: str) -> str:
     if name.lower() in _FORMATS:
         return name.lower()
-    if name.lower() in ("", "delta"):  # It is Databricks' default.
-        raise by_path()
     what = {"jdbc": "JDBC", "cloudfiles": "Auto Loader (cloudFiles)"}.get(name.lower(), f"the format {name}")
-    raise errors.unsupported(what, f"Rowcall writes {', '.join(_FORMATS)}, and also reads xml, excel, orc, binaryFile.")
+    raise errors.unsupported(
+        what, f"Rowcall writes delta, {', '.join(_FORMATS)}, and also reads xml, excel, orc, binaryFile."
+    )
 
 
 def absolute(path: str | None) -> str:

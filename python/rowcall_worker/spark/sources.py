@@ -78,9 +78,15 @@ def read(node: Any) -> Frame:
     if node.is_streaming:
         is_loader = node.data_source.format.lower() == "cloudfiles"
         raise errors.unsupported("Auto Loader" if is_loader else "streaming (spark.readStream)")
-    if not node.HasField("named_table"):
-        return reading.read(node.data_source)
-    return table(node.named_table.unparsed_identifier, files.Options(node.named_table.options))
+    if node.HasField("named_table"):
+        return table(node.named_table.unparsed_identifier, files.Options(node.named_table.options))
+    source = node.data_source
+    if not files.is_delta(source.format):
+        return reading.read(source)
+    if source.schema:
+        raise errors.exception("DELTA_UNSUPPORTED_SCHEMA_DURING_READ", "A Delta table has its own schema.")
+    options = files.Options(source.options)
+    return table(versions.named_by_path(source.paths, options), options)
 
 
 def numbers(node: Any) -> Frame:

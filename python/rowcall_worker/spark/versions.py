@@ -1,11 +1,22 @@
 """The reader's options that choose a version of a table, or its changes."""
 
 import re
+from collections.abc import Sequence
 
 from rowcall_worker.spark import errors, files, sql
 from rowcall_worker.spark.sql import Sql, Value
 
 _SUFFIX = re.compile(r"@([vV]\d+|\d{17})$")
+
+
+def named_by_path(paths: Sequence[str], options: files.Options) -> str:
+    """A path may end in a version, as a name may."""
+    named = options.take("path")
+    if len(paths) > 1:
+        raise errors.exception("DELTA_MULTIPLE_LOAD_PATH", "A Delta table is read from one path.")
+    path = paths[0] if paths else named or ""
+    suffix = _SUFFIX.search(path)
+    return files.delta_name(path[: suffix.start()]) + suffix[0] if suffix else files.delta_name(path)
 
 
 def source(name: str, options: files.Options) -> tuple[str, Sql]:

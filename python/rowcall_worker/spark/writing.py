@@ -43,18 +43,24 @@ _IDLE = (
     "maxRecordsPerFile",
     "optimizeWrite",
 )
-_FOR_HISTORY = ("userMetadata", "txnAppId", "txnVersion")
+_FOR_HISTORY = ("userMetadata", "txnAppId", "txnVersion", "mode")
 
 
 def write(command: proto.WriteOperation) -> None:
     if command.HasField("bucket_by") or command.sort_column_names:
         raise errors.unsupported("bucketBy or sortBy")
     mode, options = _MODES.get(command.mode, "error"), files.Options(command.options)
+    layout = _layout(command.partitioning_columns, command.clustering_columns)
+    verb = _SAVE_AS_TABLE[mode]
+    if not command.HasField("table") and files.is_delta(command.source):
+        named = options.take("path")
+        options.put("mode", "ErrorIfExists" if mode == "error" else mode.title())
+        _to_table(verb, files.delta_name(command.path or named), layout, options, command.input)
+        return
+    options.ignore("mode")
     if not command.HasField("table"):
         _to_files(command, mode, options)
         return
-    layout = _layout(command.partitioning_columns, command.clustering_columns)
-    verb = _SAVE_AS_TABLE[mode]
     if command.table.save_method == command.table.TABLE_SAVE_METHOD_INSERT_INTO:
         if command.partitioning_columns or command.clustering_columns:
             raise errors.unsupported("partitionBy or clusterBy with insertInto", "The table has its own already.")
@@ -67,6 +73,7 @@ def write(command: proto.WriteOperation) -> None:
 def write_to(command: proto.WriteOperationV2) -> None:
     _check_provider(command.provider)
     options = files.Options(command.options)
+    options.ignore("mode")
     partitions = [_partition_name(each) for each in command.partitioning_columns]
     condition: Sql | None = None
     if command.mode == _V2.MODE_OVERWRITE_PARTITIONS:
@@ -93,8 +100,10 @@ def _to_table(
     condition: Sql | None = None,
     properties: Iterable[tuple[str, str]] = (),
 ) -> None:
-    if options.take("path") is not None:
-        raise errors.unsupported("an external table (the option path)", "Leave the option out.")
+    path = options.take("path")
+    if path is not None and "CREATE" not in verb and "REPLACE" not in verb:
+        raise errors.unsupported("the option path with a write that makes no table", "Leave the option out.")
+    layout = layout, location(path)
     options.ignore(*_IDLE, dataChange="true")
     noted = [(key, value) for key in _FOR_HISTORY if (value := options.take(key)) is not None]
     stored = {key: value for key, value in options.items() if key.lower().startswith("delta.") or key == "comment"}
@@ -134,7 +143,7 @@ def _to_files(command: proto.WriteOperation, mode: str, options: files.Options) 
 
 
 def _check_provider(name: str) -> None:
-    if name.lower() not in ("", "delta"):
+    if not files.is_delta(name):
         raise errors.unsupported(f"a table in the format {name}", "Every table is a Delta table. Leave the format out.")
 
 
@@ -147,6 +156,10 @@ def _partition_name(column: Any) -> str:
 def _layout(partitions: Sequence[str], clusters: Sequence[str]) -> Sql:
     given = {"PARTITIONED BY": partitions, "CLUSTER BY": clusters}
     return tuple(f" {clause} ({', '.join(map(sql.name, names))})" for clause, names in given.items() if names)
+
+
+def location(path: str | None) -> Sql:
+    return () if path is None else (" LOCATION ", Value(files.absolute(path)))
 
 
 def pairs(clause: str, items: Iterable[tuple[str, str]]) -> Sql:

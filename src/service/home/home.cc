@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "bundle/folder_mapping.h"
+#include "tasks/secrets.h"
 
 namespace rowcall::service {
 namespace {
@@ -34,6 +35,9 @@ Error unusable(const fs::path& folder, std::error_code cause = {errno, std::gene
 LocationSettings Home::locations() const {
   LocationSettings settings = LocationSettings::in(folder_);
   settings.mapping = [home = folder_](const Project& project) { return bundle::folder_mapping_of(project, home); };
+  settings.secrets = [folder = secrets_folder()](const std::string& scope, const std::string& key) {
+    return tasks::Secrets(folder).get(scope, key);
+  };
   return settings;
 }
 

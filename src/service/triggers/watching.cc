@@ -12,13 +12,41 @@
 namespace rowcall::service {
 namespace {
 
+// Nothing unless it is in a real store.
+std::optional<Location> place_in_store(const Home& home, const store::Origin& job, const std::string& folder) {
+  const auto inside = bundle::path_below("/Volumes", folder);
+  if (inside ? std::distance(inside->begin(), inside->end()) < 3 : folder.starts_with('/')) return std::nullopt;
+  const Location place = Locations(home.locations(), {job.folder, job.target}).locate(folder);
+  return place.folder.store() != nullptr ? std::optional(place) : std::nullopt;
+}
+
+Error too_many_files(const model::Trigger& trigger) {
+  return {"LIMIT_EXCEEDED",
+          fmt::format("the folder holds more than the limit of {} files", with_commas(watched_files_max)),
+          {trigger.url},
+          "move the files that are done elsewhere"};
+}
+
+TextMap marks_in_store(const Location& place, const model::Trigger& trigger) {
+  const std::vector<ConfinedFolder::Entry> files = place.folder.walk(place.path, watched_files_max + 1);
+  if (files.size() > watched_files_max) throw too_many_files(trigger);
+  TextMap marks;
+  for (const ConfinedFolder::Entry& file : files) {
+    const std::string path = '/' + file.name;
+    if (path.find("/.") == std::string::npos && path.find("/_") == std::string::npos)
+      marks[path] = fmt::format("{} {}", file.size, file.modified_time);
+  }
+  return marks;
+}
+
 fs::path local_folder(const Home& home, const store::Origin& job, const std::string& folder) {
   const auto inside = bundle::path_below("/Volumes", folder);
   if (!inside && folder.starts_with('/')) return folder;
   if (inside && std::distance(inside->begin(), inside->end()) < 3) return home.volumes_folder() / *inside;
   const Locations locations(home.locations(), {job.folder, job.target});
   const Location place = locations.locate(folder);
-  if (!inside) place.folder.find(place.path / "*");  // Refuses a path through a link.
+  if (!inside && place.folder.store() == nullptr)
+    place.folder.find(place.path / "*");  // Refuses a path through a link.
   if (const auto branches = locations.branches(place); !branches.empty()) {
     throw Error(
         "UNSUPPORTED_FEATURE",
@@ -36,15 +64,12 @@ fs::path watched_folder(const Home& home, const store::Origin& job, const model:
 
 std::optional<TextMap> file_marks(const Home& home, const store::Origin& job, const model::Trigger& trigger) try {
   const fs::path folder = watched_folder(home, job, trigger);
+  if (const auto place = place_in_store(home, job, trigger.folder)) return marks_in_store(*place, trigger);
   if (!fs::exists(folder)) return std::nullopt;
   TextMap marks;
   std::size_t entries = 0;
   for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
-    if (++entries > watched_files_max) {
-      throw Error("LIMIT_EXCEEDED",
-                  fmt::format("the folder holds more than the limit of {} files", with_commas(watched_files_max)),
-                  {trigger.url}, "move the files that are done elsewhere");
-    }
+    if (++entries > watched_files_max) throw too_many_files(trigger);
     // As Spark has it, such names are for drafts and bookkeeping.
     const char initial = entry->path().filename().native().front();
     struct stat status{};

@@ -161,9 +161,10 @@ ObjectPtr store_draft(Binder& binder, Draft draft) {
   if (table.kind == ObjectKind::table) check_definition(binder, table, &before);
   const BoundList kept = exprs_of(draft.before.columns);
   const bool only_grows = std::ranges::mismatch(kept, draft.origins).in1 == kept.end() && !kept.empty();
-  if (table.kind == ObjectKind::table && only_grows) {
+  const bool has_storage = table.kind == ObjectKind::table && !table.snapshot;
+  if (has_storage && only_grows) {
     if (table.columns.size() > kept.size()) binder.step(logical::AddColumns{table.storage, table.columns, kept.size()});
-  } else if (table.kind == ObjectKind::table && !table.columns.empty()) {
+  } else if (has_storage && !table.columns.empty()) {
     new_storage(binder, table);
     const logical::Select rows{
         .outputs = draft.origins, .from = draft.before.scan(), .internal_outputs = {{"added", draft.before.added()}}};

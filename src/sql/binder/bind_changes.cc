@@ -5,6 +5,7 @@
 
 #include "sql/binder/commits.h"
 #include "sql/binder/expressions.h"
+#include "sql/binder/folders.h"
 #include "sql/binder/table_properties.h"
 #include "sql/binder/versions.h"
 
@@ -16,8 +17,8 @@ using Range = std::pair<std::int64_t, std::int64_t>;
 
 // A whole number is a version, and anything else a time.
 Range bind_range(Binder& binder, const Object& table, const std::vector<ExpressionPtr>& arguments, Offset offset) {
-  HistoryReader& history = history_of(binder, table, offset);
-  const HistoryReader::Span span = history.span(table.id);
+  VersionReader& history = versions_of(binder, table, offset);
+  const VersionReader::Span span = history.span(table.id);
   const auto version = [&](const Expression& given, bool is_start) {
     if (bind_expression(binder, given, {})->type.is_integral())
       return bind_constant(binder, given, Kind::int64, "A version").int64();
@@ -85,12 +86,16 @@ struct Feed {
 
 }  // namespace
 
-BoundQuery table_changes(Binder& binder, const From::Function& given) {
+BoundQuery table_changes(Binder& binder, const From::Function& given, bool by_path) {
   const Offset offset = given.name.offset;
   if (given.arguments.size() < 2 || given.arguments.size() > 3)
     throw wrong_argument_count(offset, "table_changes takes a table's name, a start and perhaps an end.");
-  const ObjectPtr table = binder.table_or_view({{{.computed = given.arguments[0]}}, offset}, Access::read);
+  const ObjectPtr table =
+      by_path ? table_at_path(binder, bind_constant(binder, *given.arguments[0], Kind::string, "A path").text,
+                              Access::read, offset)
+              : binder.table_or_view({{{.computed = given.arguments[0]}}, offset}, Access::read);
   const auto [start, end] = bind_range(binder, *table, given.arguments, offset);
+  if (table->snapshot) return whole_table(binder, table->snapshot->changes(start, end), offset);
   // As in Delta, the rows have the latest columns, unless the table maps them.
   std::vector<Epoch> epochs =
       history_of(binder, *table, offset).epochs(table->id, start - 1, maps_columns(*table) ? end : INT64_MAX);

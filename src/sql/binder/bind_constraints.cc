@@ -110,6 +110,8 @@ void check_computed_columns(Binder& binder, const Object& table, Offset offset) 
 void add_constraint(Binder& binder, const ConstraintDefinition& given, Object& table, const Bindings& columns) {
   Constraint made = given.constraint;
   const Offset offset = given.offset;
+  if (made.form != Form::check && table.path.size() < 3)
+    throw unsupported(offset, "a key on a table that has only a path");
   for (std::string& name : made.columns) {
     const ColumnDefinition& column = table.columns[require_column(table, name, offset)];
     name = column.name;

@@ -20,7 +20,7 @@ namespace {
 
 TableVersion copy_definition(Binder& binder, const Create& create, Object& created) {
   ObjectPtr original = binder.table_or_view(create.original, Access::read);
-  if (create.copy != Create::Copy::like &&
+  if (create.copy != Create::Copy::like && !original->snapshot &&
       (original->kind != ObjectKind::table || original->provider || original->path.size() != 3)) {
     throw Fault(create.original.offset, "DELTA_CLONE_UNSUPPORTED_SOURCE",
                 fmt::format("{} is not a stored table, so it cannot be cloned.", quoted_name(original->path)),
@@ -32,11 +32,12 @@ TableVersion copy_definition(Binder& binder, const Create& create, Object& creat
     original = source.table;
   } else if (create.copy != Create::Copy::like) {
     if (!original->id.empty() && binder.catalog.history() != nullptr)
-      source.number = history_of(binder, *original, binder.offset).span(original->id).last;
+      source.number = versions_of(binder, *original, binder.offset).span(original->id).last;
     if (!original->columns.empty()) source.rows = whole_table(binder, original, binder.offset);
   }
   created.columns = original->columns;
   std::erase_if(created.columns, [](const ColumnDefinition& column) { return column.is_hidden; });
+  for (ColumnDefinition& column : created.columns) column.stored_as.clear();
   created.partition_columns = original->partition_columns;
   created.cluster_columns = original->cluster_columns;
   created.properties = original->properties;
@@ -61,7 +62,7 @@ bool reads_storage(const NodePtr& rows, const std::string& storage) {
 void make_storage(Binder& binder, Object& created, const ObjectPtr& replaced, const NodePtr& first_rows) {
   if (!replaced) {
     new_storage(binder, created);
-    created.id = created.storage;
+    if (!created.snapshot) created.id = created.storage;
     return;
   }
   created.id = replaced->id;
@@ -158,7 +159,7 @@ void create_table(Binder& binder, const Create& create, Object& created, const O
     binder.plan.row_step = add_step(binder, created, {std::move(row), source.from});
   }
   begin_ledgers(binder, create, created, original.table.get(), replaced.get());
-  if (!create.as_of.value) return;
+  if (!create.as_of.value && !(clones && original.table->snapshot)) return;
   const Target stored = as_target(binder, std::make_shared<const Object>(created), binder.new_relation());
   for (std::size_t i = 0; i < created.columns.size(); ++i) {
     if (created.columns[i].identity) sync_identity(binder, stored, created.columns[i], stored.columns[i].expr);

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "sql/binder/definitions.h"
+#include "sql/binder/folders.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/table_properties.h"
@@ -72,7 +73,7 @@ void create_temporary(Binder& binder, const Create& create) {
 void remove_object(Binder& binder, const ObjectPtr& object) {
   binder.plan.dropped.push_back(object->path);
   if (object->kind == ObjectKind::volume) binder.plan.dropped_volumes.push_back(object);
-  if (object->kind == ObjectKind::table) binder.plan.dropped_tables.push_back(object);
+  if (object->kind == ObjectKind::table && object->location.empty()) binder.plan.dropped_tables.push_back(object);
 }
 
 }  // namespace
@@ -126,6 +127,8 @@ void bind_statement(Binder& binder, const Create& create) {
     return;
   }
   const Offset offset = create.name.offset;
+  if (create.kind == ObjectKind::table && folder_path(binder, create.name))
+    return void(create_in_folder(binder, create, nullptr));
   Object created{create.kind, binder.full_path(create.name, create.kind), create.comment, create.columns};
   const ObjectPtr existing = binder.use(created.path, Access::exclusive);
   if (create.must_exist) binder.require(created.path, Access::exclusive, offset);
@@ -139,6 +142,14 @@ void bind_statement(Binder& binder, const Create& create) {
   if (create.kind == ObjectKind::schema && created.path[1] == "information_schema")
     throw already_exists(created, offset);
 
+  if (create.kind == ObjectKind::table && create_in_folder(binder, create, existing)) {
+    if (existing) move_references(binder, *existing, {});
+    return;
+  }
+  if (create.kind == ObjectKind::volume) created.location = create.location.value_or("");
+  if (create.kind < ObjectKind::table && create.location)
+    binder.plan.notes.push_back(fmt::format("The managed tables of {} stay in the warehouse, and not at its LOCATION",
+                                            quoted_name(created.path)));
   if (create.kind == ObjectKind::table) create_table(binder, create, created, existing);
   if (create.kind == ObjectKind::view) define_view(binder, *create.query, create.code, created, false);
   if (create.kind == ObjectKind::function) create_function(binder, create, created);
@@ -206,9 +217,10 @@ void bind_statement(Binder& binder, const Drop& drop) {
     return;
   }
   const Path name = binder.full_path(drop.name, drop.kind);
-  const ObjectPtr object = drop.if_exists ? binder.use(name, Access::exclusive)
-                                          : binder.require_object(drop.name, drop.kind, Access::exclusive);
+  ObjectPtr object = binder.use(name, Access::exclusive);  // An external table's folder may be gone.
+  if (!object && !drop.if_exists) object = binder.require_object(drop.name, drop.kind, Access::exclusive);
   if (!object) return;
+  if (object->snapshot) throw unsupported(offset, "dropping a path", "To delete its files, call dbutils.fs.rm.");
   if (object->kind != drop.kind) throw wrong_kind(*object, "DROP", offset);
   check_writable(*object, offset);
   std::vector<ObjectPtr> doomed = binder.catalog.descendants(name);

@@ -146,7 +146,7 @@ void bind_statement(Binder& binder, const CopyInto& copy) {
     binder.step(logical::Insert{"loaded_files", node(std::move(entries), binder.offset)});
     Object loaded = *written.table;
     ++loaded.loads;
-    binder.save(std::move(loaded));
+    if (!loaded.snapshot) binder.save(std::move(loaded));
   }
   binder.plan.counts.push_back({"num_skipped_corrupt_files"});
   if (found.changed.empty()) return;

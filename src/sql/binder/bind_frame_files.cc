@@ -102,8 +102,7 @@ BoundList parquet_values(const Bindings& columns, GivenOptions& options, FileWri
   write.format = "FORMAT parquet, COMPRESSION " + codec;
   std::vector<std::string> values;
   for (const Binding& each : columns) {
-    values.push_back(for_parquet(column_at(values.size() + 1), each.expr->type, offset) + " AS " +
-                     in_quotes(each.name, offset));
+    values.push_back(parquet_column(values.size() + 1, {each.name, each.expr->type}, offset));
   }
   write.values = join(values, ", ");
   return exprs_of(columns);
@@ -148,6 +147,10 @@ BoundPtr line_of(const Bindings& columns, const std::string& format, GivenOption
 }
 
 }  // namespace
+
+std::string parquet_column(std::size_t index, const Field& column, Offset offset) {
+  return for_parquet(column_at(index), column.type, offset) + " AS " + in_quotes(column.name, offset);
+}
 
 void bind_statement(Binder& binder, const SaveFiles& save) {
   const BoundFrom source = as_source(binder, bind_query(binder, *save.query));

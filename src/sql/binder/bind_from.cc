@@ -15,8 +15,8 @@
 namespace rowcall::sql {
 namespace {
 
-Path qualifier_of(const Alias& alias, Path otherwise = {}) {
-  return alias.name.empty() ? std::move(otherwise) : Path{to_lower(alias.name)};
+Path qualifier_of(const Alias& alias, const Path& otherwise = {}) {
+  return alias.name.empty() ? lower_case(otherwise) : Path{to_lower(alias.name)};
 }
 
 Binding& shared_column(Bindings& columns, const std::string& name, std::string_view side, Offset offset) {
@@ -101,7 +101,8 @@ BoundQuery bind_table_function(Binder& binder, const From::Function& given) {
     return {node(logical::Select{{literal(Kind::boolean, Value::of_boolean(is_random))}}, offset),
             {{"is_random", Kind::boolean}}};
   }
-  if (name == "table_changes") return table_changes(binder, given);
+  if (name == "table_changes" || name == "table_changes_by_path")
+    return table_changes(binder, given, name != "table_changes");
   if (name != "range") {
     refuse_lacking_function(name, offset);
     throw Fault(offset, "UNRESOLVABLE_TABLE_VALUED_FUNCTION",

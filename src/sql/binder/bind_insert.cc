@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "sql/binder/commits.h"
 #include "sql/binder/evolution.h"
+#include "sql/binder/folders.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
 
@@ -217,7 +218,7 @@ void bind_statement(Binder& binder, const Insert& insert) {
 }
 
 void insert_rows(Binder& binder, const Insert& insert) {
-  const ObjectPtr known = binder.catalog.find(binder.path(insert.table, ObjectKind::table));
+  const ObjectPtr known = peek_table(binder, insert.table);
   std::vector<bool> defaults;
   const QueryPtr edited = known && !insert.by_name ? without_defaults(binder, insert, *known, defaults) : nullptr;
   const BoundQuery given = [&] {

@@ -220,6 +220,8 @@ void bind_statement(Binder& binder, const Merge& merge) {
   if (const Merge::Clause& first = merge.clauses[0]; has(When::matched) && (!first.deletes || first.condition)) {
     const BoundPtr id = native(offset, Kind::int64, "CASE WHEN r0.action IS NOT NULL THEN r0.id END", {});
     changes.internal_outputs = {{"is_first", kernel_call(offset, Kind::boolean, first_match, {id})}};
+  } else {
+    staged.repeats = has(When::matched);
   }
   binder.step(logical::Stage{"staged", node(changes, offset)});
   check_may_change_rows(binder, table, {{.from = staged_rows(0), .where = has_action(0, "<>", "insert")}});

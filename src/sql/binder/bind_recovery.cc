@@ -8,6 +8,7 @@
 #include "sql/binder/commits.h"
 #include "sql/binder/definitions.h"
 #include "sql/binder/descriptions.h"
+#include "sql/binder/folders.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/versions.h"
@@ -46,6 +47,7 @@ void bind_statement(Binder& binder, const Restore& restore) {
   Object table = *version.table;
   table.path = now.path;
   table.storage = now.storage;
+  table.id = now.id;
   table.loads = now.loads;
   std::erase_if(table.constraints, is_key);
   if (fields_of(table.columns) == fields_of(now.columns)) {
@@ -120,6 +122,7 @@ void bind_statement(Binder& binder, const Vacuum& vacuum) {
   }
   const ObjectPtr table = wanted.tables.empty() ? binder.table_or_view(vacuum.table, Access::append) : nullptr;
   if (table && !table->id.empty()) wanted.tables = {table};
+  const bool is_in_folder = table && table->snapshot;
   const std::int64_t usual = table ? row_retention(*table) : dropped_table_retention;
   constexpr double hours_max = 1e6;
   wanted.retention =
@@ -130,18 +133,26 @@ void bind_statement(Binder& binder, const Vacuum& vacuum) {
   if (is_checked && wanted.retention < usual) {
     throw Fault(binder.offset, "DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT",
                 fmt::format("{} keeps its earlier rows for {} hours, and this would free them sooner.",
-                            quoted_name(path), usual / micros_per_hour),
+                            quoted_name(table ? table->path : path), usual / micros_per_hour),
                 fmt::format("If that is meant, first SET {} = false.", setting_names::retention_check));
+  }
+  std::vector<std::string> unused = is_in_folder ? table->snapshot->unused_files(wanted.retention) : Path{};
+  if (vacuum.is_dry_run && is_in_folder) {
+    give_rows(binder, text_columns("path"), mapped(unused, [&](const std::string& file) {
+                return std::vector{Value::of_text(table->location + "/" + file)};
+              }));
   }
   if (vacuum.is_dry_run) return;
   if (table && !wanted.tables.empty()) {
     Commit::Parameters parameters{{"retentionCheckEnabled", is_checked ? "true" : "false"},
                                   {"defaultRetentionMillis", std::to_string(usual / 1000)}};
     if (vacuum.hours) parameters["specifiedRetentionMillis"] = std::to_string(wanted.retention / 1000);
-    begin_commit(binder, table, "VACUUM START", std::move(parameters));
+    begin_commit(binder, table, "VACUUM START", std::move(parameters)).unused_files = std::move(unused);
     begin_commit(binder, table, "VACUUM END", {{"status", "COMPLETED"}});
     binder.plan.redefined.insert(path);
   }
+  if (is_in_folder)
+    return void(binder.use(table->snapshot->lock(), Access::exclusive));  // Files of appends are not yet in the log.
   binder.plan.vacuum = std::move(wanted);
 }
 

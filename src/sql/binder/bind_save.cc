@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "sql/binder/commits.h"
 #include "sql/binder/evolution.h"
+#include "sql/binder/folders.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/table_properties.h"
@@ -50,6 +51,7 @@ void forget_keys(Binder& binder, const Object& table) {
 // The table gets a new definition, and its rows keep their values in the columns that stay.
 Target replaced_around_rows(Binder& binder, const Target& written, const Create& layout, const Bindings& offered) {
   const Object& before = *written.table;
+  if (before.snapshot) throw unsupported(binder.offset, "replacing a table in a Delta folder with replaceWhere");
   Draft draft{written,
               {.kind = before.kind,
                .path = before.path,
@@ -117,14 +119,11 @@ void bind_statement(Binder& binder, const Save& given) {
                 "replaceWhere and a dynamic partitionOverwriteMode cannot both say what is replaced.");
   }
   if (insert.replace_where) insert.overwrite = false;
-  if (given.creates) {
-    const Path full = binder.path(insert.table, ObjectKind::table);
-    if (!binder.catalog.find(full)) {
-      bind_statement(binder, given.table);
-      if (given.rows.overwrite) binder.plan.commits.back().operation = "CREATE OR REPLACE TABLE AS SELECT";
-      return;
-    }
-    insert.table.pieces = {{full[0]}, {full[1]}, {full[2]}};  // A temporary view does not hide the table.
+  if (given.creates && must_create(binder, given, insert.table)) {
+    bind_statement(binder, given.table);
+    if (given.rows.overwrite && !saves_by_path(binder))
+      binder.plan.commits.back().operation = "CREATE OR REPLACE TABLE AS SELECT";
+    return;
   }
   if (!insert.by_name) {
     if (redefines) throw unsupported(offset, "overwriteSchema with insertInto", "Use saveAsTable.");
@@ -138,7 +137,7 @@ void bind_statement(Binder& binder, const Save& given) {
   const bool reads_target = binder.plan.uses.contains(binder.path(insert.table, ObjectKind::table));
   Target written = bind_target(binder, insert.table, {}, replaces ? Access::exclusive : Access::append);
   if (replaces) check_may_change_rows(binder, *written.table);
-  const bool recreates = given.replaces || (given.creates && given.rows.overwrite);
+  const bool recreates = given.replaces || (given.creates && given.rows.overwrite && !saves_by_path(binder));
   begin_write(binder, written.table, insert, recreates ? "CREATE OR REPLACE TABLE AS SELECT" : "WRITE");
   if (given.replaces) {
     written = replaced_around_rows(binder, written, given.table, source.columns);
@@ -152,11 +151,11 @@ void bind_statement(Binder& binder, const Save& given) {
   } else {
     const bool clusters =
         insert.overwrite && !given.table.cluster_columns.empty() && written.table->partition_columns.empty();
-    check_layout(*written.table, given.table, clusters, offset);
+    check_layout(*written.table, given.table, clusters || written.table->snapshot, offset);
     check_has_data_column(*written.table, source.columns, offset);
-    // To Delta, saveAsTable overwrites by making the table again, and nothing casts the rows on that way.
+    // To Delta, saveAsTable overwrites by making the table again. Nothing casts the rows on that way, or by a path.
     const OtherTypes others =
-        keeps_own_types || (given.creates && given.rows.overwrite) ? OtherTypes::refused : OtherTypes::cast;
+        keeps_own_types || recreates || saves_by_path(binder) ? OtherTypes::refused : OtherTypes::cast;
     const std::vector<Field> changed = changed_columns(*written.table, source.columns, others, insert.evolves, offset);
     if (!changed.empty() && !insert.evolves)
       throw schema_mismatch(*written.table, changed[0], insert.overwrite, offset);

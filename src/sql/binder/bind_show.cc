@@ -9,6 +9,7 @@
 #include "sql/binder/registered_functions.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/versions.h"
+#include "sql/delta_snapshot.h"
 
 namespace rowcall::sql {
 namespace {
@@ -135,11 +136,15 @@ void bind_statement(Binder& binder, const Describe& describe) {
       break;
     case Form::detail:
       if (object.kind != ObjectKind::table) throw wrong_kind(object, "DESCRIBE", offset);
-      if (HistoryReader* history = binder.catalog.history(); history != nullptr && !object.id.empty()) {
-        result = describe_detail(object, history->span(object.id).last_time,
-                                 history->row_count(object) * nominal_width(object));
+      if (object.snapshot) {
+        const auto [files, bytes] = object.snapshot->size();
+        result = describe_detail(object, object.snapshot->span(object.id).last_time, files, bytes);
+      } else if (HistoryReader* history = binder.catalog.history(); history != nullptr && !object.id.empty()) {
+        const std::int64_t rows = history->row_count(object);
+        result =
+            describe_detail(object, history->span(object.id).last_time, rows > 0 ? 1 : 0, rows * nominal_width(object));
       } else {
-        result = describe_detail(object, object.altered_micros, 0);
+        result = describe_detail(object, object.altered_micros, 0, 0);
       }
       break;
     case Form::json:

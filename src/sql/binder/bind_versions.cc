@@ -5,6 +5,7 @@
 #include "sql/binder/expressions.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/versions.h"
+#include "sql/delta_snapshot.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/cast.h"
 
@@ -30,8 +31,8 @@ std::int64_t bind_time(Binder& binder, const Expression& given) {
 }
 
 std::int64_t version_at(Binder& binder, const Object& table, const Expression& time, const char* too_late) {
-  HistoryReader& history = history_of(binder, table, time.offset);
-  const HistoryReader::Span span = history.span(table.id);
+  VersionReader& history = versions_of(binder, table, time.offset);
+  const VersionReader::Span span = history.span(table.id);
   const std::int64_t micros = bind_time(binder, time);
   if (micros >= span.first_time && micros <= span.last_time) return history.version_at(table.id, micros);
   const bool is_early = micros < span.first_time;
@@ -70,16 +71,24 @@ NodePtr expiry_guard(const Object& table, const std::vector<Field>& columns, std
 
 TableVersion bind_version(Binder& binder, const ObjectPtr& table, const AsOf& given, const char* too_late) {
   const Offset offset = given.value->offset;
-  HistoryReader& history = history_of(binder, *table, offset);
+  VersionReader& versions = versions_of(binder, *table, offset);
   const std::int64_t number = given.is_time ? version_at(binder, *table, *given.value, too_late)
                                             : bind_constant(binder, *given.value, Kind::int64, "A version").int64();
-  const HistoryReader::Span span = history.span(table->id);
+  const VersionReader::Span span = versions.span(table->id);
   if (number < span.first || number > span.last) {
     throw Fault(offset, "DELTA_VERSION_NOT_FOUND",
                 fmt::format("Cannot time travel {} to version {}. Available versions: [{}, {}].",
                             quoted_name(table->path), number, span.first, span.last));
   }
-  const std::vector<HistoryReader::Epoch> epochs = history.epochs(table->id, number, number);
+  if (table->snapshot) {
+    Object then = table->snapshot->table(number);
+    then.path = table->path;
+    then.location = table->location;
+    then.snapshot = table->snapshot;
+    const ObjectPtr earlier = std::make_shared<const Object>(std::move(then));
+    return {number, earlier, whole_table(binder, earlier, offset)};
+  }
+  const std::vector<HistoryReader::Epoch> epochs = history_of(binder, *table, offset).epochs(table->id, number, number);
   if (number < span.last_expired || epochs.empty()) throw expired_version(*table, number, offset);
   const Object& then = *epochs[0].table;
   if (then.columns.empty()) scan(binder, epochs[0].table, {}, offset);  // This refuses it.
@@ -101,30 +110,42 @@ TableVersion bind_version(Binder& binder, const ObjectPtr& table, const AsOf& gi
 }
 
 BoundQuery describe_history(Binder& binder, const Object& table, Offset offset) {
-  history_of(binder, table, offset);
-  const auto decoded = [&](const char* name, const char* type) {
-    return bind_call("from_json", offset, {entry(name), string_literal(type)});
+  versions_of(binder, table, offset);
+  const ObjectPtr log = table.snapshot ? table.snapshot->history() : nullptr;
+  const std::vector<Field> logged = log ? fields_of(log->columns) : std::vector<Field>();
+  binder.has_provider |= log != nullptr;
+  // A folder's log may say more than the ledger does.
+  const auto field = [&](const char* name, const BoundPtr& otherwise) {
+    return log ? column(0, index_of(logged, name), {name, otherwise->type}) : otherwise;
   };
-  const BoundPtr version = entry("version", Kind::int64);
+  const auto kept = [&](const char* name, Type type = Kind::string) {
+    return field(name, entry(name, std::move(type)));
+  };
+  const auto decoded = [&](const BoundPtr& text, const char* type) {
+    return bind_call("from_json", offset, {text, string_literal(type)});
+  };
+  const BoundPtr version = kept("version", Kind::int64);
+  const BoundPtr unknown = literal(Kind::string, {});
   const Bindings columns{
       {"version", version},
-      {"timestamp", native(offset, Kind::timestamp, "make_timestamp(?)", {entry("time", Kind::int64)})},
-      {"userId", literal(Kind::string, {})},
-      {"userName", entry("user_name")},
-      {"operation", entry("operation")},
-      {"operationParameters", decoded("parameters", "MAP<STRING, STRING>")},
-      {"job", decoded("job",
+      {"timestamp", native(offset, Kind::timestamp, "make_timestamp(?)", {kept("time", Kind::int64)})},
+      {"userId", field("user_id", unknown)},
+      {"userName", kept("user_name")},
+      {"operation", kept("operation")},
+      {"operationParameters", decoded(kept("parameters"), "MAP<STRING, STRING>")},
+      {"job", decoded(kept("job"),
                       "jobId STRING, jobName STRING, jobRunId STRING, runId STRING, jobOwnerId STRING, "
                       "triggerType STRING, taskKey STRING, iteration BIGINT, input STRING")},
-      {"notebook", literal(parse_type("STRUCT<notebookId: STRING>", offset), {})},
-      {"clusterId", literal(Kind::string, {})},
-      {"readVersion", native(offset, Kind::int64, "nullif(?, 0) - 1", {version})},
-      {"isolationLevel", string_literal("Serializable")},
-      {"isBlindAppend", entry("is_blind_append", Kind::boolean)},
-      {"operationMetrics", decoded("metrics", "MAP<STRING, STRING>")},
-      {"userMetadata", entry("user_metadata")},
-      {"engineInfo", string_literal("Rowcall")}};
-  logical::Select entries = ledger_rows("history", table.id);
+      {"notebook", decoded(field("notebook", unknown), "notebookId STRING")},
+      {"clusterId", field("cluster_id", unknown)},
+      {"readVersion", field("read_version", native(offset, Kind::int64, "nullif(?, 0) - 1", {version}))},
+      {"isolationLevel", field("isolation", string_literal("Serializable"))},
+      {"isBlindAppend", kept("is_blind_append", Kind::boolean)},
+      {"operationMetrics", decoded(kept("metrics"), "MAP<STRING, STRING>")},
+      {"userMetadata", kept("user_metadata")},
+      {"engineInfo", field("engine", string_literal("Rowcall"))}};
+  logical::Select entries =
+      log ? logical::Select{.from = node(logical::Scan{log, 0}, offset)} : ledger_rows("history", table.id);
   entries.outputs = exprs_of(columns);
   entries.order = {{version, true, false}};
   return {node(std::move(entries), offset), fields_of(columns)};

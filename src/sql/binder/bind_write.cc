@@ -65,7 +65,7 @@ Target bind_target(Binder& binder, const Name& name, const Alias& alias, Access 
     throw Fault(name.offset, "EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE",
                 fmt::format("{} is a view, and only a table can be changed.", quoted_name(table->path)));
   }
-  if (table->path.size() < 3 || table->path[1] == "information_schema")
+  if ((table->path.size() < 3 && !table->snapshot) || table->path[1] == "information_schema")
     throw unsupported(name.offset, "writing to files, or to information_schema");
   check_writable(*table, name.offset);
   if (!alias.columns.empty())
@@ -76,7 +76,8 @@ Target bind_target(Binder& binder, const Name& name, const Alias& alias, Access 
 
 Target as_target(Binder& binder, const ObjectPtr& table, int relation, const Alias& alias) {
   binder.plan.written.push_back(table);
-  const Path qualifier = alias.name.empty() ? table->path : Path{to_lower(alias.name)};
+  binder.has_provider |= table->snapshot != nullptr;
+  const Path qualifier = alias.name.empty() ? lower_case(table->path) : Path{to_lower(alias.name)};
   return {table, relation, bindings_of(fields_of(table->columns), relation, qualifier, binder.offset)};
 }
 
@@ -167,7 +168,7 @@ void bind_statement(Binder& binder, const Update& update) {
   const char* operation = update.truncates ? "TRUNCATE" : update.assignments.empty() ? "DELETE" : "UPDATE";
   Commit& commit = begin_commit(binder, written.table, operation);
   if (!update.truncates) commit.parameters["predicate"] = predicate_text(binder, update.where);
-  if (!update.assignments.empty() && has_rules(table)) {
+  if (!update.assignments.empty() && (has_rules(table) || table.snapshot)) {
     stage(binder, written, row, true, {.from = written.scan(), .where = where});
     Staged staged;
     for (const BoundPtr& value : row) staged.updates.push_back(value != nullptr);

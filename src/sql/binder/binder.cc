@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "sql/binder/folders.h"
 #include "sql/binder/queries.h"
 #include "sql/syntax/parse.h"
 
@@ -91,8 +92,9 @@ ObjectPtr Binder::temporary_view(const Name& name) {
 
 ObjectPtr Binder::table_or_view(const Name& name, Access access) {
   if (ObjectPtr found = temporary_view(name)) return found;
+  if (const auto folder = folder_path(*this, name)) return table_at_path(*this, *folder, access, name.offset);
   if (ObjectPtr found = derived_table(*this, name)) return found;
-  return require(path(name, ObjectKind::table), access, name.offset);
+  return up_to_date(*this, require(path(name, ObjectKind::table), access, name.offset), access, name.offset);
 }
 
 void check_writable(const Object& object, Offset offset) {
@@ -117,6 +119,7 @@ ObjectPtr Binder::require_object(const Name& name, ObjectKind kind, Access acces
 }
 
 ObjectPtr Binder::save(Object object) {
+  if (object.snapshot) return save_in_folder(*this, std::move(object));
   object.altered_micros = context.micros;
   if (object.created_micros == 0) object.created_micros = context.micros;
   if (catalog.find(object.path)) plan.dropped.push_back(object.path);

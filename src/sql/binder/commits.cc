@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "sql/binder/expressions.h"
 #include "sql/binder/staging.h"
+#include "sql/binder/table_properties.h"
+#include "sql/delta_snapshot.h"
 #include "sql/setting_names.h"
 
 namespace rowcall::sql {
@@ -71,13 +73,18 @@ BoundPtr settled(Binder& binder, const Target& written, const BoundPtr& where) {
   return native(binder.offset, Kind::boolean, "? IN ?", {written.row_id(), subquery(node(chosen, 0))});
 }
 
-void keep_removed(Binder& binder, const Target& written, const BoundPtr& where, bool updates) {
-  const logical::Select rows{.outputs = exprs_of(written.columns),
-                             .from = written.scan(),
-                             .where = where,
-                             .internal_outputs = {{"added", written.added()}, {"gone", stamp(updates)}}};
-  binder.plan.commits.back().removed.push_back(
-      binder.step(logical::Insert{removed_storage(written.table->storage), node(rows, binder.offset), true}));
+std::size_t keep_chosen(Binder& binder, const Target& written, const BoundPtr& where, bool updates) {
+  return keep_removed(binder, *written.table,
+                      {.outputs = exprs_of(written.columns),
+                       .from = written.scan(),
+                       .where = where,
+                       .internal_outputs = {{"added", written.added()}, {"gone", stamp(updates)}}});
+}
+
+// The table's columns are settled by the time that rows change.
+void make_changes(Binder& binder, const Object& table) {
+  if (table.snapshot && !std::exchange(binder.plan.commits.back().has_changes, true))
+    binder.step(logical::AddColumns{folder_changes, table.columns, 0, true});
 }
 
 // Gives false if the application has made this write before.
@@ -99,8 +106,14 @@ bool note_transaction(Binder& binder, Commit& commit) {
   }
   const Object& table = *commit.after;
   binder.use(table.path, Access::exclusive);
-  if (commit.before && history_of(binder, *commit.before, binder.offset).transaction(table.id, *application) >= version)
+  if (commit.before &&
+      versions_of(binder, *commit.before, binder.offset).transaction(table.id, *application) >= version)
     return false;
+  if (table.snapshot) {
+    commit.transaction = {*application, *version};
+    binder.use(table.snapshot->lock(), Access::exclusive);
+    return true;
+  }
   const logical::Select entry{{string_literal(table.id), string_literal(*application),
                                literal(Kind::int64, Value::of_integer(*version)), stamp()}};
   binder.step(logical::Insert{"transactions", node(entry, 0)});
@@ -117,10 +130,15 @@ Commit& begin_commit(Binder& binder, const ObjectPtr& table, std::string operati
 void finish_commits(Binder& binder) {
   Plan& plan = binder.plan;
   for (Commit& commit : plan.commits) {
-    // A new table is saved last.
-    const auto saved =
-        commit.before ? std::ranges::find(plan.saved, commit.before->id, &Object::id) : plan.saved.end() - 1;
-    if (saved != plan.saved.end()) commit.after = *saved;
+    if (commit.after && commit.after->snapshot) {
+      commit.after->snapshot->check(commit);
+      if (commit.before != commit.after) binder.use(commit.after->snapshot->lock(), Access::exclusive);
+    } else {
+      // A new table is saved last.
+      const auto saved =
+          commit.before ? std::ranges::find(plan.saved, commit.before->id, &Object::id) : plan.saved.end() - 1;
+      if (saved != plan.saved.end()) commit.after = *saved;
+    }
     if (commit.before) std::erase(binder.old_tables, commit.before->storage);
     const std::string_view names = metric_names(commit.operation, !commit.removed.empty());
     if (commit.parameters.contains("mode") && commit.parameters.contains("predicate"))
@@ -160,8 +178,13 @@ Commit::Parameters definition_parameters(const Object& table) {
   return {{"partitionBy", list_text(table.partition_columns)},
           {"clusterBy", list_text(table.cluster_columns)},
           {"description", table.comment},
-          {"isManaged", "true"},
+          {"isManaged", table.snapshot ? "false" : "true"},
           {"properties", rowcall::to_text(Json(table.properties))}};
+}
+
+VersionReader& versions_of(Binder& binder, const Object& table, Offset offset) {
+  if (table.snapshot) return *table.snapshot;
+  return history_of(binder, table, offset);
 }
 
 HistoryReader& history_of(Binder& binder, const Object& table, Offset offset) {
@@ -170,10 +193,11 @@ HistoryReader& history_of(Binder& binder, const Object& table, Offset offset) {
     return *binder.catalog.history();
   }
   throw Fault(offset, "UNSUPPORTED_FEATURE.TIME_TRAVEL",
-              fmt::format("{} has no history. Only the warehouse's own tables have one.", quoted_name(table.path)));
+              fmt::format("{} has no history. Only a Delta table has one.", quoted_name(table.path)));
 }
 
 std::string public_id(const Object& table) {
+  if (!table.location.empty()) return table.id;
   const std::string hex = fmt::format("{:016x}{:016x}", stable_hash(table.id), stable_hash(table.id + table.id));
   return fmt::format("{}-{}-{}-{}-{}", hex.substr(0, 8), hex.substr(8, 4), hex.substr(12, 4), hex.substr(16, 4),
                      hex.substr(20));
@@ -198,6 +222,7 @@ logical::Select stored_rows(const Object& table, const std::string& storage, Bou
 }
 
 void new_storage(Binder& binder, Object& table) {
+  if (table.snapshot) return;
   if (!table.storage.empty()) binder.old_tables.push_back(table.storage);
   table.storage = binder.catalog.new_storage();
   binder.step(logical::AddColumns{table.storage, table.columns});
@@ -206,12 +231,22 @@ void new_storage(Binder& binder, Object& table) {
 bool is_large(Binder& binder, const Object& table) {
   constexpr std::int64_t copied_rows_max = 20'000;  // Each retired storage slows the warehouse's opening a little.
   binder.is_for_one_run = true;
+  if (table.snapshot) return true;
   HistoryReader* history = binder.catalog.history();
   return history != nullptr && history->row_count(table) > copied_rows_max;
 }
 
-std::size_t add_step(Binder& binder, const Object& table, logical::Select rows) {
-  rows.internal_outputs = {{"added", stamp()}};
+std::size_t keep_removed(Binder& binder, const Object& table, logical::Select rows) {
+  make_changes(binder, table);
+  if (table.snapshot && !is_on(table, "delta.enableChangeDataFeed")) rows.outputs.clear();  // Their ids are enough.
+  const std::size_t kept =
+      binder.step(logical::Insert{removed_storage(table.storage), node(std::move(rows), binder.offset), true});
+  return binder.plan.commits.back().removed.emplace_back(kept);
+}
+
+std::size_t add_step(Binder& binder, const Object& table, logical::Select rows, bool updates) {
+  make_changes(binder, table);
+  rows.internal_outputs = {{"added", stamp(updates)}};
   const std::size_t added = binder.step(logical::Insert{table.storage, node(std::move(rows), binder.offset), true});
   return binder.plan.commits.back().added.emplace_back(added);
 }
@@ -225,13 +260,15 @@ std::size_t leave_rows(Binder& binder, const Target& written) {
 std::size_t remove_step(Binder& binder, Target& written, const BoundPtr& where) {
   if (!where && is_large(binder, *written.table)) {
     const std::size_t left = leave_rows(binder, written);
+    if (written.table->snapshot) return left;
     Object table = *written.table;
     new_storage(binder, table);
     written.table = binder.save(std::move(table));
     return left;
   }
+  if (written.table->snapshot) return keep_chosen(binder, written, where, false);
   const BoundPtr chosen = settled(binder, written, where);
-  keep_removed(binder, written, chosen, false);
+  keep_chosen(binder, written, chosen, false);
   return binder.step(logical::Delete{written.scan(), chosen});
 }
 
@@ -240,7 +277,7 @@ std::size_t update_step(Binder& binder, const Target& written, const BoundList& 
   for (std::size_t i = 0; i < row.size(); ++i) {
     if (row[i]) changes.assignments.emplace_back(column_at(i), row[i]);
   }
-  keep_removed(binder, written, changes.where, true);
+  keep_chosen(binder, written, changes.where, true);
   return binder.plan.commits.back().added.emplace_back(binder.step(std::move(changes)));
 }
 

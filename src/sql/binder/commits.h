@@ -19,7 +19,8 @@ std::string list_text(const std::vector<std::string>& names);
 // Those of a statement that defines the table.
 Commit::Parameters definition_parameters(const Object& table);
 
-// Throws Fault unless the table keeps a history.
+// These throw Fault unless the table has versions. The second is for a managed one.
+VersionReader& versions_of(Binder& binder, const Object& table, Offset offset);
 HistoryReader& history_of(Binder& binder, const Object& table, Offset offset);
 // In the form of a UUID.
 std::string public_id(const Object& table);
@@ -38,7 +39,9 @@ void new_storage(Binder& binder, Object& table);
 bool is_large(Binder& binder, const Object& table);
 
 // These give the figure that counts the rows.
-std::size_t add_step(Binder& binder, const Object& table, logical::Select rows);
+// The rows say when they were `added`, and when they are `gone`.
+std::size_t keep_removed(Binder& binder, const Object& table, logical::Select rows);
+std::size_t add_step(Binder& binder, const Object& table, logical::Select rows, bool updates = false);
 // With no condition the table may move to new storage.
 std::size_t remove_step(Binder& binder, Target& written, const BoundPtr& where);
 std::size_t update_step(Binder& binder, const Target& written, const BoundList& row, const BoundPtr& where);

@@ -51,7 +51,8 @@ Description describe_as_json(const Object& object) {
   if (!object.cluster_columns.empty()) json["clustering_columns"] = object.cluster_columns;
   if (object.created_micros != 0) json["created_time"] = iso_timestamp_text(object.created_micros).substr(0, 19) + "Z";
   const bool is_view = object.kind == ObjectKind::view;
-  json["type"] = is_view ? "VIEW" : "MANAGED";
+  json["type"] = is_view ? "VIEW" : ownership(object);
+  if (!object.location.empty()) json["location"] = object.location;
   json[is_view ? "view_text" : "provider"] = is_view ? object.view.text : "delta";
   if (object.comment) json["comment"] = *object.comment;
   if (const Properties properties = all_properties(object); !properties.empty()) json["table_properties"] = properties;

@@ -20,6 +20,10 @@ void add(Description& description, std::vector<std::optional<std::string>> texts
   description.rows.push_back(mapped(texts, text_value));
 }
 
+std::optional<std::string> location_of(const Object& object) {
+  return object.location.empty() ? std::nullopt : std::optional(object.location);
+}
+
 std::string names_text(const std::vector<std::string>& names, std::string_view separator = ", ") {
   return join(mapped(names, backquote_if_needed), separator);
 }
@@ -68,7 +72,8 @@ Description describe_relation(const Object& object, bool is_extended) {
   add(result, {"Catalog", object.path[0]});
   add(result, {"Database", object.path[1]});
   add(result, {"Table", object.path[2]});
-  add(result, {"Type", is_view ? "VIEW" : "MANAGED"});
+  add(result, {"Type", is_view ? "VIEW" : ownership(object)});
+  if (!object.location.empty()) add(result, {"Location", object.location});
   if (object.comment) add(result, {"Comment", object.comment});
   add(result, {is_view ? "View Text" : "Provider", is_view ? object.view.text : "delta"});
   add(result, {"Table Properties", "[" + properties_text(all_properties(object), "{}={}", ",") + "]"});
@@ -136,7 +141,7 @@ Description describe_object(const Object& object, bool is_extended) {
   const Path& path = object.path;
   if (object.kind == ObjectKind::volume) {
     Description result{text_columns("name catalog database owner storage_location volume_type comment")};
-    add(result, {path.back(), path[0], path[1], std::nullopt, std::nullopt, "MANAGED", object.comment});
+    add(result, {path.back(), path[0], path[1], std::nullopt, location_of(object), ownership(object), object.comment});
     return result;
   }
   const bool is_schema = object.kind == ObjectKind::schema;
@@ -160,7 +165,7 @@ Description describe_column(const ColumnDefinition& column) {
   return result;
 }
 
-Description describe_detail(const Object& table, std::int64_t modified_micros, std::int64_t bytes) {
+Description describe_detail(const Object& table, std::int64_t modified_micros, std::int64_t files, std::int64_t bytes) {
   const auto texts = [](const Path& names) { return Value::of_items(mapped(names, Value::of_text)); };
   Value properties = Value::of_items({});
   for (const auto& [key, value] : all_properties(table)) properties.items.push_back(texts({key, value}));
@@ -171,14 +176,15 @@ Description describe_detail(const Object& table, std::int64_t modified_micros, s
   };
   add_column("format", Kind::string, Value::of_text("delta"));
   add_column("id", Kind::string, Value::of_text(public_id(table)));
-  add_column("name", Kind::string, Value::of_text(join(table.path, ".")));
+  add_column("name", Kind::string,
+             table.snapshot && table.path.size() < 3 ? Value{} : Value::of_text(join(table.path, ".")));
   add_column("description", Kind::string, text_value(table.comment));
-  add_column("location", Kind::string, {});
+  add_column("location", Kind::string, text_value(location_of(table)));
   add_column("createdAt", Kind::timestamp, Value::of_integer(table.created_micros));
   add_column("lastModified", Kind::timestamp, Value::of_integer(modified_micros));
   add_column("partitionColumns", Type::array(Kind::string), texts(table.partition_columns));
   add_column("clusteringColumns", Type::array(Kind::string), texts(table.cluster_columns));
-  add_column("numFiles", Kind::int64, Value::of_integer(bytes > 0 ? 1 : 0));
+  add_column("numFiles", Kind::int64, Value::of_integer(files));
   add_column("sizeInBytes", Kind::int64, Value::of_integer(bytes));
   add_column("properties", Type::map(Kind::string, Kind::string), properties);
   return result;
@@ -196,6 +202,7 @@ std::string definition_of(const Object& object) {
     text += fmt::format("\nPARTITIONED BY ({})", names_text(object.partition_columns));
   if (!object.cluster_columns.empty()) text += fmt::format("\nCLUSTER BY ({})", names_text(object.cluster_columns));
   if (object.comment) text += "\nCOMMENT " + quoted_string(*object.comment);
+  if (!object.location.empty()) text += "\nLOCATION " + quoted_string(object.location);
   Properties literals;
   for (const auto& [key, value] : object.properties) literals[quoted_string(key)] = quoted_string(value);
   if (!literals.empty()) text += fmt::format("\nTBLPROPERTIES (\n  {})", properties_text(literals, "{} = {}", ",\n  "));

@@ -27,7 +27,7 @@ Properties all_properties(const Object& table);
 Description describe_columns(const std::vector<ColumnDefinition>& columns);
 Description describe_object(const Object& object, bool is_extended);
 Description describe_column(const ColumnDefinition& column);
-Description describe_detail(const Object& table, std::int64_t modified_micros, std::int64_t bytes);
+Description describe_detail(const Object& table, std::int64_t modified_micros, std::int64_t files, std::int64_t bytes);
 Description describe_as_json(const Object& object);
 // A statement that creates the table or view.
 std::string definition_of(const Object& object);

@@ -74,7 +74,7 @@ void list_containers(const Object& object, Listing& out) {
 void list_tables(const Object& object, Listing& out) {
   if (!is_relation(object)) return;
   const bool is_view = object.kind == ObjectKind::view;
-  out.add(object.path, is_view ? "VIEW" : "MANAGED", yes_or_no(!is_view && !object.is_read_only), Value{},
+  out.add(object.path, is_view ? "VIEW" : ownership(object), yes_or_no(!is_view && !object.is_read_only), Value{},
           object.comment, time_of(object.created_micros), time_of(object.altered_micros),
           is_view ? "UNKNOWN_DATA_SOURCE_FORMAT" : "DELTA");
 }
@@ -162,7 +162,7 @@ void list_parameters(const Object& object, Listing& out) {
 
 void list_volumes(const Object& object, Listing& out) {
   if (object.kind != ObjectKind::volume) return;
-  out.add(public_path(object), "MANAGED", Value{}, object.comment, time_of(object.created_micros),
+  out.add(public_path(object), ownership(object), Value{}, object.comment, time_of(object.created_micros),
           time_of(object.altered_micros));
 }
 

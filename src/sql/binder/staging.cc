@@ -157,15 +157,19 @@ void apply_staged(Binder& binder, const Target& written, const Staged& staged) {
                               ? native(0, Kind::int64, "? + (?)::INTEGER", {stamp(), has_action(0, "=", "update")})
                               : stamp(true);
     old.internal_outputs = {{"added", internal_column(0, "added", Kind::int64)}, {"gone", gone}};
-    commit.removed.push_back(
-        binder.step(logical::Insert{removed_storage(table.storage), node(std::move(old), 0), true}));
+    if (staged.repeats) old.qualify = native(0, Kind::boolean, "row_number() OVER (PARTITION BY ?) = 1", {id});
+    keep_removed(binder, table, std::move(old));
   }
-  if (staged.deletes) {
+  if (staged.deletes && table.snapshot) {
+    count_as(2, binder.count(rows_that("delete", {native(0, Kind::int64, "count(DISTINCT ?)", {id})})));
+  } else if (staged.deletes) {
     const BoundPtr ids = subquery(node(rows_that("delete", {id}), 0));
     count_as(2,
              binder.step(logical::Delete{written.scan(), native(0, Kind::boolean, "? IN ?", {written.row_id(), ids})}));
   }
-  if (!staged.updates.empty()) {
+  if (!staged.updates.empty() && table.snapshot) {
+    count_as(1, add_step(binder, table, rows_that("update", values), true));
+  } else if (!staged.updates.empty()) {
     logical::Update update{
         written.scan(),
         {{"added", stamp(true)}},

@@ -12,6 +12,7 @@ struct Staged {
   bool deletes = false;
   std::vector<bool> updates;  // By column.
   bool inserts = false;
+  bool repeats = false;  // Several may delete one row.
 };
 
 NodePtr staged_rows(int relation);

@@ -1,6 +1,7 @@
 #include "sql/binder/statements.h"
 
 #include "sql/binder/commits.h"
+#include "sql/binder/folders.h"
 #include "sql/binder/versions.h"
 #include "sql/functions/seeded.h"
 #include "sql/plan/explain.h"

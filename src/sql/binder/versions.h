@@ -17,7 +17,7 @@ struct TableVersion {
 TableVersion bind_version(Binder& binder, const ObjectPtr& table, const AsOf& given,
                           const char* too_late = "DELTA_TIMESTAMP_GREATER_THAN_COMMIT");
 BoundQuery describe_history(Binder& binder, const Object& table, Offset offset);
-BoundQuery table_changes(Binder& binder, const From::Function& given);
+BoundQuery table_changes(Binder& binder, const From::Function& given, bool by_path);
 
 // These are for the readers above.
 std::int64_t bind_time(Binder& binder, const Expression& given);

@@ -22,8 +22,11 @@ struct Target {
   Bindings columns;
 
   NodePtr scan() const { return node(logical::Scan{table, relation}, 0); }
-  BoundPtr row_id() const { return internal_column(relation, "rowid", Kind::int64); }
-  BoundPtr added() const { return internal_column(relation, "added", Kind::int64); }
+  BoundPtr row_id() const {
+    return table->snapshot ? column(relation, table->columns.size(), {"id", Kind::int64})
+                           : internal_column(relation, "rowid", Kind::int64);
+  }
+  BoundPtr added() const { return table->snapshot ? row_id() : internal_column(relation, "added", Kind::int64); }
 };
 
 Target bind_target(Binder& binder, const Name& name, const Alias& alias, Access access);

@@ -119,6 +119,7 @@ struct AddColumns {  // From the first on, this creates the table, and that of i
   std::string storage;
   std::vector<ColumnDefinition> columns;
   std::size_t first = 0;
+  bool is_temporary = false;
 };
 struct DropStorage {
   std::string storage;

@@ -45,6 +45,11 @@ struct Commit {
   std::vector<Count> metrics;
   bool replaces_rows = false;  // If the storage is new, it did not begin with the old rows.
   std::optional<std::string> user_metadata;
+
+  // In a Delta folder.
+  bool has_changes = false;  // The steps have made the temporary tables.
+  std::optional<std::pair<std::string, std::int64_t>> transaction;
+  std::vector<std::string> unused_files;  // To delete after it.
 };
 
 // What one statement does.
@@ -90,6 +95,7 @@ struct Plan {
   bool is_repeatable = false;
   bool uses_session = false;  // Its variables, views or functions.
 
+  bool writes_folder() const { return !commits.empty() && commits[0].after->snapshot; }
   bool writes() const { return !steps.empty() || !saved.empty() || !dropped.empty() || !commits.empty(); }
 };
 

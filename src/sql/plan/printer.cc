@@ -162,7 +162,7 @@ class Printer {
   void put(const logical::AddColumns& op) {
     for (const bool of_removed : {false, true}) {
       const std::string table = of_removed ? removed_storage(op.storage) : op.storage;
-      if (op.first == 0) put("CREATE TABLE ", table, " (");
+      if (op.first == 0) put(op.is_temporary ? "CREATE TEMPORARY TABLE " : "CREATE TABLE ", table, " (");
       for (std::size_t i = op.first; i < op.columns.size(); ++i) {
         if (op.first > 0) put("ALTER TABLE ", table, " ADD COLUMN ");
         put(column_at(i), " ", storage_type(op.columns[i].type), op.first == 0 ? ", " : ";");

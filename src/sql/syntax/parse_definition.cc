@@ -15,6 +15,7 @@ Create StatementParser::create() {
   if (result.temporary) refuse("TABLE", "CREATE TEMPORARY ");
   const bool is_plain = !result.or_replace && !result.temporary;
   if (!is_plain && peek().is_one_of("CATALOG SCHEMA DATABASE VOLUME")) fail("TABLE, VIEW or FUNCTION");
+  const bool is_external = (sees("EXTERNAL TABLE") || sees("EXTERNAL VOLUME")) && accept("EXTERNAL");
   result.kind = object_kind("CREATE");
   if (!is_plain && sees("IF NOT EXISTS")) {
     throw Fault(here(), "PARSE_SYNTAX_ERROR", "IF NOT EXISTS cannot go with OR REPLACE or TEMPORARY.");
@@ -28,6 +29,9 @@ Create StatementParser::create() {
   } else {
     create_container(result);
   }
+  if (is_external && !result.location) fail("'LOCATION'");
+  if (result.kind == ObjectKind::volume && result.location && !is_external)
+    throw Fault(result.name.offset, "PARSE_SYNTAX_ERROR", "Only an EXTERNAL VOLUME has a LOCATION.");
   return result;
 }
 
@@ -35,6 +39,8 @@ void StatementParser::create_container(Create& created) {
   while (true) {
     if (accept("COMMENT")) {
       created.comment = string();
+    } else if (accept("LOCATION") || accept("MANAGED LOCATION")) {
+      created.location = string();
     } else if (accept("WITH DBPROPERTIES") || accept("WITH PROPERTIES")) {
       created.properties = properties();
     } else {
@@ -90,6 +96,8 @@ void StatementParser::create_clauses(Create& created) {
       }
     } else if (accept("TBLPROPERTIES")) {
       created.properties = properties();
+    } else if (is_table && accept("LOCATION")) {
+      created.location = string();
     } else if (is_table && accept("CLUSTER BY")) {
       created.cluster_columns = cluster_columns();
     } else if (is_table && accept("PARTITIONED BY (")) {
@@ -248,6 +256,13 @@ ConstraintDefinition StatementParser::constraint(const std::string& column) {
          accept("NORELY") || accept("ENABLE NOVALIDATE") || accept("DISABLE NOVALIDATE") || accept("MATCH FULL") ||
          accept("ON UPDATE NO ACTION") || accept("ON DELETE NO ACTION")) {
   }
+  return result;
+}
+
+Convert StatementParser::convert() {
+  Convert result{name()};
+  accept("NO STATISTICS");
+  if (accept("PARTITIONED BY")) result.partitions = list_in_brackets([&] { return column_definition(true); });
   return result;
 }
 

@@ -36,16 +36,14 @@ bool Parser::sees_history(std::size_t ahead) const {
 Query Parser::history() {
   const Offset offset = here();
   next_ += 2;
-  refuse_path();
-  Query result = select_all(share(From{From::Table{.name = name(), .is_history = true}, offset}));
+  Query result = select_all(share(From{From::Table{.name = name_or_path(), .is_history = true}, offset}));
   result.order_by = {{make_literal(offset, Kind::int32, Value::of_integer(1)), true}};
   return result;
 }
 
 Restore StatementParser::restore() {
   accept("TABLE");
-  refuse_path();
-  Restore result{name()};
+  Restore result{name_or_path()};
   accept("TO");
   result.as_of = as_of();
   if (!result.as_of.value) fail("VERSION AS OF or TIMESTAMP AS OF");
@@ -59,8 +57,7 @@ Undrop StatementParser::undrop() {
 }
 
 Vacuum StatementParser::vacuum() {
-  refuse_path();
-  Vacuum result{name()};
+  Vacuum result{name_or_path()};
   while (peek().is_one_of("FULL LITE RETAIN") || sees("DRY RUN")) {
     result.is_dry_run |= accept("DRY RUN");
     if (accept("FULL") || accept("LITE") || !accept("RETAIN")) continue;

@@ -14,7 +14,7 @@ namespace {
 
 // Of phrases that begin alike, the longer comes first.
 constexpr std::string_view lacking_objects =
-    "BLOOMFILTER INDEX|CLEAN ROOM|CONNECTION|CREDENTIAL|EXTERNAL LOCATION|EXTERNAL TABLE|EXTERNAL VOLUME|FLOW|"
+    "BLOOMFILTER INDEX|CLEAN ROOM|CONNECTION|CREDENTIAL|EXTERNAL LOCATION|FLOW|"
     "FOREIGN CATALOG|FOREIGN SCHEMA|FOREIGN TABLE|GLOBAL TEMPORARY VIEW|GLOBAL TEMP VIEW|GOVERNED TAG|GROUP|"
     "INCREMENTAL LIVE|INDEX|LIVE TABLE|LIVE VIEW|LOCATION|MATERIALIZED VIEW|METASTORE|OR REFRESH|POLICY|"
     "PRIVATE MATERIALIZED VIEW|PRIVATE STREAMING TABLE|PROCEDURE|PROVIDER|RECIPIENT|ROLE|SERVER|SERVICE "
@@ -22,7 +22,7 @@ constexpr std::string_view lacking_objects =
     "STORAGE CREDENTIAL|STREAMING LIVE|STREAMING TABLE|STREAMING VIEW|TEMPORARY TABLE|TEMP TABLE|WIDGET";
 
 constexpr std::string_view lacking_statements =
-    "ADD ARCHIVE|ADD FILE|ADD JAR|APPLY CHANGES|AUTO CDC|CALL|COMMIT|CONVERT TO DELTA|EXPORT "
+    "ADD ARCHIVE|ADD FILE|ADD JAR|APPLY CHANGES|AUTO CDC|CALL|COMMIT|EXPORT "
     "TABLE|FSCK|GENERATE|"
     "GET|IMPORT TABLE|LIST|LOAD DATA|LOCK|MSCK|PUT|REFRESH FOREIGN|REFRESH FUNCTION|REFRESH MATERIALIZED VIEW|"
     "REFRESH STREAMING TABLE|REMOVE|REPAIR TABLE|ROLLBACK|SET RECIPIENT|SET TAG ON|START TRANSACTION|SYNC|"
@@ -106,10 +106,6 @@ void StatementParser::refuse_phrases(std::string_view phrases, std::string_view 
 void StatementParser::refuse_lacking(Lacking kind, std::string_view context) const {
   constexpr std::array phrases{lacking_objects, lacking_statements, lacking_lists, lacking_clauses, lacking_changes};
   refuse_phrases(phrases.at(static_cast<std::size_t>(kind)), context);
-}
-
-void Parser::refuse_path() const {
-  if (peek().kind == TokenKind::string) throw unsupported(here(), "a Delta table at a path");
 }
 
 }  // namespace rowcall::sql

@@ -71,8 +71,7 @@ Describe StatementParser::describe() {
   if (sees_keyword("EXTENDED FORMATTED DETAIL")) result.form = take().is("DETAIL") ? Shown::detail : Shown::extended;
   if (result.kind == ObjectKind::function && !sees_name() && peek().kind != TokenKind::end)
     throw unsupported(here(), "DESCRIBE of a built-in function");
-  refuse_path();
-  result.name = name();
+  result.name = name_or_path();
   if (result.kind == ObjectKind::table && sees("AS JSON")) {
     if (result.form != Shown::extended)
       throw Fault(here(), "DESCRIBE_JSON_NOT_EXTENDED", "AS JSON needs DESCRIBE EXTENDED.");

@@ -48,6 +48,7 @@ Statement::Body StatementParser::statement() {
   if (accept("RESTORE")) return restore();
   if (accept("UNDROP")) return undrop();
   if (accept("VACUUM")) return vacuum();
+  if (accept("CONVERT TO DELTA")) return convert();
   if (accept("UNDO")) return undo();
   refuse_lacking(Lacking::statement, "the statement");
   refuse("REFRESH", "the statement ");
@@ -118,8 +119,7 @@ Idle StatementParser::upkeep() {
   } else {
     if (result.what == "ANALYZE") expect("TABLE");
     if (result.what == "REORG") accept("TABLE");
-    refuse_path();
-    result.name = name();
+    result.name = name_or_path();
   }
   if (result.what == "OPTIMIZE") {
     accept("FULL");

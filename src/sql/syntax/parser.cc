@@ -161,6 +161,11 @@ Name Parser::name() {
   return result;
 }
 
+Name Parser::name_or_path() {
+  const Offset offset = here();
+  return peek().kind == TokenKind::string ? Name{{{"delta"}, {string()}}, offset} : name();
+}
+
 std::vector<Name> Parser::names() {
   return list([&] { return name(); });
 }

@@ -83,7 +83,8 @@ class Parser {
   // The grammar has stopped here. Refuses by name any feature of Databricks' queries that is written there, so that
   // valid SQL is not called a syntax error.
   void refuse_lacking_syntax() const;
-  void refuse_path() const;
+  // A string stands for delta.`path`.
+  Name name_or_path();
 
   // parse_history.cc
   AsOf as_of();

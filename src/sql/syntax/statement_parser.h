@@ -28,6 +28,7 @@ class StatementParser : public Parser {
   Restore restore();
   Undrop undrop();
   Vacuum vacuum();
+  Convert convert();
   Undo undo();
 
   // parse_statement.cc

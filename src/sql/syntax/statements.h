@@ -91,6 +91,7 @@ struct Create {
   QueryPtr query;
   Code code;  // A view's query, or a function's body.
   bool must_exist = false;
+  std::optional<std::string> location;
 
   enum class Copy { none, like, shallow, deep };
   Copy copy = Copy::none;
@@ -226,6 +227,12 @@ struct Vacuum {
   bool is_dry_run = false;
 };
 
+// CONVERT TO DELTA
+struct Convert {
+  Name source;
+  std::vector<ColumnDefinition> partitions;
+};
+
 struct Undo {
   std::vector<RunPart> parts;
   bool is_dry_run = false;
@@ -282,7 +289,7 @@ struct Statement {
   // A Fault is a statement that could not be read. It is an error only once those before it have run.
   using Body = std::variant<QueryPtr, Insert, Update, Merge, CopyInto, Create, Drop, Alter, Idle, Caching, Show,
                             Describe, Use, Declare, SetVariables, SetTimeZone, Save, SaveFiles, Setting, Explain,
-                            Restore, Undrop, Vacuum, Undo, WithOptions, ProgramPtr, Fault>;
+                            Restore, Undrop, Vacuum, Convert, Undo, WithOptions, ProgramPtr, Fault>;
 
   Body body;
   Offset offset;

@@ -165,6 +165,18 @@ std::string to_hex(std::string_view bytes) {
   return digits;
 }
 
+std::string percent_decoded(std::string_view text) {
+  std::string result;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const std::string_view digits = text.substr(i + 1, 2);
+    const bool is_code = text[i] == '%' && digits.size() == 2 &&
+                         digits.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+    result += is_code ? from_hex(digits)[0] : text[i];
+    if (is_code) i += 2;
+  }
+  return result;
+}
+
 std::string percent_encoded(std::string_view text, std::string_view special) {
   std::string result;
   for (const char& c : text) {

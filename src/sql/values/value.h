@@ -52,6 +52,8 @@ void append_json(std::string& json, const Value& value, const Type& type);
 std::string to_hex(std::string_view bytes);
 // With %3A and so on for control characters and for those given.
 std::string percent_encoded(std::string_view text, std::string_view special);
+// Leaves a % that begins no code.
+std::string percent_decoded(std::string_view text);
 // Takes an even number of valid digits.
 std::string from_hex(std::string_view digits);
 

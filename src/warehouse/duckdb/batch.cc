@@ -1,5 +1,7 @@
 #include "warehouse/duckdb/batch.h"
 
+#include <algorithm>
+
 #include "sql/plan/literals.h"
 
 namespace rowcall::warehouse {
@@ -25,6 +27,15 @@ std::optional<Batch> Batch::of_rows(const std::vector<sql::Field>& columns, std:
   } while (++row < most && advance());
   batch.set_size(row);
   return batch;
+}
+
+void Batch::keep(std::span<const sel_t> rows) {
+  const std::unique_ptr<_duckdb_selection_vector, decltype(&duckdb_destroy_selection_vector)> selection(
+      duckdb_create_selection_vector(capacity()), duckdb_destroy_selection_vector);
+  std::ranges::copy(rows, duckdb_selection_vector_get_data_ptr(selection.get()));
+  for (idx_t i = 0; i < duckdb_data_chunk_get_column_count(get()); ++i)
+    duckdb_slice_vector(column(i), selection.get(), rows.size());
+  set_size(rows.size());
 }
 
 void Batch::share(std::size_t index, const Batch& other, std::size_t other_index, const sql::Type& type) {

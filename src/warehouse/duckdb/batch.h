@@ -28,6 +28,9 @@ class Batch {
   // Makes a column that of another batch, without a copy. The type is not nested.
   void share(std::size_t index, const Batch& other, std::size_t other_index, const sql::Type& type);
 
+  // Leaves only these rows. Its columns can then be handed to DuckDB, and no longer read.
+  void keep(std::span<const sel_t> rows);
+
  private:
   Chunk chunk_;
 };

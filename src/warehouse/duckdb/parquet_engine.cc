@@ -192,8 +192,10 @@ std::vector<ParquetEngine::Schema> ParquetEngine::schemas(const std::vector<Desc
 
 BatchReader ParquetEngine::read(std::vector<Descriptor> files, const std::vector<Field>& schema,
                                 const std::vector<std::size_t>& columns, std::vector<sql::ColumnFilter> filters,
-                                bool numbers_files, const std::stop_token& stop) {
+                                Numbering numbering, const std::stop_token& stop) {
   const std::string paths = paths_of(files);
+  const bool numbers_files = numbering != Numbering::none && files.size() > 1;
+  const bool numbers_rows = numbering == Numbering::rows;
   auto link = std::make_shared<Link>(*this, std::move(files), stop);
   if (!filters.empty()) {
     // DuckDB trusts ranges that old writers took in another order, and those of INT96, which has none.
@@ -212,9 +214,10 @@ BatchReader ParquetEngine::read(std::vector<Descriptor> files, const std::vector
   for (const std::size_t column : columns)
     query += fmt::format("CAST({} AS {}), ", sql::name_sql(schema[column].name), cast_text(schema[column].type));
   // No column of a user's has that name.
-  query += fmt::format("{1} FROM read_parquet({0}{2}) WHERE true", paths,
-                       numbers_files ? fmt::format("list_position({}, \"\x01\") - 1", paths) : "0",
-                       numbers_files ? ", filename = '\x01'" : "");
+  query += fmt::format("({1}::BIGINT << {3}){4} FROM read_parquet({0}{2}{5}) WHERE true", paths,
+                       numbers_files ? fmt::format("(list_position({}, \"\x01\") - 1)", paths) : "0",
+                       numbers_files ? ", filename = '\x01'" : "", row_bits, numbers_rows ? " + file_row_number" : "",
+                       numbers_rows ? ", file_row_number = true" : "");
   for (const sql::ColumnFilter& filter : filters) {
     query += fmt::format(" AND {} {} (", sql::name_sql(schema[filter.column].name), sql::test_sql(filter.test));
     for (const sql::Value& constant : filter.constants) {

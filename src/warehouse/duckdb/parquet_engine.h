@@ -18,10 +18,13 @@ class ParquetEngine {
 
   // One for each file. Files with the same columns share theirs.
   std::vector<Schema> schemas(const std::vector<Descriptor>& files);
-  // The files have one schema, into which `columns` and the filters point. The batches have one more column: a row's
-  // file as its place in `files` if that is asked for, and else 0.
+  enum class Numbering { none, files, rows };
+  static constexpr int row_bits = 40;
+
+  // The files have one schema, into which `columns` and the filters point. The batches have one more column. As far as
+  // they are asked for, its `row_bits` hold a row's place in its file, and those above them the file's in `files`.
   BatchReader read(std::vector<Descriptor> files, const std::vector<sql::Field>& schema,
-                   const std::vector<std::size_t>& columns, std::vector<sql::ColumnFilter> filters, bool numbers_files,
+                   const std::vector<std::size_t>& columns, std::vector<sql::ColumnFilter> filters, Numbering numbering,
                    const std::stop_token& stop);
 
  private:

@@ -25,6 +25,7 @@ class Inspector {
   // In cloud storage a file shows only once it is whole. Code that names a file may know better, unless it loads it for
   // good.
   bool is_unfinished(const DataFile& file) const {
+    if (file.location.folder.store() != nullptr) return false;
     const bool is_load = request_.reader == sql::FileRequest::Reader::copy_into;
     const Millis changed_at = std::min(file.entry.modified_time, listed_at_);
     if (!is_load && (is_named(file, request_) || changed_at + quiet_ms(OpenWriters::unknown) < listed_at_))

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/json.h"
 #include "base/locations.h"
 #include "sql/file_write.h"
 
@@ -15,6 +16,11 @@ struct DraftNotes {
   // A note does not name these, since the home may be moved.
   fs::path volumes_folder;
   fs::path dbfs_folder;
+  LocationSettings locations;
+
+  // How a note names a folder, and back. The second throws Error.
+  Json describe(const ConfinedFolder& place) const;
+  ConfinedFolder find(const Json& described) const;
 
   bool is_in_home(const ConfinedFolder& place) const {
     return place.root() == volumes_folder || place.root() == dbfs_folder;
@@ -33,12 +39,13 @@ class Draft {
 
   // Publishes those that were decided, and removes all. `has_receipt` is asked with a draft's id.
   static void recover(const DraftNotes& notes, const std::function<bool(const std::string&)>& has_receipt,
-                      const std::function<void(const std::string&)>& withdraw_receipt);
+                      const std::function<void(const std::string&)>& withdraw_receipt,
+                      const std::function<void(const std::string&)>& doubt_receipt = {});
 
   const std::string& id() const { return id_; }
-  std::string shown() const { return folder_.shown(target_); }
+  std::string shown() const { return destination_.shown(target_); }
   const std::vector<fs::path>& partitions() const { return partitions_; }
-  fs::path place() const { return real(target_); }
+  fs::path place() const { return fs::absolute(destination_.root() / target_); }
 
   void begin() const;
   // Makes its folder, and gives the path of its file. That must be on disk before `decide`.
@@ -60,6 +67,7 @@ class Draft {
 
   std::string note_text() const;
   fs::path real(const fs::path& path) const { return fs::absolute(folder_.root() / path); }
+  void upload() const;
   bool is_unmoved(const fs::path& partition) const;
   bool move(const fs::path& from, const fs::path& to, unsigned how) const;
 
@@ -67,7 +75,8 @@ class Draft {
 
   const DraftNotes& notes_;
   std::string id_;
-  ConfinedFolder folder_;
+  ConfinedFolder destination_;
+  ConfinedFolder folder_;  // The same, except that the files for a real store wait in the warehouse's folder.
   fs::path target_;
   fs::path draft_;
   Mode mode_ = Mode::error;

@@ -104,6 +104,7 @@ Error unreadable(const DataFile& file, const Problem& problem) {
 }
 
 Row FileLayout::constants_of(const DataFile& file) const {
+  if (!file.constants.empty()) return file.constants;
   Row row(stored.size() + partitions.size() + (options.rescued_column.empty() ? 0 : 1));
   for (const auto& [name, text] : file.partitions) {
     const std::size_t index = index_of(partitions, name);

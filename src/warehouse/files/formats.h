@@ -17,6 +17,7 @@ struct FileLayout {
   std::vector<sql::Field> partitions;
   std::stop_token stop;  // The statement's.
   std::optional<Location> bad_records;
+  std::optional<std::size_t> row_ids;  // In Parquet, the column whose constant has each row's number added to it.
 
   // A row of the table with the values that are the same throughout the file.
   Row constants_of(const DataFile& file) const;

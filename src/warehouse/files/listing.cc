@@ -80,6 +80,12 @@ class Walk {
       return;
     }
     for (const ConfinedFolder::Entry& inner : locations_.list(place)) {
+      if (inner.name == "_delta_log" && rest.empty() && options_.format == FileOptions::Format::parquet) {
+        throw Error(
+            "DELTA_INVALID_FORMAT",
+            fmt::format("{} is a Delta table, whose Parquet files also hold rows that were removed.", place.shown()),
+            {}, "Read it in the format delta.");
+      }
       if (is_hidden(inner.name) && (rest.empty() || inner.name != rest[0])) continue;
       if (!rest.empty()) {
         if (inner.name == rest[0] || matches(rest[0], inner.name))
@@ -150,7 +156,7 @@ void add_roots(const Locations& locations, const Location& place, std::vector<fs
 
 Descriptor DataFile::open() const {
   ConfinedFolder::OpenFile file = location.folder.open(location.path);
-  if (file.entry.size == entry.size && file.entry.modified_time == entry.modified_time)
+  if (file.entry.size == entry.size && (file.entry.modified_time == entry.modified_time || !constants.empty()))
     return std::move(file.descriptor);
   throw Error("FAILED_READ_FILE.NO_HINT", "It changed while the statement ran.", {},
               "Write a file under a name that begins with a dot, and rename it once it is whole.");

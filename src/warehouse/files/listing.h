@@ -13,6 +13,7 @@ struct DataFile {
   Location location;
   ConfinedFolder::Entry entry;
   std::vector<std::pair<std::string, std::string>> partitions;  // From folders such as day=2026-01-31.
+  std::vector<sql::Value> constants;  // For each column that it lacks, if a log says what they are.
 
   // Throws Error if it is no longer as it was listed.
   Descriptor open() const;

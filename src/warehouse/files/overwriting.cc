@@ -33,7 +33,12 @@ Error refusal_to_delete(const std::string& overwritten, const std::string& what)
 }
 
 void check_may_delete(const ConfinedFolder& folder, const fs::path& path) {
-  if (const auto file = first_foreign_file(folder.root(), path))
+  std::optional<fs::path> file = folder.store() == nullptr ? first_foreign_file(folder.root(), path) : std::nullopt;
+  for (const ConfinedFolder::Entry& entry :
+       folder.store() == nullptr ? std::vector<ConfinedFolder::Entry>() : folder.walk(path)) {
+    if (entry.size > 0 && !is_made_by_a_write(fs::path(entry.name).filename())) file = path / entry.name;
+  }
+  if (file)
     throw refusal_to_delete(folder.shown(path), "files that no DataFrame wrote, such as " + folder.shown(*file));
 }
 

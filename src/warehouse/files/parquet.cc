@@ -15,6 +15,7 @@ using sql::Kind;
 using sql::Type;
 using sql::Value;
 
+using Numbering = ParquetEngine::Numbering;
 using Files = std::span<const DataFile* const>;
 using Schemas = std::map<const DataFile*, ParquetEngine::Schema>;
 
@@ -59,7 +60,7 @@ class Group {
     for (const std::size_t place : scan.request.columns) {
       const auto found = place < stored.size() ? in_file[place] : std::nullopt;
       sources_.push_back(found ? std::optional(chosen_.size()) : std::nullopt);
-      numbers_files_ |= place >= stored.size();
+      if (!found) numbering_ = std::max(numbering_, place == scan.layout.row_ids ? Numbering::rows : Numbering::files);
       if (!found) continue;
       const Field& column = (*schema_)[chosen_.emplace_back(*found)];
       if (is_readable_as(column.type, stored[place].type)) continue;
@@ -95,8 +96,7 @@ class Group {
 
  private:
   BatchReader open(Files files) const {
-    return engine_.read(open_all(files), *schema_, chosen_, filters_, numbers_files_ && files.size() > 1,
-                        scan_.layout.stop);
+    return engine_.read(open_all(files), *schema_, chosen_, filters_, numbering_, scan_.layout.stop);
   }
 
   Batch typed(const Batch& read) const {
@@ -104,7 +104,7 @@ class Group {
     const std::size_t rows = read.size();
     for (std::size_t i = 0; i < sources_.size(); ++i) {
       const Type& type = scan_.columns[i].type;
-      const Type given = sources_[i] ? (*schema_)[chosen_[*sources_[i]]].type : Kind::int32;
+      const Type given = sources_[i] ? (*schema_)[chosen_[*sources_[i]]].type : Kind::int64;
       if (sources_[i] && given == type && !type.is_nested()) {
         result.share(i, read, *sources_[i], type);
         continue;
@@ -116,8 +116,14 @@ class Group {
         reader.read(row, value);
         if (sources_[i] && given != type) {
           writer.write(row, cast_by_name(value, given, type));
+        } else if (sources_[i]) {
+          writer.write(row, value);
         } else {
-          writer.write(row, sources_[i] ? value : constants_[value.int64()][scan_.request.columns[i]]);
+          const std::size_t place = scan_.request.columns[i];
+          const Value& constant = constants_[value.int64() >> ParquetEngine::row_bits][place];
+          if (place == scan_.layout.row_ids)
+            value.integer = constant.integer + value.int64() % (std::int64_t{1} << ParquetEngine::row_bits);
+          writer.write(row, place == scan_.layout.row_ids ? value : constant);
         }
       }
     }
@@ -132,7 +138,7 @@ class Group {
   std::vector<std::size_t> chosen_;                  // Of the files' columns.
   std::vector<std::optional<std::size_t>> sources_;  // For each of the scan's columns, its place among those.
   std::vector<sql::ColumnFilter> filters_;
-  bool numbers_files_ = false;
+  Numbering numbering_ = Numbering::none;
   std::vector<Row> constants_;
   BatchReader rows_;
 };

@@ -90,6 +90,9 @@ Error spanning(const Location& place, const std::string& branch) {
 std::unique_ptr<Draft> draft_files(Connection& connection, const std::string& query, const sql::FileWrite& write,
                                    const Locations& locations, const DraftNotes& notes, const std::stop_token& stop) {
   const Location place = locate_frame_path(locations, write.path, Locations::Use::write);
+  if (place.folder.find(place.path / "_delta_log"))
+    throw Error("DELTA_INVALID_FORMAT", fmt::format("{} is a Delta table.", place.shown()), {},
+                "Write to it in the format delta.");
   const Mode mode = is_root(place) ? mode_at_root(place, write.mode) : write.mode;
   const std::set<std::string> branches = locations.branches(place);
   if (!branches.empty() && mode != Mode::append) throw spanning(place, *branches.begin());

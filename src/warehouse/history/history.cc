@@ -37,19 +37,6 @@ const std::vector<sql::Field>& entry_columns() {
   return all;
 }
 
-Value job_of(const Origin& origin) {
-  constexpr std::size_t input_characters_max = 4096;
-  if (origin.job_run_id == 0) return {};
-  Json job{{"jobId", std::to_string(origin.job_id)},
-           {"jobName", origin.job_name},
-           {"jobRunId", std::to_string(origin.job_run_id)},
-           {"runId", std::to_string(origin.run_id)},
-           {"taskKey", origin.task_key}};
-  if (origin.iteration)
-    job.update({{"iteration", *origin.iteration}, {"input", first_characters(origin.input, input_characters_max)}});
-  return Value::of_text(to_text(job));
-}
-
 std::int64_t total(const std::vector<std::size_t>& which, const Write& write) {
   return sql::Count{"", which}.value(write.figures);
 }
@@ -57,8 +44,6 @@ std::int64_t total(const std::vector<std::size_t>& which, const Write& write) {
 Row entry_of(const sql::Commit& commit, const Write& write, std::int64_t version, std::int64_t time) {
   static const std::string user = user_name();
   const sql::Object& table = *commit.after;
-  Json parameters = Json::object();
-  for (const auto& [name, value] : commit.parameters) parameters[name] = value ? Json(*value) : Json();
   std::string metrics = "{";
   for (const sql::Count& metric : commit.metrics) {
     fmt::format_to(std::back_inserter(metrics), R"({}"{}":"{}")", metrics.size() > 1 ? "," : "", metric.name,
@@ -80,26 +65,44 @@ Row entry_of(const sql::Commit& commit, const Write& write, std::int64_t version
           Value::of_boolean(false),
           Value::of_boolean(false),
           Value::of_text(commit.operation),
-          Value::of_text(to_text(parameters)),
+          Value::of_text(to_text(parameters_of(commit))),
           Value::of_text(metrics + "}"),
           Value::of_boolean(!reads),
           Value::of_text(user),
           text(commit.user_metadata ? commit.user_metadata : write.user_metadata),
-          job_of(origin),
+          origin.job_run_id == 0 ? Value{} : Value::of_text(to_text(job_of(origin))),
           origin.job_run_id == 0 ? Value{} : number(origin.job_run_id),
           Value::of_text(origin.task_key),
           number(origin.iteration)};
 }
 
-// As in Delta, a statement that could have changed rows and did not makes no version.
+void lower(std::atomic<std::int64_t>& time, std::int64_t to) { time = std::min(time.load(), to); }
+
+}  // namespace
+
 bool is_empty(const sql::Commit& commit, const Write& write) {
   return commit.before == commit.after && (!commit.added.empty() || !commit.removed.empty()) &&
          total(commit.added, write) + total(commit.removed, write) == 0;
 }
 
-void lower(std::atomic<std::int64_t>& time, std::int64_t to) { time = std::min(time.load(), to); }
+Json parameters_of(const sql::Commit& commit) {
+  Json parameters = Json::object();
+  for (const auto& [name, value] : commit.parameters) parameters[name] = value ? Json(*value) : Json();
+  return parameters;
+}
 
-}  // namespace
+Json job_of(const Origin& origin) {
+  constexpr std::size_t input_characters_max = 4096;
+  if (origin.job_run_id == 0) return {};
+  Json job{{"jobId", std::to_string(origin.job_id)},
+           {"jobName", origin.job_name},
+           {"jobRunId", std::to_string(origin.job_run_id)},
+           {"runId", std::to_string(origin.run_id)},
+           {"taskKey", origin.task_key}};
+  if (origin.iteration)
+    job.update({{"iteration", *origin.iteration}, {"input", first_characters(origin.input, input_characters_max)}});
+  return job;
+}
 
 void History::begin(Connection& connection) {
   std::vector<Row> entries;
@@ -168,8 +171,10 @@ void History::commit(Connection& connection, std::span<const Write* const> write
     note_dropped(connection, write->plan);
     if (!write->plan.dropped_tables.empty()) due = 0;
     for (const sql::Commit& each : write->plan.commits) {
-      if (is_empty(each, *write)) continue;
       const sql::Object& table = *each.after;
+      if (write->folder_version && !write->plan.redefined.contains(table.path))
+        changes_.add(connection, table.path, *write->folder_version, now / 1000);
+      if (table.snapshot || is_empty(each, *write)) continue;
       const auto [last, is_first] = made.try_emplace(table.id);
       const Latest before = !is_first ? last->second : each.before ? latest(connection, table.id) : Latest{};
       last->second = {before.version + 1,

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <span>
 
+#include "base/json.h"
 #include "sql/history.h"
 #include "warehouse/change_log.h"
 
@@ -17,7 +18,14 @@ struct Write {
   std::int64_t stamp = 0;
   std::vector<std::int64_t> figures;  // That its steps gave.
   Millis time_taken = 0;
+  std::optional<std::int64_t> folder_version;  // That it made in a Delta folder's own log.
 };
+
+// As in Delta, a statement that could have changed rows and did not makes no version.
+bool is_empty(const sql::Commit& commit, const Write& write);
+Json parameters_of(const sql::Commit& commit);
+// Null outside a job.
+Json job_of(const Origin& origin);
 
 // The ledger of every managed table's versions. sql/history.h says how their rows are kept.
 class History final : public sql::HistoryReader {

@@ -49,6 +49,12 @@ TEST_F(TableHistory, EachWriteThatChangesSomethingMakesAVersion) {
   EXPECT_EQ(run("SELECT x.v FROM t@v3 x"), "c");
 }
 
+TEST_F(TableHistory, ARowThatSeveralSourceRowsDeleteWasThereOnce) {
+  const std::string before = latest("version");
+  must("MERGE INTO t USING VALUES (1), (1) s(id) ON t.id = s.id WHEN MATCHED THEN DELETE");
+  EXPECT_EQ(run("SELECT count(*) FROM t VERSION AS OF " + before + " WHERE id = 1"), "1");
+}
+
 TEST_F(TableHistory, AMergeHasDeltasCounts) {
   must(
       "INSERT INTO t VALUES (3, 'c'), (4, 'd');"

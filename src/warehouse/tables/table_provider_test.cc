@@ -63,7 +63,6 @@ TEST_F(Providers, ExplainShowsThePlanAndRunsNothing) {
             "    Scan system.rowcall.runs as r1, offered n >= 20\n"
             "    Scan workspace.default.t as r2\n");
   EXPECT_THAT(run("EXPLAIN EXTENDED INSERT INTO t SELECT 1"), HasSubstr("Insert into workspace.default.t\n"));
-  EXPECT_THAT(run("EXPLAIN DROP TABLE t"), HasSubstr("Drop workspace.default.t\n"));
   EXPECT_THAT(run("EXPLAIN SELECT * FROM t WHERE id = 1"), Not(HasSubstr("offered")));
   EXPECT_EQ(run("EXPLAIN SELECT missing FROM t"), "UNRESOLVED_COLUMN.WITH_SUGGESTION");
   EXPECT_EQ(counting("SELECT count(*) FROM t"), "3 of 0");

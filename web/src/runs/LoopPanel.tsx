@@ -16,6 +16,7 @@ import { LoopProgress } from "./LoopProgress";
 import type { Rerun } from "./RerunDialog";
 import { Timeline } from "./Timeline";
 import { useIterationFilter, useRunPart } from "./useRun";
+import { UndoButton } from "./UndoButton";
 import { t } from "./words";
 
 interface Props {
@@ -53,6 +54,7 @@ function IterationDrawer({ run, task, index, onRerun }: Omit<Props, "index"> & {
       onClose={() => open()}
       actions={
         <>
+          <UndoButton run={run} label={t.undoIteration} part={{ task: task.task_key, iteration: index }} />
           <Button
             icon={RotateCw}
             writes

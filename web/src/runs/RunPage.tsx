@@ -15,6 +15,7 @@ import { LoopPanel } from "./LoopPanel";
 import { type Rerun, RerunDialog } from "./RerunDialog";
 import "./runs.css";
 import { TaskPanel } from "./TaskPanel";
+import { UndoButton } from "./UndoButton";
 import { useRun } from "./useRun";
 import { t } from "./words";
 
@@ -74,6 +75,7 @@ function Header({ run, onRerun }: { run: Run; onRerun: () => void }) {
             {t.cancelRun}
           </Button>
         )}
+        {hasEnded(run) && <UndoButton run={run} label={t.undoRun} />}
         {hasEnded(run) && state !== "SUCCESS" && (
           <Button look="primary" icon={RotateCw} writes onClick={onRerun}>
             {t.rerunFailed}

@@ -1,0 +1,1 @@
+SELECT source, target, key FROM config.lake_sources ORDER BY source
