@@ -230,7 +230,7 @@ def test_a_log_cannot_lead_out_of_its_folder(rowcall, lake, path):
         "dataChange": True,
     }
     commit_as_another_engine(lake / "t", {"add": added})
-    assert any(cause in refusal(rowcall, f"TABLE {T}") for cause in ("holds '..'", "outside its folder"))
+    assert "outside its folder" in refusal(rowcall, f"TABLE {T}")
 
 
 @pytest.mark.parametrize("damage", ["{", '{"metaData": {"id": 7}}\n'])

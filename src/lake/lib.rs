@@ -17,11 +17,21 @@ type Outcome<T = Value> = Result<T, Failure>;
 /// Hands bytes to the other side, which copies them.
 type Sink = unsafe extern "C" fn(target: *mut c_void, bytes: *const u8, size: usize);
 
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(new_runtime);
+
+fn new_runtime() -> Runtime {
     std::panic::set_hook(Box::new(|_| {})); // The caller reports it.
     let runtime = Builder::new_multi_thread().worker_threads(2).enable_all().build();
     runtime.expect("no thread can be started")
-});
+}
+
+/// A log in a store comes back here from the first runtime's threads, which cannot run anything while they wait.
+fn ask_store(request: Value) -> Outcome {
+    static STORES: LazyLock<Runtime> = LazyLock::new(new_runtime);
+    let (sender, receiver) = std::sync::mpsc::channel();
+    STORES.spawn(async move { sender.send(stores::answer(&request["store"], &request).await) });
+    receiver.recv()?
+}
 
 fn text<'a>(request: &'a Value, name: &str) -> Outcome<&'a str> {
     Ok(request[name].as_str().ok_or(format!("no {name}"))?)
@@ -57,12 +67,12 @@ pub unsafe extern "C" fn rowcall_lake(
     let request = unsafe { CStr::from_ptr(request) }.to_bytes();
     let folder = folder::Folder::new(serve, files);
     let answer = || -> Outcome {
-        let _inside = RUNTIME.enter();
         let request: Value = serde_json::from_slice(request)?;
-        match request.get("store") {
-            Some(store) => RUNTIME.block_on(stores::answer(store, &request)),
-            None => delta::answer(folder.clone(), &request),
+        if request.get("store").is_some() {
+            return ask_store(request);
         }
+        let _inside = RUNTIME.enter();
+        delta::answer(folder.clone(), &request)
     };
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(answer)).unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str);

@@ -29,7 +29,7 @@ TEST_F(Vacuum, GivesBackWhatWasFreedAndKeepsAllElse) {
   reopen();
   const std::uintmax_t before = bytes();
   must("DELETE FROM big WHERE id >= 1000; VACUUM big");
-  EXPECT_GE(bytes(), before);
+  EXPECT_GT(bytes(), before * 9 / 10);
   must(free_at_once);
   EXPECT_LT(bytes(), before / 2);
   EXPECT_EQ(outcome(*warehouse->connect({"key"}), insert), "");

@@ -68,7 +68,7 @@ def changes(dice, count):
                 f"""MERGE INTO {{t}} t USING (SELECT * FROM VALUES ({fresh}), ({fresh + 2}), (1), (2) s(id)) s
                   ON t.id = s.id WHEN MATCHED AND s.id = 1 THEN DELETE WHEN MATCHED THEN UPDATE SET n = -1
                   WHEN NOT MATCHED THEN INSERT (id, p, n) VALUES (s.id, '1', 0)""",
-                f"MERGE INTO {{t}} t USING range(2) s ON t.id = {fresh} WHEN MATCHED THEN DELETE",
+                f"MERGE INTO {{t}} t USING (FROM range(2)) s ON t.id = {fresh} WHEN MATCHED THEN DELETE",
             ]
         )
     yield "INSERT OVERWRITE {t} VALUES (-1, '0', 0)"
@@ -130,10 +130,11 @@ def test_folders_of_every_type_are_read_both_ways(both, layout):
 )
 def test_folders_take_the_two_engines_in_turn(both, properties):
     table = both.path("t")
-    both.theirs(f"""CREATE TABLE {table} USING delta TBLPROPERTIES ({properties}, {FEED},
-        delta.checkpointInterval = 2, delta.enableTypeWidening = true, delta.columnMapping.mode = 'name')
-        AS SELECT int(id) AS id, 'a' AS v, named_struct('x', id) AS s FROM range(5000)""")
+    both.theirs(f"""CREATE TABLE {table} (id INT, v STRING, s STRUCT<x: BIGINT>) USING delta
+        TBLPROPERTIES ({properties}, {FEED},
+        delta.checkpointInterval = 2, delta.enableTypeWidening = true, delta.columnMapping.mode = 'name')""")
     turns = [
+        (both.theirs, "INSERT INTO {t} SELECT id, 'a', named_struct('x', id) FROM range(5000)"),
         (both.theirs, "DELETE FROM {t} WHERE id % 7 = 0"),
         (both.theirs, "DELETE FROM {t} WHERE id BETWEEN 2000 AND 4200"),
         (both.ours, "ALTER TABLE {t} RENAME COLUMN v TO `new name`"),
@@ -146,11 +147,11 @@ def test_folders_take_the_two_engines_in_turn(both, properties):
     for write, statement in turns:
         write(statement.format(t=table))
     assert len(both.agree(summary)) == 3
-    assert both.agree(f"SELECT count(*), sum(id) FROM {table} VERSION AS OF 2")[0][0] == 2399
+    assert both.agree(f"SELECT count(*), sum(id) FROM {table} VERSION AS OF 3")[0][0] == 2399
     both.agree(
-        f"SELECT _commit_version, _change_type, count(*), sum(id) FROM table_changes('{table}', 1, 2) GROUP BY ALL"
+        f"SELECT _commit_version, _change_type, count(*), sum(id) FROM table_changes('{table}', 1, 3) GROUP BY ALL"
     )
-    both.agree(f"SELECT * EXCEPT (_commit_timestamp) FROM table_changes('{table}', 4)")
+    both.agree(f"SELECT * EXCEPT (_commit_timestamp) FROM table_changes('{table}', 5)")
     both.ours(f"ALTER TABLE {table} ALTER COLUMN id TYPE BIGINT")
     both.ours(f"SET spark.databricks.delta.retentionDurationCheck.enabled = false; VACUUM {table} RETAIN 0 HOURS")
     for file in (both.lake / "t/_delta_log").glob("0000000000000000000[0-7].*"):

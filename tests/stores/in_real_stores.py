@@ -147,7 +147,7 @@ def test_it_is_read_only_unless_it_says_otherwise(rowcall, store):
     ]
     assert "writable: true" in rowcall("sql", "CREATE TABLE delta.`s3://lake/t` (n INT)", status=1).stderr
     for write in ('spark.range(1).write.json("s3://lake/out")', 'dbutils.fs.rm("s3://lake/in", True)'):
-        assert "read-only" in notebooks.error_of(rowcall, write)["message"]
+        assert "read-only" in notebooks.error_of(rowcall, write)
     assert store.names() == ["in/a b.csv"]
 
 
@@ -163,7 +163,7 @@ dbutils.fs.cp("s3://lake/done/a.txt", "dbfs:/a.txt")
 print(spark.read.parquet("s3://lake/out").count(), dbutils.fs.head("dbfs:/a.txt"))
 print([each.path for each in dbutils.fs.ls("s3://lake")])""",
     )
-    assert printed == "3 buns\n['s3://lake/done/', 's3://lake/out/']\n"
+    assert printed == "Wrote 4 bytes.\n3 buns\n['s3://lake/done/', 's3://lake/out/']\n"
     assert len(store.names()) == 3
 
 
@@ -212,7 +212,7 @@ def test_a_denied_request_is_no_missing_table(rowcall, store):
     wrong = base64.b64encode(b"another key of thirty letters.").decode()
     store.connect(rowcall, key=wrong)
     error = notebooks.error_of(rowcall, 'import delta; delta.DeltaTable.isDeltaTable(spark, "s3://lake/t")')
-    assert error["code"] == "PERMISSION_DENIED" and "s3://lake/t" in error["message"] and wrong not in str(error)
+    assert "PERMISSION_DENIED" in error and "s3://lake/t" in error and wrong not in error
 
 
 def test_credentials_in_the_environment_reach_no_unmapped_address(rowcall, store):

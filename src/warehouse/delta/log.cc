@@ -83,8 +83,11 @@ LogFile LogFile::of_action(const Json& action) {
 }
 
 fs::path LogFile::relative_path() const {
-  if (!path.starts_with('/') && path.find(":/") == std::string::npos)
-    return ConfinedFolder::parse(sql::percent_decoded(path));
+  const std::string text = sql::percent_decoded(path);
+  fs::path inner = fs::path(text).lexically_normal();
+  const bool is_inside =
+      !text.empty() && inner.is_relative() && *inner.begin() != ".." && text.find('\0') == std::string::npos;
+  if (is_inside && path.find(":/") == std::string::npos) return inner;
   throw Error("UNSUPPORTED_FEATURE",
               "Rowcall does not support a Delta table whose files lie outside its folder, such as a shallow clone.");
 }
