@@ -43,6 +43,7 @@ EVERY = (
     sql.queries,
     sql.translation,
     files.files,
+    files.delta_folders,
     frames.to_pandas,
     frames.display,
     frames.udfs,

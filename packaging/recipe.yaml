@@ -34,7 +34,7 @@ requirements:
     - zlib =1.3.2
     - libexpat =2.8.5
     - libzip =1.12.1
-    - libjemalloc =5.3.0
+    - jemalloc =5.3.0
     - orc =2.3.0
     - openssl =3.6.5
     - tzdata =2026c

@@ -103,7 +103,7 @@ def test_a_task_takes_one_entry_of_environment_variables(rowcall):
     ("name", "cluster"),
     [
         ("spark.sql.ansi.enabled", {"spark_conf": {"spark.sql.ansi.enabled": False}}),
-        ("spark.databricks.delta.write.txnAppId", {"spark_conf": {"spark.databricks.delta.write.txnAppId": "a"}}),
+        ("spark.sql.mapKeyDedupPolicy", {"spark_conf": {"spark.sql.mapKeyDedupPolicy": "LAST_WIN"}}),
         ("spark.driver.extraJavaOptions", {"spark_conf": {"spark.driver.extraJavaOptions": "-Duser.timezone=CET"}}),
         (OVERWRITE, {"spark_conf": {OVERWRITE: "dinamic"}}),
         ("init_scripts", {"init_scripts": [{"volumes": {"destination": "/Volumes/a/b/c/setup.sh"}}]}),

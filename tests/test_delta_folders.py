@@ -184,11 +184,15 @@ def test_parallel_iterations_all_land(rowcall, lake):
 
 
 @pytest.mark.parametrize(
-    ("write", "rows"),
-    [("INSERT INTO {t} SELECT meddle(5)", [1, 2, 5]), ("UPDATE {t} SET n = meddle(n) * 10", [10, 20])],
+    ("theirs", "write", "rows"),
+    [
+        ("INSERT INTO {t} VALUES (2)", "INSERT INTO {t} SELECT meddle(5)", [1, 2, 5]),
+        ("INSERT INTO {t} VALUES (2)", "UPDATE {t} SET n = meddle(n) * 10", [2, 10]),
+        ("UPDATE {t} SET n = 2", "UPDATE {t} SET n = meddle(n) * 10", [20]),
+    ],
 )
-def test_a_commit_of_another_engine_in_mid_write_is_kept(rowcall, lake, write, rows):
-    rowcall.sql(f"CREATE TABLE {T} AS SELECT 1 AS n; INSERT INTO {T} VALUES (2)")
+def test_a_commit_of_another_engine_in_mid_write_is_kept(rowcall, lake, theirs, write, rows):
+    rowcall.sql(f"CREATE TABLE {T} AS SELECT 1 AS n; {theirs.format(t=T)}")
     late = lake / f"t/_delta_log/{1:020}.json"
     late.rename(rowcall.folder / "late")
     meddle = f"""import os
@@ -248,3 +252,55 @@ def test_an_external_volume_is_its_address(rowcall, lake):
     rowcall.sql("DROP VOLUME main.default.v")
     assert (lake / "files/a.csv").exists()
     assert "rowcall.yml" in refusal(rowcall, "CREATE EXTERNAL VOLUME w LOCATION 's3://other/files'")
+
+
+def test_python_follows_the_volumes_that_its_own_task_changes(rowcall, lake):
+    notebooks.run(
+        rowcall,
+        """spark.sql("CREATE EXTERNAL VOLUME main.default.v LOCATION 's3://lake/files'")
+dbutils.fs.put("/Volumes/main/default/v/a", "outside")""",
+        "%sql\nDROP VOLUME main.default.v; CREATE VOLUME main.default.v",
+        'dbutils.fs.put("/Volumes/main/default/v/a", "inside", True)',
+    )
+    assert (lake / "files/a").read_text() == "outside"
+    assert (rowcall.home / "volumes/main/default/v/a").read_text() == "inside"
+
+
+def test_another_home_does_not_load_the_same_files_again(rowcall):
+    rowcall.write("lake/in/a.csv", "n\n1\n")
+    load = f"COPY INTO {T} FROM 's3://lake/in' FILEFORMAT = CSV FORMAT_OPTIONS ('header' = 'true')"
+    rowcall.sql(f"CREATE TABLE {T} (n STRING); {load}")
+    assert "another home" in rowcall("sql", load, "--home", "other", status=1).stderr
+    assert rowcall.column(f"{load}; TABLE {T}") == ["1"]
+
+
+def test_a_partition_column_can_be_widened(rowcall):
+    rowcall.sql(f"""
+        CREATE TABLE {T} PARTITIONED BY (p) TBLPROPERTIES (delta.enableTypeWidening = true) AS SELECT 1 AS n, 1.5 AS p;
+        ALTER TABLE {T} ALTER COLUMN p TYPE DECIMAL(9, 3)""")
+    assert rowcall.column(f"SELECT string(p) FROM {T} WHERE p = 1.5") == ["1.500"]
+
+
+def test_optimize_joins_small_files_and_changes_no_row(rowcall):
+    rowcall.sql(f"CREATE TABLE {T} (n INT, p INT) PARTITIONED BY (p) TBLPROPERTIES (delta.enableChangeDataFeed = true)")
+    rowcall.sql(f"INSERT INTO {T} VALUES (1, 0), (2, 1); INSERT INTO {T} VALUES (3, 0)")
+    optimize = 'print(*delta.DeltaTable.forPath(spark, "s3://lake/t").optimize().executeCompaction().first().metrics)'
+    assert notebooks.printed(rowcall, "import delta", optimize, optimize) == "1 2\n0 0\n"
+    assert rowcall.sql(f"DESCRIBE DETAIL {T}")[0]["numFiles"] == 2
+    assert rowcall.column(f"SELECT n FROM {T} ORDER BY n") == [1, 2, 3]
+    assert rowcall.sql("SELECT * FROM table_changes_by_path('s3://lake/t', 3)") == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "notes", "named"),
+    [
+        ({"type": "array", "elementType": "integer", "containsNull": False}, {}, "NOT NULL"),
+        ("string", {"__CHAR_VARCHAR_TYPE_STRING": "char(5)"}, "CHAR"),
+    ],
+)
+def test_a_column_whose_rules_rowcall_cannot_keep_is_refused(rowcall, lake, kind, notes, named):
+    rowcall.sql(f"CREATE TABLE {T} (n INT)")
+    [metadata] = [action["metaData"] for action in commits(lake / "t")[0] if "metaData" in action]
+    schema = {"type": "struct", "fields": [{"name": "n", "type": kind, "nullable": True, "metadata": notes}]}
+    commit_as_another_engine(lake / "t", {"metaData": metadata | {"schemaString": json.dumps(schema)}})
+    assert named in refusal(rowcall, f"INSERT INTO {T} VALUES (NULL)")

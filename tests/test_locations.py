@@ -220,8 +220,8 @@ spark.read.csv(f"s3a://python/in/{day}.csv"), spark.read.csv("s3://python/again"
 @pytest.mark.parametrize(
     ("locations", "cause"),
     [
-        ({"s3://b": {"endpoint": "hunter2"}}, "does not support a real store"),
-        ({"s3://b": "s3://b"}, "does not support a real store"),
+        ({"s3://b": {"endpoint": "hunter2"}}, "needs its address"),
+        ({"s3://b": "s3://b"}, "to reach a real store"),
         ({"s3://b": ""}, "needs the path of a folder"),
         ({"b": "data"}, "an address in cloud storage or in DBFS"),
         ({"hdfs://b": "data"}, "addresses in hdfs"),

@@ -73,3 +73,43 @@ def test_a_run_that_is_going_is_refused(rowcall):
     rowcall.start("run", rowcall.job([loop(["a"], rowcall.gated_task())]))
     rowcall.wait_for_states(1, ["RUNNING"])
     assert "RUN_ACTIVE" in rowcall("undo", 1, status=2).stderr
+
+
+def run_sql(rowcall, text):
+    return rowcall.json("run", rowcall.job([sql_task("work", text)]))["run_id"]
+
+
+@pytest.mark.parametrize(
+    ("work", "later", "obstacle"),
+    [
+        ("DROP TABLE stock; CREATE TABLE stock AS SELECT 'Rome' AS shop", "", "UNDROP TABLE WITH ID"),
+        ("DELETE FROM stock WHERE shop = 'Kobe'", "INSERT OVERWRITE stock VALUES ('Kobe', 1)", "overwritten it"),
+        (
+            "DELETE FROM stock WHERE shop = 'Kobe'",
+            "INSERT INTO stock REPLACE WHERE buns = 1 SELECT 'Kobe', 1",
+            "overwritten it",
+        ),
+        (
+            "CREATE OR REPLACE TABLE stock TBLPROPERTIES (a = 1) AS SELECT 'Rome' AS shop, 1 AS buns",
+            "",
+            "its definition",
+        ),
+    ],
+)
+def test_what_rows_alone_cannot_put_right_is_refused(rowcall, stocked, work, later, obstacle):
+    run_id = run_sql(rowcall, work)
+    before = rowcall.sql(f"{later}; TABLE stock")
+    assert obstacle in rowcall("undo", run_id, status=1).stderr
+    assert rowcall.sql("TABLE stock") == before
+
+
+def test_a_table_of_the_runs_own_may_have_been_dropped(rowcall, stocked):
+    rowcall("undo", run_sql(rowcall, "CREATE TABLE s AS SELECT 'Rome'; INSERT INTO sold TABLE s; DROP TABLE s"))
+    assert state(rowcall) == ([10, 10, 10], [])
+
+
+def test_no_identity_is_given_twice(rowcall):
+    create = "CREATE OR REPLACE TABLE t (id BIGINT GENERATED ALWAYS AS IDENTITY, n INT)"
+    rowcall.sql(f"{create}; INSERT INTO t (n) VALUES (1), (2)")
+    rowcall("undo", run_sql(rowcall, f"{create}; INSERT INTO t (n) VALUES (3)"))
+    assert rowcall.column("INSERT INTO t (n) VALUES (4); SELECT id FROM t ORDER BY n") == [1, 2, 3]

@@ -1,5 +1,6 @@
 """`dbutils.fs`."""
 
+import itertools
 import os
 import stat
 from collections.abc import Callable
@@ -49,7 +50,7 @@ def _sync(path: Path) -> None:
 
 
 def _make_folder(path: Path) -> None:
-    missing = [each for each in (path, *path.parents) if not each.exists()]
+    missing = list(itertools.takewhile(lambda each: not each.exists(), (path, *path.parents)))
     path.mkdir(parents=True, exist_ok=True)
     for each in missing:
         _sync(each.parent)

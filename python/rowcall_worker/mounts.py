@@ -65,5 +65,6 @@ class Mounts(Utility):
     def refreshMounts(self) -> bool:
         """Lets `open` see the mounts that other tasks have changed since this one began."""
         places.follow_mounts(places.ask_once("dbutils.fs.refreshMounts", [], places.current_mounts))
+        places.follow_volumes()
         print("Mounts successfully refreshed.")
         return True

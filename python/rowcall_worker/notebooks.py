@@ -181,6 +181,7 @@ class Notebook(Utility):
             link.request("notebook.stop", number=number)
             raise
         places.follow_mounts(places.current_mounts())  # Making them is a common job for such a notebook.
+        places.follow_volumes()
         if "result" in ending:
             return None if ending["result"] is None else str(ending["result"])
         cause = f"it took more than {timeout_seconds} s" if ending["state"] == "TIMEDOUT" else ending["message"]

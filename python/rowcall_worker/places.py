@@ -97,7 +97,14 @@ def current_mounts() -> list[tuple[str, str]]:
     return [pair for pair in _pairs(link.request("files.paths")) if pair[0].startswith("/dbfs/")]
 
 
-def follow_mounts(mounts: list[tuple[str, str]]) -> None:
+def follow_volumes() -> None:
+    """For after SQL that may have made or dropped an external one."""
+    follow_mounts(
+        [pair for pair in _pairs(link.request("files.paths")) if pair[0].startswith("/Volumes/")], "/Volumes/"
+    )
+
+
+def follow_mounts(mounts: list[tuple[str, str]], below: str = "/dbfs/") -> None:
     """Makes them those of `open`, and of the programs that start from now on."""
-    others = [pair for pair in mapped_paths() if not pair[0].startswith("/dbfs/")]
+    others = [pair for pair in mapped_paths() if not pair[0].startswith(below)]
     os.environ["ROWCALL_PATHS"] = "".join(f"{path}\n{folder}\n" for path, folder in [*mounts, *others])

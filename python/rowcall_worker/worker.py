@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from rowcall_worker import cells, failures, kept_modules, link, magics, refusals, runtime, sdk, spark
+from rowcall_worker import cells, failures, kept_modules, link, magics, places, refusals, runtime, sdk, spark
 from rowcall_worker.notebooks import NotebookExit
 from rowcall_worker.replay import begin as begin_replay
 from rowcall_worker.spark import remembered
@@ -138,8 +138,10 @@ class _Steps:
         if query:
             vars(self._main)["_sqldf"] = spark.session().sql(query, args=arguments)
 
-    def cell(self, language: str, source: str, file: str, line: int) -> None:
+    def cell(self, language: str, source: str, file: str, line: int, follows_sql: bool) -> None:
         remembered.forget()  # SQL cells may have run since the last one.
+        if follows_sql:
+            places.follow_volumes()
         if "__builtins__" not in vars(self._main):
             sys.argv = [file]
             sys.path.insert(0, os.getcwd())  # noqa: PTH109 - pathlib costs a worker many page copies.

@@ -158,8 +158,9 @@ std::optional<Entry> ObjectStore::find(const fs::path& path) const {
 
 std::vector<Entry> ObjectStore::list(const fs::path& path) const { return entries_of(call("list", path), path); }
 
-std::vector<Entry> ObjectStore::walk(const fs::path& path, std::size_t most) const {
-  return entries_of(call("walk", path, {{"most", most}}), path);
+std::vector<Entry> ObjectStore::walk(const fs::path& path, std::size_t most, std::string_view after) const {
+  return entries_of(
+      call("walk", path, {{"most", most}, {"after", after.empty() ? Json() : Json(key_of(path / after))}}), path);
 }
 
 ConfinedFolder::OpenFile ObjectStore::open(const fs::path& path, std::size_t first_bytes) const {

@@ -24,7 +24,7 @@ class ObjectStore {
 
   std::optional<Entry> find(const fs::path& path) const;
   std::vector<Entry> list(const fs::path& path) const;
-  std::vector<Entry> walk(const fs::path& path, std::size_t most) const;
+  std::vector<Entry> walk(const fs::path& path, std::size_t most, std::string_view after = "") const;
   // Gives a local copy, of that many bytes at most.
   ConfinedFolder::OpenFile open(const fs::path& path, std::size_t first_bytes = SIZE_MAX) const;
   void write(const fs::path& path, const Descriptor& source, bool overwrite) const;

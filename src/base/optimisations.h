@@ -14,6 +14,7 @@ enum class Optimisation {
   constant_queries,
   plan_cache,
   group_commit,
+  small_merges,
   snapshot_reuse,
   filter_pushdown,
   empty_caches,
@@ -23,9 +24,10 @@ enum class Optimisation {
 };
 
 // In the same order.
-inline constexpr auto optimisation_names = std::to_array<std::string_view>(
-    {"duckdb_optimiser", "constant_folding", "native_functions", "constant_queries", "plan_cache", "group_commit",
-     "snapshot_reuse", "filter_pushdown", "empty_caches", "gathered_commits", "spare_workers", "light_parents"});
+inline constexpr auto optimisation_names =
+    std::to_array<std::string_view>({"duckdb_optimiser", "constant_folding", "native_functions", "constant_queries",
+                                     "plan_cache", "group_commit", "small_merges", "snapshot_reuse", "filter_pushdown",
+                                     "empty_caches", "gathered_commits", "spare_workers", "light_parents"});
 
 // Turns off those in the comma-separated list, or "all", and turns on the rest, for the whole process. The command
 // passes it ROWCALL_DISABLE. Throws UsageError for an unknown name.

@@ -73,7 +73,13 @@ impl Log {
 
     fn files(&self) -> Outcome {
         let mut rows = WriterBuilder::new().with_explicit_nulls(true).build::<_, JsonArray>(Vec::new());
-        for part in self.snapshot()?.scan_builder().build()?.scan_metadata(&*self.engine)? {
+        // The kernel would parse the partitions' values, and fails on those from before a type was widened.
+        let snapshot = self.snapshot()?;
+        let (schema, partitions) = (snapshot.schema(), snapshot.table_configuration().metadata().partition_columns());
+        let stored: Vec<_> =
+            schema.fields().map(|field| field.name()).filter(|name| !partitions.contains(name)).collect();
+        let scan = snapshot.clone().scan_builder().with_schema(schema.project(&stored)?).build()?;
+        for part in scan.scan_metadata(&*self.engine)? {
             let files = ArrowEngineData::try_from_engine_data(part?.scan_files.apply_selection_vector()?)?;
             rows.write(files.record_batch())?;
         }

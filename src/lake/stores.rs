@@ -62,7 +62,11 @@ pub async fn answer(settings: &Value, request: &Value) -> Outcome {
             Ok(folders.chain(found.objects.iter().map(entry_of)).collect())
         }
         "walk" => {
-            let files = store.list(Some(&path)).take(crate::number(request, "most")?.try_into()?);
+            let files = match request["after"].as_str() {
+                Some(after) => store.list_with_offset(Some(&path), &Path::parse(after)?),
+                None => store.list(Some(&path)),
+            };
+            let files = files.take(crate::number(request, "most")?.try_into()?);
             Ok(files.map_ok(|meta| entry_of(&meta)).try_collect::<Vec<_>>().await?.into())
         }
         "download" => download(&*store, &path, request).await,

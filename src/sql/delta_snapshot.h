@@ -29,6 +29,14 @@ class DeltaSnapshot : public VersionReader {
     std::int64_t bytes = 0;
   };
 
+  struct Protocol {
+    int reader_version, writer_version;
+    std::vector<std::string> features;
+  };
+  struct Restoration {
+    Size table, removed, restored;
+  };
+
   virtual std::string url() const = 0;
   // It is the same for all addresses of the folder.
   virtual Path lock() const = 0;
@@ -44,13 +52,22 @@ class DeltaSnapshot : public VersionReader {
   // Throws Error if Rowcall cannot write that to the log.
   virtual void check(const Commit& commit) const = 0;
 
-  // Its columns are named as in the managed tables' ledger.
-  virtual ObjectPtr history() const = 0;
+  // Its columns are named as in the managed tables' ledger. It has the latest versions, and perhaps only that many.
+  virtual ObjectPtr history(std::int64_t most) const = 0;
+  // The stamp of the last COPY INTO, which is 0 for another engine's. Nothing if the table was replaced since.
+  virtual std::optional<std::int64_t> last_load() const = 0;
   virtual ObjectPtr changes(std::int64_t first, std::int64_t last) const = 0;
   virtual Size size() const = 0;
+  virtual Protocol protocol() const = 0;
   // By their paths in the folder, those that no version of that time needs.
   virtual std::vector<std::string> unused_files(std::int64_t retention) const = 0;
-  // The next commit takes over the Parquet files that are there. Gives their columns, then the partitions'.
+
+  // These choose the files of the next commit, which has no steps.
+  // It puts back those of that version.
+  virtual Restoration restore_files(std::int64_t version) = 0;
+  // It joins the small ones of each partition. Gives false if there are none.
+  virtual bool compact_files() = 0;
+  // It takes over the Parquet files that are there. Gives their columns, then the partitions'.
   virtual std::vector<Field> adopt_files(const std::vector<Field>& partitions) = 0;
 };
 

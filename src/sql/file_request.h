@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ struct FileRequest {
   // For a DataFrame. The first is `path`.
   std::vector<std::string> paths;
   std::string base_path;
+
+  std::optional<std::int64_t> last_load;  // The stamp that a Delta folder has for its last COPY INTO.
 
   auto operator<=>(const FileRequest&) const = default;
 };

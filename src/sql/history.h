@@ -27,6 +27,11 @@ struct RunPart {
   std::int64_t run_id;
   std::optional<std::string> task_key;
   std::optional<std::int64_t> iteration;
+
+  bool holds(const RunPart& other) const {
+    return run_id == other.run_id && (!task_key || task_key == other.task_key) &&
+           (!iteration || iteration == other.iteration);
+  }
 };
 
 // What planning asks of any table's versions. Tables go by their id, and times are in microseconds.
@@ -57,12 +62,17 @@ class HistoryReader : public VersionReader {
   struct Dropped {
     ObjectPtr table;
     std::int64_t time;
+    RunPart by;
   };
   using Stamps = std::map<std::int64_t, std::int64_t>;  // By version.
 
   // Those of these versions, in order.
   virtual std::vector<Epoch> epochs(const std::string& id, std::int64_t first, std::int64_t last) = 0;
   virtual std::int64_t row_count(const Object& table) = 0;
+  // Whether its first version is one of theirs.
+  virtual bool was_made_by(const std::string& id, const std::vector<RunPart>& parts) = 0;
+  // The first later write of others that may have been meant to replace the rows which these removed.
+  virtual std::optional<std::int64_t> later_overwrite(const std::string& id, const Stamps& stamps) = 0;
   // The latest first.
   virtual std::vector<Dropped> dropped() = 0;
   // By table, those that changed rows and have not been undone.

@@ -17,6 +17,9 @@ inline constexpr std::string_view partition_overwrite = "spark.sql.sources.parti
 inline constexpr std::string_view substitution = "spark.sql.variable.substitute";
 inline constexpr std::string_view transaction_application = "spark.databricks.delta.write.txnAppId";
 inline constexpr std::string_view transaction_version = "spark.databricks.delta.write.txnVersion";
+inline constexpr std::string_view transaction_reset = "spark.databricks.delta.write.txnVersion.autoReset.enabled";
+inline constexpr std::string_view last_version = "spark.databricks.delta.lastCommitVersionInSession";
+inline constexpr std::string_view feed_past_end = "spark.databricks.delta.changeDataFeed.timestampOutOfRange.enabled";
 inline constexpr std::string_view user_metadata = "spark.databricks.delta.commitInfo.userMetadata";
 inline constexpr std::string_view retention_check = "spark.databricks.delta.retentionDurationCheck.enabled";
 inline constexpr std::string_view table_defaults = "spark.databricks.delta.properties.defaults.";
@@ -46,6 +49,8 @@ inline constexpr auto followed = std::to_array<Known>({
     {substitution, "true"},
     {transaction_application, ""},
     {transaction_version, ""},
+    {transaction_reset, "false"},
+    {feed_past_end, "false"},
     {user_metadata, ""},
     {retention_check, "true"},
     {"spark.databricks.delta.allowArbitraryProperties.enabled", "false"},

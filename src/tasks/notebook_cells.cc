@@ -59,7 +59,9 @@ class Cells {
     if (cell.language != "sql" && !model::needs_python(cell)) throw Error(model::unsupported_language(cell));
     cell_numbers_[{cell.code.origin.file, cell.code.origin.line}] = cell.number;
     try {
-      if (cell.language != "sql") return run_python_({cell, std::exchange(sql_result_, std::nullopt)});
+      if (cell.language != "sql")
+        return run_python_({cell, std::exchange(sql_result_, std::nullopt), std::exchange(has_run_sql_, false)});
+      has_run_sql_ = true;
       run_sql_cell(cell.code, context_, reads_sql_results_ ? &sql_result_.emplace() : nullptr);
       return true;
     } catch (const Error& error) {
@@ -96,6 +98,7 @@ class Cells {
   Context& context_;
   const std::function<bool(const PythonCell&)>& run_python_;
   const bool reads_sql_results_;
+  bool has_run_sql_ = false;                                 // Since the last cell of Python.
   std::vector<std::string> including_;                       // The files that are running, outermost first.
   std::map<std::pair<std::string, int>, int> cell_numbers_;  // By file and first line.
   std::optional<warehouse::Script> sql_result_;

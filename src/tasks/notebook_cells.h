@@ -12,6 +12,7 @@ namespace rowcall::tasks {
 struct PythonCell {
   const model::Cell& cell;
   std::optional<warehouse::Script> sql_result;
+  bool follows_sql = false;
 };
 
 // Runs a notebook's cells and those of the notebooks that it includes, until one fails or ends the notebook.

@@ -232,7 +232,8 @@ bool PythonProcess::run_cell(const PythonCell& python) {
                       {"language", python.cell.language},
                       {"source", code.text},
                       {"file", code.origin.file},
-                      {"line", code.origin.line}});
+                      {"line", code.origin.line},
+                      {"follows_sql", python.follows_sql}});
   return await_step();
 }
 

@@ -1,6 +1,8 @@
 #include "warehouse/embedded_session.h"
 
 #include <algorithm>
+#include <random>
+#include <thread>
 
 #include <fmt/format.h>
 
@@ -60,9 +62,11 @@ auto located(const Script& script, const sql::Statement& statement, Work work) {
   }
 }
 
-void check_patience(int conflicts, const sql::Plan& plan) {
+// Waits a little, so that two writers do not keep meeting.
+void back_off(int conflicts, const sql::Plan& plan) {
   constexpr int most = 20;
-  if (conflicts < most) return;
+  if (conflicts < most)
+    return std::this_thread::sleep_for(std::chrono::milliseconds(std::random_device()() % (10 * conflicts)));
   throw Error(
       "DELTA_CONCURRENT_WRITE",
       fmt::format("Another engine wrote {} while the statement ran, {} times over. The statement has changed nothing.",
@@ -231,6 +235,11 @@ class EmbeddedSession final : public Session {
           continue;
       }
       prepare_folders(plan);
+      auto settings = begin_settings(plan);
+      const Finally restoring([&] {
+        if (settings) state_.settings = *std::move(settings);
+      });
+
       Writing writing{storage_,
                       lease,
                       planned,
@@ -245,7 +254,7 @@ class EmbeddedSession final : public Session {
                       }};
       if (!held->is_grouped()) {
         if (!writing.commit_alone(stop)) {
-          check_patience(++conflicts, plan);
+          back_off(++conflicts, plan);
           planner.forget_folders();
           continue;
         }
@@ -255,11 +264,31 @@ class EmbeddedSession final : public Session {
         continue;
       }
       receipts_.note_commit(progress);
+      end_settings(std::exchange(settings, std::nullopt), writing.write.version);
       storage_.writes.add(plan);
-      if (plan.writes_folder()) caches_.entries.empty_readers_of(plan.commits[0].after->location);
+      if (plan.writes_folder()) caches_.entries.empty_readers_of(plan.commits[0].after->snapshot->lock().back());
       held.reset();
       return tidy(lease, plan, writing.most_rows(), stop);
     }
+  }
+
+  using Settings = decltype(sql::SessionState::settings);
+
+  // The receipt must show the settings as they will be, and cannot know the version. Gives them as they were.
+  std::optional<Settings> begin_settings(const sql::Plan& plan) {
+    if (plan.commits.empty()) return std::nullopt;
+    if (changes_) changes_->await_change();
+    Settings before = state_.settings;
+    state_.settings.erase(std::string(sql::setting_names::last_version));
+    if (plan.change_session) plan.change_session(state_, {});
+    return before;
+  }
+
+  void end_settings(const std::optional<Settings>& before, std::optional<std::int64_t> version) {
+    if (!before) return;
+    const std::string key(sql::setting_names::last_version);
+    if (changes_) changes_->await_change();
+    if (version || before->contains(key)) state_.settings[key] = version ? std::to_string(*version) : before->at(key);
   }
 
   void prepare_folders(const sql::Plan& plan) const {

@@ -32,8 +32,10 @@ constexpr std::array migrations{R"(
     id VARCHAR, version BIGINT, time BIGINT, stamp BIGINT, storage VARCHAR, definition VARCHAR, retired VARCHAR,
     replaces_rows BOOLEAN, added BIGINT, removed BIGINT, is_expired BOOLEAN, is_undone BOOLEAN, operation VARCHAR,
     parameters VARCHAR, metrics VARCHAR, is_blind_append BOOLEAN, user_name VARCHAR, user_metadata VARCHAR, job VARCHAR,
-    run_id BIGINT, task_key VARCHAR, iteration BIGINT);
-  CREATE TABLE IF NOT EXISTS dropped_tables (id VARCHAR, time BIGINT, kept_until BIGINT, definition VARCHAR);
+    run_id BIGINT, task_key VARCHAR, iteration BIGINT, empties BOOLEAN);
+  CREATE TABLE IF NOT EXISTS dropped_tables (
+    id VARCHAR, time BIGINT, kept_until BIGINT, definition VARCHAR, name VARCHAR, run_id BIGINT, task_key VARCHAR,
+    iteration BIGINT);
   CREATE TABLE IF NOT EXISTS transactions (id VARCHAR, application VARCHAR, version BIGINT, stamp BIGINT);
   ALTER TABLE loaded_files ADD COLUMN IF NOT EXISTS stamp BIGINT;
   ALTER TABLE table_changes ADD COLUMN IF NOT EXISTS version BIGINT)"};

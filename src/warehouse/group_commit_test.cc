@@ -52,12 +52,16 @@ TEST_F(GroupCommits, LeaveWhatSingleCommitsWould) {
       "information_schema.tables)",
       "MERGE INTO t USING (SELECT id * :n AS k FROM range(1, 9)) s ON owner = :owner AND t.k = s.k "
       "WHEN MATCHED AND v % 5 = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET v = v + s.k "
-      "WHEN NOT MATCHED THEN INSERT VALUES (:owner, s.k, 1, NULL)",
+      "WHEN NOT MATCHED THEN INSERT (owner, k, v) VALUES (:owner, s.k, 1)",
+      "MERGE INTO t USING range(2) ON owner = :owner AND k = :n WHEN MATCHED THEN DELETE",
+      "MERGE INTO t USING range(:n % 3) ON owner = :owner AND k < :n WHEN MATCHED THEN UPDATE SET a = array(id)",
       "INSERT INTO t REPLACE WHERE owner = :owner AND k < :n SELECT owner, k, v + 1, a FROM t WHERE owner = :owner AND "
       "k < :n",
-      "UPDATE t SET v = v DIV (k - :n) WHERE owner = :owner AND k < 20"};
+      "UPDATE t SET v = v DIV (k - :n % 8) WHERE owner = :owner AND k < 20"};
   const auto end_state = [&] {
-    must("CREATE OR REPLACE TABLE t (owner INT, k BIGINT, v BIGINT, a ARRAY<BIGINT>)");
+    must(
+        "DROP TABLE IF EXISTS t; CREATE TABLE t (owner INT, k BIGINT, v BIGINT) "
+        "TBLPROPERTIES (delta.enableChangeDataFeed = true); ALTER TABLE t ADD COLUMN a ARRAY<BIGINT>");
     std::vector<std::string> failures(6);
     std::vector<std::jthread> threads;
     for (std::size_t owner = 0; owner < failures.size(); ++owner) {
@@ -75,12 +79,16 @@ TEST_F(GroupCommits, LeaveWhatSingleCommitsWould) {
     }
     threads.clear();
     reopen();
-    return join(failures, "\n") + run("TABLE t ORDER BY owner, k, v, a");
+    return join(failures, "\n") + run("TABLE t ORDER BY owner, k, v, a") +
+           run("SELECT _change_type, owner, k, v, a FROM table_changes('t', 0) ORDER BY ALL") +
+           run("SELECT key, sum(int(value)) FROM (DESCRIBE HISTORY t), LATERAL explode(operationMetrics) "
+               "WHERE key LIKE 'num%' GROUP BY key ORDER BY key");
   };
   const std::uint64_t before = times_taken(Optimisation::group_commit);
   const std::string grouped = end_state();
   EXPECT_GT(times_taken(Optimisation::group_commit), before);
   EXPECT_THAT(grouped, testing::HasSubstr("DIVIDE_BY_ZERO"));
+  EXPECT_THAT(grouped, testing::AllOf(testing::HasSubstr("update_preimage"), testing::HasSubstr("numSourceRows")));
   const Mode mode("group_commit,plan_cache");
   EXPECT_EQ(end_state(), grouped);
 }

@@ -38,19 +38,20 @@ TEST_P(Optimisations, AreTakenUnlessTheyAreOff) {
   EXPECT_EQ(uses(), 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, Optimisations,
-                         testing::Values(Case{Optimisation::duckdb_optimiser, "SELECT s FROM t", "a"},
-                                         Case{Optimisation::constant_folding, "SELECT upper('b') FROM t", "B"},
-                                         Case{Optimisation::native_functions, "SELECT substring(s, 1, 1) FROM t", "a"},
-                                         Case{Optimisation::constant_queries, "SELECT upper('b') AS b, 1 + 1", "B,2"},
-                                         Case{Optimisation::group_commit,
-                                              "DELETE FROM t WHERE s = 'b'; DELETE FROM t; SELECT count(*) FROM t",
-                                              "0"},
-                                         Case{Optimisation::plan_cache, "SELECT s || :p FROM t", "ab"},
-                                         Case{Optimisation::snapshot_reuse, "SELECT s FROM t; SELECT s FROM t", "a"},
-                                         Case{Optimisation::filter_pushdown,
-                                              "SELECT count(*) FROM system.rowcall.runs WHERE run_id = 3", "0"}),
-                         [](const auto& each) { return name_of(each.param.optimisation); });
+INSTANTIATE_TEST_SUITE_P(
+    Each, Optimisations,
+    testing::Values(
+        Case{Optimisation::duckdb_optimiser, "SELECT s FROM t", "a"},
+        Case{Optimisation::constant_folding, "SELECT upper('b') FROM t", "B"},
+        Case{Optimisation::native_functions, "SELECT substring(s, 1, 1) FROM t", "a"},
+        Case{Optimisation::constant_queries, "SELECT upper('b') AS b, 1 + 1", "B,2"},
+        Case{Optimisation::group_commit, "DELETE FROM t WHERE s = 'b'; DELETE FROM t; SELECT count(*) FROM t", "0"},
+        Case{Optimisation::small_merges,
+             "MERGE INTO t USING (SELECT :p AS p) ON s <> '' WHEN MATCHED THEN UPDATE SET s = p; TABLE t", "b"},
+        Case{Optimisation::plan_cache, "SELECT s || :p FROM t", "ab"},
+        Case{Optimisation::snapshot_reuse, "SELECT s FROM t; SELECT s FROM t", "a"},
+        Case{Optimisation::filter_pushdown, "SELECT count(*) FROM system.rowcall.runs WHERE run_id = 3", "0"}),
+    [](const auto& each) { return name_of(each.param.optimisation); });
 
 TEST(OptimisationNames, MustBeKnown) { EXPECT_THROW(disable_optimisations("constant_folding,foldng"), UsageError); }
 

@@ -70,7 +70,7 @@ std::shared_ptr<sql::DeltaSnapshot> Planner::delta(const sql::FolderRequest& req
   const auto found = folders_.find(request);
   if (found == folders_.end()) throw FolderNeeded{request};
   if (found->second.failure) throw Error(*found->second.failure);
-  caches_.seen.add({.files = {found->second.snapshot->url()}, .varies = true});
+  caches_.seen.add({.files = {found->second.snapshot->url(), found->second.snapshot->lock().back()}, .varies = true});
   return found->second.snapshot;
 }
 
@@ -94,10 +94,21 @@ Planner::Files Planner::read(const sql::FileRequest& request) {
   }};
   if (!request.loaded_by.empty()) {
     const std::string query =
-        "SELECT path, size, modified FROM loaded_files WHERE id = " + sql::string_sql(request.loaded_by);
+        "SELECT path, size, modified, stamp FROM loaded_files WHERE id = " + sql::string_sql(request.loaded_by);
+    bool is_known = !request.last_load;
     for (const Row& row :
-         Connection(lease_->database).rows(query, {sql::Kind::string, sql::Kind::int64, sql::Kind::int64}, stop_))
+         Connection(lease_->database)
+             .rows(query, {sql::Kind::string, sql::Kind::int64, sql::Kind::int64, sql::Kind::int64}, stop_)) {
       known.loaded[row[0].text] = {row[0].text, row[1].is_null ? -1 : row[1].int64(), row[2].int64()};
+      is_known |= request.last_load == row[3].int64();
+    }
+    if (!is_known) {
+      return {.failure = sql::unsupported(0,
+                                          "COPY INTO a Delta folder that another home or engine has loaded, since only "
+                                          "that one knows which files it took",
+                                          "Name the new files, and give COPY_OPTIONS ('force' = 'true').")
+                             .problem()};
+    }
   }
   try {
     for (const std::string& path : request.paths) check_may_reach(path, options_.reaches_local_files);

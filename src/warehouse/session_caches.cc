@@ -5,6 +5,7 @@
 #include "base/finally.h"
 #include "base/optimisations.h"
 #include "sql/binder/registered_functions.h"
+#include "sql/delta_snapshot.h"
 #include "sql/file_write.h"
 #include "sql/syntax/statements.h"
 
@@ -57,7 +58,7 @@ void SessionCaches::fill(const Storage::Lease& lease, const sql::ObjectPtr& view
 
 bool is_outdated_by(const sql::Caches::Entry& entry, const sql::Plan& plan) {
   if (plan.files) return reads_files_at(entry, plan.files->path);
-  if (plan.writes_folder() && reads_files_at(entry, plan.commits[0].after->location)) return true;
+  if (plan.writes_folder() && reads_files_at(entry, plan.commits[0].after->snapshot->lock().back())) return true;
   return std::ranges::any_of(entry.sources.stored, [&](const auto& source) {
     const auto use = plan.uses.find(source.first);
     return (use != plan.uses.end() && use->second != sql::Access::read) ||

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "base/optimisations.h"
 #include "warehouse/delta/commit.h"
 #include "warehouse/duckdb/failure.h"
+#include "warehouse/small_merge.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -53,17 +55,25 @@ bool Writing::commit_alone(const std::stop_token& stop) {
 
 bool Writing::commit_in_group(const sql::Arguments& arguments, const std::stop_token& stop) {
   const sql::Plan& plan = *planned.plan;
-  std::vector<Runnable> steps = steps_of(lease, planned, true, write.stamp);
+  // A group's writes are quick, so their rows are few.
+  const bool is_small_merge = plan.small_merge && takes(Optimisation::small_merges);
+  const auto runnable = [&](const Planned& given) {
+    return is_small_merge ? std::vector{Runnable(lease, given, plan.small_merge->fates, true)}
+                          : steps_of(lease, given, true, write.stamp);
+  };
+  std::vector<Runnable> steps = runnable(planned);
   const auto in_turn = [&](Connection& connection, const std::stop_token& interruption) {
     if (interruption.stop_requested()) throw canceled();
     // current_timestamp must be later than that of the writes before it.
     if (plan.parameters->reads_time()) {
       auto values = plan.parameters->values_for(arguments, now_micros());
       if (!values) throw canceled();
-      steps =
-          steps_of(lease, {planned.plan, planned.version, *std::move(values), planned.is_reused}, true, write.stamp);
+      steps = runnable({planned.plan, planned.version, *std::move(values), planned.is_reused});
     }
-    run(steps, write, connection, interruption);
+    if (!is_small_merge) return run(steps, write, connection, interruption);
+    const Millis start = now_ms();
+    run_small_merge(connection, lease->registry, steps[0].printed, write, interruption);
+    write.time_taken = now_ms() - start;
   };
   return lease->group_commit.commit({write, in_turn, [&] { return issue_receipt(write.figures, ""); }}, stop);
 }

@@ -71,6 +71,9 @@ def changes(dice, count):
                 f"MERGE INTO {{t}} t USING (FROM range(2)) s ON t.id = {fresh} WHEN MATCHED THEN DELETE",
             ]
         )
+    yield "INSERT INTO {t} VALUES (-2, '0', 0)"
+    yield f"RESTORE TABLE {{t}} TO VERSION AS OF {2 * count - 1}"
+    yield "INSERT OVERWRITE {t} PARTITION (p = '1') VALUES (-3, 0)"
     yield "INSERT OVERWRITE {t} VALUES (-1, '0', 0)"
 
 
@@ -152,7 +155,9 @@ def test_folders_take_the_two_engines_in_turn(both, properties):
         f"SELECT _commit_version, _change_type, count(*), sum(id) FROM table_changes('{table}', 1, 3) GROUP BY ALL"
     )
     both.agree(f"SELECT * EXCEPT (_commit_timestamp) FROM table_changes('{table}', 5)")
-    both.ours(f"ALTER TABLE {table} ALTER COLUMN id TYPE BIGINT")
+    both.ours(f"OPTIMIZE {table}; RESTORE {table} VERSION AS OF 6")
+    both.agree(f"SELECT count(*), sum(id) FROM {table}")
+    both.ours(f"RESTORE {table} VERSION AS OF 9; ALTER TABLE {table} ALTER COLUMN id TYPE BIGINT")
     both.ours(f"SET spark.databricks.delta.retentionDurationCheck.enabled = false; VACUUM {table} RETAIN 0 HOURS")
     for file in (both.lake / "t/_delta_log").glob("0000000000000000000[0-7].*"):
         file.unlink()

@@ -73,11 +73,6 @@ def _names(given: Sequence[str | Sequence[str]]) -> str:
     return ", ".join(sql.name(name) for each in given for name in ([each] if isinstance(each, str) else each))
 
 
-def _nothing() -> DataFrame:
-    empty: DataFrame = spark.session().range(0).select()
-    return empty
-
-
 class DeltaTable:
     def __init__(self, name: str, rows: DataFrame, alias: str | None = None) -> None:
         self._name, self._rows, self._alias = name, rows, alias
@@ -276,8 +271,17 @@ class DeltaOptimizeBuilder:
         return self.executeZOrderBy()
 
     def executeZOrderBy(self, *cols: str | Sequence[str]) -> DataFrame:
-        warehouse.execute(("OPTIMIZE ", sql.identifier(self._name), f" ZORDER BY ({_names(cols)})" * bool(cols)))
-        return _nothing()
+        table = sql.identifier(self._name)
+        last = "SELECT version, operation, operationMetrics FROM (DESCRIBE HISTORY ", table, " LIMIT 1)"
+        [before] = warehouse.fetch(last)[1].to_pylist()
+        warehouse.execute(("OPTIMIZE ", table, f" ZORDER BY ({_names(cols)})" * bool(cols)))
+        [after] = warehouse.fetch(last)[1].to_pylist()
+        _, operation, metrics = after.values()
+        counts = dict(metrics) if after != before and operation == "OPTIMIZE" else {}
+        row = "SELECT string(NULL) AS path, struct(bigint(?) AS numFilesAdded, bigint(?) AS numFilesRemoved) AS metrics"
+        files = [counts.get(f"num{verb}Files", "0") for verb in ("Added", "Removed")]
+        result: DataFrame = spark.session().sql(row, files)
+        return result
 
 
 @dataclass

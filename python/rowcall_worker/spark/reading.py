@@ -14,7 +14,8 @@ _ONLY_READ = ("binaryfile", "xml", "excel", "orc")
 
 
 def read(source: proto.Read.DataSource) -> Frame:
-    kind = source.format.lower() if source.format.lower() in _ONLY_READ else files.checked_format(source.format)
+    kind = source.format.lower().removeprefix("com.databricks.spark.")  # Packages that Spark has since taken in.
+    kind = kind if kind in _ONLY_READ else files.checked_format(kind)
     options = files.Options(source.options)
     named = options.take("path")
     paths = [files.absolute(path) for path in [*source.paths] or [named]]

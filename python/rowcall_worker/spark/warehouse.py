@@ -1,6 +1,7 @@
 """Requests to the attempt's SQL session, which the owner holds and SQL cells share."""
 
 import json
+import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql.types import StructType
 
-from rowcall_worker import link
+from rowcall_worker import link, places
 from rowcall_worker.spark import arrow, errors, sql, types
 
 
@@ -46,7 +47,12 @@ def describe(statement: sql.Sql) -> list[list[str]] | None:
 
 def execute(statement: sql.Sql) -> dict[str, Any] | None:
     """If it has a result, or counts the rows that it changed: a `query` that gives those, with its `arguments`."""
-    result: dict[str, Any] | None = _request("execute", statement)
+    fields = sql.script(statement)
+    try:
+        result: dict[str, Any] | None = _transfer("execute", fields, statement, take_part=len)
+    finally:
+        if re.search(r"(?i)\b(volume|cascade|immediate)\b", fields["text"]):
+            places.follow_volumes()
     return result
 
 

@@ -9,6 +9,7 @@
 #include "sql/binder/descriptions.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/table_properties.h"
+#include "sql/delta_snapshot.h"
 
 namespace rowcall::sql {
 namespace {
@@ -120,6 +121,14 @@ void begin_change(Binder& binder, const ObjectPtr& table, const std::vector<Chan
   }
 }
 
+void compact(Binder& binder, const Name& name) {
+  const ObjectPtr table = bind_target(binder, name, {}, Access::exclusive).table;
+  if (!table->snapshot->compact_files()) return;
+  begin_commit(binder, table, "OPTIMIZE", {{"predicate", "[]"}, {"zOrderBy", "[]"}});
+  make_changes(binder, *table);
+  binder.plan.redefined.insert(table->path);
+}
+
 }  // namespace
 
 void bind_statement(Binder& binder, const Alter& alter) {
@@ -143,6 +152,7 @@ void bind_statement(Binder& binder, const Idle& idle) {
   if (!idle.name.pieces.empty()) {
     const ObjectPtr object = binder.require_object(idle.name, idle.kind, Access::read);
     for (const Name& name : idle.columns) require_column(*object, binder.parts(name)[0], name.offset);
+    if (idle.what == "OPTIMIZE" && object->snapshot) return compact(binder, idle.name);
   }
   binder.plan.notes.push_back(fmt::format("{} changes nothing in Rowcall", idle.what));
 }

@@ -8,6 +8,7 @@
 #include "sql/binder/folders.h"
 #include "sql/binder/table_properties.h"
 #include "sql/binder/versions.h"
+#include "sql/setting_names.h"
 
 namespace rowcall::sql {
 namespace {
@@ -15,19 +16,23 @@ namespace {
 using Epoch = HistoryReader::Epoch;
 using Range = std::pair<std::int64_t, std::int64_t>;
 
-// A whole number is a version, and anything else a time.
-Range bind_range(Binder& binder, const Object& table, const std::vector<ExpressionPtr>& arguments, Offset offset) {
+// A whole number is a version, and anything else a time. Nothing if it begins after the end, and that is allowed.
+std::optional<Range> bind_range(Binder& binder, const Object& table, const std::vector<ExpressionPtr>& arguments,
+                                Offset offset) {
   VersionReader& history = versions_of(binder, table, offset);
   const VersionReader::Span span = history.span(table.id);
+  const bool may_pass_end = is_setting_on(binder, setting_names::feed_past_end);
   const auto version = [&](const Expression& given, bool is_start) {
     if (bind_expression(binder, given, {})->type.is_integral())
       return bind_constant(binder, given, Kind::int64, "A version").int64();
     const std::int64_t time = bind_time(binder, given);
     if (is_start && time <= span.first_time) return span.first;
+    if (may_pass_end && time > span.last_time) return span.last + 1;
     const std::int64_t latest = version_at(binder, table, given, "DELTA_TIMESTAMP_GREATER_THAN_COMMIT");
     return is_start ? history.version_at(table.id, time - 1) + 1 : latest;
   };
   const std::int64_t start = version(*arguments[1], true);
+  if (start > span.last && may_pass_end) return std::nullopt;
   if (start > span.last) {
     throw Fault(offset, "DELTA_CDC_START_VERSION_AFTER_LATEST",
                 fmt::format("The changes cannot start at version {}, since the latest of {} is {}.", start,
@@ -38,7 +43,15 @@ Range bind_range(Binder& binder, const Object& table, const std::vector<Expressi
     throw Fault(offset, "DELTA_INVALID_CDC_RANGE",
                 fmt::format("There are no changes from version {} to version {}.", start, end));
   if (start < span.first || start <= span.last_expired) throw expired_version(table, start, offset);
-  return {start, std::min(end, span.last)};
+  return Range{start, std::min(end, span.last)};
+}
+
+std::vector<Field> feed_columns(const Object& table) {
+  std::vector<Field> columns = fields_of(table.columns);
+  columns.insert(
+      columns.end(),
+      {{"_change_type", Kind::string}, {"_commit_version", Kind::int64}, {"_commit_timestamp", Kind::timestamp}});
+  return columns;
 }
 
 // Columns may only have been added.
@@ -94,7 +107,9 @@ BoundQuery table_changes(Binder& binder, const From::Function& given, bool by_pa
       by_path ? table_at_path(binder, bind_constant(binder, *given.arguments[0], Kind::string, "A path").text,
                               Access::read, offset)
               : binder.table_or_view({{{.computed = given.arguments[0]}}, offset}, Access::read);
-  const auto [start, end] = bind_range(binder, *table, given.arguments, offset);
+  const std::optional<Range> range = bind_range(binder, *table, given.arguments, offset);
+  if (!range) return whole_table(binder, binder.catalog.table_of({}, feed_columns(*table), {}), offset);
+  const auto [start, end] = *range;
   if (table->snapshot) return whole_table(binder, table->snapshot->changes(start, end), offset);
   // As in Delta, the rows have the latest columns, unless the table maps them.
   std::vector<Epoch> epochs =
@@ -120,10 +135,7 @@ BoundQuery table_changes(Binder& binder, const From::Function& given, bool by_pa
                fmt::format("r1.version = {}", epochs[i].version));
     if (i + 1 == epochs.size() || epochs[i + 1].table->storage != then.storage) feed.add_written(then, {start, end});
   }
-  std::vector<Field> columns = fields_of(feed.table.columns);
-  columns.insert(
-      columns.end(),
-      {{"_change_type", Kind::string}, {"_commit_version", Kind::int64}, {"_commit_timestamp", Kind::timestamp}});
+  const std::vector<Field> columns = feed_columns(feed.table);
   feed.parts.insert(feed.parts.begin(), expiry_guard(*table, columns, start, start));
   return {node(logical::SetOperation{"UNION ALL", std::move(feed.parts)}, offset), columns};
 }

@@ -71,7 +71,7 @@ void make_storage(Binder& binder, Object& created, const ObjectPtr& replaced, co
   Target old = as_target(binder, replaced, binder.new_relation());
   if (fields_of(created.columns) == fields_of(replaced->columns) && !reads_storage(first_rows, created.storage) &&
       !is_large(binder, *replaced)) {
-    remove_step(binder, old, literal(Kind::boolean, Value::of_boolean(true)));
+    remove_step(binder, old, nullptr);
   } else {
     leave_rows(binder, old);
     new_storage(binder, created);

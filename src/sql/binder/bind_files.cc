@@ -7,6 +7,7 @@
 #include "sql/binder/evolution.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
+#include "sql/delta_snapshot.h"
 #include "sql/file_request.h"
 #include "sql/given_options.h"
 #include "sql/values/session_zone.h"
@@ -107,6 +108,7 @@ void bind_statement(Binder& binder, const CopyInto& copy) {
   const std::string id = written.table->id;
   FileRequest request{Reader::copy_into, copy.path,        copy.format_options, copy.files,
                       copy.pattern,      forces ? "" : id, written.table->loads};
+  if (written.table->snapshot && !forces) request.last_load = written.table->snapshot->last_load();
   const bool is_by_name = !copy.by_position && copy.columns.empty();
   for (const ColumnDefinition& each : written.table->columns) {
     if (each.type.is(Kind::string) && copy.items.empty() && is_by_name)

@@ -60,8 +60,8 @@ BoundPtr generator_call(Binder& binder, const From& given, const Scope& scope) {
 BoundFrom bind_history(Binder& binder, const From::Table& given, const Alias& alias) {
   const Offset offset = given.name.offset;
   const ObjectPtr table = binder.table_or_view(given.name, Access::read);
-  BoundQuery rows =
-      given.is_history ? describe_history(binder, *table, offset) : bind_version(binder, table, given.as_of).rows;
+  BoundQuery rows = given.is_history ? describe_history(binder, *table, given.versions_wanted, offset)
+                                     : bind_version(binder, table, given.as_of).rows;
   rename_columns(rows.columns, alias.columns, offset);
   return as_source(binder, rows, qualifier_of(alias, table->path));
 }

@@ -246,6 +246,7 @@ void insert_rows(Binder& binder, const Insert& insert) {
   Target written = bind_target(binder, insert.table, {}, replaces ? Access::exclusive : Access::append);
   if (replaces) check_may_change_rows(binder, *written.table);
   begin_write(binder, written.table, insert);
+  binder.plan.commits.back().reads_table = reads_target;
   const Target before = written;
   if (insert.evolves) written = evolved(binder, written, addressed(binder, insert, written, source.columns));
   BoundList row = given_values(binder, insert, written, addressed(binder, insert, before, source.columns));
@@ -262,6 +263,13 @@ void begin_write(Binder& binder, const ObjectPtr& table, const Insert& how, cons
   Commit& commit =
       begin_commit(binder, table, operation, {{"mode", replaces ? "Overwrite" : "Append"}, {"partitionBy", "[]"}});
   if (how.replace_where) commit.parameters["predicate"] = condition_text(binder, *how.replace_where);
+  std::vector<std::string> fixed;
+  for (const Assignment& each : how.partition) {
+    if (each.value)
+      fixed.push_back(fmt::format("({} = {})", binder.parts(each.column).back(), condition_text(binder, *each.value)));
+  }
+  if (how.overwrite && !fixed.empty() && how.replaces_partitions != true)
+    commit.parameters["predicate"] = join(fixed, " AND ");
 }
 
 void add_rows(Binder& binder, Target written, const BoundList& row, const NodePtr& from, const Insert& how) {

@@ -10,6 +10,7 @@
 #include "sql/binder/evolution.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
+#include "sql/binder/table_properties.h"
 #include "sql/functions/seeded.h"
 
 namespace rowcall::sql {
@@ -214,6 +215,11 @@ void bind_statement(Binder& binder, const Merge& merge) {
     if (is_computed(table.columns[i]))
       decide.internal_outputs.emplace_back(fmt::format("fill{}", i), ended(fills[i], Kind::boolean));
   }
+  const bool is_plain = binder.plan.steps.empty() && !has_rules(table) && !is_on(table, "delta.appendOnly") &&
+                        !has(When::not_matched_by_source);
+  logical::Select fates{decide.outputs, decide.from};
+  std::ranges::copy(exprs_of(written.columns), std::back_inserter(fates.outputs));
+  fates.outputs.insert(fates.outputs.end(), {written.row_id(), written.added(), fate, marker});
   logical::Select changes{.from = node(logical::Subquery{node(std::move(decide), offset), 0}, offset),
                           .where = native(offset, Kind::boolean, "r0.action IS NOT NULL OR r0.source IS NOT NULL", {}),
                           .keeps_inputs = true};
@@ -228,6 +234,9 @@ void bind_statement(Binder& binder, const Merge& merge) {
   if (has_rules(table)) complete_staged(binder, written.table);
   const std::size_t first_figure = count_staged(binder, has(When::not_matched_by_source));
   apply_staged(binder, written, staged);
+  if (is_plain)
+    binder.plan.small_merge = {node(std::move(fates), offset), staged.updates, staged.repeats, first_figure,
+                               binder.figures};
   add_metrics(binder, first_figure, has(When::not_matched_by_source));
   binder.plan.commits.back().parameters = merge_parameters(binder, merge);
 }

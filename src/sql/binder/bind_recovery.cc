@@ -26,10 +26,19 @@ std::vector<HistoryReader::Dropped> dropped_tables(Binder& binder) {
 
 bool is_key(const Constraint& constraint) { return constraint.form != Constraint::Form::check; }
 
+void restore_files(Binder& binder, const Object& table, std::int64_t version) {
+  const auto [whole, removed, restored] = table.snapshot->restore_files(version);
+  Commit& commit = binder.plan.commits.back();
+  commit.replaces_rows = true;
+  commit.metrics = {{"tableSizeAfterRestore", {}, whole.bytes}, {"numOfFilesAfterRestore", {}, whole.files},
+                    {"numRemovedFiles", {}, removed.files},     {"numRestoredFiles", {}, restored.files},
+                    {"removedFilesSize", {}, removed.bytes},    {"restoredFilesSize", {}, restored.bytes}};
+}
+
 }  // namespace
 
 void bind_statement(Binder& binder, const Restore& restore) {
-  const Target written = bind_target(binder, restore.table, {}, Access::exclusive);
+  Target written = bind_target(binder, restore.table, {}, Access::exclusive);
   const Object& now = *written.table;
   check_may_change_rows(binder, now);
   const TableVersion version =
@@ -41,7 +50,6 @@ void bind_statement(Binder& binder, const Restore& restore) {
        {"timestamp",
         is_time ? std::optional(to_text(Value::of_integer(bind_time(binder, *restore.as_of.value)), Kind::timestamp))
                 : std::nullopt}});
-  leave_rows(binder, written);
 
   // Keys belong to the catalog, and not to a version.
   Object table = *version.table;
@@ -55,9 +63,19 @@ void bind_statement(Binder& binder, const Restore& restore) {
   } else {
     move_references(binder, now, {});
   }
-  new_storage(binder, table);
-  const BoundFrom source = as_source(binder, version.rows);
-  add_step(binder, table, {exprs_of(source.columns), source.from});
+  if (now.snapshot) {
+    restore_files(binder, now, version.number);
+  } else {
+    // Only the rows that differ change, unless the others would have to move too.
+    const bool stays = version.table->storage == now.storage && fields_of(table.columns) == fields_of(now.columns);
+    stays ? remove_step(binder, written, is_stamped(written.added(), version.later_stamps))
+          : leave_rows(binder, written);
+    if (!stays) new_storage(binder, table);
+    const BoundFrom source = as_source(binder, stays ? version.lost_rows : version.rows);
+    add_step(binder, table, {exprs_of(source.columns), source.from});
+    binder.plan.commits.back().empties = true;
+  }
+
   const Target restored = as_target(binder, binder.save(std::move(table)), binder.new_relation());
   for (std::size_t i = 0; i < restored.columns.size(); ++i) {
     if (restored.table->columns[i].identity)
@@ -96,7 +114,7 @@ void bind_statement(Binder& binder, const Undrop& undrop) {
 
 void show_dropped_tables(Binder& binder, const Path& schema) {
   Rows rows;
-  for (const auto& [table, time] : dropped_tables(binder)) {
+  for (const auto& [table, time, by] : dropped_tables(binder)) {
     if (table->path[0] != schema[0] || table->path[1] != schema[1]) continue;
     const auto text_of = [](std::int64_t micros) { return iso_timestamp_text(micros) + "Z"; };
     rows.push_back(mapped(
@@ -127,9 +145,7 @@ void bind_statement(Binder& binder, const Vacuum& vacuum) {
   constexpr double hours_max = 1e6;
   wanted.retention =
       vacuum.hours ? static_cast<std::int64_t>(std::min(*vacuum.hours, hours_max) * micros_per_hour) : usual;
-  const auto setting = binder.session.settings.find(std::string(setting_names::retention_check));
-  const bool is_checked =
-      setting == binder.session.settings.end() || !equals_ignoring_case(trim(setting->second), "false");
+  const bool is_checked = is_setting_on(binder, setting_names::retention_check, true);
   if (is_checked && wanted.retention < usual) {
     throw Fault(binder.offset, "DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT",
                 fmt::format("{} keeps its earlier rows for {} hours, and this would free them sooner.",
@@ -137,12 +153,13 @@ void bind_statement(Binder& binder, const Vacuum& vacuum) {
                 fmt::format("If that is meant, first SET {} = false.", setting_names::retention_check));
   }
   std::vector<std::string> unused = is_in_folder ? table->snapshot->unused_files(wanted.retention) : Path{};
-  if (vacuum.is_dry_run && is_in_folder) {
+  if (vacuum.is_dry_run) {
+    if (!is_in_folder) binder.plan.notes.emplace_back("A managed table has no files for VACUUM to list");
     give_rows(binder, text_columns("path"), mapped(unused, [&](const std::string& file) {
                 return std::vector{Value::of_text(table->location + "/" + file)};
               }));
+    return;
   }
-  if (vacuum.is_dry_run) return;
   if (table && !wanted.tables.empty()) {
     Commit::Parameters parameters{{"retentionCheckEnabled", is_checked ? "true" : "false"},
                                   {"defaultRetentionMillis", std::to_string(usual / 1000)}};

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "sql/binder/commits.h"
+#include "sql/binder/descriptions.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/table_properties.h"
@@ -22,6 +23,11 @@ BoundPtr count_of(const NodePtr& rows) {
   return native(0, Kind::int64, "?", {subquery(node(counted, 0))});
 }
 
+// A table that is replaced loses its properties, its checks, and its record of loaded files.
+bool loses_part(const Object& before, const Object& after) {
+  return all_properties(before) != all_properties(after) || after.loads < before.loads;
+}
+
 // The run's writes to one table.
 class Undoing {
  public:
@@ -37,7 +43,9 @@ class Undoing {
     logical::Select first = is_clear ? later_changes() : logical::Select{};
     first.outputs = {
         native(0, Kind::string,
-               "'Version ' || r1.version || ' (' || r1.operation || ') has changed rows that the run wrote.'", {})};
+               "'Version ' || r1.version || ' (' || r1.operation || ') has changed rows that the run wrote.' || "
+               "if(r1.is_undone, ' Undoing that has written them anew. RESTORE can go back further.', '')",
+               {})};
     first.limit = int_literal(1);
     const BoundPtr unknown = literal(Kind::int64, {});
     return node(
@@ -70,6 +78,10 @@ class Undoing {
     for (std::size_t i = 0; i < row.size(); ++i) row[i] = stored_value(row[i], table_->columns[i], Write::insert);
     add_rows(binder_, written, row, source.from, {});
 
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (table_->columns[i].identity) sync_identity(binder_, written, table_->columns[i], written.columns[i].expr);
+    }
+
     // So that the same files and transactions can be loaded again.
     for (const char* ledger : {"loaded_files", "transactions"}) {
       const logical::Select loaded = own_entries(ledger, "stamp");
@@ -99,15 +111,19 @@ class Undoing {
     if (first <= span.last_expired || (first == span.first && first > 0)) return "Its earlier rows are no longer kept.";
     if (is_on(*table_, "delta.appendOnly")) return "Its delta.appendOnly is true.";
     const std::vector<HistoryReader::Epoch> epochs = history.epochs(table_->id, first - 1, INT64_MAX);
+    const auto instead = [&](std::int64_t version, std::string_view deed) {
+      return fmt::format("Version {} has {}. RESTORE can go back to version {}.", version, deed,
+                         std::max<std::int64_t>(first - 1, 0));
+    };
+    if (const auto version = history.later_overwrite(table_->id, stamps_)) return instead(*version, "overwritten it");
     for (std::size_t i = 1; i < epochs.size(); ++i) {
       const Object& before = *epochs[i - 1].table;
+      if (stamps_.contains(epochs[i].version) && loses_part(before, *epochs[i].table))
+        return instead(epochs[i].version, "replaced its definition");
       if (before.storage == epochs[i].table->storage) continue;
       const bool is_rewritten = !epochs[i].replaces_rows || fields_of(before.columns) != fields_of(table_->columns);
-      if (is_rewritten || !stamps_.contains(epochs[i].version)) {
-        return fmt::format("Version {} has {}. RESTORE can go back to version {}.", epochs[i].version,
-                           is_rewritten ? "changed its columns" : "replaced all its rows",
-                           std::max<std::int64_t>(first - 1, 0));
-      }
+      if (is_rewritten || !stamps_.contains(epochs[i].version))
+        return instead(epochs[i].version, is_rewritten ? "changed its columns" : "replaced all its rows");
       retired_.push_back(before.storage);
     }
     return "";
@@ -161,6 +177,19 @@ void bind_statement(Binder& binder, const Undo& undo) {
   const std::string runs =
       "[" + join(mapped(undo.parts, [](const RunPart& part) { return std::to_string(part.run_id); }), ",") + "]";
   logical::SetOperation preview{"UNION ALL"};
+  for (const HistoryReader::Dropped& dropped : history->dropped()) {
+    const auto is_dropper = [&](const RunPart& part) { return part.holds(dropped.by); };
+    if (std::ranges::none_of(undo.parts, is_dropper) || history->was_made_by(dropped.table->id, undo.parts)) continue;
+    const std::string obstacle =
+        fmt::format("The run dropped {}. UNDROP TABLE WITH ID '{}' brings it back, once its name is free.",
+                    quoted_name(dropped.table->path), public_id(*dropped.table));
+    if (!undo.is_dry_run) throw Fault(binder.offset, conflict, obstacle);
+    const BoundPtr unknown = literal(Kind::int64, {});
+    preview.inputs.push_back(
+        node(logical::Select{{string_literal(join(dropped.table->path, ".")),
+                              literal(Kind::int64, Value::of_integer(1)), unknown, unknown, string_literal(obstacle)}},
+             0));
+  }
   for (const ObjectPtr& table : binder.catalog.descendants({})) {
     const auto found = writes.find(table->id);
     if (found == writes.end()) continue;

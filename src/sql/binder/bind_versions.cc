@@ -96,9 +96,8 @@ TableVersion bind_version(Binder& binder, const ObjectPtr& table, const AsOf& gi
   logical::Select later = ledger_rows("history", table->id);
   later.outputs = {entry("stamp", Kind::int64)};
   later.where = native(0, Kind::boolean, fmt::format("? AND r0.version > {}", number), {later.where});
-  const auto is_later = [stamps = node(later, 0)](const char* name) {
-    return is_stamped(entry(name, Kind::int64), stamps);
-  };
+  const NodePtr stamps = node(later, 0);
+  const auto is_later = [&](const char* name) { return is_stamped(entry(name, Kind::int64), stamps); };
   const BoundPtr was_added = native(0, Kind::boolean, "NOT ?", {is_later("added")});
   const BoundPtr was_there = native(0, Kind::boolean, "? AND ?", {was_added, is_later("gone")});
   const std::vector<Field> columns = fields_of(then.columns);
@@ -106,12 +105,13 @@ TableVersion bind_version(Binder& binder, const ObjectPtr& table, const AsOf& gi
       "UNION ALL",
       {expiry_guard(*table, columns, number, number + 1), node(stored_rows(then, then.storage, was_added), offset),
        node(stored_rows(then, removed_storage(then.storage), was_there), offset)}};
-  return {number, epochs[0].table, {node(rows, offset), columns}};
+  const logical::SetOperation lost{"UNION ALL", {rows.inputs[0], rows.inputs[2]}};
+  return {number, epochs[0].table, {node(rows, offset), columns}, stamps, {node(lost, offset), columns}};
 }
 
-BoundQuery describe_history(Binder& binder, const Object& table, Offset offset) {
+BoundQuery describe_history(Binder& binder, const Object& table, std::int64_t most, Offset offset) {
   versions_of(binder, table, offset);
-  const ObjectPtr log = table.snapshot ? table.snapshot->history() : nullptr;
+  const ObjectPtr log = table.snapshot ? table.snapshot->history(most) : nullptr;
   const std::vector<Field> logged = log ? fields_of(log->columns) : std::vector<Field>();
   binder.has_provider |= log != nullptr;
   // A folder's log may say more than the ledger does.

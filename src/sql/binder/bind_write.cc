@@ -167,7 +167,9 @@ void bind_statement(Binder& binder, const Update& update) {
   const BoundPtr where = update.where ? bind_condition(binder, *update.where, scope, "WHERE") : nullptr;
   const char* operation = update.truncates ? "TRUNCATE" : update.assignments.empty() ? "DELETE" : "UPDATE";
   Commit& commit = begin_commit(binder, written.table, operation);
-  if (!update.truncates) commit.parameters["predicate"] = predicate_text(binder, update.where);
+  if (!update.truncates)
+    commit.parameters["predicate"] =
+        update.where || !update.assignments.empty() ? predicate_text(binder, update.where) : list_text({"true"});
   if (!update.assignments.empty() && (has_rules(table) || table.snapshot)) {
     stage(binder, written, row, true, {.from = written.scan(), .where = where});
     Staged staged;

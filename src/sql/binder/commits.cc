@@ -38,6 +38,7 @@ std::string_view metric_names(std::string_view operation, bool removes) {
            "restoredFilesSize";
   if (operation == "CLONE")
     return "sourceTableSize sourceNumOfFiles numRemovedFiles numCopiedFiles removedFilesSize copiedFilesSize";
+  if (operation == "OPTIMIZE") return "numAddedFiles numRemovedFiles numAddedBytes numRemovedBytes";
   if (operation == "UNDO") return "numOutputRows numDeletedRows executionTimeMs";
   if (operation != "WRITE" && operation != "COPY INTO" && !operation.ends_with("AS SELECT")) return "";
   return removes ? "numOutputRows numOutputBytes numFiles numRemovedFiles numRemovedBytes"
@@ -81,12 +82,6 @@ std::size_t keep_chosen(Binder& binder, const Target& written, const BoundPtr& w
                        .internal_outputs = {{"added", written.added()}, {"gone", stamp(updates)}}});
 }
 
-// The table's columns are settled by the time that rows change.
-void make_changes(Binder& binder, const Object& table) {
-  if (table.snapshot && !std::exchange(binder.plan.commits.back().has_changes, true))
-    binder.step(logical::AddColumns{folder_changes, table.columns, 0, true});
-}
-
 // Gives false if the application has made this write before.
 bool note_transaction(Binder& binder, Commit& commit) {
   const auto given = [&](std::string_view option, std::string_view setting) -> std::optional<std::string> {
@@ -103,6 +98,11 @@ bool note_transaction(Binder& binder, Commit& commit) {
   if (!application || !version || *version < 0) {
     throw Fault(binder.offset, "DELTA_INVALID_IDEMPOTENT_WRITES_OPTIONS",
                 "txnAppId and txnVersion go together, and txnVersion is a whole number from 0.");
+  }
+  if (!binder.write_options.contains("txnVersion") && is_setting_on(binder, setting_names::transaction_reset)) {
+    binder.plan.change_session = [](SessionState& session, const auto&) {
+      session.settings.erase(std::string(setting_names::transaction_version));
+    };
   }
   const Object& table = *commit.after;
   binder.use(table.path, Access::exclusive);
@@ -143,12 +143,18 @@ void finish_commits(Binder& binder) {
     const std::string_view names = metric_names(commit.operation, !commit.removed.empty());
     if (commit.parameters.contains("mode") && commit.parameters.contains("predicate"))
       commit.metrics = {{"numDeletedRows", commit.removed}, {"numCopiedRows"}};
-    for (const std::string& name : names.empty() ? Path{} : split(names, ' '))
+    const bool has_own = commit.operation == "RESTORE" && !commit.metrics.empty();
+    for (const std::string& name : names.empty() || has_own ? Path{} : split(names, ' '))
       commit.metrics.push_back(metric(commit, name));
     if (const auto given = binder.write_options.find("userMetadata"); given != binder.write_options.end())
       commit.user_metadata = given->second;
   }
   if (plan.commits.size() == 1 && plan.commits[0].operation == "RESTORE") {
+    if (Commit& commit = plan.commits[0]; !commit.after->snapshot) {
+      const std::size_t rows =
+          binder.count({{native(0, Kind::int64, "count(*)", {})}, node(logical::Scan{commit.after, 0}, 0)});
+      commit.metrics[0].figures = commit.metrics[1].figures = {rows};
+    }
     plan.counts = plan.commits[0].metrics;
     constexpr std::array names{"table_size_after_restore", "num_of_files_after_restore", "num_removed_files",
                                "num_restored_files",       "removed_files_size",         "restored_files_size"};
@@ -159,7 +165,8 @@ void finish_commits(Binder& binder) {
   if (plan.commits.size() != 1 || note_transaction(binder, plan.commits[0])) return;
   binder.old_storage.clear();
   binder.is_for_one_run = true;
-  plan = {.counts = mapped(plan.counts, [](const Count& count) { return Count{count.name}; })};
+  plan = {.counts = mapped(plan.counts, [](const Count& count) { return Count{count.name}; }),
+          .change_session = plan.change_session};
 }
 
 std::string condition_text(Binder& binder, const Expression& condition) {
@@ -194,6 +201,11 @@ HistoryReader& history_of(Binder& binder, const Object& table, Offset offset) {
   }
   throw Fault(offset, "UNSUPPORTED_FEATURE.TIME_TRAVEL",
               fmt::format("{} has no history. Only a Delta table has one.", quoted_name(table.path)));
+}
+
+bool is_setting_on(const Binder& binder, std::string_view key, bool otherwise) {
+  const auto found = binder.session.settings.find(std::string(key));
+  return found == binder.session.settings.end() ? otherwise : equals_ignoring_case(trim(found->second), "true");
 }
 
 std::string public_id(const Object& table) {
@@ -236,6 +248,11 @@ bool is_large(Binder& binder, const Object& table) {
   return history != nullptr && history->row_count(table) > copied_rows_max;
 }
 
+void make_changes(Binder& binder, const Object& table) {
+  if (table.snapshot && !std::exchange(binder.plan.commits.back().has_changes, true))
+    binder.step(logical::AddColumns{folder_changes, table.columns, 0, true});
+}
+
 std::size_t keep_removed(Binder& binder, const Object& table, logical::Select rows) {
   make_changes(binder, table);
   if (table.snapshot && !is_on(table, "delta.enableChangeDataFeed")) rows.outputs.clear();  // Their ids are enough.
@@ -253,11 +270,12 @@ std::size_t add_step(Binder& binder, const Object& table, logical::Select rows, 
 
 std::size_t leave_rows(Binder& binder, const Target& written) {
   Commit& commit = binder.plan.commits.back();
-  commit.replaces_rows = true;
+  commit.replaces_rows = commit.empties = true;
   return commit.removed.emplace_back(binder.count({{native(0, Kind::int64, "count(*)", {})}, written.scan()}));
 }
 
 std::size_t remove_step(Binder& binder, Target& written, const BoundPtr& where) {
+  binder.plan.commits.back().empties |= !where;
   if (!where && is_large(binder, *written.table)) {
     const std::size_t left = leave_rows(binder, written);
     if (written.table->snapshot) return left;

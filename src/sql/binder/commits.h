@@ -22,6 +22,7 @@ Commit::Parameters definition_parameters(const Object& table);
 // These throw Fault unless the table has versions. The second is for a managed one.
 VersionReader& versions_of(Binder& binder, const Object& table, Offset offset);
 HistoryReader& history_of(Binder& binder, const Object& table, Offset offset);
+bool is_setting_on(const Binder& binder, std::string_view key, bool otherwise = false);
 // In the form of a UUID.
 std::string public_id(const Object& table);
 // What a row is taken to need, in bytes.
@@ -37,6 +38,9 @@ logical::Select stored_rows(const Object& table, const std::string& storage, Bou
 void new_storage(Binder& binder, Object& table);
 // Whether its rows are too many to copy when all of them go.
 bool is_large(Binder& binder, const Object& table);
+
+// For a Delta folder, once its columns are settled.
+void make_changes(Binder& binder, const Object& table);
 
 // These give the figure that counts the rows.
 // The rows say when they were `added`, and when they are `gone`.

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "sql/binder/commits.h"
+#include "sql/delta_snapshot.h"
 #include "sql/lexer.h"
 #include "sql/mapped.h"
 #include "sql/quoting.h"
@@ -187,6 +188,10 @@ Description describe_detail(const Object& table, std::int64_t modified_micros, s
   add_column("numFiles", Kind::int64, Value::of_integer(files));
   add_column("sizeInBytes", Kind::int64, Value::of_integer(bytes));
   add_column("properties", Type::map(Kind::string, Kind::string), properties);
+  const auto protocol = table.snapshot ? std::optional(table.snapshot->protocol()) : std::nullopt;
+  add_column("minReaderVersion", Kind::int32, protocol ? Value::of_integer(protocol->reader_version) : Value{});
+  add_column("minWriterVersion", Kind::int32, protocol ? Value::of_integer(protocol->writer_version) : Value{});
+  add_column("tableFeatures", Type::array(Kind::string), protocol ? texts(protocol->features) : Value{});
   return result;
 }
 

@@ -100,6 +100,7 @@ void make_table(Binder& binder, const Create& create, const Object& present, con
                  .snapshot = present.snapshot};
   create_table(binder, create, created, replaced);
   binder.save(std::move(created));
+  if (!create.cluster_columns.empty()) binder.plan.notes.emplace_back("CLUSTER BY changes nothing in a Delta folder");
   if (!saves_by_path(binder)) return;
   Commit& commit = binder.plan.commits.back();
   commit.operation = "WRITE";
@@ -126,6 +127,12 @@ SnapshotPtr open_folder(Binder& binder, const FolderRequest& request, Offset off
 ObjectPtr table_at_path(Binder& binder, const std::string& path, std::optional<Access> access, Offset offset) {
   const SnapshotPtr snapshot = locked_folder(binder, {path}, access, offset);
   if (snapshot->version() >= 0) return std::make_shared<const Object>(table_in(snapshot, {"delta", path}));
+  const std::string url = snapshot->url();
+  if (const std::size_t end = url.rfind('/', url.find('='));
+      url.find('=') != std::string::npos &&
+      open_folder(binder, {url.substr(0, end), false, true}, offset)->version() >= 0)
+    throw unsupported(offset, "a partition's folder as a Delta table",
+                      "Name the table's own folder, and filter its rows.");
   if (snapshot->holds_files()) throw no_log(*snapshot, offset);
   throw Fault(offset, "PATH_NOT_FOUND", fmt::format("There is no Delta table at {}.", snapshot->url()));
 }

@@ -11,12 +11,15 @@ struct TableVersion {
   std::int64_t number;
   ObjectPtr table;  // As it was defined then.
   BoundQuery rows;
+  // In a managed table: the stamps of the later writes, and those of its rows that they removed.
+  NodePtr later_stamps;
+  BoundQuery lost_rows;
 };
 
 // `too_late` is the class of the error for a time after the last version.
 TableVersion bind_version(Binder& binder, const ObjectPtr& table, const AsOf& given,
                           const char* too_late = "DELTA_TIMESTAMP_GREATER_THAN_COMMIT");
-BoundQuery describe_history(Binder& binder, const Object& table, Offset offset);
+BoundQuery describe_history(Binder& binder, const Object& table, std::int64_t most, Offset offset);
 BoundQuery table_changes(Binder& binder, const From::Function& given, bool by_path);
 
 // These are for the readers above.

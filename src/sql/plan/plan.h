@@ -44,12 +44,24 @@ struct Commit {
   std::vector<std::size_t> added, removed;  // The figures that count those rows.
   std::vector<Count> metrics;
   bool replaces_rows = false;  // If the storage is new, it did not begin with the old rows.
+  bool empties = false;        // It removes all the rows, whatever they are.
+  bool reads_table = false;    // For its new rows.
   std::optional<std::string> user_metadata;
 
   // In a Delta folder.
   bool has_changes = false;  // The steps have made the temporary tables.
   std::optional<std::pair<std::string, std::int64_t>> transaction;
   std::vector<std::string> unused_files;  // To delete after it.
+};
+
+// In the place of all the steps of a MERGE, when its rows are few enough to pass through memory.
+struct SmallMerge {
+  // For each row: its new values, its old ones, `id`, `added`, `action` and `source`. See binder/staging.h.
+  NodePtr fates;
+  std::vector<bool> updates;  // By column.
+  bool repeats;
+  std::size_t source_figure;
+  std::size_t figure_count;
 };
 
 // What one statement does.
@@ -65,6 +77,7 @@ struct Plan {
 
   // One transaction. Beside users' tables, the steps may use the *ledgers* that warehouse/folder.cc defines.
   std::vector<NodePtr> steps;
+  std::optional<SmallMerge> small_merge;
   std::vector<ObjectPtr> written;  // The tables whose storage they change.
   std::vector<ObjectPtr> saved;
   std::vector<Path> dropped;

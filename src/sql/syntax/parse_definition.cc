@@ -98,6 +98,12 @@ void StatementParser::create_clauses(Create& created) {
       created.properties = properties();
     } else if (is_table && accept("LOCATION")) {
       created.location = string();
+    } else if (is_table && sees("OPTIONS (") && (peek(2).is("path") || equals_ignoring_case(peek(2).text, "'path'")) &&
+               !tokens_[0].is("SAVE")) {
+      take();
+      const Properties options = properties();
+      if (options.size() > 1) throw unsupported(here(), "OPTIONS of a table, other than its path");
+      created.location = options.begin()->second;
     } else if (is_table && accept("CLUSTER BY")) {
       created.cluster_columns = cluster_columns();
     } else if (is_table && accept("PARTITIONED BY (")) {

@@ -36,7 +36,10 @@ bool Parser::sees_history(std::size_t ahead) const {
 Query Parser::history() {
   const Offset offset = here();
   next_ += 2;
-  Query result = select_all(share(From{From::Table{.name = name_or_path(), .is_history = true}, offset}));
+  From::Table table{.name = name_or_path(), .is_history = true};
+  if (sees("LIMIT") && (peek(2).kind == TokenKind::end || peek(2).is(")")))
+    table.versions_wanted = std::max<std::int64_t>(parse_integer(peek(1).text).value_or(INT64_MAX), 0);
+  Query result = select_all(share(From{std::move(table), offset}));
   result.order_by = {{make_literal(offset, Kind::int32, Value::of_integer(1)), true}};
   return result;
 }

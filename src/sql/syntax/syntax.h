@@ -134,6 +134,7 @@ struct From {
     Name name;
     AsOf as_of;
     bool is_history = false;  // DESCRIBE HISTORY
+    std::int64_t versions_wanted = INT64_MAX;
   };
   struct Function {
     Name name;

@@ -218,7 +218,7 @@ Value cast_value(const Value& value, const Type& from, const Type& to) {
 }
 
 Value cast_by_name(const Value& value, const Type& from, const Type& to) {
-  if (value.is_null || to.is_datetime()) return value;
+  if (value.is_null || (to.is_datetime() && !from.is(Kind::date))) return value;
   if (!to.is_nested()) return cast_value(value, from, to);
   const auto part = [&](const Value& item, std::size_t index) {
     return cast_by_name(item, from.child(index), to.child(index));

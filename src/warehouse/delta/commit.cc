@@ -1,6 +1,6 @@
 #include "warehouse/delta/commit.h"
 
-#include <numeric>
+#include <algorithm>
 
 #include <fmt/format.h>
 
@@ -16,9 +16,11 @@
 namespace rowcall::warehouse {
 namespace {
 
-std::int64_t bytes_of(const std::vector<LogFile>& files) {
-  return std::transform_reduce(files.begin(), files.end(), std::int64_t{0}, std::plus(),
-                               [](const LogFile& file) { return file.size; });
+// Such a commit read nothing, so it may be taken to have come after any other.
+bool only_appends(const Json& actions) {
+  const Json info = find_action(actions, "commitInfo");
+  const auto is_harmless = [](const Json& action) { return action.contains("add") || action.contains("commitInfo"); };
+  return info.contains("isBlindAppend") && info["isBlindAppend"] == true && std::ranges::all_of(actions, is_harmless);
 }
 
 class FolderCommit {
@@ -27,7 +29,6 @@ class FolderCommit {
       : writing_(writing), connection_(connection), stop_(stop) {}
 
   bool run() {
-    if (!is_blind_ && log_.latest() != snapshot_.version()) return false;
     write_files();
     if (stop_.stop_requested()) throw canceled();
     Storage& storage = writing_.storage;
@@ -45,7 +46,7 @@ class FolderCommit {
       return false;
     }
     files_.keep();
-    write_.folder_version = *version;
+    write_.version = *version;
     storage.commit(writing_.lease, connection_, write_);
     note.remove();
     tidy(*version);
@@ -54,28 +55,34 @@ class FolderCommit {
 
  private:
   void write_files() {
-    added_ = snapshot_.adopted_files();
-    if (commit_.replaces_rows) removed_ = log_.files(*base_);
+    added_ = snapshot_.chosen_files().added;
+    removed_ = snapshot_.chosen_files().removed;
+    if (commit_.replaces_rows && commit_.operation != "RESTORE") removed_ = log_.files(*base_);
     if (!commit_.has_changes) return;
     const std::string changes = sql::folder_changes, gone = sql::removed_storage(changes);
-    std::vector<std::size_t> touched;
-    for (const Row& row :
-         connection_.rows(fmt::format("SELECT DISTINCT added >> {} FROM {} ORDER BY 1", ParquetEngine::row_bits, gone),
-                          {sql::Kind::int64}, stop_))
-      removed_.push_back(log_.files(*base_).at(touched.emplace_back(row[0].int64())));
-    if (!touched.empty()) {
-      const std::size_t width = schema_.columns.size();
-      if (is_set(after_.metadata, "delta.enableChangeDataFeed")) {
-        connection_.run(
-            fmt::format("CREATE TEMPORARY TABLE feed AS SELECT * EXCLUDE (added, gone), if(gone & 1 = 1, "
-                        "'update_preimage', 'delete') AS c{} FROM {} "
-                        "UNION ALL SELECT * EXCLUDE (added), if(added & 1 = 1, 'update_postimage', 'insert') FROM {}",
-                        width, gone, changes),
-            stop_);
-        feed_ = files_.write("feed", true);
-      }
-      // A file that loses rows is written again.
-      const Registry::EntryPtr scan = writing_.lease->registry.add_scan(snapshot_.rows(base_, schema_, touched), {});
+    const std::size_t width = schema_.columns.size();
+    std::vector<std::size_t> rewritten = snapshot_.chosen_files().rewritten;
+    for (const std::size_t place : rewritten) removed_.push_back(log_.files(*base_)[place]);
+    const std::vector<Row> touched = connection_.rows(
+        fmt::format("SELECT added >> {}, count(*) FROM {} GROUP BY 1 ORDER BY 1", ParquetEngine::row_bits, gone),
+        {sql::Kind::int64, sql::Kind::int64}, stop_);
+    for (const Row& row : touched) {
+      const Json statistics =
+          Json::parse(removed_.emplace_back(log_.files(*base_).at(row[0].int64())).statistics, nullptr, false);
+      if (!statistics.contains("numRecords") || statistics["numRecords"] != row[1].int64())
+        rewritten.push_back(row[0].int64());
+    }
+    if (!touched.empty() && is_set(after_.metadata, "delta.enableChangeDataFeed")) {
+      connection_.run(
+          fmt::format("CREATE TEMPORARY TABLE feed AS SELECT * EXCLUDE (added, gone), if(gone & 1 = 1, "
+                      "'update_preimage', 'delete') AS c{} FROM {} "
+                      "UNION ALL SELECT * EXCLUDE (added), if(added & 1 = 1, 'update_postimage', 'insert') FROM {}",
+                      width, gone, changes),
+          stop_);
+      feed_ = files_.write("feed", true);
+    }
+    if (!rewritten.empty()) {
+      const Registry::EntryPtr scan = writing_.lease->registry.add_scan(snapshot_.rows(base_, schema_, rewritten), {});
       copied_rows_ = connection_.run(fmt::format("INSERT INTO {0} BY NAME SELECT * EXCLUDE (blank, c{1}) FROM {2} AS "
                                                  "old ANTI JOIN {3} ON old.c{1} = {3}.added",
                                                  changes, width, scan->scan_sql(), gone),
@@ -85,9 +92,10 @@ class FolderCommit {
   }
 
   std::int64_t metric(const sql::Count& count) const {
+    if (commit_.operation == "RESTORE") return count.known;
     const auto has = [&](std::string_view part) { return count.name.find(part) != std::string::npos; };
     const std::vector<LogFile>& files = has("Change") ? feed_ : has("emoved") ? removed_ : added_;
-    if (has("Bytes") || has("Size")) return bytes_of(files);
+    if (has("Bytes") || has("Size")) return size_of(files).bytes;
     if (has("Files")) return std::ssize(files);
     if (count.name == "executionTimeMs") return write_.time_taken + now_ms() - start_;
     return count.value(write_.figures) +
@@ -101,11 +109,12 @@ class FolderCommit {
               {"userName", user_name()},
               {"operation", commit.operation},
               {"operationParameters", parameters_of(commit)},
-              {"isolationLevel", "Serializable"},
+              {"isolationLevel", "WriteSerializable"},
               {"isBlindAppend", is_blind_ || !base_},
               {"operationMetrics", metrics},
               {"engineInfo", "Rowcall"},
               {"txnId", id_}};
+    if (commit.operation == "COPY INTO") made[stamp_key] = write_.stamp;
     if (base_) made["readVersion"] = base_->number;
     if (const Json job = job_of(write_.origin); !job.is_null()) made["job"] = job;
     if (const auto text = commit.user_metadata ? commit.user_metadata : write_.user_metadata)
@@ -122,6 +131,7 @@ class FolderCommit {
   Json actions() const {
     Json all = Json::array({nullptr});
     const auto add = [&](const char* kind, Json action, const Json& more) {
+      action["dataChange"] = commit_.operation != "OPTIMIZE";
       action.update(more);
       all.push_back({{kind, std::move(action)}});
     };
@@ -135,12 +145,19 @@ class FolderCommit {
     for (const LogFile& file : added_)
       add("add", file.action(),
           {{"modificationTime", file.modified_time},
+           {"deletionVector", file.deletion_vector},
            {"stats", file.statistics.empty() ? Json() : Json(file.statistics)}});
     for (const LogFile& file : feed_) add("cdc", file.action(), {{"dataChange", false}});
     return all;
   }
 
-  // Only an append that read nothing may go on past the commits of others.
+  // Delta's rules for its isolation level WriteSerializable, except that a change never passes another.
+  bool may_follow(const Json& theirs) const {
+    if (theirs.is_null() || commit_.before != commit_.after) return false;
+    return is_blind_ ? find_action(theirs, "metaData").is_null() && find_action(theirs, "protocol").is_null()
+                     : only_appends(theirs);
+  }
+
   std::optional<std::int64_t> try_versions() const {
     Json all = actions();
     for (std::int64_t version = snapshot_.version() + 1;; ++version) {
@@ -151,9 +168,7 @@ class FolderCommit {
         theirs = log_.actions(version);
       }
       if (has_commit_id(theirs, id_)) return version;  // A store's client sends a request again if its answer is lost.
-      if (!is_blind_ || theirs.is_null() || !find_action(theirs, "metaData").is_null() ||
-          !find_action(theirs, "protocol").is_null())
-        return std::nullopt;
+      if (!may_follow(theirs)) return std::nullopt;
     }
   }
 

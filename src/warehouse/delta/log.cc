@@ -92,9 +92,7 @@ fs::path LogFile::relative_path() const {
               "Rowcall does not support a Delta table whose files lie outside its folder, such as a shallow clone.");
 }
 
-Json LogFile::action() const {
-  return {{"path", path}, {"partitionValues", partition_values}, {"size", size}, {"dataChange", true}};
-}
+Json LogFile::action() const { return {{"path", path}, {"partitionValues", partition_values}, {"size", size}}; }
 
 std::string setting(const Json& metadata, std::string_view key) {
   for (const auto& each : metadata.at("configuration").items()) {
@@ -117,8 +115,12 @@ std::string DeltaLog::identity() const {
 }
 
 std::vector<ConfinedFolder::Entry> DeltaLog::files_in(const fs::path& path, std::string_view after) const try {
-  std::vector<ConfinedFolder::Entry> entries = folder_.folder.list(folder_.path / path, after);
-  std::erase_if(entries, [](const ConfinedFolder::Entry& entry) { return entry.is_folder; });
+  const ObjectStore* store = folder_.folder.store();  // It can begin a listing anywhere, but only of all that is below.
+  std::vector<ConfinedFolder::Entry> entries = store != nullptr ? store->walk(folder_.path / path, SIZE_MAX, after)
+                                                                : folder_.folder.list(folder_.path / path, after);
+  std::erase_if(entries, [](const ConfinedFolder::Entry& entry) {
+    return entry.is_folder || entry.name.find('/') != std::string::npos;
+  });
   return entries;
 } catch (const Error& error) {
   if (!is_missing(error)) throw;
@@ -229,7 +231,7 @@ Json DeltaLog::call(const char* verb, std::int64_t version, Json request) const 
     const bool is_refusal = problem.message.find("nsupported") != std::string::npos;
     throw Error(is_refusal ? "DELTA_UNSUPPORTED_FEATURES_FOR_READ" : "DELTA_STATE_RECOVER_ERROR",
                 fmt::format("The Delta log of {} cannot be used: {}", folder_.shown(),
-                            printable(first_characters(problem.message, 500))));
+                            printable(first_characters(line_at(problem.message, 1), 500))));
   }
 }
 

@@ -57,6 +57,10 @@ Type type_of(const Json& type, bool is_mapped);
 
 Field field_of(const Json& field, bool is_mapped) {
   if (field.at("metadata").contains("__COLLATIONS")) throw refusal("collations");
+  if (const std::string sized = note_of(field, length_key).value_or("");
+      sized.starts_with("char(") || sized.find("<char(") != std::string::npos ||
+      sized.find(",char(") != std::string::npos || sized.find(":char(") != std::string::npos)
+    throw refusal("the type CHAR");
   return {is_mapped ? field["metadata"].at(name_key) : field.at("name"), type_of(field.at("type"), is_mapped)};
 }
 
@@ -131,6 +135,8 @@ struct FieldWriter {
     const Json earlier = made.value("fields", Json::array());
     Json fields = Json::array();
     for (const Field& each : wanted.fields()) {
+      if (index_of(wanted.fields(), each.name) != fields.size())
+        throw Error("COLUMN_ALREADY_EXISTS", fmt::format("There would be two fields named `{}`.", each.name));
       const auto found = std::ranges::find_if(earlier, [&](const Json& other) { return other["name"] == each.name; });
       fields.push_back(field(each, found == earlier.end() ? Json() : *found));
     }

@@ -50,6 +50,12 @@ Error lacking(const char* code, const char* verb, const std::string& shown, std:
           fmt::format("Rowcall cannot {} the Delta table at {}, which uses {}.", verb, shown, printable(feature))};
 }
 
+bool bans_null_items(const Json& type) {
+  if (!type.is_structured()) return false;
+  if (type.is_object() && !(type.value("containsNull", true) && type.value("valueContainsNull", true))) return true;
+  return std::ranges::any_of(type, bans_null_items);
+}
+
 Features needed_by(const sql::Object& table) {
   Features needed;
   const auto need = [&](bool is_used, const char* feature) {
@@ -77,7 +83,11 @@ Features needed_by(const sql::Object& table) {
     need(column.type.contains(sql::Kind::timestamp_ntz), "timestampNtz");
   }
   for (const auto& [key, value] : table.properties) {
-    if (key.starts_with(feature_prefix)) needed.insert(key.substr(feature_prefix.size()));
+    const std::string feature = key.starts_with(feature_prefix) ? key.substr(feature_prefix.size()) : "";
+    // These change nothing that Rowcall writes, and would need more in the log than their name.
+    if (!feature.empty() &&
+        !is_among(feature, "checkpointProtection clustering liquid variantShredding variantShredding-preview"))
+      needed.insert(feature);
   }
   return needed;
 }
@@ -113,7 +123,9 @@ void check_writable(const Json& protocol, const Json& metadata, const std::strin
     refuse_if(notes.contains("delta.invariants"), "an invariant");
     refuse_if(notes.contains("delta.identity.step"), "an identity column");
     refuse_if(!is_column && !field["nullable"], "NOT NULL inside a struct");
-    refuse_if(!sized.empty() && !(is_column && sized.starts_with("varchar(")), "CHAR, or VARCHAR inside another type");
+    refuse_if(!sized.empty() && !is_column, "VARCHAR inside another type");
+    refuse_if(is_column && field["type"].is_object() && (!sized.empty() || bans_null_items(field["type"])),
+              "VARCHAR or NOT NULL inside an array or a map");
   });
 }
 

@@ -1,8 +1,16 @@
 #include "warehouse/delta/snapshot.h"
 
+#include <algorithm>
+
 #include "warehouse/delta/protocol.h"
 
 namespace rowcall::warehouse {
+
+sql::DeltaSnapshot::Size size_of(const std::vector<LogFile>& files) {
+  sql::DeltaSnapshot::Size total{std::ssize(files)};
+  for (const LogFile& file : files) total.bytes += file.size;
+  return total;
+}
 
 FolderSnapshot::FolderSnapshot(DeltaReading reading) : reading_(std::move(reading)), identity_(log().identity()) {
   if (const std::int64_t latest = log().latest(); latest >= 0) base_ = read(latest);
@@ -47,7 +55,7 @@ std::shared_ptr<const sql::Provider> FolderSnapshot::rows_as(const sql::Object& 
 FolderSnapshot::Definition FolderSnapshot::definition_after(const sql::Commit& commit) const {
   const Definition before = base_ ? Definition{base_->metadata, base_->protocol} : Definition{};
   if (commit.before == commit.after) return before;
-  const bool keeps_files = base_ ? !commit.replaces_rows : !adopted_.empty();
+  const bool keeps_files = base_ ? !commit.replaces_rows : !chosen_.added.empty();
   // Files that are taken over keep their names for their columns.
   const Json earlier = !base_ && keeps_files ? metadata_of({.id = commit.after->id}, {}, false) : before.metadata;
   return {metadata_of(*commit.after, earlier, keeps_files), protocol_for(*commit.after, before.protocol)};
@@ -58,15 +66,26 @@ void FolderSnapshot::check(const sql::Commit& commit) const {
   if (commit.before == commit.after) return;
   const Definition after = definition_after(commit);
   check_writable(after.protocol, after.metadata, url());
+  // The log names the clustering columns elsewhere, by their place in the files.
+  const std::vector<sql::Field> stored = DeltaSchema(after.metadata).stored;
+  const auto is_kept = [&](const sql::Field& column) {
+    return std::ranges::count(stored, column.name, &sql::Field::name) > 0;
+  };
+  if (base_ && features_of(base_->protocol).contains("clustering") &&
+      (!std::ranges::all_of(DeltaSchema(base_->metadata).stored, is_kept) || !commit.after->partition_columns.empty()))
+    throw sql::unsupported(0, "dropping a column of a Delta folder that has liquid clustering, or partitioning it");
   const char* timestamps = "delta.enableInCommitTimestamps";
   if (base_ && is_set(after.metadata, timestamps) && !is_set(base_->metadata, timestamps))
     throw sql::unsupported(0, "turning on in-commit timestamps in a Delta folder that has versions already");
 }
 
-sql::DeltaSnapshot::Size FolderSnapshot::size() const {
-  Size total;
-  for (const LogFile& file : log().files(*base_)) total = {total.files + 1, total.bytes + file.size};
-  return total;
+sql::DeltaSnapshot::Size FolderSnapshot::size() const { return size_of(log().files(*base_)); }
+
+sql::DeltaSnapshot::Protocol FolderSnapshot::protocol() const {
+  const Features features = features_of(base_->protocol);
+  return {base_->protocol.at("minReaderVersion"),
+          base_->protocol.at("minWriterVersion"),
+          {features.begin(), features.end()}};
 }
 
 std::optional<std::int64_t> FolderSnapshot::transaction(const std::string& /*id*/, const std::string& application) {

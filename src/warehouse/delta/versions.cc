@@ -103,7 +103,19 @@ std::int64_t FolderSnapshot::version_at(const std::string& /*id*/, std::int64_t 
   return later == versions.begin() ? -1 : *(later - 1);
 }
 
-sql::ObjectPtr FolderSnapshot::history() const {
+std::optional<std::int64_t> FolderSnapshot::last_load() const {
+  for (std::int64_t number = version(); number >= 0; --number) {
+    const Json actions = log().actions(number);
+    if (actions.is_null()) break;
+    const Json info = find_action(actions, "commitInfo");
+    const std::string operation = info.contains("operation") ? value_of(info["operation"], Kind::string).text : "";
+    if (operation == "COPY INTO") return info.value(stamp_key, std::int64_t{0});
+    if (operation == "CLONE" || operation.find("REPLACE TABLE") != std::string::npos) break;
+  }
+  return std::nullopt;
+}
+
+sql::ObjectPtr FolderSnapshot::history(std::int64_t most) const {
   struct Member {
     const char* column;
     const char* key;
@@ -125,7 +137,7 @@ sql::ObjectPtr FolderSnapshot::history() const {
   std::vector<Field> columns{{"version", Kind::int64}, {"time", Kind::int64}};
   for (const Member& member : members) columns.push_back({member.column, member.kind});
   std::vector<Row> rows;
-  for (const auto& [number, time] : listing().times) {
+  for (const auto& [number, time] : listing().times | std::views::reverse | std::views::take(most)) {
     const Json info = find_action(log().actions(number), "commitInfo");
     Row& row = rows.emplace_back(Row{Value::of_integer(number), Value::of_integer(time_of(number) * 1000)});
     for (const Member& member : members)

@@ -1,5 +1,6 @@
 #include "warehouse/duckdb/database.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <thread>
@@ -229,12 +230,15 @@ void Connection::stream(const sql::Printed& query, Result& result) {
   query.arguments.empty() ? result.stream(prepare(get(), query.sql)) : result.stream(prepared(query));
 }
 
-void Connection::append(const char* table, const Batch& rows) {
+void Connection::append(const char* table, const Batch& rows, const std::vector<sql::Field>& columns) {
   duckdb_appender made = nullptr;
   const bool exists = duckdb_appender_create(get(), nullptr, table, &made) == DuckDBSuccess;
   const std::unique_ptr<duckdb_appender, decltype(&duckdb_appender_destroy)> owner(&made, duckdb_appender_destroy);
-  if (!exists || duckdb_append_data_chunk(made, rows.get()) != DuckDBSuccess ||
-      duckdb_appender_close(made) != DuckDBSuccess)
+  const auto is_lacking = [&](const sql::Field& column) {
+    return duckdb_appender_add_column(made, column.name.c_str()) != DuckDBSuccess;
+  };
+  if (!exists || std::ranges::any_of(columns, is_lacking) ||
+      duckdb_append_data_chunk(made, rows.get()) != DuckDBSuccess || duckdb_appender_close(made) != DuckDBSuccess)
     throw_failure(duckdb_appender_error(made));
 }
 

@@ -97,7 +97,8 @@ class Connection {
 
   // Gives the number of rows that it changed. A statement with arguments is prepared only once on this connection.
   std::int64_t run(const sql::Printed& statement, const std::stop_token& stop = {});
-  void append(const char* table, const Batch& rows);
+  // To these columns, or else to all.
+  void append(const char* table, const Batch& rows, const std::vector<sql::Field>& columns = {});
   void begin() { run_prepared({"BEGIN"}); }
   void roll_back() { run_prepared({"ROLLBACK"}); }
   // The only way to make a change last: every write follows a BEGIN.

@@ -33,7 +33,8 @@ const std::vector<sql::Field>& entry_columns() {
                                            {"metrics", Kind::string},     {"is_blind_append", Kind::boolean},
                                            {"user_name", Kind::string},   {"user_metadata", Kind::string},
                                            {"job", Kind::string},         {"run_id", Kind::int64},
-                                           {"task_key", Kind::string},    {"iteration", Kind::int64}};
+                                           {"task_key", Kind::string},    {"iteration", Kind::int64},
+                                           {"empties", Kind::boolean}};
   return all;
 }
 
@@ -50,7 +51,8 @@ Row entry_of(const sql::Commit& commit, const Write& write, std::int64_t version
                    metric.name == "executionTimeMs" ? write.time_taken : metric.value(write.figures));
   }
   const bool retires = commit.before && commit.before->storage != table.storage;
-  const bool reads = !commit.removed.empty() || commit.operation == "MERGE" || commit.operation == "CLONE";
+  const bool reads =
+      commit.reads_table || !commit.removed.empty() || commit.operation == "MERGE" || commit.operation == "CLONE";
   const Origin& origin = write.origin;
   return {Value::of_text(table.id),
           number(version),
@@ -73,12 +75,35 @@ Row entry_of(const sql::Commit& commit, const Write& write, std::int64_t version
           origin.job_run_id == 0 ? Value{} : Value::of_text(to_text(job_of(origin))),
           origin.job_run_id == 0 ? Value{} : number(origin.job_run_id),
           Value::of_text(origin.task_key),
-          number(origin.iteration)};
+          number(origin.iteration),
+          Value::of_boolean(commit.empties)};
+}
+
+// One statement for each table.
+void keep_removed_rows(Connection& connection, std::span<const Write* const> writes) {
+  std::map<sql::ObjectPtr, std::vector<Row>> by_table;
+  for (const Write* write : writes) {
+    if (!write->removed_rows.empty())
+      std::ranges::copy(write->removed_rows, std::back_inserter(by_table[write->plan.commits[0].after]));
+  }
+  for (auto& [table, rows] : by_table)
+    append_rows(connection, sql::removed_storage(table->storage).c_str(), stored_columns(*table, true), std::move(rows),
+                true);
 }
 
 void lower(std::atomic<std::int64_t>& time, std::int64_t to) { time = std::min(time.load(), to); }
 
 }  // namespace
+
+std::vector<sql::Field> stored_columns(const sql::Object& table, bool of_removed) {
+  std::vector<sql::Field> columns;
+  columns.reserve(table.columns.size() + 2);
+  for (const sql::ColumnDefinition& column : table.columns)
+    columns.push_back({sql::column_at(columns.size()), column.type});
+  columns.push_back({"added", Kind::int64});
+  if (of_removed) columns.push_back({"gone", Kind::int64});
+  return columns;
+}
 
 bool is_empty(const sql::Commit& commit, const Write& write) {
   return commit.before == commit.after && (!commit.added.empty() || !commit.removed.empty()) &&
@@ -144,23 +169,38 @@ void History::note_arrivals(Connection& connection, const sql::Plan& plan) {
   }
 }
 
-void History::note_dropped(Connection& connection, const sql::Plan& plan) {
+void History::note_dropped(Connection& connection, const Write& write) {
+  const sql::Plan& plan = write.plan;
   if (plan.dropped_tables.empty()) return;
   // On a full disk, dropping a table must help.
   const bool is_kept = !plan.purges && !database_.is_short_of_room();
   const std::int64_t now = now_micros();
   const auto entry = [&](const sql::ObjectPtr& table) {
     latest_.erase(table->id);
-    return Row{Value::of_text(table->id), number(now), number(is_kept ? now + sql::dropped_table_retention : 0),
-               Value::of_text(stored_form(*table))};
+    return Row{Value::of_text(table->id),
+               number(now),
+               number(is_kept ? now + sql::dropped_table_retention : 0),
+               Value::of_text(stored_form(*table)),
+               Value::of_text(join(table->path, ".")),
+               number(write.origin.job_run_id),
+               Value::of_text(write.origin.task_key),
+               number(write.origin.iteration)};
   };
   append_rows(connection, "dropped_tables",
-              {{"id", Kind::string}, {"time", Kind::int64}, {"kept_until", Kind::int64}, {"definition", Kind::string}},
+              {{"id", Kind::string},
+               {"time", Kind::int64},
+               {"kept_until", Kind::int64},
+               {"definition", Kind::string},
+               {"name", Kind::string},
+               {"run_id", Kind::int64},
+               {"task_key", Kind::string},
+               {"iteration", Kind::int64}},
               sql::mapped(plan.dropped_tables, entry));
 }
 
 void History::commit(Connection& connection, std::span<const Write* const> writes,
                      const std::function<void()>& commit) {
+  keep_removed_rows(connection, writes);
   const std::scoped_lock lock(committing_);
   const std::int64_t now = now_ms() * 1000;
   std::map<std::string, Latest> made;
@@ -168,17 +208,18 @@ void History::commit(Connection& connection, std::span<const Write* const> write
   std::int64_t due = INT64_MAX;
   for (const Write* write : writes) {
     note_arrivals(connection, write->plan);
-    note_dropped(connection, write->plan);
+    note_dropped(connection, *write);
     if (!write->plan.dropped_tables.empty()) due = 0;
     for (const sql::Commit& each : write->plan.commits) {
       const sql::Object& table = *each.after;
-      if (write->folder_version && !write->plan.redefined.contains(table.path))
-        changes_.add(connection, table.path, *write->folder_version, now / 1000);
+      if (table.snapshot && write->version && !write->plan.redefined.contains(table.path))
+        changes_.add(connection, table.path, *write->version, now / 1000);
       if (table.snapshot || is_empty(each, *write)) continue;
       const auto [last, is_first] = made.try_emplace(table.id);
       const Latest before = !is_first ? last->second : each.before ? latest(connection, table.id) : Latest{};
       last->second = {before.version + 1,
                       std::max(now, before.time + 1000)};  // Each version has a millisecond of its own.
+      write->version = last->second.version;
       entries.push_back(entry_of(each, *write, last->second.version, last->second.time));
       if (!write->plan.redefined.contains(table.path))
         changes_.add(connection, table.path, last->second.version, last->second.time / 1000);

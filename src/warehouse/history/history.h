@@ -18,9 +18,13 @@ struct Write {
   std::int64_t stamp = 0;
   std::vector<std::int64_t> figures;  // That its steps gave.
   Millis time_taken = 0;
-  std::optional<std::int64_t> folder_version;  // That it made in a Delta folder's own log.
+  std::vector<Row> removed_rows;  // If the steps have left it to the commit to keep them. See `stored_columns`.
+  // Of the last table that it wrote. The commit sets it.
+  mutable std::optional<std::int64_t> version;
 };
 
+// As DuckDB names them: the table's own, `added`, and for its removed rows `gone`.
+std::vector<sql::Field> stored_columns(const sql::Object& table, bool of_removed);
 // As in Delta, a statement that could have changed rows and did not makes no version.
 bool is_empty(const sql::Commit& commit, const Write& write);
 Json parameters_of(const sql::Commit& commit);
@@ -48,6 +52,8 @@ class History final : public sql::HistoryReader {
   std::vector<Epoch> epochs(const std::string& id, std::int64_t first, std::int64_t last) override;
   std::int64_t row_count(const sql::Object& table) override;
   std::optional<std::int64_t> transaction(const std::string& id, const std::string& application) override;
+  bool was_made_by(const std::string& id, const std::vector<sql::RunPart>& parts) override;
+  std::optional<std::int64_t> later_overwrite(const std::string& id, const Stamps& stamps) override;
   std::vector<Dropped> dropped() override;
   std::map<std::string, Stamps> writes_of(const std::vector<sql::RunPart>& parts) override;
 
@@ -59,7 +65,7 @@ class History final : public sql::HistoryReader {
 
   Latest latest(Connection& connection, const std::string& id);
   void note_arrivals(Connection& connection, const sql::Plan& plan);
-  void note_dropped(Connection& connection, const sql::Plan& plan);
+  void note_dropped(Connection& connection, const Write& write);
 
   Database& database_;
   ChangeLog& changes_;

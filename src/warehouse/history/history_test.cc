@@ -55,6 +55,34 @@ TEST_F(TableHistory, ARowThatSeveralSourceRowsDeleteWasThereOnce) {
   EXPECT_EQ(run("SELECT count(*) FROM t VERSION AS OF " + before + " WHERE id = 1"), "1");
 }
 
+TEST_F(TableHistory, TheSessionKnowsItsLastVersion) {
+  must("INSERT INTO t VALUES (7, 'x'); DELETE FROM t WHERE false");
+  EXPECT_EQ(run("SET spark.databricks.delta.lastCommitVersionInSession"),
+            "spark.databricks.delta.lastCommitVersionInSession," + latest("version"));
+}
+
+TEST_F(TableHistory, ATransactionsVersionCanServeOneWrite) {
+  const std::string first = "SET spark.databricks.delta.write.txnVersion = 1; INSERT INTO t VALUES (7, 'x');";
+  must(
+      "SET spark.databricks.delta.write.txnAppId = a; SET spark.databricks.delta.write.txnVersion.autoReset.enabled = "
+      "true;" +
+      first + first);
+  EXPECT_EQ(run("INSERT INTO t VALUES (7, 'x')"), "DELTA_INVALID_IDEMPOTENT_WRITES_OPTIONS");
+  EXPECT_EQ(run("SELECT count(*) FROM t WHERE id = 7"), "1");
+}
+
+TEST_F(TableHistory, TheFeedMayBeAllowedToBeginAfterItsEnd) {
+  const char* query = "SELECT count(*) FROM table_changes('t', '2999-01-01')";
+  EXPECT_EQ(run(query), "DELTA_TIMESTAMP_GREATER_THAN_COMMIT");
+  must("SET spark.databricks.delta.changeDataFeed.timestampOutOfRange.enabled = true");
+  EXPECT_EQ(run(query), "0");
+}
+
+TEST_F(TableHistory, OnlyTheLastDroppedTablesOfANameAreKept) {
+  for (int i = 0; i < 12; ++i) must("CREATE TABLE u (a INT); DROP TABLE u");
+  EXPECT_EQ(split(run("SHOW TABLES DROPPED"), ';').size(), 10);
+}
+
 TEST_F(TableHistory, AMergeHasDeltasCounts) {
   must(
       "INSERT INTO t VALUES (3, 'c'), (4, 'd');"

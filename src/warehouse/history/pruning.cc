@@ -115,7 +115,12 @@ bool prune_expired(Storage& storage, const Storage::Lease& lease, const std::sto
   attempt([&] {
     const std::int64_t now = now_micros();
     Connection connection(lease->database);
-    const std::string expired = fmt::format("kept_until <= {}", now);
+    // Each table that is kept slows the warehouse's opening, and some loops drop one for each row.
+    const std::string expired = fmt::format(
+        "kept_until <= {} OR id IN (SELECT id FROM dropped_tables QUALIFY dense_rank() OVER (ORDER BY time DESC) > 200 "
+        "OR "
+        "row_number() OVER (PARTITION BY name ORDER BY time DESC) > 10)",
+        now);
     if (!connection.rows("SELECT id FROM dropped_tables WHERE " + expired, {string}).empty())
       attempt([&] { pruner.purge(expired); });
 

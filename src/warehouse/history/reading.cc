@@ -1,4 +1,6 @@
 // What planning asks of the ledger.
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/text.h"
@@ -11,6 +13,16 @@ namespace rowcall::warehouse {
 
 using enum sql::Kind;
 using sql::string_sql;
+
+namespace {
+
+// The row ends with a run's id, a task's key and an iteration.
+sql::RunPart writer_of(const Row& row) {
+  return {row.rbegin()[2].int64(), row.rbegin()[1].text,
+          row.back().is_null ? std::nullopt : std::optional(row.back().int64())};
+}
+
+}  // namespace
 
 History::Span History::span(const std::string& id) {
   const Row row = Connection(database_).rows(
@@ -51,11 +63,41 @@ std::optional<std::int64_t> History::transaction(const std::string& id, const st
   return version.is_null ? std::nullopt : std::optional(version.int64());
 }
 
-std::vector<History::Dropped> History::dropped() {
+bool History::was_made_by(const std::string& id, const std::vector<sql::RunPart>& parts) {
   const std::string query =
-      fmt::format("SELECT definition, time FROM dropped_tables WHERE kept_until > {} ORDER BY time DESC", now_micros());
-  return sql::mapped(Connection(database_).rows(query, {string, int64}),
-                     [](const Row& row) { return Dropped{read_object(row[0].text), row[1].int64()}; });
+      "SELECT run_id, task_key, iteration FROM history WHERE version = 0 AND id = " + string_sql(id);
+  const std::vector<Row> made = Connection(database_).rows(query, {int64, string, int64});
+  return !made.empty() &&
+         std::ranges::any_of(parts, [&](const sql::RunPart& part) { return part.holds(writer_of(made[0])); });
+}
+
+// An overwrite of a part would have met the rows that a write added there, unless that added none.
+std::optional<std::int64_t> History::later_overwrite(const std::string& id, const Stamps& stamps) {
+  const std::string query = fmt::format(
+      R"(SELECT version, removed > 0, added = 0, empties, contains(parameters, '"mode":"Overwrite"') FROM history )"
+      "WHERE id = {} AND version >= {} AND NOT is_undone ORDER BY version",
+      string_sql(id), stamps.begin()->first);
+  bool has_removed = false;
+  bool has_only_removed = false;
+  for (const Row& row : Connection(database_).rows(query, {int64, boolean, boolean, boolean, boolean})) {
+    const auto is = [&](std::size_t column) { return row[column].integer != 0; };
+    if (stamps.contains(row[0].int64())) {
+      has_removed |= is(1);
+      has_only_removed |= is(1) && is(2);
+    } else if ((has_removed && is(3)) || (has_only_removed && is(4))) {
+      return row[0].int64();
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<History::Dropped> History::dropped() {
+  const std::string query = fmt::format(
+      "SELECT definition, time, run_id, task_key, iteration FROM dropped_tables WHERE kept_until > {} ORDER BY time "
+      "DESC",
+      now_micros());
+  return sql::mapped(Connection(database_).rows(query, {string, int64, int64, string, int64}),
+                     [](const Row& row) { return Dropped{read_object(row[0].text), row[1].int64(), writer_of(row)}; });
 }
 
 std::map<std::string, History::Stamps> History::writes_of(const std::vector<sql::RunPart>& parts) {
@@ -68,10 +110,7 @@ std::map<std::string, History::Stamps> History::writes_of(const std::vector<sql:
   std::map<std::string, Stamps> writes;
   for (const Row& row : Connection(database_).rows(query, {string, int64, int64, int64, string, int64})) {
     for (auto [each, end] = by_run.equal_range(row[3].int64()); each != end; ++each) {
-      const auto& [run_id, task_key, iteration] = *each->second;
-      if (task_key.value_or(row[4].text) == row[4].text &&
-          (!iteration || (!row[5].is_null && iteration == row[5].int64())))
-        writes[row[0].text][row[1].int64()] = row[2].int64();
+      if (each->second->holds(writer_of(row))) writes[row[0].text][row[1].int64()] = row[2].int64();
     }
   }
   return writes;

@@ -19,12 +19,13 @@ sql::Object provided_table(sql::Path path, const TableProviderPtr& provider) {
 }
 
 void append_rows(Connection& connection, const char* table, const std::vector<sql::Field>& columns,
-                 std::vector<Row> rows) {
+                 std::vector<Row> rows, bool by_name) {
   if (rows.empty()) return;
   ScanRequest all{std::vector<std::size_t>(columns.size())};
   std::iota(all.columns.begin(), all.columns.end(), 0);
   const TableProviderPtr listed = listed_rows(columns, std::move(rows));
-  for (const BatchReader next = listed->scan(all); const auto batch = next();) connection.append(table, *batch);
+  for (const BatchReader next = listed->scan(all); const auto batch = next();)
+    connection.append(table, *batch, by_name ? columns : std::vector<sql::Field>());
 }
 
 std::vector<sql::Field> typed_columns(const std::vector<Column>& columns) {

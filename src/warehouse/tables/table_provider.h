@@ -40,9 +40,9 @@ TableProviderPtr arrow_rows(const std::vector<Column>& columns, std::vector<Arro
 TableProviderPtr arrow_rows(const std::function<void(const ArrowSink&)>& read);
 TableProviderPtr system_rows(SystemTable table);
 
-// To one of DuckDB's tables, which has these columns.
+// To one of DuckDB's tables, which has these columns, and unless they go `by_name` in this order.
 void append_rows(Connection& connection, const char* table, const std::vector<sql::Field>& columns,
-                 std::vector<Row> rows);
+                 std::vector<Row> rows, bool by_name = false);
 
 inline sql::ObjectPtr shared(sql::Object object) { return std::make_shared<const sql::Object>(std::move(object)); }
 std::vector<sql::Field> typed_columns(const std::vector<Column>& columns);

@@ -1,4 +1,4 @@
-// The files in a table's folder that its log does not need: for VACUUM, and for CONVERT TO DELTA.
+// The statements that choose whole files: VACUUM, RESTORE, OPTIMIZE and CONVERT TO DELTA.
 #include <algorithm>
 #include <ranges>
 #include <set>
@@ -93,15 +93,53 @@ std::vector<std::string> FolderSnapshot::unused_files(std::int64_t retention) co
   return unused;
 }
 
+sql::DeltaSnapshot::Restoration FolderSnapshot::restore_files(std::int64_t version) {
+  const DeltaVersionPtr then = read(version);
+  const auto only_in = [](const std::vector<LogFile>& files, const std::vector<LogFile>& others) {
+    const auto key = [](const LogFile& file) { return std::pair(file.relative_path(), to_text(file.deletion_vector)); };
+    std::set<std::pair<fs::path, std::string>> known;
+    for (const LogFile& file : others) known.insert(key(file));
+    std::vector<LogFile> found;
+    std::ranges::copy_if(files, std::back_inserter(found),
+                         [&](const LogFile& file) { return !known.contains(key(file)); });
+    return found;
+  };
+  chosen_ = {only_in(log().files(*then), log().files(*base_)), only_in(log().files(*base_), log().files(*then))};
+  for (const LogFile& file : chosen_.added) {
+    for (const fs::path& path : {file.relative_path(), log().vector_file(file.deletion_vector).value_or("")}) {
+      if (path.empty() || log().folder().folder.find(log().folder().path / path)) continue;
+      throw Error("DELTA_RESTORE_MISSING_FILES",
+                  fmt::format("Version {} of {} cannot be restored, since its file {} is gone.", version, url(),
+                              path.native()));
+    }
+  }
+  return {size_of(log().files(*then)), size_of(chosen_.removed), size_of(chosen_.added)};
+}
+
+bool FolderSnapshot::compact_files() {
+  constexpr std::int64_t small_bytes = 16 << 20;
+  const std::vector<LogFile>& files = log().files(*base_);
+  std::map<std::string, std::vector<std::size_t>> by_partition;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const nlohmann::json in_order = files[i].partition_values;
+    if (files[i].size < small_bytes) by_partition[in_order.dump()].push_back(i);
+  }
+  chosen_ = {};
+  for (const auto& [partition, small] : by_partition) {
+    if (small.size() > 1) chosen_.rewritten.insert(chosen_.rewritten.end(), small.begin(), small.end());
+  }
+  return !chosen_.rewritten.empty();
+}
+
 std::vector<sql::Field> FolderSnapshot::adopt_files(const std::vector<sql::Field>& partitions) {
   const Location& place = log().folder();
   std::vector<DataFile> files;
-  adopted_.clear();
+  chosen_.added.clear();
   for (const Entry& file : place.folder.walk(place.path)) {
     if (is_hidden(file) || file.size == 0) continue;
     files.push_back({place / file.name, file});
-    adopted_.push_back({sql::percent_encoded(file.name, "% \"#:<>?[\\]^`{|}"), file.size, file.modified_time,
-                        partition_values(file, partitions)});
+    chosen_.added.push_back({sql::percent_encoded(file.name, "% \"#:<>?[\\]^`{|}"), file.size, file.modified_time,
+                             partition_values(file, partitions)});
   }
   if (files.empty()) throw Error("DELTA_EMPTY_DIRECTORY", fmt::format("There are no Parquet files at {}.", url()));
   const FileOptions options{.merges_schemas = true};
