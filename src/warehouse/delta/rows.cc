@@ -42,6 +42,15 @@ bool may_pass(const sql::ColumnFilter& filter, const std::optional<Value>& least
   });
 }
 
+BatchReader in_turn(std::vector<BatchReader> readers) {
+  return [readers = std::move(readers), next = std::size_t{0}]() mutable -> std::optional<Batch> {
+    for (; next < readers.size(); readers[next++] = nullptr) {
+      if (std::optional<Batch> batch = readers[next]()) return batch;
+    }
+    return std::nullopt;
+  };
+}
+
 // Files that are read alike.
 class Run {
  public:
@@ -115,24 +124,36 @@ class DeltaRows final : public TableProvider {
         schema_(std::move(schema)),
         parts_(std::move(parts)) {}
 
-  BatchReader scan(const ScanRequest& request) const override {
+  BatchReader scan(const ScanRequest& request) const override { return in_turn(scan_parts(request)); }
+  bool has_parts() const override { return true; }
+
+  std::vector<BatchReader> scan_parts(const ScanRequest& request) const override {
+    constexpr std::int64_t part_bytes = 16 << 20;
     const sql::ZoneScope zone(zone_);
+    std::vector<BatchReader> readers;
     std::map<std::pair<bool, bool>, std::shared_ptr<Run>> runs;
+    std::int64_t bytes = 0;
+    const auto end_part = [&] {
+      std::vector<BatchReader> alike;
+      for (const auto& [kind, run] : std::exchange(runs, {})) {
+        run->begin(request, *this);
+        alike.emplace_back([run] { return run->next(); });
+      }
+      readers.push_back(in_turn(std::move(alike)));
+      bytes = 0;
+    };
     for (FilePart& part : parts_()) {
       Row constants = constants_of(part);
       if (!may_hold(part.file, constants, request.filters)) continue;
+      if (bytes >= part_bytes) end_part();
+      bytes += part.file.size;
       std::shared_ptr<Run>& run =
           runs[{part.holds_first_added, !part.file.deletion_vector.is_null() || !part.only.is_null()}];
       if (!run) run = std::make_shared<Run>(reading_, in_files(part.holds_first_added), columns().size() - 1);
       run->add(std::move(part), std::move(constants));
     }
-    for (const auto& [kind, run] : runs) run->begin(request, *this);
-    return [runs]() mutable -> std::optional<Batch> {
-      for (; !runs.empty(); runs.erase(runs.begin())) {
-        if (std::optional<Batch> batch = runs.begin()->second->next()) return batch;
-      }
-      return std::nullopt;
-    };
+    end_part();
+    return readers;
   }
 
  private:

@@ -1,10 +1,25 @@
 #include "warehouse/duckdb/batch.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "sql/plan/literals.h"
 
 namespace rowcall::warehouse {
+namespace {
+
+template <typename Number>
+void check_finite(duckdb_vector vector, std::size_t rows, const sql::Type& type) {
+  constexpr Number last = std::numeric_limits<Number>::max();
+  const auto* numbers = static_cast<const Number*>(duckdb_vector_get_data(vector));
+  for (std::size_t row = 0; row < rows; ++row) {
+    if ((numbers[row] == last || numbers[row] <= -last) &&
+        duckdb_validity_row_is_valid(duckdb_vector_get_validity(vector), row))
+      sql::check_finite_time(sql::Value::of_integer(numbers[row]), type);
+  }
+}
+
+}  // namespace
 
 Batch::Batch(const std::vector<sql::Field>& columns) {
   const std::vector<sql::Field> blank{{"", sql::Kind::boolean}};  // A chunk needs a column.
@@ -39,12 +54,10 @@ void Batch::keep(std::span<const sel_t> rows) {
 }
 
 void Batch::share(std::size_t index, const Batch& other, std::size_t other_index, const sql::Type& type) {
-  const VectorReader reader(other.column(other_index), type);
-  sql::Value value;
-  for (std::size_t row = 0, rows = type.is_datetime() ? other.size() : 0; row < rows; ++row) {
-    reader.read(row, value);
-    sql::check_finite_time(value, type);
-  }
+  if (type.is(sql::Kind::date))
+    check_finite<std::int32_t>(other.column(other_index), other.size(), type);
+  else if (type.is_datetime())
+    check_finite<std::int64_t>(other.column(other_index), other.size(), type);
   duckdb_vector_reference_vector(column(index), other.column(other_index));
 }
 

@@ -1,5 +1,7 @@
 #include "warehouse/duckdb/registry.h"
 
+#include <deque>
+
 #include "base/text.h"
 #include "sql/binder/registered_functions.h"
 #include "sql/syntax/parse.h"
@@ -12,6 +14,25 @@ struct Scan {
   Registry::EntryPtr entry;
   ScanRequest request;
   std::vector<std::size_t> places;  // Of the request's columns in DuckDB's chunk.
+  std::mutex mutex;
+  std::optional<std::deque<BatchReader>> parts;  // That no thread has taken.
+
+  BatchReader take_part() {
+    const std::scoped_lock lock(mutex);
+    if (!parts) {
+      std::vector<BatchReader> all = entry->table->scan_parts(request);
+      parts.emplace(std::make_move_iterator(all.begin()), std::make_move_iterator(all.end()));
+    }
+    if (parts->empty()) return nullptr;
+    BatchReader part = std::move(parts->front());
+    parts->pop_front();
+    return part;
+  }
+};
+
+// One thread's. The reader needs the provider.
+struct Part {
+  Registry::EntryPtr entry;
   BatchReader reader;
 };
 
@@ -31,7 +52,10 @@ void bind(duckdb_bind_info info) {
 }
 
 void begin(duckdb_init_info info) {
-  auto scan = std::make_unique<Scan>(Scan{*static_cast<const Registry::EntryPtr*>(duckdb_init_get_bind_data(info))});
+  auto scan = std::make_unique<Scan>();
+  scan->entry = *static_cast<const Registry::EntryPtr*>(duckdb_init_get_bind_data(info));
+  constexpr idx_t threads_max = 8;  // Each holds files open.
+  if (scan->entry->table->has_parts()) duckdb_init_set_max_threads(info, threads_max);
   scan->request.filters = scan->entry->filters;
   for (idx_t i = 0; i < duckdb_init_get_column_count(info); ++i) {
     const idx_t index = duckdb_init_get_column_index(info, i) - 1;
@@ -42,10 +66,16 @@ void begin(duckdb_init_info info) {
   duckdb_init_set_init_data(info, scan.release(), delete_as<Scan>);
 }
 
+void begin_thread(duckdb_init_info info) {
+  duckdb_init_set_init_data(info, std::make_unique<Part>().release(), delete_as<Part>);
+}
+
 void read(duckdb_function_info info, duckdb_data_chunk output) try {
   auto& scan = *static_cast<Scan*>(duckdb_function_get_init_data(info));
-  if (!scan.reader) scan.reader = scan.entry->table->scan(scan.request);
-  const std::optional<Batch> batch = scan.reader();
+  auto& part = *static_cast<Part*>(duckdb_function_get_local_init_data(info));
+  if (!part.entry) part.entry = scan.entry;
+  std::optional<Batch> batch = part.reader ? part.reader() : std::nullopt;
+  while (!batch && (part.reader = scan.take_part())) batch = part.reader();
   for (std::size_t i = 0; batch && i < scan.places.size(); ++i)
     duckdb_vector_reference_vector(duckdb_data_chunk_get_vector(output, scan.places[i]), batch->column(i));
   duckdb_data_chunk_set_size(output, batch ? batch->size() : 0);
@@ -99,6 +129,7 @@ void Registry::register_in(Database& database) {
   duckdb_table_function_supports_projection_pushdown(function, true);
   duckdb_table_function_set_bind(function, bind);
   duckdb_table_function_set_init(function, begin);
+  duckdb_table_function_set_local_init(function, begin_thread);
   duckdb_table_function_set_function(function, read);
   INVARIANT(duckdb_register_table_function(Connection(database).get(), function) == DuckDBSuccess);
 }

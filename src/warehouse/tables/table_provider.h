@@ -23,6 +23,9 @@ class TableProvider : public sql::Provider {
   std::vector<sql::Field> columns(const ScanRequest& request) const;
   // The provider outlives the reader. Both may throw Error.
   virtual BatchReader scan(const ScanRequest& request) const = 0;
+  // The same rows, in parts that several threads may read at once where their order does not matter.
+  virtual bool has_parts() const { return false; }
+  virtual std::vector<BatchReader> scan_parts(const ScanRequest& request) const { return {scan(request)}; }
   virtual std::optional<std::size_t> row_count() const { return std::nullopt; }
 
  private:
