@@ -34,6 +34,9 @@ dependencies:
   - openssl=3.6.5
   - cpp-httplib=0.43.2
   - tzdata=2026c
+  - libpq=18.6
+  - mariadb-connector-c=3.4.8
+  - freetds=1.5.16
   # The web UI
   - nodejs=24.16.0
   # Notebooks

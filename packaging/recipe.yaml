@@ -13,7 +13,7 @@ build:
   script: cp -a bin lib share "$PREFIX"
   dynamic_linking:
     # The folders of the environment and of DuckDB give way to the prefix's.
-    rpaths: [lib/, lib/rowcall/]
+    rpaths: [lib/, lib/mariadb/, lib/rowcall/]
     overlinking_behavior: ignore
 
 requirements:
@@ -38,6 +38,9 @@ requirements:
     - orc =2.3.0
     - openssl =3.6.5
     - tzdata =2026c
+    - libpq =18.6
+    - mariadb-connector-c =3.4.8
+    - freetds =1.5.16
     - python =3.12.15
     - pyspark =4.1.2
     - pyarrow =24.0.0

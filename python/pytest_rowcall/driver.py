@@ -86,6 +86,14 @@ class Rowcall:
         __tracebackhide__ = True
         self.command("secrets", "put", scope, key, input=value + "\n")
 
+    def stand_in(self, database: str, **settings: object) -> None:
+        """Sends a host or a connection to a `catalog` or another `address`, as `databases` in rowcall.yml does."""
+        file = self.home / "rowcall.yml"
+        known = json.loads(file.read_text(encoding="utf-8")) if file.exists() else {}  # JSON is YAML too.
+        known.setdefault("databases", {})[database] = settings
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file.write_text(json.dumps(known), encoding="utf-8")
+
     def volume(self, name: str) -> Path:
         """The folder in the home of the volume catalog.schema.volume, which this makes."""
         folder = self.home.joinpath("volumes", *name.lower().split("."))

@@ -20,9 +20,14 @@ class _ConnectBuilder:
         return spark.session()
 
 
+def _connect() -> dict[str, Any]:
+    return {"DatabricksSession": SimpleNamespace(builder=_ConnectBuilder())}
+
+
 _PROVIDED: dict[str, Callable[[], dict[str, Any]]] = {
     "databricks.sdk.runtime": runtime.names,
-    "databricks.connect": lambda: {"DatabricksSession": SimpleNamespace(builder=_ConnectBuilder())},
+    "databricks.connect": _connect,
+    "databricks.connect.session": _connect,
     "pyspark.dbutils": lambda: {"DBUtils": lambda spark=None: dbutils},
 }
 
@@ -50,7 +55,8 @@ class _AdjustingLoader(SourceFileLoader):
 class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name in _PROVIDED:
-            return ModuleSpec(name, self)  # type: ignore[arg-type]  # importlib.abc is slow to import.
+            is_package = name == "databricks.connect"
+            return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]  # importlib.abc is slow.
         if name == "time_machine":
             clocks.uninstall()
         if name == "delta" and not cluster.is_chosen():

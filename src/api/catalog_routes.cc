@@ -6,6 +6,7 @@
 
 #include "api/column_types.h"
 #include "api/routes.h"
+#include "base/passwords.h"
 #include "sql/quoting.h"
 
 namespace rowcall::api {
@@ -25,12 +26,15 @@ Json object_json(const Call& call, const sql::Object& object) {
     json.update({{"created_at", object.created_micros / 1000}, {"updated_at", object.altered_micros / 1000}});
   if (object.kind == sql::ObjectKind::volume) json["volume_type"] = ownership(object);
   if (!object.location.empty()) json["storage_location"] = object.location;
+  if (object.remote && object.path.size() == 1)
+    json.update({{"catalog_type", "FOREIGN_CATALOG"}, {"connection_name", object.remote->connection}});
   if (object.path.size() != 3) return json;
-  const bool is_view = object.kind == sql::ObjectKind::view;
+  const bool is_view = sql::is_view(object);
   json["table_type"] = is_view ? "VIEW" : ownership(object);
-  json["read_only"] = is_view || object.is_read_only;
-  if (is_view) json["view_definition"] = object.view.text;
-  if (!is_view) json["data_source_format"] = "DELTA";
+  json["read_only"] = object.kind == sql::ObjectKind::view || object.is_read_only;
+  if (is_view) json["view_definition"] = without_passwords(object.view.text);
+  if (const std::string format = object.remote ? object.remote->format : "delta"; !is_view && !format.empty())
+    json["data_source_format"] = to_upper(format);
   if (call.input["omit_columns"].flag()) return json;
   Json& columns = json["columns"] = Json::array();
   for (const sql::ColumnDefinition& column : object.columns) {
@@ -117,7 +121,7 @@ Response create(const Call& call) {
 template <std::size_t level>
 Response drop(const Call& call) {
   const sql::Path path = named_path(call, level);
-  const bool is_view = existing(call, path).front()->kind == sql::ObjectKind::view;
+  const bool is_view = sql::is_view(*existing(call, path).front());
   change(call, "DROP", is_view ? "view" : nouns[level], path, level < 3 && call.input["force"].flag() ? "CASCADE" : "");
   return done();
 }

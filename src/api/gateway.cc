@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "api/access.h"
+#include "base/passwords.h"
 #include "service/home/log.h"
 
 namespace rowcall::api {
@@ -40,7 +41,12 @@ Response carry_out(Site& site, Request& request, const Found& found, const std::
   if (grant.access != Access::open) read_body(request);
   const model::Source body("body", found.route->takes_bytes ? "" : std::exchange(request.body, {}));
   const model::Node input = read_input(request, body);
-  return found.route->handle({site, request, Input(input), found.values, grant.access, grant.token_hash});
+  Response response = found.route->handle({site, request, Input(input), found.values, grant.access, grant.token_hash});
+  // A run's rows and parameters may hold a database's URL. A job's settings stay whole, since they are written back.
+  const std::string_view pattern = found.route->pattern;
+  if (pattern.find("runs") != std::string_view::npos || pattern.ends_with("/history") || pattern.ends_with("/grid"))
+    response.body = without_url_passwords(response.body);
+  return response;
 }
 
 }  // namespace

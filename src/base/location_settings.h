@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "base/address.h"
@@ -25,6 +26,19 @@ struct StoreSettings {
   std::map<std::string, std::pair<std::string, std::string>> secrets;  // The scope and key of the other options.
 };
 
+// What rowcall.yml says of a database's host, or of a connection.
+struct DatabaseSettings {
+  std::string catalog;  // A local one, which stands in for the database.
+  // In the place of the job's own.
+  std::string host;  // Perhaps with a port.
+  TextMap options;
+  std::optional<std::pair<std::string, std::string>> password;  // A secret's scope and key.
+
+  std::optional<int> connections_max;
+};
+// By a connection's name, a host, or host:port, in lower case.
+using DatabaseMapping = std::map<std::string, DatabaseSettings>;
+
 using SecretReader = std::function<std::string(const std::string& scope, const std::string& key)>;
 
 // The user's folders that stand for storage.
@@ -36,7 +50,7 @@ struct FolderMapping {
   std::map<std::string, StoreSettings> stores;  // For those of the prefixes that have no folder.
 };
 
-// Where a home's files are. See base/locations.h.
+// Where a home's files and its jobs' databases are. See base/locations.h.
 struct LocationSettings {
   fs::path volumes_folder;
   fs::path dbfs_folder;
@@ -44,6 +58,7 @@ struct LocationSettings {
   // Called by each statement that uses files. May throw Error.
   std::function<FolderMapping(const Project&)> mapping;
   SecretReader secrets;
+  std::function<DatabaseMapping(const Project&)> databases;  // Like `mapping`.
 
   // With nothing mapped.
   static LocationSettings in(const fs::path& home) { return {home / "volumes", home / "dbfs", home / "mounts.json"}; }

@@ -29,10 +29,7 @@ const std::vector<Feature>& python_features() {
          "use DataFrames",
          {{".", "rdd"}, {".", "sparkContext"}, {"SparkContext", "("}, {"SparkContext", "."}}},
         {"Auto Loader is", "use COPY INTO, which also loads each file once", {{"format", "(", "\"cloudfiles\""}}},
-        {"streaming is", "read and write in batches", {{".", "readStream"}, {".", "writeStream"}}},
-        {"JDBC is",
-         "use the database's Python driver, and createDataFrame",
-         {{"format", "(", "\"jdbc\""}, {".", "jdbc", "("}}}};
+        {"streaming is", "read and write in batches", {{".", "readStream"}, {".", "writeStream"}}}};
     // Other things are called sc too, such as a StandardScaler.
     for (const char* member : {"parallelize", "textFile", "wholeTextFiles", "binaryFiles", "emptyRDD", "broadcast",
                                "accumulator", "addFile", "addPyFile", "setLogLevel", "setCheckpointDir", "getConf",
@@ -46,8 +43,7 @@ const std::vector<Feature>& python_features() {
 const std::vector<Feature>& sql_features() {
   static const std::vector<Feature> features{
       {"Auto Loader is", "use COPY INTO, which also loads each file once", {{"cloud_files", "("}}},
-      {"streaming is", "read and write in batches", {{"streaming", "table"}, {"from", "stream", "read_files"}}},
-      {"JDBC is", "use the database's Python driver, and createDataFrame", {{"using", "jdbc"}}}};
+      {"streaming is", "read and write in batches", {{"streaming", "table"}, {"from", "stream", "read_files"}}}};
   return features;
 }
 

@@ -76,7 +76,4 @@ std::optional<Loaded> load(const Request& request, HomeObjects& home);
 // The job keys of the bundle at or above `folder`, for hints. Empty if there is none or it cannot be read.
 std::vector<std::string> job_keys(const Request& request);
 
-// Writes a small working bundle and returns its files. Throws UsageError rather than overwrite anything.
-std::vector<fs::path> write_starter_bundle(const fs::path& folder);
-
 }  // namespace rowcall::bundle

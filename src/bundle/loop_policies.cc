@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "bundle/database_settings.h"
 #include "bundle/destinations.h"
 #include "bundle/folder_mapping.h"
 #include "bundle/home_settings.h"
@@ -119,14 +120,15 @@ LoopPolicies::LoopPolicies(const fs::path& folder, Documents& documents, model::
   // Only for their problems: these are read again where they are used.
   read_destinations(root.find("destinations"), report);
   read_folder_mapping(root, {folder}, report);
+  read_database_mapping(root, {folder}, report);
   read_warehouse_settings(root, folder, report);
   Fields fields(report);
   read_warehouse_memory(root, report);
-  for (Node& job : fields.members(
-           checked_map(
-               root, {"jobs", "destinations", "volumes", "locations", "warehouses", "targets", "warehouse_memory_mib"},
-               fields)
-               .find("jobs"))) {
+  for (Node& job : fields.members(checked_map(root,
+                                              {"jobs", "destinations", "volumes", "locations", "databases",
+                                               "warehouses", "targets", "warehouse_memory_mib"},
+                                              fields)
+                                      .find("jobs"))) {
     JobEntry& entry = jobs_[job.key] = {job.name_spot()};
     read_number(job["memory_limit_mib"], count_from_1, entry.memory_limit_mib, report);
     entry.allows_caught_refusals = read_flag(job["allow_caught_refusals"], report);

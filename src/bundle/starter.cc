@@ -2,7 +2,7 @@
 
 #include "base/json_text.h"
 #include "bundle/configuration.h"
-#include "bundle/load.h"
+#include "bundle/new_bundles.h"
 #include "bundle/paths.h"
 
 namespace rowcall::bundle {
@@ -77,16 +77,22 @@ jobs:
 
 }  // namespace
 
-std::vector<fs::path> write_starter_bundle(const fs::path& folder) {
+std::string new_bundle_name(const fs::path& folder) {
   const std::string name = tidy(folder).filename().string();
-  const std::pair<const char*, std::string> contents[] = {
-      {"databricks.yml", fmt::format(bundle_file, json_quote(name.empty() ? "starter" : name))},
-      {"rowcall.yml", std::string(settings_file)},
-      {"resources/regions.job.yml", std::string(job_file)},
-      {"src/read_regions.sql", std::string(lookup_file)},
-      {"src/report_region.sql", std::string(report_file)}};
+  return name.empty() ? "starter" : name;
+}
+
+NewFiles starter_bundle(const std::string& name) {
+  return {{"databricks.yml", fmt::format(bundle_file, json_quote(name))},
+          {"rowcall.yml", std::string(settings_file)},
+          {"resources/regions.job.yml", std::string(job_file)},
+          {"src/read_regions.sql", std::string(lookup_file)},
+          {"src/report_region.sql", std::string(report_file)}};
+}
+
+void check_is_free(const fs::path& folder, const NewFiles& files) {
   std::vector<fs::path> taken = root_files(folder);
-  for (const auto& [file, text] : contents) {
+  for (const auto& [file, text] : files) {
     std::error_code absent;
     if (fs::exists(fs::symlink_status(folder / file, absent))) taken.push_back(folder / file);
     for (const fs::path& above : {tidy(folder), (folder / file).parent_path()}) {
@@ -97,9 +103,13 @@ std::vector<fs::path> write_starter_bundle(const fs::path& folder) {
     throw UsageError("FILE_EXISTS", "this file already exists, so nothing was written", {taken.front().string()},
                      "name a new folder: rowcall init FOLDER");
   }
-  std::vector<fs::path> files;
-  for (const auto& [file, text] : contents) write_file(files.emplace_back(folder / file), text);
-  return files;
+}
+
+std::vector<fs::path> write_bundle(const fs::path& folder, const NewFiles& files) {
+  check_is_free(folder, files);
+  std::vector<fs::path> written;
+  for (const auto& [file, text] : files) write_file(written.emplace_back(folder / file), text);
+  return written;
 }
 
 }  // namespace rowcall::bundle

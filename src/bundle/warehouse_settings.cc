@@ -143,7 +143,7 @@ WarehouseSettings read_warehouse_settings(Node& root, const fs::path& folder, mo
   }
   for (Node& target : fields.members(root.find("targets"))) {
     if (target.is_null() || fields.map(&target) == nullptr) continue;
-    fields.check_names(target, {"warehouse", "locations"}, {}, Severity::error);
+    fields.check_names(target, {"warehouse", "locations", "databases"}, {}, Severity::error);
     if (const Node* name = fields.text(target.find("warehouse"))) settings.of_target[target.key] = name->text;
   }
   for (Problem& problem : own.problems()) {

@@ -186,8 +186,10 @@ void declare_checking(CLI::App& app, Options& options) {
       .warehouse()
       .limit("Show only the first N rows of each loop")
       .strict();
-  Command(app, options, "init", "Write a small working bundle", {"init", "init my_project"})
-      .text("FOLDER", "", options.path, "Where; this folder by default");
+  Command(app, options, "init", "Write a small working bundle",
+          {"init", "init my_project", "init shop --from-database postgresql://reader@localhost/shop"})
+      .text("FOLDER", "", options.path, "Where; this folder by default")
+      .text("--from-database", "URL", options.database_url, "One that copies this database's tables");
 }
 
 void declare_history(CLI::App& app, Options& options) {

@@ -67,7 +67,10 @@ const Command& command_of(const Options& options) {
 
 bool needs_owner(const Options& options) { return command_of(options).runs == Runs::in_owner; }
 
-int carry_out(const Context& context) { return command_of(context.options).carry_out(context); }
+int carry_out(const Context& context) {
+  if (context.options.command != "sql") context.console.conceal_passwords();
+  return command_of(context.options).carry_out(context);
+}
 
 int answer(const Context& context, const Json& json, const std::string& text) {
   context.console.out((context.options.json ? to_text(json) : printable_lines(text)) + "\n");

@@ -74,8 +74,10 @@ int create_token(const Context& context);
 int list_tokens(const Context& context);
 int revoke_token(const Context& context);
 
-// home_commands.cc
+// init_command.cc
 int init_bundle(const Context& context);
+
+// home_commands.cc
 int save_query(const Context& context);
 int list_queries(const Context& context);
 int import_to_workspace(const Context& context);

@@ -2,20 +2,21 @@
 
 #include <fmt/format.h>
 
+#include "base/passwords.h"
 #include "base/text.h"
 
 namespace rowcall::cli {
 
 bool Console::out(std::string_view text) {
   constexpr std::size_t buffer_bytes = std::size_t{64} * 1024;
-  buffer_ += text;
+  conceals_ ? buffer_ += without_url_passwords(text) : buffer_ += text;
   if (buffer_.size() >= buffer_bytes) flush();
   return is_read_;
 }
 
 void Console::err(std::string_view text) {
   flush();
-  write(Stream::err, text);
+  write(Stream::err, without_url_passwords(text));
 }
 
 void Console::flush() {

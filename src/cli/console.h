@@ -33,6 +33,8 @@ class Console {
 
   const Terminal& terminal() const { return terminal_; }
 
+  // Masks the passwords in URLs from now on. Not for a query's rows, which are data.
+  void conceal_passwords() { conceals_ = true; }
   // Buffered. False once nobody reads it any more.
   bool out(std::string_view text);
   void err(std::string_view text);
@@ -60,6 +62,7 @@ class Console {
   Terminal terminal_;
   std::string buffer_;
   bool is_read_ = true;
+  bool conceals_ = false;
   std::mutex interruption_mutex_;
   std::stop_source interruption_;
 };

@@ -22,17 +22,6 @@ Json object_json(const bundle::WorkspaceObject& object) {
 
 }  // namespace
 
-int init_bundle(const Context& context) {
-  const std::string& folder = context.options.path;
-  std::vector<std::string> files;
-  for (const fs::path& file : bundle::write_starter_bundle(context.resolve(folder).lexically_normal())) {
-    files.push_back(file.lexically_proximate(context.invocation.folder).string());
-  }
-  return answer(context, {{"files", files}},
-                fmt::format("Wrote:\n  {}\nRun it{} with: {}", join(files, "\n  "),
-                            folder.empty() ? "" : " from that folder", context.suggest("run")));
-}
-
 int save_query(const Context& context) {
   if (trim(context.options.name).empty()) throw UsageError("INVALID_USAGE", "a query needs a name");
   const service::QueryRecord query =

@@ -49,6 +49,7 @@ struct Options {
   std::string scope;
   std::string file;
   std::string path;
+  std::string database_url;
 
   bool replace = false;
   bool append = false;

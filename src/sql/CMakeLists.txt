@@ -1,7 +1,6 @@
-find_library(RE2_LIBRARY re2 REQUIRED)
 find_package(ICU REQUIRED COMPONENTS i18n uc)
 find_package(ZLIB REQUIRED)
-rowcall_folder(sql base ${RE2_LIBRARY} ICU::i18n ICU::uc ZLIB::ZLIB)
+rowcall_folder(sql base ICU::i18n ICU::uc ZLIB::ZLIB)
 target_compile_definitions(sql_test PRIVATE SQL_MANUAL="${PROJECT_SOURCE_DIR}/docs/sql-functions.md")
 
 add_executable(sql_fuzzer EXCLUDE_FROM_ALL fuzzer_main.cc)

@@ -63,12 +63,34 @@ struct Constraint {
 
 using Properties = std::map<std::string, std::string>;
 
-enum class ObjectKind { catalog, schema, table, view, variable, function, volume };
+enum class ObjectKind { catalog, schema, table, view, variable, function, volume, connection };
+
+namespace logical {
+struct Scan;
+}
 
 // Gives a table's rows or a function's results from outside DuckDB. The warehouse has the kinds.
 class Provider {
  public:
   virtual ~Provider() = default;
+
+  // For EXPLAIN: what it would ask of another database for these columns.
+  virtual std::vector<std::string> remote_queries(const logical::Scan& /*scan*/,
+                                                  const std::vector<std::size_t>& /*columns*/) const {
+    return {};
+  }
+};
+
+// Another database, or a table or query in it.
+struct Remote {
+  std::string format;      // jdbc, or a connector's name.
+  std::string connection;  // It gives the format and the options that are missing here.
+  Properties options;      // By name in lower case, as Spark's JDBC source takes them.
+  std::map<std::string, std::vector<std::string>> secrets;  // The scope and key of the other options.
+  Path table;  // In a foreign catalog: a schema, and perhaps a table, as the database spells them.
+  std::vector<std::string> predicates;
+
+  auto operator<=>(const Remote&) const = default;
 };
 
 class DeltaSnapshot;
@@ -110,6 +132,11 @@ struct Object {
   // Once a statement has looked such a table up. The definition is then the log's, and not the catalog's copy.
   std::shared_ptr<DeltaSnapshot> snapshot;
 
+  // Of a connection, a foreign catalog and what is in it, or a table USING JDBC. Such tables store nothing here, and so
+  // have the kind of views.
+  std::optional<Remote> remote;
+
+  bool is_python = false;
   // A function's body is in `view`. One that gives a table has `columns`, and any other has `returns`.
   std::vector<ColumnDefinition> parameters;
   Type returns;
@@ -122,10 +149,22 @@ inline const char* namespace_of(ObjectKind kind) { return kind == ObjectKind::fu
 inline Path public_path(const Object& object) {
   Path result = object.path;
   if (result.size() == 4) result.erase(result.begin() + 2);
+  if (object.kind == ObjectKind::connection) result.erase(result.begin());
   return result;
 }
 
-inline const char* ownership(const Object& object) { return object.location.empty() ? "MANAGED" : "EXTERNAL"; }
+// In the place of a catalog, in the path of a connection.
+inline constexpr const char* connections_folder = "/connections";
+
+// To its user.
+inline bool is_view(const Object& object) {
+  return object.kind == ObjectKind::view && (!object.remote || object.path.size() == 1);
+}
+
+inline const char* ownership(const Object& object) {
+  if (object.remote) return object.remote->connection.empty() ? "EXTERNAL" : "FOREIGN";
+  return object.location.empty() ? "MANAGED" : "EXTERNAL";
+}
 
 inline std::string session_key(const Object& temporary) {
   return (temporary.kind == ObjectKind::function ? "/" : "") + temporary.path[0];
@@ -136,6 +175,8 @@ class HistoryReader;
 struct FileRequest;
 struct FolderRequest;
 struct FoundFiles;
+struct FoundRemote;
+struct RemoteRequest;
 
 class CatalogReader {
  public:
@@ -150,6 +191,10 @@ class CatalogReader {
   virtual ObjectPtr table_of(Path path, const std::vector<Field>& columns, std::vector<std::vector<Value>> rows) = 0;
   // It lasts until the statement ends. Throws Error.
   virtual const FoundFiles& files(const FileRequest& request) = 0;
+  // Both last until the statement ends. Null where nothing runs. They throw Error.
+  virtual const FoundRemote* remote(const RemoteRequest& /*request*/) { return nullptr; }
+  // A registered function that computes one which was written in Python.
+  virtual ObjectPtr python_function(const Object& /*routine*/) { return nullptr; }
   // The session's. Null where nothing runs.
   virtual Caches* caches() { return nullptr; }
   virtual HistoryReader* history() { return nullptr; }

@@ -97,6 +97,10 @@ Token Lexer::next() {
   if (const Offset end = word_end(next_); end > next_) return take(TokenKind::word, end);
 
   const std::string_view rest = text_.substr(next_);
+  if (rest.starts_with("$$")) {
+    const std::size_t close = rest.find("$$", 2);
+    if (close != std::string_view::npos) return take(TokenKind::code, next_ + close + 2);
+  }
   if (rest.starts_with("{{")) {
     const std::size_t close = rest.find_first_of("{}\n", 2);
     if (close != std::string_view::npos && rest.substr(close).starts_with("}}")) {

@@ -13,6 +13,7 @@ enum class TokenKind {
   quoted_name,  // In backticks.
   string,       // With its quotes, and its prefix if raw.
   binary,       // X'1F'
+  code,         // Between $$ and $$, with those.
   number,       // With its suffix.
   symbol,
   legacy_marker,  // {{name}}

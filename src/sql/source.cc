@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/passwords.h"
 #include "base/text.h"
 
 namespace rowcall::sql {
@@ -45,7 +46,7 @@ Error locate(Problem problem, Offset offset, std::string_view script, const Plac
   problem.place = advance(origin, before);
   // The script may begin in the middle of a line, and the caret is drawn at the place's column.
   const int indent = line_start == 0 ? std::max(origin.column - 1, 0) : 0;
-  problem.excerpt = std::string(indent, ' ').append(line_at(script.substr(line_start), 1));
+  problem.excerpt = std::string(indent, ' ').append(without_passwords(line_at(script.substr(line_start), 1)));
   return Error(std::move(problem));
 }
 

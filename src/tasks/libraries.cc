@@ -66,8 +66,10 @@ class LibraryCache::Installation {
     std::vector<std::string> command{"/bin/sh", "-c", artifact.build_command};
     if (artifact.build_command.empty()) {
       command = {own_python(), "-I", "-m", "pip", "wheel", "--no-deps", "--wheel-dir", "dist", "."};
-      // Ours is at hand, so this needs no network.
-      if (builds_with_setuptools(artifact.folder)) command.emplace_back("--no-build-isolation");
+      // Ours is at hand, so this needs no network. And pip asks twice for the version, which may hold the time.
+      if (builds_with_setuptools(artifact.folder))
+        command = {own_python(), "-I", "-c",
+                   "from setuptools.build_meta import __legacy__ as it; it.build_wheel('dist')"};
     }
     run("BUILD_FAILED", "build the wheel in " + artifact.folder, artifact.folder,
         [&](PythonProcess& process) { process.run_command(command); });

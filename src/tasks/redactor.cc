@@ -9,6 +9,7 @@
 
 #include "base/json.h"
 #include "base/json_text.h"
+#include "base/passwords.h"
 #include "base/secrecy.h"
 
 namespace rowcall::tasks {
@@ -208,6 +209,24 @@ void Redactor::redact(Outcome& outcome, bool tables_too) const {
   // A process that is killed may be in the middle of a write.
   const bool was_killed = outcome.error && outcome.error->code != "PYTHON_ERROR";
   for (const auto& stream : streams) redact_pieces(stream, outcome.output.cut || was_killed);
+}
+
+void conceal_passwords(Outcome& outcome, bool tables_too) {
+  const auto conceal = [](std::string& text) { text = without_passwords(text); };
+  for (model::CellOutput& cell : outcome.output.cells) {
+    conceal(cell.source);
+    conceal(cell.error);
+    for (auto& shown : cell.shown) {
+      if (auto* printed = std::get_if<model::Printed>(&shown)) conceal(printed->text);
+      if (auto* displayed = std::get_if<model::Displayed>(&shown)) conceal(displayed->text);
+      if (auto* table = std::get_if<Table>(&shown); table != nullptr && tables_too)
+        std::ranges::transform(table->rows, table->rows.begin(), without_url_passwords);
+    }
+  }
+  if (auto& error = outcome.error) {
+    for (std::string* text : {&error->message, &error->hint, &error->excerpt}) conceal(*text);
+  }
+  std::ranges::for_each(outcome.warnings, conceal);
 }
 
 }  // namespace rowcall::tasks

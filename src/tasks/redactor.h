@@ -37,4 +37,7 @@ class Redactor {
   std::set<std::string> forms_;
 };
 
+// Masks the passwords that can be known by where they stand, in all that is only shown.
+void conceal_passwords(Outcome& outcome, bool tables_too);
+
 }  // namespace rowcall::tasks

@@ -89,6 +89,7 @@ Outcome Runners::run(const Attempt& attempt, const std::stop_token& stop) {
   std::optional<std::string> passed_on;
   if (attempt.notebook_depth > 0) passed_on.swap(outcome.output.result);
   (context.secrets_read.empty() ? *of_home : context.secrets_read).redact(outcome, !attempt.keeps_all_rows);
+  conceal_passwords(outcome, !attempt.keeps_all_rows);
   if (passed_on) passed_on.swap(outcome.output.result);
   return outcome;
 }

@@ -142,7 +142,7 @@ TEST_F(Definitions, FunctionsTakeArgumentsByPlaceOrName) {
                {"SELECT * FROM t(1)", "NOT_A_TABLE_FUNCTION"},
                {"CREATE FUNCTION t() RETURN 1", "ROUTINE_ALREADY_EXISTS"},
                {"CREATE OR REPLACE FUNCTION t(x INT) RETURN t(x)", "CYCLIC_FUNCTION_REFERENCE"},
-               {"CREATE FUNCTION p() RETURNS INT LANGUAGE PYTHON AS 'x'", "UNSUPPORTED_FEATURE"}}) {
+               {"CREATE FUNCTION p() RETURNS INT LANGUAGE SCALA AS 'x'", "UNSUPPORTED_FEATURE"}}) {
     EXPECT_EQ(run(statement), code) << statement;
   }
   EXPECT_EQ(run("DROP FUNCTION safe; SELECT safe(1)"), "UNRESOLVED_ROUTINE");

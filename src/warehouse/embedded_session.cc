@@ -12,6 +12,8 @@
 #include "sql/script/runner.h"
 #include "sql/setting_names.h"
 #include "sql/syntax/statements.h"
+#include "warehouse/databases/remotes.h"
+#include "warehouse/databases/writing.h"
 #include "warehouse/delta/snapshot.h"
 #include "warehouse/duckdb/failure.h"
 #include "warehouse/files/frame_paths.h"
@@ -223,7 +225,10 @@ class EmbeddedSession final : public Session {
         storage_.make_samples(lease, plan, stop);
       }
       if (!plan.writes()) {
-        if (read(lease, planned, fetch, progress, stop)) return caches_.fill(lease, stop);
+        if (read(lease, planner, planned, fetch, progress, stop)) {
+          planner.leave_databases();
+          return caches_.fill(lease, stop);
+        }
         continue;
       }
       if (!is_covered) {
@@ -268,6 +273,7 @@ class EmbeddedSession final : public Session {
       storage_.writes.add(plan);
       if (plan.writes_folder()) caches_.entries.empty_readers_of(plan.commits[0].after->snapshot->lock().back());
       held.reset();
+      planner.leave_databases();
       return tidy(lease, plan, writing.most_rows(), stop);
     }
   }
@@ -323,14 +329,16 @@ class EmbeddedSession final : public Session {
 
   void check_is_allowed(const sql::Plan& plan) const {
     if (options_.strict && !plan.unportable.empty()) throw Error("NOT_PORTABLE", plan.unportable[0]);
-    if (!options_.read_only || (!plan.files && !plan.writes() && !plan.vacuum)) return;
+    if (!options_.read_only || (!plan.files && !plan.remote_write && !plan.writes() && !plan.vacuum)) return;
     throw Error("READ_ONLY", fmt::format("This statement would {}, which is not allowed here.",
-                                         plan.files ? "write files" : "change the warehouse"));
+                                         plan.files          ? "write files"
+                                         : plan.remote_write ? "write to another database"
+                                                             : "change the warehouse"));
   }
 
   // Gives false if it must be planned again.
-  bool read(const Storage::Lease& lease, const Planned& planned, const Fetch& fetch, Progress& progress,
-            const std::stop_token& stop) {
+  bool read(const Storage::Lease& lease, Planner& planner, const Planned& planned, const Fetch& fetch,
+            Progress& progress, const std::stop_token& stop) {
     const sql::Plan& plan = *planned.plan;
     const auto is_history = [](const auto& use) {
       return use.first.size() == 3 && use.first[0] == "system" && use.first[1] == "rowcall";
@@ -339,6 +347,7 @@ class EmbeddedSession final : public Session {
     Row values;
     const auto take_rows = [&](const PlannedQuery& query) {
       if (plan.files) return write_files(lease, query, plan, progress, stop);
+      if (plan.remote_write) return write_remote(lease, planner.remotes(), query, plan, progress, stop);
       if (!plan.change_session) return fetch(query);
       if (plan.folded_row) return void(values = query.folded_row());  // As for the counter of a loop.
       query.read([&](const Row& row) {
@@ -367,6 +376,16 @@ class EmbeddedSession final : public Session {
     };
     if (storage_.publish(lease, *draft, issue, stop)) receipts_.note_commit(progress);
     caches_.entries.empty_readers_of(plan.files->path);
+  }
+
+  void write_remote(const Storage::Lease& lease, Remotes& remotes, const PlannedQuery& query, const sql::Plan& plan,
+                    Progress& progress, const std::stop_token& stop) {
+    remark(plan, {});
+    const RemoteWriting writing{
+        storage_,           lease,
+        remotes.visit(),    remotes.target(plan.remote_write->target),
+        *plan.remote_write, [&](const Effect& effect) { return issue_receipt(plan, progress, effect); }};
+    if (writing.run(query, stop)) receipts_.note_commit(progress);
   }
 
   std::optional<Row> issue_receipt(const sql::Plan& plan, const Progress& progress, const Effect& effect) {

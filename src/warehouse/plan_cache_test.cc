@@ -139,7 +139,9 @@ TEST_F(PlanCaches, AgreeWithBindingAnewOnTheRecordedQueries) {
       const auto members = json_members(line);
       const TextMap answer(members.begin(), members.end());
       const std::string text = json_unquote(answer.at("sql"));
-      if (answer.contains("rows") && text.starts_with("SELECT") && text.find(';') == std::string::npos)
+      // A sample often comes out the same twice, though it is random.
+      if (answer.contains("rows") && text.starts_with("SELECT") && text.find("PERCENT") == std::string::npos &&
+          text.find(';') == std::string::npos)
         queries.push_back(text);
     }
   }

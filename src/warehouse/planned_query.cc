@@ -10,10 +10,11 @@ namespace rowcall::warehouse {
 Runnable::Runnable(const Storage::Lease& lease, const Planned& planned, const sql::NodePtr& root, bool is_prepared,
                    std::int64_t stamp) {
   const auto name_provider = [&](const sql::logical::Scan& scan) {
-    const bool is_narrowed = !scan.filters.empty() && takes(Optimisation::filter_pushdown);
-    return scans
-        .emplace_back(lease->registry.add_scan(std::static_pointer_cast<const TableProvider>(scan.table->provider),
-                                               is_narrowed ? scan.filters : std::vector<sql::ColumnFilter>{}))
+    const auto table = std::static_pointer_cast<const TableProvider>(scan.table->provider);
+    table->prepare();
+    const auto& [filters, tests, limit] = scan.narrowing;
+    const bool is_narrowed = (!filters.empty() || !tests.empty() || limit) && takes(Optimisation::filter_pushdown);
+    return scans.emplace_back(lease->registry.add_scan(table, is_narrowed ? scan.narrowing : sql::Narrowing{}))
         ->scan_sql();
   };
   printed = print(root, {std::bind_front(&Kernels::name_of, &lease->kernels), name_provider, planned.values,
@@ -69,6 +70,13 @@ std::unique_ptr<Draft> PlannedQuery::draft_files(const Locations& locations, con
   Connection connection(lease_->database);  // Its own, since writing files may leave temporary tables.
   connection.begin();
   return warehouse::draft_files(connection, query.printed.sql, *plan_.files, locations, notes, stop_);
+}
+
+std::string PlannedQuery::stage(Connection& connection) const {
+  const Runnable query(lease_, planned_, plan_.query, false);
+  connection.begin();
+  connection.run({"CREATE TEMPORARY TABLE staged AS " + query.printed.sql}, stop_);
+  return "SELECT * FROM staged";
 }
 
 bool PlannedQuery::use(const std::function<void(const PlannedQuery&)>& work) const try {

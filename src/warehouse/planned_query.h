@@ -29,6 +29,8 @@ class PlannedQuery {
   Table read_table(RowLimit limit) const;
   void read_arrow(const ArrowSink& sink) const;
   std::unique_ptr<Draft> draft_files(const Locations& locations, const DraftNotes& notes) const;
+  // Keeps the rows in a transaction that it begins, and gives DuckDB's query for them.
+  std::string stage(Connection& connection) const;
 
   // Reading takes no locks. So this gives false if `work` fails because a table was replaced or dropped after the plan
   // was made.

@@ -1,10 +1,13 @@
 #include "warehouse/planner.h"
 
 #include "sql/plan/literals.h"
+#include "warehouse/databases/remotes.h"
 #include "warehouse/delta/snapshot.h"
 #include "warehouse/files/file_table.h"
 #include "warehouse/files/frame_paths.h"
 #include "warehouse/journal/track.h"
+#include "warehouse/python_functions.h"
+#include "warehouse/stored_forms.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -17,11 +20,22 @@ struct FilesNeeded {
 struct FolderNeeded {
   sql::FolderRequest request;
 };
+struct RemoteNeeded {
+  sql::RemoteRequest request;
+  sql::Remote complete;
+};
 
 }  // namespace
 
+Planner::Planner(Storage& storage, const Storage::Lease& lease, const SessionOptions& options, sql::Caches& caches,
+                 std::stop_token stop)
+    : storage_(storage), lease_(lease), options_(options), caches_(caches), stop_(std::move(stop)) {}
+
+Planner::~Planner() = default;
+
 Planned Planner::plan(const sql::Statement& statement, const sql::SessionState& session,
                       const sql::Arguments& arguments) {
+  leave_databases();
   const bool shares_plans = caches_.views().empty();
   while (true) {
     caches_.seen = {};
@@ -39,6 +53,8 @@ Planned Planner::plan(const sql::Statement& statement, const sql::SessionState& 
     } catch (const FolderNeeded& needed) {
       Folder folder = read(needed.request);
       folders_[needed.request] = std::move(folder);
+    } catch (const RemoteNeeded& needed) {
+      remotes().fetch(needed.request, needed.complete);
     }
   }
 }
@@ -72,6 +88,47 @@ std::shared_ptr<sql::DeltaSnapshot> Planner::delta(const sql::FolderRequest& req
   if (found->second.failure) throw Error(*found->second.failure);
   caches_.seen.add({.files = {found->second.snapshot->url(), found->second.snapshot->lock().back()}, .varies = true});
   return found->second.snapshot;
+}
+
+Remotes& Planner::remotes() {
+  if (!remotes_) {
+    remotes_ = std::make_unique<Remotes>(
+        *storage_.pools, Surroundings{storage_.location_settings(), options_.project, options_.reaches_local_files},
+        options_.read_only, stop_);
+  }
+  return *remotes_;
+}
+
+void Planner::leave_databases() {
+  if (remotes_) remotes_->visit().leave_seats();
+}
+
+sql::Remote Planner::completed(sql::Remote remote) const {
+  // A connection that is being defined has its own format, and no table.
+  const bool is_whole = !remote.format.empty() && remote.table.empty();
+  const sql::ObjectPtr connection =
+      is_whole ? nullptr : lease_->catalog.find({sql::connections_folder, remote.connection});
+  if (!connection) return remote;
+  remote.format = connection->remote->format;
+  for (const auto& secret : connection->remote->secrets) {
+    if (!remote.options.contains(secret.first)) remote.secrets.insert(secret);
+  }
+  remote.options.insert(connection->remote->options.begin(), connection->remote->options.end());
+  return remote;
+}
+
+const sql::FoundRemote* Planner::remote(const sql::RemoteRequest& request) {
+  caches_.seen.varies = true;
+  if (const sql::FoundRemote* found = remotes().find(request)) return found;
+  throw RemoteNeeded{request, completed(request.remote)};
+}
+
+sql::ObjectPtr Planner::python_function(const sql::Object& routine) {
+  if (options_.read_only) throw Error("READ_ONLY", "A Python function can do anything, so it may not be called here.");
+  caches_.seen.varies = true;
+  sql::ObjectPtr& function = python_functions_[stored_form(routine)];
+  if (!function) function = warehouse::python_function(storage_.registry, routine, stop_);
+  return function;
 }
 
 Planner::Folder Planner::read(const sql::FolderRequest& request) try {

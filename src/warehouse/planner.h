@@ -10,16 +10,22 @@
 
 namespace rowcall::warehouse {
 
-// Plans one statement, as often as need be, and lists and examines each of its files only once.
+class Remotes;
+
+// Plans one statement, as often as need be, and examines each of its files and other databases only once.
 class Planner final : sql::CatalogReader {
  public:
   Planner(Storage& storage, const Storage::Lease& lease, const SessionOptions& options, sql::Caches& caches,
-          std::stop_token stop = {})
-      : storage_(storage), lease_(lease), options_(options), caches_(caches), stop_(std::move(stop)) {}
+          std::stop_token stop = {});
+  ~Planner() override;
 
   Planned plan(const sql::Statement& statement, const sql::SessionState& session, const sql::Arguments& arguments = {});
   // So that the next plan has their latest versions. Gives whether it had read any.
   bool forget_folders() { return !std::exchange(folders_, {}).empty(); }
+
+  Remotes& remotes();
+  // Gives back the connections to them. Call it before waiting for anything that another statement holds.
+  void leave_databases();
 
  private:
   struct Files {
@@ -42,6 +48,10 @@ class Planner final : sql::CatalogReader {
   sql::Caches* caches() override { return &caches_; }
   sql::HistoryReader* history() override { return &lease_->history; }
   std::shared_ptr<sql::DeltaSnapshot> delta(const sql::FolderRequest& request) override;
+  const sql::FoundRemote* remote(const sql::RemoteRequest& request) override;
+  sql::ObjectPtr python_function(const sql::Object& routine) override;
+  // With its connection's options.
+  sql::Remote completed(sql::Remote remote) const;
   Files read(const sql::FileRequest& request);
   Folder read(const sql::FolderRequest& request);
 
@@ -52,6 +62,8 @@ class Planner final : sql::CatalogReader {
   const std::stop_token stop_;
   std::map<sql::FileRequest, Files> files_;
   std::map<sql::FolderRequest, Folder> folders_;
+  std::unique_ptr<Remotes> remotes_;
+  std::map<std::string, sql::ObjectPtr> python_functions_;  // By their stored form.
 };
 
 }  // namespace rowcall::warehouse

@@ -63,7 +63,6 @@ TEST_F(Portability, WhatRowcallLacksIsRefusedByName) {
   for (const auto& [statement, name] :
        TextMap{{"ADD JAR 'a.jar'", "ADD JAR"},
                {"ALTER CATALOG main DEFAULT COLLATION UTF8_LCASE", "DEFAULT COLLATION"},
-               {"ALTER CONNECTION c RENAME TO d", "CONNECTION"},
                {"ALTER EXTERNAL LOCATION l SET URL 'x'", "EXTERNAL LOCATION"},
                {"ALTER MATERIALIZED VIEW v DROP SCHEDULE", "MATERIALIZED VIEW"},
                {"ALTER SHARE s ADD TABLE t", "SHARE"},
@@ -91,7 +90,6 @@ TEST_F(Portability, WhatRowcallLacksIsRefusedByName) {
                {"CREATE GLOBAL TEMPORARY VIEW v AS SELECT 1", "GLOBAL TEMPORARY VIEW"},
                {"CREATE OR REFRESH STREAMING TABLE u AS SELECT 1", "OR REFRESH"},
                {"CREATE OR REPLACE PROCEDURE p() AS BEGIN SELECT 1; END", "PROCEDURE"},
-               {"CREATE SERVER s TYPE mysql", "SERVER"},
                {"CREATE TABLE u (a INT MASK f)", "MASK"},
                {"CREATE TABLE u (a INT UNIQUE)", "UNIQUE"},
                {"CREATE TABLE u (a INT) CLUSTERED BY (a) INTO 2 BUCKETS", "CLUSTERED BY"},

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/secrecy.h"
 #include "base/text.h"
 #include "sql/plan/literals.h"
 #include "warehouse/stored_forms.h"
@@ -28,13 +29,11 @@ void change(Database& database, const std::string& statement) {
 }
 
 void check_none_in_doubt(Database& database, const std::string& key) {
-  const std::string query = "SELECT target FROM receipts WHERE draft = 'in doubt' AND key = " + string_sql(key);
+  const std::string query = "SELECT target FROM receipts WHERE draft LIKE 'in doubt%' AND key = " + string_sql(key);
   for (const Row& row : Connection(database).rows(query, {Kind::string})) {
-    throw Error(
-        "CANNOT_RESUME",
-        fmt::format("A write to {} was cut off, and it could not be reached afterwards to see how far that got.",
-                    row[0].text),
-        {}, "Check what it holds, then repair the task.");
+    throw Error("CANNOT_RESUME",
+                fmt::format("A write to {} was cut off, and there is no telling whether it took effect.", row[0].text),
+                {}, "Check what it holds, then repair the task.");
   }
 }
 
@@ -144,6 +143,12 @@ void Receipts::commit(Database& database, const Row& issued) {
 
 void Receipts::doubt_draft(Database& database, const std::string& draft) {
   change(database, "UPDATE receipts SET draft = 'in doubt' WHERE draft = " + string_sql(draft));
+}
+
+std::string Receipts::doubtful_draft() { return "in doubt " + random_uuid(); }
+
+void Receipts::settle_draft(Database& database, const std::string& draft) {
+  change(database, "UPDATE receipts SET draft = NULL WHERE draft = " + string_sql(draft));
 }
 
 void Receipts::withdraw_draft(Database& database, const std::string& draft) {

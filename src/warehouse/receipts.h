@@ -60,6 +60,9 @@ class Receipts {
   static void commit(Database& database, const Row& issued);
   // Nobody can tell whether its write took effect, so reading its key's receipts throws Error from now on.
   static void doubt_draft(Database& database, const std::string& draft);
+  // The id of a draft that is in doubt from the start, until it is settled or withdrawn.
+  static std::string doubtful_draft();
+  static void settle_draft(Database& database, const std::string& draft);
   // For files that could not be published after all.
   static void withdraw_draft(Database& database, const std::string& draft);
   static const std::vector<sql::Field>& columns();

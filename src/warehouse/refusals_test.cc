@@ -18,7 +18,7 @@ class Refusals : public WarehouseTest {
 };
 
 TEST_F(Refusals, NameTheSyntax) {
-  expect_refused("SELECT * FROM t WITH (fetchSize = 10)", "options");
+  expect_refused("SELECT * FROM t WITH (splitSize = 10)", "splitSize");
   expect_refused("SELECT TRANSFORM(a) USING 'cat' AS (b) FROM t", "TRANSFORM");
   expect_refused("SELECT * FROM t WATERMARK a DELAY OF INTERVAL 1 HOUR", "WATERMARK");
   expect_refused("SELECT * FROM t CHANGES FROM VERSION 1", "changes");

@@ -62,7 +62,7 @@ TEST_F(Scripts, RowCountIsThatOfTheLastStatement) {
 
 TEST_F(Scripts, NoHandlerHidesWhatRowcallLacks) {
   EXPECT_EQ(diagnosis("SELECT reflect('a', 'b')", "MESSAGE_TEXT"), "UNSUPPORTED_FEATURE");
-  EXPECT_EQ(diagnosis("EXECUTE IMMEDIATE 'SHOW CONNECTIONS'", "MESSAGE_TEXT"), "UNSUPPORTED_FEATURE");
+  EXPECT_EQ(diagnosis("EXECUTE IMMEDIATE 'SHOW SHARES'", "MESSAGE_TEXT"), "UNSUPPORTED_FEATURE");
 }
 
 TEST_F(Scripts, ErrorsPointAtTheirStatement) {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "base/finally.h"
+#include "warehouse/databases/pools.h"
 #include "warehouse/delta/commit_note.h"
 #include "warehouse/folder.h"
 #include "warehouse/volume_folders.h"
@@ -69,6 +70,7 @@ Storage::Lease::~Lease() {
 Storage::Storage(fs::path warehouse_folder, const std::vector<SystemTable>& provided, LocationSettings locations,
                  std::optional<std::int64_t> memory_bytes)
     : folder(std::move(warehouse_folder)),
+      pools(std::make_unique<Pools>()),
       locations_(std::move(locations)),
       memory_bytes_(memory_bytes),
       built_in_(built_in_objects(provided)) {
@@ -76,6 +78,8 @@ Storage::Storage(fs::path warehouse_folder, const std::vector<SystemTable>& prov
   draft_notes_ = {folder / "drafts", locations_.volumes_folder, locations_.dbfs_folder, locations_};
   open();
 }
+
+Storage::~Storage() = default;
 
 void Storage::open() {
   open_.reset();

@@ -23,6 +23,8 @@
 
 namespace rowcall::warehouse {
 
+class Pools;
+
 // What the sessions of one warehouse share.
 class Storage {
  public:
@@ -60,6 +62,7 @@ class Storage {
 
   Storage(fs::path warehouse_folder, const std::vector<SystemTable>& provided, LocationSettings locations,
           std::optional<std::int64_t> memory_bytes);
+  ~Storage();
 
   // Fills the sample tables that the plan reads, if this is their first use. Call it with no lock held.
   void make_samples(const Lease& lease, const sql::Plan& plan, const std::stop_token& stop);
@@ -70,10 +73,12 @@ class Storage {
   bool publish(const Lease& lease, Draft& draft, const std::function<std::optional<Row>()>& issue,
                const std::stop_token& stop);
   Locations locations(const Project& project) const;
+  const LocationSettings& location_settings() const { return locations_; }
   const DraftNotes& draft_notes() const { return draft_notes_; }
 
   const fs::path folder;
   ParquetEngine parquet_engine;
+  const std::unique_ptr<Pools> pools;  // Of connections to other databases.
   Registry registry;
   Locks locks;
   Receipts receipts;

@@ -45,7 +45,7 @@ struct Archive {
     reads ? void(type = sql::parse_type(json.get<std::string>(), 0)) : void(json = to_string(type));
   }
   void carry(sql::ObjectKind& kind) const {
-    carry_name(kind, split("catalog schema table view variable function volume", ' '));
+    carry_name(kind, split("catalog schema table view variable function volume connection", ' '));
   }
   void carry(sql::Constraint::Form& form) const { carry_name(form, {"check", "primary_key", "foreign_key"}); }
 
@@ -80,6 +80,13 @@ struct Archive {
   void carry(sql::ColumnDefinition& it) const {
     members("name", it.name, "type", it.type, "not_null", it.not_null, "max_length", it.max_length);
     members("comment", it.comment, "default", it.default_value, "generation", it.generation, "identity", it.identity);
+    int padding = it.type.padding();
+    if (reads || padding > 0) members("padding", padding);
+    if (reads && padding > 0) it.type = sql::Type::padded(padding);
+  }
+
+  void carry(sql::Remote& it) const {
+    members("format", it.format, "connection", it.connection, "options", it.options, "secrets", it.secrets);
   }
 
   void carry(sql::Constraint& it) const {
@@ -98,6 +105,8 @@ struct Archive {
     members("created", it.created_micros, "altered", it.altered_micros, "parameters", it.parameters, "returns",
             it.returns);
     if (reads || !it.location.empty()) members("location", it.location);
+    if (reads || it.remote) members("remote", it.remote);
+    if (reads || it.is_python) members("is_python", it.is_python);
   }
 
   void carry(std::pair<std::string, sql::Variable>& it) const {

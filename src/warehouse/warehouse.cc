@@ -1,5 +1,6 @@
 #include "warehouse/warehouse.h"
 
+#include "warehouse/databases/browsing.h"
 #include "warehouse/embedded_session.h"
 #include "warehouse/folder.h"
 #include "warehouse/journal/track.h"
@@ -23,7 +24,11 @@ std::unique_ptr<Session> Warehouse::connect_with(std::vector<sql::Field> columns
 }
 
 std::vector<sql::ObjectPtr> Warehouse::objects(const sql::Path& under) {
-  return Storage::Lease(*storage_)->catalog.list(under);
+  const auto listed = [&](const sql::Path& path) { return Storage::Lease(*storage_)->catalog.list(path); };
+  const std::vector<sql::ObjectPtr> catalog =
+      under.empty() || under.size() > 3 ? std::vector<sql::ObjectPtr>{} : listed({under[0]});
+  if (catalog.empty() || !catalog[0]->remote) return listed(under);
+  return browse_foreign_catalog(*connect(), catalog[0], under);
 }
 
 std::size_t Warehouse::receipt_key_count() const { return storage_->receipts.key_count(); }

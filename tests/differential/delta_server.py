@@ -21,6 +21,8 @@ from record_spark_cases import error_class, json_text, readable
 
 # Standard output and PySpark's active session belong to the whole process.
 ONE_PROGRAM = threading.Lock()
+# The JDBC drivers that Databricks has.
+DRIVERS = ["org.postgresql:postgresql:42.7.7", "org.mariadb.jdbc:mariadb-java-client:2.7.9"]
 # conda-forge's Java has a list of its own, without those that the machine's owner has added, as for a mirror of Maven.
 MACHINES_AUTHORITIES = Path("/etc/ssl/certs/java/cacerts")
 
@@ -53,7 +55,7 @@ def start_spark(folder):
         "spark.ui.showConsoleProgress": "false",
     }
     builder = SparkSession.builder.master("local[1]").config(map=settings)
-    spark = configure_spark_with_delta_pip(builder).getOrCreate()
+    spark = configure_spark_with_delta_pip(builder, DRIVERS).getOrCreate()
     spark.sparkContext.setLogLevel("OFF")
     for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
         PySparkLogger.getLogger(name).disabled = True  # It would print each error's stack.

@@ -49,7 +49,7 @@ def delta_name(path: str | None) -> str:
 def checked_format(name: str) -> str:
     if name.lower() in _FORMATS:
         return name.lower()
-    what = {"jdbc": "JDBC", "cloudfiles": "Auto Loader (cloudFiles)"}.get(name.lower(), f"the format {name}")
+    what = "Auto Loader (cloudFiles)" if name.lower() == "cloudfiles" else f"the format {name}"
     raise errors.unsupported(
         what, f"Rowcall writes delta, {', '.join(_FORMATS)}, and also reads xml, excel, orc, binaryFile."
     )

@@ -10,6 +10,7 @@ from pyspark.sql.types import StructType
 
 from rowcall_worker import link
 from rowcall_worker.spark import (
+    databases,
     ddl,
     errors,
     files,
@@ -81,6 +82,8 @@ def read(node: Any) -> Frame:
     if node.HasField("named_table"):
         return table(node.named_table.unparsed_identifier, files.Options(node.named_table.options))
     source = node.data_source
+    if databases.is_database(source.format):
+        return databases.read(source)
     if not files.is_delta(source.format):
         return reading.read(source)
     if source.schema:

@@ -6,7 +6,7 @@ from typing import Any
 from pyspark.sql.connect import proto
 from pyspark.sql.connect.readwriter import DataFrameWriter
 
-from rowcall_worker.spark import errors, files, relations, sql, warehouse
+from rowcall_worker.spark import databases, errors, files, relations, sql, warehouse
 from rowcall_worker.spark.changing import WithoutSubqueries
 from rowcall_worker.spark.frame import Output
 from rowcall_worker.spark.scope import Scope
@@ -50,6 +50,9 @@ def write(command: proto.WriteOperation) -> None:
     if command.HasField("bucket_by") or command.sort_column_names:
         raise errors.unsupported("bucketBy or sortBy")
     mode, options = _MODES.get(command.mode, "error"), files.Options(command.options)
+    if databases.is_database(command.source) and not command.HasField("table"):
+        _to_database(command, mode, options)
+        return
     layout = _layout(command.partitioning_columns, command.clustering_columns)
     verb = _SAVE_AS_TABLE[mode]
     if not command.HasField("table") and files.is_delta(command.source):
@@ -140,6 +143,16 @@ def _to_files(command: proto.WriteOperation, mode: str, options: files.Options) 
     options.put("mode", mode)
     clauses = _layout(command.partitioning_columns, ()), pairs("OPTIONS", options.items())
     warehouse.execute(("SAVE FILES ", Value(path), clauses, " AS ", relations.translate(command.input).query))
+
+
+def _to_database(command: proto.WriteOperation, mode: str, options: files.Options) -> None:
+    if command.partitioning_columns or command.clustering_columns:
+        raise errors.unsupported("partitionBy or clusterBy for a database")
+    rows = relations.translate(command.input)
+    required = [sql.name(each.name) for each in rows.columns if not each.is_nullable and not each.is_hidden]
+    not_null = f" NOT NULL ({', '.join(required)})" if required else ""
+    target = f"SAVE REMOTE {databases.format_of(command.source)} {mode}{not_null}"
+    warehouse.execute((target, pairs("OPTIONS", databases.settings(options)), " AS ", rows.query))
 
 
 def _check_provider(name: str) -> None:

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "bundle/database_settings.h"
 #include "bundle/folder_mapping.h"
 #include "tasks/secrets.h"
 
@@ -35,6 +36,7 @@ Error unusable(const fs::path& folder, std::error_code cause = {errno, std::gene
 LocationSettings Home::locations() const {
   LocationSettings settings = LocationSettings::in(folder_);
   settings.mapping = [home = folder_](const Project& project) { return bundle::folder_mapping_of(project, home); };
+  settings.databases = [home = folder_](const Project& project) { return bundle::database_mapping_of(project, home); };
   settings.secrets = [folder = secrets_folder()](const std::string& scope, const std::string& key) {
     return tasks::Secrets(folder).get(scope, key);
   };

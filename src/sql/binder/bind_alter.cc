@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "sql/binder/commits.h"
 #include "sql/binder/descriptions.h"
+#include "sql/binder/remotes.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/table_properties.h"
 #include "sql/delta_snapshot.h"
@@ -16,6 +17,13 @@ namespace {
 
 void rename_object(Binder& binder, const Change& change, Object& object) {
   const Offset offset = change.name.offset;
+  if (object.kind == ObjectKind::connection) {
+    check_connection_is_unused(binder, object, offset);
+    object.path = binder.full_path(change.name, object.kind);
+    check_name(object.path[1], offset);
+    if (binder.use(object.path, Access::exclusive)) throw already_exists(object, offset);
+    return;
+  }
   const Path to = binder.path(change.name, ObjectKind::table);
   if (to[0] != object.path[0]) {
     throw Fault(offset, "UC_CROSS_CATALOG_RENAME",
@@ -56,7 +64,13 @@ void change_object(Binder& binder, const Change& change, Draft& draft) {
       }
       object.cluster_columns = layout_columns(object, change.names, change.offset);
       break;
+    case Action::set_options:
+      object.remote->options = change.remote.options;
+      object.remote->secrets = change.remote.secrets;
+      define_remote(binder, object, change.offset);
+      break;
     case Action::redefine_view:
+      if (object.remote) throw wrong_kind(object, "ALTER VIEW", change.offset);
       object.columns.clear();
       define_view(binder, *change.query, change.code, object, false);
       break;

@@ -15,6 +15,7 @@ namespace {
 using Action = Change::Action;
 
 bool may_become(const ColumnDefinition& from, const ColumnDefinition& to) {
+  if (from.type.padding() > 0 || to.type.padding() > 0) return from.type.padding() == to.type.padding();
   if (from.type == to.type) return to.max_length == 0 || (from.max_length > 0 && to.max_length >= from.max_length);
   return !is_computed(from) && (from.type.is(Kind::null) || widens(from.type, to.type));
 }

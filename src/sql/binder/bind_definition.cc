@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "sql/binder/definitions.h"
 #include "sql/binder/folders.h"
+#include "sql/binder/remotes.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/table_properties.h"
@@ -60,7 +61,10 @@ void create_temporary(Binder& binder, const Create& create) {
     throw Fault(offset, is_view ? "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS" : "ROUTINE_ALREADY_EXISTS",
                 fmt::format("The temporary {} `{}` already exists.", noun, created.path[0]), "Add OR REPLACE.");
   }
-  if (is_view) {
+  if (create.remote) {
+    created.remote = create.remote;
+    define_remote(binder, created, offset);
+  } else if (is_view) {
     if (create.is_frame) created.view.fixed_views.emplace();
     define_view(binder, *create.query, create.code, created, true);
   } else {
@@ -99,6 +103,8 @@ void check_column_names(const std::vector<ColumnDefinition>& columns, Offset off
 
 Fault wrong_kind(const Object& found, std::string_view verb, Offset offset) {
   const bool is_view = found.kind == ObjectKind::view;
+  if (found.remote)
+    return unsupported(offset, fmt::format("{} of {}, which is in another database", verb, quoted_name(found.path)));
   return {offset,
           verb == "DROP" ? "WRONG_COMMAND_FOR_OBJECT_TYPE"
           : is_view      ? "EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE"
@@ -108,8 +114,9 @@ Fault wrong_kind(const Object& found, std::string_view verb, Offset offset) {
 }
 
 Fault already_exists(const Object& object, Offset offset) {
-  constexpr std::array codes{"CATALOG", "SCHEMA", "TABLE_OR_VIEW", "TABLE_OR_VIEW", "VARIABLE", "ROUTINE", "VOLUME"};
-  const bool can_replace = object.kind >= ObjectKind::table && object.kind != ObjectKind::volume;
+  constexpr std::array codes{"CATALOG",  "SCHEMA",  "TABLE_OR_VIEW", "TABLE_OR_VIEW",
+                             "VARIABLE", "ROUTINE", "VOLUME",        "CONNECTION"};
+  const bool can_replace = object.kind >= ObjectKind::table && object.kind < ObjectKind::volume;
   return {offset, fmt::format("{}_ALREADY_EXISTS", codes.at(static_cast<std::size_t>(object.kind))),
           fmt::format("{} already exists.", quoted_name(public_path(object))),
           can_replace ? "Add IF NOT EXISTS or OR REPLACE." : "Add IF NOT EXISTS."};
@@ -134,14 +141,31 @@ void bind_statement(Binder& binder, const Create& create) {
   if (create.must_exist) binder.require(created.path, Access::exclusive, offset);
   if (existing && create.if_not_exists) return;
   if (existing && !create.or_replace) throw already_exists(*existing, offset);
-  if (existing && existing->kind != create.kind) throw wrong_kind(*existing, "CREATE OR REPLACE", offset);
+  if (create.remote && create.kind == ObjectKind::table) created.kind = ObjectKind::view;
+  if (existing && (existing->kind != created.kind || is_view(*existing) != (create.kind == ObjectKind::view)))
+    throw wrong_kind(*existing, "CREATE OR REPLACE", offset);
   check_name(created.path.back(), offset);
   const Path parent(created.path.begin(),
                     created.path.begin() + std::min<std::ptrdiff_t>(std::ssize(created.path) - 1, 2));
-  if (!parent.empty()) check_writable(*binder.require(parent, Access::read, offset), offset);
+  if (!parent.empty() && create.kind != ObjectKind::connection) {
+    const ObjectPtr holder = binder.require(parent, Access::read, offset);
+    check_writable(holder->remote ? Object{.path = parent, .is_read_only = true} : *holder, offset);
+  }
   if (create.kind == ObjectKind::schema && created.path[1] == "information_schema")
     throw already_exists(created, offset);
 
+  if (create.remote) {
+    if (create.location || !create.partition_columns.empty() || !create.cluster_columns.empty() ||
+        !create.constraints.empty())
+      throw unsupported(offset, "a location, layout or constraint for a table in another database");
+    created.remote = create.remote;
+    created.properties = create.properties;
+    if (create.kind == ObjectKind::catalog)
+      created.remote->connection =
+          binder.require_object(create.original, ObjectKind::connection, Access::read)->path[1];
+    define_remote(binder, created, offset);
+    return void(binder.save(std::move(created)));
+  }
   if (create.kind == ObjectKind::table && create_in_folder(binder, create, existing)) {
     if (existing) move_references(binder, *existing, {});
     return;
@@ -221,7 +245,9 @@ void bind_statement(Binder& binder, const Drop& drop) {
   if (!object && !drop.if_exists) object = binder.require_object(drop.name, drop.kind, Access::exclusive);
   if (!object) return;
   if (object->snapshot) throw unsupported(offset, "dropping a path", "To delete its files, call dbutils.fs.rm.");
-  if (object->kind != drop.kind) throw wrong_kind(*object, "DROP", offset);
+  const bool is_remote_table = object->kind == ObjectKind::view && object->remote;
+  if ((is_remote_table ? ObjectKind::table : object->kind) != drop.kind) throw wrong_kind(*object, "DROP", offset);
+  if (drop.kind == ObjectKind::connection) check_connection_is_unused(binder, *object, offset);
   check_writable(*object, offset);
   std::vector<ObjectPtr> doomed = binder.catalog.descendants(name);
   for (const ObjectPtr& inside : doomed) {

@@ -125,6 +125,7 @@ BoundPtr bind_form(Binder& binder, const Expression& given, const Scope& scope, 
       return is_time_window(given) ? time_window(given, scope) : bind_function(binder, given, scope, inner);
     case Form::cast: {
       const BoundPtr result = cast(operand(), given.type, given.offset);
+      if (result->type.padding() > 0) return native(given.offset, Kind::string, "?", {result});
       return result->is_written ? placed(result, given.offset) : result;
     }
     case Form::try_cast:

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/binder/remotes.h"
 #include "sql/binder/unnesting.h"
 #include "sql/binder/versions.h"
 #include "sql/functions/generators.h"
@@ -81,9 +82,15 @@ BoundFrom bind_table(Binder& binder, const From::Table& given, const Alias& alia
   }
   if (given.as_of.value || given.is_history) return bind_history(binder, given, alias);
   const ObjectPtr object = binder.table_or_view(name, Access::read);
+  for (const auto& [key, value] : given.options) {
+    if (!object->remote && !equals_ignoring_case(key, "fetchSize"))
+      throw unsupported(name.offset, fmt::format("the option {} on a table that is read", key));
+  }
   if (object->kind != ObjectKind::view) return scan(binder, object, alias, name.offset);
   const std::optional<BoundQuery> held = cached_rows(binder, object, name.offset);
-  BoundQuery rows = held ? *held : bind_view(binder, *object, name.offset);
+  BoundQuery rows = held             ? *held
+                    : object->remote ? remote_rows(binder, *object, given.options, name.offset)
+                                     : bind_view(binder, *object, name.offset);
   rename_columns(rows.columns, alias.columns, name.offset);
   return as_source(binder, rows, qualifier_of(alias, object->path));
 }
@@ -103,6 +110,7 @@ BoundQuery bind_table_function(Binder& binder, const From::Function& given) {
   }
   if (name == "table_changes" || name == "table_changes_by_path")
     return table_changes(binder, given, name != "table_changes");
+  if (name == "remote_query" || name == "load_remote") return remote_function(binder, name, given);
   if (name != "range") {
     refuse_lacking_function(name, offset);
     throw Fault(offset, "UNRESOLVABLE_TABLE_VALUED_FUNCTION",
@@ -185,9 +193,17 @@ BoundFrom bind_from(Binder& binder, const From& given, OuterScope* outer) {
     source = bind_table(binder, *named, given.alias);
   } else if (const auto* joins = std::get_if<From::Joins>(&given.source)) {
     const Nesting join_nesting(binder.depth, given.offset, joins->rest.size());
+    const int first_relation = binder.relations + 1;
     source = bind_from(binder, *joins->first, outer);
+    const auto bind_next = [&]<typename Step>(const Step& step) {
+      if constexpr (std::is_same_v<Step, From::Pipe>) {
+        return bind_pipe(binder, source, step, first_relation, outer);
+      } else {
+        return bind_step(binder, std::move(source), step, outer);
+      }
+    };
     for (const auto& next : joins->rest) {
-      source = std::visit([&](const auto& step) { return bind_step(binder, std::move(source), step, outer); }, next);
+      source = std::visit(bind_next, next);
       source.holds_recursion = binder.recursive_uses > earlier_uses;
     }
     source = aliased(std::move(source), given.alias, given.offset);
@@ -218,6 +234,7 @@ BoundFrom generate(Binder& binder, BoundFrom source, const BoundPtr& generator, 
 }
 
 BoundQuery bind_view(Binder& binder, const Object& object, Offset offset) {
+  if (object.remote) return remote_rows(binder, object, {}, offset);
   if (++binder.view_uses > view_uses_limit) throw too_complex(offset, "uses of views", view_uses_limit);
   const std::optional<ObjectsByName>& fixed = object.view.fixed_views;
   if (!fixed && std::ranges::count(binder.names.open_views, object.path) > 0) {
@@ -249,7 +266,9 @@ BoundQuery bind_view(Binder& binder, const Object& object, Offset offset) {
     exprs.push_back(cast(found->expr, wanted.type));
     unused.erase(found);
   }
-  return {node(logical::Select{exprs, source.from}, offset), fields_of(object.columns)};
+  std::vector<Field> columns = fields_of(object.columns);
+  for (std::size_t i = 0; i < columns.size(); ++i) columns[i].type = exprs[i]->type;  // It may be padded.
+  return {node(logical::Select{exprs, source.from}, offset), std::move(columns)};
 }
 
 BoundFrom bind_step(Binder& binder, BoundFrom left, const From::Join& given, OuterScope* outer) {

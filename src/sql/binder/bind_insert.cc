@@ -7,6 +7,7 @@
 #include "sql/binder/commits.h"
 #include "sql/binder/evolution.h"
 #include "sql/binder/folders.h"
+#include "sql/binder/remotes.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
 
@@ -219,6 +220,9 @@ void bind_statement(Binder& binder, const Insert& insert) {
 
 void insert_rows(Binder& binder, const Insert& insert) {
   const ObjectPtr known = peek_table(binder, insert.table);
+  const ObjectPtr temporary = binder.temporary_view(insert.table);
+  if (const ObjectPtr& named = temporary ? temporary : known; named && named->remote)
+    return insert_remote(binder, insert, *named);
   std::vector<bool> defaults;
   const QueryPtr edited = known && !insert.by_name ? without_defaults(binder, insert, *known, defaults) : nullptr;
   const BoundQuery given = [&] {

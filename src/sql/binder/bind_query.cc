@@ -94,6 +94,10 @@ BoundQuery bind_query(Binder& binder, const Query& given, OuterScope* outer) {
     }
   }
   binder.names.ctes.resize(outer_names);
+  return bind_limits(binder, given, std::move(result), std::move(with));
+}
+
+BoundQuery bind_limits(Binder& binder, const Query& given, BoundQuery result, logical::With with) {
   if (!given.limit && !given.skip) return {with_body(std::move(with), result.query, given.offset), result.columns};
   logical::Select limited = std::get<logical::Select>(result.query->op);
   if (given.limit) limited.limit = row_count(binder, *given.limit, "LIMIT");
@@ -147,7 +151,7 @@ BoundQuery combined(Binder& binder, const std::vector<BoundQuery>& inputs, const
         throw Fault(offset, "UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE",
                     fmt::format("{} cannot compare maps.", given.keyword));
       }
-      columns[i].type = *type;
+      columns[i].type = columns[i].type.padding() == next[i].type.padding() ? *type : type->unpadded();
     }
   }
   logical::SetOperation operation{std::string(given.keyword) + (given.all ? " ALL" : "")};

@@ -85,6 +85,13 @@ NameContext names_inside(Binder& binder, const Object& routine, Offset offset) {
 
 // The scope holds the arguments.
 BoundPtr scalar_body(Binder& binder, const Object& routine, const Scope& scope, Offset offset) {
+  if (routine.is_python) {
+    const ObjectPtr function = binder.catalog.python_function(routine);
+    if (!function) throw unsupported(offset, "a Python function here");
+    binder.has_provider = true;
+    const BoundList arguments = scope.columns.empty() ? BoundList{int_literal(0)} : exprs_of(scope.columns);
+    return registered_call(*function, bind_call("#row", offset, arguments), offset);
+  }
   const Temporarily names(binder.names, names_inside(binder, routine, offset));
   const Nesting nesting(binder.depth, offset, levels_per_query);
   const ExpressionPtr body = parse_expression({routine.view.text, routine.view.arguments}, offset);
@@ -130,6 +137,16 @@ void create_function(Binder& binder, const Create& create, Object& created) {
     if (needs_default) check_default(binder, parameter, offset);
     arguments.emplace_back(parameter.name, column(relation, arguments.size(), {parameter.name, parameter.type}, offset),
                            Path{created.path.back()});
+  }
+  created.is_python = create.is_python;
+  if (create.is_python) {
+    created.returns = *create.returns;
+    for (const Type& type : {Type::nested(Kind::structure, fields_of(created.parameters)), created.returns}) {
+      for (const Kind kind : {Kind::year_month, Kind::calendar_interval, Kind::variant}) {
+        if (type.contains(kind)) throw unsupported(offset, fmt::format("{} in a Python function", to_string(kind)));
+      }
+    }
+    return;
   }
   // The body is resolved from the statement's own tree here, so that an error points into it.
   binder.names.open_views = {created.path};

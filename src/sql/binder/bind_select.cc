@@ -113,7 +113,7 @@ BoundPtr bind_test(Binder& binder, const ExpressionPtr& given, const Scope& scop
 }  // namespace
 
 BoundQuery bind_select(Binder& binder, const Query::Select& given, const Query& whole, const BoundFrom& source,
-                       int first_relation, OuterScope* outer) {
+                       int first_relation, OuterScope* outer, const Bindings& carried) {
   Unnesting::IsInput is_column = columns_of(first_relation, binder.relations);
   Scope scope{source.columns, outer};
   const BoundPtr where = given.where ? bind_condition(binder, *given.where, scope, "WHERE") : nullptr;
@@ -130,7 +130,9 @@ BoundQuery bind_select(Binder& binder, const Query::Select& given, const Query& 
   const BoundPtr having = bind_test(binder, given.having, scope, having_rules);
   if (!qualify) qualify = bind_test(binder, given.qualify, scope, qualify_rules);
 
-  logical::Select clauses{exprs_of(outputs), source.from, where};
+  Bindings results = outputs;
+  results.insert(results.end(), carried.begin(), carried.end());
+  logical::Select clauses{exprs_of(results), source.from, where};
   BoundList computed = clauses.outputs;
   for (Unnesting& each : generators) computed.push_back(each.generator());
   const bool has_window =
@@ -190,7 +192,11 @@ BoundQuery bind_select(Binder& binder, const Query::Select& given, const Query& 
   position_results(clauses, generators, is_column, binder.relations);
 
   clauses.is_distinct = given.distinct;
-  return {node(std::move(clauses), whole.offset), fields_of(outputs)};
+  std::vector<Field> columns = fields_of(results);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (results[i].expr->form != BoundForm::column) columns[i].type = columns[i].type.unpadded();
+  }
+  return {node(std::move(clauses), whole.offset), std::move(columns)};
 }
 
 }  // namespace rowcall::sql

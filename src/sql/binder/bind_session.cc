@@ -11,7 +11,7 @@ void bind_statement(Binder& binder, const Use& use_statement) {
   Path chosen = binder.path(use_statement.name, use_statement.kind);
   // A bare USE also takes a catalog.
   const Path written = lower_case(binder.parts(use_statement.name));
-  if (use_statement.is_bare && written.size() == 1 && !binder.catalog.find(chosen) && binder.catalog.find(written))
+  if (use_statement.is_bare && written.size() == 1 && !binder.use(chosen, Access::read) && binder.catalog.find(written))
     chosen = written;
   binder.require(chosen, Access::read, use_statement.name.offset);
   if (chosen.size() == 1) chosen.emplace_back("default");

@@ -7,6 +7,7 @@
 #include "sql/binder/commits.h"
 #include "sql/binder/descriptions.h"
 #include "sql/binder/registered_functions.h"
+#include "sql/binder/remotes.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/versions.h"
 #include "sql/delta_snapshot.h"
@@ -73,6 +74,10 @@ void give_rows(Binder& binder, const std::vector<Field>& columns, Rows rows) {
 }
 
 void bind_statement(Binder& binder, const Show& show) {
+  if (show.kind == ObjectKind::connection) {
+    Description listed = list_connections(binder.catalog.descendants({connections_folder}));
+    return give_rows(binder, listed.columns, std::move(listed.rows));
+  }
   const std::size_t depth = show.kind == ObjectKind::catalog ? 0 : show.kind == ObjectKind::schema ? 1 : 2;
   Path parent(binder.names.schema.begin(), binder.names.schema.begin() + static_cast<std::ptrdiff_t>(depth));
   if (!show.parent.pieces.empty())
@@ -84,9 +89,9 @@ void bind_statement(Binder& binder, const Show& show) {
     return;
   }
   Rows rows;
-  for (const ObjectPtr& object : binder.catalog.descendants(parent)) {
+  for (const ObjectPtr& object : listed_under(binder, parent)) {
     if (object->path.size() != depth + 1 || !matches_pattern(object->path.back(), show.pattern)) continue;
-    if (show.kind == ObjectKind::view && object->kind != ObjectKind::view) continue;
+    if (show.kind == ObjectKind::view && !is_view(*object)) continue;
     const Value name = Value::of_text(object->path.back());
     rows.push_back(depth < 2 ? std::vector{name}
                              : std::vector{Value::of_text(parent[1]), name, Value::of_boolean(false)});

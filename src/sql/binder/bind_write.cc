@@ -61,6 +61,11 @@ std::size_t require_column(const Object& table, std::string_view name, Offset of
 
 Target bind_target(Binder& binder, const Name& name, const Alias& alias, Access access) {
   const ObjectPtr table = binder.table_or_view(name, access);
+  if (table->remote) {
+    check_writable(*table, name.offset);
+    throw Fault(name.offset, "UNSUPPORTED_TABLE_OPERATION",
+                fmt::format("{} is in another database, so only INSERT can change it.", quoted_name(table->path)));
+  }
   if (table->kind == ObjectKind::view) {
     throw Fault(name.offset, "EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE",
                 fmt::format("{} is a view, and only a table can be changed.", quoted_name(table->path)));

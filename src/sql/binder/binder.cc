@@ -6,6 +6,7 @@
 #include "base/time.h"
 #include "sql/binder/folders.h"
 #include "sql/binder/queries.h"
+#include "sql/binder/remotes.h"
 #include "sql/syntax/parse.h"
 
 namespace rowcall::sql {
@@ -55,8 +56,10 @@ ObjectPtr Binder::use(const Path& path, Access access) {
     const Access wanted = prefix.size() == path.size() ? access : Access::read;
     Access& held = plan.uses.try_emplace(prefix, wanted).first->second;
     if (held != wanted) held = Access::exclusive;
-    if (prefix.empty()) return catalog.find(path);
+    if (prefix.empty()) break;
   }
+  const ObjectPtr foreign = foreign_catalog(*this, path);
+  return foreign ? foreign_object(*this, *foreign, path) : catalog.find(path);
 }
 
 ObjectPtr Binder::require(const Path& path, Access access, Offset at) {
@@ -65,11 +68,14 @@ ObjectPtr Binder::require(const Path& path, Access access, Offset at) {
   constexpr std::array nouns{"catalog", "schema", "table or view"};
   Path missing = path;
   Path parent(path.begin(), path.end() - 1);
-  for (; !parent.empty() && !catalog.find(parent); parent.pop_back()) missing.pop_back();
+  const auto exists = [&](const Path& each) {
+    return foreign_catalog(*this, each) ? use(each, Access::read) : catalog.find(each);
+  };
+  for (; !parent.empty() && !exists(parent); parent.pop_back()) missing.pop_back();
   if (missing.size() == 2 && (missing[0] == "system" || missing[0] == "samples"))
     throw unsupported(at, "the schema " + quoted_name(missing));
   std::vector<std::string> siblings;
-  for (const ObjectPtr& object : catalog.descendants(parent)) {
+  for (const ObjectPtr& object : listed_under(*this, parent)) {
     if (object->path.size() == missing.size()) siblings.push_back(object->path.back());
   }
   std::string hint =
@@ -103,6 +109,7 @@ void check_writable(const Object& object, Offset offset) {
 }
 
 Path Binder::full_path(const Name& name, ObjectKind kind) {
+  if (kind == ObjectKind::connection) return {connections_folder, path(name, ObjectKind::catalog)[0]};
   Path result = path(name, kind);
   if (kind == ObjectKind::function || kind == ObjectKind::volume) result.insert(result.end() - 1, namespace_of(kind));
   return result;
@@ -112,6 +119,10 @@ ObjectPtr Binder::require_object(const Name& name, ObjectKind kind, Access acces
   if (kind == ObjectKind::table || kind == ObjectKind::view) return table_or_view(name, access);
   if (kind < ObjectKind::table) return require(path(name, kind), access, name.offset);
   if (ObjectPtr found = use(full_path(name, kind), access)) return found;
+  if (kind == ObjectKind::connection) {
+    throw Fault(name.offset, "CONNECTION_NOT_FOUND",
+                fmt::format("The connection `{}` cannot be found.", full_path(name, kind)[1]));
+  }
   const bool is_function = kind == ObjectKind::function;
   throw Fault(
       name.offset, is_function ? "ROUTINE_NOT_FOUND" : "UC_VOLUME_NOT_FOUND",

@@ -1,5 +1,6 @@
 // DESCRIBE ... AS JSON.
 #include "base/json.h"
+#include "base/passwords.h"
 #include "base/text.h"
 #include "sql/binder/descriptions.h"
 #include "sql/values/datetime.h"
@@ -9,6 +10,7 @@ namespace rowcall::sql {
 namespace {
 
 Json type_json(const Type& type) {
+  if (type.padding() > 0) return {{"name", "char"}, {"length", type.padding()}};
   if (type.is(Kind::decimal)) return {{"name", "decimal"}, {"precision", type.precision()}, {"scale", type.scale()}};
   if (type.is(Kind::array))
     return {{"name", "array"}, {"element_type", type_json(type.child(0))}, {"element_nullable", true}};
@@ -50,10 +52,10 @@ Description describe_as_json(const Object& object) {
   if (!object.partition_columns.empty()) json["partition_columns"] = object.partition_columns;
   if (!object.cluster_columns.empty()) json["clustering_columns"] = object.cluster_columns;
   if (object.created_micros != 0) json["created_time"] = iso_timestamp_text(object.created_micros).substr(0, 19) + "Z";
-  const bool is_view = object.kind == ObjectKind::view;
+  const bool is_view = sql::is_view(object);
   json["type"] = is_view ? "VIEW" : ownership(object);
   if (!object.location.empty()) json["location"] = object.location;
-  json[is_view ? "view_text" : "provider"] = is_view ? object.view.text : "delta";
+  json[is_view ? "view_text" : "provider"] = is_view ? without_passwords(object.view.text) : provider_of(object);
   if (object.comment) json["comment"] = *object.comment;
   if (const Properties properties = all_properties(object); !properties.empty()) json["table_properties"] = properties;
   return {text_columns("json_metadata"), {{Value::of_text(rowcall::to_text(json))}}};

@@ -5,12 +5,16 @@
 
 #include <fmt/format.h>
 
+#include "base/passwords.h"
 #include "base/text.h"
+#include "base/user.h"
 #include "sql/binder/commits.h"
+#include "sql/binder/remotes.h"
 #include "sql/delta_snapshot.h"
 #include "sql/lexer.h"
 #include "sql/mapped.h"
 #include "sql/quoting.h"
+#include "sql/values/datetime.h"
 
 namespace rowcall::sql {
 namespace {
@@ -44,7 +48,7 @@ std::string constraint_text(const Constraint& constraint) {
 
 std::string column_text(const ColumnDefinition& column, bool has_type = true) {
   std::string text = backquote_if_needed(column.name);
-  if (has_type) text += " " + (column.max_length > 0 ? to_upper(type_text(column)) : to_string(column.type));
+  if (has_type) text += " " + (column.type.is(Kind::string) ? to_upper(type_text(column)) : to_string(column.type));
   if (column.not_null) text += " NOT NULL";
   if (column.default_value) text += " DEFAULT " + column.default_value->text;
   if (column.generation) text += fmt::format(" GENERATED ALWAYS AS ({})", column.generation->text);
@@ -67,7 +71,7 @@ Description describe_relation(const Object& object, bool is_extended) {
     }
   }
   if (!is_extended || object.path.size() < 3) return result;
-  const bool is_view = object.kind == ObjectKind::view;
+  const bool is_view = sql::is_view(object);
   add(result, {});
   add(result, {"# Detailed Table Information"});
   add(result, {"Catalog", object.path[0]});
@@ -76,7 +80,10 @@ Description describe_relation(const Object& object, bool is_extended) {
   add(result, {"Type", is_view ? "VIEW" : ownership(object)});
   if (!object.location.empty()) add(result, {"Location", object.location});
   if (object.comment) add(result, {"Comment", object.comment});
-  add(result, {is_view ? "View Text" : "Provider", is_view ? object.view.text : "delta"});
+  add(result,
+      {is_view ? "View Text" : "Provider", is_view ? without_passwords(object.view.text) : provider_of(object)});
+  if (object.remote)
+    add(result, {"Storage Properties", "[" + properties_text(shown_options(*object.remote), "{}={}", ",") + "]"});
   add(result, {"Table Properties", "[" + properties_text(all_properties(object), "{}={}", ",") + "]"});
   bool has_keys = false;
   for (const Constraint& constraint : object.constraints) {
@@ -105,6 +112,7 @@ Description describe_function(const Object& routine, bool is_extended) {
   if (routine.columns.empty()) line("Returns:", to_string(routine.returns));
   lines("Returns:", routine.columns);
   if (is_extended && routine.comment) line("Comment:", *routine.comment);
+  if (is_extended && routine.is_python) line("Language:", "Python");
   if (is_extended) line("Body:", routine.view.text);
   return result;
 }
@@ -116,8 +124,11 @@ std::vector<Field> text_columns(std::string_view names) {
 }
 
 std::string type_text(const ColumnDefinition& column) {
+  if (column.type.padding() > 0) return fmt::format("char({})", column.type.padding());
   return column.max_length > 0 ? fmt::format("varchar({})", column.max_length) : to_compact_string(column.type);
 }
+
+std::string provider_of(const Object& table) { return table.remote ? table.remote->format : "delta"; }
 
 Properties all_properties(const Object& table) {
   Properties properties = table.properties;
@@ -140,6 +151,15 @@ Description describe_object(const Object& object, bool is_extended) {
     return describe_relation(object, is_extended);
   if (object.kind == ObjectKind::function) return describe_function(object, is_extended);
   const Path& path = object.path;
+  if (object.kind == ObjectKind::connection) {
+    Description result{text_columns("info_name info_value")};
+    add(result, {"Connection Name", path[1]});
+    add(result, {"Type", to_upper(object.remote->format)});
+    add(result, {"Comment", object.comment.value_or("")});
+    add(result, {"Read-only", "true"});
+    add(result, {"Options", properties_text(shown_options(*object.remote), "{} -> {}", ", ")});
+    return result;
+  }
   if (object.kind == ObjectKind::volume) {
     Description result{text_columns("name catalog database owner storage_location volume_type comment")};
     add(result, {path.back(), path[0], path[1], std::nullopt, location_of(object), ownership(object), object.comment});
@@ -151,10 +171,23 @@ Description describe_object(const Object& object, bool is_extended) {
   add(result, {"Catalog Name", path[0]});
   if (is_schema) add(result, {"Namespace Name", path[1]});
   add(result, {"Comment", object.comment.value_or("")});
+  if (object.remote && !is_schema) {
+    add(result, {"Catalog Type", "Foreign"});
+    add(result, {"Connection Name", object.remote->connection});
+    add(result, {"Options", properties_text(shown_options(*object.remote), "{} -> {}", ", ")});
+  }
   if (is_schema && is_extended) {
     add(result, {"Properties",
                  object.properties.empty() ? "" : "(" + properties_text(object.properties, "({},{})", ", ") + ")"});
   }
+  return result;
+}
+
+Description list_connections(const std::vector<ObjectPtr>& connections) {
+  Description result{text_columns("name type created_at created_by comment")};
+  for (const ObjectPtr& each : connections)
+    add(result, {each->path[1], to_upper(each->remote->format), timestamp_text(each->created_micros), user_name(),
+                 each->comment});
   return result;
 }
 
@@ -196,22 +229,26 @@ Description describe_detail(const Object& table, std::int64_t modified_micros, s
 }
 
 std::string definition_of(const Object& object) {
-  const bool is_table = object.kind == ObjectKind::table;
+  const bool is_table = !is_view(object);
   auto members = mapped(object.columns, [&](const ColumnDefinition& column) { return column_text(column, is_table); });
   for (const Constraint& each : object.constraints)
     members.push_back(fmt::format("CONSTRAINT {} {}", backquote(each.name), constraint_text(each)));
   std::string text = fmt::format("CREATE {} {}", is_table ? "TABLE" : "VIEW", names_text(object.path, "."));
   if (!members.empty()) text += fmt::format(" (\n  {})", join(members, ",\n  "));
-  if (is_table) text += "\nUSING delta";
+  const auto add_pairs = [&](std::string_view clause, const Properties& pairs) {
+    Properties literals;
+    for (const auto& [key, value] : pairs) literals[quoted_string(key)] = quoted_string(value);
+    if (!literals.empty()) text += fmt::format("\n{} (\n  {})", clause, properties_text(literals, "{} = {}", ",\n  "));
+  };
+  if (is_table) text += "\nUSING " + provider_of(object);
+  if (object.remote) add_pairs("OPTIONS", shown_options(*object.remote));
   if (!object.partition_columns.empty())
     text += fmt::format("\nPARTITIONED BY ({})", names_text(object.partition_columns));
   if (!object.cluster_columns.empty()) text += fmt::format("\nCLUSTER BY ({})", names_text(object.cluster_columns));
   if (object.comment) text += "\nCOMMENT " + quoted_string(*object.comment);
   if (!object.location.empty()) text += "\nLOCATION " + quoted_string(object.location);
-  Properties literals;
-  for (const auto& [key, value] : object.properties) literals[quoted_string(key)] = quoted_string(value);
-  if (!literals.empty()) text += fmt::format("\nTBLPROPERTIES (\n  {})", properties_text(literals, "{} = {}", ",\n  "));
-  return text + (is_table ? "\n" : "\nAS " + object.view.text + "\n");
+  add_pairs("TBLPROPERTIES", object.properties);
+  return text + (is_table ? "\n" : "\nAS " + without_passwords(object.view.text) + "\n");
 }
 
 }  // namespace rowcall::sql

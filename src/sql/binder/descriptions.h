@@ -21,11 +21,14 @@ inline Value text_value(const std::optional<std::string>& text) { return text ? 
 std::vector<Field> text_columns(std::string_view names);
 // "varchar(4)"
 std::string type_text(const ColumnDefinition& column);
+// "delta", or the format of a table in another database.
+std::string provider_of(const Object& table);
 // With those that stand for CHECK constraints.
 Properties all_properties(const Object& table);
 
 Description describe_columns(const std::vector<ColumnDefinition>& columns);
 Description describe_object(const Object& object, bool is_extended);
+Description list_connections(const std::vector<ObjectPtr>& connections);
 Description describe_column(const ColumnDefinition& column);
 Description describe_detail(const Object& table, std::int64_t modified_micros, std::int64_t files, std::int64_t bytes);
 Description describe_as_json(const Object& object);

@@ -4,8 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "base/passwords.h"
 #include "base/text.h"
 #include "sql/binder/descriptions.h"
+#include "sql/binder/remotes.h"
 #include "sql/binder/statements.h"
 #include "sql/syntax/parse.h"
 
@@ -73,10 +75,10 @@ void list_containers(const Object& object, Listing& out) {
 
 void list_tables(const Object& object, Listing& out) {
   if (!is_relation(object)) return;
-  const bool is_view = object.kind == ObjectKind::view;
+  const bool is_view = sql::is_view(object);
   out.add(object.path, is_view ? "VIEW" : ownership(object), yes_or_no(!is_view && !object.is_read_only), Value{},
           object.comment, time_of(object.created_micros), time_of(object.altered_micros),
-          is_view ? "UNKNOWN_DATA_SOURCE_FORMAT" : "DELTA");
+          is_view ? "UNKNOWN_DATA_SOURCE_FORMAT" : to_upper(provider_of(object)));
 }
 
 void list_columns(const Object& object, Listing& out) {
@@ -86,13 +88,13 @@ void list_columns(const Object& object, Listing& out) {
       return applies ? Value::of_integer(number) : Value{};
     };
     const bool is_decimal = column.type.is(Kind::decimal);
+    const int length = std::max(column.max_length, column.type.padding());
     const auto& identity = column.identity;
     const auto& partitions = object.partition_columns;
     const auto partition = std::ranges::find(partitions, column.name);
     out.add(object.path, column.name, i, text_of(column.default_value), yes_or_no(!column.not_null), type_text(column),
-            simple_type(column.type), number_if(column.max_length > 0, column.max_length),
-            number_if(is_decimal, column.type.precision()), number_if(is_decimal, column.type.scale()),
-            yes_or_no(identity.has_value()),
+            simple_type(column.type), number_if(length > 0, length), number_if(is_decimal, column.type.precision()),
+            number_if(is_decimal, column.type.scale()), yes_or_no(identity.has_value()),
             identity ? Value::of_text(identity->is_always ? "ALWAYS" : "BY DEFAULT") : Value{},
             identity ? Value::of_text(std::to_string(identity->start)) : Value{},
             identity ? Value::of_text(std::to_string(identity->step)) : Value{},
@@ -102,7 +104,7 @@ void list_columns(const Object& object, Listing& out) {
 }
 
 void list_views(const Object& object, Listing& out) {
-  if (object.kind == ObjectKind::view) out.add(object.path, object.view.text, "NONE", "NO", "NO");
+  if (is_view(object)) out.add(object.path, without_passwords(object.view.text), "NONE", "NO", "NO");
 }
 
 void list_constraints(const Object& table, Listing& out) {
@@ -148,8 +150,8 @@ void list_routines(const Object& object, Listing& out) {
   if (object.kind != ObjectKind::function) return;
   const bool is_scalar = object.columns.empty();
   out.add(public_path(object), public_path(object), "FUNCTION", is_scalar ? simple_type(object.returns) : "TABLE_TYPE",
-          is_scalar ? Value::of_text(to_string(object.returns)) : Value{}, "SQL", object.view.text, object.comment,
-          time_of(object.created_micros), time_of(object.altered_micros));
+          is_scalar ? Value::of_text(to_string(object.returns)) : Value{}, object.is_python ? "EXTERNAL" : "SQL",
+          object.view.text, object.comment, time_of(object.created_micros), time_of(object.altered_micros));
 }
 
 void list_parameters(const Object& object, Listing& out) {
@@ -166,6 +168,12 @@ void list_volumes(const Object& object, Listing& out) {
           time_of(object.altered_micros));
 }
 
+void list_connection(const Object& object, Listing& out) {
+  if (object.kind != ObjectKind::connection) return;
+  out.add(object.path[1], to_upper(object.remote->format), Value{}, "YES", object.comment,
+          time_of(object.created_micros), time_of(object.altered_micros));
+}
+
 struct View {
   std::string_view name;
   // With commas between them. A column is a STRING unless it has a type, and `table_*` stands for table_catalog,
@@ -174,7 +182,7 @@ struct View {
   void (*list)(const Object&, Listing&);
 };
 
-constexpr std::array<View, 13> views{{
+constexpr std::array<View, 14> views{{
     {"catalogs", "catalog_name, catalog_owner, comment, created TIMESTAMP, last_altered TIMESTAMP",
      list_containers<ObjectKind::catalog>},
     {"schemata", "catalog_name, schema_name, schema_owner, comment, created TIMESTAMP, last_altered TIMESTAMP",
@@ -206,6 +214,10 @@ constexpr std::array<View, 13> views{{
      list_parameters},
     {"volumes", "volume_*, volume_type, volume_owner, comment, created TIMESTAMP, last_altered TIMESTAMP",
      list_volumes},
+    {"connections",
+     "connection_name, connection_type, connection_owner, is_read_only, comment, created TIMESTAMP, last_altered "
+     "TIMESTAMP",
+     list_connection},
 }};
 
 std::vector<Field> columns_of(const View& view) {
@@ -234,8 +246,8 @@ ObjectPtr information_table(Binder& binder, const Path& path, Offset offset) {
   Listing listing(binder.catalog);
   const bool covers_all = path[0] == "system";
   if (!covers_all) view->list(*catalog, listing);
-  for (const ObjectPtr& object : binder.catalog.descendants(covers_all ? Path{} : catalog->path))
-    view->list(*object, listing);
+  const Path under = path[2] == "connections" ? Path{connections_folder} : covers_all ? Path{} : catalog->path;
+  for (const ObjectPtr& object : listed_under(binder, under, path[2] == "columns")) view->list(*object, listing);
 
   return binder.catalog.table_of(path, columns_of(*view), std::move(listing.rows));
 }

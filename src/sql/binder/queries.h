@@ -8,8 +8,11 @@ namespace rowcall::sql {
 BoundQuery bind_query(Binder& binder, const Query& given, OuterScope* outer = nullptr);
 // The same, where nothing reads the names of its columns.
 BoundQuery bind_unnamed(Binder& binder, const Query& given, OuterScope* outer = nullptr);
+// The `carried` columns of the source follow those of the select list.
 BoundQuery bind_select(Binder& binder, const Query::Select& given, const Query& whole, const BoundFrom& source,
-                       int first_relation, OuterScope* outer);
+                       int first_relation, OuterScope* outer, const Bindings& carried = {});
+// Adds the query's LIMIT and OFFSET to its select, and puts that in its WITH.
+BoundQuery bind_limits(Binder& binder, const Query& given, BoundQuery result, logical::With with = {});
 BoundQuery combined(Binder& binder, const std::vector<BoundQuery>& inputs, const Query::SetOperation& given,
                     Offset offset);
 BoundQuery converted(Binder& binder, const BoundQuery& relation, const std::vector<Field>& columns);
@@ -28,6 +31,8 @@ BoundFrom bind_from(Binder& binder, const From& given, OuterScope* outer);
 BoundFrom bind_step(Binder& binder, const BoundFrom& source, const From::Pivot& given, OuterScope* outer);
 BoundFrom bind_step(Binder& binder, const BoundFrom& source, const From::Unpivot& given, OuterScope* outer);
 BoundFrom bind_step(Binder& binder, BoundFrom left, const From::Join& given, OuterScope* outer);
+BoundFrom bind_pipe(Binder& binder, const BoundFrom& source, const From::Pipe& given, int first_relation,
+                    OuterScope* outer);
 BoundQuery bind_view(Binder& binder, const Object& object, Offset offset);
 BoundFrom as_source(Binder& binder, const BoundQuery& relation, const Path& qualifier = {});
 BoundFrom scan(Binder& binder, const ObjectPtr& table, const Alias& alias, Offset offset);

@@ -78,12 +78,16 @@ BoundPtr registered_call(const Object& udf, const Expression& given,
                             .operation = "collect_list",
                             .window = given.window});
   }
+  return registered_call(udf, resolve(*item), given.offset);
+}
+
+BoundPtr registered_call(const Object& udf, BoundPtr item, Offset offset) {
   // The number is no literal, so that a call on constants is not computed while planning.
-  const BoundPtr number = native(given.offset, Kind::int64, fmt::format("CAST({} AS BIGINT)", udf.storage), {});
+  const BoundPtr number = native(offset, Kind::int64, fmt::format("CAST({} AS BIGINT)", udf.storage), {});
   return finish({.form = BoundForm::scalar,
                  .type = udf.returns,
-                 .offset = given.offset,
-                 .operands = {number, resolve(*item)},
+                 .offset = offset,
+                 .operands = {number, std::move(item)},
                  .kernel = registered_kernel,
                  .nulls = Nulls::seen,
                  .is_volatile = udf.properties.contains("volatile"),

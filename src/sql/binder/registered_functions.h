@@ -29,5 +29,7 @@ const std::string& shown_name(const Object& udf);
 Value registered_kernel(const Inputs& inputs);
 BoundPtr registered_call(const Object& udf, const Expression& given,
                          const std::function<BoundPtr(const Expression&)>& resolve);
+// `item` is a struct of the arguments.
+BoundPtr registered_call(const Object& udf, BoundPtr item, Offset offset);
 
 }  // namespace rowcall::sql

@@ -38,6 +38,12 @@ Value check_length(const Inputs& in) {
                           counted(in[2].int64(), "character"), to_sql(in[0], Kind::string)));
 }
 
+Value check_and_pad(const Inputs& in) {
+  Value value = check_length(in);
+  pad(value.text, in[2].int64());
+  return value;
+}
+
 BoundPtr checked_for_null(const BoundPtr& value, const ColumnDefinition& column) {
   if (!column.not_null) return value;
   return kernel_call(value->offset, column.type, check_not_null, {value, string_literal(column.name)}, Nulls::seen);
@@ -86,8 +92,9 @@ BoundPtr stored_value(const BoundPtr& given, const ColumnDefinition& column, Wri
         write == Write::insert ? "CAST_OVERFLOW_IN_TABLE_INSERT" : "DELTA_CAST_OVERFLOW_IN_TABLE_WRITE";
     stored = kernel_call(offset, column.type, convert_for_column, {value, name, string_literal(overflow)});
   }
-  if (column.max_length > 0)
-    stored = kernel_call(offset, column.type, check_length, {stored, name, int_literal(column.max_length)});
+  if (const int length = std::max(column.max_length, column.type.padding()); length > 0)
+    stored = kernel_call(offset, column.type.unpadded(), column.max_length > 0 ? check_length : check_and_pad,
+                         {stored, name, int_literal(length)});
   return checked_for_null(stored, column);
 }
 

@@ -39,6 +39,10 @@ inline std::size_t prefix_size(std::string_view text, std::int64_t count) {
   return size;
 }
 
+inline void pad(std::string& text, std::int64_t length) {
+  text.append(std::max<std::int64_t>(length - character_count(text), 0), ' ');
+}
+
 inline std::string_view take_character(std::string_view& text) {
   const std::string_view first = text.substr(0, prefix_size(text, 1));
   text.remove_prefix(first.size());

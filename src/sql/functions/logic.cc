@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/user.h"
+#include "sql/functions/characters.h"
 #include "sql/functions/groups.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/cast.h"
@@ -30,7 +31,27 @@ Type named_like(const Type& type, const Type& model) {
   return Type::nested(type.kind(), std::move(fields));
 }
 
+// Spark pads a CHAR column and what it is compared with to one length, if that is constants or another such column.
+void pad_alike(Call& call) {
+  const auto width = [](const BoundPtr& expr) { return expr->form == BoundForm::column ? expr->type.padding() : 0; };
+  const auto is_text = [](const BoundPtr& expr) {
+    return expr->is_literal() && (expr->type.is(Kind::string) || expr->type.is(Kind::null));
+  };
+  const bool is_list = call.name == "#in";
+  if (width(call[0]) == 0 && (is_list || width(call[1]) == 0)) return;
+  std::int64_t length = 0;
+  for (std::size_t i = 0; i < call.size(); ++i) {
+    if (!is_text(call[i]) && (width(call[i]) == 0 || (is_list && i > 0 && is_text(call[1])))) return;
+    length = std::max(length, is_text(call[i]) ? character_count(call[i]->value().text) : width(call[i]));
+  }
+  for (BoundPtr& argument : call.arguments) {
+    if (width(argument) < length)
+      argument = call.other("rpad", {argument, literal(Kind::int32, Value::of_integer(length))});
+  }
+}
+
 void make_comparable(Call& call, std::string_view subclass) {
+  pad_alike(call);
   Type type;
   for (BoundPtr& argument : call.arguments) {
     argument = cast(argument, named_like(argument->type, type));
@@ -100,7 +121,9 @@ BoundPtr connective(Call& call) {
   }
   (sql << "(").list(open, Decisive ? " OR " : " AND ") << (needs_order ? ") END" : ")");
   return conditional(sql, Kind::boolean, call.offset,
-                     Decisive || needs_order ? Operator::other : Operator::conjunction);
+                     needs_order ? Operator::other
+                     : Decisive  ? Operator::disjunction
+                                 : Operator::conjunction);
 }
 
 // Conditions and results in turn, and perhaps a last result.
@@ -210,7 +233,10 @@ Functions logic_functions() {
       {"#or", "boolean*", connective<true>},
       {"#not", "boolean -> boolean", negation, {.native = "(NOT ?)", .op = Operator::negation}},
       {"isnull", "any -> boolean", is_null, {.native = "(? IS NULL)", .nulls = Nulls::seen, .op = Operator::is_null}},
-      {"isnotnull", "any -> boolean", is_not_null, {.native = "(? IS NOT NULL)", .nulls = Nulls::seen}},
+      {"isnotnull",
+       "any -> boolean",
+       is_not_null,
+       {.native = "(? IS NOT NULL)", .nulls = Nulls::seen, .op = Operator::is_not_null}},
       {"isnan", "double -> boolean", is_nan, {.native = "coalesce(isnan(?), false)", .nulls = Nulls::seen}},
       {"#case", "any any any*", choice},
       {"#case_of", "any any any any*", choice_by_value},

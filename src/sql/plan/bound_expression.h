@@ -60,10 +60,12 @@ enum class Operator : unsigned char {
   not_distinct,
   in_list,
   conjunction,
+  disjunction,
   negation,
   is_null,
+  is_not_null,
   field,
-  widening,     // A cast between whole numbers that cannot fail.
+  widening,     // A cast that cannot fail, between exact numbers of one scale.
   commutative,  // + and *
   grouping,
   stamp,  // Of the write. See sql/history.h.

@@ -169,7 +169,10 @@ BoundPtr cast(const BoundPtr& expr, const Type& to, Offset offset) {
   const Kernel kernel = [](const Inputs& in) { return cast_value(in[0], in.types[0], in.result); };
   if (casts_natively(expr->type, to) || (keeps_bytes(expr->type, to) && storage_type(expr->type) == storage_type(to)))
     return native(offset, to, "CAST(? AS " + storage_type(to) + ")", {expr}, kernel, Nulls::propagate,
-                  expr->type.is_integral() && to.is_integral() ? Operator::widening : Operator::other);
+                  (expr->type.is_integral() || expr->type.is(Kind::decimal)) &&
+                          (to.is_integral() || to.is(Kind::decimal)) && expr->type.scale() == to.scale()
+                      ? Operator::widening
+                      : Operator::other);
   return finish(
       {.form = BoundForm::scalar, .type = to, .offset = offset, .operands = {expr}, .kernel = kernel, .name = "cast"});
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "sql/history.h"
 #include "sql/plan/printer.h"
+#include "sql/plan/used_columns.h"
 
 namespace rowcall::sql {
 namespace {
@@ -16,6 +17,8 @@ class Explainer {
   explicit Explainer(const Plan& plan) : plan_(plan) {}
 
   void add(const NodePtr& part, std::size_t depth) {
+    if (depth == 0) used_ = used_columns(part);
+    depth_ = depth;
     text.append(depth * 2, ' ') += std::visit([this](const auto& op) { return this->title(op); }, part->op) + '\n';
     const std::vector<NodePtr> subqueries = std::exchange(subqueries_, {});
     for (const NodePtr& input : part->inputs) add(input, depth + 1);
@@ -57,14 +60,18 @@ class Explainer {
     return storage;
   }
 
-  static std::string title(const logical::Scan& op) {
+  std::string title(const logical::Scan& op) {
     std::string result = fmt::format("Scan {} as r{}", join(op.table->path, "."), op.relation);
-    for (const ColumnFilter& filter : op.filters) {
+    for (const ColumnFilter& filter : op.narrowing.filters) {
       std::vector<std::string> constants;
       for (const Value& each : filter.constants) constants.push_back(to_sql(each, filter.type));
       result += fmt::format(", offered {} {} {}", op.table->columns[filter.column].name, test_sql(filter.test),
                             join(constants, ", "));
     }
+    if (!op.table->provider) return result;
+    const std::set<std::size_t>& columns = used_[op.relation];
+    for (const std::string& query : op.table->provider->remote_queries(op, {columns.begin(), columns.end()}))
+      result += "\n" + std::string(depth_ * 2 + 2, ' ') + "Remote query: " + query;
     return result;
   }
   static std::string title(const logical::NamedRows& op) { return fmt::format("Read {} as r{}", op.name, op.relation); }
@@ -106,6 +113,8 @@ class Explainer {
   std::string title(const logical::DropStorage& op) const { return "Drop " + table(op.storage); }
 
   const Plan& plan_;
+  std::map<int, std::set<std::size_t>> used_;
+  std::size_t depth_ = 0;
   std::vector<NodePtr> subqueries_;  // Of the line in hand.
 };
 

@@ -26,6 +26,20 @@ struct ColumnFilter {
   bool passes(const Value& value) const;
 };
 
+// Any test of one table's row that is made of comparisons with constants.
+struct RowTest {
+  Operator op;                 // A conjunction, a disjunction, is_null, is_not_null, or else that of `comparison`.
+  ColumnFilter comparison;     // A test for NULL has only its column.
+  std::vector<RowTest> parts;  // Of a conjunction or a disjunction.
+};
+
+// All that a query lets a table leave out. It still tests and counts the rows that it gets.
+struct Narrowing {
+  std::vector<ColumnFilter> filters;
+  std::vector<RowTest> tests;         // Those that are no filters.
+  std::optional<std::int64_t> limit;  // Of the rows that pass all of both, any so many will do.
+};
+
 namespace logical {
 
 using NamedColumns = std::vector<std::pair<std::string, BoundPtr>>;
@@ -34,7 +48,7 @@ using NamedColumns = std::vector<std::pair<std::string, BoundPtr>>;
 struct Scan {
   ObjectPtr table;
   int relation;
-  std::vector<ColumnFilter> filters;  // Rows that fail one may be left out. The query still tests them.
+  Narrowing narrowing;
 };
 struct NamedRows {  // An entry of WITH, or a table that is no user's.
   std::string name;

@@ -12,6 +12,7 @@
 namespace rowcall::sql {
 
 struct FileWrite;
+struct RemoteWrite;
 struct Statement;
 
 // Statements may use one object at the same time if both read it or both append to it.
@@ -72,8 +73,9 @@ struct Plan {
   // The statement's result, unless `change_session` takes it.
   NodePtr query;
   std::vector<Field> columns;
-  std::optional<BoundList> folded_row;     // The only row of `query`, if it is all constants.
-  std::shared_ptr<const FileWrite> files;  // Takes the rows of `query`, if it is set.
+  std::optional<BoundList> folded_row;              // The only row of `query`, if it is all constants.
+  std::shared_ptr<const FileWrite> files;           // Takes the rows of `query`, if it is set.
+  std::shared_ptr<const RemoteWrite> remote_write;  // Likewise.
 
   // One transaction. Beside users' tables, the steps may use the *ledgers* that warehouse/folder.cc defines.
   std::vector<NodePtr> steps;

@@ -13,6 +13,7 @@ Statement::Body StatementParser::alter() {
     name();
     return idle("OWNER TO");
   }
+  if (result.kind == ObjectKind::connection) return alter_connection(std::move(result));
   if (peek().is_one_of("ENABLE DISABLE INHERIT") && peek(1).is("PREDICTIVE")) {
     take();
     expect("PREDICTIVE OPTIMIZATION");

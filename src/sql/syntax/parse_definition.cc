@@ -7,6 +7,7 @@
 namespace rowcall::sql {
 
 Create StatementParser::create() {
+  if (accept("FOREIGN CATALOG")) return create_foreign_catalog();
   const bool must_exist = accept("REPLACE");
   if (must_exist && !sees("TABLE")) fail("'TABLE'");
   Create result{.or_replace = must_exist || accept("OR REPLACE"),
@@ -14,7 +15,8 @@ Create StatementParser::create() {
                 .must_exist = must_exist};
   if (result.temporary) refuse("TABLE", "CREATE TEMPORARY ");
   const bool is_plain = !result.or_replace && !result.temporary;
-  if (!is_plain && peek().is_one_of("CATALOG SCHEMA DATABASE VOLUME")) fail("TABLE, VIEW or FUNCTION");
+  if (!is_plain && peek().is_one_of("CATALOG SCHEMA DATABASE VOLUME CONNECTION SERVER"))
+    fail("TABLE, VIEW or FUNCTION");
   const bool is_external = (sees("EXTERNAL TABLE") || sees("EXTERNAL VOLUME")) && accept("EXTERNAL");
   result.kind = object_kind("CREATE");
   if (!is_plain && sees("IF NOT EXISTS")) {
@@ -22,6 +24,7 @@ Create StatementParser::create() {
   }
   result.if_not_exists = accept("IF NOT EXISTS");
   result.name = name();
+  if (result.kind == ObjectKind::connection) return create_connection(std::move(result));
   if (result.kind == ObjectKind::function) {
     create_function(result);
   } else if (result.kind == ObjectKind::table || result.kind == ObjectKind::view) {
@@ -29,7 +32,7 @@ Create StatementParser::create() {
   } else {
     create_container(result);
   }
-  if (is_external && !result.location) fail("'LOCATION'");
+  if (is_external && !result.location && !result.remote) fail("'LOCATION'");
   if (result.kind == ObjectKind::volume && result.location && !is_external)
     throw Fault(result.name.offset, "PARSE_SYNTAX_ERROR", "Only an EXTERNAL VOLUME has a LOCATION.");
   return result;
@@ -76,6 +79,10 @@ void StatementParser::create_relation(Create& created) {
     expect(")");
   }
   create_clauses(created);
+  if (created.remote) {
+    if (sees("AS")) throw unsupported(here(), "AS with USING " + created.remote->format, "Use DataFrame.write.");
+    return;
+  }
   if (!is_table) expect("AS");
   created.is_frame = created.temporary && accept("FRAME");
   if (is_table && !accept("AS") && !sees_query() && !sees("(")) return;
@@ -91,9 +98,13 @@ void StatementParser::create_clauses(Create& created) {
     if (accept("COMMENT")) {
       created.comment = string();
     } else if (accept("USING")) {
-      if (!is_table || !accept("DELTA")) {
+      if (created.copy == Create::Copy::none && (is_table || created.temporary) && sees_remote_format()) {
+        created.remote.emplace(to_lower(join(plain_name(), ".")));
+      } else if (!is_table || !accept("DELTA")) {
         throw unsupported(here(), fmt::format("USING {}", peek().text), "To read files, use read_files or COPY INTO.");
       }
+    } else if (created.remote && accept("OPTIONS")) {
+      remote_options(*created.remote);
     } else if (accept("TBLPROPERTIES")) {
       created.properties = properties();
     } else if (is_table && accept("LOCATION")) {
@@ -122,27 +133,35 @@ void StatementParser::create_clauses(Create& created) {
 }
 
 void StatementParser::create_function(Create& created) {
-  const auto columns = [&] {
-    return closed(sees(")") ? std::vector<ColumnDefinition>{} : list([&] { return column_definition(true); }));
-  };
-  if (sees("AS")) throw unsupported(here(), "functions that are not written in SQL");
+  const auto listed = [&] { return closed(sees(")") ? std::vector<ColumnDefinition>{} : columns()); };
+  const auto other_language = [&] { return unsupported(here(), "functions that are not written in SQL or Python"); };
+  if (sees("AS")) throw other_language();
   expect("(");
-  created.parameters = columns();
+  created.parameters = listed();
   created.returns_table = accept("RETURNS TABLE");
-  if (created.returns_table && accept("(")) created.columns = columns();
+  if (created.returns_table && accept("(")) created.columns = listed();
   if (!created.returns_table && !sees("RETURNS NULL ON") && accept("RETURNS")) created.returns = type();
   while (!accept("RETURN")) {
     if (accept("COMMENT")) {
       created.comment = string();
     } else if (accept("LANGUAGE")) {
-      if (!accept("SQL")) throw unsupported(here(), "functions that are not written in SQL");
+      created.is_python = accept("PYTHON");
+      if (!created.is_python && !accept("SQL")) throw other_language();
+    } else if (created.is_python && accept("AS")) {
+      if (created.returns_table) throw unsupported(here(), "a Python function that returns a table");
+      if (!created.returns) fail("'RETURNS'");
+      if (peek().kind != TokenKind::code) fail("the function's body between $$ and $$");
+      const std::string_view body = take().text;
+      created.code.text = body.substr(2, body.size() - 4);
+      return;
     } else if (!accept("DETERMINISTIC") && !accept("NOT DETERMINISTIC") && !accept("CONTAINS SQL") &&
                !accept("READS SQL DATA") && !accept("CALLED ON NULL INPUT")) {
       refuse_lacking(Lacking::clause, "CREATE FUNCTION ...");
-      if (sees("AS")) throw unsupported(here(), "functions that are not written in SQL");
-      fail("'RETURN'");
+      if (sees("AS")) throw other_language();
+      fail(created.is_python ? "'AS'" : "'RETURN'");
     }
   }
+  if (created.is_python) fail("'AS' in the place of 'RETURN'");
   created.code = code([&] {
     if (created.returns_table) {
       created.query = query();
@@ -167,12 +186,14 @@ std::vector<std::string> StatementParser::key_columns() {
 
 void StatementParser::column_type(ColumnDefinition& column) {
   const Offset offset = here();
-  if (sees("VARCHAR (")) column.max_length = static_cast<int>(parse_integer(peek(2).text).value_or(0));
+  const bool is_padded = peek().is_one_of("CHAR CHARACTER");
+  const bool has_length = (is_padded || sees("VARCHAR")) && peek(1).is("(");
+  const auto length = static_cast<int>(has_length ? parse_integer(peek(2).text).value_or(0) : 0);
   sized_strings_ = 0;
   column.type = type();
-  if (sized_strings_ > 0 && column.max_length == 0) {
-    throw unsupported(offset, "CHAR columns, or VARCHAR inside another type", "Use STRING.");
-  }
+  if (sized_strings_ > 0 && length == 0)
+    throw unsupported(offset, "CHAR or VARCHAR of no length, or inside another type", "Use STRING.");
+  is_padded ? void(column.type = Type::padded(length)) : void(column.max_length = length);
 }
 
 ColumnDefinition StatementParser::column_definition(bool has_type, std::vector<ConstraintDefinition>* constraints) {
@@ -275,6 +296,7 @@ Convert StatementParser::convert() {
 Drop StatementParser::drop() {
   const bool is_variable = accept("TEMPORARY VARIABLE") || accept("TEMPORARY VAR");
   const bool is_temporary_function = sees("TEMPORARY FUNCTION") && accept("TEMPORARY");
+  if (sees("FOREIGN CATALOG")) take();
   Drop result{is_variable ? ObjectKind::variable : object_kind("DROP")};
   result.if_exists = accept("IF EXISTS");
   result.name = name();

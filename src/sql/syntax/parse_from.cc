@@ -59,34 +59,31 @@ FromPtr Parser::joined_table() {
 }
 
 void Parser::joins(From::Joins& joined) {
-  while (peek().is_one_of("JOIN INNER CROSS LEFT RIGHT FULL NATURAL SEMI ANTI PIVOT UNPIVOT")) {
-    if (sees("PIVOT")) {
-      joined.rest.emplace_back(pivot());
-      continue;
-    }
-    if (sees("UNPIVOT")) {
-      joined.rest.emplace_back(unpivot());
-      continue;
-    }
-    From::Join join{.natural = accept("NATURAL")};
-    join.kind = accept("LEFT SEMI") || accept("SEMI")   ? JoinKind::semi
-                : accept("LEFT ANTI") || accept("ANTI") ? JoinKind::anti
-                : accept("LEFT")                        ? JoinKind::left
-                : accept("RIGHT")                       ? JoinKind::right
-                : accept("FULL")                        ? JoinKind::full
-                                                        : JoinKind::inner;
-    if (join.kind == JoinKind::inner && !accept("INNER")) accept("CROSS");
-    if (join.kind != JoinKind::inner) accept("OUTER");
-    expect("JOIN");
-    join.lateral = accept("LATERAL");
-    join.right = table();
-    if (!join.natural && accept("ON")) {
-      join.condition = expression();
-    } else if (!join.natural && accept("USING")) {
-      join.shared_columns = identifiers_in_brackets();
-    }
-    joined.rest.emplace_back(std::move(join));
+  while (auto step = join_step()) std::visit([&](auto& each) { joined.rest.emplace_back(std::move(each)); }, *step);
+}
+
+std::optional<std::variant<From::Join, From::Pivot, From::Unpivot>> Parser::join_step() {
+  if (sees("PIVOT")) return pivot();
+  if (sees("UNPIVOT")) return unpivot();
+  if (!peek().is_one_of("JOIN INNER CROSS LEFT RIGHT FULL NATURAL SEMI ANTI")) return std::nullopt;
+  From::Join join{.natural = accept("NATURAL")};
+  join.kind = accept("LEFT SEMI") || accept("SEMI")   ? JoinKind::semi
+              : accept("LEFT ANTI") || accept("ANTI") ? JoinKind::anti
+              : accept("LEFT")                        ? JoinKind::left
+              : accept("RIGHT")                       ? JoinKind::right
+              : accept("FULL")                        ? JoinKind::full
+                                                      : JoinKind::inner;
+  if (join.kind == JoinKind::inner && !accept("INNER")) accept("CROSS");
+  if (join.kind != JoinKind::inner) accept("OUTER");
+  expect("JOIN");
+  join.lateral = accept("LATERAL");
+  join.right = table();
+  if (!join.natural && accept("ON")) {
+    join.condition = expression();
+  } else if (!join.natural && accept("USING")) {
+    join.shared_columns = identifiers_in_brackets();
   }
+  return join;
 }
 
 FromPtr Parser::table() {
@@ -106,7 +103,9 @@ FromPtr Parser::table() {
                                    sees(")") ? std::vector<ExpressionPtr>{} : list([&] { return call_argument(); })};
     expect(")");
   } else {
-    result.source = From::Table{std::move(source), as_of()};
+    From::Table named{std::move(source), as_of()};
+    if (sees("WITH (") && accept("WITH")) named.options = properties();
+    result.source = std::move(named);
   }
   if (accept("TABLESAMPLE")) result = sample(std::move(result));
   if (Alias given = alias(); !given.name.empty()) result.alias = std::move(given);
@@ -119,6 +118,12 @@ From Parser::sample(From sampled) {
   const auto* named = std::get_if<From::Table>(&sampled.source);
   const Alias own{named != nullptr ? named->name.pieces.back().text : ""};
   Query kept = select_all(share(std::move(sampled)));
+  sample_clauses(kept);
+  return {share(std::move(kept)), offset, own};
+}
+
+void Parser::sample_clauses(Query& kept) {
+  const Offset offset = here();
   expect("(");
   refuse("BUCKET", "TABLESAMPLE by ");
   const ExpressionPtr amount = expression();
@@ -133,7 +138,6 @@ From Parser::sample(From sampled) {
     std::get<Query::Select>(kept.body).where = make_operation(
         "<", offset, {make_operation("rand", offset, seed), make_operation("/", offset, {amount, hundred})});
   }
-  return {share(std::move(kept)), offset, own};
 }
 
 bool Parser::sees_alias() const {

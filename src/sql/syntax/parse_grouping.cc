@@ -44,7 +44,8 @@ void check_key_count(const std::vector<ExpressionPtr>& keys) {
 void Parser::group_by(Query::Select& grouped) {
   const Offset offset = here();
   // Anywhere but alone, ALL is a column.
-  const bool is_alone = peek(1).kind == TokenKind::end || peek(1).is(")") || peek(1).is_one_of(clause_keywords);
+  const bool is_alone =
+      peek(1).kind == TokenKind::end || peek(1).is_one_of(") |>") || peek(1).is_one_of(clause_keywords);
   grouped.groups_by_all = is_alone && accept("ALL");
   if (grouped.groups_by_all) return;
   std::vector<ExpressionPtr>& keys = grouped.group_by;

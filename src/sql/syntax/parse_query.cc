@@ -27,18 +27,22 @@ QueryPtr Parser::query_in_brackets() {
 QueryPtr Parser::query_after(std::vector<Query::Named> with) {
   const std::size_t first_awaited = awaited_windows_.size();
   const int earlier_limit_alls = limit_alls_;
-  Query result = set_operations(false);
+  Query result = pipes(set_operations(false));
   result.with = std::move(with);
   organization(result);
   window_clause(first_awaited);
+  limits(result);
+  result.holds_limit_all = limit_alls_ > earlier_limit_alls;
+  return share(std::move(result));
+}
+
+void Parser::limits(Query& limited) {
   if (accept("LIMIT ALL")) {
     ++limit_alls_;
   } else if (accept("LIMIT")) {
-    result.limit = expression();
+    limited.limit = expression();
   }
-  if (accept("OFFSET")) result.skip = expression();
-  result.holds_limit_all = limit_alls_ > earlier_limit_alls;
-  return share(std::move(result));
+  if (accept("OFFSET")) limited.skip = expression();
 }
 
 // All rows are in one partition, so to sort each partition is to sort them all.
@@ -111,7 +115,7 @@ void Parser::window_clause(std::size_t first_awaited) {
 std::vector<Order> Parser::orders(std::string_view context) {
   return list([&] {
     if (!context.empty()) refuse("ALL", context);
-    const bool is_operand = peek(1).kind == TokenKind::symbol && !peek(1).is_one_of(") ,");
+    const bool is_operand = peek(1).kind == TokenKind::symbol && !peek(1).is_one_of(") , |>");
     Order item{!is_operand && accept("ALL") ? nullptr : expression()};
     item.descending = accept("DESC");
     if (!item.descending) accept("ASC");
@@ -121,9 +125,9 @@ std::vector<Order> Parser::orders(std::string_view context) {
 }
 
 // INTERSECT binds more tightly than UNION and EXCEPT.
-Query Parser::set_operations(bool intersections) {
+Query Parser::set_operations(bool intersections, std::optional<Query> first) {
   const auto operand = [&] { return intersections ? query_primary() : set_operations(true); };
-  Query left = operand();
+  Query left = !first ? operand() : intersections ? *std::move(first) : set_operations(true, std::move(first));
   while (peek().is_one_of(intersections ? "INTERSECT" : "UNION EXCEPT MINUS")) {
     const Offset offset = here();
     const bool is_union = take().is("UNION");

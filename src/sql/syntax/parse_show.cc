@@ -29,6 +29,7 @@ Statement::Body StatementParser::show() {
     }
     return result;
   }
+  if (accept("CONNECTIONS") || accept("SERVERS")) return Show{ObjectKind::connection};
   Show result{.kind = ObjectKind::function, .with_built_in = true};
   if (peek(1).is("FUNCTIONS") && peek().is_one_of("USER SYSTEM ALL")) {
     result.with_built_in = !sees("USER");
@@ -67,7 +68,9 @@ Describe StatementParser::describe() {
   }
   if (sees_name(1) && !peek(1).is("PARTITION") && !peek(1).is("AS")) refuse_lacking(Lacking::object, "DESCRIBE");
   Describe result{Shown::plain};
-  if (sees_keyword("CATALOG SCHEMA DATABASE NAMESPACE FUNCTION VOLUME TABLE")) result.kind = object_kind("DESCRIBE");
+  if (sees_keyword("CATALOG SCHEMA DATABASE NAMESPACE FUNCTION VOLUME TABLE") ||
+      (sees_keyword("CONNECTION") && !peek(1).is("AS")))
+    result.kind = object_kind("DESCRIBE");
   if (sees_keyword("EXTENDED FORMATTED DETAIL")) result.form = take().is("DETAIL") ? Shown::detail : Shown::extended;
   if (result.kind == ObjectKind::function && !sees_name() && peek().kind != TokenKind::end)
     throw unsupported(here(), "DESCRIBE of a built-in function");

@@ -16,12 +16,14 @@ Statement::Body StatementParser::statement() {
   }
   if (!with.empty()) return query_after(std::move(with));
   if (sees_query() || sees("(") || sees("FROM")) return query();
+  if (accept("REFRESH FOREIGN")) return refresh_foreign();
   if (sees("SET TAG ON") || sees("SET RECIPIENT") || sees("REFRESH"))
     refuse_lacking(Lacking::statement, "the statement");
   if (accept("TRUNCATE")) {
     expect("TABLE");
     return Update{.table = name(), .truncates = true};
   }
+  if (accept("SAVE REMOTE")) return save_remote();
   if (accept("SAVE")) return save();
   if (accept("COPY INTO")) return copy_into();
   if (accept("CREATE") || sees("REPLACE")) return create();
@@ -78,13 +80,13 @@ std::vector<Name> StatementParser::names_in_brackets() {
   return list_in_brackets([&] { return name(); });
 }
 
-std::string StatementParser::property_key() {
+std::string Parser::property_key() {
   if (sees_name()) return join(plain_name(), ".");
   // The value may follow with no sign between them.
   return peek().kind == TokenKind::string ? string_value(take()) : string();
 }
 
-Properties StatementParser::properties() {
+Properties Parser::properties() {
   Properties result;
   expect("(");
   do {
@@ -107,6 +109,7 @@ ObjectKind StatementParser::object_kind(std::string_view verb) {
   if (accept("VIEW")) return ObjectKind::view;
   if (accept("FUNCTION")) return ObjectKind::function;
   if (accept("VOLUME")) return ObjectKind::volume;
+  if (accept("CONNECTION") || accept("SERVER")) return ObjectKind::connection;
   refuse_lacking(Lacking::object, verb);
   fail("CATALOG, SCHEMA, TABLE, VIEW, FUNCTION or VOLUME");
 }
@@ -158,6 +161,19 @@ Idle StatementParser::permission() {
   if (sees("RECIPIENT") && sees_name(1)) take();
   name();
   return result;
+}
+
+std::vector<ColumnDefinition> StatementParser::columns() {
+  return list([&] { return column_definition(true); });
+}
+
+std::vector<ColumnDefinition> parse_columns(std::string_view text, Offset at) {
+  const Arguments none;
+  StatementParser parser(text, none, at);
+  parser.load_statement();
+  std::vector<ColumnDefinition> columns = parser.columns();
+  parser.expect_end();
+  return columns;
 }
 
 ExpressionPtr parse_expression(const Code& code, Offset at) {

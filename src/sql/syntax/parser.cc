@@ -15,7 +15,7 @@ namespace {
 // Where the grammar stops at one of these, the statement is more likely beyond Rowcall than wrong.
 constexpr std::string_view unsupported_keywords =
     "COLLATE WITHIN CLUSTERED PARTITION PARTITIONED TBLPROPERTIES DBPROPERTIES OPTIONS LOCATION MANAGED CLONE SHALLOW "
-    "DEEP DEFAULT GENERATED CONSTRAINT PRIMARY REFERENCES CHECK MASK IGNORE RESPECT => |> <<";
+    "DEEP DEFAULT GENERATED CONSTRAINT PRIMARY REFERENCES CHECK MASK IGNORE RESPECT => <<";
 
 template <typename Read>
 auto parse_whole(std::string_view text, const Arguments& arguments, Offset at, Read read) {
@@ -120,7 +120,7 @@ bool Parser::sees_parameter() const {
 bool Parser::sees_query(std::size_t ahead) const {
   for (int depth = 0; peek(ahead).is("(") && depth < nesting_limit; ++ahead, ++depth) {
     const Token& after = tokens_[closers_[next_ + ahead] + 1];
-    if (!after.is_one_of(") UNION INTERSECT EXCEPT MINUS ORDER LIMIT OFFSET")) return false;
+    if (!after.is_one_of(") UNION INTERSECT EXCEPT MINUS ORDER LIMIT OFFSET |>")) return false;
   }
   return peek(ahead).is_one_of("SELECT WITH VALUES FROM") || (peek(ahead).is("TABLE") && sees_name(ahead + 1)) ||
          sees_history(ahead);

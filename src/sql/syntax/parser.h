@@ -57,6 +57,8 @@ class Parser {
   std::vector<Name> names();
   void refuse_marker_in_string() const;
   std::string string();
+  std::string property_key();
+  std::map<std::string, std::string> properties();
   const Argument& argument(const std::string& name, Offset offset);
   template <typename Read>
   auto list(Read read) {
@@ -85,6 +87,11 @@ class Parser {
   void refuse_lacking_syntax() const;
   // A string stands for delta.`path`.
   Name name_or_path();
+
+  // parse_pipe.cc
+  Query pipes(Query input);
+  std::optional<From::Pipe> pipe_operator();
+  Query::Select pipe_aggregate();
 
   // parse_history.cc
   AsOf as_of();
@@ -136,13 +143,15 @@ class Parser {
   std::vector<Query::Named> with_clause();
   QueryPtr query_in_brackets();
   QueryPtr query_after(std::vector<Query::Named> with);
-  Query set_operations(bool intersections);
+  // `first` is the first operand, if that has been read.
+  Query set_operations(bool intersections, std::optional<Query> first = {});
   Query query_primary();
   Query::Select select();
   Query::Item select_item();
   // With a context, ALL is refused.
   std::vector<Order> orders(std::string_view context = {});
   void organization(Query& ordered);
+  void limits(Query& limited);
   std::shared_ptr<const Window> over();
   void window_clause(std::size_t first_awaited);
 
@@ -159,9 +168,12 @@ class Parser {
   FromPtr inline_table();
   FromPtr from_list();
   void joins(From::Joins& joined);
+  std::optional<std::variant<From::Join, From::Pivot, From::Unpivot>> join_step();
   FromPtr joined_table();
   FromPtr table();
   From sample(From sampled);
+  // Adds the clauses that keep the sample.
+  void sample_clauses(Query& kept);
   bool sees_alias() const;
   Alias alias();
 

@@ -14,6 +14,7 @@ class StatementParser : public Parser {
   Statement::Body statement();
   // An expression, or a query that stands for one.
   ExpressionPtr value();
+  std::vector<ColumnDefinition> columns();
 
  protected:
   using Action = Change::Action;
@@ -35,8 +36,6 @@ class StatementParser : public Parser {
   // Calls `read`, and gives the text that it took.
   Code code(const std::function<void()>& read);
   std::vector<Name> names_in_brackets();
-  std::string property_key();
-  Properties properties();
   ObjectKind object_kind(std::string_view verb);
   Idle upkeep();
   Idle permission();
@@ -76,6 +75,16 @@ class StatementParser : public Parser {
   // Of the table, or with a name of that column.
   ConstraintDefinition constraint(const std::string& column = "");
   Drop drop();
+
+  // parse_remote.cc
+  bool sees_remote_format() const;
+  // In brackets.
+  void remote_options(Remote& remote);
+  Create create_connection(Create created);
+  Create create_foreign_catalog();
+  Alter alter_connection(Alter altered);
+  SaveRemote save_remote();
+  Idle refresh_foreign();
 
   // parse_alter.cc
   Statement::Body alter();

@@ -102,6 +102,9 @@ struct Create {
   ExpressionPtr value;  // The body, unless the function gives a table.
   bool returns_table = false;
   std::optional<Type> returns;
+  bool is_python = false;
+
+  std::optional<Remote> remote;
 };
 
 // A DataFrame's write to a table.
@@ -117,6 +120,14 @@ struct SaveFiles {
   std::string path;
   std::vector<std::string> partition_columns;
   Properties options;
+  QueryPtr query;
+};
+
+// A DataFrame's write to another database.
+struct SaveRemote {
+  Remote target;
+  std::string mode;
+  std::vector<std::string> not_null;  // Columns.
   QueryPtr query;
 };
 
@@ -180,6 +191,7 @@ struct Change {
     set_default,
     set_type,
     sync_identity,
+    set_options,
   };
 
   Action action;
@@ -189,6 +201,7 @@ struct Change {
   Name name;
   std::vector<std::string> names;
   Properties properties;
+  Remote remote;
   ConstraintDefinition constraint;
   Code code;
   QueryPtr query;
@@ -288,8 +301,8 @@ using ProgramPtr = std::shared_ptr<const Program>;
 struct Statement {
   // A Fault is a statement that could not be read. It is an error only once those before it have run.
   using Body = std::variant<QueryPtr, Insert, Update, Merge, CopyInto, Create, Drop, Alter, Idle, Caching, Show,
-                            Describe, Use, Declare, SetVariables, SetTimeZone, Save, SaveFiles, Setting, Explain,
-                            Restore, Undrop, Vacuum, Convert, Undo, WithOptions, ProgramPtr, Fault>;
+                            Describe, Use, Declare, SetVariables, SetTimeZone, Save, SaveFiles, SaveRemote, Setting,
+                            Explain, Restore, Undrop, Vacuum, Convert, Undo, WithOptions, ProgramPtr, Fault>;
 
   Body body;
   Offset offset;
@@ -302,5 +315,7 @@ std::vector<Statement> parse_script(std::string_view text, const Arguments& argu
 
 // For what the catalog keeps as text. Every node and Fault gets the offset `at`. A query stands for its one value.
 ExpressionPtr parse_expression(const Code& code, Offset at);
+// "name VARCHAR(9), id INT"
+std::vector<ColumnDefinition> parse_columns(std::string_view text, Offset at);
 
 }  // namespace rowcall::sql

@@ -135,6 +135,7 @@ struct From {
     AsOf as_of;
     bool is_history = false;  // DESCRIBE HISTORY
     std::int64_t versions_wanted = INT64_MAX;
+    std::map<std::string, std::string> options;  // After WITH.
   };
   struct Function {
     Name name;
@@ -169,9 +170,16 @@ struct From {
     std::vector<Group> groups;
     Alias alias;
   };
+  // An operator after |>.
+  struct Pipe {
+    enum class Verb { keep, extend, set, drop, select, aggregate };
+
+    Verb verb;
+    QueryPtr clauses;  // A select with no FROM. Unless it selects or aggregates, its items are only the new ones.
+  };
   struct Joins {
     FromPtr first;
-    std::vector<std::variant<Join, Pivot, Unpivot>> rest;  // Each applies to all that comes before it.
+    std::vector<std::variant<Join, Pivot, Unpivot, Pipe>> rest;  // Each applies to all that comes before it.
   };
 
   std::variant<Table, Function, QueryPtr, Joins> source;

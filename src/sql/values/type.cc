@@ -52,13 +52,20 @@ Type Type::interval(TimeUnit first, TimeUnit last) {
   return type;
 }
 
+Type Type::padded(int length) {
+  Type type(Kind::string);
+  type.padding_ = length;
+  return type;
+}
+
 Type Type::array(Type element) { return nested(Kind::array, {{"", std::move(element)}}); }
 
 Type Type::map(Type key, Type value) { return nested(Kind::map, {{"", std::move(key)}, {"", std::move(value)}}); }
 
 Type Type::nested(Kind kind, std::vector<Field> fields) {
   Nested nested{std::move(fields)};
-  for (const Field& field : nested.fields) {
+  for (Field& field : nested.fields) {
+    field.type = field.type.unpadded();
     nested.depth = std::max(nested.depth, field.type.depth() + 1);
     nested.parts += field.type.parts();
   }

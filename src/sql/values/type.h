@@ -44,6 +44,8 @@ class Type {
   static Type decimal(int precision, int scale);
   // A year-month or a day-time one, by its units.
   static Type interval(TimeUnit first, TimeUnit last);
+  // CHAR(length): a STRING in all but comparisons and what a table stores. Only a column has this type.
+  static Type padded(int length);
   static Type array(Type element);
   static Type map(Type key, Type value);
   static Type nested(Kind kind, std::vector<Field> fields);
@@ -51,6 +53,8 @@ class Type {
   Kind kind() const { return kind_; }
   int precision() const { return precision_; }
   int scale() const { return scale_; }
+  int padding() const { return padding_; }
+  Type unpadded() const { return padding_ > 0 ? Kind::string : *this; }
   TimeUnit first_unit() const { return first_unit_; }
   TimeUnit last_unit() const { return last_unit_; }
   // An array's element, a map's key and value, or a struct's fields.
@@ -80,6 +84,7 @@ class Type {
   short scale_ = 0;
   TimeUnit first_unit_{};
   TimeUnit last_unit_{};
+  int padding_ = 0;
   std::shared_ptr<const Nested> nested_;
 };
 

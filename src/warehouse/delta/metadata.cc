@@ -57,11 +57,13 @@ Type type_of(const Json& type, bool is_mapped);
 
 Field field_of(const Json& field, bool is_mapped) {
   if (field.at("metadata").contains("__COLLATIONS")) throw refusal("collations");
-  if (const std::string sized = note_of(field, length_key).value_or("");
-      sized.starts_with("char(") || sized.find("<char(") != std::string::npos ||
-      sized.find(",char(") != std::string::npos || sized.find(":char(") != std::string::npos)
-    throw refusal("the type CHAR");
-  return {is_mapped ? field["metadata"].at(name_key) : field.at("name"), type_of(field.at("type"), is_mapped)};
+  const std::string sized = note_of(field, length_key).value_or("");
+  if (sized.find("<char(") != std::string::npos || sized.find(",char(") != std::string::npos ||
+      sized.find(":char(") != std::string::npos)
+    throw refusal("CHAR inside another type");
+  const auto padding = sized.starts_with("char(") ? parse_integer(sized.substr(5, sized.size() - 6)) : std::nullopt;
+  return {is_mapped ? field["metadata"].at(name_key) : field.at("name"),
+          padding ? Type::padded(static_cast<int>(*padding)) : type_of(field.at("type"), is_mapped)};
 }
 
 Type type_of(const Json& type, bool is_mapped) {
@@ -170,9 +172,10 @@ struct FieldWriter {
     put_note(made, "comment", wanted.comment);
     put_note(made, "delta.generationExpression", text_of(wanted.generation));
     put_note(made, "CURRENT_DEFAULT", text_of(wanted.default_value));
-    if (wanted.max_length > 0 || note_of(made, length_key).value_or("").starts_with("varchar"))
+    if (const int length = std::max(wanted.max_length, wanted.type.padding()); wanted.type.is(Kind::string))
       put_note(made, length_key,
-               wanted.max_length > 0 ? std::optional(fmt::format("varchar({})", wanted.max_length)) : std::nullopt);
+               length > 0 ? std::optional(fmt::format("{}char({})", wanted.max_length > 0 ? "var" : "", length))
+                          : std::nullopt);
     return made;
   }
 

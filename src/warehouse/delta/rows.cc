@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "sql/functions/characters.h"
 #include "sql/values/cast.h"
 #include "sql/values/session_zone.h"
 #include "warehouse/files/formats.h"
@@ -70,6 +71,7 @@ class Run {
 
   void begin(ScanRequest request, const TableProvider& table) {
     ids_at_ = request.columns.size();
+    fields_ = table.columns(request);
     if (!filtered_.empty()) request.columns.push_back(*layout_.row_ids);
     const auto files = sql::mapped(layout_.files, [](const DataFile& file) { return &file; });
     rows_ = format_->scan({layout_, files, request, table.columns(request)});
@@ -77,6 +79,7 @@ class Run {
 
   std::optional<Batch> next() {
     while (std::optional<Batch> batch = rows_()) {
+      pad_columns(*batch);
       if (filtered_.empty()) return batch;
       const VectorReader ids(batch->column(ids_at_), Kind::int64);
       std::vector<sel_t> kept;
@@ -93,6 +96,23 @@ class Run {
   }
 
  private:
+  // Delta stores a CHAR as it was given.
+  void pad_columns(Batch& batch) const {
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      if (fields_[i].type.padding() == 0) continue;
+      Batch padded({fields_[i]});
+      const VectorReader reader(batch.column(i), Kind::string);
+      const VectorWriter writer(padded.column(0), Kind::string);
+      Value value;
+      for (std::size_t row = 0; row < batch.size(); ++row) {
+        reader.read(row, value);
+        sql::pad(value.text, fields_[i].type.padding());
+        writer.write(row, value);
+      }
+      batch.share(i, padded, 0, Kind::string);
+    }
+  }
+
   // The rows of a file come together.
   bool is_there(std::int64_t id) {
     if (current_ == nullptr || current_->number != id >> row_bits) {
@@ -111,6 +131,7 @@ class Run {
   std::map<std::int64_t, FilePart> filtered_;
   const FilePart* current_ = nullptr;
   std::vector<std::int64_t> deleted_, only_;
+  std::vector<Field> fields_;
   std::size_t ids_at_ = 0;
   BatchReader rows_;
 };
@@ -127,7 +148,10 @@ class DeltaRows final : public TableProvider {
   BatchReader scan(const ScanRequest& request) const override { return in_turn(scan_parts(request)); }
   bool has_parts() const override { return true; }
 
-  std::vector<BatchReader> scan_parts(const ScanRequest& request) const override {
+  std::vector<BatchReader> scan_parts(const ScanRequest& given) const override {
+    ScanRequest request = given;
+    std::erase_if(request.filters,
+                  [&](const sql::ColumnFilter& filter) { return columns()[filter.column].type.padding() > 0; });
     constexpr std::int64_t part_bytes = 16 << 20;
     const sql::ZoneScope zone(zone_);
     std::vector<BatchReader> readers;

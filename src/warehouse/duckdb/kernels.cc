@@ -95,6 +95,15 @@ void Kernels::call_back(duckdb_data_chunk input, const sql::Type& item, duckdb_v
   if (rows == 0) return;
   const Registry::EntryPtr function =
       registry_.at(*static_cast<const std::int64_t*>(duckdb_vector_get_data(duckdb_data_chunk_get_vector(input, 1))));
+  if (function->compute_values) {
+    const VectorReader reader(duckdb_data_chunk_get_vector(input, 2), item);
+    std::vector<sql::Value> values(rows);
+    for (idx_t row = 0; row < rows; ++row) reader.read(row, values[row]);
+    values = function->compute_values(values);
+    const VectorWriter writer(output, result);
+    for (idx_t row = 0; row < rows; ++row) writer.write(row, values.at(row));
+    return;
+  }
   const std::vector<sql::Field> columns{{"", sql::Kind::int64}, {"", sql::Kind::int64}, {"", item}};
   ArrowBatch results;
   export_schema(options_.get(), columns, [&](const ArrowSchema& schema) {

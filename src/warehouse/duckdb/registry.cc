@@ -56,7 +56,8 @@ void begin(duckdb_init_info info) {
   scan->entry = *static_cast<const Registry::EntryPtr*>(duckdb_init_get_bind_data(info));
   constexpr idx_t threads_max = 8;  // Each holds files open.
   if (scan->entry->table->has_parts()) duckdb_init_set_max_threads(info, threads_max);
-  scan->request.filters = scan->entry->filters;
+  const auto& [filters, tests, limit] = scan->entry->narrowing;
+  scan->request = {{}, filters, tests, limit};
   for (idx_t i = 0; i < duckdb_init_get_column_count(info); ++i) {
     const idx_t index = duckdb_init_get_column_index(info, i) - 1;
     if (index >= scan->entry->table->columns().size()) continue;
@@ -97,15 +98,16 @@ Registry::EntryPtr Registry::add(Entry entry) {
   return added;
 }
 
-Registry::EntryPtr Registry::add_scan(TableProviderPtr table, std::vector<sql::ColumnFilter> filters) {
+Registry::EntryPtr Registry::add_scan(TableProviderPtr table, sql::Narrowing narrowing) {
   Entry entry;
   entry.table = std::move(table);
-  entry.filters = std::move(filters);
+  entry.narrowing = std::move(narrowing);
   return add(std::move(entry));
 }
 
-sql::ObjectPtr Registry::add_function(const UserFunction& function) {
+sql::ObjectPtr Registry::add_function(const UserFunction& function, Compute compute_values) {
   Entry entry;
+  entry.compute_values = std::move(compute_values);
   entry.compute = function.compute;
   const EntryPtr added = add(std::move(entry));
   sql::Object object = sql::registered_function(

@@ -11,8 +11,10 @@ class Connection;
 
 struct ScanRequest {
   std::vector<std::size_t> columns;  // Those of each batch. A count asks for none.
-  // The scan may ignore any of these, since the query tests them again. It must give every row that passes them all.
+  // The scan may ignore any of these, which sql::Narrowing explains. It must give every row that passes them all.
   std::vector<sql::ColumnFilter> filters;
+  std::vector<sql::RowTest> tests;
+  std::optional<std::int64_t> limit;
 };
 
 class TableProvider : public sql::Provider {
@@ -21,6 +23,8 @@ class TableProvider : public sql::Provider {
 
   const std::vector<sql::Field>& columns() const { return columns_; }
   std::vector<sql::Field> columns(const ScanRequest& request) const;
+  // On the statement's own thread, before any scan. Only here may it wait for other statements.
+  virtual void prepare() const {}
   // The provider outlives the reader. Both may throw Error.
   virtual BatchReader scan(const ScanRequest& request) const = 0;
   // The same rows, in parts that several threads may read at once where their order does not matter.

@@ -1,12 +1,7 @@
 #include "warehouse/files/orc/decoder.h"
 
 #include <array>
-#include <csignal>
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/installation.h"
@@ -52,48 +47,14 @@ Value checked_integer(sql::Int128 number, const sql::Type& type) {
 
 OrcDecoder::OrcDecoder(std::stop_token stop) : stop_(std::move(stop)) {}
 
-OrcDecoder::~OrcDecoder() {
-  on_stop_.reset();
-  if (pid_ == 0) return;
-  kill(pid_, SIGKILL);
-  while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
-  }
-}
-
 void OrcDecoder::start() {
-  std::string program = installed("rowcall_orc");
-  std::string zones =
-      "TZDIR=" + (fs::canonical(installed("python3")).parent_path().parent_path() / "share/zoneinfo").string();
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw system_failure("start " + program);
-  socket_ = Descriptor(ends[0]);
-  const Descriptor theirs(ends[1]);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDIN_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-  // Out of the terminal's reach, or Ctrl-C would look like a damaged file.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  const std::array<char*, 2> arguments{program.data(), nullptr};
-  const std::array<char*, 2> environment{zones.data(), nullptr};
-  pid_t pid = 0;
-  const int failure = posix_spawn(&pid, program.c_str(), &actions, &attributes, arguments.data(), environment.data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  errno = failure;
-  if (failure != 0) throw system_failure("start " + program);
-  pid_ = pid;
-  on_stop_.emplace(stop_, [pid] { kill(pid, SIGKILL); });
+  const fs::path zones = fs::canonical(installed("python3")).parent_path().parent_path() / "share/zoneinfo";
+  program_.emplace(std::vector{installed("rowcall_orc").string()}, std::vector{"TZDIR=" + zones.string()}, stop_);
 }
 
 Word OrcDecoder::receive() {
   while (true) {
-    std::optional<std::string> frame = receive_frame(socket_.get());
+    std::optional<std::string> frame = receive_frame(program_->socket());
     if (stop_.stop_requested()) throw canceled();
     if (!frame) throw damaged("its decoder ended without a word");
     message_ = orc_wire::Reader(*std::move(frame));
@@ -104,14 +65,14 @@ Word OrcDecoder::receive() {
     const auto offset = message_.take<std::int64_t>();
     std::string bytes(message_.take<std::uint64_t>(), '\0');
     read_at(file_, offset, bytes);
-    send_frame(socket_.get(), Writer(Word::bytes).put_text(bytes).bytes);
+    send_frame(program_->socket(), Writer(Word::bytes).put_text(bytes).bytes);
   }
 }
 
 OrcDecoder::Columns OrcDecoder::open(Descriptor file, std::int64_t size) {
-  if (pid_ == 0) start();
+  if (!program_) start();
   file_ = std::move(file);
-  send_frame(socket_.get(), Writer(Word::open).put(size).bytes);
+  send_frame(program_->socket(), Writer(Word::open).put(size).bytes);
   receive();
   Columns columns;
   while (!message_.is_done()) {
@@ -126,7 +87,7 @@ OrcDecoder::Columns OrcDecoder::open(Descriptor file, std::int64_t size) {
 void OrcDecoder::choose(const std::vector<std::size_t>& places) {
   Writer request(Word::read);
   for (const std::uint64_t place : places) request.put(place);
-  send_frame(socket_.get(), request.bytes);
+  send_frame(program_->socket(), request.bytes);
 }
 
 bool OrcDecoder::next_row() {

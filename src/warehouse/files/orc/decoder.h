@@ -1,12 +1,9 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <stop_token>
 
-#include <sys/types.h>
-
-#include "base/descriptor.h"
+#include "base/child_program.h"
 #include "sql/values/value.h"
 #include "warehouse/files/orc/wire.h"
 
@@ -21,9 +18,6 @@ class OrcDecoder {
   };
 
   explicit OrcDecoder(std::stop_token stop);
-  OrcDecoder(const OrcDecoder&) = delete;
-  OrcDecoder& operator=(const OrcDecoder&) = delete;
-  ~OrcDecoder();
 
   // The rows of the file before it, if they were asked for, must have been read through.
   Columns open(Descriptor file, std::int64_t size);
@@ -38,9 +32,7 @@ class OrcDecoder {
   orc_wire::Word receive();
 
   std::stop_token stop_;
-  Descriptor socket_;
-  pid_t pid_ = 0;
-  std::optional<std::stop_callback<std::function<void()>>> on_stop_;
+  std::optional<ChildProgram> program_;
   Descriptor file_;
   orc_wire::Reader message_;
 };
