@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bench import (
     cluster,
+    databases,
     files,
     floors,
     frames,
@@ -44,6 +45,7 @@ EVERY = (
     sql.translation,
     files.files,
     files.delta_folders,
+    databases.databases,
     frames.to_pandas,
     frames.display,
     frames.udfs,

@@ -295,7 +295,7 @@ def test_optimize_joins_small_files_and_changes_no_row(rowcall):
     ("kind", "notes", "named"),
     [
         ({"type": "array", "elementType": "integer", "containsNull": False}, {}, "NOT NULL"),
-        ("string", {"__CHAR_VARCHAR_TYPE_STRING": "char(5)"}, "CHAR"),
+        ("string", {"__CHAR_VARCHAR_TYPE_STRING": "array<char(5)>"}, "CHAR"),
     ],
 )
 def test_a_column_whose_rules_rowcall_cannot_keep_is_refused(rowcall, lake, kind, notes, named):

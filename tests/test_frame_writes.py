@@ -253,7 +253,7 @@ table, path = DeltaTable.forName(spark, "t"), "/Volumes/workspace/default/v/x"
 for words, action in {
     "spark.catalog.tableExists": lambda: DeltaTable.isDeltaTable(spark, "t"),
     "df.isEmpty()": lambda: orders.rdd.isEmpty(),
-    "JDBC": lambda: spark.read.format("jdbc").load().count(),
+    "oracle": lambda: spark.read.jdbc("jdbc:oracle:thin:@127.0.0.1", "t").count(),
     "Auto Loader": lambda: spark.read.format("cloudFiles").load(path).count(),
     "format orc": lambda: orders.write.orc(path),
     "format parquet": lambda: orders.write.format("parquet").saveAsTable("u"),

@@ -12,8 +12,6 @@ REFUSED = [
     ("spark.readStream.table('t').count()", "streaming"),
     ("spark.range(1).writeStream.toTable('t')", "streaming"),
     ("spark.readStream.format('cloudFiles').load('/Volumes/a/b/c').count()", "Auto Loader"),
-    ("spark.read.format('jdbc').option('dbtable', 't').load().count()", "JDBC"),
-    ("spark.range(1).write.jdbc('jdbc:none', 't')", "JDBC"),
     ("%scala val x = 1", "%scala"),
     ("%r x <- 1", "%r"),
 ]
@@ -45,15 +43,15 @@ def test_a_whole_notebook_in_another_language_is_refused(rowcall, name):
 
 def test_validate_warns_of_code_and_not_of_mentions(rowcall):
     cells = [
-        "# df.rdd and spark.readStream\nnote = '''sc.parallelize\n.format(\"jdbc\")''' + \"x.writeStream\"",
-        "sc = StandardScaler()\nsc.fit(rdd), print('jdbc'), frame.rdd_count, 'cloudFiles'.format(1)",
+        "# df.rdd and spark.readStream\nnote = '''sc.parallelize\n.format(\"cloudFiles\")''' + \"x.writeStream\"",
+        "sc = StandardScaler()\nsc.fit(rdd), frame.rdd_count, 'cloudFiles'.format(1)",
         "%md Uses `spark.readStream`",
-        "%sql SELECT 'USING JDBC' -- cloud_files(",
+        "%sql SELECT 'STREAMING TABLE' -- cloud_files(",
         "%sh echo a.rdd",
     ]
     tasks = [notebook_task("work", write(rowcall, "work.py", *cells))]
     assert rowcall.json("validate", rowcall.job(tasks)) == []
-    write(rowcall, "lib.py", "%sql\nCREATE TABLE t\nUSING jdbc")
+    write(rowcall, "lib.py", "%sql\nCREATE\nSTREAMING TABLE t")
     write(rowcall, "work.py", "%run ./lib")
     tasks.append({"task_key": "script", "spark_python_task": {"python_file": rowcall.write("s.py", "\nframe . rdd")}})
     said = rowcall("validate", rowcall.job(tasks)).stderr

@@ -106,6 +106,14 @@ def test_a_bundle_builds_its_wheel_from_source(rowcall):
         assert iteration["output"]["stdout"] == f"{rows}\n"
 
 
+def test_a_wheel_may_have_the_time_of_its_build_in_its_version(rowcall):
+    setup = "setuptools.setup(name='greeter', version=f'1+{time.time_ns()}', py_modules=['greeter'])"
+    rowcall.write("setup.py", f"import setuptools, time\n{setup}")
+    rowcall.write("greeter.py", "from databricks.connect.session import DatabricksSession\ndef main(): print('hi')")
+    rowcall.bundle({"j": {"tasks": [loop([0], wheel_task("main", libraries=[{"whl": "./dist/*.whl"}]))]}})
+    assert rowcall.iterations(rowcall.json("run", "j"))[0]["output"]["stdout"] == "hi\n"
+
+
 def test_an_installation_that_was_killed_is_done_again(rowcall):
     wheel = write_wheel(rowcall, "def main(): print('whole')")
     task = wheel_task(libraries=[{"whl": wheel}])

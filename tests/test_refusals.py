@@ -25,7 +25,7 @@ def test_a_caught_refusal_fails_its_attempt_at_the_end(rowcall):
     cases = {
         "sql": (caught(call), NAME),
         "conf": (caught(f"spark.conf.set({NAME!r}, False)"), NAME),
-        "frame": (caught("spark.read.format('jdbc').load().count()"), "JDBC"),
+        "frame": (caught("spark.read.format('avro').load('a').count()"), "avro"),
         "dbutils": (caught("dbutils.fs.ls('s3://bucket')"), "cloud storage"),
         "limit": (caught("spark.sql('SELECT ' + '(' * 5000 + '1' + ')' * 5000)"), "SQL_TOO_COMPLEX"),
         "exits": (caught(call, "dbutils.notebook.exit('failed')"), NAME),
