@@ -72,7 +72,8 @@ void Pools::watch(const std::stop_token& closing) {
   while (watcher_.wait(lock, closing, has_work) && !closing.stop_requested()) {
     const Clock::time_point now = Clock::now();
     const auto due = std::ranges::find_if(links_, [&](const Link* link) {
-      return !link->was_interrupted_ && link->deadline_ && (link->stop_.stop_requested() || *link->deadline_ <= now);
+      return !link->was_interrupted_ && link->deadline_ &&
+             (link->stop_.stop_requested() || link->is_abandoned_ || *link->deadline_ <= now);
     });
     std::list<Idle> expired;
     for (auto& [name, server] : servers_) {
@@ -163,6 +164,11 @@ std::vector<std::vector<std::string>> Link::texts(const std::string& query, std:
   });
   is_reading = false;
   return rows;
+}
+
+void Link::abandon() {
+  const std::scoped_lock lock(pools_.mutex_);
+  is_abandoned_ = true;
 }
 
 bool Link::is_alive() {

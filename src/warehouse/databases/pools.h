@@ -70,6 +70,8 @@ class Link {
   // Of a small query whose columns are all text.
   std::vector<std::vector<std::string>> texts(const std::string& query, std::size_t width);
   bool is_alive();
+  // From another thread: ends the call that is under way, or else the next.
+  void abandon();
 
   // While it is set, the end of the link cancels the query.
   bool is_reading = false;
@@ -90,6 +92,7 @@ class Link {
   std::optional<Clock::duration> time_left_;
   // Guarded by the mutex of the pools.
   std::optional<Clock::time_point> deadline_;
+  bool is_abandoned_ = false;
   bool was_interrupted_ = false;
 };
 

@@ -1,52 +1,6 @@
 #include "warehouse/databases/visit.h"
 
-#include "sql/mapped.h"
-
 namespace rowcall::warehouse {
-
-Cursor::Cursor(std::unique_ptr<Link> link, const std::string& query, std::vector<RemoteColumn> columns,
-               std::vector<sql::Field> fields, Finish finish)
-    : columns_(std::move(columns)),
-      fields_(std::move(fields)),
-      finish_(std::move(finish)),
-      link_(std::move(link)),
-      row_(columns_.size()) {
-  link_->is_reading = true;
-  link_->use([&](Client& client) { client.open(query, columns_); });
-}
-
-std::optional<Batch> Cursor::next() {
-  const std::scoped_lock lock(mutex_);
-  if (ahead_.empty()) return fetch();
-  Batch batch = std::move(ahead_.front());
-  ahead_.pop_front();
-  return batch;
-}
-
-void Cursor::read_ahead() {
-  const std::scoped_lock lock(mutex_);
-  while (std::optional<Batch> batch = fetch()) ahead_.push_back(*std::move(batch));
-}
-
-std::optional<Batch> Cursor::fetch() try {
-  if (failure_) std::rethrow_exception(failure_);
-  std::optional<Batch> batch;
-  if (!link_) return batch;
-  const auto values = sql::mapped(row_, [](const sql::Value& value) { return &value; });
-  link_->use([&](Client& client) {
-    batch = Batch::of_rows(fields_, values, [&] {
-      link_->is_reading = link_->is_reading && client.next(row_);
-      if (link_->is_reading && finish_) finish_(row_);
-      return link_->is_reading;
-    });
-  });
-  if (!link_->is_reading) link_.reset();
-  return batch;
-} catch (const std::exception&) {
-  failure_ = std::current_exception();
-  link_.reset();
-  throw;
-}
 
 std::unique_ptr<Link> Visit::link(const Source& source) {
   leave_seats();
@@ -82,7 +36,7 @@ std::shared_ptr<Cursor> Visit::open(const Source& source, bool may_give_up, cons
       return open_on(std::move(spare));
     }
     if (may_give_up) return nullptr;
-    if (const std::shared_ptr<Cursor> sitter = place.sitter.lock()) sitter->read_ahead();
+    if (const std::shared_ptr<Cursor> sitter = place.sitter.lock()) sitter->read_all();
   }
   std::shared_ptr<Cursor> cursor = open_on(place.seat);
   place.sitter = cursor;

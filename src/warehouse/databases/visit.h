@@ -1,37 +1,8 @@
 #pragma once
 
-#include <deque>
-
-#include "warehouse/databases/pools.h"
-#include "warehouse/duckdb/batch.h"
+#include "warehouse/databases/cursor.h"
 
 namespace rowcall::warehouse {
-
-// A query whose rows are being read. Safe to use from many threads.
-class Cursor {
- public:
-  // Turns a row as the client gave it into one of `fields`.
-  using Finish = std::function<void(Row&)>;
-
-  Cursor(std::unique_ptr<Link> link, const std::string& query, std::vector<RemoteColumn> columns,
-         std::vector<sql::Field> fields, Finish finish);
-
-  std::optional<Batch> next();
-  // Holds the rest in memory, and so frees the connection.
-  void read_ahead();
-
- private:
-  std::optional<Batch> fetch();
-
-  const std::vector<RemoteColumn> columns_;
-  const std::vector<sql::Field> fields_;
-  const Finish finish_;
-  std::mutex mutex_;
-  std::unique_ptr<Link> link_;
-  Row row_;
-  std::deque<Batch> ahead_;
-  std::exception_ptr failure_;
-};
 
 // One statement's use of other databases.
 //
@@ -50,7 +21,7 @@ class Visit {
   void take_seats();
   void leave_seats();
 
-  // With no seat free, it has the statement's other query read ahead; or if it `may_give_up`, it gives null.
+  // With no seat free, it has the statement's other query read to its end; or if it `may_give_up`, it gives null.
   std::shared_ptr<Cursor> open(const Source& source, bool may_give_up, const Open& open_cursor);
 
  private:

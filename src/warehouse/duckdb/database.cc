@@ -23,7 +23,7 @@ namespace {
 // Any other may have faults that our tests have not looked for.
 constexpr std::string_view library_version = "v1.5.6";
 
-constexpr std::array<std::pair<const char*, const char*>, 5> settings{{
+constexpr std::array<std::pair<const char*, const char*>, 6> settings{{
     {"autoinstall_known_extensions", "false"},
     {"autoload_known_extensions", "false"},
     {"checkpoint_threshold", "1000TB"},
@@ -32,6 +32,7 @@ constexpr std::array<std::pair<const char*, const char*>, 5> settings{{
     // top_n_window_elimination fails, and takes the database with it, on some dedupes that follow a BETWEEN.
     {"disabled_optimizers", "window_self_join,deliminator,row_group_pruner,top_n_window_elimination"},
     {"max_expression_depth", "10000"},  // Our own limits come first.
+    {"write_buffer_row_group_count", "1"},  // A large insert then stores its rows steadily, and not in bursts.
 }};
 
 // Each table takes a block at least, and DuckDB's own have 256 KiB. A file keeps the size that it was made with.
