@@ -30,7 +30,7 @@ class Spark:
         variables = {name: value for name, value in os.environ.items() if name != "SPARK_HOME"}
         self._login = _login(database)
         self.process = subprocess.Popen(
-            [python, Path(__file__).with_name("spark_peer.py")],
+            [python, Path(__file__).with_name("spark_jdbc_peer.py")],
             cwd=folder,
             env=variables,
             text=True,

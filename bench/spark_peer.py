@@ -1,51 +1,40 @@
-"""Local Spark with Delta Lake, for databases.py. For each line of its input it runs some code for some names."""
+"""Times the SQL benchmark's queries in local Spark, and prints each one's answer and seconds as JSON."""
 
-import importlib
 import json
 import os
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from typing import Any
 
 from pyspark.sql import SparkSession
 
-AUTHORITIES = Path("/etc/ssl/certs/java/cacerts")  # The machine's, as for a mirror of Maven.
+from bench.sql_workload import QUERIES, tables
 
 
-def start() -> SparkSession:
-    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
-    cores = str(os.cpu_count())
-    builder = SparkSession.builder.master("local[*]").config(
-        map={
-            "spark.databricks.delta.snapshotPartitions": cores,
-            "spark.driver.extraJavaOptions": f"-Djavax.net.ssl.trustStore={AUTHORITIES}" * AUTHORITIES.exists(),
-            "spark.driver.memory": "4g",
-            "spark.jars.ivy": str(Path(sys.prefix) / "ivy"),
-            "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-            "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
-            "spark.sql.shuffle.partitions": cores,
-            "spark.sql.sources.default": "delta",
-            "spark.ui.enabled": "false",
-        }
-    )
-    delta = importlib.import_module("delta")  # Only this program's own environment has it.
-    session: SparkSession = delta.configure_spark_with_delta_pip(
-        builder, ["org.postgresql:postgresql:42.7.7"]
-    ).getOrCreate()
-    return session
+def local_spark(folder: str) -> SparkSession:
+    settings: dict[str, Any] = {
+        "spark.driver.memory": "4g",
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.shuffle.partitions": os.cpu_count(),
+        "spark.sql.warehouse.dir": folder,
+        "spark.ui.enabled": "false",
+    }
+    return SparkSession.builder.master("local[*]").config(map=settings).getOrCreate()
 
 
-def main() -> None:
-    spark = start()
-    for line in sys.stdin:
-        code, login, names, concurrency = json.loads(line)
-        began = time.monotonic()
-        with ThreadPoolExecutor(concurrency) as pool:
-            list(
-                pool.map(exec, [code] * len(names), [{"spark": spark, "login": login, "name": each} for each in names])
-            )
-        print("took", time.monotonic() - began, flush=True)
+def main(rows: int, folder: str) -> None:
+    spark = local_spark(folder)
+    for table in tables(rows):
+        spark.sql(table.databricks)
+    results = {}
+    for name, query in QUERIES.items():
+        spark.sql(query.databricks).collect()  # Warms up.
+        start = time.perf_counter()
+        answer = spark.sql(query.databricks).collect()[0][0]
+        results[name] = answer, time.perf_counter() - start
+    spark.stop()
+    print(json.dumps(results))
 
 
-main()
+if __name__ == "__main__":
+    main(int(sys.argv[1]), sys.argv[2])

@@ -150,10 +150,10 @@ def test_the_pytest_plugins_stand_in_wins_over_the_projects_entry(rowcall, fixtu
     monkeypatch.syspath_prepend(BINARY.parent / "python")
     from pytest_rowcall.driver import Rowcall
 
-    rowcall.write("rowcall.yml", {"databases": {"127.0.0.1:1": {"max_connections": 1}}})
+    rowcall.write("rowcall.yml", {"databases": {"127.0.0.1:1": {"address": "127.0.0.1:2"}}})
     plugin = Rowcall(BINARY, rowcall.home, rowcall.folder)
     plugin.stand_in("127.0.0.1", catalog="fixtures")
-    view = f"CREATE TEMPORARY VIEW v USING jdbc OPTIONS (url '{PRODUCTION}', dbtable 'orders')"
+    view = f"CREATE TEMPORARY VIEW v USING jdbc OPTIONS (url '{PRODUCTION}', dbtable 'orders o')"
     assert plugin.sql(f"{view}; SELECT count(*) AS n FROM v") == [{"n": 2}]
 
 

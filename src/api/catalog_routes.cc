@@ -32,7 +32,7 @@ Json object_json(const Call& call, const sql::Object& object) {
   const bool is_view = sql::is_view(object);
   json["table_type"] = is_view ? "VIEW" : ownership(object);
   json["read_only"] = object.kind == sql::ObjectKind::view || object.is_read_only;
-  if (is_view) json["view_definition"] = without_passwords(object.view.text);
+  if (is_view) json["view_definition"] = without_url_passwords(object.view.text);
   if (const std::string format = object.remote ? object.remote->format : "delta"; !is_view && !format.empty())
     json["data_source_format"] = to_upper(format);
   if (call.input["omit_columns"].flag()) return json;

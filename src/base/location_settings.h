@@ -35,6 +35,8 @@ struct DatabaseSettings {
   std::optional<std::pair<std::string, std::string>> password;  // A secret's scope and key.
 
   std::optional<int> connections_max;
+  // Of the entries that fit a database, that of the highest rank counts: one with a stand-in, and the home's first.
+  int rank = 0;
 };
 // By a connection's name, a host, or host:port, in lower case.
 using DatabaseMapping = std::map<std::string, DatabaseSettings>;

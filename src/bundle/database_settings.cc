@@ -42,6 +42,7 @@ DatabaseSettings read_entry(const Node& entry) {
     }
   }
   if (!settings.catalog.empty() && entry.children.size() > 1) throw invalid("'catalog' goes with no other setting");
+  settings.rank = settings.catalog.empty() && settings.host.empty() ? 0 : 1;
   return settings;
 }
 
@@ -91,8 +92,8 @@ DatabaseMapping database_mapping_of(const Project& project, const fs::path& home
   if (project.folder.empty()) return mapping;
   // A home's stand-in always counts, or an entry that only caps the connections would send a test to production.
   for (auto& [key, settings] : read_file({home, project.target})) {
-    if (!settings.catalog.empty() || !settings.host.empty() || !mapping.contains(key))
-      mapping[key] = std::move(settings);
+    settings.rank *= 2;
+    if (settings.rank > 0 || !mapping.contains(key)) mapping[key] = std::move(settings);
   }
   return mapping;
 }

@@ -121,11 +121,13 @@ source = reader.option("dbtable", row.source_table).load()
 
 # COMMAND ----------
 
-# The copy's own newest row is the watermark, so a run that fails cannot move it.
 newest = None
 if row.key_columns and row.watermark_column and spark.catalog.tableExists(target):
-    watermark = F.col(quoted(row.watermark_column))
-    newest = spark.table(target).agg(F.max(watermark)).first()[0]
+    copy, watermark = spark.table(target), F.col(quoted(row.watermark_column))
+    # If the columns have changed, so may any row.
+    if copy.dtypes == source.dtypes:
+        # The copy's own newest row is the watermark, so a run that fails cannot move it. Nor can a time in the future.
+        newest = copy.where(watermark <= F.current_timestamp()).agg(F.max(watermark)).first()[0]
 
 if newest is None:
     # Column mapping allows names with spaces.
@@ -136,7 +138,7 @@ else:
     source.where((watermark >= since) | watermark.isNull()).createOrReplaceTempView("changed")
     same_key = " AND ".join(f"t.{quoted(key)} <=> s.{quoted(key)}" for key in row.key_columns)
     spark.sql(f"""
-        MERGE WITH SCHEMA EVOLUTION INTO {target} AS t USING changed AS s ON {same_key}
+        MERGE INTO {target} AS t USING changed AS s ON {same_key}
         WHEN MATCHED THEN UPDATE SET *
         WHEN NOT MATCHED THEN INSERT *
     """)

@@ -64,7 +64,7 @@ def test_kills_and_a_busy_source_lose_and_double_no_row(rowcall, postgres):
 def test_init_writes_a_bundle_that_copies_whole_and_by_increment(rowcall, database):
     odd = '"Order {Lines}"' if database.kind == "postgresql" else "`Order {Lines}`"
     database.run(f"""CREATE TABLE shops (id int PRIMARY KEY, name text, updated_at timestamp NULL);
-INSERT INTO shops VALUES (1, 'Kobe', '2026-01-01'), (2, 'Nara', '2026-02-01');
+INSERT INTO shops VALUES (1, 'Kobe', '2026-01-01'), (2, 'Nara', '2026-02-01'), (4, 'Nowhere', '2038-01-01');
 CREATE TABLE {odd} ({odd} int, created_at timestamp NULL); INSERT INTO {odd} VALUES (1, NULL);
 CREATE VIEW unwanted AS SELECT 1 AS n""")
     url = f"{database.kind}://{USER}:{PASSWORD.replace('&', '%26')}@127.0.0.1:{database.port}/{database.name}"
@@ -80,8 +80,11 @@ CREATE VIEW unwanted AS SELECT 1 AS n""")
     database.run(f"""UPDATE shops SET name = 'unseen' WHERE id = 1; DELETE FROM {odd};
 UPDATE shops SET name = 'Kyoto', updated_at = '2026-03-01' WHERE id = 2; INSERT INTO shops VALUES (3, 'Ise', NULL)""")
     rowcall("run", "--strict", cwd=folder)
-    assert rowcall.column("SELECT name FROM bakery.shops ORDER BY id") == ["Kobe", "Kyoto", "Ise"]
+    assert rowcall.column("SELECT name FROM bakery.shops ORDER BY id") == ["Kobe", "Kyoto", "Ise", "Nowhere"]
     assert rowcall.sql("FROM bakery.order_lines_") == []
+    database.run("ALTER TABLE shops ADD size int DEFAULT 7")
+    rowcall("run", cwd=folder)
+    assert rowcall.column("SELECT size FROM bakery.shops") == [7] * 4
 
 
 def test_init_that_cannot_log_in_leaves_nothing(rowcall, postgres):

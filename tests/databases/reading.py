@@ -68,6 +68,8 @@ def test_a_foreign_catalog_shows_what_the_database_has_now(rowcall, database):
     listed = f"FROM shop.information_schema.%s WHERE table_schema = '{schema_of(database)}'"
     assert rowcall.column("SELECT DISTINCT table_type " + listed % "tables") == ["FOREIGN"]
     assert rowcall.column("SELECT column_name " + listed % "columns") == ["id", "id", "shop", "total"]
+    listing = f"print([each.name for each in spark.catalog.listTables('{schema}')])"
+    assert notebooks.printed(rowcall, listing) == "['large', 'orders']\n"
     assert "Did you mean `orders`?" in rowcall("sql", f"SELECT * FROM {schema}.order", status=1).stderr
     for change in ("INSERT INTO %s.orders VALUES (5, 'a', 1)", "DELETE FROM %s.orders", "DROP TABLE %s.orders",
                    "CREATE TABLE %s.more (n INT)", "CREATE SCHEMA %s_2"):  # fmt: skip
@@ -109,6 +111,7 @@ def test_explain_shows_the_columns_filters_and_limit_that_are_sent(rowcall, post
         "WITH o AS (SELECT * FROM t) SELECT id FROM o WHERE id <> 3": "id FROM t WHERE id <> 3",
         "SELECT serial FROM t WHERE serial > 5000000000": "serial FROM t WHERE serial > 5000000000",
         "SELECT shop FROM t WHERE shop > 'k'": "shop FROM t WHERE shop COLLATE C > 'k'",
+        "SELECT id FROM t WHERE id NOT IN (1, 2)": "id FROM t WHERE (id <> 1 AND id <> 2)",
         "SELECT id FROM t WHERE id % 2 = 0 LIMIT 1": "id FROM t",
         "SELECT id FROM t ORDER BY id LIMIT 1": "id FROM t",
     }.items():
@@ -118,6 +121,7 @@ def test_explain_shows_the_columns_filters_and_limit_that_are_sent(rowcall, post
     rowcall.sql("CREATE TABLE copy AS FROM shop.public.orders")
     merge = "MERGE INTO copy USING shop.public.orders o ON copy.id = o.id "
     merge += "WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
+    assert remote_queries(rowcall, merge) == ["SELECT id, shop, total, seen, serial FROM public.orders"]
     for write in (
         merge,
         "INSERT OVERWRITE copy FROM shop.public.orders SELECT *",

@@ -63,7 +63,7 @@ def _described(view: str, prefix: str, columns: str, path: list[str], suffix: st
     """The rows of a view of information_schema for a schema, or for one object."""
     names = (f"{prefix}_catalog", f"{prefix}_schema", f"{prefix}_name")
     tests = sql.joined(((name, " = ", Value(part)) for name, part in zip(names, path, strict=False)), " AND ")
-    return _rows(f"SELECT {columns} FROM system.information_schema.{view} WHERE ", tests, suffix)
+    return _rows(f"SELECT {columns} FROM {sql.name(path[0])}.information_schema.{view} WHERE ", tests, suffix)
 
 
 def _list_catalogs(request: Any) -> Rows:

@@ -22,6 +22,7 @@ def named_by_path(paths: Sequence[str], options: files.Options) -> str:
 def source(name: str, options: files.Options) -> tuple[str, Sql]:
     """Gives the name without a version, and what follows FROM."""
     options.ignore("header", "inferSchema", "mergeSchema")  # They mean nothing to a Delta table.
+    options.ignore("fetchSize")
     suffix = _SUFFIX.search(name)
     name = name[: suffix.start()] if suffix else name
     points: list[Sql] = [suffix[0]] if suffix else []

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/json.h"
+#include "base/passwords.h"
 
 namespace rowcall::service {
 namespace {
@@ -46,7 +47,7 @@ void add_failed_rows(store::Store& store, const store::TaskRecord& loop, Json& r
   for (const store::Index index : store.failed_indexes(loop.id, static_cast<int>(failures_max - rows.size()))) {
     const store::IterationRecord iteration = store.iterations(loop, index).next().value();
     const store::Failure error = iteration.attempt.value().error.value_or(store::Failure{});
-    const std::string& input = iteration.input;
+    const std::string input = without_url_passwords(iteration.input);
     rows.push_back({{"task_key", loop.key},
                     {"index", index},
                     {"input", input.size() <= characters_max ? raw_json(input) : Json(cut(input))},

@@ -125,7 +125,6 @@ BoundPtr bind_form(Binder& binder, const Expression& given, const Scope& scope, 
       return is_time_window(given) ? time_window(given, scope) : bind_function(binder, given, scope, inner);
     case Form::cast: {
       const BoundPtr result = cast(operand(), given.type, given.offset);
-      if (result->type.padding() > 0) return native(given.offset, Kind::string, "?", {result});
       return result->is_written ? placed(result, given.offset) : result;
     }
     case Form::try_cast:
@@ -154,6 +153,11 @@ BoundPtr as_operand(BoundPtr expr) {
               "A generator such as explode cannot be inside another expression.");
 }
 
+BoundPtr unpadded(const BoundPtr& expr) {
+  return expr->type.padding() > 0 && expr->form == BoundForm::column ? native(expr->offset, Kind::string, "?", {expr})
+                                                                     : expr;
+}
+
 BoundPtr placed(const BoundPtr& expr, Offset offset) {
   BoundExpression copy = *expr;
   copy.offset = offset;
@@ -179,6 +183,7 @@ const char* edge_text(Window::Edge edge) {
 BoundPtr bind_expression(Binder& binder, const Expression& given, const Scope& scope, const ClauseRules& rules) {
   const Nesting nesting(binder.depth, given.offset);
   BoundPtr expr = bind_form(binder, given, scope, rules);
+  if (given.form != Form::column && given.form != Form::alias) expr = unpadded(expr);
   if (expr->has_generator && !rules.allows_generators)
     throw Fault(given.offset, "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT",
                 fmt::format("{} cannot hold a generator.", rules.name));

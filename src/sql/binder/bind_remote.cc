@@ -61,6 +61,10 @@ void write_stand_in(Binder& binder, const Name& table, const Remote& target, Mod
   const bool exists = binder.catalog.find(binder.path(table, ObjectKind::table)) != nullptr;
   created.or_replace = mode == Mode::overwrite &&
                        (truncates == target.options.end() || !equals_ignoring_case(truncates->second, "true"));
+  for (const char* name : {"createTableColumnTypes", "createTableOptions"}) {
+    if ((!exists || created.or_replace) && target.options.contains(to_lower(name)))
+      throw unsupported(binder.offset, fmt::format("the option {} where a catalog stands in for the database", name));
+  }
   if (!exists || mode <= Mode::ignore || created.or_replace) return bind_statement(binder, created);
   insert_rows(binder, {.table = table, .query = rows, .overwrite = mode == Mode::overwrite, .by_name = true});
 }

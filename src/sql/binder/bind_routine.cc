@@ -65,7 +65,7 @@ Bindings routine_arguments(Binder& binder, const Object& routine, const std::vec
                   fmt::format("{} needs a value for `{}`.", name, parameter.name));
     }
     const BoundPtr value = cast(values[i] ? values[i] : default_of(binder, parameter, offset), parameter.type);
-    arguments.emplace_back(parameter.name, placed(value, value->offset), Path{routine.path.back()});
+    arguments.emplace_back(parameter.name, placed(unpadded(value), value->offset), Path{routine.path.back()});
   }
   return arguments;
 }

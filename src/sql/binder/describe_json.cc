@@ -55,7 +55,7 @@ Description describe_as_json(const Object& object) {
   const bool is_view = sql::is_view(object);
   json["type"] = is_view ? "VIEW" : ownership(object);
   if (!object.location.empty()) json["location"] = object.location;
-  json[is_view ? "view_text" : "provider"] = is_view ? without_passwords(object.view.text) : provider_of(object);
+  json[is_view ? "view_text" : "provider"] = is_view ? without_url_passwords(object.view.text) : provider_of(object);
   if (object.comment) json["comment"] = *object.comment;
   if (const Properties properties = all_properties(object); !properties.empty()) json["table_properties"] = properties;
   return {text_columns("json_metadata"), {{Value::of_text(rowcall::to_text(json))}}};

@@ -81,7 +81,7 @@ Description describe_relation(const Object& object, bool is_extended) {
   if (!object.location.empty()) add(result, {"Location", object.location});
   if (object.comment) add(result, {"Comment", object.comment});
   add(result,
-      {is_view ? "View Text" : "Provider", is_view ? without_passwords(object.view.text) : provider_of(object)});
+      {is_view ? "View Text" : "Provider", is_view ? without_url_passwords(object.view.text) : provider_of(object)});
   if (object.remote)
     add(result, {"Storage Properties", "[" + properties_text(shown_options(*object.remote), "{}={}", ",") + "]"});
   add(result, {"Table Properties", "[" + properties_text(all_properties(object), "{}={}", ",") + "]"});
@@ -248,7 +248,7 @@ std::string definition_of(const Object& object) {
   if (object.comment) text += "\nCOMMENT " + quoted_string(*object.comment);
   if (!object.location.empty()) text += "\nLOCATION " + quoted_string(object.location);
   add_pairs("TBLPROPERTIES", object.properties);
-  return text + (is_table ? "\n" : "\nAS " + without_passwords(object.view.text) + "\n");
+  return text + (is_table ? "\n" : "\nAS " + without_url_passwords(object.view.text) + "\n");
 }
 
 }  // namespace rowcall::sql

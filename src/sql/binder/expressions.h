@@ -53,6 +53,8 @@ const char* edge_text(Window::Edge edge);
 bool has_subquery(const BoundPtr& expr);
 // Refuses a generator.
 BoundPtr as_operand(BoundPtr expr);
+// A CHAR column as a plain STRING, which any expression makes of it.
+BoundPtr unpadded(const BoundPtr& expr);
 // The same expression, reported at another place.
 BoundPtr placed(const BoundPtr& expr, Offset offset);
 BoundPtr as_condition(const BoundPtr& expr, std::string_view clause);

@@ -104,7 +104,7 @@ void list_columns(const Object& object, Listing& out) {
 }
 
 void list_views(const Object& object, Listing& out) {
-  if (is_view(object)) out.add(object.path, without_passwords(object.view.text), "NONE", "NO", "NO");
+  if (is_view(object)) out.add(object.path, without_url_passwords(object.view.text), "NONE", "NO", "NO");
 }
 
 void list_constraints(const Object& table, Listing& out) {

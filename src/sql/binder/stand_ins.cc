@@ -46,7 +46,12 @@ Path home_schema(Binder& binder, const FoundRemote& found) {
 
 std::optional<Name> stand_in_name(Binder& binder, const Remote& remote, const FoundRemote& found, Offset offset) {
   const std::string written = option_of(remote, "dbtable", found);
-  if (remote.table.empty() && (written.empty() || written.starts_with('('))) return std::nullopt;
+  // A subquery, a join or an alias is no name.
+  Lexer lexer(written);
+  bool wants_part = true, is_name = true;
+  for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next(), wants_part = !wants_part)
+    is_name = is_name && (wants_part ? token.kind <= TokenKind::quoted_name : token.is("."));
+  if (remote.table.empty() && (!is_name || wants_part)) return std::nullopt;
   const Path given = remote.table.empty() ? parse_name(written, offset) : remote.table;
   const std::string schema = given.size() > 1 ? given[given.size() - 2] : home_schema(binder, found)[1];
   return Name{{{found.stand_in[0]}, {schema}, {given.back()}}, offset};
@@ -63,11 +68,9 @@ BoundQuery stand_in_rows(Binder& binder, const Remote& remote, const FoundRemote
   std::string query = option_of(remote, "query", found);
   while (query.ends_with(';')) query.pop_back();
   std::string source = query.empty() ? option_of(remote, "dbtable", found) : "(" + query + "\n)";
-  if (!source.starts_with('(')) {
-    const std::optional<Name> name = stand_in_name(binder, remote, found, offset);
-    if (!name) throw Fault(offset, "INVALID_OPTION_VALUE", "One of the options dbtable and query is required.");
-    source = quoted_name(binder.parts(*name));
-  }
+  if (const auto name = stand_in_name(binder, remote, found, offset)) source = quoted_name(binder.parts(*name));
+  if (source.empty() || (!query.empty() && remote.options.contains("dbtable")))
+    throw Fault(offset, "INVALID_OPTION_VALUE", "Give one of the options dbtable and query, and not both.");
   std::vector<std::string> parts;
   for (const std::string& predicate : remote.predicates)
     parts.push_back(fmt::format("SELECT * FROM {}\nWHERE {}\n", source, with_sparks_quotes(predicate, found.format)));

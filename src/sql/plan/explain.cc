@@ -69,8 +69,11 @@ class Explainer {
                             join(constants, ", "));
     }
     if (!op.table->provider) return result;
-    const std::set<std::size_t>& columns = used_[op.relation];
-    for (const std::string& query : op.table->provider->remote_queries(op, {columns.begin(), columns.end()}))
+    std::vector<std::size_t> columns;
+    for (std::size_t i = 0; i < op.table->columns.size(); ++i) {
+      if (used_[op.relation].contains(i) || used_[op.relation].contains(every_column)) columns.push_back(i);
+    }
+    for (const std::string& query : op.table->provider->remote_queries(op, columns))
       result += "\n" + std::string(depth_ * 2 + 2, ' ') + "Remote query: " + query;
     return result;
   }

@@ -4,6 +4,8 @@
 #include <map>
 #include <ranges>
 
+#include "sql/plan/used_columns.h"
+
 namespace rowcall::sql {
 namespace {
 
@@ -58,6 +60,15 @@ std::optional<Found> test_of(const BoundPtr& expr, bool& is_whole) {
   if (op == Operator::is_null || op == Operator::is_not_null) return on_column(expr->operands[0], {op});
   if (op == Operator::negation) {
     std::optional<Found> found = test_of(expr->operands[0], is_whole);
+    if (found && found->test.op == Operator::in_list) {
+      const ColumnFilter& list = found->test.comparison;
+      const auto differs = [&](const Value& each) {
+        return RowTest{Operator::not_equal, {list.column, Operator::not_equal, list.type, {each}}};
+      };
+      constexpr std::size_t list_max = 100;
+      if (list.constants.size() > list_max) return std::nullopt;
+      return Found{found->relation, {Operator::conjunction, {}, mapped(list.constants, differs)}};
+    }
     if (!found || (found->test.op != Operator::is_null && found->test.op != Operator::equal)) return std::nullopt;
     found->test.op = found->test.op == Operator::equal ? Operator::not_equal : Operator::is_not_null;
     found->test.comparison.test = found->test.op;
@@ -163,15 +174,6 @@ class Pushdown {
         !select.qualify)
       below[relation].limit = limit;
     return below;
-  }
-
-  // Negative for a join.
-  static int relation_of(const Node& from) {
-    const auto number = [](const auto& op) {
-      if constexpr (requires { op.relation; }) return op.relation;
-      return -1;
-    };
-    return std::visit(number, from.op);
   }
 
   NodePtr into_from(const NodePtr& from, ByRelation& wanted) {

@@ -81,13 +81,9 @@ Resolution resolve(const sql::Remote& remote, const Surroundings& surroundings, 
     name == "user" || name == "password" ? void(login[name] = where) : void(options[name] = secret(where));
   }
   Source source = address_of(remote.format, std::move(options));
-  // The first entry that has a stand-in counts, or else the first.
-  const auto stands_in = [](const DatabaseSettings* each) {
-    return each != nullptr && (!each->catalog.empty() || !each->host.empty());
-  };
   for (const std::string& key : {source.server(), source.host}) {
     const DatabaseSettings* found = find(to_lower(key));
-    if (given == nullptr || (!stands_in(given) && stands_in(found))) given = found;
+    if (given == nullptr || (found != nullptr && found->rank > given->rank)) given = found;
   }
   const DatabaseSettings settings = given == nullptr ? DatabaseSettings{} : *given;
   if (!settings.catalog.empty())

@@ -31,7 +31,7 @@ constexpr std::array<std::pair<const char*, const char*>, 6> settings{{
     // answer of a subquery that is correlated by <>. row_group_pruner counts on rows that have been deleted.
     // top_n_window_elimination fails, and takes the database with it, on some dedupes that follow a BETWEEN.
     {"disabled_optimizers", "window_self_join,deliminator,row_group_pruner,top_n_window_elimination"},
-    {"max_expression_depth", "10000"},  // Our own limits come first.
+    {"max_expression_depth", "10000"},      // Our own limits come first.
     {"write_buffer_row_group_count", "1"},  // A large insert then stores its rows steadily, and not in bursts.
 }};
 

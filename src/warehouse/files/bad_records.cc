@@ -9,8 +9,9 @@
 namespace rowcall::warehouse {
 
 Location bad_records_folder(const Locations& locations, const sql::FileRequest& request, const std::string& path) {
-  Location folder =
-      request.reader == sql::FileRequest::Reader::data_frame ? locate_frame_path(locations, path, Locations::Use::write) : locations.locate(path, Locations::Use::write);
+  Location folder = request.reader == sql::FileRequest::Reader::data_frame
+                        ? locate_frame_path(locations, path, Locations::Use::write)
+                        : locations.locate(path, Locations::Use::write);
   folder.path /= sql::format_timestamp(now_micros(), "yyyyMMdd'T'HHmmss", TimeZone::utc()) + "/bad_records";
   return folder;
 }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/json.h"
+#include "base/passwords.h"
 #include "base/text.h"
 #include "base/user.h"
 #include "sql/plan/literals.h"
@@ -125,7 +126,8 @@ Json job_of(const Origin& origin) {
            {"runId", std::to_string(origin.run_id)},
            {"taskKey", origin.task_key}};
   if (origin.iteration)
-    job.update({{"iteration", *origin.iteration}, {"input", first_characters(origin.input, input_characters_max)}});
+    job.update({{"iteration", *origin.iteration},
+                {"input", first_characters(without_url_passwords(origin.input), input_characters_max)}});
   return job;
 }
 

@@ -1,4 +1,5 @@
 // The tables of `system.rowcall`. They take one filter, `run_id = ...`.
+#include "base/passwords.h"
 #include "sql/values/cast.h"
 #include "warehouse/tables/table_provider.h"
 
@@ -31,8 +32,11 @@ class SystemRows final : public TableProvider {
       for (const Value& value : row) values.push_back(&value);
       return Batch::of_rows(columns(request), values, [&] {
         if (next && !next(texts)) next = nullptr;
-        for (std::size_t i = 0; next && i < row.size(); ++i)
-          row[i] = typed(texts.at(request.columns[i]), columns()[request.columns[i]].type);
+        for (std::size_t i = 0; next && i < row.size(); ++i) {
+          std::optional<std::string>& text = texts.at(request.columns[i]);
+          if (text) text = without_url_passwords(*text);
+          row[i] = typed(text, columns()[request.columns[i]].type);
+        }
         return next != nullptr;
       });
     };

@@ -53,8 +53,14 @@ export const t = defineWords({
     "各マネージドテーブルに新しいバージョンを作ります。ファイルと Delta フォルダーは変更しません。",
   ],
   nothingToUndo: ["There are no writes to take back.", "取り消す書き込みはありません。"],
-  rowsToRemove: [(count: number) => `${counted(count, "row")} to remove`, (count: number) => `削除 ${formatNumber(count)} 行`],
-  rowsToRestore: [(count: number) => `${counted(count, "row")} to restore`, (count: number) => `復元 ${formatNumber(count)} 行`],
+  rowsToRemove: [
+    (count: number) => `${counted(count, "row")} to remove`,
+    (count: number) => `削除 ${formatNumber(count)} 行`,
+  ],
+  rowsToRestore: [
+    (count: number) => `${counted(count, "row")} to restore`,
+    (count: number) => `復元 ${formatNumber(count)} 行`,
+  ],
   takeBack: ["Take them back", "書き込みを取り消す"],
   undone: ["The writes have been taken back.", "書き込みを取り消しました。"],
   warnings: [(count: number) => counted(count, "warning"), (count: number) => `警告 ${count} 件`],
