@@ -83,7 +83,9 @@ def test_every_command_has_help_with_examples(rowcall):
 def test_the_page_of_settings_has_exactly_the_keys_of_the_schema():
     schema = json.loads((PROJECT / "schemas/rowcall.schema.json").read_text())
     paths = [path for cells in table_rows("settings.md", "Key") for path in code_in(cells[0])]
-    paths += [key for cells in table_rows("locations.md", "Setting") for key in code_in(cells[0])] + ["scope.key"]
+    for page in ("locations.md", "databases.md"):
+        paths += [key for cells in table_rows(page, "Setting") for key in code_in(cells[0])]
+    paths += ["scope.key"]
     assert {key for path in paths for key in path.split(".") if key.islower()} == set(keys_in(schema))
 
 

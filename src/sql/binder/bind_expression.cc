@@ -235,7 +235,7 @@ BoundPtr bind_reference(Binder& binder, const Name& name, const Scope& scope, bo
     expr = literal(found->type, found->value, name.offset);
   } else if (keys == Path{"default"} || keys == Path{"current_time"} || keys == Path{"current_path"}) {
     throw unsupported(name.offset, to_upper(keys[0]));
-  } else if (keys[0] == "_metadata" && (keys.size() > 1 || std::ranges::any_of(scope.columns, is_of_table))) {
+  } else if (keys[0] == "_metadata" && std::ranges::any_of(scope.columns, is_of_table)) {
     throw unsupported(name.offset, "_metadata of a table");
   } else {
     throw unresolved_column(scope, written, name.offset);

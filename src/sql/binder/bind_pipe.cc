@@ -48,15 +48,14 @@ Query::Select with_keys_named(Binder& binder, Query::Select clauses, const Scope
   return clauses;
 }
 
-// It stays in reach under its table's name.
-Bindings::iterator retire(Bindings& columns, const std::string& name, Offset offset) {
+// Gives the place where it was.
+Bindings::iterator remove_column(Bindings& columns, const std::string& name, Offset offset) {
   const Scope scope{columns};
   const Path key{to_lower(name)};
   if (!find_column(scope, key, true, offset)) throw unresolved_column(scope, {name}, offset);
   const auto found = std::ranges::find_if(
       columns, [&](const Binding& column) { return column.key == key[0] && !column.needs_qualifier; });
-  found->needs_qualifier = true;
-  return found;
+  return columns.erase(found);
 }
 
 // The source's columns under the names that they had, and then the items.
@@ -97,13 +96,14 @@ BoundFrom bind_pipe(Binder& binder, const BoundFrom& source, const From::Pipe& g
   BoundFrom result = source;
   for (const Query::Item& item : clauses.items) {
     if (given.verb == Verb::drop) {
-      retire(result.columns, *item.alias, whole.offset);
+      remove_column(result.columns, *item.alias, whole.offset);
       continue;
     }
     result = extended(binder, result, whole, {item}, first_relation, outer);
     Binding added = std::move(result.columns.back());
     result.columns.pop_back();
-    result.columns.insert(retire(result.columns, *item.alias, item.expression->offset), std::move(added));
+    const auto place = remove_column(result.columns, *item.alias, item.expression->offset);
+    result.columns.insert(place, std::move(added));
   }
   if (star_columns(result.columns, {}).empty()) throw unsupported(whole.offset, "a query with no columns");
   return result;

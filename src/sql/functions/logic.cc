@@ -94,6 +94,10 @@ BoundPtr membership(Call& call) {
 
 BoundPtr between(Call& call) {
   if (call[0]->is_volatile) throw unsupported(call.offset, "BETWEEN on a random value");
+  // Spark pads a CHAR before it makes comparisons of a BETWEEN, so these are not padded.
+  for (BoundPtr& argument : call.arguments) {
+    if (argument->type.padding() > 0) argument = call.other("concat", {argument});
+  }
   return call.other("#and_in_any_order", {call.other(">=", {call[0], call[1]}), call.other("<=", {call[0], call[2]})});
 }
 
