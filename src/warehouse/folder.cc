@@ -94,7 +94,8 @@ fs::path draft_database(const fs::path& folder) {
 void adopt_draft_database(const fs::path& folder) {
   // A log belongs to its own file.
   for (const fs::path& each : {folder, folder / "draft"}) {
-    if (fs::exists((each / database_file) += ".wal")) throw Error("WAREHOUSE_FAILURE", "A log is in the way.", {each});
+    if (fs::exists(each / fmt::format("{}.wal", database_file)))
+      throw Error("WAREHOUSE_FAILURE", "A log is in the way.", {each});
   }
   sync_path(folder / "draft" / database_file);
   fs::rename(folder / "draft" / database_file, folder / database_file);

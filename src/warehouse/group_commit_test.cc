@@ -48,6 +48,7 @@ TEST_F(GroupCommits, LeaveWhatSingleCommitsWould) {
       "INSERT INTO t SELECT :owner, id + :n * 10, :n, array(id) FROM range(3)",
       "UPDATE t SET v = v + :n, a = array(v) WHERE owner = :owner AND k % 3 = :n % 3",
       "DELETE FROM t WHERE owner = :owner AND k % 7 = :n % 7",
+      // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): several take two lines.
       "UPDATE t SET v = v + 1 WHERE owner = :owner AND k NOT IN (SELECT length(table_name) FROM "
       "information_schema.tables)",
       "MERGE INTO t USING (SELECT id * :n AS k FROM range(1, 9)) s ON owner = :owner AND t.k = s.k "
@@ -64,6 +65,7 @@ TEST_F(GroupCommits, LeaveWhatSingleCommitsWould) {
         "TBLPROPERTIES (delta.enableChangeDataFeed = true); ALTER TABLE t ADD COLUMN a ARRAY<BIGINT>");
     std::vector<std::string> failures(6);
     std::vector<std::jthread> threads;
+    threads.reserve(failures.size());
     for (std::size_t owner = 0; owner < failures.size(); ++owner) {
       threads.emplace_back([&, owner] {
         std::mt19937 random(owner);

@@ -44,7 +44,8 @@ PlanCache::Statements PlanCache::parse(const std::string& text, const sql::Argum
   auto parsed = std::make_shared<const std::vector<sql::Statement>>(sql::parse_script(text, arguments));
   if (!may_keep || std::ranges::any_of(*parsed, &sql::Statement::holds_values)) return parsed;
   lock.lock();
-  if ((bytes_ += key.size()) > all_bytes_max) {
+  bytes_ += key.size();
+  if (bytes_ > all_bytes_max) {
     plans_.clear();
     scripts_.clear();
     bytes_ = key.size();

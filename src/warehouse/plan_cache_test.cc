@@ -151,7 +151,7 @@ TEST_F(PlanCaches, AgreeWithBindingAnewOnTheRecordedQueries) {
     std::ranges::sort(rows);
     return rows;
   };
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   const std::uint64_t before = times_taken(Optimisation::plan_cache);
   for (const std::string& text : queries) {
     Script script = with_markers(text);

@@ -68,7 +68,7 @@ std::vector<Undo::TableChange> Undo::preview(warehouse::Warehouse& warehouse, co
   std::vector<TableChange> tables;
   for (const std::string& text : result->rows) {
     const Json row = parse_json(text);
-    const auto known = [&]<typename Value>(const char* key, Value) {
+    const auto known = [&]<typename Value>(const char* key, const Value& /*of_its_type*/) {
       return row[key].is_null() ? std::nullopt : std::optional(row[key].get<Value>());
     };
     tables.push_back({row["table"], row["writes"], known("rows_to_remove", std::int64_t{}),

@@ -26,8 +26,12 @@ std::string with_sparks_quotes(std::string_view text, const std::string& format)
       continue;
     }
     std::string content;
-    for (++at; at < text.size() && (text[at] != closing || (++at < text.size() && text[at] == closing)); ++at)
+    for (++at; at < text.size(); ++at) {
+      const bool is_quote = text[at] == closing;
+      at += is_quote ? 1 : 0;
+      if (is_quote && !text.substr(at).starts_with(closing)) break;  // Two stand for one.
       content += text[at];
+    }
     result += opening == '\'' ? quoted_string(content) : backquote(content);
   }
   return result;
@@ -71,9 +75,9 @@ BoundQuery stand_in_rows(Binder& binder, const Remote& remote, const FoundRemote
   if (const auto name = stand_in_name(binder, remote, found, offset)) source = quoted_name(binder.parts(*name));
   if (source.empty() || (!query.empty() && remote.options.contains("dbtable")))
     throw Fault(offset, "INVALID_OPTION_VALUE", "Give one of the options dbtable and query, and not both.");
-  std::vector<std::string> parts;
-  for (const std::string& predicate : remote.predicates)
-    parts.push_back(fmt::format("SELECT * FROM {}\nWHERE {}\n", source, with_sparks_quotes(predicate, found.format)));
+  const std::vector<std::string> parts = mapped(remote.predicates, [&](const std::string& predicate) {
+    return fmt::format("SELECT * FROM {}\nWHERE {}\n", source, with_sparks_quotes(predicate, found.format));
+  });
   const Temporarily names(binder.names,
                           {home_schema(binder, found), binder.names.temporary_views, false, binder.names.open_views});
   const Nesting nesting(binder.depth, offset, levels_per_query);

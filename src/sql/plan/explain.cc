@@ -63,8 +63,7 @@ class Explainer {
   std::string title(const logical::Scan& op) {
     std::string result = fmt::format("Scan {} as r{}", join(op.table->path, "."), op.relation);
     for (const ColumnFilter& filter : op.narrowing.filters) {
-      std::vector<std::string> constants;
-      for (const Value& each : filter.constants) constants.push_back(to_sql(each, filter.type));
+      const auto constants = mapped(filter.constants, [&](const Value& each) { return to_sql(each, filter.type); });
       result += fmt::format(", offered {} {} {}", op.table->columns[filter.column].name, test_sql(filter.test),
                             join(constants, ", "));
     }

@@ -121,6 +121,8 @@ Narrowing narrowing_of(const Wanted& wanted, const Object& table) {
 
 class Pushdown {
  public:
+  Pushdown(const Pushdown&) = delete;
+  Pushdown& operator=(const Pushdown&) = delete;
   explicit Pushdown(const NodePtr& root) {
     Walk{.on_node = [&](const Node& each) {
       if (const auto* named = std::get_if<logical::NamedRows>(&each.op)) ++readers_[named->name];

@@ -105,6 +105,7 @@ class Postgresql final : public Client {
     }
     if (!unknown.empty()) find_arrays(unknown, types);
     std::vector<RemoteColumn> columns;
+    columns.reserve(types.size());
     for (int i = 0; i < std::ssize(types); ++i)
       columns.push_back(postgresql_column(PQ(fname)(shape.get(), i), types[i], source_, holds_utf8_));
     return columns;

@@ -155,12 +155,12 @@ class Decoder {
       return days == INT32_MAX ? last_day : days == INT32_MIN ? first_day : days + days_to_2000;
     }
     const auto micros = take<std::int64_t>();
-    if (column_.wire == time) return micros / 1000 * 1000;
+    if (column_.wire == time) return micros - micros % 1000;
     if (column_.wire == timetz) return micros / 1000 * 1000 + take<std::int32_t>() * sql::micros_per_second;
     const bool is_infinite = micros == INT64_MAX || micros == INT64_MIN;
     if (is_infinite && column_.type.contains(Kind::timestamp_ntz)) throw unfit_value(column_, "infinity");
     if (micros == INT64_MAX) return (last_day + 1) * sql::micros_per_day - 1000;
-    if (micros == INT64_MIN) return first_day * sql::micros_per_day;
+    if (micros == INT64_MIN) return sql::Int128{first_day} * sql::micros_per_day;
     const Int128 result = Int128{micros} + Int128{days_to_2000} * sql::micros_per_day;
     if (result >= INT64_MAX) throw unfit_value(column_, "a time too far ahead");
     return result;

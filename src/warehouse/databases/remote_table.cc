@@ -82,6 +82,7 @@ class RemoteTable final : public TableProvider {
                                           const std::vector<std::size_t>& columns) const override {
     const Quote quote = [](std::string_view text) { return "'" + join(split(text, '\''), "''") + "'"; };
     std::vector<std::string> queries;
+    queries.reserve(partition_count());
     for (std::size_t i = 0; i < partition_count(); ++i)
       queries.push_back(without_passwords(query(columns, scan.narrowing, i, quote) + " on " + reading_.source.shown()));
     return queries;

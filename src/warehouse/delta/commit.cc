@@ -46,7 +46,7 @@ class FolderCommit {
       return false;
     }
     files_.keep();
-    write_.version = *version;
+    write_.version = version;
     storage.commit(writing_.lease, connection_, write_);
     note.remove();
     tidy(*version);

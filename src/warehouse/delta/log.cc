@@ -70,8 +70,8 @@ RecentVersions& recent_versions() {
 }  // namespace
 
 LogFile LogFile::of_action(const Json& action) {
-  const auto member = [](const Json& json, const char* name, Json otherwise) {
-    return json.contains(name) && !json[name].is_null() ? json[name] : std::move(otherwise);
+  const auto member = [](const Json& json, const char* name, const Json& otherwise) {
+    return json.contains(name) && !json[name].is_null() ? json[name] : otherwise;
   };
   const Json vector = member(action, "deletionVector", Json::object());
   return {action.at("path"),

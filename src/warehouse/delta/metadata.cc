@@ -148,7 +148,7 @@ struct FieldWriter {
   Json primitive(const Type& wanted, const Json& old, const std::string& path, Json& changes) const {
     const auto* found = std::ranges::find(type_names, wanted.kind(), &std::pair<Kind, std::string_view>::first);
     if (found == type_names.end() && !wanted.is(Kind::decimal)) throw refusal("the type " + to_string(wanted));
-    const std::string name = wanted.is(Kind::decimal) ? to_compact_string(wanted) : std::string(found->second);
+    std::string name = wanted.is(Kind::decimal) ? to_compact_string(wanted) : std::string(found->second);
     if (old.is_null() || old == name || !keeps_files) return name;
     const Type before = type_of(old, false);
     if (!widens && wanted.is_integral() && !wanted.is(Kind::int64)) return name;  // Parquet holds these alike.

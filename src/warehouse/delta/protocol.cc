@@ -130,7 +130,7 @@ void check_writable(const Json& protocol, const Json& metadata, const std::strin
 }
 
 Json protocol_for(const sql::Object& table, const Json& before) {
-  const Json start = before.is_null() ? Json{{"minReaderVersion", 1}, {"minWriterVersion", 2}} : before;
+  Json start = before.is_null() ? Json{{"minReaderVersion", 1}, {"minWriterVersion", 2}} : before;
   const Features had = features_of(start);
   Features all = needed_by(table);
   all.insert(had.begin(), had.end());

@@ -193,7 +193,7 @@ class DeltaRows final : public TableProvider {
     Row row(schema_.columns.size());
     for (const std::size_t index : schema_.partitions) {
       const Json text = part.file.partition_values.value(schema_.stored[index].name, Json());
-      if (text.is_null() || text == "") continue;
+      if (text.is_null() || text == Json("")) continue;
       const Field& column = schema_.columns[index];
       const auto value = try_cast_value(Value::of_text(text), Kind::string, column.type);
       if (!value)

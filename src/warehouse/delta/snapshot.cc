@@ -53,7 +53,7 @@ std::shared_ptr<const sql::Provider> FolderSnapshot::rows_as(const sql::Object& 
 }
 
 FolderSnapshot::Definition FolderSnapshot::definition_after(const sql::Commit& commit) const {
-  const Definition before = base_ ? Definition{base_->metadata, base_->protocol} : Definition{};
+  Definition before = base_ ? Definition{base_->metadata, base_->protocol} : Definition{};
   if (commit.before == commit.after) return before;
   const bool keeps_files = base_ ? !commit.replaces_rows : !chosen_.added.empty();
   // Files that are taken over keep their names for their columns.

@@ -40,7 +40,7 @@ void add_changes(const Json& actions, std::int64_t version, Millis time, std::ve
   const auto add = [&](const LogFile& file, const char* type, const Json& only = {}) {
     if (file.size < 0) throw sql::unsupported(0, "the changes of a commit that does not describe the files it removes");
     const Row constants{type == nullptr ? Value{} : Value::of_text(type), Value::of_integer(version),
-                        Value::of_integer(time * 1000)};
+                        Value::of_integer(sql::Int128{time} * 1000)};
     parts.push_back({file, std::ssize(parts), constants, only, type == nullptr});
   };
   if (!find_action(actions, "cdc").is_null()) {
@@ -139,7 +139,8 @@ sql::ObjectPtr FolderSnapshot::history(std::int64_t most) const {
   std::vector<Row> rows;
   for (const auto& [number, time] : listing().times | std::views::reverse | std::views::take(most)) {
     const Json info = find_action(log().actions(number), "commitInfo");
-    Row& row = rows.emplace_back(Row{Value::of_integer(number), Value::of_integer(time_of(number) * 1000)});
+    Row& row =
+        rows.emplace_back(Row{Value::of_integer(number), Value::of_integer(sql::Int128{time_of(number)} * 1000)});
     for (const Member& member : members)
       row.push_back(info.contains(member.key) ? value_of(info[member.key], member.kind) : Value{});
   }

@@ -200,6 +200,7 @@ TEST_F(TableHistory, UndoRefusesWhereALaterWriteChangedTheSameRows) {
 TEST_F(TableHistory, ParallelWritesGetVersionsWithNoGap) {
   {
     std::vector<std::jthread> writers;
+    writers.reserve(4);
     for (int i = 0; i < 4; ++i) {
       writers.emplace_back([&] {
         const auto own = warehouse->connect();
@@ -223,7 +224,7 @@ TEST_F(TableHistory, EveryVersionReadsAsItDidAndItsChangesLeadToIt) {
       "ALTER TABLE t ADD CONSTRAINT c{1} CHECK (id >= 0)",
       "MERGE INTO t USING range({0}) s ON t.id = s.id WHEN MATCHED AND s.id < 2 THEN DELETE "
       "WHEN MATCHED THEN UPDATE SET v = 'm{1}' WHEN NOT MATCHED THEN INSERT (id, v) VALUES (s.id, 'n')"};
-  std::mt19937 random(7);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   std::map<int, std::string> seen;
   for (int i = 0; i < 40; ++i) {
     const char* write = writes.at(random() % writes.size());
