@@ -19,6 +19,7 @@ from bench import (
     segments,
     server,
     sql,
+    streams,
     validation,
     web,
 )
@@ -46,6 +47,7 @@ EVERY = (
     files.files,
     files.delta_folders,
     databases.databases,
+    streams.streams,
     frames.to_pandas,
     frames.display,
     frames.udfs,

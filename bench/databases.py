@@ -2,14 +2,13 @@
 
 import json
 import os
-import subprocess
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from bench.measure import Home, measure, medians, require
+from bench.spark_with_delta import Spark
 from tools import database_servers
-from tools.database_servers import PROJECT, Database
+from tools.database_servers import Database
 
 ROWS, TABLES, CONCURRENCY = 10_000_000, 200, 4
 ORDERS = """SELECT n::bigint AS id, n % 1000 AS shop, (n % 9973 / 100.0)::numeric(10,2) AS total,
@@ -19,30 +18,6 @@ WHOLE = 'spark.read.format("jdbc").options(**login, dbtable=name).load().write.m
 INCREMENT = """mark = spark.sql(f"SELECT max(id) FROM {name}").first()[0]
 source = spark.read.format("jdbc").options(**login, dbtable=name).load()
 source.where(f"id > {mark}").write.mode("append").saveAsTable(name)"""
-
-
-class Spark:
-    """It stays up, and its start is not timed."""
-
-    def __init__(self, folder: Path, database: Database) -> None:
-        environment: list[str | Path] = [PROJECT / "dev", "environment", PROJECT / "tests/differential/delta.yml"]
-        python = Path(subprocess.check_output(environment, text=True).strip()) / "bin/python"
-        variables = {name: value for name, value in os.environ.items() if name != "SPARK_HOME"}
-        self._login = _login(database)
-        self.process = subprocess.Popen(
-            [python, Path(__file__).with_name("spark_jdbc_peer.py")],
-            cwd=folder,
-            env=variables,
-            text=True,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
-
-    def seconds(self, code: str, names: list[str], **options: object) -> float:
-        assert self.process.stdin and self.process.stdout
-        print(json.dumps([code, self._login | options, names, CONCURRENCY]), file=self.process.stdin, flush=True)
-        return float(next(line for line in self.process.stdout if line.startswith("took ")).split()[1])
 
 
 def _login(database: Database) -> dict[str, object]:
@@ -72,8 +47,13 @@ def _one_large(home: Home, database: Database, spark: Spark) -> Iterator[str]:
     job = _job(home, database, WHOLE, ["orders"])
     ours, floor = medians(partial(home.time, "run", job), partial(measure, copy, home.folder), rounds=3)
     require(home.json("sql", "SELECT count(*) AS n FROM orders") == [{"n": ROWS}], "rows are missing")
-    parts = {"partitionColumn": "id", "lowerBound": 0, "upperBound": ROWS, "numPartitions": os.cpu_count()}
-    theirs = min(spark.seconds(WHOLE, ["orders"]), spark.seconds(WHOLE, ["orders"], **parts))
+    parts: dict[str, object] = {
+        "partitionColumn": "id",
+        "lowerBound": 0,
+        "upperBound": ROWS,
+        "numPartitions": os.cpu_count(),
+    }
+    theirs = min(spark.seconds(WHOLE, ["orders"], {"login": _login(database) | more}) for more in ({}, parts))
     yield f"{ROWS:,} rows into a table: {ours.seconds:.1f} s, {ours.peak_mib:.0f} MiB"
     yield f"  COPY TO STDOUT: {floor.seconds:.1f} s; Rowcall takes {ours.seconds / floor.seconds:.2f} times that"
     yield f"  Spark: {theirs:.1f} s; Rowcall is {theirs / ours.seconds:.1f} times as fast"
@@ -83,9 +63,13 @@ def _many_small(home: Home, database: Database, spark: Spark) -> Iterator[str]:
     names = [f"t{n}" for n in range(TABLES)]
     database.run("".join(f"CREATE TABLE {name} AS {ORDERS.format(1, 1000)};" for name in names))
     home.time("run", _job(home, database, WHOLE, names))
-    spark.seconds(WHOLE, names)
+    login = {"login": _login(database)}
+    spark.seconds(WHOLE, names, login)
     database.run("".join(f"INSERT INTO {name} {ORDERS.format(1001, 1100)};" for name in names))
-    ours, theirs = home.time("run", _job(home, database, INCREMENT, names)).seconds, spark.seconds(INCREMENT, names)
+    ours, theirs = (
+        home.time("run", _job(home, database, INCREMENT, names)).seconds,
+        spark.seconds(INCREMENT, names, login),
+    )
     require(home.json("sql", f"SELECT count(*) AS n FROM {names[-1]}") == [{"n": 1100}], "rows are missing")
     yield f"{TABLES} tables by increment: {ours:.1f} s"
     yield f"  Spark: {theirs:.1f} s; Rowcall is {theirs / ours:.1f} times as fast"
@@ -93,8 +77,8 @@ def _many_small(home: Home, database: Database, spark: Spark) -> Iterator[str]:
 
 def databases(home: Home) -> Iterator[str]:
     with database_servers.postgresql() as database:
-        spark = Spark(home.folder, database)
+        spark = Spark(home.folder, CONCURRENCY)
         with spark.process:
-            spark.seconds("spark.range(1).count()", ["start"])
+            spark.seconds("spark.range(1).count()", ["start"], {})
             yield from _one_large(home, database, spark)
             yield from _many_small(home, database, spark)

@@ -254,7 +254,6 @@ for words, action in {
     "spark.catalog.tableExists": lambda: DeltaTable.isDeltaTable(spark, "t"),
     "df.isEmpty()": lambda: orders.rdd.isEmpty(),
     "oracle": lambda: spark.read.jdbc("jdbc:oracle:thin:@127.0.0.1", "t").count(),
-    "Auto Loader": lambda: spark.read.format("cloudFiles").load(path).count(),
     "format orc": lambda: orders.write.orc(path),
     "format parquet": lambda: orders.write.format("parquet").saveAsTable("u"),
     "cloud storage": lambda: orders.write.csv("s3://bucket/x"),

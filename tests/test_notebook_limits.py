@@ -9,9 +9,7 @@ REFUSED = [
     ("spark.sparkContext.broadcast(1)", "SparkContext"),
     ("import pyspark; pyspark.SparkContext.getOrCreate()", "SparkContext"),
     ("spark.range(1).rdd.map(str)", "RDD"),
-    ("spark.readStream.table('t').count()", "streaming"),
-    ("spark.range(1).writeStream.toTable('t')", "streaming"),
-    ("spark.readStream.format('cloudFiles').load('/Volumes/a/b/c').count()", "Auto Loader"),
+    ("%sql SELECT * FROM cloud_files('/Volumes/a/b/c', 'json')", "cloud_files"),
     ("%scala val x = 1", "%scala"),
     ("%r x <- 1", "%r"),
 ]
@@ -43,15 +41,15 @@ def test_a_whole_notebook_in_another_language_is_refused(rowcall, name):
 
 def test_validate_warns_of_code_and_not_of_mentions(rowcall):
     cells = [
-        "# df.rdd and spark.readStream\nnote = '''sc.parallelize\n.format(\"cloudFiles\")''' + \"x.writeStream\"",
-        "sc = StandardScaler()\nsc.fit(rdd), frame.rdd_count, 'cloudFiles'.format(1)",
-        "%md Uses `spark.readStream`",
-        "%sql SELECT 'STREAMING TABLE' -- cloud_files(",
+        "# df.rdd\nnote = '''sc.parallelize\n.rdd''' + \"x.sparkContext\"",
+        "sc = StandardScaler()\nsc.fit(rdd), frame.rdd_count",
+        "%md Uses `frame.rdd`",
+        "%sql SELECT 'cloud_files(' -- cloud_files(",
         "%sh echo a.rdd",
     ]
     tasks = [notebook_task("work", write(rowcall, "work.py", *cells))]
     assert rowcall.json("validate", rowcall.job(tasks)) == []
-    write(rowcall, "lib.py", "%sql\nCREATE\nSTREAMING TABLE t")
+    write(rowcall, "lib.py", "%sql\nSELECT * FROM\ncloud_files('a')")
     write(rowcall, "work.py", "%run ./lib")
     tasks.append({"task_key": "script", "spark_python_task": {"python_file": rowcall.write("s.py", "\nframe . rdd")}})
     said = rowcall("validate", rowcall.job(tasks)).stderr

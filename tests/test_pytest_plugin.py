@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 from conftest import BINARY, PATIENCE_SECONDS, PROJECT, after, loop, notebook_task, sql_task
 from network import refusing_socket
 
@@ -24,9 +25,10 @@ def run_pytest(rowcall, *arguments, status=0, **variables):
     return done.stdout
 
 
-def test_the_examples_tests_pass_and_leave_the_users_home_alone(rowcall):
-    example = PROJECT / "examples" / "markets"
-    assert "4 passed" in run_pytest(rowcall, "-p", "pytest_rowcall", example, PYTHONPATH=str(BINARY.parent / "python"))
+@pytest.mark.parametrize(("name", "count"), [("markets", 4), ("streams", 2)])
+def test_the_examples_tests_pass_and_leave_the_users_home_alone(rowcall, name, count):
+    example, plugin = PROJECT / "examples" / name, str(BINARY.parent / "python")
+    assert f"{count} passed" in run_pytest(rowcall, "-p", "pytest_rowcall", example, PYTHONPATH=plugin)
     assert not rowcall.home.exists()
 
 

@@ -104,3 +104,11 @@ def test_sample_tables_of_an_earlier_revision_are_made_again(rowcall):
         assert rowcall.column(f"SELECT count(user_id) FROM samples.wanderbricks.{name}") == [count]
     assert [name for name in counts if succeeds_in_duckdb(rowcall, f"FROM sample_{name}")] == []
     assert rowcall.column("SELECT market FROM markets ORDER BY id") == ["NL", "日本", "UK"]
+
+
+@pytest.mark.parametrize("stored_home", ARCHIVES[3:], ids=lambda archive: archive.name, indirect=True)
+def test_streams_go_on_from_their_checkpoints(rowcall):
+    rowcall.write("home/dbfs/in/b.json", '{"id": 1}\n{"id": 2}\n')
+    rowcall("run", "home/stream.yml")
+    assert rowcall.column("REFRESH TABLE followed; SELECT id FROM followed ORDER BY id") == ["1", "2"]
+    assert rowcall.column("SELECT count(*) FROM cloud_files_state('dbfs:/mark')") == [2]

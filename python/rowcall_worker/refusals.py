@@ -7,7 +7,7 @@ from types import FrameType
 from typing import Any, TypeVar
 
 CODES = ("UNSUPPORTED_FEATURE", "NOT_PORTABLE", "LIMIT_EXCEEDED", "SQL_TOO_COMPLEX", "NO_SERVER")
-_FAILURE_CODES = ("INTERNAL_ERROR", "WAREHOUSE_FAILURE", "OUT_OF_MEMORY", "DISK_FULL")
+FAILURE_CODES = ("INTERNAL_ERROR", "WAREHOUSE_FAILURE", "OUT_OF_MEMORY", "DISK_FULL")
 _OURS = ("rowcall_worker", "pyspark", "delta", "importlib", "contextlib")
 _PENDING_MAX = 100
 _DIFFERENT_MAX = 1000
@@ -19,7 +19,7 @@ _met: dict[str, dict[str, Any]] = {}  # By message.
 
 def noted(error: _Error) -> _Error:
     """For each exception with a `rowcall_problem`, as it is made."""
-    if vars(error)["rowcall_problem"]["code"] in CODES + _FAILURE_CODES:
+    if vars(error)["rowcall_problem"]["code"] in CODES + FAILURE_CODES:
         if len(_pending) >= _PENDING_MAX:  # Each holds on to its frames.
             _sort_out(_PENDING_MAX // 2)
         frame = next(_users_frames(sys._getframe()), None)

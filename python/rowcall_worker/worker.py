@@ -19,6 +19,8 @@ from rowcall_worker.notebooks import NotebookExit
 from rowcall_worker.replay import begin as begin_replay
 from rowcall_worker.spark import remembered
 
+_STREAMS = "rowcall_worker.spark.streaming.commands"  # It is loaded with PySpark.
+
 
 def run(descriptor: int) -> None:
     link.connect(descriptor)
@@ -150,6 +152,8 @@ class _Steps:
         except SystemExit as ending:
             failures.add_hint(ending, "to end a notebook early with success, call dbutils.notebook.exit")
             raise
+        if streams := sys.modules.get(_STREAMS):
+            streams.await_finite()
 
     def script(self, source: str, file: str, arguments: list[str]) -> None:
         self._main.__file__ = file
@@ -181,6 +185,10 @@ class _Steps:
         [packages] = Path(folder).glob("lib/*/site-packages")
         lines = (f"import site; site.addsitedir({each!a})\n" for each in inherited)
         (packages / "rowcall-inherited.pth").write_text("".join(lines))
+
+    def end_streams(self, stops: bool) -> None:
+        if streams := sys.modules.get(_STREAMS) or sys.modules.get("rowcall_worker.cluster.notebook"):
+            streams.end_streams(stops)
 
     def finish(self) -> None:
         """The part of an interpreter's shutdown that users rely on; the rest would only take time."""

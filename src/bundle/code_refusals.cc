@@ -24,12 +24,9 @@ struct Feature {
 
 const std::vector<Feature>& python_features() {
   static const std::vector<Feature> features = [] {
-    std::vector<Feature> all{
-        {"RDDs and the SparkContext are",
-         "use DataFrames",
-         {{".", "rdd"}, {".", "sparkContext"}, {"SparkContext", "("}, {"SparkContext", "."}}},
-        {"Auto Loader is", "use COPY INTO, which also loads each file once", {{"format", "(", "\"cloudfiles\""}}},
-        {"streaming is", "read and write in batches", {{".", "readStream"}, {".", "writeStream"}}}};
+    std::vector<Feature> all{{"RDDs and the SparkContext are",
+                              "use DataFrames",
+                              {{".", "rdd"}, {".", "sparkContext"}, {"SparkContext", "("}, {"SparkContext", "."}}}};
     // Other things are called sc too, such as a StandardScaler.
     for (const char* member : {"parallelize", "textFile", "wholeTextFiles", "binaryFiles", "emptyRDD", "broadcast",
                                "accumulator", "addFile", "addPyFile", "setLogLevel", "setCheckpointDir", "getConf",
@@ -42,8 +39,7 @@ const std::vector<Feature>& python_features() {
 
 const std::vector<Feature>& sql_features() {
   static const std::vector<Feature> features{
-      {"Auto Loader is", "use COPY INTO, which also loads each file once", {{"cloud_files", "("}}},
-      {"streaming is", "read and write in batches", {{"streaming", "table"}, {"from", "stream", "read_files"}}}};
+      {"the function cloud_files is", "write STREAM read_files", {{"cloud_files", "("}}}};
   return features;
 }
 

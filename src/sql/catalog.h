@@ -136,6 +136,11 @@ struct Object {
   // have the kind of views.
   std::optional<Remote> remote;
 
+  // Of a table whose rows are those of the query in `view`.
+  enum class Refresh { none, streaming, materialized };
+  Refresh refresh = Refresh::none;
+  std::string checkpoint;  // A full refresh gives a streaming table another.
+
   bool is_python = false;
   // A function's body is in `view`. One that gives a table has `columns`, and any other has `returns`.
   std::vector<ColumnDefinition> parameters;
@@ -161,7 +166,12 @@ inline bool is_view(const Object& object) {
   return object.kind == ObjectKind::view && (!object.remote || object.path.size() == 1);
 }
 
+// Under which the warehouse keeps a streaming table's checkpoint.
+inline std::string checkpoint_key(const Object& table) { return table.id + "/" + table.checkpoint; }
+
 inline const char* ownership(const Object& object) {
+  if (object.refresh != Object::Refresh::none)
+    return object.refresh == Object::Refresh::streaming ? "STREAMING_TABLE" : "MATERIALIZED_VIEW";
   if (object.remote) return object.remote->connection.empty() ? "EXTERNAL" : "FOREIGN";
   return object.location.empty() ? "MANAGED" : "EXTERNAL";
 }
@@ -177,6 +187,7 @@ struct FolderRequest;
 struct FoundFiles;
 struct FoundRemote;
 struct RemoteRequest;
+struct StreamBatch;
 
 class CatalogReader {
  public:
@@ -200,6 +211,8 @@ class CatalogReader {
   virtual HistoryReader* history() { return nullptr; }
   // The same for each use of one folder. Throws Error.
   virtual std::shared_ptr<DeltaSnapshot> delta(const FolderRequest& /*request*/) { return nullptr; }
+  // Of one of the session's streams. It lasts until the statement ends. Throws Error.
+  virtual const StreamBatch* batch(const std::string& /*stream*/, std::int64_t /*number*/) { return nullptr; }
 };
 
 // What belongs to one session. Names are in lower case.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sql/history.h"
+#include "sql/streams.h"
 
 // Delta tables in folders, which other engines read and write too.
 //
@@ -56,7 +57,8 @@ class DeltaSnapshot : public VersionReader {
   virtual ObjectPtr history(std::int64_t most) const = 0;
   // The stamp of the last COPY INTO, which is 0 for another engine's. Nothing if the table was replaced since.
   virtual std::optional<std::int64_t> last_load() const = 0;
-  virtual ObjectPtr changes(std::int64_t first, std::int64_t last) const = 0;
+  // It has the columns of the change feed, whichever rows it gives.
+  virtual ObjectPtr changes(std::int64_t first, std::int64_t last, TableStreamOptions::Rows rows) const = 0;
   virtual Size size() const = 0;
   virtual Protocol protocol() const = 0;
   // By their paths in the folder, those that no version of that time needs.

@@ -14,7 +14,9 @@ struct Object;
 // The files that a statement reads, and how.
 struct FileRequest {
   // They differ in their defaults.
-  enum class Reader { bare_path, read_files, copy_into, data_frame };
+  enum class Reader { bare_path, read_files, copy_into, data_frame, checkpoint };
+  // For a stream, the table that is found has the columns and no rows.
+  enum class Stream { none, files, auto_loader };
 
   Reader reader;
   std::string path;                            // A file, a folder or a pattern.
@@ -34,6 +36,9 @@ struct FileRequest {
   std::string base_path;
 
   std::optional<std::int64_t> last_load;  // The stamp that a Delta folder has for its last COPY INTO.
+
+  Stream stream = Stream::none;
+  std::string schemas;  // The key of a streaming table's checkpoint, which keeps its schemas too.
 
   auto operator<=>(const FileRequest&) const = default;
 };

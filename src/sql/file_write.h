@@ -17,6 +17,7 @@ struct FileWrite {
   Mode mode = Mode::error;
   bool is_partitioned = false;
   std::string extension;
+  std::string name;  // In the names of a stream's files, so that a batch which comes again replaces its own.
 
   // In DuckDB's SQL.
   std::string values;     // The select list for a file.

@@ -69,6 +69,7 @@ class Translator : public ScriptHost {
             Value::of_items({Value::of_items(made_up_row(columns))})};
   }
 
+  void atomically(const std::function<void()>& work) override { work(); }
   void throw_if_stopped() override {
     if (++steps_ > 100) throw Error("CANCELED", "The script has run for long enough.");
   }

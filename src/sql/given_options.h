@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "sql/catalog.h"
 #include "sql/source.h"
@@ -23,6 +24,7 @@ class GivenOptions {
   bool flag(std::string_view name, bool otherwise);
   // The option partitionOverwriteMode.
   bool is_dynamic(bool otherwise);
+  Properties take_the_rest() { return std::exchange(left_, {}); }
   // `whose` goes before "option" in the message.
   void refuse_the_rest(std::string_view whose) const;
 

@@ -42,7 +42,18 @@ class VersionReader {
     std::int64_t last_expired;  // What this version removed is gone, so none before it can be read. Or -1.
   };
 
+  struct Change {
+    // To Delta, a write that `rewrites` has copied rows to new files.
+    enum class Kind { none, appends, deletes, rewrites };
+
+    std::int64_t version;
+    Kind kind;
+    std::int64_t stamp = 0;
+  };
+
   virtual ~VersionReader() = default;
+  // In order. Versions that are no longer known are left out.
+  virtual std::vector<Change> changes_in(const std::string& id, std::int64_t first, std::int64_t last) = 0;
   virtual Span span(const std::string& id) = 0;
   // The last that was committed by then, or -1.
   virtual std::int64_t version_at(const std::string& id, std::int64_t time) = 0;

@@ -66,7 +66,9 @@ class Context {
                                const std::stop_token& token) {
     warehouse::Session& open = session();
     const Finally noting([this] { keep_notes(); });  // Also of the statements before one that fails.
-    return open.execute(script, limit, token);
+    std::optional<Table> result = open.execute(script, limit, token);
+    for (const std::string& line : open.remarks().stream_lines) transcript.show(model::Displayed{"value", line});
+    return result;
   }
 
   void keep_notes() {
@@ -94,7 +96,8 @@ class Context {
   std::shared_ptr<warehouse::Journal> journal;
   std::shared_ptr<warehouse::Track> track;
   bool may_have_receipts = attempt.may_have_begun;
-  int processes = 0;  // That have been started.
+  warehouse::SessionStreams* streams = nullptr;  // Once the code has started one.
+  int processes = 0;                             // That have been started.
 
  private:
   warehouse::Origin origin() const {

@@ -15,6 +15,7 @@
 #include "tasks/replay.h"
 #include "tasks/settings.h"
 #include "tasks/sql_code.h"
+#include "tasks/stream_requests.h"
 #include "warehouse/journal/track.h"
 
 namespace rowcall::tasks {
@@ -73,6 +74,7 @@ class Requests {
                                      ? notebook_->answer(kind, request)
                                  : kind.starts_with("journal.")
                                      ? answer_for_journal(kind, request, *context_, notebook_->paths())
+                                 : kind.starts_with("stream.")  ? stream(kind, request)
                                  : kind.starts_with("cluster.") ? answer_for_cluster(kind, request, *context_)
                                                                 : sql(kind, request)));
     } catch (const warehouse::NotItsTurn&) {
@@ -142,6 +144,13 @@ class Requests {
     const std::string value = secrets.get(request.at("scope"), request.at("key"));
     context_->secrets_read.add(value);
     return to_base64(value);
+  }
+
+  Json stream(const std::string& kind, const Request& request) {
+    Json answer;
+    worker_.while_alive(
+        [&](const std::stop_token& stop) { answer = answer_for_streams(kind, request, *context_, stop); });
+    return answer;
   }
 
   Json sql(const std::string& kind, const Request& request) {
@@ -262,6 +271,15 @@ void PythonProcess::create_environment(const fs::path& folder) {
 
 void PythonProcess::finish() {
   if (!is_ready_) return;
+  if (context_ != nullptr && (context_->streams != nullptr || context_->cluster != nullptr)) {
+    send_step(worker_, {{"step", "end_streams"}, {"stops", context_->outcome.error.has_value()}});
+    try {
+      await_step();
+    } catch (const Error& error) {
+      if (!is_ready_) throw;
+      context_->fail(error.problem());
+    }
+  }
   send_step(worker_, {{"step", "finish"}});
   await_step();
 }
@@ -272,7 +290,10 @@ bool PythonProcess::await_step() {
   while (true) {
     request = Request::parse(worker_.receive());
     const std::string kind = request.at("kind");
-    if (context_ != nullptr) note_caller(request, *context_);
+    if (context_ != nullptr) {
+      note_caller(request, *context_);
+      enter_callers_stream(request, *context_);
+    }
     if (kind == "ready") break;
     Requests(worker_, arrow_, context_, notebook_, value_bytes_).answer(kind, request);
   }

@@ -21,6 +21,8 @@
 #include "warehouse/journal/session_changes.h"
 #include "warehouse/receipt_book.h"
 #include "warehouse/session_caches.h"
+#include "warehouse/streams/session_streams.h"
+#include "warehouse/transaction.h"
 #include "warehouse/writing.h"
 
 namespace rowcall::warehouse {
@@ -80,8 +82,13 @@ class Host final : public sql::ScriptHost {
  public:
   using Run = std::function<void(const sql::Statement&, const Fetch&)>;
 
-  Host(Run run, Fetch keep_result, std::stop_token stop)
-      : run_(std::move(run)), keep_result_(std::move(keep_result)), stop_(std::move(stop)) {}
+  using Atomically = std::function<void(const std::function<void()>&)>;
+
+  Host(Run run, Atomically atomically, Fetch keep_result, std::stop_token stop)
+      : run_(std::move(run)),
+        atomically_(std::move(atomically)),
+        keep_result_(std::move(keep_result)),
+        stop_(std::move(stop)) {}
 
   void run(const sql::Statement& statement) override { run_(statement, keep_result_); }
 
@@ -97,12 +104,15 @@ class Host final : public sql::ScriptHost {
     return rows;
   }
 
+  void atomically(const std::function<void()>& work) override { atomically_(work); }
+
   void throw_if_stopped() override {
     if (stop_.stop_requested()) throw canceled();
   }
 
  private:
   Run run_;
+  Atomically atomically_;
   Fetch keep_result_;
   std::stop_token stop_;
 };
@@ -155,6 +165,12 @@ class EmbeddedSession final : public Session {
     if (changes_) changes_->note_registration(name, nullptr);
   }
 
+  SessionStreams* streams() override {
+    if (!streams_) streams_.emplace(storage_, options_, state_, changes_ ? &*changes_ : nullptr);
+    caches_.find_batch = std::bind_front(&SessionStreams::batch, &*streams_);
+    return &*streams_;
+  }
+
  private:
   void keep(const sql::ObjectPtr& object) {
     state_.views[session_key(*object)] = object;
@@ -167,8 +183,9 @@ class EmbeddedSession final : public Session {
     if (!gives_rows(statement) && !std::holds_alternative<sql::Fault>(statement.body)) return std::nullopt;
     return located(script, statement, [&] {
       const Storage::Lease lease(storage_);
-      return public_columns(
-          Planner(storage_, lease, options_, caches_.entries).plan(statement, state_, parsed.arguments).plan->columns);
+      Planner planner(storage_, lease, options_, caches_.entries);
+      planner.find_batch = caches_.find_batch;
+      return public_columns(planner.plan(statement, state_, parsed.arguments).plan->columns);
     });
   }
 
@@ -188,14 +205,76 @@ class EmbeddedSession final : public Session {
           query.read([](const Row&) { return true; });  // It may raise an error.
         }
       };
-      Host host(
-          [&](const sql::Statement& each, const Fetch& rows) { run(each, parsed.arguments, rows, progress, stop); },
-          fetch, stop);
+      Host host([&](const sql::Statement& each,
+                    const Fetch& rows) { run_whole(each, parsed.arguments, rows, progress, stop); },
+                [&](const auto& work) { run_atomically(work, progress, stop); }, fetch, stop);
       const auto* program = std::get_if<sql::ProgramPtr>(&statement.body);
       located(script, statement,
               [&] { program != nullptr ? run_program(**program, state_, host) : host.run(statement); });
     }
     return std::move(progress.result);
+  }
+
+  void run_whole(const sql::Statement& statement, const sql::Arguments& arguments, const Fetch& fetch,
+                 Progress& progress, const std::stop_token& stop) {
+    if (transaction_ != nullptr) return run_in_transaction(statement, arguments, fetch, progress, stop);
+    const Finally ending([&] { refreshed_.clear(); });
+    run(statement, arguments, fetch, progress, stop);
+    if (refreshed_.empty()) return;
+    const auto write = [&](const Script& script) {
+      run(sql::parse_script(script.text, {}).at(0), {}, fetch, progress, stop);
+    };
+    std::ranges::move(streams()->refresh(sql::Path(refreshed_), write, stop),
+                      std::back_inserter(remarks_.stream_lines));
+    std::ranges::move(streams_->take_notes(), std::back_inserter(remarks_.notes));
+    remarks_.counts.clear();
+  }
+
+  void run_atomically(const std::function<void()>& work, Progress& progress, const std::stop_token& stop) {
+    const Storage::Lease lease(storage_);
+    const sql::SessionState before = state_;
+    std::optional<std::int64_t> rows;
+    for (sql::Plan needs;; state_ = before) {
+      storage_.make_samples(lease, needs, stop);
+      Transaction transaction(storage_, lease, needs.uses, stop);
+      transaction_ = &transaction;
+      const Finally ending([&] { transaction_ = nullptr; });
+      try {
+        work();
+      } catch (const Transaction::MustRestart& restart) {
+        needs.uses = restart.uses;
+        continue;
+      }
+      needs.uses = transaction.uses();
+      rows = transaction.commit([&](const Effect& effect) { return issue_receipt(needs, progress, effect); });
+      break;
+    }
+    if (!rows) return;
+    receipts_.note_commit(progress);
+    tidy(lease, {}, *rows, stop);
+  }
+
+  // It sees no cache, since those lack the transaction's writes.
+  void run_in_transaction(const sql::Statement& statement, const sql::Arguments& arguments, const Fetch& fetch,
+                          Progress& progress, const std::stop_token& stop) {
+    const Storage::Lease& lease = transaction_->lease();
+    sql::Caches none;
+    Planner planner(storage_, lease, options_, none, stop);
+    planner.find_batch = caches_.find_batch;
+    planner.uncommitted = &transaction_->saved();
+    const Planned planned = planner.plan(statement, state_, arguments);
+    const sql::Plan& plan = *planned.plan;
+    check_is_allowed(plan);
+    transaction_->admit(statement, plan);
+    if (!plan.writes()) {
+      const auto work = [&] { read(lease, planner, planned, fetch, progress, stop); };
+      return plan.query && !plan.folded_row ? transaction_->use(work) : work();
+    }
+    const std::optional<std::string> unportable = unportable_in_transaction(plan);
+    if (unportable && options_.strict) throw Error("NOT_PORTABLE", *unportable);
+    remark(plan, transaction_->write(planned, options_.origin, user_metadata()));
+    if (unportable && std::ranges::count(remarks_.notes, *unportable) == 0) remarks_.notes.push_back(*unportable);
+    if (!plan.counts.empty()) state_.script.row_count = remarks_.counts[0].second;
   }
 
   // Locks can only be known from a plan, and the plan only holds under its locks, so this plans until the two agree.
@@ -204,6 +283,7 @@ class EmbeddedSession final : public Session {
     const Storage::Lease lease(storage_);
     caches_.empty_stale();
     Planner planner(storage_, lease, options_, caches_.entries, stop);
+    planner.find_batch = caches_.find_batch;
     std::optional<Locks::Held> held;
     bool may_group = true;
     int conflicts = 0;
@@ -212,6 +292,7 @@ class EmbeddedSession final : public Session {
       const Planned planned = planner.plan(statement, state_, arguments);
       const sql::Plan& plan = *planned.plan;
       check_is_allowed(plan);
+      if (!plan.streaming_table.empty()) refreshed_ = plan.streaming_table;
       if (!plan.query && plan.steps.empty()) caches_.entries.unfilled.clear();  // It reads no rows.
       if (!caches_.entries.unfilled.empty()) {
         held.reset();
@@ -328,6 +409,10 @@ class EmbeddedSession final : public Session {
   }
 
   void check_is_allowed(const sql::Plan& plan) const {
+    if (!plan.streams.sources.empty() && (plan.query || plan.writes())) {
+      throw Error("STREAMING_QUERY_IN_BATCH",
+                  "Queries with streaming sources must be executed with writeStream.start(), or in a streaming table.");
+    }
     if (options_.strict && !plan.unportable.empty()) throw Error("NOT_PORTABLE", plan.unportable[0]);
     if (!options_.read_only || (!plan.files && !plan.remote_write && !plan.writes() && !plan.vacuum)) return;
     throw Error("READ_ONLY", fmt::format("This statement would {}, which is not allowed here.",
@@ -355,7 +440,9 @@ class EmbeddedSession final : public Session {
         return false;
       });
     };
-    if (plan.query && !PlannedQuery(lease, planned, stop).use(take_rows)) return false;
+    if (plan.query &&
+        !PlannedQuery(lease, planned, stop, transaction_ != nullptr ? &transaction_->open() : nullptr).use(take_rows))
+      return false;
     if (plan.vacuum) tidy(lease, plan, 0, stop);
     if (plan.change_session && changes_) changes_->await_change();
     if (plan.change_session) plan.change_session(state_, values);
@@ -391,7 +478,8 @@ class EmbeddedSession final : public Session {
   std::optional<Row> issue_receipt(const sql::Plan& plan, const Progress& progress, const Effect& effect) {
     committing_ = &plan;
     const Finally issued([&] { committing_ = nullptr; });
-    return receipts_.issue(progress, remarks_, effect);
+    return refreshed_.empty() ? receipts_.issue(progress, remarks_, effect)
+                              : receipts_.issue_midway(progress, remarks_, effect);
   }
 
   void remark(const sql::Plan& plan, const std::vector<std::int64_t>& figures) {
@@ -415,6 +503,9 @@ class EmbeddedSession final : public Session {
   std::optional<SessionChanges> changes_;
   const sql::Plan* committing_ = nullptr;  // Its receipt shows the session as it will be after it.
   Remarks remarks_;
+  std::optional<SessionStreams> streams_;
+  sql::Path refreshed_;  // The streaming table that the statement is about.
+  Transaction* transaction_ = nullptr;
 };
 
 }  // namespace

@@ -38,7 +38,10 @@ constexpr std::array migrations{R"(
     iteration BIGINT);
   CREATE TABLE IF NOT EXISTS transactions (id VARCHAR, application VARCHAR, version BIGINT, stamp BIGINT);
   ALTER TABLE loaded_files ADD COLUMN IF NOT EXISTS stamp BIGINT;
-  ALTER TABLE table_changes ADD COLUMN IF NOT EXISTS version BIGINT)"};
+  ALTER TABLE table_changes ADD COLUMN IF NOT EXISTS version BIGINT)",
+                                R"(
+  CREATE TABLE IF NOT EXISTS checkpoints (owner VARCHAR, name VARCHAR, content VARCHAR, time BIGINT);
+  CREATE TABLE IF NOT EXISTS warehouse AS SELECT uuid()::VARCHAR AS id)"};
 constexpr std::int64_t newest_format = migrations.size();
 constexpr std::string_view format_file = "format";
 constexpr std::string_view database_file = "tables.duckdb";

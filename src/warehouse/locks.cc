@@ -36,11 +36,23 @@ bool Locks::Held::covers(const sql::Uses& uses) const {
 }
 
 bool Locks::Held::conflicts_with(const Held& other) const {
-  if (is_grouped_ && other.is_grouped_) return false;
+  return !(is_grouped_ && other.is_grouped_) && conflicts_with(other.uses_);
+}
+
+bool Locks::Held::conflicts_with(const sql::Uses& uses) const {
   return std::ranges::any_of(uses_, [&](const auto& use) {
-    const auto theirs = other.uses_.find(use.first);
-    return theirs != other.uses_.end() && (theirs->second != use.second || use.second == Access::exclusive);
+    const auto theirs = uses.find(use.first);
+    return theirs != uses.end() && (theirs->second != use.second || use.second == Access::exclusive);
   });
+}
+
+bool Locks::Held::try_to_add(const sql::Uses& uses) {
+  const std::scoped_lock lock(locks_.mutex_);
+  if (std::ranges::any_of(locks_.queue_,
+                          [&](const Held* other) { return other != this && other->conflicts_with(uses); }))
+    return false;
+  for (const auto& [path, access] : uses) uses_[path] = access;
+  return true;
 }
 
 void Locks::Held::leave() {

@@ -31,14 +31,17 @@ class Locks {
     bool had_to_wait() const { return had_to_wait_; }
     bool is_grouped() const { return is_grouped_; }
     bool covers(const sql::Uses& uses) const;
+    // Gives false, and takes none, unless nobody else holds or awaits what conflicts with them.
+    bool try_to_add(const sql::Uses& uses);
 
    private:
     bool conflicts_with(const Held& other) const;
+    bool conflicts_with(const sql::Uses& uses) const;
     // Needs the mutex.
     void leave();
 
     Locks& locks_;
-    const sql::Uses uses_;
+    sql::Uses uses_;
     const bool is_grouped_;
     std::list<Held*>::iterator place_;
     int blockers_ = 0;

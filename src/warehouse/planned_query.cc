@@ -8,7 +8,7 @@
 namespace rowcall::warehouse {
 
 Runnable::Runnable(const Storage::Lease& lease, const Planned& planned, const sql::NodePtr& root, bool is_prepared,
-                   std::int64_t stamp) {
+                   std::int64_t stamp, OpenTransaction* transaction) {
   const auto name_provider = [&](const sql::logical::Scan& scan) {
     const auto table = std::static_pointer_cast<const TableProvider>(scan.table->provider);
     table->prepare();
@@ -17,8 +17,10 @@ Runnable::Runnable(const Storage::Lease& lease, const Planned& planned, const sq
     return scans.emplace_back(lease->registry.add_scan(table, is_narrowed ? scan.narrowing : sql::Narrowing{}))
         ->scan_sql();
   };
-  printed = print(root, {std::bind_front(&Kernels::name_of, &lease->kernels), name_provider, planned.values,
-                         is_prepared && planned.is_reused, stamp});
+  const auto name_kernel = [&](const sql::BoundExpression& call) {
+    return transaction != nullptr ? transaction->name_kernel(call) : lease->kernels.name_of(call);
+  };
+  printed = print(root, {name_kernel, name_provider, planned.values, is_prepared && planned.is_reused, stamp});
 }
 
 Row PlannedQuery::folded_row() const {
@@ -28,9 +30,12 @@ Row PlannedQuery::folded_row() const {
 }
 
 void PlannedQuery::read(const Connection::RowTaker& take) const {
-  const Runnable query(lease_, planned_, plan_.query, true);  // This also refuses what DuckDB could not hold.
+  const Runnable query(lease_, planned_, plan_.query, true, 0,
+                       transaction_);  // This also refuses what DuckDB could not hold.
   if (plan_.folded_row && is_enabled(Optimisation::constant_folding) && takes(Optimisation::constant_queries)) {
     take(folded_row());
+  } else if (transaction_ != nullptr) {
+    transaction_->connection.read(query.printed, plan_.columns, take, stop_);
   } else {
     lease_->database.snapshots().read(
         [&](Connection& connection) { return connection.read(query.printed, plan_.columns, take, stop_); });

@@ -6,11 +6,24 @@
 
 namespace rowcall::warehouse {
 
+// A transaction of several statements.
+struct OpenTransaction {
+  explicit OpenTransaction(const Storage::Lease& lease)
+      : connection(lease->database), name_kernel(lease->kernels.namer_for(connection)) {
+    connection.begin();
+  }
+  OpenTransaction(const OpenTransaction&) = delete;
+  OpenTransaction& operator=(const OpenTransaction&) = delete;
+
+  Connection connection;
+  std::function<std::string(const sql::BoundExpression&)> name_kernel;
+};
+
 // One of a plan's statements for DuckDB, with the scans that it names. Making it registers functions, so that comes
 // before the transaction.
 struct Runnable {
   Runnable(const Storage::Lease& lease, const Planned& planned, const sql::NodePtr& root, bool is_prepared,
-           std::int64_t stamp = 0);
+           std::int64_t stamp = 0, OpenTransaction* transaction = nullptr);
 
   std::vector<Registry::EntryPtr> scans;
   sql::Printed printed;
@@ -19,8 +32,9 @@ struct Runnable {
 // The query of a plan, ready to be run in one of these ways. It must not outlive its arguments.
 class PlannedQuery {
  public:
-  PlannedQuery(const Storage::Lease& lease, const Planned& planned, const std::stop_token& stop)
-      : lease_(lease), planned_(planned), plan_(*planned.plan), stop_(stop) {}
+  PlannedQuery(const Storage::Lease& lease, const Planned& planned, const std::stop_token& stop,
+               OpenTransaction* transaction = nullptr)
+      : lease_(lease), planned_(planned), plan_(*planned.plan), stop_(stop), transaction_(transaction) {}
 
   const std::vector<sql::Field>& columns() const { return plan_.columns; }
   Row folded_row() const;
@@ -41,6 +55,7 @@ class PlannedQuery {
   const Planned& planned_;
   const sql::Plan& plan_;
   const std::stop_token& stop_;
+  OpenTransaction* transaction_;  // Only `read` runs in it.
 };
 
 }  // namespace rowcall::warehouse

@@ -8,6 +8,8 @@
 #include "warehouse/journal/track.h"
 #include "warehouse/python_functions.h"
 #include "warehouse/stored_forms.h"
+#include "warehouse/streams/cleaning.h"
+#include "warehouse/streams/file_schema.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -19,6 +21,9 @@ struct FilesNeeded {
 };
 struct FolderNeeded {
   sql::FolderRequest request;
+};
+struct BatchNeeded {
+  std::pair<std::string, std::int64_t> key;
 };
 struct RemoteNeeded {
   sql::RemoteRequest request;
@@ -36,7 +41,7 @@ Planner::~Planner() = default;
 Planned Planner::plan(const sql::Statement& statement, const sql::SessionState& session,
                       const sql::Arguments& arguments) {
   leave_databases();
-  const bool shares_plans = caches_.views().empty();
+  const bool shares_plans = caches_.views().empty() && uncommitted == nullptr;
   while (true) {
     caches_.seen = {};
     caches_.unfilled.clear();
@@ -53,6 +58,8 @@ Planned Planner::plan(const sql::Statement& statement, const sql::SessionState& 
     } catch (const FolderNeeded& needed) {
       Folder folder = read(needed.request);
       folders_[needed.request] = std::move(folder);
+    } catch (const BatchNeeded& needed) {
+      batches_.emplace(needed.key, find_batch(lease_, needed.key.first, needed.key.second, stop_));
     } catch (const RemoteNeeded& needed) {
       remotes().fetch(needed.request, needed.complete);
     }
@@ -60,6 +67,7 @@ Planned Planner::plan(const sql::Statement& statement, const sql::SessionState& 
 }
 
 sql::ObjectPtr Planner::find(const sql::Path& path) const {
+  if (uncommitted != nullptr && uncommitted->contains(path)) return uncommitted->at(path);
   sql::ObjectPtr found = lease_->catalog.find(path);
   if (found && found->kind >= sql::ObjectKind::table) {
     caches_.seen.stored.emplace(path, found);
@@ -88,6 +96,13 @@ std::shared_ptr<sql::DeltaSnapshot> Planner::delta(const sql::FolderRequest& req
   if (found->second.failure) throw Error(*found->second.failure);
   caches_.seen.add({.files = {found->second.snapshot->url(), found->second.snapshot->lock().back()}, .varies = true});
   return found->second.snapshot;
+}
+
+const sql::StreamBatch* Planner::batch(const std::string& stream, std::int64_t number) {
+  caches_.seen.varies = true;
+  if (const auto found = batches_.find({stream, number}); found != batches_.end()) return &found->second;
+  if (find_batch) throw BatchNeeded{{stream, number}};
+  return nullptr;
 }
 
 Remotes& Planner::remotes() {
@@ -170,6 +185,11 @@ Planner::Files Planner::read(const sql::FileRequest& request) {
   try {
     for (const std::string& path : request.paths) check_may_reach(path, options_.reaches_local_files);
     check_may_reach(request.base_path, options_.reaches_local_files);
+    std::vector<std::string> notes;  // The stream itself will have them too.
+    const StreamContext context{storage_, lease_, options_, stop_, notes};
+    if (request.reader == sql::FileRequest::Reader::checkpoint) return {{files_state(context, request)}};
+    if (request.stream != sql::FileRequest::Stream::none)
+      return {{FileSchema(context, FileStreamOptions(request)).table(context, {})}};
     check_may_reach(read_options(request).bad_records_path, options_.reaches_local_files);
     const Locations locations = storage_.locations(options_.project);
     if (options_.track != nullptr) options_.track->note_files({.reads = roots_of(locations, request)});

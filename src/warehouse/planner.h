@@ -12,6 +12,9 @@ namespace rowcall::warehouse {
 
 class Remotes;
 
+using BatchFinder = std::function<sql::StreamBatch(const Storage::Lease&, const std::string& stream,
+                                                   std::int64_t number, const std::stop_token&)>;
+
 // Plans one statement, as often as need be, and examines each of its files and other databases only once.
 class Planner final : sql::CatalogReader {
  public:
@@ -22,6 +25,11 @@ class Planner final : sql::CatalogReader {
   Planned plan(const sql::Statement& statement, const sql::SessionState& session, const sql::Arguments& arguments = {});
   // So that the next plan has their latest versions. Gives whether it had read any.
   bool forget_folders() { return !std::exchange(folders_, {}).empty(); }
+
+  // Without it, no statement can read a stream's batch.
+  BatchFinder find_batch;
+  // In a transaction: the definitions that it has not committed yet.
+  const std::map<sql::Path, sql::ObjectPtr>* uncommitted = nullptr;
 
   Remotes& remotes();
   // Gives back the connections to them. Call it before waiting for anything that another statement holds.
@@ -48,6 +56,7 @@ class Planner final : sql::CatalogReader {
   sql::Caches* caches() override { return &caches_; }
   sql::HistoryReader* history() override { return &lease_->history; }
   std::shared_ptr<sql::DeltaSnapshot> delta(const sql::FolderRequest& request) override;
+  const sql::StreamBatch* batch(const std::string& stream, std::int64_t number) override;
   const sql::FoundRemote* remote(const sql::RemoteRequest& request) override;
   sql::ObjectPtr python_function(const sql::Object& routine) override;
   // With its connection's options.
@@ -62,6 +71,7 @@ class Planner final : sql::CatalogReader {
   const std::stop_token stop_;
   std::map<sql::FileRequest, Files> files_;
   std::map<sql::FolderRequest, Folder> folders_;
+  std::map<std::pair<std::string, std::int64_t>, sql::StreamBatch> batches_;
   std::unique_ptr<Remotes> remotes_;
   std::map<std::string, sql::ObjectPtr> python_functions_;  // By their stored form.
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/finally.h"
 #include "base/text.h"
 
 namespace rowcall::warehouse {
@@ -49,6 +50,16 @@ std::optional<Row> ReceiptBook::issue(const Progress& progress, const Remarks& r
   return storage_.receipts.issue(
       key_, {script_hash_, committed_ + 1, done, state_, progress.result_has_receipt ? std::nullopt : progress.result},
       effect);
+}
+
+std::optional<Row> ReceiptBook::issue_midway(Progress progress, const Remarks& remarks, const Effect& effect) {
+  // A script that has begun is past its first step, which opens its block.
+  std::size_t& place = state_.script.next_step > 1 ? state_.script.next_step : progress.statements_done;
+  const sql::ScriptState script = state_.script;
+  const Finally restoring([&] { state_.script = script; });
+  if (state_.script.next_step == 1) state_.script = {};
+  --place;
+  return issue(progress, remarks, effect);
 }
 
 void ReceiptBook::note_commit(Progress& progress) {

@@ -14,6 +14,8 @@ class ReceiptBook {
   // Where a SQL task's last receipt left it. Also restores the session's state.
   Progress resume(const Script& script);
   std::optional<Row> issue(const Progress& progress, const Remarks& remarks, const Effect& effect);
+  // For a statement of several transactions, which is to run again if it is cut off.
+  std::optional<Row> issue_midway(Progress progress, const Remarks& remarks, const Effect& effect);
   // Later receipts leave out what a committed one holds.
   void note_commit(Progress& progress);
 

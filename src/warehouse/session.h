@@ -66,10 +66,13 @@ struct Remarks {
   std::vector<std::pair<std::string, std::int64_t>> counts;
   std::vector<std::string> notes;
   bool only_queries = false;  // With any parameters, so its text can change nothing. And none read the history of runs.
+  std::vector<std::string> stream_lines;  // For each batch of a streaming table.
 
   // One row, if there are counts.
   std::optional<Table> counts_table() const;
 };
+
+class SessionStreams;
 
 // One connection, with its own current catalog and schema, variables and temporary views, for one thread at a time.
 // Every call throws Error with Spark's error class and the user's place; after a stop request, with code CANCELED.
@@ -94,6 +97,8 @@ class Session {
   virtual void register_function(const UserFunction& function);
   // Views that read the rows keep them.
   virtual void unregister_rows(const std::string& /*name*/) {}
+  // Null on a cluster, which runs streams itself.
+  virtual SessionStreams* streams() { return nullptr; }
 };
 
 }  // namespace rowcall::warehouse

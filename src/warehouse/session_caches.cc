@@ -39,6 +39,7 @@ void SessionCaches::fill(const Storage::Lease& lease, const sql::ObjectPtr& view
   entry.is_filling = true;
   const Finally filled([&] { entry.is_filling = false; });
   Planner planner(storage_, lease, options_, entries, stop);
+  planner.find_batch = find_batch;
   while (!entry.filled_at) {
     const std::uint64_t writes = storage_.writes.total();
     const Planned planned = planner.plan({sql::Caching{.verb = sql::Caching::Verb::fill, .view = view}}, state_);

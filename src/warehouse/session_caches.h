@@ -20,6 +20,7 @@ class SessionCaches {
   void fill(const Storage::Lease& lease, const std::stop_token& stop);
 
   sql::Caches entries;
+  BatchFinder find_batch;  // Once the session has streams.
 
  private:
   void fill(const Storage::Lease& lease, const sql::ObjectPtr& view, sql::Caches::Entry& entry,

@@ -7,6 +7,7 @@
 #include "warehouse/databases/pools.h"
 #include "warehouse/delta/commit_note.h"
 #include "warehouse/folder.h"
+#include "warehouse/streams/users.h"
 #include "warehouse/volume_folders.h"
 
 namespace rowcall::warehouse {
@@ -71,6 +72,7 @@ Storage::Storage(fs::path warehouse_folder, const std::vector<SystemTable>& prov
                  std::optional<std::int64_t> memory_bytes)
     : folder(std::move(warehouse_folder)),
       pools(std::make_unique<Pools>()),
+      checkpoint_users(std::make_unique<CheckpointUsers>()),
       locations_(std::move(locations)),
       memory_bytes_(memory_bytes),
       built_in_(built_in_objects(provided)) {

@@ -23,6 +23,7 @@
 
 namespace rowcall::warehouse {
 
+class CheckpointUsers;
 class Pools;
 
 // What the sessions of one warehouse share.
@@ -78,7 +79,8 @@ class Storage {
 
   const fs::path folder;
   ParquetEngine parquet_engine;
-  const std::unique_ptr<Pools> pools;  // Of connections to other databases.
+  const std::unique_ptr<Pools> pools;                       // Of connections to other databases.
+  const std::unique_ptr<CheckpointUsers> checkpoint_users;  // Of streams.
   Registry registry;
   Locks locks;
   Receipts receipts;

@@ -47,6 +47,7 @@ struct Archive {
   void carry(sql::ObjectKind& kind) const {
     carry_name(kind, split("catalog schema table view variable function volume connection", ' '));
   }
+  void carry(sql::Object::Refresh& how) const { carry_name(how, {"none", "streaming", "materialized"}); }
   void carry(sql::Constraint::Form& form) const { carry_name(form, {"check", "primary_key", "foreign_key"}); }
 
   // Bit for bit, which JSON's own numbers and strings are not.
@@ -106,6 +107,7 @@ struct Archive {
             it.returns);
     if (reads || !it.location.empty()) members("location", it.location);
     if (reads || it.remote) members("remote", it.remote);
+    if (reads || it.refresh != sql::Object::Refresh::none) members("refresh", it.refresh, "checkpoint", it.checkpoint);
     if (reads || it.is_python) members("is_python", it.is_python);
   }
 

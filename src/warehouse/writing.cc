@@ -16,7 +16,9 @@ std::vector<Runnable> steps_of(const Storage::Lease& lease, const Planned& plann
                      [&](const sql::NodePtr& step) { return Runnable(lease, planned, step, are_prepared, stamp); });
 }
 
-void run(const std::vector<Runnable>& steps, Write& write, Connection& connection, const std::stop_token& stop) {
+}  // namespace
+
+void run_steps(const std::vector<Runnable>& steps, Write& write, Connection& connection, const std::stop_token& stop) {
   const Millis start = now_ms();
   write.figures.clear();
   for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -30,8 +32,6 @@ void run(const std::vector<Runnable>& steps, Write& write, Connection& connectio
   write.time_taken = now_ms() - start;
 }
 
-}  // namespace
-
 std::int64_t Writing::most_rows() const { return write.figures.empty() ? 0 : std::ranges::max(write.figures); }
 
 bool Writing::commit_alone(const std::stop_token& stop) {
@@ -39,7 +39,7 @@ bool Writing::commit_alone(const std::stop_token& stop) {
   Connection connection(lease->database);
   connection.begin();
   try {
-    lease->group_commit.timed(*planned.plan, [&] { run(steps, write, connection, stop); });
+    lease->group_commit.timed(*planned.plan, [&] { run_steps(steps, write, connection, stop); });
   } catch (const Error& error) {
     if (error.problem().code == "DISK_FULL") lease->database.give_up(error.problem());
     throw;
@@ -70,7 +70,7 @@ bool Writing::commit_in_group(const sql::Arguments& arguments, const std::stop_t
       if (!values) throw canceled();
       steps = runnable({planned.plan, planned.version, *std::move(values), planned.is_reused});
     }
-    if (!is_small_merge) return run(steps, write, connection, interruption);
+    if (!is_small_merge) return run_steps(steps, write, connection, interruption);
     const Millis start = now_ms();
     run_small_merge(connection, lease->registry, steps[0].printed, write, interruption);
     write.time_taken = now_ms() - start;

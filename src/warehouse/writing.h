@@ -4,6 +4,9 @@
 
 namespace rowcall::warehouse {
 
+// Gives the write its figures.
+void run_steps(const std::vector<Runnable>& steps, Write& write, Connection& connection, const std::stop_token& stop);
+
 // Runs and commits the steps of a plan, under locks that the caller holds.
 struct Writing {
   Storage& storage;

@@ -50,4 +50,15 @@ rowcall run sales || true
 until sleep 1 && rowcall sql "SELECT market FROM sales" | grep -q once; do :; done
 kill -KILL $!
 wait || true
+cat >home/stream.py <<'PYTHON'
+# Databricks notebook source
+rows = spark.readStream.format("cloudFiles").option("cloudFiles.format", "json")
+rows = rows.option("cloudFiles.schemaLocation", "dbfs:/mark").load("dbfs:/in").dropDuplicates(["id"])
+rows.writeStream.option("checkpointLocation", "dbfs:/mark").trigger(availableNow=True).toTable("streamed")
+PYTHON
+echo 'tasks: [{task_key: stream, notebook_task: {notebook_path: stream.py}}]' >home/stream.yml
+mkdir -p home/dbfs/in
+echo '{"id": 1}' >home/dbfs/in/a.json
+rowcall run home/stream.yml
+rowcall sql "CREATE STREAMING TABLE followed AS SELECT id FROM STREAM streamed"
 tar --create --xz --file "$archive" --owner 0 --group 0 --numeric-owner --exclude home/cache --exclude home/owner home

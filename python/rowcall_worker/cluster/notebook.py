@@ -8,14 +8,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from google._upb import _message
+from pyspark.errors import StreamingQueryException
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.session import SparkSession
+from pyspark.sql.connect.streaming.query import StreamingQuery
 from pyspark.sql.types import StructType
 
 from rowcall_worker import link
 from rowcall_worker.cluster import errors, plans, rows
 from rowcall_worker.cluster.channel import Builder, Target
 from rowcall_worker.cluster.client import Client, forget_at_exit
+
+_unwatched: dict[str, StreamingQuery] = {}  # The streams of whose failure the code would not know.
 
 
 def _ask(verb: str, **fields: Any) -> Any:
@@ -58,6 +62,21 @@ class _TaskClient(Client):
         with self._turn(req.plan):
             return super()._execute_and_fetch(req, *others, **options)
 
+    def execute_command(self, command: Any, observations: Any = None) -> Any:
+        asked = command.streaming_query_command
+        if asked.WhichOneof("command") == "exception":
+            _unwatched.pop(asked.query_id.run_id, None)
+        try:
+            result = super().execute_command(command, observations)
+        except StreamingQueryException:
+            _unwatched.pop(asked.query_id.run_id, None)
+            raise
+        if started := result[1].get("write_stream_operation_start_result"):
+            _unwatched[started.query_id.run_id] = StreamingQuery(
+                session(), started.query_id.id, started.query_id.run_id
+            )
+        return result
+
     def to_table_as_iterator(self, plan: Any, observations: Any) -> Iterator[Any]:
         """Its turn ends with its first rows. The code that reads them may itself wait for a turn, or never read on."""
         items = super().to_table_as_iterator(plan, observations)
@@ -78,6 +97,12 @@ def session() -> SparkSession:
             current.release_session_on_close = False  # SQL cells may follow `spark.stop()`.
             SparkSession._set_default_and_active_session(current)
         return current
+
+
+def end_streams(stops: bool) -> None:
+    """At the task's end. If it has failed, the end of its session stops them."""
+    for query in [] if stops else list(_unwatched.values()):
+        query.awaitTermination()
 
 
 def display(frame: DataFrame) -> None:

@@ -14,13 +14,15 @@ from rowcall_worker import link
 
 
 class _Lane:
-    def __init__(self, name: str, is_job: bool = False) -> None:
+    def __init__(self, name: str, is_job: bool = False, stream: str = "") -> None:
         self.name, self.is_job = name, is_job
+        self.stream = stream  # That it works for. Each has a session of its own.
         self.state: dict[str, Any] = {}  # For other modules.
         self._branches: dict[str, Iterator[int]] = {}
 
     def branch(self, kind: str, is_job: bool) -> "_Lane":
-        return _Lane(f"{self.name}.{kind}{next(self._branches.setdefault(kind, itertools.count()))}", is_job)
+        number = next(self._branches.setdefault(kind, itertools.count()))
+        return _Lane(f"{self.name}.{kind}{number}", is_job, self.stream)
 
 
 class _Current(_thread._local):
@@ -54,7 +56,24 @@ def is_followed() -> bool:
 def fields() -> dict[str, Any]:
     """For a request. Plain threads may take their work from a queue, so a call may pass from one to another."""
     lane = _current.lane
-    return {"lane": lane.name if lane.is_job else "thread", "has_threads": True} if _thread._count() else {}
+    if not _thread._count():
+        return {}
+    return {"lane": lane.name if lane.is_job else "thread", "has_threads": True, "stream": lane.stream}
+
+
+def for_stream(key: str, work: Callable[[], None]) -> Callable[[], None]:
+    lane = _current.lane.branch("stream", is_job=True)
+    lane.stream = key
+    return lambda: _in_lane(lane, work)
+
+
+def in_session_of(stream: str, work: Callable[[], object]) -> None:
+    lane = _current.lane
+    own, lane.stream = lane.stream, stream
+    try:
+        work()
+    finally:
+        lane.stream = own
 
 
 def fresh_number() -> int:

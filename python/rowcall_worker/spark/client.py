@@ -18,6 +18,7 @@ from pyspark.sql.types import LongType, StructField, StructType
 
 from rowcall_worker.replay.lanes import fresh_number
 from rowcall_worker.spark import errors, outlines, rdds, relations, results, server, warehouse
+from rowcall_worker.spark.streaming import sources as stream_sources
 
 
 class _Channel:
@@ -68,6 +69,8 @@ def display(frame: DataFrame) -> None:
     if query := relations.bare_query(plan):
         warehouse.display(query)
     elif (result := relations.translate(plan)).visible():
+        if stream_sources.is_known_stream(result):
+            raise errors.unsupported("display of a stream", "Write it to a table, or in the format memory.")
         warehouse.display(result.query)
 
 

@@ -9,11 +9,10 @@ from pyspark.errors import PySparkException
 from pyspark.sql.connect import proto
 
 from rowcall_worker.spark import changing, errors, kept, relations, remembered, sources, sql, udfs, warehouse, writing
+from rowcall_worker.spark.streaming import commands as streams
 
 # What users call the commands that have no handler.
 _REFUSED = {
-    "write_stream_operation_start": "streaming (DataFrame.writeStream)",
-    "streaming_query_manager_command": "streaming (spark.streams)",
     "register_table_function": "a Python table function (UDTF)",
     "register_data_source": "a Python data source",
     "ml_command": "Spark ML",
@@ -96,6 +95,9 @@ _HANDLERS: dict[str, Callable[[Any], proto.ExecutePlanResponse | None]] = {
     "sql_command": _sql,
     "write_operation": writing.write,
     "write_operation_v2": writing.write_to,
+    "write_stream_operation_start": streams.start,
+    "streaming_query_command": streams.ask_one,
+    "streaming_query_manager_command": streams.ask_all,
     "merge_into_table_command": changing.merge_into,
     "create_dataframe_view": _create_view,
     "register_function": udfs.register,

@@ -64,6 +64,7 @@ _CLASSES: dict[type[connect.SparkConnectGrpcException], tuple[str, ...]] = {
     connect.SparkException: (
         "CANCELED",
         "COMPARATOR_RETURNS_NULL",
+        "CONCURRENT_STREAM_LOG_UPDATE",
         "DELTA_COMMIT_UNKNOWN",
         "DELTA_CONCURRENT_WRITE",
         "DELTA_EXCEED_CHAR_VARCHAR_LIMIT",
@@ -83,6 +84,7 @@ _CLASSES: dict[type[connect.SparkConnectGrpcException], tuple[str, ...]] = {
         "PERMISSION_DENIED",
         "RECURSION_",
         "SQL_TOO_COMPLEX",
+        "STREAMING_CHECKPOINT_",
         "WAREHOUSE_",
     ),
 }

@@ -49,9 +49,13 @@ def delta_name(path: str | None) -> str:
 def checked_format(name: str) -> str:
     if name.lower() in _FORMATS:
         return name.lower()
-    what = "Auto Loader (cloudFiles)" if name.lower() == "cloudfiles" else f"the format {name}"
+    if name.lower() == "cloudfiles":
+        raise errors.exception(
+            "CF_BATCH_READ_NOT_SUPPORTED", "Auto Loader is a source of streams. Use spark.readStream."
+        )
     raise errors.unsupported(
-        what, f"Rowcall writes delta, {', '.join(_FORMATS)}, and also reads xml, excel, orc, binaryFile."
+        f"the format {name}",
+        f"Rowcall writes delta, {', '.join(_FORMATS)}, and also reads xml, excel, orc, binaryFile.",
     )
 
 

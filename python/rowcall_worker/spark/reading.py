@@ -16,6 +16,20 @@ _ONLY_READ = ("binaryfile", "xml", "excel", "orc")
 def read(source: proto.Read.DataSource) -> Frame:
     kind = source.format.lower().removeprefix("com.databricks.spark.")  # Packages that Spark has since taken in.
     kind = kind if kind in _ONLY_READ else files.checked_format(kind)
+    options, paths = options_and_paths(source, kind)
+    columns = warehouse.describe(("SELECT * FROM ", call(options, paths))) or []
+    is_typed_by_position = kind == "excel" or options.is_set("inferSchema")
+    is_inferred = kind in ("json", "xml", "orc") or (is_typed_by_position and not options.is_set("mergeSchema"))
+    if is_inferred and not source.schema:
+        # Inference reads every row, and later steps describe the query many times.
+        options.put("schema", schema_text(columns, options))
+    shown = [Column(name) for name, _ in columns]
+    if any(each.key == "_metadata" for each in shown):
+        return frame.of_query(("SELECT * FROM ", call(options, paths)))
+    return Frame(("SELECT *, _metadata FROM ", call(options, paths)), [*shown, Column("_metadata", is_hidden=True)])
+
+
+def options_and_paths(source: proto.Read.DataSource, kind: str) -> tuple[files.Options, list[str]]:
     options = files.Options(source.options)
     named = options.take("path")
     paths = [files.absolute(path) for path in [*source.paths] or [named]]
@@ -29,21 +43,14 @@ def read(source: proto.Read.DataSource) -> Frame:
         options.put("schema", types.to_sql(types.from_json(source.schema)))
     elif source.schema:
         options.put("schema", source.schema)
-
-    columns = warehouse.describe(("SELECT * FROM ", _call(options, paths))) or []
-    is_typed_by_position = kind == "excel" or options.is_set("inferSchema")
-    is_inferred = kind in ("json", "xml", "orc") or (is_typed_by_position and not options.is_set("mergeSchema"))
-    if is_inferred and not source.schema:
-        # Inference reads every row, and later steps describe the query many times.
-        inferred = (f"{sql.name(name)} {text}" for name, text in columns if name != options.get("rescuedDataColumn"))
-        options.put("schema", ", ".join(inferred))
-    shown = [Column(name) for name, _ in columns]
-    if any(each.key == "_metadata" for each in shown):
-        return frame.of_query(("SELECT * FROM ", _call(options, paths)))
-    return Frame(("SELECT *, _metadata FROM ", _call(options, paths)), [*shown, Column("_metadata", is_hidden=True)])
+    return options, paths
 
 
-def _call(options: files.Options, paths: Sequence[str]) -> Sql:
+def schema_text(columns: Sequence[Sequence[str]], options: files.Options) -> str:
+    return ", ".join(f"{sql.name(name)} {text}" for name, text in columns if name != options.get("rescuedDataColumn"))
+
+
+def call(options: files.Options, paths: Sequence[str]) -> Sql:
     settings = sql.joined(Value(text) for pair in options.items() for text in pair)
     return "load_files(map(", settings, "), ", sql.joined(map(Value, paths)), ")"
 

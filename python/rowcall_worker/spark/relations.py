@@ -24,12 +24,12 @@ from rowcall_worker.spark import (
 )
 from rowcall_worker.spark.frame import Frame
 from rowcall_worker.spark.sql import Sql
+from rowcall_worker.spark.streaming import sources as stream_sources
 
 # What users call the kinds of relation that have no handler.
 _REFUSED = {
     "collect_metrics": "DataFrame.observe",
-    "with_watermark": "streaming (withWatermark)",
-    "apply_in_pandas_with_state": "streaming (applyInPandasWithState)",
+    "apply_in_pandas_with_state": "applyInPandasWithState",
     "common_inline_user_defined_table_function": "a Python table function (UDTF)",
     "co_group_map": "cogroup",
     "ml_relation": "Spark ML",
@@ -113,6 +113,7 @@ _HANDLERS: dict[str, Callable[..., Frame]] = {
     "deduplicate": rows.deduplicate,
     "sample": rows.sample,
     "sample_by": rows.sample_by,
+    "with_watermark": stream_sources.with_watermark,
     "hint": rows.unchanged,
     "repartition": rows.unchanged,
     "repartition_by_expression": rows.unchanged,

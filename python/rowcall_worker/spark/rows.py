@@ -15,6 +15,7 @@ from rowcall_worker.spark.expressions import Expressions
 from rowcall_worker.spark.frame import ROW_NUMBER, Column, Frame, Output, Translate
 from rowcall_worker.spark.scope import Scope, step
 from rowcall_worker.spark.sql import Sql, Value
+from rowcall_worker.spark.streaming import sources as stream_sources
 
 _Keys = Callable[[Any], list[proto.Expression]]
 _Clause = Callable[[Any, Expressions], Sql]
@@ -95,19 +96,23 @@ def tail(node: Any, below: Frame) -> Frame:
 def deduplicate(node: Any, below: Frame) -> Frame:
     """Keeps the first row of each key, since code often sorts before `dropDuplicates` and counts on that."""
     if node.within_watermark:
-        raise errors.unsupported("streaming (dropDuplicatesWithinWatermark)")
+        raise errors.unsupported("dropDuplicatesWithinWatermark", "Use dropDuplicates, with no watermark.")
+    shown = [(index, each) for index, each in enumerate(below.columns) if not each.is_hidden]
+    places = [index for index, _ in shown if node.all_columns_as_keys]
+    for name in node.column_names:
+        found = [index for index, each in shown if each.key == name.lower()]
+        if not found:
+            message = f'Cannot resolve column name "{name}" among ({", ".join(each.name for _, each in shown)}).'
+            raise errors.exception("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", message)
+        places += found
     has_hidden_keys = any(each.is_carried and each.qualifier for each in below.columns)
     if node.all_columns_as_keys and not has_hidden_keys:
         return below.reshape(below.visible(), is_distinct=True)
+    if stream_sources.is_known_stream(below):
+        return stream_sources.first_rows(below, places)
     numbered, number = _numbered(below)
-    keys = [each.value for each in numbered.visible() if node.all_columns_as_keys]
-    for name in node.column_names:
-        found = [each.value for each in numbered.visible() if each.column.key == name.lower()]
-        if not found:
-            names = ", ".join(each.column.name for each in below.visible())
-            message = f'Cannot resolve column name "{name}" among ({names}).'
-            raise errors.exception("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", message)
-        keys += found
+    values = dict(zip((index for index, _ in shown), numbered.visible(), strict=True))
+    keys = [values[index].value for index in places]
     partition = ("PARTITION BY ", sql.joined(keys)) if keys else ()
     first = " QUALIFY row_number() OVER (", partition, " ORDER BY ", number, ") = 1"
     return numbered.select(numbered.visible(), first)

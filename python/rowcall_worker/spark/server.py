@@ -7,6 +7,7 @@ from pyspark.sql.connect import proto
 from pyspark.sql.connect.types import pyspark_types_to_proto_types
 
 from rowcall_worker.spark import commands, ddl, errors, kept, relations, settings, types, warehouse
+from rowcall_worker.spark.streaming import sources as stream_sources
 
 
 class Server:
@@ -38,8 +39,8 @@ class Server:
             plan = warehouse.value(("EXPLAIN ", frame.query)) if frame.visible() else "It has no columns."
             response.explain.explain_string = plan
         elif kind == "is_streaming":
-            relations.translate(request.is_streaming.plan.root)
-            response.is_streaming.is_streaming = False
+            frame = relations.translate(request.is_streaming.plan.root)
+            response.is_streaming.is_streaming = stream_sources.is_streaming(frame)
         elif kind == "is_local":
             response.is_local.is_local = request.is_local.plan.root.HasField("local_relation")
         elif kind == "persist":

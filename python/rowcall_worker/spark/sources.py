@@ -27,6 +27,7 @@ from rowcall_worker.spark.expressions import Expressions
 from rowcall_worker.spark.frame import Column, Frame
 from rowcall_worker.spark.scope import Scope
 from rowcall_worker.spark.sql import Sql, Value
+from rowcall_worker.spark.streaming import sources as stream_sources
 
 
 def statement(node: proto.SQL) -> Sql:
@@ -77,8 +78,7 @@ def table(name: str, options: files.Options | None = None) -> Frame:
 
 def read(node: Any) -> Frame:
     if node.is_streaming:
-        is_loader = node.data_source.format.lower() == "cloudfiles"
-        raise errors.unsupported("Auto Loader" if is_loader else "streaming (spark.readStream)")
+        return stream_sources.read(node)
     if node.HasField("named_table"):
         return table(node.named_table.unparsed_identifier, files.Options(node.named_table.options))
     source = node.data_source

@@ -53,16 +53,19 @@ def write(command: proto.WriteOperation) -> None:
     if databases.is_database(command.source) and not command.HasField("table"):
         _to_database(command, mode, options)
         return
-    layout = _layout(command.partitioning_columns, command.clustering_columns)
+    layout = layout_of(command.partitioning_columns, command.clustering_columns)
     verb = _SAVE_AS_TABLE[mode]
     if not command.HasField("table") and files.is_delta(command.source):
         named = options.take("path")
         options.put("mode", "ErrorIfExists" if mode == "error" else mode.title())
-        _to_table(verb, files.delta_name(command.path or named), layout, options, command.input)
+        to_table(verb, files.delta_name(command.path or named), layout, options, _query(command))
         return
     options.ignore("mode")
     if not command.HasField("table"):
-        _to_files(command, mode, options)
+        kind, named = files.checked_format(command.source), options.take("path")
+        if command.clustering_columns:
+            raise errors.unsupported("clusterBy for files")
+        to_files(files.absolute(command.path or named), kind, mode, layout, options, _query(command))
         return
     if command.table.save_method == command.table.TABLE_SAVE_METHOD_INSERT_INTO:
         if command.partitioning_columns or command.clustering_columns:
@@ -70,7 +73,7 @@ def write(command: proto.WriteOperation) -> None:
         verb, layout = "SAVE OVERWRITE" if mode == "overwrite" else "SAVE INTO", " BY POSITION"
     else:
         _check_provider(command.source)
-    _to_table(verb, command.table.table_name, layout, options, command.input)
+    to_table(verb, command.table.table_name, layout, options, _query(command))
 
 
 def write_to(command: proto.WriteOperationV2) -> None:
@@ -83,8 +86,8 @@ def write_to(command: proto.WriteOperationV2) -> None:
         options.put("partitionOverwriteMode", "dynamic")
     elif command.mode == _V2.MODE_OVERWRITE and not command.overwrite_condition.literal.boolean:
         condition = WithoutSubqueries(_TableNames()).translate(command.overwrite_condition)
-    verb, layout = _WRITE_TO[command.mode], _layout(partitions, command.clustering_columns)
-    _to_table(verb, command.table_name, layout, options, command.input, condition, command.table_properties.items())
+    verb, layout = _WRITE_TO[command.mode], layout_of(partitions, command.clustering_columns)
+    to_table(verb, command.table_name, layout, options, _query(command), condition, command.table_properties.items())
 
 
 class _TableNames(Scope):
@@ -94,21 +97,22 @@ class _TableNames(Scope):
         return None, sql.path(*sql.name_parts(identifier))
 
 
-def _to_table(
+def to_table(
     verb: str,
     table: str,
     layout: Sql,
     options: files.Options,
-    rows: proto.Relation,
+    query: Sql,
     condition: Sql | None = None,
     properties: Iterable[tuple[str, str]] = (),
+    noted: dict[str, str] | None = None,
 ) -> None:
     path = options.take("path")
     if path is not None and "CREATE" not in verb and "REPLACE" not in verb:
         raise errors.unsupported("the option path with a write that makes no table", "Leave the option out.")
     layout = layout, location(path)
     options.ignore(*_IDLE, dataChange="true")
-    noted = [(key, value) for key in _FOR_HISTORY if (value := options.take(key)) is not None]
+    noted = {key: value for key in _FOR_HISTORY if (value := options.take(key)) is not None} | (noted or {})
     stored = {key: value for key, value in options.items() if key.lower().startswith("delta.") or key == "comment"}
     options.ignore(*stored)
     if (text := options.take("replaceWhere")) is not None:
@@ -125,24 +129,22 @@ def _to_table(
             raise errors.unsupported(f"the writer's option {options.items()[0][0]}")
     clauses = pairs("TBLPROPERTIES", (stored | dict(properties)).items()), pairs("OPTIONS", options.items())
     replaced = (" REPLACE WHERE ", condition) if condition is not None and verb.startswith(_REPLACING) else ()
-    query = relations.translate(rows).query
-    prefix = ("SAVE", pairs("WITH", noted), " ") if noted else ""
+    prefix = ("SAVE", pairs("WITH", noted.items()), " ") if noted else ""
     warehouse.execute((prefix, verb, " ", sql.identifier(table), layout, clauses, replaced, " AS ", query))
 
 
-def _to_files(command: proto.WriteOperation, mode: str, options: files.Options) -> None:
-    options.put("format", files.checked_format(command.source))
-    named = options.take("path")
-    path = files.absolute(command.path or named)
-    if command.clustering_columns:
-        raise errors.unsupported("clusterBy for files")
+def to_files(path: str, kind: str, mode: str, layout: Sql, options: files.Options, query: Sql) -> None:
+    options.put("format", kind)
     options.ignore("mergeSchema", "overwriteSchema", "inferSchema", "multiLine", "checkpointLocation")
     options.ignore(escapeQuotes="true", emptyValue='""')
-    if command.source.lower() != "csv":
+    if kind != "csv":
         options.ignore("header")
     options.put("mode", mode)
-    clauses = _layout(command.partitioning_columns, ()), pairs("OPTIONS", options.items())
-    warehouse.execute(("SAVE FILES ", Value(path), clauses, " AS ", relations.translate(command.input).query))
+    warehouse.execute(("SAVE FILES ", Value(path), layout, pairs("OPTIONS", options.items()), " AS ", query))
+
+
+def _query(command: proto.WriteOperation | proto.WriteOperationV2) -> Sql:
+    return relations.translate(command.input).query
 
 
 def _to_database(command: proto.WriteOperation, mode: str, options: files.Options) -> None:
@@ -166,7 +168,7 @@ def _partition_name(column: Any) -> str:
     return ".".join(sql.name_parts(column.unresolved_attribute.unparsed_identifier))
 
 
-def _layout(partitions: Sequence[str], clusters: Sequence[str]) -> Sql:
+def layout_of(partitions: Sequence[str], clusters: Sequence[str]) -> Sql:
     given = {"PARTITIONED BY": partitions, "CLUSTER BY": clusters}
     return tuple(f" {clause} ({', '.join(map(sql.name, names))})" for clause, names in given.items() if names)
 

@@ -9,6 +9,7 @@
 #include "sql/binder/descriptions.h"
 #include "sql/binder/remotes.h"
 #include "sql/binder/statements.h"
+#include "sql/binder/streaming.h"
 #include "sql/binder/table_properties.h"
 #include "sql/delta_snapshot.h"
 
@@ -155,6 +156,12 @@ void bind_statement(Binder& binder, const Alter& alter) {
   if (object->kind != alter.kind && !(alter.kind == ObjectKind::table && (alter.takes_views || suits_views)))
     throw wrong_kind(*object, "ALTER", alter.name.offset);
   check_writable(*object, alter.name.offset);
+  const auto only_describes = [](const Change& change) {
+    using enum Change::Action;
+    return change.action == comment || change.action == comment_column || change.action == set_properties ||
+           change.action == unset_properties;
+  };
+  if (!std::ranges::all_of(alter.changes, only_describes)) check_is_not_refreshed(*object, "ALTER", alter.name.offset);
   if (object->kind == ObjectKind::table && !alter.changes.empty()) begin_change(binder, object, alter.changes);
   Draft draft = draft_of(binder, object);
   for (const Change& change : alter.changes) change_object(binder, change, draft);

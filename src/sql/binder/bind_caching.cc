@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "sql/binder/registered_functions.h"
 #include "sql/binder/statements.h"
+#include "sql/binder/streaming.h"
 #include "sql/caches.h"
 
 namespace rowcall::sql {
@@ -53,6 +54,8 @@ void bind_statement(Binder& binder, const Caching& given) {
     if (!exists && given.may_be_missing) return;
     object = binder.table_or_view(given.name, Access::read);
   }
+  if (given.verb == Verb::refresh && object->refresh == Object::Refresh::streaming)
+    return bind_statement(binder, Refresh{object->refresh, given.name});
   if (caches == nullptr) return;
   const ObjectPtr named = object;
   if (!given.name.pieces.empty()) object = cache_holder(object, binder.session.views);

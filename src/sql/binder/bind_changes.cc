@@ -14,6 +14,7 @@ namespace rowcall::sql {
 namespace {
 
 using Epoch = HistoryReader::Epoch;
+using Rows = TableStreamOptions::Rows;
 using Range = std::pair<std::int64_t, std::int64_t>;
 
 // A whole number is a version, and anything else a time. Nothing if it begins after the end, and that is allowed.
@@ -46,14 +47,6 @@ std::optional<Range> bind_range(Binder& binder, const Object& table, const std::
   return Range{start, std::min(end, span.last)};
 }
 
-std::vector<Field> feed_columns(const Object& table) {
-  std::vector<Field> columns = fields_of(table.columns);
-  columns.insert(
-      columns.end(),
-      {{"_change_type", Kind::string}, {"_commit_version", Kind::int64}, {"_commit_timestamp", Kind::timestamp}});
-  return columns;
-}
-
 // Columns may only have been added.
 void check_grows(const Object& before, const Epoch& next, Offset offset) {
   for (const ColumnDefinition& old : before.columns) {
@@ -69,6 +62,8 @@ void check_grows(const Object& before, const Epoch& next, Offset offset) {
 // Stored rows, as relation 0, beside the entries of the history, as relation 1.
 struct Feed {
   const Object& table;
+  Rows wanted;
+  Range stamps;  // With them, DuckDB passes over the rows of other writes.
   std::vector<NodePtr> parts;
 
   void add(const Object& stored, const std::string& storage, const std::string& type, const std::string& condition) {
@@ -88,16 +83,28 @@ struct Feed {
   // Rows keep their stamps when they move to new storage, so each counts only where it was written.
   void add_written(const Object& stored, Range range) {
     const auto by = [&](const char* stamp) {
-      return fmt::format("r1.stamp = (r0.{} & -2) AND r1.storage = '{}' AND r1.version BETWEEN {} AND {}", stamp,
-                         stored.storage, range.first, range.second);
+      return fmt::format(
+          "r1.stamp = (r0.{0} & -2) AND r0.{0} BETWEEN {1} AND {2} AND r1.storage = '{3}' AND r1.version BETWEEN {4} "
+          "AND {5}{6}",
+          stamp, stamps.first, stamps.second + 1, stored.storage, range.first, range.second,
+          wanted == Rows::appends ? " AND r1.removed = 0" : "");
     };
     for (const std::string& storage : {stored.storage, removed_storage(stored.storage)})
       add(stored, storage, "if(r0.added & 1 = 1, 'update_postimage', 'insert')", by("added"));
-    add(stored, removed_storage(stored.storage), "if(r0.gone & 1 = 1, 'update_preimage', 'delete')", by("gone"));
+    if (wanted == Rows::changes)
+      add(stored, removed_storage(stored.storage), "if(r0.gone & 1 = 1, 'update_preimage', 'delete')", by("gone"));
   }
 };
 
 }  // namespace
+
+std::vector<Field> feed_columns(const Object& table) {
+  std::vector<Field> columns = fields_of(table.columns);
+  columns.insert(
+      columns.end(),
+      {{"_change_type", Kind::string}, {"_commit_version", Kind::int64}, {"_commit_timestamp", Kind::timestamp}});
+  return columns;
+}
 
 BoundQuery table_changes(Binder& binder, const From::Function& given, bool by_path) {
   const Offset offset = given.name.offset;
@@ -109,8 +116,13 @@ BoundQuery table_changes(Binder& binder, const From::Function& given, bool by_pa
               : binder.table_or_view({{{.computed = given.arguments[0]}}, offset}, Access::read);
   const std::optional<Range> range = bind_range(binder, *table, given.arguments, offset);
   if (!range) return whole_table(binder, binder.catalog.table_of({}, feed_columns(*table), {}), offset);
-  const auto [start, end] = *range;
-  if (table->snapshot) return whole_table(binder, table->snapshot->changes(start, end), offset);
+  binder.plan.needs_committed_history = true;
+  return rows_of_versions(binder, table, range->first, range->second, Rows::changes, offset);
+}
+
+BoundQuery rows_of_versions(Binder& binder, const ObjectPtr& table, std::int64_t start, std::int64_t end, Rows rows,
+                            Offset offset) {
+  if (table->snapshot) return whole_table(binder, table->snapshot->changes(start, end, rows), offset);
   // As in Delta, the rows have the latest columns, unless the table maps them.
   std::vector<Epoch> epochs =
       history_of(binder, *table, offset).epochs(table->id, start - 1, maps_columns(*table) ? end : INT64_MAX);
@@ -120,17 +132,19 @@ BoundQuery table_changes(Binder& binder, const From::Function& given, bool by_pa
   };
   const std::size_t first = epochs.size() > 1 && epochs[1].version == start ? 1 : 0;
 
-  Feed feed{*epochs.back().table};
+  Feed feed{*epochs.back().table, rows, {INT64_MAX - 1, 0}};
+  for (const VersionReader::Change& change : history_of(binder, *table, offset).changes_in(table->id, start, end))
+    feed.stamps = {std::min(feed.stamps.first, change.stamp), std::max(feed.stamps.second, change.stamp)};
   for (std::size_t i = first; i < epochs.size(); ++i) {
     const Object& then = *epochs[i].table;
     if (i > first || (i > 0 && replaces(i))) check_grows(*epochs[i - 1].table, epochs[i], offset);
-    if (epochs[i].version <= end && !is_on(then, "delta.enableChangeDataFeed")) {
+    if (rows == Rows::changes && epochs[i].version <= end && !is_on(then, "delta.enableChangeDataFeed")) {
       throw Fault(offset, "DELTA_MISSING_CHANGE_DATA",
                   fmt::format("Change data was not recorded for version {} of {}.", std::max(start, epochs[i].version),
                               quoted_name(table->path)),
                   "Set the table property delta.enableChangeDataFeed to true, and read from that version on.");
     }
-    if (i > 0 && epochs[i].version <= end && replaces(i))
+    if (rows == Rows::changes && i > 0 && epochs[i].version <= end && replaces(i))
       feed.add(*epochs[i - 1].table, epochs[i - 1].table->storage, "'delete'",
                fmt::format("r1.version = {}", epochs[i].version));
     if (i + 1 == epochs.size() || epochs[i + 1].table->storage != then.storage) feed.add_written(then, {start, end});

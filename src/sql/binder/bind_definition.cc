@@ -11,6 +11,7 @@
 #include "sql/binder/remotes.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
+#include "sql/binder/streaming.h"
 #include "sql/binder/table_properties.h"
 #include "sql/functions/characters.h"
 #include "sql/values/session_zone.h"
@@ -141,6 +142,7 @@ void bind_statement(Binder& binder, const Create& create) {
   if (create.must_exist) binder.require(created.path, Access::exclusive, offset);
   if (existing && create.if_not_exists) return;
   if (existing && !create.or_replace) throw already_exists(*existing, offset);
+  if (existing) check_is_not_refreshed(*existing, "CREATE OR REPLACE", offset);
   if (create.remote && create.kind == ObjectKind::table) created.kind = ObjectKind::view;
   if (existing && (existing->kind != created.kind || is_view(*existing) != (create.kind == ObjectKind::view)))
     throw wrong_kind(*existing, "CREATE OR REPLACE", offset);

@@ -286,7 +286,7 @@ BoundPtr bind_function(Binder& binder, const Expression& given, const Scope& sco
   for (const Order& order : given.within_group)
     made.within_group.push_back(
         {bind_expression(binder, *order.expression, scope, rules), order.descending, order.nulls_first});
-  made.distinct = given.distinct;
+  made.distinct = made.says_distinct = given.distinct;
   made.ignores_nulls = given.ignores_nulls;
   if (given.filter) made.filter = as_condition(bind_expression(binder, *given.filter, scope, rules), "FILTER");
   if (given.window) made.over = bind_window(binder, *given.window, made, scope, rules);

@@ -63,11 +63,14 @@ ObjectPtr derived_table(Binder& binder, const Name& name) {
   return full[1] == "information_schema" ? information_table(binder, full, name.offset) : nullptr;
 }
 
-const FoundFiles& find_files(Binder& binder, const FileRequest& given, Offset offset) {
-  FileRequest request = given;
+FileRequest as_of_session(FileRequest request) {
   request.time_zone = session_zone().name();
+  return request;
+}
+
+const FoundFiles& find_files(Binder& binder, const FileRequest& given, Offset offset) {
   try {
-    const FoundFiles& found = binder.catalog.files(request);
+    const FoundFiles& found = binder.catalog.files(as_of_session(given));
     if (!found.unfinished.empty())
       binder.plan.notes.push_back("Files that are still being written were left out: " + some_of(found.unfinished));
     return found;
@@ -76,7 +79,7 @@ const FoundFiles& find_files(Binder& binder, const FileRequest& given, Offset of
   }
 }
 
-BoundFrom read_files(Binder& binder, const From& given) {
+FileRequest read_files_request(Binder& binder, const From& given) {
   const std::vector<ExpressionPtr>& arguments = std::get<From::Function>(given.source).arguments;
   FileRequest request{Reader::read_files};
   for (const ExpressionPtr& argument : arguments) {
@@ -94,7 +97,7 @@ BoundFrom read_files(Binder& binder, const From& given) {
                   fmt::format("The option {} is given twice.", key));
     }
   }
-  return scan(binder, find_files(binder, request, given.offset).table, given.alias, given.offset);
+  return request;
 }
 
 // The files' paths are recorded in the transaction that adds their rows. Each load also changes the table's entry in

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "base/secrecy.h"
 #include "base/text.h"
 #include "sql/binder/statements.h"
 #include "sql/file_request.h"
@@ -166,6 +167,7 @@ void bind_statement(Binder& binder, const SaveFiles& save) {
                : mode == "append" ? Mode::append
                : is_dynamic       ? Mode::overwrite_partitions
                                   : Mode::overwrite;
+  if (const auto batch = options.text("__rowcall_batch")) write.name = sha256_hex(*batch).substr(0, 32);
   Bindings columns = source.columns;
   const BoundPtr folder = folder_of(columns, save.partition_columns, binder.offset);
   check_types(columns, format, binder.offset);
@@ -177,7 +179,7 @@ void bind_statement(Binder& binder, const SaveFiles& save) {
   binder.plan.files = std::make_shared<const FileWrite>(std::move(write));
 }
 
-BoundFrom frame_files(Binder& binder, const From& given) {
+FileRequest frame_files_request(Binder& binder, const From& given) {
   const std::vector<ExpressionPtr>& arguments = std::get<From::Function>(given.source).arguments;
   if (arguments.size() < 2) throw wrong_argument_count(given.offset, "load_files takes a map of options, then paths.");
   FileRequest request{FileRequest::Reader::data_frame};
@@ -190,7 +192,7 @@ BoundFrom frame_files(Binder& binder, const From& given) {
   const auto is_base = [](const auto& option) { return equals_ignoring_case(option.first, "basePath"); };
   if (const auto base = std::ranges::find_if(request.options, is_base); base != request.options.end())
     request.base_path = request.options.extract(base).mapped();
-  return scan(binder, find_files(binder, request, given.offset).table, given.alias, given.offset);
+  return request;
 }
 
 }  // namespace rowcall::sql

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "sql/binder/remotes.h"
+#include "sql/binder/streaming.h"
 #include "sql/binder/unnesting.h"
 #include "sql/binder/versions.h"
 #include "sql/functions/generators.h"
@@ -60,6 +61,7 @@ BoundPtr generator_call(Binder& binder, const From& given, const Scope& scope) {
 
 BoundFrom bind_history(Binder& binder, const From::Table& given, const Alias& alias) {
   const Offset offset = given.name.offset;
+  binder.plan.needs_committed_history = true;
   const ObjectPtr table = binder.table_or_view(given.name, Access::read);
   BoundQuery rows = given.is_history ? describe_history(binder, *table, given.versions_wanted, offset)
                                      : bind_version(binder, table, given.as_of).rows;
@@ -83,7 +85,8 @@ BoundFrom bind_table(Binder& binder, const From::Table& given, const Alias& alia
   if (given.as_of.value || given.is_history) return bind_history(binder, given, alias);
   const ObjectPtr object = binder.table_or_view(name, Access::read);
   for (const auto& [key, value] : given.options) {
-    if (!object->remote && !equals_ignoring_case(key, "fetchSize"))
+    if (!object->remote && !equals_ignoring_case(key, "fetchSize") &&
+        !equals_ignoring_case(key, "allow_nontransactional_read"))
       throw unsupported(name.offset, fmt::format("the option {} on a table that is read", key));
   }
   if (object->kind != ObjectKind::view) return scan(binder, object, alias, name.offset);
@@ -110,6 +113,7 @@ BoundQuery bind_table_function(Binder& binder, const From::Function& given) {
   }
   if (name == "table_changes" || name == "table_changes_by_path")
     return table_changes(binder, given, name != "table_changes");
+  if (std::optional<BoundQuery> rows = stream_function(binder, name, given)) return *std::move(rows);
   if (name == "remote_query" || name == "load_remote") return remote_function(binder, name, given);
   if (name != "range") {
     refuse_lacking_function(name, offset);
@@ -189,7 +193,9 @@ BoundFrom bind_from(Binder& binder, const From& given, OuterScope* outer) {
   const int earlier_uses = binder.recursive_uses;
   const auto* function = std::get_if<From::Function>(&given.source);
   BoundFrom source;
-  if (const auto* named = std::get_if<From::Table>(&given.source)) {
+  if (given.is_stream) {
+    source = bind_stream(binder, given);
+  } else if (const auto* named = std::get_if<From::Table>(&given.source)) {
     source = bind_table(binder, *named, given.alias);
   } else if (const auto* joins = std::get_if<From::Joins>(&given.source)) {
     const Nesting join_nesting(binder.depth, given.offset, joins->rest.size());
@@ -233,8 +239,7 @@ BoundFrom generate(Binder& binder, BoundFrom source, const BoundPtr& generator, 
   return source;
 }
 
-BoundQuery bind_view(Binder& binder, const Object& object, Offset offset) {
-  if (object.remote) return remote_rows(binder, object, {}, offset);
+BoundQuery view_query(Binder& binder, const Object& object, Offset offset) {
   if (++binder.view_uses > view_uses_limit) throw too_complex(offset, "uses of views", view_uses_limit);
   const std::optional<ObjectsByName>& fixed = object.view.fixed_views;
   if (!fixed && std::ranges::count(binder.names.open_views, object.path) > 0) {
@@ -247,8 +252,13 @@ BoundQuery bind_view(Binder& binder, const Object& object, Offset offset) {
   const Temporarily names(binder.names, std::move(own));
   const ZoneScope zone(TimeZone::named(object.view.time_zone));
   const Nesting nesting(binder.depth, offset, levels_per_query);
-  const BoundFrom source =
-      as_source(binder, bind_query(binder, *parse_query(object.view.text, object.view.arguments, offset)));
+  return bind_query(binder, *parse_query(object.view.text, object.view.arguments, offset));
+}
+
+BoundQuery bind_view(Binder& binder, const Object& object, Offset offset) {
+  if (object.remote) return remote_rows(binder, object, {}, offset);
+  const BoundFrom source = as_source(binder, view_query(binder, object, offset));
+  const ZoneScope zone(TimeZone::named(object.view.time_zone));
 
   // The tables underneath may have changed, so the view's columns are found again by name.
   BoundList exprs;

@@ -11,6 +11,7 @@
 #include "sql/binder/folders.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
+#include "sql/binder/streaming.h"
 #include "sql/binder/versions.h"
 #include "sql/setting_names.h"
 #include "sql/values/datetime.h"
@@ -40,6 +41,7 @@ void restore_files(Binder& binder, const Object& table, std::int64_t version) {
 void bind_statement(Binder& binder, const Restore& restore) {
   Target written = bind_target(binder, restore.table, {}, Access::exclusive);
   const Object& now = *written.table;
+  check_is_not_refreshed(now, "RESTORE", restore.table.offset);
   check_may_change_rows(binder, now);
   const TableVersion version =
       bind_version(binder, written.table, restore.as_of, "DELTA_CANNOT_RESTORE_TIMESTAMP_GREATER");

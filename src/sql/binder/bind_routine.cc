@@ -217,8 +217,10 @@ BoundPtr routine_call(Binder& binder, const Expression& given, const Scope& scop
 std::optional<BoundFrom> routine_table(Binder& binder, const From& given, OuterScope* outer) {
   const auto& call = std::get<From::Function>(given.source);
   const Path name = lower_case(binder.parts(call.name));
-  if (name == Path{"read_files"}) return read_files(binder, given);
-  if (name == Path{"load_files"}) return frame_files(binder, given);
+  if (name == Path{"read_files"} || name == Path{"load_files"}) {
+    const FileRequest request = (name[0] == "read_files" ? read_files_request : frame_files_request)(binder, given);
+    return scan(binder, find_files(binder, request, given.offset).table, given.alias, given.offset);
+  }
   if (name == Path{"table_changes"}) return std::nullopt;
   const ObjectPtr routine = find_routine(binder, call.name);
   if (!routine) return std::nullopt;

@@ -136,8 +136,13 @@ void bind_statement(Binder& binder, const Save& given) {
   const bool replaces = insert.overwrite || insert.replace_where;
   const bool reads_target = binder.plan.uses.contains(binder.path(insert.table, ObjectKind::table));
   Target written = bind_target(binder, insert.table, {}, replaces ? Access::exclusive : Access::append);
+  if (const auto key = binder.write_options.find("checkpoint");
+      key != binder.write_options.end() && key->second != checkpoint_key(*written.table))
+    throw Fault(offset, "CONCURRENT_STREAM_LOG_UPDATE",
+                "The table got a full refresh, or was dropped, while this refresh ran.");
   if (replaces) check_may_change_rows(binder, *written.table);
-  const bool recreates = given.replaces || (given.creates && given.rows.overwrite && !saves_by_path(binder));
+  const bool recreates =
+      given.replaces || (given.creates && given.rows.overwrite && !saves_by_path(binder) && !is_streams_write(binder));
   begin_write(binder, written.table, insert, recreates ? "CREATE OR REPLACE TABLE AS SELECT" : "WRITE");
   if (given.replaces) {
     written = replaced_around_rows(binder, written, given.table, source.columns);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "sql/binder/commits.h"
 #include "sql/binder/staging.h"
+#include "sql/binder/streaming.h"
 #include "sql/binder/table_properties.h"
 #include "sql/syntax/parser.h"
 
@@ -73,6 +74,7 @@ Target bind_target(Binder& binder, const Name& name, const Alias& alias, Access 
   if ((table->path.size() < 3 && !table->snapshot) || table->path[1] == "information_schema")
     throw unsupported(name.offset, "writing to files, or to information_schema");
   check_writable(*table, name.offset);
+  if (table->refresh == Object::Refresh::materialized) check_is_not_refreshed(*table, "writes", name.offset);
   if (!alias.columns.empty())
     throw Fault(name.offset, "COLUMN_ALIASES_NOT_ALLOWED", "The table that is written cannot have column aliases.");
   if (has_identity(*table)) binder.use(table->path, Access::exclusive);

@@ -74,6 +74,8 @@ struct Binder {
   int depth = 0;
   int view_uses = 0;
   int recursive_uses = 0;
+  std::size_t stream_uses = 0;
+  const StreamBatch* batch = nullptr;    // Whose query is being bound.
   std::vector<std::string> old_storage;  // Dropped last, since the new rows may be made from it.
   std::vector<std::string> old_tables;   // The same, unless the history keeps it.
   Properties write_options;

@@ -39,6 +39,7 @@ std::string_view metric_names(std::string_view operation, bool removes) {
   if (operation == "CLONE")
     return "sourceTableSize sourceNumOfFiles numRemovedFiles numCopiedFiles removedFilesSize copiedFilesSize";
   if (operation == "OPTIMIZE") return "numAddedFiles numRemovedFiles numAddedBytes numRemovedBytes";
+  if (operation == "STREAMING UPDATE") return "numRemovedFiles numOutputRows numOutputBytes numAddedFiles";
   if (operation == "UNDO") return "numOutputRows numDeletedRows executionTimeMs";
   if (operation != "WRITE" && operation != "COPY INTO" && !operation.ends_with("AS SELECT")) return "";
   return removes ? "numOutputRows numOutputBytes numFiles numRemovedFiles numRemovedBytes"
@@ -80,6 +81,15 @@ std::size_t keep_chosen(Binder& binder, const Target& written, const BoundPtr& w
                        .from = written.scan(),
                        .where = where,
                        .internal_outputs = {{"added", written.added()}, {"gone", stamp(updates)}}});
+}
+
+// A stream's only other write makes its table.
+void name_as_streams(const Properties& options, Commit& commit) {
+  if (!options.contains("txnVersion")) return void(commit.operation = "CREATE TABLE");
+  commit.operation = "STREAMING UPDATE";
+  commit.parameters = {{"outputMode", options.contains("complete") ? "Complete" : "Append"},
+                       {"queryId", options.at("queryId")},
+                       {"epochId", options.at("txnVersion")}};
 }
 
 // Gives false if the application has made this write before.
@@ -140,6 +150,7 @@ void finish_commits(Binder& binder) {
       if (saved != plan.saved.end()) commit.after = *saved;
     }
     if (commit.before) std::erase(binder.old_tables, commit.before->storage);
+    if (is_streams_write(binder)) name_as_streams(binder.write_options, commit);
     const std::string_view names = metric_names(commit.operation, !commit.removed.empty());
     if (commit.parameters.contains("mode") && commit.parameters.contains("predicate"))
       commit.metrics = {{"numDeletedRows", commit.removed}, {"numCopiedRows"}};

@@ -23,6 +23,7 @@ Commit::Parameters definition_parameters(const Object& table);
 VersionReader& versions_of(Binder& binder, const Object& table, Offset offset);
 HistoryReader& history_of(Binder& binder, const Object& table, Offset offset);
 bool is_setting_on(const Binder& binder, std::string_view key, bool otherwise = false);
+inline bool is_streams_write(const Binder& binder) { return binder.write_options.contains("queryId"); }
 // In the form of a UUID.
 std::string public_id(const Object& table);
 // What a row is taken to need, in bytes.

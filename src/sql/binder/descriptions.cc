@@ -233,14 +233,16 @@ std::string definition_of(const Object& object) {
   auto members = mapped(object.columns, [&](const ColumnDefinition& column) { return column_text(column, is_table); });
   for (const Constraint& each : object.constraints)
     members.push_back(fmt::format("CONSTRAINT {} {}", backquote(each.name), constraint_text(each)));
-  std::string text = fmt::format("CREATE {} {}", is_table ? "TABLE" : "VIEW", names_text(object.path, "."));
+  const bool is_refreshed = object.refresh != Object::Refresh::none;
+  const std::string noun = is_refreshed ? join(split(ownership(object), '_'), " ") : is_table ? "TABLE" : "VIEW";
+  std::string text = fmt::format("CREATE {} {}", noun, names_text(object.path, "."));
   if (!members.empty()) text += fmt::format(" (\n  {})", join(members, ",\n  "));
   const auto add_pairs = [&](std::string_view clause, const Properties& pairs) {
     Properties literals;
     for (const auto& [key, value] : pairs) literals[quoted_string(key)] = quoted_string(value);
     if (!literals.empty()) text += fmt::format("\n{} (\n  {})", clause, properties_text(literals, "{} = {}", ",\n  "));
   };
-  if (is_table) text += "\nUSING " + provider_of(object);
+  if (is_table && !is_refreshed) text += "\nUSING " + provider_of(object);
   if (object.remote) add_pairs("OPTIONS", shown_options(*object.remote));
   if (!object.partition_columns.empty())
     text += fmt::format("\nPARTITIONED BY ({})", names_text(object.partition_columns));
@@ -248,7 +250,7 @@ std::string definition_of(const Object& object) {
   if (object.comment) text += "\nCOMMENT " + quoted_string(*object.comment);
   if (!object.location.empty()) text += "\nLOCATION " + quoted_string(object.location);
   add_pairs("TBLPROPERTIES", object.properties);
-  return text + (is_table ? "\n" : "\nAS " + without_url_passwords(object.view.text) + "\n");
+  return text + (is_table && !is_refreshed ? "\n" : "\nAS " + without_url_passwords(object.view.text) + "\n");
 }
 
 }  // namespace rowcall::sql

@@ -208,7 +208,9 @@ bool create_in_folder(Binder& binder, const Create& create, const ObjectPtr& exi
     binder.save(present);
     return true;
   }
-  const bool overwrites = saves_by_path(binder) && binder.write_options.at("mode") == "Overwrite";
+  // A stream's checkpoint may be in the folder already.
+  const bool overwrites =
+      is_streams_write(binder) || (saves_by_path(binder) && binder.write_options.at("mode") == "Overwrite");
   if (exists ? !replaces : snapshot->holds_files() && !overwrites) {
     if (!saves_by_path(binder))
       throw Fault(offset, "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",

@@ -34,6 +34,8 @@ BoundFrom bind_step(Binder& binder, BoundFrom left, const From::Join& given, Out
 BoundFrom bind_pipe(Binder& binder, const BoundFrom& source, const From::Pipe& given, int first_relation,
                     OuterScope* outer);
 BoundQuery bind_view(Binder& binder, const Object& object, Offset offset);
+// With the columns that its query gives now.
+BoundQuery view_query(Binder& binder, const Object& object, Offset offset);
 BoundFrom as_source(Binder& binder, const BoundQuery& relation, const Path& qualifier = {});
 BoundFrom scan(Binder& binder, const ObjectPtr& table, const Alias& alias, Offset offset);
 // All its rows and columns.
@@ -48,8 +50,9 @@ std::optional<BoundFrom> routine_table(Binder& binder, const From& given, OuterS
 ObjectPtr derived_table(Binder& binder, const Name& name);
 ObjectPtr information_table(Binder& binder, const Path& path, Offset offset);
 const FoundFiles& find_files(Binder& binder, const FileRequest& given, Offset offset);
-BoundFrom read_files(Binder& binder, const From& given);
-BoundFrom frame_files(Binder& binder, const From& given);
+FileRequest as_of_session(FileRequest request);
+FileRequest read_files_request(Binder& binder, const From& given);
+FileRequest frame_files_request(Binder& binder, const From& given);
 
 // The rows that the view holds, if it does.
 std::optional<BoundQuery> cached_rows(Binder& binder, const ObjectPtr& view, Offset offset);

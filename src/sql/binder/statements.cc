@@ -3,6 +3,7 @@
 #include "sql/binder/commits.h"
 #include "sql/binder/folders.h"
 #include "sql/binder/remotes.h"
+#include "sql/binder/streaming.h"
 #include "sql/binder/versions.h"
 #include "sql/functions/seeded.h"
 #include "sql/plan/explain.h"

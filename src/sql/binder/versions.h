@@ -21,6 +21,10 @@ TableVersion bind_version(Binder& binder, const ObjectPtr& table, const AsOf& gi
                           const char* too_late = "DELTA_TIMESTAMP_GREATER_THAN_COMMIT");
 BoundQuery describe_history(Binder& binder, const Object& table, std::int64_t most, Offset offset);
 BoundQuery table_changes(Binder& binder, const From::Function& given, bool by_path);
+// With the `feed_columns`.
+BoundQuery rows_of_versions(Binder& binder, const ObjectPtr& table, std::int64_t start, std::int64_t end,
+                            TableStreamOptions::Rows rows, Offset offset);
+std::vector<Field> feed_columns(const Object& table);
 
 // These are for the readers above.
 std::int64_t bind_time(Binder& binder, const Expression& given);

@@ -160,7 +160,8 @@ BoundPtr aggregate(const Call& call, Type type, std::string_view name, const Bou
   if (present) filters.push_back(call.other("isnotnull", {present}));
   if (!filters.empty()) (sql << " FILTER (WHERE ").list(filters, " AND ") << ")";
   if (call.over) sql << " OVER (" << call.over << ")";
-  return finish(sql.draft(call.over ? BoundForm::window : BoundForm::aggregate, std::move(type), call.offset));
+  return finish(sql.draft(call.over ? BoundForm::window : BoundForm::aggregate, std::move(type), call.offset,
+                          call.says_distinct ? Operator::distinct_aggregate : Operator::other));
 }
 
 BoundPtr other_aggregate(Call call, std::string_view name, BoundList operands) {

@@ -44,6 +44,7 @@ struct Call {
   BoundPtr over;  // The text inside OVER's brackets.
   const Function* function = nullptr;
   std::vector<Ordering> within_group;
+  bool says_distinct = false;  // Some functions set `distinct` themselves.
 
   const BoundPtr& operator[](std::size_t index) const { return arguments[index]; }
   std::size_t size() const { return arguments.size(); }

@@ -68,7 +68,8 @@ enum class Operator : unsigned char {
   widening,     // A cast that cannot fail, between exact numbers of one scale.
   commutative,  // + and *
   grouping,
-  stamp,  // Of the write. See sql/history.h.
+  distinct_aggregate,  // As the user wrote it.
+  stamp,               // Of the write. See sql/history.h.
 };
 
 // What an expression or a plan's node takes over from all that is under it.

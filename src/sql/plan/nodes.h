@@ -10,6 +10,8 @@
 // The logical plan. A query's columns are numbered, and so are relations: the things after FROM.
 namespace rowcall::sql {
 
+struct StreamMark;
+
 struct Ordering {
   BoundPtr key;
   bool descending;
@@ -57,6 +59,7 @@ struct NamedRows {  // An entry of WITH, or a table that is no user's.
 struct Subquery {
   NodePtr query;
   int relation;
+  std::shared_ptr<const StreamMark> mark;
 };
 struct Join {
   JoinKind kind;

@@ -8,6 +8,7 @@
 
 #include "sql/plan/nodes.h"
 #include "sql/plan/parameters.h"
+#include "sql/streams.h"
 
 namespace rowcall::sql {
 
@@ -104,6 +105,10 @@ struct Plan {
     std::int64_t retention = 0;
   };
   std::optional<Vacuum> vacuum;
+
+  StreamShape streams;   // A statement that has sources can be described, and not run.
+  Path streaming_table;  // Its stream is to run after the steps.
+  bool needs_committed_history = false;
 
   std::unique_ptr<Parameters> parameters = std::make_unique<Parameters>();
   // It reads or changes only the rows of stored tables, so it can run again while the catalog stays as it is.

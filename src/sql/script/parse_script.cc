@@ -12,7 +12,8 @@ namespace rowcall::sql {
 Statement::Body ScriptParser::statement_or_script() {
   const Offset offset = here();
   if (sees("BEGIN")) {
-    if (peek(1).kind == TokenKind::end || peek(1).is("TRANSACTION")) throw unsupported(offset, "transactions");
+    if (peek(1).kind == TokenKind::end || peek(1).is("TRANSACTION"))
+      throw unsupported(offset, "BEGIN TRANSACTION", "Write BEGIN ATOMIC ... END.");
     labelled_construct("");
   } else if (accept("EXECUTE IMMEDIATE")) {
     add(execute_immediate(), offset);
@@ -137,8 +138,8 @@ void ScriptParser::block() {
   const std::size_t enter = add(Step::Enter{constructs_.back().label}, here());
   frame_ = enter;
   take();
-  refuse("ATOMIC", "BEGIN ");
-  accept("NOT ATOMIC");
+  const bool is_atomic = std::get<Step::Enter>(steps_[enter].action).is_atomic = accept("ATOMIC");
+  if (!is_atomic) accept("NOT ATOMIC");
   for (Stage stage = Stage::declarations; !accept("END"); end_statement()) {
     const Stage next = sees_handler() ? Stage::handlers : sees("DECLARE") ? Stage::declarations : Stage::statements;
     const bool is_condition = next == Stage::declarations && peek(2).is("CONDITION");
@@ -158,6 +159,7 @@ void ScriptParser::block() {
     }
   }
   for (Handler& handler : std::get<Step::Enter>(steps_[enter].action).handlers) handler.block_end = steps_.size();
+  steps_[enter].target = steps_.size();
 }
 
 void ScriptParser::local_variables() {

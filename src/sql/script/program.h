@@ -30,6 +30,7 @@ struct Step {
   struct Enter {
     std::string label;
     std::vector<Handler> handlers;
+    bool is_atomic = false;  // Its steps end before `target`.
   };
   // Goes to `target`, unless it has a condition that is true.
   struct Jump {

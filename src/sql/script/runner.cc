@@ -57,8 +57,9 @@ class Runner {
   Runner& operator=(const Runner&) = delete;
   ~Runner() { state_ = {}; }
 
-  void run() {
-    while (state_.next_step < steps_.size()) {
+  // Until a step outside these comes next.
+  void run(std::size_t first, std::size_t end) {
+    while (state_.next_step >= first && state_.next_step < end) {
       host_.throw_if_stopped();
       current_ = state_.next_step++;
       while (!frames_.empty() && frames_.back().opened_at != step().frame) frames_.pop_back();
@@ -88,8 +89,8 @@ class Runner {
   }
 
   // A block's handlers do not guard one another.
-  bool start_handler(const Condition& raised) {
-    for (std::size_t below = frames_.size(); below > 0;) {
+  bool start_handler(const Condition& raised, std::optional<std::size_t> after = std::nullopt) {
+    for (std::size_t below = frames_.size(); below > outside_transaction_.value_or(0);) {
       const Frame& frame = frames_[--below];
       if (frame.handled) {
         below -= frame.hides + 1;
@@ -101,7 +102,7 @@ class Runner {
       frames_.push_back({.opened_at = handler->head,
                          .handled = raised,
                          .hides = frames_.size() - 1 - below,
-                         .resume_at = handler->continues ? step().after : handler->block_end});
+                         .resume_at = handler->continues ? after.value_or(step().after) : handler->block_end});
       state_.next_step = handler->head + 1;
       return true;
     }
@@ -133,7 +134,29 @@ class Runner {
     host_.run(statement);
   }
 
-  void act(const Step::Enter& enter) { frames_.push_back({current_, enter.label}); }
+  void act(const Step::Enter& enter) {
+    frames_.push_back({current_, enter.label});
+    if (enter.is_atomic && !outside_transaction_) run_atomically();
+  }
+
+  // A failure that the block does not handle undoes it, and is then the block's own.
+  void run_atomically() {
+    const std::size_t block = current_;
+    const std::size_t outside = outside_transaction_.emplace(frames_.size() - 1);
+    try {
+      host_.atomically([&] { run(block + 1, steps_[block].target); });
+      outside_transaction_.reset();
+    } catch (const Error& error) {
+      const Condition raised = signalled_.value_or(condition_of(error));
+      outside_transaction_.reset();
+      frames_.resize(outside);
+      current_ = block;
+      if (!Token{TokenKind::word, raised.name}.is_one_of(uncatchable) && start_handler(raised, steps_[block].target))
+        return signalled_.reset();
+      signalled_ = raised;
+      throw;
+    }
+  }
 
   void act(const Step::Return& /*unused*/) { state_.next_step = frames_.back().resume_at; }
 
@@ -179,7 +202,7 @@ class Runner {
   void act(const Step::Signal& signal) {
     Condition raised = signal.name.empty() ? handled() : signalled(signal);
     if (start_handler(raised)) return;
-    signalled_ = true;
+    signalled_ = raised;
     throw Fault(raised.offset, raised.name, raised.message, raised.hint);
   }
 
@@ -204,7 +227,8 @@ class Runner {
 
   ExpressionPtr diagnostic(const std::string& item) const {
     const Offset offset = step().offset;
-    if (item == "TRANSACTION_ACTIVE") return make_literal(offset, Kind::int32, Value::of_integer(0));
+    if (item == "TRANSACTION_ACTIVE")
+      return make_literal(offset, Kind::int32, Value::of_integer(outside_transaction_ ? 1 : 0));
     if (item == "ROW_COUNT")
       return make_literal(offset, Kind::int64, state_.row_count ? Value::of_integer(*state_.row_count) : Value{});
     const Condition& raised = handled();
@@ -304,13 +328,14 @@ class Runner {
   ScriptHost& host_;
   std::size_t current_ = 0;
   int dynamic_depth_ = 0;
-  bool signalled_ = false;  // No handler took a signal, which is on its way out.
+  std::optional<Condition> signalled_;              // No handler took it, and it is on its way out.
+  std::optional<std::size_t> outside_transaction_;  // How many frames are.
 };
 
 }  // namespace
 
 void run_program(const Program& program, SessionState& session, ScriptHost& host) {
-  Runner(program, session.script, host).run();
+  Runner(program, session.script, host).run(0, program.steps.size());
 }
 
 }  // namespace rowcall::sql

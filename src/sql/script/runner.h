@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 #include "sql/catalog.h"
 
@@ -19,6 +20,8 @@ class ScriptHost {
   // Up to `most` rows, as an array of structs.
   virtual Variable read(const Statement& query, std::size_t most) = 0;
   virtual void throw_if_stopped() = 0;
+  // All that `work` writes is one transaction. It may be called again, with the session as it was.
+  virtual void atomically(const std::function<void()>& work) = 0;
 };
 
 // Goes on from `session.script`, and leaves that empty however it ends. While the host runs a statement, it is as it

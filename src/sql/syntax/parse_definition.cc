@@ -297,7 +297,7 @@ Drop StatementParser::drop() {
   const bool is_variable = accept("TEMPORARY VARIABLE") || accept("TEMPORARY VAR");
   const bool is_temporary_function = sees("TEMPORARY FUNCTION") && accept("TEMPORARY");
   if (sees("FOREIGN CATALOG")) take();
-  Drop result{is_variable ? ObjectKind::variable : object_kind("DROP")};
+  Drop result{is_variable ? ObjectKind::variable : refreshed_sort() ? ObjectKind::table : object_kind("DROP")};
   result.if_exists = accept("IF EXISTS");
   result.name = name();
   // Under its full name, it cannot be taken for a stored function.

@@ -89,7 +89,19 @@ std::optional<std::variant<From::Join, From::Pivot, From::Unpivot>> Parser::join
 FromPtr Parser::table() {
   const Offset offset = here();
   const Nesting nesting(depth_, offset);
-  refuse("LATERAL STREAM");
+  refuse("LATERAL");
+  const bool names_stream = sees_name(1) && !peek(1).is_one_of(clause_keywords) && !peek(1).is_one_of(table_keywords);
+  if (sees("STREAM") && (peek(1).is("(") || (names_stream && !peek(1).is("AS"))) && accept("STREAM")) {
+    const bool has_brackets = accept("(");
+    From stream = *table();
+    stream.is_stream = true;
+    if (!has_brackets) return share(std::move(stream));
+    expect(")");
+    if (auto* named = std::get_if<From::Table>(&stream.source); named && sees("WITH (") && accept("WITH"))
+      named->options = properties();
+    stream.alias = alias();
+    return share(std::move(stream));
+  }
   if (sees("VALUES")) return inline_table();
   From result{From::Table{}, offset};
   if (accept("(")) {

@@ -17,6 +17,11 @@ Statement::Body StatementParser::statement() {
   if (!with.empty()) return query_after(std::move(with));
   if (sees_query() || sees("(") || sees("FROM")) return query();
   if (accept("REFRESH FOREIGN")) return refresh_foreign();
+  if (accept("REFRESH STREAMING TABLE")) return refresh(Object::Refresh::streaming);
+  if (accept("REFRESH MATERIALIZED VIEW")) return refresh(Object::Refresh::materialized);
+  if (sees("REFRESH TABLE") && tokens_.size() > 4 && tokens_.rbegin()[1].is_one_of("FULL SYNC ASYNC") &&
+      !tokens_.rbegin()[2].is(".") && accept("REFRESH TABLE"))
+    return refresh(Object::Refresh::streaming);
   if (sees("SET TAG ON") || sees("SET RECIPIENT") || sees("REFRESH"))
     refuse_lacking(Lacking::statement, "the statement");
   if (accept("TRUNCATE")) {
@@ -26,7 +31,11 @@ Statement::Body StatementParser::statement() {
   if (accept("SAVE REMOTE")) return save_remote();
   if (accept("SAVE")) return save();
   if (accept("COPY INTO")) return copy_into();
-  if (accept("CREATE") || sees("REPLACE")) return create();
+  if (accept("CREATE")) {
+    std::optional<Refresh> refreshed = create_refreshed();
+    return refreshed ? Statement::Body(*std::move(refreshed)) : create();
+  }
+  if (sees("REPLACE")) return create();
   if (accept("DROP")) return drop();
   if (accept("ALTER")) return alter();
   if (accept("COMMENT ON")) return comment_on();

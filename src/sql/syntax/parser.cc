@@ -245,6 +245,21 @@ Type parse_schema(std::string_view text, Offset at) {
                                                           : parse_type(text, at);
 }
 
+std::vector<Hint> Parser::hints() {
+  return list([&] {
+    std::vector<std::string> path = plain_name();
+    accept(":");
+    Hint hint{std::move(path), type()};
+    accept("NOT NULL");
+    if (accept("COMMENT")) string();
+    return hint;
+  });
+}
+
+std::vector<Hint> parse_hints(std::string_view text, Offset at) {
+  return trim(text).empty() ? std::vector<Hint>() : parse_whole(text, {}, at, &Parser::hints);
+}
+
 std::vector<std::string> parse_name(std::string_view text, Offset at) {
   try {
     return parse_whole(text, {}, at, &Parser::plain_name);

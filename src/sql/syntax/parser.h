@@ -26,6 +26,7 @@ class Parser {
   QueryPtr query();
   Type type();
   std::vector<std::string> plain_name();
+  std::vector<std::pair<std::vector<std::string>, Type>> hints();
 
  protected:
   using Form = Expression::Form;

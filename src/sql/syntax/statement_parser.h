@@ -76,6 +76,13 @@ class StatementParser : public Parser {
   ConstraintDefinition constraint(const std::string& column = "");
   Drop drop();
 
+  // parse_refresh.cc
+  std::optional<Object::Refresh> refreshed_sort();
+  void expectation(Refresh& refresh);
+  // After CREATE. Takes nothing if it is another kind of object.
+  std::optional<Refresh> create_refreshed();
+  Refresh refresh(Object::Refresh sort);
+
   // parse_remote.cc
   bool sees_remote_format() const;
   // In brackets.

@@ -2,6 +2,7 @@
 
 #include "sql/catalog.h"
 #include "sql/history.h"
+#include "sql/streams.h"
 #include "sql/syntax/syntax.h"
 
 // Statements as they were written. Nothing here has been looked up in a catalog.
@@ -105,6 +106,21 @@ struct Create {
   bool is_python = false;
 
   std::optional<Remote> remote;
+};
+
+// CREATE or REFRESH of a streaming table or a materialized view.
+struct Refresh {
+  struct Expectation {
+    std::string name;
+    std::string condition;
+    bool fails;  // Or else the row is dropped.
+  };
+
+  Object::Refresh sort;
+  Name name;
+  bool is_full = false;
+  std::optional<Create> definition;  // It has the query's code, and not its tree.
+  std::vector<Expectation> expectations;
 };
 
 // A DataFrame's write to a table.
@@ -300,9 +316,10 @@ using ProgramPtr = std::shared_ptr<const Program>;
 
 struct Statement {
   // A Fault is a statement that could not be read. It is an error only once those before it have run.
-  using Body = std::variant<QueryPtr, Insert, Update, Merge, CopyInto, Create, Drop, Alter, Idle, Caching, Show,
-                            Describe, Use, Declare, SetVariables, SetTimeZone, Save, SaveFiles, SaveRemote, Setting,
-                            Explain, Restore, Undrop, Vacuum, Convert, Undo, WithOptions, ProgramPtr, Fault>;
+  using Body =
+      std::variant<QueryPtr, Insert, Update, Merge, CopyInto, Create, Drop, Alter, Idle, Caching, Show, Describe, Use,
+                   Declare, SetVariables, SetTimeZone, Save, SaveFiles, SaveRemote, Setting, Explain, Restore, Undrop,
+                   Vacuum, Convert, Undo, WithOptions, Refresh, StreamStep, ProgramPtr, Fault>;
 
   Body body;
   Offset offset;

@@ -185,6 +185,7 @@ struct From {
   std::variant<Table, Function, QueryPtr, Joins> source;
   Offset offset;
   Alias alias;
+  bool is_stream = false;
 };
 
 struct Query {

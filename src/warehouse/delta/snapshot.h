@@ -42,11 +42,12 @@ class FolderSnapshot final : public sql::DeltaSnapshot {
   std::optional<std::int64_t> transaction(const std::string& id, const std::string& application) override;
 
   // versions.cc
+  std::vector<Change> changes_in(const std::string& id, std::int64_t first, std::int64_t last) override;
   Span span(const std::string& id) override;
   std::int64_t version_at(const std::string& id, std::int64_t time) override;
   sql::ObjectPtr history(std::int64_t most) const override;
   std::optional<std::int64_t> last_load() const override;
-  sql::ObjectPtr changes(std::int64_t first, std::int64_t last) const override;
+  sql::ObjectPtr changes(std::int64_t first, std::int64_t last, sql::TableStreamOptions::Rows rows) const override;
 
   // upkeep.cc
   bool holds_files() const override;

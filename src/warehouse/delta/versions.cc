@@ -13,6 +13,8 @@ namespace {
 using sql::Field;
 using sql::Kind;
 using sql::Value;
+using Change = sql::VersionReader::Change;
+using Rows = sql::TableStreamOptions::Rows;
 
 Value value_of(const Json& given, Kind kind) {
   if (kind == Kind::boolean) return given.is_boolean() ? Value::of_boolean(given) : Value{};
@@ -35,14 +37,30 @@ void check_grows(const Json& earlier, const DeltaSchema& shown, std::int64_t ver
   }
 }
 
+Change::Kind kind_of(const Json& actions) {
+  const auto has = [&](const char* kind) {
+    return std::ranges::any_of(
+        actions, [&](const Json& each) { return each.contains(kind) && each[kind].at("dataChange") == true; });
+  };
+  if (has("remove")) return has("add") ? Change::Kind::rewrites : Change::Kind::deletes;
+  return has("add") ? Change::Kind::appends : Change::Kind::none;
+}
+
 // A commit without files of changes is told by the files that it adds and removes.
-void add_changes(const Json& actions, std::int64_t version, Millis time, std::vector<FilePart>& parts) {
+void add_changes(const Json& actions, std::int64_t version, Millis time, Rows rows, std::vector<FilePart>& parts) {
   const auto add = [&](const LogFile& file, const char* type, const Json& only = {}) {
     if (file.size < 0) throw sql::unsupported(0, "the changes of a commit that does not describe the files it removes");
     const Row constants{type == nullptr ? Value{} : Value::of_text(type), Value::of_integer(version),
                         Value::of_integer(sql::Int128{time} * 1000)};
     parts.push_back({file, std::ssize(parts), constants, only, type == nullptr});
   };
+  if (rows != Rows::changes) {
+    if (rows == Rows::appends && kind_of(actions) != Change::Kind::appends) return;
+    for (const Json& action : actions) {
+      if (action.contains("add") && action["add"].at("dataChange")) add(LogFile::of_action(action["add"]), "insert");
+    }
+    return;
+  }
   if (!find_action(actions, "cdc").is_null()) {
     for (const Json& action : actions) {
       if (action.contains("cdc")) add(LogFile::of_action(action["cdc"]), nullptr);
@@ -89,6 +107,14 @@ Millis FolderSnapshot::time_of(std::int64_t version) const {
     if (info.contains("inCommitTimestamp") && info["inCommitTimestamp"].is_number()) return info["inCommitTimestamp"];
   }
   return std::prev(listing().times.upper_bound(std::max(version, listing().times.begin()->first)))->second;
+}
+
+std::vector<Change> FolderSnapshot::changes_in(const std::string& /*id*/, std::int64_t first, std::int64_t last) {
+  std::vector<Change> found;
+  for (std::int64_t number = first; number <= last; ++number) {
+    if (const Json actions = log().actions(number); !actions.is_null()) found.push_back({number, kind_of(actions)});
+  }
+  return found;
 }
 
 sql::VersionReader::Span FolderSnapshot::span(const std::string& /*id*/) {
@@ -147,7 +173,7 @@ sql::ObjectPtr FolderSnapshot::history(std::int64_t most) const {
   return shared(provided_table({"delta", url()}, listed_rows(std::move(columns), std::move(rows))));
 }
 
-sql::ObjectPtr FolderSnapshot::changes(std::int64_t first, std::int64_t last) const {
+sql::ObjectPtr FolderSnapshot::changes(std::int64_t first, std::int64_t last, Rows rows) const {
   // As in Delta, the rows have the latest columns, unless the table maps them.
   DeltaSchema shown(base_->metadata);
   if (shown.is_mapped) shown = DeltaSchema(read(last)->metadata);
@@ -161,7 +187,7 @@ sql::ObjectPtr FolderSnapshot::changes(std::int64_t first, std::int64_t last) co
     if (const Json metadata = changed.is_null() && number == first ? read(first)->metadata : changed;
         !metadata.is_null()) {
       check_grows(metadata, shown, number, url());
-      if (!is_set(metadata, "delta.enableChangeDataFeed")) {
+      if (rows == Rows::changes && !is_set(metadata, "delta.enableChangeDataFeed")) {
         throw Error("DELTA_MISSING_CHANGE_DATA",
                     fmt::format("Change data was not recorded for version {} of {}.", number, url()), {},
                     "Set the table property delta.enableChangeDataFeed to true, and read from that version on.");
@@ -169,7 +195,7 @@ sql::ObjectPtr FolderSnapshot::changes(std::int64_t first, std::int64_t last) co
     }
     if (number == first && !changed.is_null() && !find_action(actions, "remove").is_null())
       check_grows(read(first - 1)->metadata, shown, number, url());
-    add_changes(actions, number, time_of(number), parts);
+    add_changes(actions, number, time_of(number), rows, parts);
   }
   const std::vector<Field> added{
       {"_change_type", Kind::string}, {"_commit_version", Kind::int64}, {"_commit_timestamp", Kind::timestamp}};

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "sql/binder/registered_functions.h"
 #include "sql/functions/seeded.h"
 #include "sql/values/session_zone.h"
@@ -54,7 +55,7 @@ void compute(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector o
   }
 }
 
-void register_function(Database& database, const std::string& name, const sql::BoundExpression& call,
+void register_function(const Connection& connection, const std::string& name, const sql::BoundExpression& call,
                        const Kernels& kernels) {
   const Handle<duckdb_scalar_function, duckdb_destroy_scalar_function> owner(duckdb_create_scalar_function());
   duckdb_scalar_function function = owner.get();
@@ -74,8 +75,7 @@ void register_function(Database& database, const std::string& name, const sql::B
   duckdb_scalar_function_set_extra_info(function, signature.release(), delete_as<Signature>);
   duckdb_scalar_function_set_function(function, compute);
   if (keeps_sequence(call)) duckdb_scalar_function_set_bind(function, begin_sequence);
-  const Snapshots::Change change(database.snapshots());
-  if (duckdb_register_scalar_function(Connection(database).get(), function) != DuckDBSuccess) {
+  if (duckdb_register_scalar_function(connection.get(), function) != DuckDBSuccess) {
     throw_failure("FATAL Error: a function could not be added");
   }
 }
@@ -125,9 +125,21 @@ std::string Kernels::name_of(const sql::BoundExpression& call) {
   const std::scoped_lock lock(mutex_);
   if (const auto found = names_.find(signature); found != names_.end()) return found->second;
   std::string name = fmt::format("k{}", names_.size());
-  register_function(database_, name, call, *this);
+  const Snapshots::Change change(database_.snapshots());
+  register_function(Connection(database_), name, call, *this);
   names_.emplace(std::move(signature), name);
   return name;
+}
+
+std::function<std::string(const sql::BoundExpression&)> Kernels::namer_for(Connection& connection) {
+  const std::scoped_lock lock(mutex_);
+  return [this, &connection, seen = std::ssize(names_), copies = TextMap()](const sql::BoundExpression& call) mutable {
+    std::string name = name_of(call);
+    if (parse_integer(name.substr(1)) < seen) return name;
+    const auto [copy, is_new] = copies.try_emplace(name, fmt::format("{}_{}", name, ++copies_));
+    if (is_new) register_function(connection, copy->second, call, *this);
+    return copy->second;
+  };
 }
 
 }  // namespace rowcall::warehouse

@@ -26,7 +26,8 @@ class Inspector {
   // good.
   bool is_unfinished(const DataFile& file) const {
     if (file.location.folder.store() != nullptr) return false;
-    const bool is_load = request_.reader == sql::FileRequest::Reader::copy_into;
+    const bool is_load =
+        request_.reader == sql::FileRequest::Reader::copy_into || request_.stream != sql::FileRequest::Stream::none;
     const Millis changed_at = std::min(file.entry.modified_time, listed_at_);
     if (!is_load && (is_named(file, request_) || changed_at + quiet_ms(OpenWriters::unknown) < listed_at_))
       return false;

@@ -46,7 +46,8 @@ ConfinedFolder DraftNotes::find(const Json& described) const {
   return {root.empty() ? volumes_folder : root == "dbfs" ? dbfs_folder : fs::path(root), shown};
 }
 
-Draft::Draft(const DraftNotes& notes, const Location& place, Mode mode, bool place_exists, std::string_view extension)
+Draft::Draft(const DraftNotes& notes, const Location& place, Mode mode, bool place_exists, std::string_view extension,
+             std::string_view name)
     : notes_(notes),
       id_(random_hex(8)),
       destination_(place.folder),
@@ -55,7 +56,7 @@ Draft::Draft(const DraftNotes& notes, const Location& place, Mode mode, bool pla
       // The parent of a folder that is only added to may not be ours.
       draft_((place_exists && mode != Mode::overwrite ? target_ : target_.parent_path()) / (".rowcall-draft-" + id_)),
       mode_(mode),
-      name_(fmt::format("part-00000-{}-c000{}", random_hex(16), extension)) {
+      name_(fmt::format("part-00000-{}-c000{}", name.empty() ? random_hex(16) : std::string(name), extension)) {
   if (destination_.store() != nullptr) draft_ = draft_.filename();
 }
 

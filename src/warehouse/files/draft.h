@@ -32,7 +32,8 @@ class Draft {
  public:
   using Mode = sql::FileWrite::Mode;
 
-  Draft(const DraftNotes& notes, const Location& place, Mode mode, bool place_exists, std::string_view extension);
+  Draft(const DraftNotes& notes, const Location& place, Mode mode, bool place_exists, std::string_view extension,
+        std::string_view name = {});
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft();

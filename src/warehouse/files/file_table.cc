@@ -79,17 +79,54 @@ void settle_columns(FileLayout& layout, const sql::FileRequest& request) {
   for (const std::string& name : request.text_columns) {
     if (Field* column = column_named(name); column != nullptr && !options.stores_types()) column->type = Kind::string;
   }
-  for (const Field& hint : options.hints) {
-    Field* column = column_named(hint.name);
-    (column != nullptr ? *column : layout.stored.emplace_back(hint)).type = hint.type;
+  FileColumns hinted{std::move(layout.stored), std::move(layout.partitions)};
+  apply_hints(hinted, options.hints);
+  layout.stored = std::move(hinted.stored);
+  layout.partitions = std::move(hinted.partitions);
+}
+
+// `path` leads on from a value of that type, which is VOID if the files have had none.
+sql::Type with_hint(const sql::Type& type, std::span<const std::string> path, const sql::Hint& hint) {
+  if (path.empty()) return hint.second;
+  const bool is_element = equals_ignoring_case(path[0], "element");
+  if (type.is(Kind::null) && is_element) return sql::Type::array(with_hint({}, path.subspan(1), hint));
+  const bool is_struct = type.is(Kind::structure) || type.is(Kind::null);
+  std::vector<Field> fields = type.is_nested() ? type.fields() : std::vector<Field>();
+  const std::size_t index = is_struct ? index_of(fields, path[0]) : equals_ignoring_case(path[0], "value") ? 1 : 0;
+  if (is_struct && index == fields.size()) fields.push_back({path[0]});
+  if (is_struct || (type.is(Kind::array) && is_element) ||
+      (type.is(Kind::map) && (index == 1 || equals_ignoring_case(path[0], "key")))) {
+    fields[index].type = with_hint(fields[index].type, path.subspan(1), hint);
+    return sql::Type::nested(is_struct ? Kind::structure : type.kind(), std::move(fields));
   }
-  for (const Field& column : layout.stored) {
+  throw Error("INVALID_OPTION_VALUE",
+              fmt::format("The hint for {} names a part of a {}, which has none of that name.", join(hint.first, "."),
+                          to_string(type)),
+              {}, "Give the whole column's type, or infer the columns' types.");
+}
+
+sql::ObjectPtr as_table(std::unique_ptr<FileLayout> layout, std::unique_ptr<FileFormat> format,
+                        const std::string& path) {
+  for (const Field& column : layout->stored) {
     for (const Kind kind : {Kind::variant, Kind::year_month, Kind::day_time, Kind::calendar_interval}) {
       if (!column.type.contains(kind)) continue;
       throw sql::unsupported(0, fmt::format("reading {} from files", to_string(column.type)),
                              "Read a STRING, and convert it.");
     }
   }
+  std::vector<Field> columns = layout->stored;
+  columns.insert(columns.end(), layout->partitions.begin(), layout->partitions.end());
+  if (!layout->options.rescued_column.empty()) columns.push_back({layout->options.rescued_column, Kind::string});
+  columns.push_back({"_metadata", sql::Type::nested(Kind::structure, {{"file_path", Kind::string},
+                                                                      {"file_name", Kind::string},
+                                                                      {"file_size", Kind::int64},
+                                                                      {"file_block_start", Kind::int64},
+                                                                      {"file_block_length", Kind::int64},
+                                                                      {"file_modification_time", Kind::timestamp}})});
+  sql::Object table =
+      provided_table({path}, std::make_shared<FileTable>(columns, std::move(layout), std::move(format)));
+  table.columns.back().is_hidden = true;
+  return shared(std::move(table));
 }
 
 }  // namespace
@@ -123,6 +160,35 @@ Row FileLayout::constants_of(const DataFile& file) const {
   return row;
 }
 
+void apply_hints(FileColumns& columns, const std::vector<sql::Hint>& hints) {
+  for (const sql::Hint& hint : hints) {
+    const bool is_partition = index_of(columns.partitions, hint.first[0]) < columns.partitions.size();
+    std::vector<Field>& fields = is_partition ? columns.partitions : columns.stored;
+    const std::size_t index = index_of(fields, hint.first[0]);
+    if (index == fields.size()) fields.push_back({hint.first[0]});
+    fields[index].type = with_hint(fields[index].type, std::span(hint.first).subspan(1), hint);
+  }
+}
+
+FileColumns columns_of_files(ParquetEngine& engine, const FileOptions& options, std::vector<DataFile> files,
+                             const std::stop_token& stop) {
+  FileLayout layout{options, std::move(files)};
+  layout.stored = options.schema ? *options.schema : format_of(engine, options)->examine(layout.files, stop);
+  settle_columns(layout, {});
+  return {std::move(layout.stored), std::move(layout.partitions)};
+}
+
+sql::ObjectPtr table_of_files(ParquetEngine& engine, const Locations& locations, const sql::FileRequest& request,
+                              FileOptions options, std::vector<DataFile> files, FileColumns columns,
+                              const std::stop_token& stop) {
+  auto layout = std::make_unique<FileLayout>(
+      FileLayout{std::move(options), std::move(files), std::move(columns.stored), std::move(columns.partitions), stop});
+  if (const std::string& path = layout->options.bad_records_path; !path.empty())
+    layout->bad_records = bad_records_folder(locations, request, path);
+  std::unique_ptr<FileFormat> format = format_of(engine, layout->options);
+  return as_table(std::move(layout), std::move(format), request.path);
+}
+
 sql::FoundFiles find_files(ParquetEngine& engine, const Locations& locations, const sql::FileRequest& request,
                            const KnownFiles& known, const std::stop_token& stop) {
   auto layout = std::make_unique<FileLayout>(FileLayout{.options = read_options(request), .stop = stop});
@@ -146,19 +212,7 @@ sql::FoundFiles find_files(ParquetEngine& engine, const Locations& locations, co
                 fmt::format("{} holds no data to take the columns from.", request.path), {},
                 "Give the reader a schema.");
   }
-  std::vector<Field> columns = layout->stored;
-  columns.insert(columns.end(), layout->partitions.begin(), layout->partitions.end());
-  if (!options.rescued_column.empty()) columns.push_back({options.rescued_column, Kind::string});
-  columns.push_back({"_metadata", sql::Type::nested(Kind::structure, {{"file_path", Kind::string},
-                                                                      {"file_name", Kind::string},
-                                                                      {"file_size", Kind::int64},
-                                                                      {"file_block_start", Kind::int64},
-                                                                      {"file_block_length", Kind::int64},
-                                                                      {"file_modification_time", Kind::timestamp}})});
-  sql::Object table =
-      provided_table({request.path}, std::make_shared<FileTable>(columns, std::move(layout), std::move(format)));
-  table.columns.back().is_hidden = true;
-  found.table = shared(std::move(table));
+  found.table = as_table(std::move(layout), std::move(format), request.path);
   return found;
 }
 

@@ -14,4 +14,16 @@ namespace rowcall::warehouse {
 sql::FoundFiles find_files(ParquetEngine& engine, const Locations& locations, const sql::FileRequest& request,
                            const KnownFiles& known, const std::stop_token& stop);
 
+// For streams, which settle their columns once and choose their files themselves.
+struct FileColumns {
+  std::vector<sql::Field> stored;
+  std::vector<sql::Field> partitions;
+};
+FileColumns columns_of_files(ParquetEngine& engine, const FileOptions& options, std::vector<DataFile> files,
+                             const std::stop_token& stop);
+void apply_hints(FileColumns& columns, const std::vector<sql::Hint>& hints);
+sql::ObjectPtr table_of_files(ParquetEngine& engine, const Locations& locations, const sql::FileRequest& request,
+                              FileOptions options, std::vector<DataFile> files, FileColumns columns,
+                              const std::stop_token& stop);
+
 }  // namespace rowcall::warehouse

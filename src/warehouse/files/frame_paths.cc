@@ -36,7 +36,7 @@ std::vector<DataFile> list_frame_files(const Locations& locations, const sql::Fi
     sql::FileRequest one{request.reader, path};
     const Location whole = locate_frame_path(locations, path);
     std::vector<DataFile> files = list_files(locations, one, options);
-    if (files.empty() && !locations.find(whole))
+    if (files.empty() && !locations.find(whole) && request.stream == sql::FileRequest::Stream::none)
       throw Error("PATH_NOT_FOUND", fmt::format("No file matches {}.", whole.shown()));
     if (request.base_path.empty()) {
       const auto depth = std::ssize(split(address_of(whole), '/'));

@@ -7,6 +7,7 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
+#include "sql/mapped.h"
 #include "sql/values/value.h"
 #include "warehouse/files/frame_paths.h"
 
@@ -70,7 +71,7 @@ class Walk {
   // Takes what is at the place, after following the names in `rest`, each of which may be a pattern.
   void follow(const Location& place, const ConfinedFolder::Entry& entry, std::span<const std::string> rest) {
     if (!entry.is_folder) {
-      if (rest.empty()) take(place, entry);
+      if (rest.empty() && !(options_.skips && options_.skips(place.url(), entry))) take(place, entry);
       return;
     }
     // Listing the folder for each of many plain names would take quadratic time.
@@ -79,6 +80,8 @@ class Walk {
       if (const auto inner = locations_.find(named)) follow(named, *inner, rest.subspan(1));
       return;
     }
+    std::string url = options_.skips ? (place / "x").url() : "x";
+    const std::size_t folder_bytes = url.size() - 1;
     for (const ConfinedFolder::Entry& inner : locations_.list(place)) {
       if (inner.name == "_delta_log" && rest.empty() && options_.format == FileOptions::Format::parquet) {
         throw Error(
@@ -90,7 +93,11 @@ class Walk {
       if (!rest.empty()) {
         if (inner.name == rest[0] || matches(rest[0], inner.name))
           follow(locations_.below(place, inner.name), inner, rest.subspan(1));
-      } else if (!inner.is_folder || options_.is_recursive || inner.name.find('=') != std::string::npos) {
+      } else if (!inner.is_folder) {
+        // Nearly all of a stream's files are known, and this spares the making of their locations.
+        if (!options_.skips || !options_.skips(url.replace(folder_bytes, std::string::npos, inner.name), inner))
+          take(locations_.below(place, inner.name), inner);
+      } else if (options_.is_recursive || inner.name.find('=') != std::string::npos) {
         follow(locations_.below(place, inner.name), inner, {});
       }
     }
@@ -175,6 +182,18 @@ std::vector<DataFile> list_files(const Locations& locations, const sql::FileRequ
     const auto file = locations.find(named);
     if (!file || file->is_folder) throw Error("PATH_NOT_FOUND", fmt::format("There is no file {}.", named.shown()));
     walk.follow(named, *file, {});
+  }
+  if (options.matches_loosely && is_pattern(rest)) {
+    walk.follow(base, *entry, {});
+    std::vector<DataFile> files = std::move(walk).files();
+    const auto patterns = sql::mapped(
+        alternatives(rest), [](const std::string& each) { return "/" + ConfinedFolder::parse(each).native() + "*"; });
+    const std::size_t base_bytes = (base / "x").shown().size() - 2;
+    std::erase_if(files, [&](const DataFile& file) {
+      const std::string below = file.location.shown().substr(base_bytes);
+      return std::ranges::none_of(patterns, [&](const std::string& each) { return matches(each, below); });
+    });
+    return files;
   }
   for (const std::string& pattern : request.files.empty() ? alternatives(rest) : std::vector<std::string>{}) {
     const fs::path names = ConfinedFolder::parse(pattern);

@@ -137,7 +137,8 @@ void read_bad_records_path(Given& given, FileOptions& options) {
 
 FileOptions read_options(const sql::FileRequest& request, Format otherwise) {
   using Mode = FileOptions::Mode;
-  const bool is_function = request.reader == Reader::read_files;
+  const bool is_function =
+      request.reader == Reader::read_files || request.stream == sql::FileRequest::Stream::auto_loader;
   Given given(request.options);
   FileOptions options{.times = {.zone = &TimeZone::named(request.time_zone)}};
   options.format = given.meaning<Format>("format",
@@ -159,9 +160,10 @@ FileOptions read_options(const sql::FileRequest& request, Format otherwise) {
       {{"PERMISSIVE", Mode::permissive}, {"DROPMALFORMED", Mode::drop_malformed}, {"FAILFAST", Mode::fail_fast}},
       options.mode);
   options.schema = given.columns("schema");
-  options.hints = given.columns("schemaHints").value_or(options.hints);
-  for (const std::vector<sql::Field>& columns : {options.schema.value_or(options.hints), options.hints})
-    options.expects_broken_lines |= std::ranges::count(columns, options.corrupt_column, &sql::Field::name) > 0;
+  options.hints = sql::parse_hints(given.text("schemaHints").value_or(""), 0);
+  for (const sql::Hint& hint : options.hints) options.expects_broken_lines |= hint.first[0] == options.corrupt_column;
+  if (options.schema)
+    options.expects_broken_lines |= std::ranges::count(*options.schema, options.corrupt_column, &sql::Field::name) > 0;
   options.dialect.takes_stray_quotes = options.expects_broken_lines;
   read_inference_options(given, is_function, options);
   options.merges_schemas = given.flag("mergeSchema", is_function);

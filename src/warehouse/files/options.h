@@ -1,11 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/confined_folder.h"
 #include "base/text.h"
 #include "sql/file_request.h"
+#include "sql/syntax/parse.h"
 #include "sql/values/csv_fields.h"
 #include "sql/values/date_pattern.h"
 #include "sql/values/type.h"
@@ -21,6 +24,9 @@ struct FileOptions {
   enum class Format { unknown, csv, json, parquet, text, binary, xml, excel, orc };
   // What becomes of a row with a value that does not fit its column.
   enum class Mode { permissive, drop_malformed, fail_fast };
+
+  // Is given a listed file's URL.
+  using Skips = std::function<bool(const std::string&, const ConfinedFolder::Entry&)>;
 
   struct Xml {
     std::string row_tag;
@@ -51,7 +57,7 @@ struct FileOptions {
   // The job has set a mode or named that column, so a broken line is treated as in Spark. Otherwise it is an error.
   bool expects_broken_lines = false;
   std::optional<std::vector<sql::Field>> schema;
-  std::vector<sql::Field> hints;
+  std::vector<sql::Hint> hints;
   bool infers_types = true;
   bool primitives_as_text = false;
   bool merges_schemas = false;
@@ -60,6 +66,8 @@ struct FileOptions {
   bool is_recursive = false;
   bool finds_partitions = true;
   std::string name_pattern;
+  bool matches_loosely = false;  // A star in the path spans folders, and a pattern need only begin a file's path.
+  Skips skips;
 
   std::string encoding = "UTF-8";
   CsvDialect dialect;

@@ -1,10 +1,12 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "sql/source.h"
 #include "sql/values/cast.h"
 #include "warehouse/duckdb/failure.h"
-#include "warehouse/files/formats.h"
+#include "warehouse/files/record_scan.h"
 #include "warehouse/files/stored_types.h"
 
 namespace rowcall::warehouse {
@@ -50,11 +52,14 @@ class Group {
     std::vector<std::optional<std::size_t>> in_file(stored.size());
     for (std::size_t i = 0; i < schema_->size(); ++i) {
       const Field& column = (*schema_)[i];
-      if (const std::size_t place = index_of(stored, column.name); place < stored.size()) {
+      const std::size_t place = index_of(stored, column.name);
+      const bool rescues = !scan.layout.options.rescued_column.empty();
+      if (place < stored.size() && (!rescues || is_readable_as(column.type, stored[place].type))) {
         in_file[place] = i;
-      } else if (!scan.layout.options.rescued_column.empty()) {
-        throw sql::unsupported(0, fmt::format("rescuing the Parquet column `{}`", column.name),
-                               "Add it to the schema, or leave out the option rescuedDataColumn.");
+      } else if (rescues && std::ranges::count(scan.request.columns, rescued_place_) > 0 &&
+                 index_of(scan.layout.partitions, column.name) == scan.layout.partitions.size()) {
+        chosen_.push_back(i);
+        ++rescued_count_;
       }
     }
     for (const std::size_t place : scan.request.columns) {
@@ -99,6 +104,17 @@ class Group {
     return engine_.read(open_all(files), *schema_, chosen_, filters_, numbering_, scan_.layout.stop);
   }
 
+  Value rescued(const Batch& read, std::size_t row, const DataFile& file) const {
+    std::vector<sql::JsonNode> values;
+    for (std::size_t i = 0; i < rescued_count_; ++i) {
+      const Field& column = (*schema_)[chosen_[i]];
+      Value value;
+      VectorReader(read.column(i), column.type).read(row, value);
+      rescue(values, column, value);
+    }
+    return rescued_text(std::move(values), file);
+  }
+
   Batch typed(const Batch& read) const {
     Batch result(scan_.columns);
     const std::size_t rows = read.size();
@@ -114,7 +130,9 @@ class Group {
       Value value;
       for (std::size_t row = 0; row < rows; ++row) {
         reader.read(row, value);
-        if (sources_[i] && given != type) {
+        if (rescued_count_ > 0 && scan_.request.columns[i] == rescued_place_) {
+          writer.write(row, rescued(read, row, *files_[value.int64() >> ParquetEngine::row_bits]));
+        } else if (sources_[i] && given != type) {
           writer.write(row, cast_by_name(value, given, type));
         } else if (sources_[i]) {
           writer.write(row, value);
@@ -135,7 +153,9 @@ class Group {
   const FileScan& scan_;
   Files files_;
   ParquetEngine::Schema schema_;
-  std::vector<std::size_t> chosen_;                  // Of the files' columns.
+  const std::size_t rescued_place_ = scan_.layout.stored.size() + scan_.layout.partitions.size();
+  std::size_t rescued_count_ = 0;
+  std::vector<std::size_t> chosen_;                  // Of the files' columns. Those that are rescued come first.
   std::vector<std::optional<std::size_t>> sources_;  // For each of the scan's columns, its place among those.
   std::vector<sql::ColumnFilter> filters_;
   Numbering numbering_ = Numbering::none;

@@ -104,11 +104,7 @@ class Part {
     if (reading_.needs_written)
       others_[reading_.corrupt_place] = record_.fault.empty() ? Value{} : Value::of_text(std::move(record_.written));
     if (!reading_.rescues) return true;
-    Value& rescued = others_[others_.size() - 2] = {};
-    if (record_.rescued.empty()) return true;
-    record_.rescued.push_back({sql::JsonNode::Form::string, url_of(file_), "_file_path"});
-    rescued = Value::of_text(
-        write_json({.form = sql::JsonNode::Form::object, .children = record_.rescued}, sql::Fractions::as_written));
+    others_[others_.size() - 2] = rescued_text(std::exchange(record_.rescued, {}), file_);
     return true;
   }
 
@@ -182,6 +178,21 @@ class WholeScan {
 };
 
 }  // namespace
+
+void rescue(std::vector<sql::JsonNode>& rescued, const sql::Field& column, const Value& value) {
+  if (value.is_null) return;
+  std::string json;
+  append_json(json, value, column.type);
+  rescued.push_back(sql::read_json(json).value_or(sql::JsonNode{sql::JsonNode::Form::string, json}));
+  rescued.back().key = column.name;
+}
+
+Value rescued_text(std::vector<sql::JsonNode> rescued, const DataFile& file) {
+  if (rescued.empty()) return {};
+  rescued.push_back({sql::JsonNode::Form::string, url_of(file), "_file_path"});
+  return Value::of_text(
+      write_json({.form = sql::JsonNode::Form::object, .children = std::move(rescued)}, sql::Fractions::as_written));
+}
 
 Error malformed(const Record& record, std::string hint) {
   return {"MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",

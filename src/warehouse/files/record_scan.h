@@ -14,6 +14,10 @@ struct Record {
   bool needs_written = false;
   std::string written;  // Its text, if it is malformed and that is needed.
 };
+// Adds a stored value to what a record has rescued, unless it is NULL.
+void rescue(std::vector<sql::JsonNode>& rescued, const sql::Field& column, const sql::Value& value);
+// As the column for rescued data has it.
+sql::Value rescued_text(std::vector<sql::JsonNode> rescued, const DataFile& file);
 Error malformed(const Record& record, std::string hint = "");
 
 // Fills in a record that has a NULL for each column.

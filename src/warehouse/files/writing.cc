@@ -98,7 +98,8 @@ std::unique_ptr<Draft> draft_files(Connection& connection, const std::string& qu
   if (!branches.empty() && mode != Mode::append) throw spanning(place, *branches.begin());
   const bool is_guarded = !notes.is_in_home(place.folder);
   if (mode == Mode::overwrite && is_guarded) check_may_delete(place.folder, place.path);
-  auto draft = std::make_unique<Draft>(notes, place, mode, place.folder.find(place.path).has_value(), write.extension);
+  auto draft = std::make_unique<Draft>(notes, place, mode, place.folder.find(place.path).has_value(), write.extension,
+                                       write.name);
   if (!draft->may_publish()) return nullptr;
   Writer(connection, write, *draft, stop).write(query);
   if (stop.stop_requested()) throw canceled();

@@ -47,6 +47,7 @@ class History final : public sql::HistoryReader {
   // For what was busy.
   void prune_soon();
 
+  std::vector<Change> changes_in(const std::string& id, std::int64_t first, std::int64_t last) override;
   Span span(const std::string& id) override;
   std::int64_t version_at(const std::string& id, std::int64_t time) override;
   std::vector<Epoch> epochs(const std::string& id, std::int64_t first, std::int64_t last) override;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "sql/plan/literals.h"
+#include "warehouse/streams/checkpoint_files.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -71,6 +72,7 @@ class Pruner {
           "SELECT arg_max(storage, version) FROM history WHERE {0} GROUP BY id",
           of_tables);
       for (const Row& row : connection.rows(query, {string})) drop_storage(connection, row[0].text);
+      forget_checkpoints(connection, "split_part(owner, '/', 1)" + of_tables.substr(2));
       for (const char* ledger : {"history", "identities", "loaded_files", "transactions", "dropped_tables"})
         connection.run(fmt::format("DELETE FROM {} WHERE {}", ledger, of_tables));
     });

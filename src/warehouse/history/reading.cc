@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/lexer.h"
 #include "sql/plan/literals.h"
 #include "warehouse/duckdb/failure.h"
 #include "warehouse/history/history.h"
@@ -22,6 +23,24 @@ sql::RunPart writer_of(const Row& row) {
           row.back().is_null ? std::nullopt : std::optional(row.back().int64())};
 }
 
+// Of a write's parameters, which have its condition.
+bool names_only_partitions(const std::string& parameters, const std::vector<History::Epoch>& epochs) {
+  if (epochs.empty() || epochs[0].table->partition_columns.empty()) return false;
+  const sql::Object& table = *epochs[0].table;
+  const Json conditions = Json::parse(parse_json(parameters).value("predicate", "[]"), nullptr, false);
+  const std::string condition = conditions.size() == 1 && conditions.is_array() ? conditions[0] : "";
+  sql::Lexer lexer(condition);
+  for (sql::Token token = lexer.next(); token.kind != sql::TokenKind::end; token = lexer.next()) {
+    const auto is_it = [&](const std::string& name) {
+      return token.kind != sql::TokenKind::string && equals_ignoring_case(name, name_value(token));
+    };
+    if (std::ranges::any_of(table.columns, is_it, &sql::ColumnDefinition::name) &&
+        std::ranges::none_of(table.partition_columns, is_it))
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 History::Span History::span(const std::string& id) {
@@ -31,6 +50,27 @@ History::Span History::span(const std::string& id) {
           string_sql(id),
       {int64, int64, int64, int64, int64})[0];
   return {row[0].int64(), row[1].int64(), row[2].int64(), row[3].int64(), row[4].int64()};
+}
+
+// Delta copies the rest of a file that loses rows, unless a whole partition or table goes.
+std::vector<History::Change> History::changes_in(const std::string& id, std::int64_t first, std::int64_t last) {
+  const std::string query = fmt::format(
+      "SELECT version, stamp, added > 0, removed > 0, empties, operation = 'DELETE', parameters FROM history WHERE id "
+      "= {} AND version BETWEEN {} AND {} ORDER BY version",
+      string_sql(id), first, last);
+  return sql::mapped(
+      Connection(database_).rows(query, {int64, int64, boolean, boolean, boolean, boolean, string}),
+      [&](const Row& row) {
+        const auto is = [&](std::size_t column) { return row[column].integer != 0; };
+        Change change{row[0].int64(), is(2) ? Change::Kind::appends : Change::Kind::none, row[1].int64()};
+        if (!is(3)) return change;
+        const auto chooses_partitions = [&] {
+          return names_only_partitions(row[6].text, epochs(id, change.version, change.version));
+        };
+        change.kind =
+            !is(2) && (is(4) || (is(5) && chooses_partitions())) ? Change::Kind::deletes : Change::Kind::rewrites;
+        return change;
+      });
 }
 
 std::int64_t History::version_at(const std::string& id, std::int64_t time) {

@@ -19,9 +19,11 @@ Table table_in(const Json& json) {
   return table;
 }
 
-Json remarks_json(const Remarks& remarks) { return Json::array({remarks.counts, remarks.notes}); }
+Json remarks_json(const Remarks& remarks) { return Json::array({remarks.counts, remarks.notes, remarks.stream_lines}); }
 
-Remarks remarks_in(const Json& json) { return {json.at(0), json.at(1)}; }
+Remarks remarks_in(const Json& json) {
+  return {.counts = json.at(0), .notes = json.at(1), .stream_lines = json.size() > 2 ? json[2] : Json::array()};
+}
 
 Progress progress_in(const std::vector<Json>& steps, sql::ScriptState& state) {
   Progress progress{steps.back().at("done")};

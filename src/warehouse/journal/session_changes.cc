@@ -14,12 +14,12 @@ SessionChanges::SessionChanges(Track& track, Storage& storage, sql::SessionState
 void SessionChanges::await_change() {
   has_changed_ = true;
   // `spark.conf` has set something, and will in a replay. So going back to what the records have is a change too.
-  if (stored_settings() != settings_) settings_.clear();
+  if (stored_settings() != baseline_.settings) baseline_.settings.clear();
 }
 
 void SessionChanges::note_registration(const std::string& key, const sql::ObjectPtr& object) {
-  if (!object) return void(views_.erase(key));
-  views_[key] = object;
+  if (!object) return void(baseline_.views.erase(key));
+  baseline_.views[key] = object;
   known_[object].registered_as = key;
   if (track_.is_replaying()) registered_[key] = object;
 }
@@ -82,10 +82,10 @@ Json SessionChanges::cache_json(const sql::ObjectPtr& view, const sql::Caches::E
 void SessionChanges::add_changed_views(Json& changes, Json& definitions) {
   sql::ObjectsByName made;
   for (const auto& [name, view] : state_.views) {
-    if (std::exchange(views_[name], view) != view) made[name] = view;
+    if (std::exchange(baseline_.views[name], view) != view) made[name] = view;
   }
   if (!made.empty()) changes["views"] = refer(made, definitions);
-  std::erase_if(views_, [&](const auto& each) {
+  std::erase_if(baseline_.views, [&](const auto& each) {
     if (state_.views.contains(each.first)) return false;
     changes["dropped"].push_back(each.first);
     return true;
@@ -115,8 +115,8 @@ Json SessionChanges::take_changes() {
   const bool has_changed = std::exchange(has_changed_, false);
   if (has_changed) {
     add_changed_views(changes, definitions);
-    if (std::string settings = stored_settings(); settings != settings_)
-      changes["settings"] = settings_ = std::move(settings);
+    if (std::string settings = stored_settings(); settings != baseline_.settings)
+      changes["settings"] = baseline_.settings = std::move(settings);
   }
   if (std::vector<CacheMark> marks = cache_marks(); marks != cache_marks_ || (has_changed && !marks.empty())) {
     cache_marks_ = std::move(marks);
@@ -187,13 +187,13 @@ void SessionChanges::apply(const Json& changes) {
     numbered_.push_back(define(definition));
     known_[numbered_.back()].number = defined_++;
   }
-  for (const auto& [name, view] : named(list("views"))) state_.views[name] = views_[name] = view;
+  for (const auto& [name, view] : named(list("views"))) state_.views[name] = baseline_.views[name] = view;
   for (const std::string name : list("dropped")) {
     state_.views.erase(name);
-    views_.erase(name);
+    baseline_.views.erase(name);
   }
   if (changes.contains("settings")) {
-    sql::SessionState stored = read_session(settings_ = changes["settings"]);
+    sql::SessionState stored = read_session(baseline_.settings = changes["settings"]);
     stored.views = std::move(state_.views);
     state_ = std::move(stored);
   }

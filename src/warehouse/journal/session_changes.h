@@ -16,11 +16,19 @@ class SessionChanges final : public Track::Follower {
  public:
   using IsStale = std::function<bool(const sql::Caches::Entry&)>;
 
+  // The session, as the records have it.
+  struct Baseline {
+    sql::ObjectsByName views;
+    std::string settings;
+  };
+
   SessionChanges(Track& track, Storage& storage, sql::SessionState& state, sql::Caches& caches, IsStale is_stale);
   SessionChanges(const SessionChanges&) = delete;
   SessionChanges& operator=(const SessionChanges&) = delete;
   ~SessionChanges() override { track_.follow(nullptr); }
 
+  // Whoever exchanges the session's state for another must exchange this too.
+  Baseline& baseline() { return baseline_; }
   // Before a statement changes the session.
   void await_change();
   // What the code registers, it registers again in a replay. Null takes it back.
@@ -65,8 +73,7 @@ class SessionChanges final : public Track::Follower {
   bool has_changed_ = false;
 
   // As the records have them.
-  sql::ObjectsByName views_;
-  std::string settings_;
+  Baseline baseline_;
   std::vector<CacheMark> cache_marks_;
   std::map<std::weak_ptr<const sql::Object>, Known, std::owner_less<>> known_;
   std::size_t known_after_tidying_ = 0;

@@ -65,31 +65,35 @@ class OrcFormat final : public FileFormat {
                                     return field.name.starts_with("_col");
                                   });
     std::vector<std::size_t> chosen;
-    std::vector<std::pair<sql::Type, std::size_t>> sources;
+    std::vector<std::pair<Field, std::size_t>> sources;  // With no place if it is rescued.
     for (std::size_t i = 0; i < stored.fields.size(); ++i) {
       const Field& field = stored.fields[i];
       const std::size_t place = goes_by_position ? i : index_of(columns, field.name);
-      if (place >= columns.size() && !options_.rescued_column.empty()) {
-        throw sql::unsupported(0, fmt::format("rescuing the ORC column `{}`", field.name),
-                               "Add it to the schema, or leave out the option rescuedDataColumn.");
-      }
-      if (place >= columns.size() || !wanted[place]) continue;
+      const bool rescues = !options_.rescued_column.empty() &&
+                           (place >= columns.size() || !is_readable_as(field.type, columns[place].type));
+      if (!rescues && (place >= columns.size() || !wanted[place])) continue;
       check_supported(stored, i);
-      if (!is_readable_as(field.type, columns[place].type)) {
+      if (!rescues && !is_readable_as(field.type, columns[place].type)) {
         throw sql::unsupported(0,
                                fmt::format("reading the {} column `{}` of ORC as {}", to_string(field.type), field.name,
                                            to_string(columns[place].type)),
                                "Read it as it is stored, and cast it.");
       }
       chosen.push_back(i);
-      sources.emplace_back(field.type, place);
+      sources.emplace_back(field, rescues ? SIZE_MAX : place);
     }
     decoder->choose(chosen);
     return [decoder, sources, &columns](Record& record) {
       if (!decoder->next_row()) return false;
-      for (const auto& [type, place] : sources) {
-        sql::Value& value = record.values[place] = decoder->take(type);
-        if (type != columns[place].type) value = cast_by_name(value, type, columns[place].type);
+      for (const auto& [field, place] : sources) {
+        sql::Value value = decoder->take(field.type);
+        if (place == SIZE_MAX) {
+          rescue(record.rescued, field, value);
+        } else {
+          record.values[place] = field.type == columns[place].type
+                                     ? std::move(value)
+                                     : cast_by_name(value, field.type, columns[place].type);
+        }
       }
       return true;
     };

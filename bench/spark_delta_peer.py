@@ -1,4 +1,4 @@
-"""Local Spark with Delta Lake, for databases.py. For each line of its input it runs some code for some names."""
+"""Local Spark with Delta Lake, for spark_with_delta.py. For each line of its input it runs some code for some names."""
 
 import importlib
 import json
@@ -39,12 +39,10 @@ def start() -> SparkSession:
 def main() -> None:
     spark = start()
     for line in sys.stdin:
-        code, login, names, concurrency = json.loads(line)
+        code, variables, names, concurrency = json.loads(line)
         began = time.monotonic()
         with ThreadPoolExecutor(concurrency) as pool:
-            list(
-                pool.map(exec, [code] * len(names), [{"spark": spark, "login": login, "name": each} for each in names])
-            )
+            list(pool.map(exec, [code] * len(names), [{"spark": spark, "name": each, **variables} for each in names]))
         print("took", time.monotonic() - began, flush=True)
 
 

@@ -1,0 +1,1 @@
+SELECT name, format, key, hints FROM config.feeds ORDER BY name

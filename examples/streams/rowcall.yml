@@ -1,0 +1,2 @@
+volumes:
+  workspace.raw.landing: landing
