@@ -8,7 +8,7 @@ from notebooks import printed
 from test_tutorial import paste, read, shows
 
 PAGES = """clusters commands compatibility dataframes dbutils files-and-secrets jobs locations notebooks replay runs
-schedules settings spark-settings sql-functions sql-scripting sql-tables"""
+schedules settings spark-settings sql-functions sql-scripting sql-tables streams"""
 EXAMPLE = re.compile(r"^```(sh|sql|python)\n(.*?)^```\n\n```text\n(.*?)^```\n", re.MULTILINE | re.DOTALL)
 
 

@@ -236,6 +236,23 @@ def main():
     assert [shared.json("logs", run_id, key)["output"]["stdout"] for key in ("script", "wheel")] == ["5 4.\n"] * 2
 
 
+def test_a_task_waits_for_its_streams_and_fails_with_them(shared, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/1.json").write_text('{"id": 4}\n{"id": 0}\n')
+    notebook = f"""name = dbutils.widgets.get("name")
+rows = spark.readStream.schema("id INT").json("file:{tmp_path}/in").selectExpr(dbutils.widgets.get("value"))
+writer = rows.writeStream.format("json").option("checkpointLocation", f"file:{tmp_path}/{{name}}-checkpoint")
+writer.trigger(availableNow=True).start(f"file:{tmp_path}/{{name}}")
+"""
+    path = shared.notebook("stream.py", notebook)
+    values = {"sound": "id + 1 AS id", "faulty": "1 / id AS id"}
+    tasks = [notebook_task(name, path, {"name": name, "value": value}) for name, value in values.items()]
+    run = shared.json("run", shared.job(tasks), *ON_SPARK, status=1)
+    assert task_states(run) == {"sound": "SUCCESS", "faulty": "FAILED"}
+    assert [file.read_text() for file in tmp_path.glob("sound/*.json")] == ['{"id":5}\n{"id":1}\n']
+    assert "DIVIDE_BY_ZERO" in shared("logs", run["run_id"], "faulty").stdout
+
+
 def test_the_statement_api_and_the_catalog(shared, server):
     from databricks.sdk.service.sql import StatementParameterListItem as Parameter
 
