@@ -199,3 +199,16 @@ assert "bad.json" in message(lambda: load(loader(schema="id INT")))
 os.remove(f"{V}/in/bad.json")
 same(load(loader(schema="id INT")), [[0, 0]])""",
     )
+
+
+def test_no_column_of_a_file_is_hidden_by_another(rowcall, volume):
+    put(volume / "in/day=1/a.json", {"id": 1})
+    put(volume / "in/b.json", {"id": 2, "day": 8})
+    put(volume / "export/a.json", {"id": 1, "_rescued_data": "old"})
+    run(
+        rowcall,
+        """assert "in/b.json has not" in message(lambda: load(loader(schema="id INT, day INT")))
+load(loader(schema="id INT, day INT", partitionColumns=""))
+same(rows(spark.table("t")), [[1, None], [2, 8]])
+assert "rescuedDataColumn" in message(lambda: loader(path="export").schema)""",
+    )

@@ -1,5 +1,6 @@
 """Whose a checkpoint is, and that each batch takes effect once through crashes, repairs and restores."""
 
+import json
 import shutil
 
 import interrupting
@@ -33,6 +34,27 @@ finish({FILES}.writeStream.foreachBatch(lambda rows, _: rows.write.mode("append"
     [failed] = [each for each in rowcall.iterations(ran) if each["state"] == "FAILED"]
     assert f"The checkpoint {VOLUME}/mark is shared with the stream from {VOLUME}/in to foreachBatch" in failed["error"]
     assert f"iteration {1 - failed['index']} of task 'loop'" in failed["error"]
+    if concurrency == 1:
+        assert rowcall.json("repair", 1, status=1) and "is shared with" in rowcall.iterations(ran)[1]["error"]
+
+
+def test_child_jobs_that_share_a_checkpoint_are_told(rowcall):
+    code = f'finish({FILES}.writeStream.foreachBatch(print), f"{{V}}/mark")'
+    child = {"tasks": [notebook_task("work", notebooks.write(rowcall, "work.py", PRELUDE, code))]}
+    body = {"task_key": "body", "run_job_task": {"job_id": "${resources.jobs.child.id}"}}
+    jobs = {"child": child, "parent": {"tasks": [loop(["a", "b"], body, 1)]}}
+    rowcall.write("databricks.yml", json.dumps({"bundle": {"name": "b"}, "resources": {"jobs": jobs}}))
+    first, second = rowcall.iterations(rowcall.json("run", "parent", status=1))
+    assert first["state"] == "SUCCESS" and "is shared with" in second["error"]
+
+
+def test_one_stream_may_spell_its_folder_in_other_ways(rowcall, volume):
+    code = """def again(path):
+    reader = spark.readStream.format("cloudFiles").option("cloudFiles.format", "json").schema("id INT")
+    return batches(reader.load(path), f"{V}/mark")"""
+    run(rowcall, code, 'same([len(again(path)) for path in (f"{V}/in", f"dbfs:{V}/in/")], [1, 0])')
+    put(volume / "in/3.json", {"id": 3})
+    run(rowcall, code, 'same(again(f"{V}/in/*.json"), [[1, [[3]]]])')
 
 
 def test_a_checkpoint_is_not_taken_over_by_another_stream(rowcall, volume):
@@ -96,6 +118,32 @@ print(sorted(row.id for row in spark.read.load("{outside}/delta").collect()))"""
     put(outside / "in/3.json", {"id": 3})
     assert run(rowcall, code)["output"]["stdout"] == "[1, 2, 3]\n"
     assert [ids(rowcall, table) for table in "tuw"] == [[1, 2, 3]] * 3
+    assert "they run again" in rowcall("runs", "show", 2).stdout
+
+
+@pytest.mark.parametrize("kind", ["delta", "parquet"])
+def test_a_restored_checkpoint_does_not_skip_what_a_later_sink_lacks(rowcall, volume, kind):
+    outside = rowcall.folder / "outside"
+    code = f'finish({FILES}.writeStream.format("{kind}"), f"{{V}}/mark", path="{outside}")'
+    run(rowcall, code)
+    rowcall("backup", "saved")
+    put(volume / "in/3.json", {"id": 3})
+    run(rowcall, code)
+    shutil.rmtree(rowcall.home)
+    rowcall("restore", "saved")
+    put(volume / "in/4.json", {"id": 4})
+    for _ in range(2):
+        assert "which has had batch 2 already" in run(rowcall, code, state="FAILED")["error"]
+
+
+def test_a_table_that_lacks_earlier_batches_is_named(rowcall, volume):
+    (volume / "in/3.json").write_text("")
+    for _ in range(2):
+        run(rowcall, f"load({FILES})")
+    assert "lacks" not in rowcall("runs", "show", 2).stdout
+    rowcall("undo", 1)
+    run(rowcall, f"load({FILES})")
+    assert "although the table lacks some of it" in " ".join(rowcall("runs", "show", 3).stdout.split())
 
 
 def test_a_crash_inside_a_batch_repeats_none_of_its_writes(rowcall):
@@ -114,6 +162,27 @@ crash()"""
     interrupting.run(rowcall, PRELUDE, code)
     assert rowcall.column("SELECT id * 10 + batch FROM t ORDER BY id") == [10, 21]
     assert ids(rowcall, "u") == [1, 2, 20]
+
+
+def test_a_batch_that_another_run_has_ended_is_not_resumed(rowcall, volume):
+    code = f"""def write(rows, _):
+    rows.write.mode("append").saveAsTable("t")
+    if not os.path.exists(f"{{V}}/crashed"):
+        put(f"{{V}}/crashed")
+        os.kill(int(open(f"{{V}}/owner").read()), 9)
+        time.sleep(60)
+    rows.write.mode("append").saveAsTable("u")
+while not os.path.exists(f"{{V}}/owner"):
+    time.sleep(0.01)
+finish({FILES}.writeStream.foreachBatch(write), f"{{V}}/mark")"""
+    job = rowcall.job([notebook_task("work", notebooks.write(rowcall, "work.py", PRELUDE, code))])
+    process = rowcall.start("run", job)
+    put(volume / "pid", str(process.pid))
+    (volume / "pid").rename(volume / "owner")
+    rowcall.finish(process, status=-9)
+    rowcall("run", job)
+    assert "Another run has ended batch 0" in rowcall("resume", 1, "--json", status=1).stdout
+    assert ids(rowcall, "u") == [1, 2]
 
 
 def test_batches_that_wrote_nothing_are_given_to_the_resumed_code(rowcall):

@@ -42,6 +42,7 @@ def test_a_stream_without_an_end_runs_until_its_run_is_cancelled(rowcall, volume
     code = f'{FILES}.writeStream.option("checkpointLocation", f"{{V}}/mark").toTable("t")'
     job = rowcall.job([notebook_task("work", notebooks.write(rowcall, "work.py", PRELUDE, code))])
     process = rowcall.start("run", job)
+    wait_until((volume / "mark").exists)  # Or the query would own the home, and stay for the run.
     for count in 6, 7:
         wait_until(
             lambda count=count: f":{count}" in rowcall("sql", "SELECT count(*) FROM t", "--json", status=None).stdout
@@ -73,6 +74,46 @@ go.set()""",
     assert [rowcall.column(f"SELECT DISTINCT name FROM {name}.t_{name}") for name in "ab"] == [["a"], ["b"]]
 
 
+@pytest.mark.parametrize("function", ["Saver().write", "Saver()", "saver.by_field", "by_key"])
+def test_methods_and_settings_are_as_at_the_start_too(rowcall, function):
+    run(
+        rowcall,
+        f"""import threading
+go, settings, seen = threading.Event(), {{}}, []
+def save(rows, table):
+    seen.append(rows.count())
+    rows.write.mode("append").saveAsTable(table)
+class Saver:
+    def write(self, rows, _): go.wait() and save(rows, name)
+    def __call__(self, *batch): self.write(*batch)
+    def by_field(self, rows, _): go.wait() and save(rows, self.table)
+def by_key(rows, _): go.wait() and save(rows, settings["table"])
+saver = Saver()
+for name in "ab":
+    saver.table = settings["table"] = name
+    {FILES}.writeStream.foreachBatch({function}).trigger(availableNow=True).start()
+go.set()""",
+        "same(sorted(seen), [2, 2, 4, 4])",
+    )
+    assert [rowcall.column(f"SELECT count(*) FROM {name}") for name in "ab"] == [[6], [6]]
+
+
+def test_what_the_function_changes_is_shared(rowcall):
+    run(
+        rowcall,
+        f"""class Counter:
+    rows = 0
+    def add(self, rows, number):
+        self.rows += rows.count()
+        by_batch[number] = self.rows
+counter, by_batch = Counter(), {{}}
+finish({FILES}.writeStream.foreachBatch(counter.add), f"{{V}}/other")
+same((counter.rows, by_batch), (6, {{0: 4, 1: 6}}))
+{FILES}.writeStream{ONCE}.table("t").awaitTermination()
+same(spark.table("t").count(), 6)""",
+    )
+
+
 def test_the_manager_and_its_listeners(rowcall):
     run(
         rowcall,
@@ -100,6 +141,7 @@ def test_other_stateful_steps_and_sources_are_refused_by_name(rowcall):
     run(
         rowcall,
         f"""source = {FILES}.selectExpr("id", "now() AS at")
+spark.sql("CREATE TABLE made (id INT)")
 late = source.withWatermark("at", "1 hour")
 for name, frame, mode in [
     ("a join of two streams", source.join(source, "id"), "append"),
@@ -108,6 +150,7 @@ for name, frame, mode in [
     ("with a watermark", late.groupBy("id").count(), "append"),
     ("output mode update", source.groupBy("id").count(), "update"),
     ("dropDuplicatesWithinWatermark", late.dropDuplicatesWithinWatermark(["id"]), "append"),
+    ("failOnDataLoss", spark.readStream.option("failOnDataLoss", False).table("made"), "append"),
     ("a stream from kafka", spark.readStream.format("kafka").load(), "append"),
 ]:
     try:
@@ -146,7 +189,7 @@ same(counts, [5, 3])""",
 
 def test_a_streaming_table_takes_only_what_is_new(rowcall, volume):
     create = f"""CREATE OR REFRESH STREAMING TABLE bronze (CONSTRAINT real EXPECT (id > 0) ON VIOLATION DROP ROW)
-    AS SELECT *, _metadata.file_name AS file FROM STREAM read_files('{VOLUME}/in', format => 'json');
+    AS SELECT *, _metadata.file_name AS file FROM STREAM read_files('{VOLUME}/in');
     CREATE OR REFRESH STREAMING TABLE silver AS SELECT DISTINCT id % 2 AS odd FROM STREAM(bronze);
     CREATE OR REFRESH STREAMING TABLE totals AS SELECT count(*) AS n FROM STREAM bronze"""
     task = {"task_key": "work", "sql_task": {"warehouse_id": "w", "file": {"path": rowcall.write("load.sql", create)}}}

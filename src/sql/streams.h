@@ -38,6 +38,9 @@ struct StreamShape {
   // These two are only known for a StreamStep.
   bool aggregates = false;
   std::vector<std::vector<Type>> states;
+  // Of StreamStep::Verb::ask_sink: the last batch that the table has had.
+  std::optional<std::int64_t> last_written;
+  bool writes_folder = false;
 };
 
 struct VersionRange {
@@ -67,14 +70,20 @@ struct StreamBatch {
 // The warehouse's own statement.
 struct StreamStep {
   enum class Verb {
-    analyse,  // Gives the shape.
-    count,    // The query gives one row, with the rows of each source that is a table.
-    remember  // The steps add the batch to the states.
+    analyse,   // Gives the shape.
+    count,     // The query gives one row, with the rows of each source that is a table.
+    remember,  // The steps add the batch to the states.
+    ask_sink   // It needs no batch.
   };
 
   Verb verb;
   std::shared_ptr<const StreamBatch> batch;
+  Path sink;
+  std::string stream_id;
 };
+
+// In the name of each file that a stream writes, this is followed by the batch's number in 12 hex digits.
+std::string file_mark(std::string_view stream_id);
 
 // Where a query is a stream, or does what only matters to one.
 struct StreamMark {

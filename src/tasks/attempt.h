@@ -37,7 +37,8 @@ struct Identity {
   model::JobId job_id = 0;
   std::string job_name;
   std::int64_t job_run_id = 0;
-  std::int64_t run_id = 0;  // The attempt's own, in the API.
+  std::int64_t run_id = 0;                                   // The attempt's own, in the API.
+  std::vector<std::pair<std::int64_t, std::int64_t>> loops;  // See warehouse::Origin.
 };
 
 // Where a run keeps the code that it finds as it goes: modules, and the notebooks of dbutils.notebook.run. The first

@@ -101,8 +101,8 @@ class Context {
 
  private:
   warehouse::Origin origin() const {
-    const auto& [job_id, job_name, job_run_id, run_id] = attempt.identity;
-    return {job_id, job_name, job_run_id, run_id, attempt.listed_key, attempt.iteration, attempt.input};
+    const auto& [job_id, job_name, job_run_id, run_id, loops] = attempt.identity;
+    return {job_id, job_name, job_run_id, run_id, attempt.listed_key, attempt.iteration, attempt.input, loops};
   }
 
   const WarehouseSource& warehouse_;

@@ -19,7 +19,7 @@ void check_is_portable(const warehouse::StreamDefinition& stream, Context& conte
                                                            : nullptr;
   if (fault == nullptr || model::runs_on_cluster(task)) return;
   const std::string message = fmt::format("serverless compute would refuse the stream to {} in task '{}', which {}",
-                                          stream.sink, task.key, fault);
+                                          stream.sink.shown, task.key, fault);
   if (context.attempt.strict) throw Error("NOT_PORTABLE", message);
   context.outcome.warn(message);
 }
@@ -32,8 +32,7 @@ void define(const nlohmann::json& request, Context& context) {
       .checkpoint = checkpoint,
       .key = fmt::format("{}{}", warehouse::temporary_checkpoints, request.at("run_id").get<std::string>()),
       .is_temporary = checkpoint.empty(),
-      .sink = request.at("sink"),
-      .sink_knows_batches = request.at("sink_knows_batches"),
+      .sink = {request.at("sink"), request.at("sink_table"), request.at("sink_folder")},
       .is_complete = request.at("mode") == "complete",
       .updates = request.at("mode") == "update",
       .trigger = trigger == "available_now" ? Trigger::available_now

@@ -9,7 +9,6 @@
 #include "base/finally.h"
 #include "base/text.h"
 #include "sql/file_write.h"
-#include "sql/script/runner.h"
 #include "sql/setting_names.h"
 #include "sql/syntax/statements.h"
 #include "warehouse/databases/remotes.h"
@@ -19,6 +18,7 @@
 #include "warehouse/files/frame_paths.h"
 #include "warehouse/history/pruning.h"
 #include "warehouse/journal/session_changes.h"
+#include "warehouse/parsed_script.h"
 #include "warehouse/receipt_book.h"
 #include "warehouse/session_caches.h"
 #include "warehouse/streams/session_streams.h"
@@ -27,44 +27,6 @@
 
 namespace rowcall::warehouse {
 namespace {
-
-using Fetch = std::function<void(const PlannedQuery&)>;
-
-struct Parsed {
-  sql::Arguments arguments;
-  PlanCache::Statements statements;
-};
-
-Parsed parse(Storage& storage, const Script& script) {
-  Parsed parsed;
-  for (const auto& [name, argument] : script.named) parsed.arguments[name] = {argument.text, argument.type};
-  for (std::size_t i = 0; i < script.positional.size(); ++i)
-    parsed.arguments[fmt::format("?{}", i + 1)] = {script.positional[i].text, script.positional[i].type};
-  parsed.statements = Storage::Lease(storage)->plans.parse(script.text, parsed.arguments);
-  return parsed;
-}
-
-const sql::Statement& only_statement(const Parsed& parsed, const Script& script) {
-  const std::vector<sql::Statement>& statements = *parsed.statements;
-  if (statements.size() == 1) return statements[0];
-  if (statements.empty()) throw Error("PARSE_EMPTY_STATEMENT", "There is no statement.", script.origin);
-  throw sql::locate({"PARSE_SYNTAX_ERROR", "Only one statement can be given here."}, statements[1].offset, script.text,
-                    script.origin);
-}
-
-// Gives errors their place in the script.
-template <typename Work>
-auto located(const Script& script, const sql::Statement& statement, Work work) {
-  try {
-    return work();
-  } catch (const sql::Fault& fault) {
-    throw sql::locate(fault.problem(), std::clamp(fault.offset(), statement.offset, statement.end), script.text,
-                      script.origin);
-  } catch (const Error& error) {
-    if (!error.problem().place.file.empty()) throw;
-    throw sql::locate(error.problem(), statement.offset, script.text, script.origin);
-  }
-}
 
 // Waits a little, so that two writers do not keep meeting.
 void back_off(int conflicts, const sql::Plan& plan) {
@@ -76,46 +38,6 @@ void back_off(int conflicts, const sql::Plan& plan) {
       fmt::format("Another engine wrote {} while the statement ran, {} times over. The statement has changed nothing.",
                   plan.commits[0].after->location, most));
 }
-
-// Runs a script's statements as the session runs any other.
-class Host final : public sql::ScriptHost {
- public:
-  using Run = std::function<void(const sql::Statement&, const Fetch&)>;
-
-  using Atomically = std::function<void(const std::function<void()>&)>;
-
-  Host(Run run, Atomically atomically, Fetch keep_result, std::stop_token stop)
-      : run_(std::move(run)),
-        atomically_(std::move(atomically)),
-        keep_result_(std::move(keep_result)),
-        stop_(std::move(stop)) {}
-
-  void run(const sql::Statement& statement) override { run_(statement, keep_result_); }
-
-  sql::Variable read(const sql::Statement& query, std::size_t most) override {
-    sql::Variable rows;
-    run_(query, [&](const PlannedQuery& planned) {
-      rows = {sql::Type::array(sql::Type::nested(sql::Kind::structure, planned.columns())), sql::Value::of_items({})};
-      planned.read([&](const Row& row) {
-        rows.value.items.push_back(sql::Value::of_items(row));
-        return rows.value.items.size() < most;
-      });
-    });
-    return rows;
-  }
-
-  void atomically(const std::function<void()>& work) override { atomically_(work); }
-
-  void throw_if_stopped() override {
-    if (stop_.stop_requested()) throw canceled();
-  }
-
- private:
-  Run run_;
-  Atomically atomically_;
-  Fetch keep_result_;
-  std::stop_token stop_;
-};
 
 class EmbeddedSession final : public Session {
  public:
@@ -218,7 +140,10 @@ class EmbeddedSession final : public Session {
   void run_whole(const sql::Statement& statement, const sql::Arguments& arguments, const Fetch& fetch,
                  Progress& progress, const std::stop_token& stop) {
     if (transaction_ != nullptr) return run_in_transaction(statement, arguments, fetch, progress, stop);
-    const Finally ending([&] { refreshed_.clear(); });
+    const Finally ending([&] {
+      refreshed_.clear();
+      refreshing_.reset();
+    });
     run(statement, arguments, fetch, progress, stop);
     if (refreshed_.empty()) return;
     const auto write = [&](const Script& script) {
@@ -262,10 +187,9 @@ class EmbeddedSession final : public Session {
     Planner planner(storage_, lease, options_, none, stop);
     planner.find_batch = caches_.find_batch;
     planner.uncommitted = &transaction_->saved();
-    const Planned planned = planner.plan(statement, state_, arguments);
+    const Planned planned = transaction_->admit(statement, [&] { return planner.plan(statement, state_, arguments); });
     const sql::Plan& plan = *planned.plan;
     check_is_allowed(plan);
-    transaction_->admit(statement, plan);
     if (!plan.writes()) {
       const auto work = [&] { read(lease, planner, planned, fetch, progress, stop); };
       return plan.query && !plan.folded_row ? transaction_->use(work) : work();
@@ -292,7 +216,12 @@ class EmbeddedSession final : public Session {
       const Planned planned = planner.plan(statement, state_, arguments);
       const sql::Plan& plan = *planned.plan;
       check_is_allowed(plan);
-      if (!plan.streaming_table.empty()) refreshed_ = plan.streaming_table;
+      if (!plan.streaming_table.empty() && refreshed_ != plan.streaming_table) {
+        held.reset();
+        refreshing_.emplace(storage_.locks, SessionStreams::refresh_lock(plan.streaming_table), stop);
+        refreshed_ = plan.streaming_table;
+        continue;
+      }
       if (!plan.query && plan.steps.empty()) caches_.entries.unfilled.clear();  // It reads no rows.
       if (!caches_.entries.unfilled.empty()) {
         held.reset();
@@ -505,6 +434,7 @@ class EmbeddedSession final : public Session {
   Remarks remarks_;
   std::optional<SessionStreams> streams_;
   sql::Path refreshed_;  // The streaming table that the statement is about.
+  std::optional<Locks::Held> refreshing_;
   Transaction* transaction_ = nullptr;
 };
 

@@ -189,7 +189,7 @@ Planner::Files Planner::read(const sql::FileRequest& request) {
     const StreamContext context{storage_, lease_, options_, stop_, notes};
     if (request.reader == sql::FileRequest::Reader::checkpoint) return {{files_state(context, request)}};
     if (request.stream != sql::FileRequest::Stream::none)
-      return {{FileSchema(context, FileStreamOptions(request)).table(context, {})}};
+      return {{FileSchema(context, stream_options(context, request)).table(context, {})}};
     check_may_reach(read_options(request).bad_records_path, options_.reaches_local_files);
     const Locations locations = storage_.locations(options_.project);
     if (options_.track != nullptr) options_.track->note_files({.reads = roots_of(locations, request)});

@@ -51,7 +51,17 @@ Transaction::Transaction(Storage& storage, const Storage::Lease& lease, const sq
       earlier_writes_(storage.writes.total()),
       open_(lease) {}
 
-void Transaction::admit(const sql::Statement& statement, const sql::Plan& plan) {
+Planned Transaction::admit(const sql::Statement& statement, const std::function<Planned()>& plan) try {
+  Planned planned = plan();
+  take_locks(statement, *planned.plan);
+  return planned;
+} catch (const Error& error) {
+  // The block must not commit without one of its writes, however early that failed.
+  if (!failure_ && !is_one_of<sql::QueryPtr, sql::Declare, sql::SetVariables>(statement)) failure_ = error.problem();
+  throw;
+}
+
+void Transaction::take_locks(const sql::Statement& statement, const sql::Plan& plan) {
   using namespace sql;
   if (!is_one_of<QueryPtr, Insert, Update, Merge, CopyInto, Declare, SetVariables>(statement))
     throw not_in_transaction("COMMAND", "this statement, but only SELECT, INSERT, UPDATE, DELETE, MERGE and COPY INTO");

@@ -25,8 +25,8 @@ class Transaction {
   // The tables whose definitions it has changed.
   const std::map<sql::Path, sql::ObjectPtr>& saved() const { return saved_; }
 
-  // Takes the plan's locks. Throws Error if it cannot be part of a transaction, and MustRestart.
-  void admit(const sql::Statement& statement, const sql::Plan& plan);
+  // Plans it, and takes its locks. Throws Error if it cannot be part of a transaction, and MustRestart.
+  Planned admit(const sql::Statement& statement, const std::function<Planned()>& plan);
   // For all use of the connection. DuckDB has no savepoints, so after a failure the transaction cannot go on.
   void use(const std::function<void()>& work);
   // Gives the figures.
@@ -36,6 +36,8 @@ class Transaction {
   std::optional<std::int64_t> commit(const std::function<std::optional<Row>(const Effect&)>& issue_receipt);
 
  private:
+  void take_locks(const sql::Statement& statement, const sql::Plan& plan);
+
   Storage& storage_;
   const Storage::Lease& lease_;
   const std::stop_token& stop_;

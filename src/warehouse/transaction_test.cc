@@ -45,6 +45,9 @@ TEST_F(Atomic, AHandlerOutsideRunsAfterTheUndoingAndOneInsideCannotSaveAFailedWr
   EXPECT_EQ(state(), "[5],9");
   EXPECT_EQ(run("BEGIN ATOMIC DECLARE CONTINUE HANDLER FOR SQLEXCEPTION SELECT 1; " + failing + " END"),
             "DIVIDE_BY_ZERO");
+  EXPECT_EQ(run("BEGIN ATOMIC DECLARE EXIT HANDLER FOR SQLEXCEPTION SELECT 1; INSERT INTO a VALUES (1);"
+                "UPDATE missing SET n = 1; END"),
+            "TABLE_OR_VIEW_NOT_FOUND");
   EXPECT_EQ(state(), "[5],9");
 }
 

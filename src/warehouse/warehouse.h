@@ -42,6 +42,8 @@ struct Origin {
   std::string task_key;
   std::optional<std::int64_t> iteration;
   std::string input;  // Of the iteration, as JSON.
+  // The ids of the loops that it is inside, also in the runs above its own, each with its iteration.
+  std::vector<std::pair<std::int64_t, std::int64_t>> loops;
 };
 
 struct SessionOptions {

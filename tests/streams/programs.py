@@ -400,3 +400,24 @@ def a_stream_without_an_end_runs_until_it_is_stopped(spark, folder):
     again = start()
     again.stop()
     yield again.id == query.id, again.runId == query.runId, rows(spark.table("b"))
+
+
+@program
+def with_deletion_vectors_a_merge_that_only_inserts_is_an_append(spark, folder):
+    spark.sql("CREATE TABLE a TBLPROPERTIES (delta.enableDeletionVectors = true) AS SELECT 1 AS id, 'x' AS v")
+    yield batches(spark.readStream.table("a"), f"{folder}/mark")
+    spark.sql("""MERGE INTO a USING (VALUES (1, 'x'), (2, 'y') AS given(id, v)) AS s ON a.id = s.id
+    WHEN MATCHED AND a.v <> s.v THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *""")
+    yield batches(spark.readStream.table("a"), f"{folder}/mark")
+
+
+@program
+def a_stream_cannot_pass_a_renamed_column_or_number_its_rows(spark, folder):
+    spark.sql("CREATE TABLE a TBLPROPERTIES (delta.columnMapping.mode = 'name') AS SELECT 1 AS id")
+    yield batches(spark.readStream.table("a"), f"{folder}/mark")
+    spark.sql("INSERT INTO a VALUES (2)")
+    spark.sql("ALTER TABLE a RENAME COLUMN id TO n")
+    yield failure(lambda: batches(spark.readStream.table("a"), f"{folder}/mark"))
+    source = spark.readStream.table("a")
+    yield kind_of_failure(lambda: batches(source.selectExpr("monotonically_increasing_id() + 1"), f"{folder}/ids"))
+    yield batches(source.selectExpr("rand(1) < 2"), f"{folder}/seeded")

@@ -28,6 +28,15 @@ engine::Run restore(store::Store& store, const store::RunRecord& record, const s
   return {job, std::move(options), std::move(snapshot)};
 }
 
+std::vector<std::pair<store::Id, store::Index>> loops_above(store::Store& store, std::optional<store::Id> attempt_id) {
+  std::vector<std::pair<store::Id, store::Index>> loops;
+  while (const auto place = attempt_id ? store.locate(store::attempt_run_id(*attempt_id)) : std::nullopt) {
+    if (place->index != engine::whole_task) loops.emplace_back(place->task_id, place->index);
+    attempt_id = store.find_run(place->run_id).value().parent_attempt_id;
+  }
+  return loops;
+}
+
 Problem placed(Problem problem, const model::Task& task) {
   if (problem.place.file.empty()) problem.place = task.place;
   return problem;
@@ -54,7 +63,8 @@ LiveRun::LiveRun(store::Store& store, store::RunRecord record, std::shared_ptr<c
       tasks_(records_for(store, record_.id, *jobs_->at(record_.job_id))),
       engine_(restore(store, record_, jobs_->at(record_.job_id), tasks_)),
       upstream_(store, record_.id),
-      read_whole_(model::tasks_read_whole(engine_.job())) {
+      read_whole_(model::tasks_read_whole(engine_.job())),
+      loops_above_(loops_above(store, record_.parent_attempt_id)) {
   record_.interrupted = false;
   project_ = {record_.origin.folder, record_.origin.target};
   if (const auto job = project_.folder.empty() ? store.find_job(record_.job_id) : std::nullopt)
@@ -118,7 +128,7 @@ Launch LiveRun::start_attempt(const engine::StartAttempt& start) {
   tasks::Attempt& attempt = launch.attempt;
   attempt.project = project_;
   attempt.strict = record_.request.strict;
-  attempt.identity = {job->id, job->name, record_.id, store::attempt_run_id(row.id)};
+  attempt.identity = {job->id, job->name, record_.id, store::attempt_run_id(row.id), loops_above_};
   attempt.keeps_all_rows = !attempt.in_loop && std::ranges::count(read_whole_, task.key) > 0;
   attempt.receipt_key = receipt_key(key);
   launch.warehouses = warehouses_;
@@ -130,6 +140,7 @@ Launch LiveRun::start_attempt(const engine::StartAttempt& start) {
   attempt.listed_key = job->tasks[key.task].key;
   if (attempt.in_loop) {
     attempt.iteration = key.index;
+    attempt.identity.loops.emplace_back(record.id, key.index);
     attempt.input = store_.input(record, key.index);
     input = {attempt.input, record.inputs.has_sql_rows};
   }

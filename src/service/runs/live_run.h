@@ -92,6 +92,7 @@ class LiveRun {
   StoredUpstream upstream_;
   std::optional<model::RunFacts> facts_;
   std::vector<std::string> read_whole_;
+  std::vector<std::pair<store::Id, store::Index>> loops_above_;
   Project project_;
   tasks::KeptCode kept_code_;
   std::shared_ptr<RunWarehouses> warehouses_;

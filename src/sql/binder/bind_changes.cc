@@ -48,11 +48,13 @@ std::optional<Range> bind_range(Binder& binder, const Object& table, const std::
 }
 
 // Columns may only have been added.
-void check_grows(const Object& before, const Epoch& next, Offset offset) {
+void check_grows(const Object& before, const Epoch& next, Rows rows, Offset offset) {
   for (const ColumnDefinition& old : before.columns) {
     const std::size_t index = column_index(*next.table, old.name);
     if (index < next.table->columns.size() && next.table->columns[index].type == old.type) continue;
-    throw Fault(offset, "DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_SCHEMA_CHANGE",
+    throw Fault(offset,
+                rows == Rows::changes ? "DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_SCHEMA_CHANGE"
+                                      : "DELTA_STREAMING_INCOMPATIBLE_SCHEMA_CHANGE_USE_SCHEMA_LOG",
                 fmt::format("The changes of {} cannot be read across version {}, which changed its column `{}`.",
                             quoted_name(next.table->path), next.version, old.name),
                 "Read the changes from that version on.");
@@ -137,7 +139,7 @@ BoundQuery rows_of_versions(Binder& binder, const ObjectPtr& table, std::int64_t
     feed.stamps = {std::min(feed.stamps.first, change.stamp), std::max(feed.stamps.second, change.stamp)};
   for (std::size_t i = first; i < epochs.size(); ++i) {
     const Object& then = *epochs[i].table;
-    if (i > first || (i > 0 && replaces(i))) check_grows(*epochs[i - 1].table, epochs[i], offset);
+    if (i > first || (i > 0 && replaces(i))) check_grows(*epochs[i - 1].table, epochs[i], rows, offset);
     if (rows == Rows::changes && epochs[i].version <= end && !is_on(then, "delta.enableChangeDataFeed")) {
       throw Fault(offset, "DELTA_MISSING_CHANGE_DATA",
                   fmt::format("Change data was not recorded for version {} of {}.", std::max(start, epochs[i].version),

@@ -167,7 +167,10 @@ void bind_statement(Binder& binder, const SaveFiles& save) {
                : mode == "append" ? Mode::append
                : is_dynamic       ? Mode::overwrite_partitions
                                   : Mode::overwrite;
-  if (const auto batch = options.text("__rowcall_batch")) write.name = sha256_hex(*batch).substr(0, 32);
+  if (const auto stream = options.text("__rowcall_stream")) {
+    write.name = fmt::format("{}{:012x}", file_mark(*stream),
+                             parse_integer(options.text("__rowcall_batch").value_or("")).value_or(0));
+  }
   Bindings columns = source.columns;
   const BoundPtr folder = folder_of(columns, save.partition_columns, binder.offset);
   check_types(columns, format, binder.offset);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "sql/binder/definitions.h"
 #include "sql/binder/streaming.h"
+#include "sql/binder/table_properties.h"
 #include "sql/quoting.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/session_zone.h"
@@ -112,12 +113,20 @@ void define(Binder& binder, const Refresh& refresh, const Path& path, const Obje
   Object table = *existing;
   table.view = query;
   if (create.comment) table.comment = create.comment;
+  set_properties(table, create.properties, binder.session, offset);
+  if (!std::ranges::equal(create.partition_columns, table.partition_columns, equals_ignoring_case)) {
+    throw unsupported(offset, fmt::format("changing the partition columns of {}", quoted_name(path)), "Drop it first.");
+  }
+  if (!create.cluster_columns.empty()) table.cluster_columns = layout_columns(table, create.cluster_columns, offset);
+  check_definition(binder, table, existing.get());
   in_own_names(binder, table, [&] { bind_query(binder, *parse_query(query.text, query.arguments, binder.offset)); });
   const auto same = [](const auto& one, const auto& other) {
     return one.first == other.first && one.second.text == other.second.text && one.second.type == other.second.type;
   };
   if (query.text == existing->view.text && query.schema == existing->view.schema &&
-      table.comment == existing->comment && std::ranges::equal(query.arguments, existing->view.arguments, same))
+      table.comment == existing->comment && table.properties == existing->properties &&
+      table.cluster_columns == existing->cluster_columns &&
+      std::ranges::equal(query.arguments, existing->view.arguments, same))
     return;
   binder.plan.redefined.insert(path);
   binder.save(std::move(table));

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/secrecy.h"
 #include "base/text.h"
 #include "sql/binder/commits.h"
 #include "sql/binder/streaming.h"
@@ -77,7 +78,8 @@ TableStreamOptions table_options(Binder& binder, const Object& table, const Prop
     options.first_version =
         micros > span.last_time ? span.last + 2 : std::max(versions.version_at(table.id, micros - 1) + 1, span.first);
   }
-  given.choice("failOnDataLoss", "true");
+  if (!given.flag("failOnDataLoss", true))
+    throw unsupported(offset, "the option failOnDataLoss set to false", "Start a new stream with startingVersion.");
   for (const char* idle :
        {"maxBytesPerTrigger", "withEventTimeOrder", "checkpointLocation", "mergeSchema", "header", "inferSchema"})
     given.text(idle);
@@ -194,7 +196,20 @@ BoundQuery files_state(Binder& binder, const From::Function& given) {
   return whole_table(binder, find_files(binder, request, offset).table, offset);
 }
 
+void ask_sink(Binder& binder, const StreamStep& step) try {
+  binder.is_for_one_run = true;
+  const Name name{mapped(step.sink, [](const std::string& part) { return Name::Piece{part}; })};
+  const ObjectPtr table = binder.table_or_view(name, Access::read);
+  if (table->kind != ObjectKind::table || table->id.empty()) return;
+  binder.plan.streams.last_written = versions_of(binder, *table, 0).transaction(table->id, step.stream_id);
+  binder.plan.streams.writes_folder = table->snapshot != nullptr;
+} catch (const Fault&) {  // It is not there yet. Of any other fault, the write will tell.
+  binder.plan.streams.writes_folder = step.sink.size() < 3;
+}
+
 }  // namespace
+
+std::string file_mark(std::string_view stream_id) { return sha256_hex(stream_id).substr(0, 20); }
 
 BoundFrom bind_stream(Binder& binder, const From& given) {
   binder.is_for_one_run = true;
@@ -250,6 +265,7 @@ std::optional<BoundQuery> stream_function(Binder& binder, const std::string& nam
 }
 
 void bind_statement(Binder& binder, const StreamStep& step) {
+  if (step.verb == StreamStep::Verb::ask_sink) return ask_sink(binder, step);
   BoundBatch bound = bind_batch(binder, *step.batch, binder.offset);
   Plan& plan = binder.plan;
   if (step.verb == StreamStep::Verb::analyse) {

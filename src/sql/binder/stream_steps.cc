@@ -45,6 +45,10 @@ bool has_distinct_aggregate(const BoundPtr& expr) {
          (expr->has_aggregate && std::ranges::any_of(expr->operands, has_distinct_aggregate));
 }
 
+bool has_row_id(const BoundPtr& expr) {
+  return expr->op == Operator::row_id || (expr->is_volatile && std::ranges::any_of(expr->operands, has_row_id));
+}
+
 class Steps {
  public:
   Steps(Binder& binder, const StreamBatch& batch) : binder_(binder), batch_(batch) {}
@@ -129,6 +133,7 @@ class Steps {
     if (std::ranges::any_of(exprs, &BoundExpression::has_window))
       throw rejection(offset, "A window function", "Do that in foreachBatch.",
                       "NON_TIME_WINDOW_NOT_SUPPORTED_IN_STREAMING");
+    if (std::ranges::any_of(exprs, has_row_id)) throw rejection(offset, "monotonically_increasing_id");
     if (select.keys) {
       if (std::ranges::any_of(exprs, has_distinct_aggregate))
         throw rejection(offset, "A DISTINCT aggregate", "Use approx_count_distinct.");

@@ -82,6 +82,13 @@ BoundPtr position(Offset offset, Kernel otherwise) {
       {.form = BoundForm::scalar, .type = Kind::int64, .offset = offset, .kernel = otherwise, .is_volatile = true});
 }
 
+// The position will be replaced, and what is round it stays.
+BoundPtr bind_row_id(Call& call) {
+  BoundExpression id = *native(call.offset, Kind::int64, "?", {position(call.offset, unused_number)});
+  id.op = Operator::row_id;
+  return finish(std::move(id));
+}
+
 template <Draw Compute>
 BoundPtr drawn(const Call& call, std::size_t seed_index, Type type) {
   BoundExpression expr{BoundForm::scalar, std::move(type), call.offset, call.arguments};
@@ -128,7 +135,7 @@ Functions random_functions() {
       {"randstr", "int whole?", draw<random_word, 1, Kind::string>},
       {"uniform", "number number whole?", bind_uniform},
       {"shuffle", "array whole?", [](Call& call) { return drawn<shuffle>(call, 1, call.type(0)); }},
-      {"monotonically_increasing_id", "", [](Call& call) { return position(call.offset, unused_number); }},
+      {"monotonically_increasing_id", "", bind_row_id},
       // All the rows are in one partition.
       {"spark_partition_id", "", [](Call&) { return int_literal(0); }},
   };

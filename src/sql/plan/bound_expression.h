@@ -69,6 +69,7 @@ enum class Operator : unsigned char {
   commutative,  // + and *
   grouping,
   distinct_aggregate,  // As the user wrote it.
+  row_id,              // monotonically_increasing_id
   stamp,               // Of the write. See sql/history.h.
 };
 

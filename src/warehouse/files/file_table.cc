@@ -116,7 +116,13 @@ sql::ObjectPtr as_table(std::unique_ptr<FileLayout> layout, std::unique_ptr<File
   }
   std::vector<Field> columns = layout->stored;
   columns.insert(columns.end(), layout->partitions.begin(), layout->partitions.end());
-  if (!layout->options.rescued_column.empty()) columns.push_back({layout->options.rescued_column, Kind::string});
+  if (const std::string& rescued = layout->options.rescued_column; !rescued.empty()) {
+    if (index_of(columns, rescued) < columns.size()) {
+      throw Error("COLUMN_ALREADY_EXISTS", fmt::format("The files of {} have a column `{}` already.", path, rescued),
+                  {}, "Give the option rescuedDataColumn another name.");
+    }
+    columns.push_back({rescued, Kind::string});
+  }
   columns.push_back({"_metadata", sql::Type::nested(Kind::structure, {{"file_path", Kind::string},
                                                                       {"file_name", Kind::string},
                                                                       {"file_size", Kind::int64},

@@ -64,7 +64,8 @@ void read_lines(std::string_view text, Header header) {
 std::string text_of(std::int64_t number, const BatchRecord& batch) {
   const auto source = [](const SourcePart& part) {
     const auto& [first, last, is_whole_table, time] = part.versions;
-    return Json{{"source", part.source}, {"first", first}, {"last", last}, {"whole", is_whole_table}, {"time", time}};
+    if (!part.is_table) return Json{{"files", part.source}};
+    return Json{{"table", part.source}, {"first", first}, {"last", last}, {"whole", is_whole_table}, {"time", time}};
   };
   std::string text = to_text({{"batch", number},
                               {"planned_at", batch.planned_at},
@@ -79,9 +80,13 @@ std::string text_of(std::int64_t number, const BatchRecord& batch) {
 
 BatchRecord batch_in(const Json& json) {
   BatchRecord batch{json.at("planned_at"), json.at("previous_end"), json.at("warehouse"), json.at("sink")};
-  for (const Json& each : json.at("sources"))
+  for (const Json& each : json.at("sources")) {
     batch.parts.push_back(
-        {each.at("source"), {}, {each.at("first"), each.at("last"), each.at("whole"), each.at("time")}});
+        each.contains("files")
+            ? SourcePart{each.at("files")}
+            : SourcePart{
+                  each.at("table"), {}, {each.at("first"), each.at("last"), each.at("whole"), each.at("time")}, true});
+  }
   return batch;
 }
 
@@ -163,11 +168,11 @@ void Checkpoint::find_last_end(const StreamContext& context) {
   if (const auto note = ledger().read(context, end_note)) {
     const Json json = parse_json(*note);
     noted_end_ = json.at("batch");
-    noted_sink_ = json.at("sink");
+    last_user_ = json.at("user");
   }
   if (batches_.empty()) return;
   const auto commit = files_.read(context, fmt::format("commits/{}", last_planned()));
-  last_ended_ = last_planned() - (commit ? 0 : 1);
+  last_committed_ = last_ended_ = last_planned() - (commit ? 0 : 1);
   last_end_time_ = commit ? Json::parse(*commit).at("time").get<Millis>() : batches_.rbegin()->second.previous_end;
   for (; last_ended_ > noted_end_; --last_ended_) {
     const auto batch = batches_.find(last_ended_);
@@ -211,7 +216,7 @@ const BatchRecord& Checkpoint::add(const StreamContext& context, std::string sin
   return batches_[number] = std::move(batch);
 }
 
-void Checkpoint::end_batch(const StreamContext& context, std::int64_t batch,
+void Checkpoint::end_batch(const StreamContext& context, std::int64_t batch, Json user,
                            const std::function<void(Connection&)>& add_receipt) {
   const bool is_last = batch == last_planned();
   if (is_last) {
@@ -220,9 +225,9 @@ void Checkpoint::end_batch(const StreamContext& context, std::int64_t batch,
     files_.write(context, fmt::format("commits/{}", batch), to_text({{"time", last_end_time_}}) + "\n", true);
   }
   noted_end_ = std::max(noted_end_, batch);
-  noted_sink_ = batches_.at(batch).sink;
+  last_user_ = std::move(user);
   context.transact([&](Connection& connection) {
-    ledger().write(connection, end_note, to_text({{"batch", noted_end_}, {"sink", noted_sink_}}));
+    ledger().write(connection, end_note, to_text({{"batch", noted_end_}, {"user", last_user_}}));
     add_receipt(connection);
   });
   last_ended_ = batch;

@@ -19,6 +19,7 @@ struct SourcePart {
   std::string source;  // A table's id, or the path of files.
   std::vector<StreamFile> files;
   sql::VersionRange versions;
+  bool is_table = false;
 };
 
 struct BatchRecord {
@@ -57,12 +58,16 @@ class Checkpoint {
   std::int64_t last_planned() const { return batches_.empty() ? -1 : batches_.rbegin()->first; }
   std::int64_t last_ended() const { return last_ended_; }
   std::optional<Millis> end_of(std::int64_t batch) const;
-  // Whether that sink has had a batch of the next number, which this checkpoint does not know.
-  bool is_behind(const std::string& sink) const { return noted_sink_ == sink && noted_end_ > last_planned(); }
+  // What was given with this warehouse's last end of a batch, or null.
+  const Json& last_user() const { return last_user_; }
+  // Whether the batch has ended once, after the backup that this warehouse was restored from.
+  bool is_repeated(std::int64_t batch) const { return batch <= last_committed_; }
+  bool is_from_another_home() const { return !batches_.empty() && batches_.rbegin()->second.warehouse != warehouse_; }
 
   const BatchRecord& add(const StreamContext& context, std::string sink, std::vector<SourcePart> parts);
   // The receipt is committed with the warehouse's note.
-  void end_batch(const StreamContext& context, std::int64_t batch, const std::function<void(Connection&)>& add_receipt);
+  void end_batch(const StreamContext& context, std::int64_t batch, Json user,
+                 const std::function<void(Connection&)>& add_receipt);
 
  private:
   void read_batches(const StreamContext& context);
@@ -79,7 +84,8 @@ class Checkpoint {
   std::int64_t last_ended_ = -1;
   Millis last_end_time_ = 0;
   std::int64_t noted_end_ = -1;
-  std::string noted_sink_;
+  std::int64_t last_committed_ = -1;  // In the folder, when it was loaded.
+  Json last_user_;
 };
 
 }  // namespace rowcall::warehouse

@@ -81,4 +81,10 @@ void forget_checkpoints(Connection& connection, const std::string& condition) {
   connection.run("DELETE FROM checkpoints WHERE " + condition);
 }
 
+void forget_checkpoints(const StreamContext& context, const std::string& condition) {
+  const std::string query = "SELECT owner FROM checkpoints WHERE " + condition;
+  if (Connection(context.lease->database).rows(query, {Kind::string}).empty()) return;
+  context.transact([&](Connection& connection) { forget_checkpoints(connection, condition); });
+}
+
 }  // namespace rowcall::warehouse

@@ -41,5 +41,7 @@ inline constexpr const char* state_file = "state";
 
 // Removes the ledger's files that meet the condition, with the states that they name.
 void forget_checkpoints(Connection& connection, const std::string& condition);
+// In a transaction of its own, if there are any.
+void forget_checkpoints(const StreamContext& context, const std::string& condition);
 
 }  // namespace rowcall::warehouse

@@ -103,8 +103,8 @@ void read_auto_loader(Given& given, bool is_sql, FileStreamOptions& options, sql
   const std::string prefix = is_sql ? "" : "cloudFiles.";
   if (!is_sql) given.text("format");
   const auto format = given.text(prefix + "format");
-  if (!format) throw Error("CF_MISSING_SOURCE_FORMAT", fmt::format("The stream needs the option {}format.", prefix));
-  passed["format"] = *format;
+  if (!format && !is_sql) throw Error("CF_MISSING_SOURCE_FORMAT", "The stream needs the option cloudFiles.format.");
+  if (format) passed["format"] = *format;
   read_evolution(given, prefix, options, passed);
   passed["inferColumnTypes"] = given.flag(prefix + "inferColumnTypes", is_sql) ? "true" : "false";
   passed["mergeSchema"] = "true";
@@ -148,7 +148,8 @@ void read_file_source(Given& given, FileStreamOptions& options) {
 
 }  // namespace
 
-FileStreamOptions::FileStreamOptions(const sql::FileRequest& given_request) : request(given_request) {
+FileStreamOptions::FileStreamOptions(const sql::FileRequest& given_request, FileOptions::Format otherwise)
+    : request(given_request) {
   const bool is_sql = request.reader == sql::FileRequest::Reader::read_files;
   Given given(std::exchange(request.options, {}));
   ignores_missing = given.flag("ignoreMissingFiles", false);
@@ -168,7 +169,7 @@ FileStreamOptions::FileStreamOptions(const sql::FileRequest& given_request) : re
   }
   if (cleaning == Cleaning::move && archive.empty())
     throw Error("INVALID_OPTION_VALUE", "To move the files that have been read, cleanSource needs a destination.");
-  files = read_options(request);
+  files = read_options(request, otherwise);
   files.matches_loosely = !is_strict;
 }
 

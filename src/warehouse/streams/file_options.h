@@ -10,7 +10,8 @@ struct FileStreamOptions {
   enum class Cleaning { off, remove, move };
 
   // Throws Error for one that is unknown or wrong.
-  explicit FileStreamOptions(const sql::FileRequest& given);
+  explicit FileStreamOptions(const sql::FileRequest& given,
+                             FileOptions::Format otherwise = FileOptions::Format::unknown);
 
   bool is_auto_loader() const { return request.stream == sql::FileRequest::Stream::auto_loader; }
 

@@ -78,6 +78,18 @@ std::vector<Field> without_twins(const std::vector<Field>& fields) {
   return kept;
 }
 
+// Or a file's own values of the column would be lost.
+void check_all_have(const std::vector<DataFile>& files, const std::string& partition) {
+  const auto is_it = [&](const auto& each) { return equals_ignoring_case(each.first, partition); };
+  for (const DataFile& file : files) {
+    if (std::ranges::any_of(file.partitions, is_it)) continue;
+    throw Error("CONFLICTING_PARTITION_COLUMN_NAMES",
+                fmt::format("Other new files have the column {} in a folder's name, and {} has not.", partition,
+                            file.location.shown()),
+                {}, "Move it. To read the column from the files, set cloudFiles.partitionColumns to ''.");
+  }
+}
+
 }  // namespace
 
 std::vector<DataFile> list_source(const StreamContext& context, const FileStreamOptions& options,
@@ -86,6 +98,15 @@ std::vector<DataFile> list_source(const StreamContext& context, const FileStream
   FileOptions listing = options.files;
   listing.skips = std::move(skips);
   return (options.is_auto_loader() ? list_files : list_frame_files)(context.locations(), options.request, listing);
+}
+
+FileStreamOptions stream_options(const StreamContext& context, const sql::FileRequest& request) {
+  FileStreamOptions options(request);
+  if (options.files.format != Format::unknown) return options;
+  const std::vector<DataFile> files = list_source(context, options);
+  if (!files.empty()) return FileStreamOptions(request, format_by_extension(files[0].location.shown()));
+  throw Error("CF_MISSING_SOURCE_FORMAT", fmt::format("{} holds no file to take the format from.", request.path), {},
+              "Give the option format.");
 }
 
 void keep_complete(const StreamContext& context, const FileStreamOptions& options, std::vector<DataFile>& files) {
@@ -217,6 +238,8 @@ sql::ObjectPtr FileSchema::table(const StreamContext& context, std::vector<DataF
       return index_of(columns.partitions, each.first) == columns.partitions.size();
     });
   }
+  for (const Field& column : std::span(columns.partitions).subspan(columns_.partitions.size()))
+    check_all_have(files, column.name);
   check_may_reach(options_.files.bad_records_path, context.options.reaches_local_files);
   FileOptions options = options_.files;
   if (!keeps_bad_records) options.bad_records_path.clear();
@@ -246,16 +269,19 @@ void FileSchema::check_fits(const StreamContext& context, const std::vector<Data
   }
   if (growth.names.empty()) return;
   const bool evolves = options_.evolution >= Evolution::add && location_;
-  if (evolves) write(context, version_ + 1, grown);
-  throw Error(
-      fmt::format("{}.{}", unknown_fields,
-                  options_.files.format == Format::json ? "NEW_FIELDS_IN_RECORD_WITH_FILE_PATH" : "NEW_FIELDS_IN_FILE"),
-      fmt::format("Encountered unknown fields during parsing: [{}], {}", join(growth.names, ", "),
-                  evolves ? retry_helps : "which can be fixed by an automatic retry: false"),
+  Problem problem{
+      options_.files.format == Format::json ? "UNKNOWN_FIELD_EXCEPTION.NEW_FIELDS_IN_RECORD_WITH_FILE_PATH"
+                                            : "UNKNOWN_FIELD_EXCEPTION.NEW_FIELDS_IN_FILE",
+      fmt::format("Encountered unknown fields during parsing: [{}], which can be fixed by an automatic retry: {}",
+                  join(growth.names, ", "), evolves),
       {},
-      evolves ? "The schema has them now, so the next start reads these files. Give the task a retry, and the writer "
-                "mergeSchema."
-              : "Add them to the schema or its hints, or remove their files.");
+      "Add them to the schema or its hints, or remove their files."};
+  if (!evolves) throw Error(std::move(problem));
+  write(context, version_ + 1, grown);
+  problem.hint =
+      "The schema has them now, so the next start reads these files. Give the task a retry, and the writer "
+      "mergeSchema.";
+  throw SchemaHasGrown(std::move(problem));
 }
 
 }  // namespace rowcall::warehouse

@@ -29,13 +29,17 @@ class FileSchema {
   FileColumns columns_;
 };
 
+// In SQL, the format may be left to the files' names.
+FileStreamOptions stream_options(const StreamContext& context, const sql::FileRequest& request);
 // Those that the source has now, less what `skips` chooses.
 std::vector<DataFile> list_source(const StreamContext& context, const FileStreamOptions& options,
                                   FileOptions::Skips skips = {});
 // Leaves out those that are still being written, with a note.
 void keep_complete(const StreamContext& context, const FileStreamOptions& options, std::vector<DataFile>& files);
 
-inline constexpr std::string_view unknown_fields = "UNKNOWN_FIELD_EXCEPTION";
-inline constexpr std::string_view retry_helps = "which can be fixed by an automatic retry: true";
+// The next start has the new columns.
+struct SchemaHasGrown : Error {
+  explicit SchemaHasGrown(Problem problem) : Error(std::move(problem)) {}
+};
 
 }  // namespace rowcall::warehouse

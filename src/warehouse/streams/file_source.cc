@@ -19,7 +19,7 @@ namespace {
 class FileSource final : public SourceFeed {
  public:
   FileSource(const StreamContext& context, const sql::StreamSource& source)
-      : columns_(source.columns), options_(source.files), schema_(context, options_) {
+      : columns_(source.columns), options_(stream_options(context, source.files)), schema_(context, options_) {
     check_may_reach(options_.request.path, context.options.reaches_local_files);
     name_ = locate_frame_path(context.locations(), options_.request.path).url();
     check_archive(context, options_);

@@ -90,5 +90,34 @@ TEST_F(Refreshes, RefreshesAtOnceTakeTurns) {
   EXPECT_EQ(run("SELECT count(*) FROM s"), "25");
 }
 
+TEST_F(Refreshes, EachDefinitionRefreshesWithItsOwnQuery) {
+  must(
+      "CREATE STREAMING TABLE s TBLPROPERTIES (delta.enableChangeDataFeed = true) AS SELECT n, 'first' AS query FROM "
+      "STREAM a");
+  std::array<std::jthread, 3> threads;
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&, name = std::to_string(&thread - threads.data())] {
+      SessionOptions options;
+      options.origin = {.job_run_id = 1, .task_key = name};
+      const auto own = warehouse->connect(options);
+      const std::string define =
+          "CREATE OR REFRESH STREAMING TABLE s AS SELECT n, '" + name + "' AS query FROM STREAM a";
+      for (int i = 0; i < 8; ++i) EXPECT_EQ(outcome(*own, {"INSERT INTO a VALUES (1); " + define}), "");
+    });
+  }
+  for (std::jthread& thread : threads) thread.join();
+  EXPECT_EQ(run("SELECT count(*), count_if(query <> job.taskKey) FROM table_changes('s', 2) JOIN (DESCRIBE HISTORY s) "
+                "ON version = _commit_version"),
+            "24,0");
+}
+
+TEST_F(Refreshes, ANewDefinitionBringsItsPropertiesAndClustering) {
+  must("CREATE STREAMING TABLE s AS SELECT * FROM STREAM a");
+  must("CREATE OR REFRESH STREAMING TABLE s CLUSTER BY (n) TBLPROPERTIES (layer = 'gold') AS SELECT * FROM STREAM a");
+  EXPECT_THAT(run("SHOW CREATE TABLE s"), testing::AllOf(HasSubstr("CLUSTER BY"), HasSubstr("gold")));
+  EXPECT_EQ(run("CREATE OR REFRESH STREAMING TABLE s PARTITIONED BY (n) AS SELECT * FROM STREAM a"),
+            "UNSUPPORTED_FEATURE");
+}
+
 }  // namespace
 }  // namespace rowcall::warehouse

@@ -25,7 +25,7 @@ void move_unlisted(sql::ObjectsByName& from, sql::ObjectsByName& to) {
 }
 
 std::string line_of(const Stream& stream, const Stream::Progress& progress) {
-  const std::string start = fmt::format("Stream to {}: ", stream.definition().sink);
+  const std::string start = fmt::format("Stream to {}: ", stream.definition().sink.shown);
   if (!progress.has_run) return start + "nothing new";
   std::optional<std::int64_t> files;
   std::int64_t rows = 0;
@@ -119,11 +119,14 @@ Json SessionStreams::next(const std::string& name, std::int64_t round, bool may_
   } else if (may_wait && !named(name).has_news({storage_, Storage::Lease(storage_), options_, stop, notes_})) {
     return nullptr;
   }
-  return call("go on with", name, round, stop,
-              [](const StreamContext& context, Stream& stream) { return json_of(stream, stream.next(context)); });
+  Json found = call("go on with", name, round, stop,
+                    [](const StreamContext& context, Stream& stream) { return json_of(stream, stream.next(context)); });
+  if (found["has_run"]) named(name).note_open(found["batch"]);
+  return found;
 }
 
 Json SessionStreams::end_batch(const std::string& name, std::int64_t batch, const std::stop_token& stop) {
+  const Finally ended([&] { named(name).note_open(-1); });
   return call("end a batch of", name, batch, stop, [&](const StreamContext& context, Stream& stream) {
     stream.end_batch(context, batch, std::bind_front(&SessionStreams::add_receipt, this));
     if (options_.track != nullptr) options_.track->note_commit();
@@ -144,17 +147,20 @@ sql::StreamBatch SessionStreams::batch(const Storage::Lease& lease, const std::s
   return named(name).batch({storage_, lease, options_, stop, notes_}, number);
 }
 
+sql::Uses SessionStreams::refresh_lock(const sql::Path& table) {
+  return {{{"/", "refresh", join(table, ".")}, sql::Access::exclusive}};
+}
+
 std::vector<std::string> SessionStreams::refresh(const sql::Path& table,
                                                  const std::function<void(const Script&)>& write,
                                                  const std::stop_token& stop) {
-  const Locks::Held held(storage_.locks, {{{"/", "refresh", join(table, ".")}, sql::Access::exclusive}}, stop);
   std::vector<std::string> lines;
   while (true) {
     try {
       catch_up(table, write, stop, lines);
       return lines;
-    } catch (const Error& error) {  // As on Databricks, it starts again by itself with the new columns.
-      if (!error.problem().code.starts_with(unknown_fields) || !error.problem().message.ends_with(retry_helps)) throw;
+    } catch (const SchemaHasGrown&) {
+      continue;  // As on Databricks, it starts again by itself with the new columns.
     }
   }
 }
@@ -172,14 +178,9 @@ void SessionStreams::catch_up(const sql::Path& table, const std::function<void(c
     if (found.empty() || found[0]->refresh != sql::Object::Refresh::streaming)
       throw Error("TABLE_OR_VIEW_NOT_FOUND", fmt::format("{} was dropped while it was refreshed.", join(table, ".")));
     const std::string key = checkpoint_key(*found[0]);
-    const std::string earlier = fmt::format("starts_with(owner, {}) AND owner <> {}",
-                                            sql::string_sql(found[0]->id + "/"), sql::string_sql(key));
-    if (!Connection(context.lease->database)
-             .rows("SELECT owner FROM checkpoints WHERE " + earlier, {sql::Kind::string})
-             .empty())
-      context.transact([&](Connection& connection) { forget_checkpoints(connection, earlier); });
-    const StreamDefinition definition{
-        .name = name, .query = found[0], .key = key, .sink = join(table, "."), .sink_knows_batches = true};
+    forget_checkpoints(context, fmt::format("starts_with(owner, {}) AND owner <> {}",
+                                            sql::string_sql(found[0]->id + "/"), sql::string_sql(key)));
+    const StreamDefinition definition{.name = name, .query = found[0], .key = key, .sink = {join(table, "."), table}};
     return &streams_.try_emplace(name, definition, state_).first->second;
   });
   while (true) {

@@ -27,6 +27,8 @@ class SessionStreams {
   sql::StreamBatch batch(const Storage::Lease& lease, const std::string& name, std::int64_t number,
                          const std::stop_token& stop);
 
+  // To hold from before a streaming table is defined until it is refreshed, or another's query could be run.
+  static sql::Uses refresh_lock(const sql::Path& table);
   // Runs the stream of a streaming table until it has caught up. `write` runs a statement. Gives lines for the user.
   std::vector<std::string> refresh(const sql::Path& table, const std::function<void(const Script&)>& write,
                                    const std::stop_token& stop);

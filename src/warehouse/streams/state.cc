@@ -37,7 +37,10 @@ void check_states(const StreamContext& context, const Checkpoint& checkpoint, co
       fmt::format(
           "This warehouse lacks what the stream's aggregates or dropDuplicates need of the earlier batches of {}.",
           checkpoint.files().shown()),
-      {}, "They have changed, or another home ran those batches. Start a new stream, with another checkpoint.");
+      {},
+      checkpoint.files().folder()
+          ? "They have changed, or another home ran those batches. Start a new stream, with another checkpoint."
+          : "They have changed. REFRESH STREAMING TABLE with FULL starts afresh.");
 }
 
 void remember(const StreamContext& context, const Checkpoint& checkpoint, const sql::StreamShape& shape,
@@ -65,13 +68,8 @@ void remember(const StreamContext& context, const Checkpoint& checkpoint, const 
 
 void forget_earlier_states(const StreamContext& context, const CheckpointFiles& files) {
   const std::string start = to_text({{"place", files.identity()}});
-  const std::string earlier = fmt::format("name = '{}' AND starts_with(content, {})", state_file,
-                                          sql::string_sql(start.substr(0, start.size() - 1)));
-  if (Connection(context.lease->database)
-          .rows("SELECT owner FROM checkpoints WHERE " + earlier, {sql::Kind::string})
-          .empty())
-    return;
-  context.transact([&](Connection& connection) { forget_checkpoints(connection, earlier); });
+  forget_checkpoints(context, fmt::format("name = '{}' AND starts_with(content, {})", state_file,
+                                          sql::string_sql(start.substr(0, start.size() - 1))));
 }
 
 void forget_temporary(Connection& connection, const std::string& key) {

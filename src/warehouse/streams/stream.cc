@@ -26,9 +26,13 @@ auto with_plan(const StreamContext& context, const sql::SessionState& state, Ver
   return work(planner.plan({sql::StreamStep{verb, sql::share(std::move(batch))}}, state));
 }
 
-Json offset_of(const SourcePart& part, std::int64_t batch, bool is_table) {
-  return is_table ? Json{{"reservoirId", part.source}, {"reservoirVersion", part.versions.last + 1}, {"index", -1}}
-                  : Json{{"logOffset", batch}};
+bool are_nested(const std::string& one, const std::string& other) {
+  return one.starts_with(other + "/") || other.starts_with(one + "/");
+}
+
+Json offset_of(const SourcePart& part, std::int64_t batch) {
+  return part.is_table ? Json{{"reservoirId", part.source}, {"reservoirVersion", part.versions.last + 1}, {"index", -1}}
+                       : Json{{"logOffset", batch}};
 }
 
 }  // namespace
@@ -87,11 +91,11 @@ void Stream::check_is_ours(const StreamContext& context) const {
   check_states(context, *checkpoint_, shape_);
   if (checkpoint_->batches().empty()) return;
   const BatchRecord& last = checkpoint_->batches().rbegin()->second;
-  const bool has_same_sink = last.sink == definition_.sink;
+  const bool has_same_sink = last.sink == definition_.sink.shown;
   for (std::size_t i = 0; i < sources_.size(); ++i) {
     const std::string& before = last.parts[i].source;
     if (before == sources_[i]->name()) continue;
-    const bool was_table = before.find('/') == std::string::npos;
+    const bool was_table = last.parts[i].is_table;
     if (was_table && shape_.sources[i].table && has_same_sink) {
       throw Error("DIFFERENT_DELTA_TABLE_READ_BY_STREAMING_SOURCE",
                   fmt::format("The checkpoint {} is of a stream that read another table than today's {}.", shown,
@@ -99,7 +103,8 @@ void Stream::check_is_ours(const StreamContext& context) const {
                   {},
                   "If two streams share it, give each its own. If the table was made again, delete the checkpoint.");
     }
-    if (was_table || !sources_[i]->may_move() || !has_same_sink || !definition_.sink_knows_batches)
+    if (was_table || !sources_[i]->may_move() || !has_same_sink ||
+        (!definition_.sink.knows_batches() && !are_nested(before, sources_[i]->name())))
       throw shared_checkpoint(shown,
                               fmt::format("the stream from {} to {}", was_table ? "a table" : before, last.sink));
     context.notes.push_back(
@@ -108,7 +113,7 @@ void Stream::check_is_ours(const StreamContext& context) const {
   if (!has_same_sink) {
     context.notes.push_back(
         fmt::format("The stream with the checkpoint {} wrote to {} before, so {} gets only what is new", shown,
-                    last.sink, definition_.sink));
+                    last.sink, definition_.sink.shown));
   }
 }
 
@@ -121,14 +126,15 @@ std::optional<std::string> Stream::start(const StreamContext& context) {
   CheckpointFiles files = has_folder ? CheckpointFiles(context, definition_.checkpoint, Locations::Use::write)
                                      : CheckpointFiles(definition_.key);
   const std::string shown = files.shown();
-  const std::string work =
-      fmt::format("from {} to {}", join(sql::mapped(sources_, &SourceFeed::shown), " and "), definition_.sink);
+  const auto work = [&](const auto& name) {
+    return fmt::format("from {} to {}", join(sql::mapped(sources_, name), " and "), definition_.sink.shown);
+  };
+  const auto use = CheckpointUsers::Use::of(context.options.origin, work(&SourceFeed::shown), work(&SourceFeed::name));
   CheckpointUsers& users = *context.storage.checkpoint_users;
-  CheckpointUsers::Claim claim =
-      users.claim(files.identity(), shown, {context.options.origin, work, &state_, definition_.name});
+  CheckpointUsers::Claim claim = users.claim(files.identity(), shown, {use, &state_, definition_.name});
   if (claim->stream != definition_.name) return claim->stream;
   open_checkpoint(context, std::move(files));
-  if (has_folder) users.note_use(id(), shown, *claim);
+  if (has_folder) users.note_use(id(), shown, use, checkpoint_->last_user());
   claim_ = std::move(claim);
   // What comes after the start is for a later run. A failure is the first batch's.
   if (definition_.trigger != Trigger::repeating) has_news(context);
@@ -176,8 +182,8 @@ Stream::Progress Stream::progress_of(std::int64_t number, const std::vector<Sour
     SourceProgress& source = progress.sources.emplace_back(sources_[i]->description());
     source.backlog = sources_[i]->backlog();
     if (!is_table) source.files = parts != nullptr ? std::ssize((*parts)[i].files) : 0;
-    if (before != checkpoint_->batches().end()) source.start = offset_of(before->second.parts[i], number - 1, is_table);
-    source.end = parts != nullptr ? offset_of((*parts)[i], number, is_table) : source.start;
+    if (before != checkpoint_->batches().end()) source.start = offset_of(before->second.parts[i], number - 1);
+    source.end = parts != nullptr ? offset_of((*parts)[i], number) : source.start;
   }
   return progress;
 }
@@ -191,13 +197,13 @@ Stream::Progress Stream::next(const StreamContext& context) {
   if (is_new) {
     look(context);
     for (std::size_t i = 0; !has_run_ && i < sources_.size(); ++i) sources_[i]->clean(context, *checkpoint_, i);
+    if (!has_run_) definition_.sink.check_is_in_step(context, state_, *checkpoint_, has_backlog());
     if (!has_backlog()) return progress_of(number, nullptr);
-    if (definition_.sink_knows_batches && checkpoint_->is_behind(definition_.sink)) {
-      throw Error("STREAMING_CHECKPOINT_IS_DAMAGED",
-                  fmt::format("The checkpoint {} is older than {}, which would pass over its batch {}.",
-                              checkpoint_->files().shown(), definition_.sink, number),
-                  {}, "Put the latest checkpoint back. To read everything again, delete the whole folder.");
-    }
+  } else if (checkpoint_->is_repeated(number) && !definition_.sink.knows_batches()) {
+    context.notes.push_back(
+        fmt::format("This home lacks batches of the checkpoint {}, so they run again. What they wrote outside the home "
+                    "is written twice",
+                    checkpoint_->files().shown()));
   }
   const auto take = [&](const auto& source) { return source->take(context, definition_.trigger == Trigger::once); };
   std::vector<SourcePart> parts = is_new ? sql::mapped(sources_, take) : checkpoint_->batches().at(number).parts;
@@ -215,7 +221,7 @@ Stream::Progress Stream::next(const StreamContext& context) {
     progress.sources[i].rows = counted ? *counted : counts[i];
   }
   if (is_new) {
-    const BatchRecord& added = checkpoint_->add(context, definition_.sink, std::move(parts));
+    const BatchRecord& added = checkpoint_->add(context, definition_.sink.shown, std::move(parts));
     for (std::size_t i = 0; i < sources_.size(); ++i) sources_[i]->note_taken(added.parts[i]);
   }
   if (!shape_.states.empty()) {
@@ -237,13 +243,21 @@ std::vector<std::int64_t> Stream::count_tables(const StreamContext& context, sql
   });
 }
 
+// A sink that knows its batches passes over this one.
+void Stream::check_is_open() const {
+  if (open_ < 0 || open_ > checkpoint_->last_ended() || definition_.sink.knows_batches()) return;
+  throw Error("CANNOT_RESUME", fmt::format("Another run has ended batch {} of the checkpoint {} since the crash.",
+                                           open_, checkpoint_->files().shown()));
+}
+
 sql::StreamBatch Stream::batch(const StreamContext& context, std::int64_t number) {
   sql::StreamBatch found = outline();
   if (number < 0) return found;
   if (!checkpoint_) start(context);  // After a replay.
   if (!checkpoint_ || !checkpoint_->batches().contains(number))
     throw Error("PATH_NOT_FOUND",
-                fmt::format("The checkpoint of the stream to {} has no batch {}.", definition_.sink, number));
+                fmt::format("The checkpoint of the stream to {} has no batch {}.", definition_.sink.shown, number));
+  check_is_open();
   found = outline();
   found.number = number;
   for (std::size_t i = 0; i < sources_.size(); ++i)
@@ -253,8 +267,9 @@ sql::StreamBatch Stream::batch(const StreamContext& context, std::int64_t number
 
 void Stream::end_batch(const StreamContext& context, std::int64_t number, const AddReceipt& add_receipt) {
   if (!checkpoint_) batch(context, number);
+  check_is_open();
   has_run_ = true;
-  checkpoint_->end_batch(context, number, add_receipt);
+  checkpoint_->end_batch(context, number, claim_ ? claim_->use.json() : Json(), add_receipt);
   for (std::size_t i = 0; i < sources_.size(); ++i) sources_[i]->clean(context, *checkpoint_, i);
 }
 

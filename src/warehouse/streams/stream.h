@@ -1,6 +1,7 @@
 #pragma once
 
 #include "warehouse/journal/own_files.h"
+#include "warehouse/streams/sink.h"
 #include "warehouse/streams/source.h"
 #include "warehouse/streams/users.h"
 
@@ -14,8 +15,7 @@ struct StreamDefinition {
   std::string checkpoint;  // A path. Without one, the warehouse keeps the checkpoint under `key`.
   std::string key;
   bool is_temporary = false;
-  std::string sink;                 // For the user, and to tell one stream from another.
-  bool sink_knows_batches = false;  // It passes over a batch whose number it has had.
+  Sink sink;
   std::optional<bool> is_complete;  // Otherwise it is if the query has aggregates.
   bool updates = false;
   Trigger trigger = Trigger::available_now;
@@ -54,6 +54,8 @@ class Stream {
   bool has_news(const StreamContext& context);
   // The batch that has not ended, or else a new one.
   Progress next(const StreamContext& context);
+  // What `next` gave, perhaps in a replay. -1 once that batch has ended.
+  void note_open(std::int64_t number) { open_ = number; }
   sql::StreamBatch batch(const StreamContext& context, std::int64_t number);
   void end_batch(const StreamContext& context, std::int64_t number, const AddReceipt& add_receipt);
   // Lets go of the checkpoint. Gives whether it has committed the receipt.
@@ -65,6 +67,7 @@ class Stream {
   void open_sources(const StreamContext& context);
   void open_checkpoint(const StreamContext& context, CheckpointFiles files);
   void check_is_ours(const StreamContext& context) const;
+  void check_is_open() const;
   void look(const StreamContext& context);
   bool has_backlog() const;
   std::vector<std::int64_t> count_tables(const StreamContext& context, sql::StreamBatch batch) const;
@@ -77,6 +80,7 @@ class Stream {
   std::optional<Checkpoint> checkpoint_;
   std::vector<std::unique_ptr<SourceFeed>> sources_;  // They refer to the checkpoint's records.
   CheckpointUsers::Claim claim_;
+  std::int64_t open_ = -1;
   bool has_looked_ = false;
   bool has_run_ = false;
 };

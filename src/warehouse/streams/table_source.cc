@@ -43,7 +43,7 @@ class TableSource final : public SourceFeed {
   Backlog backlog() const override { return {!span_ || next_ > span_->last}; }
 
   SourcePart take(const StreamContext& context, bool takes_all) override {
-    if (!next_) return {name(), {}, {span_->last, span_->last, true, span_->last_time}};
+    if (!next_) return {name(), {}, {span_->last, span_->last, true, span_->last_time}, true};
     sql::VersionRange range{*next_, *next_ - 1};
     constexpr std::int64_t idle_versions_max = 10;
     const std::int64_t most =
@@ -56,7 +56,7 @@ class TableSource final : public SourceFeed {
       check_is_allowed(change);
       range.last = change.version;
     }
-    if (range.last >= range.first || last < range.first) return {name(), {}, range};
+    if (range.last >= range.first || last < range.first) return {name(), {}, range, true};
     throw Error("DELTA_MISSING_FILES_UNEXPECTED_VERSION",
                 fmt::format("The stream needs version {} of {}, which is no longer kept.", *next_, shown()), {},
                 "Start a new stream, with another checkpoint.");

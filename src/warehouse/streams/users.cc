@@ -5,14 +5,31 @@
 namespace rowcall::warehouse {
 namespace {
 
-std::string describe(const CheckpointUsers::User& user) {
-  const Origin& origin = user.origin;
-  return fmt::format("the stream {} in {}task '{}' of run {}", user.work,
-                     origin.iteration ? fmt::format("iteration {} of ", *origin.iteration) : "", origin.task_key,
-                     origin.job_run_id);
+using Use = CheckpointUsers::Use;
+
+bool clash(const Use& one, const Use& other) {
+  bool is_same_run = one.run_id == other.run_id;
+  for (const auto& [loop, iteration] : one.loops) {
+    for (const auto& [other_loop, other_iteration] : other.loops) {
+      if (loop == other_loop && iteration != other_iteration) return true;
+      is_same_run |= loop == other_loop;
+    }
+  }
+  return is_same_run && one.work != other.work;
 }
 
 }  // namespace
+
+Use Use::of(const Origin& origin, std::string_view shown, std::string work) {
+  return {fmt::format("the stream {} in {}task '{}' of run {}", shown,
+                      origin.iteration ? fmt::format("iteration {} of ", *origin.iteration) : "", origin.task_key,
+                      origin.job_run_id),
+          std::move(work), origin.job_run_id, origin.loops};
+}
+
+Use Use::in(const Json& json) { return {json.at("description"), json.at("work"), json.at("run"), json.at("loops")}; }
+
+Json Use::json() const { return {{"description", description}, {"work", work}, {"run", run_id}, {"loops", loops}}; }
 
 Error shared_checkpoint(const std::string& shown, const std::string& other) {
   return {"CONCURRENT_STREAM_LOG_UPDATE",
@@ -25,20 +42,17 @@ CheckpointUsers::Claim CheckpointUsers::claim(const std::string& identity, const
   const std::scoped_lock lock(mutex_);
   std::weak_ptr<const User>& held = claims_[identity];
   Claim claim = held.lock();
-  if (claim && (claim->session != user.session || claim->work != user.work))
-    throw shared_checkpoint(shown, describe(*claim));
+  if (claim && (claim->session != user.session || claim->use.work != user.use.work))
+    throw shared_checkpoint(shown, claim->use.description);
   if (!claim) held = claim = std::make_shared<const User>(std::move(user));
   return claim;
 }
 
-void CheckpointUsers::note_use(const std::string& id, const std::string& shown, const User& user) {
+void CheckpointUsers::note_use(const std::string& id, const std::string& shown, const Use& use, const Json& stored) {
   const std::scoped_lock lock(mutex_);
-  User& last = last_users_.try_emplace(id, user).first->second;
-  const bool is_other_row =
-      last.origin.task_key == user.origin.task_key && last.origin.iteration != user.origin.iteration;
-  if (last.origin.job_run_id == user.origin.job_run_id && (is_other_row || last.work != user.work))
-    throw shared_checkpoint(shown, describe(last));
-  last = user;
+  Use& last = last_uses_.try_emplace(id, stored.is_null() ? use : Use::in(stored)).first->second;
+  if (clash(last, use)) throw shared_checkpoint(shown, last.description);
+  last = use;
 }
 
 }  // namespace rowcall::warehouse

@@ -80,7 +80,7 @@ def _checkpoint(path: str | None, name: str | None, sink: sinks.Sink) -> str:
         return files.absolute(path)
     if parent := settings.values([_CHECKPOINTS])[_CHECKPOINTS]:
         return files.absolute(f"{parent}/{name or uuid.uuid4()}")
-    if sink.needs_checkpoint:
+    if sink.table or sink.folder:
         raise errors.exception("CHECKPOINT_LOCATION_NOT_SPECIFIED", "The stream needs the option checkpointLocation.")
     return ""
 
@@ -103,7 +103,8 @@ def start(command: _Start) -> proto.ExecutePlanResponse:
         checkpoint=_checkpoint(place, name, sink),
         run_id=started.run_id,
         sink=sink.shown,
-        sink_knows_batches=sink.knows_batches,
+        sink_table=sink.table,
+        sink_folder=sink.folder,
         mode=mode,
         trigger="repeating" if started.interval is not None else command.WhichOneof("trigger"),
     )
@@ -251,6 +252,7 @@ def _remove_listener(bus: StreamingQueryListenerBus, listener: Any) -> None:
 
 
 DataStreamWriter.foreachBatch = _foreach_batch  # type: ignore[method-assign, assignment]
+DataStreamWriter.table = DataStreamWriter.toTable  # type: ignore[attr-defined]  # Databricks has both names.
 StreamingQuery.exception = _exception  # type: ignore[method-assign, assignment]
 StreamingQueryListenerBus.append = lambda bus, listener: bus._listener_bus.append(listener)  # type: ignore[method-assign, assignment]
 StreamingQueryListenerBus.remove = _remove_listener  # type: ignore[method-assign, assignment]

@@ -1,6 +1,6 @@
 """Where a stream's batches go."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -29,8 +29,8 @@ class Sink:
     description: str  # As Spark's progress has it.
     write: Callable[[Batch], object]
     prepare: Callable[[Batch], object] = lambda _: None
-    knows_batches: bool = False  # It passes over a batch that it has had.
-    needs_checkpoint: bool = False
+    table: Sequence[str] = ()
+    folder: str = ""
 
 
 class FunctionError(Exception):
@@ -96,7 +96,7 @@ def _table(shown: str, layout: Sql, options: files.Options, mode: str, is_path: 
         each = files.Options(given | {"partitionOverwriteMode": "static"})
         writing.to_table(verb, name, layout, each, batch.query, noted=noted)
 
-    sink = Sink(shown, f"DeltaSink[{shown}]", write, knows_batches=True, needs_checkpoint=True)
+    sink = Sink(shown, f"DeltaSink[{shown}]", write, table=sql.name_parts(name))
     if not is_path:
         sink.prepare = create
     return sink
@@ -106,10 +106,10 @@ def _files(path: str, kind: str, layout: Sql, options: files.Options) -> Sink:
     given = dict(options.items())
 
     def write(batch: Batch) -> None:
-        named = files.Options(given | {"__rowcall_batch": f"{batch.stream_id} {batch.number}"})
+        named = files.Options(given | {"__rowcall_stream": batch.stream_id, "__rowcall_batch": str(batch.number)})
         writing.to_files(path, kind, "append", layout, named, batch.query)
 
-    return Sink(path, f"FileSink[{path}]", write, knows_batches=True, needs_checkpoint=True)
+    return Sink(path, f"FileSink[{path}]", write, folder=path)
 
 
 def _memory(name: str | None, mode: str) -> Sink:
