@@ -7,6 +7,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from pyspark.sql import SparkSession
 
@@ -36,12 +37,17 @@ def start() -> SparkSession:
     return session
 
 
+def make_active(spark: Any) -> None:
+    """Without this in its thread, Delta Lake fails a stream's toTable."""
+    spark._jvm.SparkSession.setActiveSession(spark._jsparkSession)
+
+
 def main() -> None:
     spark = start()
     for line in sys.stdin:
         code, variables, names, concurrency = json.loads(line)
         began = time.monotonic()
-        with ThreadPoolExecutor(concurrency) as pool:
+        with ThreadPoolExecutor(concurrency, initializer=make_active, initargs=[spark]) as pool:
             list(pool.map(exec, [code] * len(names), [{"spark": spark, "name": each, **variables} for each in names]))
         print("took", time.monotonic() - began, flush=True)
 

@@ -1,6 +1,7 @@
 """Streams that load what is new: beside a notebook that does nothing, a listing, and local Spark's file source."""
 
 import json
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -9,6 +10,7 @@ from bench.measure import Cost, Home, measure, medians, require
 from bench.spark_with_delta import Spark
 
 ROWS, FILES_EACH, LOADED, NEW = 200, 3, 100_000, 10
+QUIET_SECONDS = 3  # A stream would wait this long for a new file to stay as it is.
 # Both engines run this.
 FILE_SOURCE = """rows = spark.readStream.schema("id INT, note STRING").json(f"{folder}/in/{name}")
 writer = rows.writeStream.option("checkpointLocation", f"{folder}/{engine}/{name}").trigger(availableNow=True)
@@ -22,9 +24,7 @@ writer.toTable(f"loaded_{name}").awaitTermination()"""
 def _add_files(folder: Path, first: int, count: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for number in range(first, first + count):
-        draft = folder / ".draft"
-        draft.write_text(json.dumps({"id": number, "note": "a small file"}) + "\n")
-        draft.rename(folder / f"{number:06}.json")
+        (folder / f"{number:06}.json").write_text(json.dumps({"id": number, "note": "a small file"}) + "\n")
 
 
 def _body(home: Home, code: str, name: str = 'dbutils.widgets.get("market")') -> str:
@@ -39,6 +39,7 @@ def _many_small(home: Home) -> Iterator[str]:
     names = [f"m{number}" for number in range(ROWS)]
     for name in [*names, "warm"]:
         _add_files(home.folder / "in" / name, 0, FILES_EACH)
+    time.sleep(QUIET_SECONDS)
     home.control_table(ROWS)
     ours = home.loop(ROWS, _body(home, FILE_SOURCE), is_notebook=True)().seconds
     require(_count(home, names[-1]) == FILES_EACH, "rows are missing")
@@ -67,11 +68,13 @@ def _few_among_many(home: Home) -> Iterator[str]:
     timed = "import time\nstart = time.monotonic()\n{}\ndbutils.notebook.exit(time.monotonic() - start)"
 
     def inside(code: str) -> Cost:
-        run = home.json("run", home.loop_job(_body(home, timed.format(code), '"large"'), is_notebook=True))
+        job = home.loop_job(_body(home, timed.format(code), '"large"'), is_notebook=True)
+        run = home.json("run", home.folder / job)
         return Cost(float(home.json_lines("iterations", run["run_id"], "loop")[0]["output"]["result"]), 0)
 
     def load_new() -> Cost:
         _add_files(folder, _count(home, "loaded_large"), NEW)
+        time.sleep(QUIET_SECONDS)
         return inside(AUTO_LOADER)
 
     inside(AUTO_LOADER)
