@@ -37,6 +37,7 @@ dependencies:
   - libpq=18.6
   - mariadb-connector-c=3.4.8
   - freetds=1.5.16
+  - libcurl=8.23.0
   # The web UI
   - nodejs=24.16.0
   # Notebooks
@@ -63,6 +64,7 @@ dependencies:
   - jsonschema=4.26.0
   - pyyaml=6.0.3
   - databricks-sdk=0.102.0
+  - aiosmtpd=1.4.6
   - clang-tools=22.1.0
   - clang-22=22.1.0  # Holds the built-in headers that clang-tidy needs.
   - ruff=0.16.9

@@ -41,6 +41,7 @@ requirements:
     - libpq =18.6
     - mariadb-connector-c =3.4.8
     - freetds =1.5.16
+    - libcurl =8.23.0
     - python =3.12.15
     - pyspark =4.1.2
     - pyarrow =24.0.0

@@ -3,6 +3,7 @@
 import json
 import signal
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -37,8 +38,8 @@ class Recording(BaseHTTPRequestHandler):
 @pytest.fixture
 def receiver(rowcall):
     with Receiver() as running:
-        url = f"http://127.0.0.1:{running.server_port}/{CREDENTIAL}?{QUERY}"
-        rowcall.write("home/rowcall.yml", {"destinations": {"ops": {"url": url}}})
+        running.url = f"http://127.0.0.1:{running.server_port}/{CREDENTIAL}?{QUERY}"
+        rowcall.write("home/rowcall.yml", {"destinations": {"ops": {"url": running.url}}})
         threading.Thread(target=running.serve_forever, args=[0.01]).start()
         yield running
         running.shutdown()
@@ -83,9 +84,45 @@ def test_a_command_says_what_it_could_not_deliver(rowcall, receiver):
     assert "never delivered to 'ops'" in said and CREDENTIAL not in said
 
 
-def test_validate_names_unknown_destinations_and_ignored_mail(rowcall, receiver):
-    settings = {"webhook_notifications": {"on_failure": [{"id": "opps"}]}, "email_notifications": {"on_failure": ["a"]}}
+@pytest.mark.parametrize("kind", ["slack", "teams"])
+def test_chat_services_get_their_own_form_in_plain_text(rowcall, receiver, kind):
+    settings = {"destinations": {"ops": {"url": receiver.url, "type": kind}}, "server_url": "https://r.example.com"}
+    rowcall.write("home/rowcall.yml", settings)
+    tasks = lookup_and_loop("SELECT repeat('[<!here>](東)', 300) FROM range(60)", sql_task("t", "SELECT 1 DIV 0"))
+    rowcall("run", rowcall.job(tasks, name="<!channel>", webhook_notifications={"on_failure": OPS}), status=1)
+    [body] = receiver.delivered()
+    if kind == "slack":
+        *plain, link = (block["text"] for block in body["blocks"])
+        assert {each["type"] for each in plain} == {"plain_text"} and "<" not in body["text"]
+    else:
+        card = body["attachments"][0]["content"]
+        plain, [link] = [run for block in card["body"] for run in block["inlines"]], card["actions"]
+        assert {each["type"] for each in plain} == {"TextRun"}
+    assert [plain[0]["text"], plain[-1]["text"]] == ["Run 1 of '<!channel>' ended FAILED.", "52 more rows failed."]
+    assert "https://r.example.com/runs/1" in str(link) and len(json.dumps(body, ensure_ascii=False).encode()) < 28_000
+
+
+def test_a_slow_run_warns_once_even_if_it_is_resumed(rowcall, receiver):
+    script = rowcall.write("slow.py", "import os, time\nwhile not os.path.exists('go'): time.sleep(0.01)")
+    rules = [{"metric": "RUN_DURATION_SECONDS", "op": "GREATER_THAN", "value": 1}]
+    told = {"on_duration_warning_threshold_exceeded": OPS, "on_success": OPS}
+    task = {"task_key": "slow", "spark_python_task": {"python_file": script}}
+    process = rowcall.start("run", rowcall.job([task], health={"rules": rules}, webhook_notifications=told))
+    wait_until(receiver.delivered)
+    process.kill()
+    rowcall.finish(process, status=None)
+    process = rowcall.start("resume", 1)
+    time.sleep(2)
+    rowcall.write("go", "")
+    rowcall.finish(process)
+    events = {body["event_time"]: (body["event_type"], body.get("expected_seconds")) for body in receiver.delivered()}
+    assert [*events.values()] == [("jobs.on_duration_warning_threshold_exceeded", 1), ("jobs.on_success", None)]
+
+
+def test_validate_names_unknown_destinations_and_ignored_rules(rowcall, receiver):
+    rule = {"metric": "STREAMING_BACKLOG_FILES", "op": "GREATER_THAN", "value": 5}
+    settings = {"webhook_notifications": {"on_failure": [{"id": "opps"}]}, "health": {"rules": [rule]}}
     checked = rowcall("validate", rowcall.job([sql_task("t", "SELECT 1")], **settings))
     said = checked.stdout + checked.stderr
-    assert "did you mean 'ops'" in said and "email_notifications" in said
+    assert "did you mean 'ops'" in said and "STREAMING_BACKLOG_FILES" in said
     assert receiver.tries == []

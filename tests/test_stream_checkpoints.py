@@ -1,6 +1,5 @@
 """Whose a checkpoint is, and that each batch takes effect once through crashes, repairs and restores."""
 
-import json
 import shutil
 
 import interrupting
@@ -43,7 +42,7 @@ def test_child_jobs_that_share_a_checkpoint_are_told(rowcall):
     child = {"tasks": [notebook_task("work", notebooks.write(rowcall, "work.py", PRELUDE, code))]}
     body = {"task_key": "body", "run_job_task": {"job_id": "${resources.jobs.child.id}"}}
     jobs = {"child": child, "parent": {"tasks": [loop(["a", "b"], body, 1)]}}
-    rowcall.write("databricks.yml", json.dumps({"bundle": {"name": "b"}, "resources": {"jobs": jobs}}))
+    rowcall.bundle(jobs)
     first, second = rowcall.iterations(rowcall.json("run", "parent", status=1))
     assert first["state"] == "SUCCESS" and "is shared with" in second["error"]
 

@@ -2,9 +2,8 @@
 
 #include <mutex>
 
-#include <dlfcn.h>
-
 #include "base/installation.h"
+#include "base/loaded_library.h"
 
 namespace rowcall {
 namespace {
@@ -34,16 +33,11 @@ int serve(void* context, const char* request, const char* bytes, std::size_t siz
 
 using Entry = void (*)(const char* request, decltype(&serve), void* context, Sink, void* target);
 
-Entry load() {
-  void* library = dlopen(installed("librowcall_lake.so").c_str(), RTLD_NOW);
-  if (library == nullptr) throw Error("INSTALLATION_DAMAGED", dlerror());  // NOLINT(concurrency-mt-unsafe)
-  return reinterpret_cast<Entry>(dlsym(library, "rowcall_lake"));
-}
-
 }  // namespace
 
 Json call_lake(const Json& request, const LakeFiles& files) {
-  static const Entry entry = load();
+  static const Entry entry =
+      reinterpret_cast<Entry>(library_function(installed("librowcall_lake.so").c_str(), "rowcall_lake"));
   Call call{files};
   std::string text;
   const Sink keep = [](void* target, const char* bytes, std::size_t size) {

@@ -1,6 +1,7 @@
 #include "bundle/destinations.h"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
 
@@ -44,8 +45,10 @@ Destinations read_destinations(Node* settings, model::Report& report) {
   model::Fields fields(report);
   Destinations destinations;
   for (Node& entry : fields.members(settings)) {
-    if (entry.is_map()) fields.check_names(entry, {"url"}, {}, Severity::error);
+    if (entry.is_map()) fields.check_names(entry, {"url", "type"}, {}, Severity::error);
     if (auto destination = parse_url(entry["url"].text)) {
+      constexpr auto forms = std::to_array<std::string_view>({"webhook", "slack", "teams"});
+      destination->form = static_cast<Destination::Form>(fields.choice(entry.find("type"), forms).value_or(0));
       destinations[entry.key] = std::move(*destination);
     } else {
       report.add({"INVALID_VALUE", fmt::format("the destination '{}' needs a usable 'url'", entry.key),
@@ -64,14 +67,12 @@ Destinations destinations_of(const fs::path& folder, const fs::path& home) {
 void check_destinations(const model::JobSet& jobs, const fs::path& folder, const fs::path& home,
                         model::Report& report) {
   std::map<std::string, Place> wanted;
-  const auto note = [&](const model::Webhooks& webhooks) {
-    for (const auto* names : {&webhooks.on_start, &webhooks.on_success, &webhooks.on_failure}) {
-      for (const std::string& name : *names) wanted.emplace(name, webhooks.place);
-    }
+  const auto note = [&](const model::Audience& webhooks) {
+    for (const std::string& name : webhooks.all()) wanted.emplace(name, webhooks.place);
   };
   for (const auto& [id, job] : jobs) {
-    note(job->webhooks);
-    for (const model::Task& task : job->tasks) note(task.webhooks);
+    note(job->notifications.webhooks);
+    for (const model::Task& task : job->tasks) note(task.notifications.webhooks);
   }
   if (wanted.empty() || report.has_errors()) return;
   std::vector<std::string> known;

@@ -10,8 +10,11 @@
 namespace rowcall::bundle {
 
 struct Destination {
+  enum class Form { webhook, slack, teams };
+
   std::string server;  // With its scheme and port.
   std::string target;  // The path and query.
+  Form form = Form::webhook;
 };
 using Destinations = std::map<std::string, Destination>;
 

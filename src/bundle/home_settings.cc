@@ -1,6 +1,7 @@
 #include "bundle/home_settings.h"
 
 #include "base/limits.h"
+#include "bundle/endpoints.h"
 #include "bundle/rowcall_file.h"
 #include "model/fields.h"
 
@@ -22,6 +23,21 @@ std::optional<std::int64_t> warehouse_memory_of(const fs::path& home) {
   });
   if (error && is_set && !bytes) throw Error(*error);
   return bytes;
+}
+
+std::string read_server_url(model::Node& root, model::Report& report) {
+  const model::Node* given = model::Fields(report).text(root.find("server_url"));
+  if (given == nullptr) return "";
+  std::string url = given->text.substr(0, given->text.find_last_not_of('/') + 1);
+  if ((url.starts_with("http://") || url.starts_with("https://")) && consists_of(url, ":/.-_~%[]")) return url;
+  report.error(given->name_spot(), "INVALID_VALUE", "'server_url' begins with https: or http:, and has no query");
+  return "";
+}
+
+std::string server_url_of(const fs::path& home) {
+  std::string url;
+  read_rowcall_file(home, [&](model::Node& root, model::Report& report) { url = read_server_url(root, report); });
+  return url;
 }
 
 }  // namespace rowcall::bundle

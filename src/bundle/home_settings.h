@@ -14,4 +14,9 @@ std::optional<std::int64_t> read_warehouse_memory(model::Node& root, model::Repo
 // Throws Error if it is set and wrong.
 std::optional<std::int64_t> warehouse_memory_of(const fs::path& home);
 
+// Where people reach the server, with no slash at its end. Empty if it is not set.
+std::string read_server_url(model::Node& root, model::Report& report);
+// Also empty if it is wrong.
+std::string server_url_of(const fs::path& home);
+
 }  // namespace rowcall::bundle

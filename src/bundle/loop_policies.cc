@@ -10,6 +10,7 @@
 #include "bundle/destinations.h"
 #include "bundle/folder_mapping.h"
 #include "bundle/home_settings.h"
+#include "bundle/mail_settings.h"
 #include "bundle/paths.h"
 #include "bundle/rowcall_file.h"
 #include "bundle/warehouse_settings.h"
@@ -124,9 +125,11 @@ LoopPolicies::LoopPolicies(const fs::path& folder, Documents& documents, model::
   read_warehouse_settings(root, folder, report);
   Fields fields(report);
   read_warehouse_memory(root, report);
+  read_server_url(root, report);
+  read_mail_server(root, folder, report);
   for (Node& job : fields.members(checked_map(root,
                                               {"jobs", "destinations", "volumes", "locations", "databases",
-                                               "warehouses", "targets", "warehouse_memory_mib"},
+                                               "warehouses", "targets", "warehouse_memory_mib", "server_url", "mail"},
                                               fields)
                                       .find("jobs"))) {
     JobEntry& entry = jobs_[job.key] = {job.name_spot()};

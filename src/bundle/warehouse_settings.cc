@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "bundle/endpoints.h"
 #include "bundle/paths.h"
 #include "bundle/rowcall_file.h"
 #include "model/fields.h"
@@ -15,41 +16,13 @@ namespace {
 using model::Fields;
 using model::Node;
 
-bool consists_of(std::string_view text, std::string_view signs) {
-  return !text.empty() && std::ranges::all_of(text, [&](char each) {
-    return std::isalnum(static_cast<unsigned char>(each)) != 0 || signs.find(each) != std::string_view::npos;
-  });
-}
-
 // host:port, from sc://host[:port][/].
 std::optional<std::string> endpoint_in(std::string_view address) {
-  constexpr std::int64_t spark_connect_port = 15'002;
+  constexpr int spark_connect_port = 15'002;
   if (!address.starts_with("sc://")) return std::nullopt;
   address.remove_prefix(5);
   if (address.ends_with('/')) address.remove_suffix(1);
-  const bool is_ipv6 = address.starts_with('[');
-  const std::size_t colon = address.find(':', is_ipv6 ? address.find(']') : 0);
-  const std::string_view host = address.substr(0, colon);
-  const auto port =
-      colon == std::string_view::npos ? spark_connect_port : parse_integer(address.substr(colon + 1)).value_or(0);
-  const bool is_host =
-      is_ipv6 ? host.ends_with(']') && consists_of(host.substr(1, host.size() - 2), ":.") : consists_of(host, "-._");
-  return is_host && port >= 1 && port <= 65'535 ? std::optional(fmt::format("{}:{}", host, port)) : std::nullopt;
-}
-
-bool is_loopback(std::string_view endpoint) {
-  const std::string_view host = endpoint.substr(0, endpoint.rfind(':'));
-  return host == "localhost" || host == "[::1]" ||
-         (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string_view::npos);
-}
-
-std::optional<model::Cluster::Secret> read_token(const Node& token, model::Report& report) {
-  if (token.is_null()) return std::nullopt;
-  if (!token.is_map() || token.children.size() != 2 || token["scope"].text.empty() || token["key"].text.empty()) {
-    report.error(token.name_spot(), "INVALID_VALUE", "'token' must name a secret, as {scope: SCOPE, key: KEY}",
-                 "store its value with `rowcall secrets put SCOPE KEY`");
-  }
-  return model::Cluster::Secret{token["scope"].text, token["key"].text};
+  return host_and_port(address, spark_connect_port);
 }
 
 TextMap read_catalogs(Node* settings, Fields& fields) {
@@ -82,7 +55,7 @@ model::Cluster read_cluster(Node& entry, const fs::path& folder, Fields& fields)
   }
   if (const Node* file = fields.text(entry.find("ca_file"))) cluster.ca_file = tidy(folder / file->text);
   cluster.uses_tls = fields.boolean(entry.find("tls")).value_or(!cluster.ca_file.empty());
-  cluster.token = read_token(entry["token"], report);
+  cluster.token = read_secret(entry["token"], report);
   if (cluster.token && !cluster.uses_tls && !cluster.endpoint.empty() && !is_loopback(cluster.endpoint)) {
     report.error(entry["token"].name_spot(), "INVALID_VALUE",
                  fmt::format("the token of warehouse '{}' would cross the network in the clear", entry.key),

@@ -122,7 +122,8 @@ int serve(const Context& context) {
   });
   std::set<service::Id> overtaken;
   keep_house(site, overtaken);
-  const service::Notifier notifier = service.start_notifier(log_failed_delivery);
+  const service::Notifier notifier =
+      service.start_notifier(log_failed_delivery, url_for_tasks(site.settings, server.url()));
   service::Scheduler scheduler(service.runs(), service.jobs(), service.warehouses(), site.caller);
   const std::jthread scheduling(std::bind_front(&service::Scheduler::keep_time, &scheduler));
   announce(context, server.url(), first_token(service, site.settings));

@@ -28,6 +28,8 @@ void Run::begin(Millis now) {
   has_begun_ = decision_.run_changed = decision_.needs_sync = true;
   run_.state = State::running;
   if (job_->timeout_ms > 0) deadline_ = now + job_->timeout_ms;
+  if (const Millis expected = job_->notifications.expected_ms; expected > 0)
+    overrun_times_[std::nullopt] = now + expected;
   for (std::size_t task = 0; task < tasks_.size(); ++task) {
     const Progress& progress = tasks_[task].progress;
     if (progress.state == State::waiting) {
@@ -157,6 +159,11 @@ void Run::end_attempt(const AttemptKey& key, const Report& report, Millis now) {
 
 void Run::tick(Millis now) {
   if (!has_begun_ || has_ended(run_.state)) return;
+  std::erase_if(overrun_times_, [&](const auto& each) {
+    const auto& [task, time] = each;
+    if (time <= now && (!task || tasks_[*task].progress.state == State::running)) decision_.overruns.push_back(task);
+    return time <= now;
+  });
   if (deadline_ != 0 && deadline_ <= now) {
     deadline_ = 0;
     if (!run_.stop) stop_run(State::timed_out, "Run timed out after " + format_duration(job_->timeout_ms), now);
@@ -167,8 +174,10 @@ void Run::tick(Millis now) {
 
 std::optional<Millis> Run::wake_time() const {
   if (!has_begun_ || has_ended(run_.state)) return std::nullopt;
-  if (timers_.empty()) return deadline_ == 0 ? std::nullopt : std::optional(deadline_);
-  return deadline_ == 0 ? timers_.begin()->first : std::min(deadline_, timers_.begin()->first);
+  Millis earliest = timers_.empty() ? INT64_MAX : timers_.begin()->first;
+  if (deadline_ != 0) earliest = std::min(earliest, deadline_);
+  for (const auto& [task, time] : overrun_times_) earliest = std::min(earliest, time);
+  return earliest == INT64_MAX ? std::nullopt : std::optional(earliest);
 }
 
 // Tasks come after their dependencies, so one pass carries a result all the way down.
@@ -227,6 +236,7 @@ void Run::reach(std::size_t task, Millis now) {
 void Run::end_task(std::size_t task, Verdict verdict, Millis now) {
   drop_waiting(task, now);
   set_due({task, whole_task}, 0);
+  overrun_times_.erase(task);
   TaskState& state = tasks_[task];
   state.progress.state = verdict.state;
   state.progress.end_time = now;
@@ -347,6 +357,8 @@ void Run::set_due(Unit unit, Millis due) {
 void Run::arm_timeout(Unit unit, Millis now) {
   const Millis timeout = settings_of(unit).timeout_ms;
   set_due(unit, timeout > 0 ? now + timeout : 0);
+  if (const Millis expected = settings_of(unit).notifications.expected_ms; expected > 0)
+    overrun_times_[unit.first] = now + expected;
 }
 
 void Run::note_change(Unit unit) {

@@ -46,6 +46,7 @@ struct Decision {
   bool run_changed = false;
   std::set<std::size_t> tasks_changed;
   std::vector<std::pair<std::size_t, Iteration>> iterations_changed;
+  std::vector<std::optional<std::size_t>> overruns;  // Tasks, or the run itself, that take longer than expected.
   std::vector<Effect> effects;
   // False when iterations only started or ended. If a power cut loses such a commit, the same attempts start
   // again under the same keys, so it need not wait for the disk.
@@ -101,7 +102,7 @@ class Run {
   void end_attempt(const AttemptKey& key, const Report& report, Millis now);
   void open_loop(std::size_t task, const LoopRows& rows, Millis now);
   void fail_loop(std::size_t task, std::string message, Millis now);
-  // Acts on every retry, timeout and rate limit that is due.
+  // Acts on every retry, timeout, overrun and rate limit that is due.
   void tick(Millis now);
 
   Decision take_decision() { return std::exchange(decision_, {}); }
@@ -162,6 +163,7 @@ class Run {
   bool has_begun_ = false;
   Millis deadline_ = 0;
   std::set<std::pair<Millis, Unit>> timers_;
+  std::map<std::optional<std::size_t>, Millis> overrun_times_;
   std::map<Unit, State> stopping_;
   Decision decision_;
 };

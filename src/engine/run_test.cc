@@ -102,6 +102,15 @@ TEST(Timeouts, AreRetriedOnlyOnRequest) {
   }
 }
 
+TEST(Timeouts, AnExpectedTimeIsWatchedOnlyWhileItsTaskRuns) {
+  model::Task watched = task("a");
+  watched.notifications.expected_ms = 5 * second;
+  Scenario s({watched, task("b")});
+  EXPECT_NE(s.run().wake_time(), std::nullopt);
+  s.succeed("a");
+  EXPECT_EQ(s.run().wake_time(), std::nullopt);
+}
+
 TEST(Timeouts, TheJobsStopsEverything) {
   Scenario s(model::Job{.tasks = {task("a"), task("b", {"a"})}, .timeout_ms = 60 * second});
   s.advance(60 * second);

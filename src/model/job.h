@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -137,14 +138,23 @@ struct UnsupportedTask {
   Problem reason;
 };
 
-// The destinations that hear of a job's or a task's events, by their names in rowcall.yml.
-struct Webhooks {
+// Those who hear of a job's or a task's events: destinations by their names in rowcall.yml, or e-mail addresses.
+struct Audience {
+  std::set<std::string> all() const;
+
   std::vector<std::string> on_start;
   std::vector<std::string> on_success;
   std::vector<std::string> on_failure;
+  std::vector<std::string> on_overrun;
   Place place;  // Not stored.
   bool mutes_skipped = false;
   bool mutes_canceled = false;
+};
+
+struct Notifications {
+  Audience webhooks;
+  Audience emails;
+  Millis expected_ms = 0;  // To take longer is to *overrun*. 0 for no such rule.
 };
 
 enum class RunIf { all_success, at_least_one_success, none_failed, all_done, at_least_one_failed, all_failed };
@@ -168,7 +178,7 @@ struct Task {
   Libraries libraries;
   Place place;
   std::string settings_json;  // The task as the Jobs API writes it, with references unresolved.
-  Webhooks webhooks;
+  Notifications notifications;
   std::int64_t memory_limit_mib = 0;  // Of an attempt's Python processes; 0 for none.
   Compute compute;
   bool allows_caught_refusals = false;
@@ -198,7 +208,7 @@ struct Job {
   bool queue = true;
   Millis timeout_ms = 0;      // 0 for none.
   std::string settings_json;  // The job as the Jobs API writes it, ignored settings included.
-  Webhooks webhooks;
+  Notifications notifications;
 };
 
 // A job together with every job that it can start.

@@ -106,10 +106,11 @@ void visit_members(Value& value, Visit visit) {
   } else if constexpr (std::is_same_v<Value, Dependency>) {
     visit("task_key", value.task_key);
     visit("outcome", value.outcome);
-  } else if constexpr (std::is_same_v<Value, Webhooks>) {
+  } else if constexpr (std::is_same_v<Value, Audience>) {
     visit("on_start", value.on_start);
     visit("on_success", value.on_success);
     visit("on_failure", value.on_failure);
+    visit("on_overrun", value.on_overrun);
     visit("mutes_skipped", value.mutes_skipped);
     visit("mutes_canceled", value.mutes_canceled);
   } else if constexpr (std::is_same_v<Value, Task>) {
@@ -128,7 +129,9 @@ void visit_members(Value& value, Visit visit) {
     visit("allows_caught_refusals", value.allows_caught_refusals);
     visit("place", value.place);
     visit("settings", value.settings_json);
-    visit("webhooks", value.webhooks);
+    visit("webhooks", value.notifications.webhooks);
+    visit("emails", value.notifications.emails);
+    visit("expected_ms", value.notifications.expected_ms);
   } else {
     static_assert(std::is_same_v<Value, Job>);
     visit("id", value.id);
@@ -140,7 +143,9 @@ void visit_members(Value& value, Visit visit) {
     visit("queue", value.queue);
     visit("timeout_ms", value.timeout_ms);
     visit("settings", value.settings_json);
-    visit("webhooks", value.webhooks);
+    visit("webhooks", value.notifications.webhooks);
+    visit("emails", value.notifications.emails);
+    visit("expected_ms", value.notifications.expected_ms);
   }
 }
 

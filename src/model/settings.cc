@@ -7,9 +7,9 @@
 
 #include "base/limits.h"
 #include "model/compute.h"
+#include "model/notifications.h"
 #include "model/task_settings.h"
 #include "model/triggers.h"
-#include "model/webhooks.h"
 
 namespace rowcall::model {
 namespace {
@@ -139,12 +139,28 @@ Job read_job(Node& settings, Surroundings& surroundings, Report& report) {
     return job;
   }
   fields.check_names(settings,
-                     {"name", "description", "tags", "format", "tasks", "parameters", "environments", "git_source",
-                      "max_concurrent_runs", "queue", "timeout_seconds", "schedule", "trigger", "continuous",
-                      "webhook_notifications", "notification_settings", "job_clusters", "environment_variables"},
-                     {"triggers", "email_notifications", "health", "run_as", "permissions", "access_control_list",
-                      "performance_target", "budget_policy_id", "usage_policy_id", "edit_mode", "deployment",
-                      "lifecycle", "parent_path"});
+                     {"name",
+                      "description",
+                      "tags",
+                      "format",
+                      "tasks",
+                      "parameters",
+                      "environments",
+                      "git_source",
+                      "max_concurrent_runs",
+                      "queue",
+                      "timeout_seconds",
+                      "schedule",
+                      "trigger",
+                      "continuous",
+                      "webhook_notifications",
+                      "email_notifications",
+                      "notification_settings",
+                      "health",
+                      "job_clusters",
+                      "environment_variables"},
+                     {"triggers", "run_as", "permissions", "access_control_list", "performance_target",
+                      "budget_policy_id", "usage_policy_id", "edit_mode", "deployment", "lifecycle", "parent_path"});
   if (settings.find("git_source") != nullptr) report.ignore("git_source", settings["git_source"].name_spot());
   if (const Node* name = fields.text(settings.find("name"))) job.name = name->text;
   check_cap(settings["name"], job.name.size(), 4096, "bytes", report);
@@ -159,7 +175,7 @@ Job read_job(Node& settings, Surroundings& surroundings, Report& report) {
     job.queue = fields.boolean(queue->find("enabled")).value_or(true);
   }
   read_triggers(settings, report);
-  job.webhooks = read_webhooks(settings, report);
+  job.notifications = read_notifications(settings, report);
   JobContext context{settings};
   read_environments(settings, context, fields);
   warn_of_lack(fields, "the setting keeps its default");

@@ -9,8 +9,8 @@
 #include "base/limits.h"
 #include "model/compute.h"
 #include "model/names.h"
+#include "model/notifications.h"
 #include "model/task_reader.h"
-#include "model/webhooks.h"
 
 namespace rowcall::model {
 namespace {
@@ -131,14 +131,15 @@ Node* TaskReader::find_type(Node& settings) {
 }
 
 void TaskReader::read_notifications(Node& settings) {
-  Webhooks webhooks = read_webhooks(settings, report_);
-  if (!is_nested_) {
-    draft_.task.webhooks = std::move(webhooks);
-  } else if (!webhooks.on_start.empty() || !webhooks.on_success.empty() || !webhooks.on_failure.empty()) {
-    report_.warn(settings["webhook_notifications"].name_spot(), "NO_EFFECT",
-                 "Rowcall does not notify of each iteration",
-                 "move this to the loop, whose notification lists the failed rows");
-  }
+  Notifications read = model::read_notifications(settings, report_);
+  if (!is_nested_) return void(draft_.task.notifications = std::move(read));
+  const char* name = !read.webhooks.all().empty() ? "webhook_notifications"
+                     : !read.emails.all().empty() ? "email_notifications"
+                     : read.expected_ms > 0       ? "health"
+                                                  : nullptr;
+  if (name == nullptr) return;
+  report_.warn(settings[name].name_spot(), "NO_EFFECT", "Rowcall does not notify of each iteration",
+               "move this to the loop, whose notification lists the failed rows");
 }
 
 void TaskReader::check_other_settings(const Node& settings, const Node* type) {
@@ -162,13 +163,15 @@ void TaskReader::check_other_settings(const Node& settings, const Node* type) {
                        "run_job_task",
                        "for_each_task",
                        "webhook_notifications",
+                       "email_notifications",
                        "notification_settings",
+                       "health",
                        "job_cluster_key",
                        "existing_cluster_id",
                        "new_cluster",
                        "environment_variables_key",
                        type != nullptr ? std::string_view(type->key) : "sql_task"},
-                      {"compute", "compute_key", "disable_auto_optimization", "email_notifications", "health"});
+                      {"compute", "compute_key", "disable_auto_optimization"});
   note_cluster_size(settings["new_cluster"], report_);
   const Node& cluster = settings["job_cluster_key"];
   const Node& existing = settings["existing_cluster_id"];

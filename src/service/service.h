@@ -35,8 +35,8 @@ class Service {
   Warehouses& warehouses() { return warehouses_; }
   warehouse::Warehouse& warehouse() { return warehouses_.embedded(); }
   tasks::Runners& runners() { return runners_; }
-  Notifier start_notifier(std::function<void(const FailedDelivery&)> observer = {}) {
-    return Notifier(runs_, std::move(observer));
+  Notifier start_notifier(std::function<void(const FailedDelivery&)> observer = {}, std::string own_url = "") {
+    return {runs_, std::move(observer), std::move(own_url)};
   }
 
   std::atomic<bool> takes_guests = true;  // Other commands can reach this process.

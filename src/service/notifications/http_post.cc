@@ -4,11 +4,11 @@
 
 namespace rowcall::service {
 
-PostOutcome post_json(const std::string& server, const std::string& target, const std::string& body,
+SendOutcome post_json(const std::string& server, const std::string& target, const std::string& body,
                       const std::stop_token& stop) {
   using namespace std::chrono_literals;
   httplib::Client client(server);
-  if (!client.is_valid()) return {0, "its URL cannot be used"};
+  if (!client.is_valid()) return {"its URL cannot be used"};
   client.set_connection_timeout(3s);
   client.set_read_timeout(10s);
   client.set_write_timeout(10s);
@@ -31,11 +31,12 @@ PostOutcome post_json(const std::string& server, const std::string& target, cons
     return false;  // The body is of no use, and may have no end.
   };
   const std::stop_callback hanging_up(stop, [&] { client.stop(); });
-  if (stop.stop_requested()) return {0, "there was no time left"};
+  if (stop.stop_requested()) return {"there was no time left"};
   const httplib::Result result = client.send(request);
   if (result) status = result->status;
-  if (status == 0) return {0, httplib::to_string(result.error())};
-  return {status, status / 100 == 2 ? "" : "it answered with status " + std::to_string(status)};
+  if (status == 0) return {httplib::to_string(result.error())};
+  return {status / 100 == 2 ? "" : "it answered with status " + std::to_string(status),
+          status == 400 || status == 413 || status == 422};
 }
 
 }  // namespace rowcall::service

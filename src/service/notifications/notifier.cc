@@ -6,6 +6,11 @@
 #include <fmt/format.h>
 
 #include "bundle/destinations.h"
+#include "bundle/home_settings.h"
+#include "service/notifications/http_post.h"
+#include "service/notifications/message.h"
+#include "service/notifications/notifications.h"
+#include "service/notifications/smtp.h"
 #include "store/store.h"
 
 namespace rowcall::service {
@@ -18,38 +23,53 @@ constexpr Millis delay_max_ms = Millis{10} * 60 * 1000;
 constexpr Millis age_max_ms = Millis{24} * 60 * 60 * 1000;
 constexpr std::size_t senders_max = 16;
 
-// Read for each try, so that mending a URL helps what is already waiting.
-PostOutcome try_once(OwnedHome& owner, const store::NotificationRecord& notification, const Post& post) {
+SendOutcome try_mail(const Home& home, const std::string& address, const std::string& body, const std::string& url,
+                     const std::stop_token& stop) {
+  const std::optional<bundle::MailServer> server = bundle::mail_server_of(home.folder());
+  if (!server) return {};
+  if (!bundle::is_mail_address(address)) return {"that is no e-mail address", true};
+  const std::string password =
+      server->password ? home.locations().secrets(server->password->scope, server->password->key) : "";
+  return send_mail(*server, password, address, mail_for(body, url, server->from, address), stop);
+}
+
+// The settings are read for each try, so that mending them helps what is already waiting.
+SendOutcome try_once(OwnedHome& owner, const store::NotificationRecord& notification, const std::string& own_url,
+                     const std::stop_token& stop) {
+  const Home& home = owner.home();
   std::string folder = notification.folder;
   owner.peek([&](store::Store& store) {
     if (const auto job = folder.empty() ? store.find_job(notification.job_id) : std::nullopt)
       folder = job->origin.folder;
   });
-  bundle::Destinations destinations;
   try {
-    destinations = bundle::destinations_of(owner.home().folder() / folder, owner.home().folder());
+    const std::string given_url = bundle::server_url_of(home.folder());
+    const std::string& url = given_url.empty() ? own_url : given_url;
+    if (notification.destination.starts_with(mail_prefix))
+      return try_mail(home, notification.destination.substr(mail_prefix.size()), notification.body, url, stop);
+    const bundle::Destinations destinations = bundle::destinations_of(home.folder() / folder, home.folder());
+    const auto found = destinations.find(notification.destination);
+    if (found == destinations.end()) return {"no rowcall.yml gives it a usable URL"};
+    const auto& [server, target, form] = found->second;
+    return post_json(server, target, body_for(form, notification.body, url), stop);
   } catch (const Error& error) {
-    return {0, summarize(error.problem())};
+    return {summarize(error.problem())};
   }
-  const auto found = destinations.find(notification.destination);
-  if (found == destinations.end()) return {0, "no rowcall.yml gives it a usable URL"};
-  return post(found->second.server, found->second.target, notification.body);
 }
 
 }  // namespace
 
 std::string FailedDelivery::text() const {
-  return fmt::format("A notification of run {} {} to '{}': {}.", run_id,
-                     is_given_up ? "was never delivered" : "is not yet delivered", destination, cause);
+  return fmt::format(
+      "A notification of run {} {} to '{}': {}.", run_id, is_given_up ? "was never delivered" : "is not yet delivered",
+      printable(destination.substr(destination.starts_with(mail_prefix) ? mail_prefix.size() : 0)), cause);
 }
 
-std::optional<FailedDelivery> deliver(OwnedHome& owner, const store::NotificationRecord& notification, const Post& post,
+std::optional<FailedDelivery> deliver(OwnedHome& owner, const store::NotificationRecord& notification, const Send& send,
                                       Millis now) {
-  const PostOutcome outcome = try_once(owner, notification, post);
-  // These say that the body itself is refused, so waiting would only hold up the next.
-  const bool is_hopeless = outcome.status == 400 || outcome.status == 413 || outcome.status == 422;
+  const SendOutcome outcome = send(notification);
   const FailedDelivery failure{notification.run_id, notification.destination, outcome.failure,
-                               is_hopeless || now - notification.create_time >= age_max_ms};
+                               outcome.is_hopeless || now - notification.create_time >= age_max_ms};
   owner.write([&](store::Store& store) {
     if (outcome.failure.empty() || failure.is_given_up) {
       store.delete_notification(notification.id);
@@ -63,8 +83,11 @@ std::optional<FailedDelivery> deliver(OwnedHome& owner, const store::Notificatio
   return outcome.failure.empty() ? std::nullopt : std::optional(failure);
 }
 
-Notifier::Notifier(OwnedHome& owner, std::function<void(const FailedDelivery&)> observer)
-    : owner_(owner), observer_(std::move(observer)), watcher_(std::bind_front(&Notifier::watch, this)) {}
+Notifier::Notifier(OwnedHome& owner, std::function<void(const FailedDelivery&)> observer, std::string own_url)
+    : owner_(owner),
+      observer_(std::move(observer)),
+      own_url_(std::move(own_url)),
+      watcher_(std::bind_front(&Notifier::watch, this)) {}
 
 std::vector<FailedDelivery> Notifier::finish(Millis patience_ms) {
   std::unique_lock lock(mutex_);
@@ -116,10 +139,8 @@ void Notifier::send(Sender& sender, const std::stop_token& stop) {
   const store::NotificationRecord& notification = sender.notification;
   std::optional<FailedDelivery> failure;
   try {
-    const Post post = [&](const auto& server, const auto& target, const auto& body) {
-      return post_json(server, target, body, stop);
-    };
-    failure = deliver(owner_, notification, post, now_ms());
+    const Send once = [&](const auto& each) { return try_once(owner_, each, own_url_, stop); };
+    failure = deliver(owner_, notification, once, now_ms());
   } catch (const std::exception& error) {
     failure = {notification.run_id, notification.destination, summarize(problem_of(error))};
     // Nothing could be stored, so it is still due, and must not be sent over and over.

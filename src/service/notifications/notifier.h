@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "service/notifications/http_post.h"
+#include "service/notifications/send_outcome.h"
 #include "service/storage/owned_home.h"
 
 namespace rowcall::service {
@@ -22,19 +22,19 @@ struct FailedDelivery {
   std::string text() const;
 };
 
-using Post = std::function<PostOutcome(const std::string& server, const std::string& target, const std::string& body)>;
+using Send = std::function<SendOutcome(const store::NotificationRecord&)>;
 
 // Makes one try to deliver a stored notification, and stores what came of it. A failure postpones it, for longer each
 // time, until it is a day old.
-std::optional<FailedDelivery> deliver(OwnedHome& owner, const store::NotificationRecord& notification, const Post& post,
+std::optional<FailedDelivery> deliver(OwnedHome& owner, const store::NotificationRecord& notification, const Send& send,
                                       Millis now);
 
 // Delivers stored notifications in the background for as long as it exists. Each job's go to a destination in order,
 // and one that is slow holds up no other.
 class Notifier {
  public:
-  // The observer is called from any thread.
-  explicit Notifier(OwnedHome& owner, std::function<void(const FailedDelivery&)> observer = {});
+  // The observer is called from any thread. `own_url` is for links, unless the home has a server_url.
+  Notifier(OwnedHome& owner, std::function<void(const FailedDelivery&)> observer, std::string own_url);
 
   // Waits until nothing is due or the time is up, and gives the latest failure of each destination that has one.
   std::vector<FailedDelivery> finish(Millis patience_ms);
@@ -52,6 +52,7 @@ class Notifier {
 
   OwnedHome& owner_;
   std::function<void(const FailedDelivery&)> observer_;
+  const std::string own_url_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   bool has_news_ = false;

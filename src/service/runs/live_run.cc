@@ -84,8 +84,9 @@ void LiveRun::save(const engine::Decision& decision, Millis now) {
     const engine::RunState& state = engine_.state();
     kept_code_ = {fmt::format("{}/{}-{}", record_.id, state.start_time, state.repair_count), now};
   }
+  for (const auto task : decision.overruns) note_overrun(store_, record_, engine_.job(), task, events_);
   if (decision.run_changed || !has_saved_) {
-    note_run_events(engine_.job().webhooks, record_.state, engine_.state(), events_);
+    note_run_events(engine_.job(), record_.state, engine_.state(), events_);
     record_.state = engine_.state();
     try {
       record_.parameters = facts().parameters;

@@ -9,6 +9,7 @@
 #include "base/secrecy.h"
 #include "bundle/configuration.h"
 #include "bundle/copy.h"
+#include "bundle/mail_settings.h"
 #include "bundle/paths.h"
 #include "store/store.h"
 
@@ -127,6 +128,7 @@ Deployment Deployments::deploy(const bundle::Request& request) {
     throw;
   }
   deployment.warnings = std::move(original.problems);
+  std::ranges::move(bundle::check_mail(original.jobs, home.folder()), std::back_inserter(deployment.warnings));
   remove_unused(home);
   return deployment;
 }

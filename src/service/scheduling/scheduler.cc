@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/pause.h"
-#include "model/webhooks.h"
+#include "model/notifications.h"
 #include "service/home/log.h"
 #include "service/storage/existing.h"
 #include "service/triggers/firing.h"
@@ -31,7 +31,7 @@ JobVersion stand_in(const store::JobRecord& saved, Problem cause) {
                             .action = model::UnsupportedTask{std::move(cause)},
                             .settings_json = R"({"task_key":"load_job"})"}},
                  .settings_json = saved.settings,
-                 .webhooks = model::webhooks_of(saved.settings)};
+                 .notifications = model::notifications_of(saved.settings)};
   return {{{saved.id, std::make_shared<const model::Job>(std::move(job))}}, saved.id};
 }
 

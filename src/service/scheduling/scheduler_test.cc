@@ -109,11 +109,10 @@ TEST_F(Triggers, AFiringHasOneRunWhereverItIsInterrupted) {
 }
 
 TEST_F(Triggers, ANotificationWaitsLongerEachTimeAndIsGivenUpAfterADay) {
-  write_file(scratch.path() / "rowcall.yml", "destinations: {ops: {url: 'http://127.0.0.1:1/hook'}}");
   save(std::string(hourly) + R"(, "webhook_notifications": {"on_success": [{"id": "ops"}]})", midnight);
   fired_by(hour);
   restart();
-  const Post refusing = [](const auto&, const auto&, const auto&) { return PostOutcome{503, "it is down"}; };
+  const Send refusing = [](const auto&) { return SendOutcome{"it is down"}; };
   Millis now = waiting().at(0).create_time;
   for (const Millis delay : {1000, 2000, 4000}) {
     EXPECT_FALSE(deliver(owner(), waiting().at(0), refusing, now).value().is_given_up);

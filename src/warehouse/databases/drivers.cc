@@ -1,6 +1,5 @@
 #include "warehouse/databases/drivers.h"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include "sql/values/cast.h"
@@ -37,13 +36,6 @@ std::optional<Value> parsed(std::string_view text, const sql::Type& type) {
 }
 
 }  // namespace
-
-void* library_function(const char* library, const char* name) {
-  void* loaded = dlopen(library, RTLD_NOW);
-  void* function = loaded == nullptr ? nullptr : dlsym(loaded, name);
-  if (function == nullptr) throw Error("INSTALLATION_DAMAGED", dlerror());  // NOLINT(concurrency-mt-unsafe)
-  return function;
-}
 
 Error database_error(std::string_view message) { return {"FAILED_JDBC.UNCLASSIFIED", tidied(message)}; }
 

@@ -1,20 +1,11 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/loaded_library.h"
 #include "warehouse/databases/client.h"
 
 // What the clients share.
 namespace rowcall::warehouse {
-
-// A database's library is loaded on first use, since linking them all would slow every command. Throws Error.
-void* library_function(const char* library, const char* name);
-
-// A function of that library, under its own type.
-#define LOADED(library, name)                                                                           \
-  ([] {                                                                                                 \
-    static const auto function = reinterpret_cast<decltype(&::name)>(library_function(library, #name)); \
-    return function;                                                                                    \
-  }())
 
 Error database_error(std::string_view message);
 // The connection could not be made, or is gone.
