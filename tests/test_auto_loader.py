@@ -210,5 +210,9 @@ def test_no_column_of_a_file_is_hidden_by_another(rowcall, volume):
         """assert "in/b.json has not" in message(lambda: load(loader(schema="id INT, day INT")))
 load(loader(schema="id INT, day INT", partitionColumns=""))
 same(rows(spark.table("t")), [[1, None], [2, 8]])
-assert "rescuedDataColumn" in message(lambda: loader(path="export").schema)""",
+assert "rescuedDataColumn" in message(lambda: loader(path="export").schema)
+whole = loader(path="export", schema="id INT, _rescued_data STRING", rescuedDataColumn="_rescued_data")
+same(columns(whole), "id:int,_rescued_data:string")
+[[_, [[number, rescued]]]] = batches(whole, f"{V}/whole")
+assert number == 1 and "old" in rescued, rescued""",
     )

@@ -1,5 +1,6 @@
 """E-mail, against an SMTP server on loopback."""
 
+import asyncio
 import email
 import email.policy
 import signal
@@ -21,6 +22,7 @@ class Mailbox:
     """Takes mail only after a sign-in."""
 
     answer = "250 OK"
+    delay = 0
 
     def __init__(self, rowcall, tls="starttls"):
         self.rowcall, self.mails, self.sign_ins = rowcall, [], 0
@@ -70,6 +72,7 @@ class Mailbox:
             return "530 5.7.0 Sign in first"
         if self.answer.startswith("250"):
             self.mails.append((envelope.rcpt_tos, email.message_from_bytes(envelope.content, policy=email.policy.SMTP)))
+        await asyncio.sleep(self.delay)
         return self.answer
 
     def subjects(self):
@@ -141,6 +144,43 @@ def test_a_refusal_is_final_unless_the_settings_can_mend_it(rowcall, mailbox):
     assert "that is no e-mail address" in said and mailbox.sign_ins == 1
     mailbox.name_it(user="other")
     assert "not yet delivered to 'ops@example.com': the mail server answered '535" in run_and_tell(rowcall)
+
+
+def test_mail_that_waits_is_kept_and_named(rowcall, mailbox):
+    mailbox.answer = "550 Relaying denied"
+    assert "run 1 is not yet delivered" in run_and_tell(rowcall)
+    assert "run 1 is not yet delivered" in run_and_tell(rowcall)
+    rowcall.write("home/rowcall.yml", {})
+    wait_until(lambda: "names no server for e-mail" in run_and_tell(rowcall))
+    mailbox.answer = "250 OK"
+    mailbox.name_it()
+    wait_until(lambda: "not yet" not in run_and_tell(rowcall))
+    assert mailbox.subjects()[:2] == [f"Run {number} of 'n' ended SUCCESS." for number in (1, 2)]
+
+
+def test_a_slow_server_gets_each_mail_once(rowcall, mailbox):
+    mailbox.delay = 6
+    run_and_tell(rowcall)
+    mailbox.delay = 0
+    run_and_tell(rowcall)
+    assert mailbox.subjects() == [f"Run {number} of 'n' ended SUCCESS." for number in (1, 2)]
+
+
+def test_slips_in_the_settings_are_named_and_show_no_password(rowcall):
+    told = {"email_notifications": {"on_failure": OPS}, "webhook_notifications": {"on_failure": [{"id": "ops"}]}}
+    rowcall.bundle({"j": {"tasks": PASSING, **told}})
+    mail = "mail:\n  address: 127.0.0.1\n  from: a@example.com\n"
+
+    def warnings(text, file="home/rowcall.yml"):
+        rowcall.write(file, text)
+        return rowcall("deploy").stderr
+
+    for line in "password: hunter2", "pasword: hunter2", "password: 'hunter2' x":
+        said = warnings(f"{mail}  user: a\n  {line}\n")
+        assert "rowcall.yml:5" in said and "hunter2" not in said
+    assert "'server_url' begins with" in warnings(f"{mail}server_url: example.com")
+    assert "slak" in warnings(f"{mail}destinations: {{ops: {{url: 'http://127.0.0.1/', type: slak}}}}")
+    assert "'mail' has no effect here" in warnings(mail, "rowcall.yml")
 
 
 def test_a_slow_task_warns_once_and_goes_on(rowcall, mailbox):

@@ -145,6 +145,34 @@ def test_a_table_that_lacks_earlier_batches_is_named(rowcall, volume):
     assert "although the table lacks some of it" in " ".join(rowcall("runs", "show", 3).stdout.split())
 
 
+@pytest.mark.parametrize("is_named", [False, True])
+def test_a_folder_that_lacks_earlier_batches_is_named(rowcall, volume, is_named):
+    outside = rowcall.folder / "outside"
+    writer = f'{FILES}.where("id > 2").writeStream.option("path", "{outside}")'
+    code = f'finish({writer}, f"{{V}}/mark", {"t" if is_named else None!r})'
+    run(rowcall, code)
+    put(volume / "in/3.json", {"id": 3})
+    run(rowcall, code)
+    assert "lacks" not in rowcall("runs", "show", 2).stdout
+    rowcall.sql("DROP TABLE IF EXISTS t")
+    shutil.rmtree(outside)
+    run(rowcall, code)
+    assert "although the table lacks some of it" in " ".join(rowcall("runs", "show", 3).stdout.split())
+
+
+def test_a_repair_may_change_the_sink(rowcall, volume):
+    def write(table, then):
+        return notebooks.write(
+            rowcall, "work.py", PRELUDE, f'finish({FILES}.writeStream, f"{{V}}/mark", "{table}")', then
+        )
+
+    rowcall("run", rowcall.job([notebook_task("work", write("t", "1 / 0"))]), status=1)
+    put(volume / "in/3.json", {"id": 3})
+    write("u", "pass")
+    rowcall("repair", 1)
+    assert (ids(rowcall), ids(rowcall, "u")) == ([1, 2], [3])
+
+
 def test_a_crash_inside_a_batch_repeats_none_of_its_writes(rowcall):
     rowcall.sql("CREATE TABLE t (id INT, batch INT); CREATE TABLE u (id INT)")
     code = f"""def write(rows, number):

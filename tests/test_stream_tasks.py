@@ -74,26 +74,54 @@ go.set()""",
     assert [rowcall.column(f"SELECT DISTINCT name FROM {name}.t_{name}") for name in "ab"] == [["a"], ["b"]]
 
 
-@pytest.mark.parametrize("function", ["Saver().write", "Saver()", "saver.by_field", "by_key"])
-def test_methods_and_settings_are_as_at_the_start_too(rowcall, function):
+def test_objects_and_settings_are_as_at_the_start_too(rowcall):
+    run(
+        rowcall,
+        f"""import functools, types
+settings, seen, last, space = {{"to": {{}}}}, [], {{}}, types.SimpleNamespace()
+def save(rows, table):
+    time.sleep(0.02)
+    seen.append(table)
+    last[table] = rows.count()
+class Saver:
+    def write(self, rows, _): save(rows, name)
+    def __call__(self, *batch): self.write(*batch)
+    def __getattr__(self, key): return {{}}[key]
+    def by_field(self, rows, _): save(rows, self.table)
+def by_key(rows, _, given=settings): save(rows, given["to"]["table"])
+saver = Saver()
+for function in (
+    Saver().write,
+    saver.write.__call__,
+    saver.by_field,
+    lambda *batch: saver(*batch),
+    by_key,
+    functools.partial(lambda given, rows, _: save(rows, given.table), space),
+):
+    for name in "ab":
+        saver.table = space.table = settings["to"]["table"] = name
+        {FILES}.writeStream.foreachBatch(function).trigger(availableNow=True).start()
+    same((seen, last), (list("aabb"), {{"a": 2, "b": 2}}))
+    seen.clear()""",
+    )
+
+
+def test_a_start_returns_while_a_plain_function_or_one_that_waits_for_it_runs(rowcall):
     run(
         rowcall,
         f"""import threading
-go, settings, seen = threading.Event(), {{}}, []
-def save(rows, table):
-    seen.append(rows.count())
-    rows.write.mode("append").saveAsTable(table)
-class Saver:
-    def write(self, rows, _): go.wait() and save(rows, name)
-    def __call__(self, *batch): self.write(*batch)
-    def by_field(self, rows, _): go.wait() and save(rows, self.table)
-def by_key(rows, _): go.wait() and save(rows, settings["table"])
-saver = Saver()
-for name in "ab":
-    saver.table = settings["table"] = name
-    {FILES}.writeStream.foreachBatch({function}).trigger(availableNow=True).start()
-go.set()""",
-        "same(sorted(seen), [2, 2, 4, 4])",
+from pyspark.sql.functions import col
+def plain(rows, _):
+    while not os.path.exists(f"{{V}}/go"): time.sleep(0.01)
+    rows.select(col("id")).write.mode("append").saveAsTable(name)
+class Waiter:
+    def __init__(self): self.go = threading.Event()
+    def write(self, *_): self.go.wait()
+waiter = Waiter()
+for name, function in ("a", plain), ("b", plain), ("c", waiter.write):
+    assert {FILES}.writeStream.foreachBatch(function).trigger(availableNow=True).start().isActive
+waiter.go.set()
+open(f"{{V}}/go", "w").close()""",
     )
     assert [rowcall.column(f"SELECT count(*) FROM {name}") for name in "ab"] == [[6], [6]]
 

@@ -48,7 +48,9 @@ Destinations read_destinations(Node* settings, model::Report& report) {
     if (entry.is_map()) fields.check_names(entry, {"url", "type"}, {}, Severity::error);
     if (auto destination = parse_url(entry["url"].text)) {
       constexpr auto forms = std::to_array<std::string_view>({"webhook", "slack", "teams"});
-      destination->form = static_cast<Destination::Form>(fields.choice(entry.find("type"), forms).value_or(0));
+      const auto form = fields.choice(entry.find("type"), forms);
+      if (!form && !entry["type"].is_null()) continue;
+      destination->form = static_cast<Destination::Form>(form.value_or(0));
       destinations[entry.key] = std::move(*destination);
     } else {
       report.add({"INVALID_VALUE", fmt::format("the destination '{}' needs a usable 'url'", entry.key),
@@ -85,6 +87,11 @@ void check_destinations(const model::JobSet& jobs, const fs::path& folder, const
   }
   for (const auto& [name, place] : wanted) {
     if (std::ranges::count(known, name) > 0) continue;
+    if (const auto slip = read_rowcall_file(home, [&](Node& root, model::Report& of_file) {
+          if (!root["destinations"][name].is_null()) read_destinations(root.find("destinations"), of_file);
+        })) {
+      report.add({slip->code, slip->message, slip->place, slip->hint, slip->excerpt, Severity::warning});
+    }
     const std::string hint = report.guess(name, [&] { return known; });
     report.add({.code = "UNKNOWN_DESTINATION",
                 .message = fmt::format("there is no destination '{}', so its notifications cannot be sent", name),

@@ -1,5 +1,7 @@
 #include "bundle/home_settings.h"
 
+#include <fmt/format.h>
+
 #include "base/limits.h"
 #include "bundle/endpoints.h"
 #include "bundle/rowcall_file.h"
@@ -38,6 +40,21 @@ std::string server_url_of(const fs::path& home) {
   std::string url;
   read_rowcall_file(home, [&](model::Node& root, model::Report& report) { url = read_server_url(root, report); });
   return url;
+}
+
+void check_home_settings(const fs::path& folder, const fs::path& home, model::Report& report) {
+  std::error_code missing;
+  if (fs::equivalent(rowcall_file(folder), rowcall_file(home), missing)) return;
+  read_rowcall_file(folder, [&](const model::Node& root, model::Report& /*of_the_file*/) {
+    for (const char* key : {"warehouse_memory_mib", "server_url", "mail"}) {
+      if (root[key].is_null()) continue;
+      report.add({.code = "HOME_SETTING",
+                  .message = fmt::format("'{}' has no effect here", key),
+                  .place = root[key].name_spot().place(),
+                  .hint = "move it to " + rowcall_file(home).string(),
+                  .severity = Severity::warning});
+    }
+  });
 }
 
 }  // namespace rowcall::bundle

@@ -19,4 +19,7 @@ std::string read_server_url(model::Node& root, model::Report& report);
 // Also empty if it is wrong.
 std::string server_url_of(const fs::path& home);
 
+// Warns of those that the file of another folder has.
+void check_home_settings(const fs::path& folder, const fs::path& home, model::Report& report);
+
 }  // namespace rowcall::bundle

@@ -11,6 +11,7 @@
 #include "bundle/compute_checks.h"
 #include "bundle/destinations.h"
 #include "bundle/facts.h"
+#include "bundle/home_settings.h"
 #include "bundle/job_surroundings.h"
 #include "bundle/paths.h"
 #include "bundle/rowcall_file.h"
@@ -104,6 +105,7 @@ class Loader {
       check_compute(loaded_.jobs, loaded_.again.folder, home_.home_folder(), report_);
       check_addresses(loaded_.jobs, {loaded_.again.folder, loaded_.again.target}, home_.home_folder(), report_);
       check_destinations(loaded_.jobs, loaded_.again.folder, home_.home_folder(), report_);
+      check_home_settings(loaded_.again.folder, home_.home_folder(), report_);
     } catch (const Error& error) {
       report_.add(error.problem());
     }

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "bundle/endpoints.h"
+#include "bundle/home_settings.h"
 #include "bundle/paths.h"
 #include "bundle/rowcall_file.h"
 #include "model/fields.h"
@@ -22,7 +23,9 @@ bool is_mail_address(std::string_view text) {
          consists_of(text.substr(0, at), ".!#$%&'*+-/=?^_`{|}~") && consists_of(text.substr(at + 1), ".-_");
 }
 
-std::optional<MailServer> read_mail_server(Node& root, const fs::path& folder, model::Report& report) {
+namespace {
+
+std::optional<MailServer> read_server(Node& root, const fs::path& folder, model::Report& report) {
   model::Fields fields(report);
   Node* given = fields.map(root.find("mail"));
   if (given == nullptr) return std::nullopt;
@@ -46,6 +49,18 @@ std::optional<MailServer> read_mail_server(Node& root, const fs::path& folder, m
   if (server.user.empty() == server.password.has_value()) refuse("user", "'user' and 'password' go together");
   if (server.password && server.tls == Tls::none && !is_loopback(server.endpoint))
     refuse("tls", "the password for e-mail would cross the network in the clear", "leave out 'tls'");
+  return server;
+}
+
+}  // namespace
+
+std::optional<MailServer> read_mail_server(Node& root, const fs::path& folder, model::Report& report) {
+  model::Report own;
+  std::optional<MailServer> server = read_server(root, folder, own);
+  for (Problem& problem : own.problems()) {
+    problem.excerpt.clear();  // The line may hold a password.
+    report.add(std::move(problem));
+  }
   return server;
 }
 
@@ -73,6 +88,7 @@ std::vector<Problem> check_mail(const model::JobSet& jobs, const fs::path& home)
       throw Error("NO_MAIL_SERVER", "no e-mail will be sent, since the home names no server for it",
                   addresses.begin()->second, "add 'mail' to " + rowcall_file(home).string());
     }
+    if (const auto slip = read_rowcall_file(home, read_server_url)) problems.push_back(*slip);
     for (const auto& [address, place] : addresses) {
       if (!is_mail_address(address))
         problems.push_back({"INVALID_VALUE", fmt::format("'{}' is no e-mail address", printable(address)), place});

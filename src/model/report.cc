@@ -18,6 +18,13 @@ void conceal_urls(std::string& text) {
   }
 }
 
+// For a line that cannot be parsed, of which nothing more is known.
+void conceal_credential(std::string& line) {
+  const std::size_t key = std::min(line.find("password:"), line.find("token:"));
+  if (key == std::string::npos) return;
+  std::fill(line.begin() + static_cast<std::ptrdiff_t>(line.find(':', key) + 1), line.end(), '*');
+}
+
 }  // namespace
 
 void Report::add(Problem problem) {
@@ -71,6 +78,7 @@ std::vector<Problem> Report::problems() const {
   for (Problem& problem : sorted) {
     if (!confidential_files_.contains(problem.place.file)) continue;
     for (std::string* text : {&problem.message, &problem.hint, &problem.excerpt}) conceal_urls(*text);
+    conceal_credential(problem.excerpt);
   }
   std::ranges::stable_sort(sorted, {}, [](const Problem& problem) {
     return std::tie(problem.place.file, problem.place.line, problem.place.column);

@@ -40,7 +40,7 @@ struct StreamShape {
   std::vector<std::vector<Type>> states;
   // Of StreamStep::Verb::ask_sink: the last batch that the table has had.
   std::optional<std::int64_t> last_written;
-  bool writes_folder = false;
+  std::optional<std::int64_t> folder_made_micros;  // If it is a Delta folder that exists.
 };
 
 struct VersionRange {

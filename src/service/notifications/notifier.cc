@@ -23,14 +23,16 @@ constexpr Millis delay_max_ms = Millis{10} * 60 * 1000;
 constexpr Millis age_max_ms = Millis{24} * 60 * 60 * 1000;
 constexpr std::size_t senders_max = 16;
 
-SendOutcome try_mail(const Home& home, const std::string& address, const std::string& body, const std::string& url,
+SendOutcome try_mail(const Home& home, const store::NotificationRecord& notification, const std::string& url,
                      const std::stop_token& stop) {
   const std::optional<bundle::MailServer> server = bundle::mail_server_of(home.folder());
-  if (!server) return {};
+  // One that has been tried had a server, so the settings may only be in the middle of an edit.
+  if (!server) return {notification.failures > 0 ? "the home names no server for e-mail" : ""};
+  const std::string address = notification.destination.substr(mail_prefix.size());
   if (!bundle::is_mail_address(address)) return {"that is no e-mail address", true};
   const std::string password =
       server->password ? home.locations().secrets(server->password->scope, server->password->key) : "";
-  return send_mail(*server, password, address, mail_for(body, url, server->from, address), stop);
+  return send_mail(*server, password, address, mail_for(notification.body, url, server->from, address), stop);
 }
 
 // The settings are read for each try, so that mending them helps what is already waiting.
@@ -45,11 +47,10 @@ SendOutcome try_once(OwnedHome& owner, const store::NotificationRecord& notifica
   try {
     const std::string given_url = bundle::server_url_of(home.folder());
     const std::string& url = given_url.empty() ? own_url : given_url;
-    if (notification.destination.starts_with(mail_prefix))
-      return try_mail(home, notification.destination.substr(mail_prefix.size()), notification.body, url, stop);
+    if (notification.destination.starts_with(mail_prefix)) return try_mail(home, notification, url, stop);
     const bundle::Destinations destinations = bundle::destinations_of(home.folder() / folder, home.folder());
     const auto found = destinations.find(notification.destination);
-    if (found == destinations.end()) return {"no rowcall.yml gives it a usable URL"};
+    if (found == destinations.end()) return {"no rowcall.yml gives it a usable 'url' and 'type'"};
     const auto& [server, target, form] = found->second;
     return post_json(server, target, body_for(form, notification.body, url), stop);
   } catch (const Error& error) {
@@ -95,9 +96,20 @@ std::vector<FailedDelivery> Notifier::finish(Millis patience_ms) {
   has_news_ = true;
   changed_.notify_all();
   changed_.wait_for(lock, std::chrono::milliseconds(patience_ms), [&] { return is_idle_; });
+  // A mail that is cut off may have arrived, and unlike a webhook's receiver its reader would get it twice.
+  is_finished_ = true;
+  changed_.wait_for(lock, mail_try_time, [&] {
+    return std::ranges::none_of(senders_, [](const auto& entry) {
+      return !entry.second.is_done && entry.second.notification.destination.starts_with(mail_prefix);
+    });
+  });
   for (const auto& [id, sender] : senders_) {
     const std::string& destination = sender.notification.destination;
     if (!sender.is_done) failures_[destination] = {sender.notification.run_id, destination, "it has not answered"};
+  }
+  for (const store::NotificationRecord& left : waiting()) {
+    const char* cause = left.failures > 0 ? "an earlier try failed" : "there was no time left";
+    failures_.try_emplace(left.destination, left.run_id, left.destination, cause);
   }
   std::vector<FailedDelivery> failures;
   failures.reserve(failures_.size());
@@ -113,18 +125,24 @@ void Notifier::watch(const std::stop_token& stop) {
     has_news_ = false;
     std::erase_if(senders_, [](const auto& entry) { return entry.second.is_done; });
     try {
-      start_senders();
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): they stay stored, and runs report a bad store.
+      if (!is_finished_) start_senders();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): no thread could start, and they stay stored.
     }
     is_idle_ = senders_.empty();
     changed_.notify_all();
   }
 }
 
+std::vector<store::NotificationRecord> Notifier::waiting() try {
+  std::vector<store::NotificationRecord> found;
+  owner_.peek([&](store::Store& store) { found = store.next_notifications(); });
+  return found;
+} catch (const std::exception&) {  // Runs report a bad store.
+  return {};
+}
+
 void Notifier::start_senders() {
-  std::vector<store::NotificationRecord> waiting;
-  owner_.peek([&](store::Store& store) { waiting = store.next_notifications(); });
-  for (store::NotificationRecord& next : waiting) {
+  for (store::NotificationRecord& next : waiting()) {
     // A sender that is not done may have deleted its own already, and then the next may follow it.
     if (next.due > now_ms() || senders_.size() == senders_max || senders_.contains(next.id)) continue;
     Sender& sender = senders_[next.id];

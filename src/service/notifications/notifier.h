@@ -36,7 +36,8 @@ class Notifier {
   // The observer is called from any thread. `own_url` is for links, unless the home has a server_url.
   Notifier(OwnedHome& owner, std::function<void(const FailedDelivery&)> observer, std::string own_url);
 
-  // Waits until nothing is due or the time is up, and gives the latest failure of each destination that has one.
+  // Waits until nothing is due or the time is up, then for any mail under way, and starts no more.
+  // Gives the latest failure of each destination that has one.
   std::vector<FailedDelivery> finish(Millis patience_ms);
 
  private:
@@ -47,6 +48,7 @@ class Notifier {
   };
 
   void watch(const std::stop_token& stop);
+  std::vector<store::NotificationRecord> waiting();
   void start_senders();
   void send(Sender& sender, const std::stop_token& stop);
 
@@ -57,6 +59,7 @@ class Notifier {
   std::condition_variable_any changed_;
   bool has_news_ = false;
   bool is_idle_ = false;
+  bool is_finished_ = false;
   std::map<std::string, FailedDelivery> failures_;  // By destination.
   std::map<store::Id, Sender> senders_;
   std::jthread watcher_;

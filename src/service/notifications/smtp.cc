@@ -62,7 +62,7 @@ SendOutcome send_mail(const bundle::MailServer& server, const std::string& passw
   set(CURLOPT_PROXY, "");
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_CONNECTTIMEOUT, 15L);
-  set(CURLOPT_TIMEOUT, 30L);
+  set(CURLOPT_TIMEOUT, static_cast<long>(mail_try_time.count()));
   set(CURLOPT_MAIL_FROM, server.from.c_str());
   set(CURLOPT_MAIL_RCPT, recipients);
   set(CURLOPT_UPLOAD, 1L);
@@ -76,8 +76,11 @@ SendOutcome send_mail(const bundle::MailServer& server, const std::string& passw
   if (result == CURLE_OK) result = CURL_CALL(easy_perform)(client);
   if (result == CURLE_OK) return {};
   if (refusal.empty()) return {error[0] != 0 ? error.data() : CURL_CALL(easy_strerror)(result)};
-  // 5.7 is of policy, such as a relay that wants a password, which the settings can mend.
-  const bool is_hopeless = refusal.starts_with("55") && refusal.substr(3).find("5.7.") == std::string::npos;
+  // 5.7 is of policy, such as a relay that wants a password, which the settings can mend. Old servers have no code.
+  const std::string words = to_lower(refusal);
+  const bool is_of_policy = words.find("5.7.", 3) != std::string::npos || words.find("relay") != std::string::npos ||
+                            words.find("authenticat") != std::string::npos;
+  const bool is_hopeless = refusal.starts_with("55") && !is_of_policy;
   return {fmt::format("the mail server answered '{}'", printable(first_characters(refusal, 300))), is_hopeless};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <stop_token>
 
 #include "bundle/mail_settings.h"
@@ -7,7 +8,9 @@
 
 namespace rowcall::service {
 
-// Checks the certificate, uses no proxy, and takes at most 30 seconds. Throws Error if libcurl cannot be loaded.
+constexpr std::chrono::seconds mail_try_time{30};
+
+// Checks the certificate, uses no proxy, and takes at most that time. Throws Error if libcurl cannot be loaded.
 SendOutcome send_mail(const bundle::MailServer& server, const std::string& password, const std::string& to,
                       std::string_view mail, const std::stop_token& stop);
 

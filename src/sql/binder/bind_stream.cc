@@ -202,9 +202,8 @@ void ask_sink(Binder& binder, const StreamStep& step) try {
   const ObjectPtr table = binder.table_or_view(name, Access::read);
   if (table->kind != ObjectKind::table || table->id.empty()) return;
   binder.plan.streams.last_written = versions_of(binder, *table, 0).transaction(table->id, step.stream_id);
-  binder.plan.streams.writes_folder = table->snapshot != nullptr;
-} catch (const Fault&) {  // It is not there yet. Of any other fault, the write will tell.
-  binder.plan.streams.writes_folder = step.sink.size() < 3;
+  if (table->snapshot) binder.plan.streams.folder_made_micros = table->created_micros;
+} catch (const Fault&) {  // NOLINT(bugprone-empty-catch): it is not there yet. Of any other fault, the write will tell.
 }
 
 }  // namespace

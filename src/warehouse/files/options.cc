@@ -172,6 +172,11 @@ FileOptions read_options(const sql::FileRequest& request, Format otherwise) {
       given.meaning<bool>("schemaEvolutionMode", {{"none", false}, {"rescue", true}}, is_function && !options.schema);
   options.rescued_column = given.text("rescuedDataColumn").value_or(rescues ? "_rescued_data" : "");
   if (options.format == Format::text || options.format == Format::binary) options.rescued_column.clear();
+  // A schema that was taken from an earlier read ends with that column.
+  if (auto& schema = options.schema; schema && schema->size() > 1 && !options.rescued_column.empty() &&
+                                     schema->back().name == options.rescued_column &&
+                                     schema->back().type.is(sql::Kind::string))
+    schema->pop_back();
   options.finds_partitions = !given.flag("recursiveFileLookup", false);
   options.is_recursive = is_function || !options.finds_partitions;
   options.name_pattern = given.text("pathGlobFilter").value_or(given.text("fileNamePattern").value_or(""));

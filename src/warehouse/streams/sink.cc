@@ -38,8 +38,10 @@ void Sink::check_is_in_step(const StreamContext& context, const sql::SessionStat
     const sql::StreamStep asking{sql::StreamStep::Verb::ask_sink, nullptr, table, checkpoint.id()};
     const sql::StreamShape found = planner.plan({asking}, state).plan->streams;
     last = found.last_written.value_or(-1);
-    // A batch without rows leaves no trace in a folder.
-    lacks_batches = !found.writes_folder && last < checkpoint.last_ended();
+    // A batch without rows leaves no trace in a folder, so only one that was made later is known to lack any.
+    const std::optional<std::int64_t> made = found.folder_made_micros;
+    lacks_batches =
+        last < checkpoint.last_ended() && (!made || *made / 1000 > checkpoint.end_of(checkpoint.last_ended()));
   } else if (!folder.empty() && has_news) {
     last = last_in_folder(context, folder, checkpoint.id());
   }

@@ -15,7 +15,9 @@ bool clash(const Use& one, const Use& other) {
       is_same_run |= loop == other_loop;
     }
   }
-  return is_same_run && one.work != other.work;
+  // A repair may have mended the task's code.
+  const bool is_later_attempt = one.task == other.task && one.attempt_id != other.attempt_id;
+  return is_same_run && one.work != other.work && !is_later_attempt;
 }
 
 }  // namespace
@@ -24,12 +26,22 @@ Use Use::of(const Origin& origin, std::string_view shown, std::string work) {
   return {fmt::format("the stream {} in {}task '{}' of run {}", shown,
                       origin.iteration ? fmt::format("iteration {} of ", *origin.iteration) : "", origin.task_key,
                       origin.job_run_id),
-          std::move(work), origin.job_run_id, origin.loops};
+          std::move(work),
+          origin.job_run_id,
+          fmt::format("{}/{}", origin.job_id, origin.task_key),
+          origin.run_id,
+          origin.loops};
 }
 
-Use Use::in(const Json& json) { return {json.at("description"), json.at("work"), json.at("run"), json.at("loops")}; }
+Use Use::in(const Json& json) {
+  return {json.at("description"), json.at("work"),    json.at("run"),
+          json.at("task"),        json.at("attempt"), json.at("loops")};
+}
 
-Json Use::json() const { return {{"description", description}, {"work", work}, {"run", run_id}, {"loops", loops}}; }
+Json Use::json() const {
+  return {{"description", description}, {"work", work},  {"run", run_id}, {"task", task},
+          {"attempt", attempt_id},      {"loops", loops}};
+}
 
 Error shared_checkpoint(const std::string& shown, const std::string& other) {
   return {"CONCURRENT_STREAM_LOG_UPDATE",

@@ -22,6 +22,8 @@ class CheckpointUsers {
     std::string description;
     std::string work;
     std::int64_t run_id;
+    std::string task;
+    std::int64_t attempt_id;
     decltype(Origin::loops) loops;
   };
   struct User {

@@ -1,19 +1,25 @@
-"""Keeps a function's outer variables as they are now.
+"""Gives the function of foreachBatch its outer variables as they are at the stream's start.
 
-Spark Connect sends a copy of the function of foreachBatch. So on serverless compute a loop may start a stream for each
-table, with a function that names the loop's variable. Here the copy shares the objects that it may change.
+Spark Connect sends a copy of it. So on serverless compute a loop may start a stream for each table, with a function
+that names the loop's variable. On a classic cluster all is shared, so the function may count in a dictionary. Both
+work here: names are copied, and if that is not enough, the stream ends before the code goes on.
 """
 
+import datetime
+import decimal
 import dis
 import functools
-import inspect
-import itertools
-from collections.abc import Callable, Iterator
-from types import CellType, CodeType, FunctionType, MethodType
+import logging
+import pathlib
+import queue
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from types import BuiltinFunctionType, CellType, CodeType, FunctionType, MethodType, ModuleType, NoneType
 from typing import Any
 
-_CHANGES_DICT = {"STORE_SUBSCR", "DELETE_SUBSCR", "update", "setdefault", "pop", "popitem", "clear"}
-_CHANGES_OBJECT = {"STORE_ATTR", "DELETE_ATTR", "setattr"}
+_VALUES = (NoneType, str, bytes, int, float, decimal.Decimal, datetime.date, datetime.timedelta, pathlib.PurePath)
+_SHARED_ANYWAY = (ModuleType, logging.Logger)
+_SIGNALS = (threading.Event, threading.Condition, threading.Semaphore, threading.Barrier, queue.Queue)
 
 
 class _Globals(dict[str, Any]):
@@ -41,94 +47,103 @@ def _contents(cell: CellType) -> Any:
         return cell
 
 
-def _names(function: FunctionType) -> list[str]:
-    return [name for code in _codes(function.__code__) for name in code.co_names]
-
-
-def _steps(function: FunctionType) -> Iterator[dis.Instruction]:
-    return (step for code in _codes(function.__code__) for step in dis.get_instructions(code))
-
-
 def _assigns_outside(function: FunctionType) -> bool:
+    steps = (step for code in _codes(function.__code__) for step in dis.get_instructions(code))
     outer = function.__code__.co_freevars
     return any(
-        each.opname == "STORE_GLOBAL" or (each.opname == "STORE_DEREF" and each.argval in outer)
-        for each in _steps(function)
+        each.opname == "STORE_GLOBAL" or (each.opname == "STORE_DEREF" and each.argval in outer) for each in steps
     )
 
 
-class _Freezer:
-    """Copies a function, and all of its module that it reaches."""
+def _named(function: FunctionType) -> list[Any]:
+    names = (name for code in _codes(function.__code__) for name in code.co_names)
+    cells = [_contents(cell) for cell in function.__closure__ or ()]
+    return [*map(function.__globals__.get, names), *cells]
 
-    def __init__(self, first: FunctionType, owner: object) -> None:
-        self._module = first.__globals__
-        self._globals = _Globals(self._module)
-        self._copies: dict[int, Any] = {}
-        self.functions = [first]
-        self._objects: list[object] = []
-        self._reach(owner)
-        for function in self.functions:
-            for each in (*map(self._module.get, _names(function)), *map(_contents, function.__closure__ or ())):
-                self._reach(each)
-            for kind, name in itertools.product(map(type, self._objects), self._used_names()):
-                self._reach(getattr(kind, name, None))
-        self._deeds = self._used_names() | {step.opname for each in self.functions for step in _steps(each)}
-        self._globals.update({name: self.copy(self._module[name]) for name in self._deeds & self._module.keys()})
 
-    def _used_names(self) -> set[str]:
-        return {name for each in self.functions for name in _names(each)}
+def _reached(first: FunctionType) -> list[FunctionType]:
+    """With the functions of its module that it names."""
+    found = [first]
+    for function in found:
+        for each in _named(function):
+            if type(each) is FunctionType and each.__globals__ is first.__globals__ and each not in found:
+                found.append(each)
+    return found
 
-    def _reach(self, value: object) -> None:
-        if isinstance(value, FunctionType):
-            if value.__globals__ is self._module and value not in self.functions:
-                self.functions.append(value)
-        elif type(value).__module__ == self._module.get("__name__") and not self._is_reached(value):
-            is_plain = type(value).__new__ is object.__new__ and not hasattr(value, "__slots__")
-            self._objects += [value] if is_plain else []
 
-    def _is_reached(self, value: object) -> bool:
-        return any(each is value for each in (*self.functions, *self._objects))
+def _defaults(function: FunctionType) -> list[Any]:
+    return [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values(), *vars(function).values()]
 
-    def copy(self, value: Any) -> Any:
-        if id(value) in self._copies:
-            return self._copies[id(value)]
-        if type(value) is dict and not self._deeds & _CHANGES_DICT:
-            return self._copies.setdefault(id(value), dict(value))
-        if not self._is_reached(value):
-            return value
-        if isinstance(value, FunctionType):
-            return self._copy_function(value)
-        return value if self._deeds & _CHANGES_OBJECT else self._copy_object(value)
 
-    def _copy_function(self, function: FunctionType) -> FunctionType:
-        cells = tuple(cell if _contents(cell) is cell else CellType() for cell in function.__closure__ or ())
-        made = FunctionType(function.__code__, self._globals, function.__name__, function.__defaults__, cells)
-        made.__kwdefaults__, made.__dict__ = function.__kwdefaults__, function.__dict__
-        self._copies[id(function)] = made
-        for new, old in zip(cells, function.__closure__ or (), strict=True):
-            if new is not old:
-                new.cell_contents = self.copy(old.cell_contents)
-        return made
+def _is_settled(value: object, module: str) -> bool:
+    """Whether the code of that module cannot change it later."""
+    kind: Any = type(value)  # Since isinstance would run a __getattribute__ of the user's.
+    if kind in (tuple, frozenset):
+        return all(_is_settled(each, module) for each in kind(value))
+    if type(value) is BuiltinFunctionType:
+        return _is_settled(value.__self__, module)
+    if type(value) is FunctionType or issubclass(kind, type):
+        is_made_anew = "<locals>" in getattr(value, "__qualname__", "")
+        return _is_sparks(value) or (value.__module__ != module and not is_made_anew)
+    return issubclass(kind, _VALUES + _SHARED_ANYWAY) or _is_sparks(kind)
 
-    def _copy_object(self, value: object) -> object:
-        made = self._copies[id(value)] = object.__new__(type(value))
-        for name in self._deeds:
-            if isinstance(method := inspect.getattr_static(type(value), name, None), FunctionType):
-                vars(made)[name] = MethodType(self.copy(method), made)
-        vars(made).update({name: self.copy(each) for name, each in vars(value).items()})
-        return made
+
+def _is_sparks(definition: object) -> bool:
+    return str(definition.__module__).partition(".")[0] in ("pyspark", "rowcall_worker")
+
+
+def _parts(value: Any, module: str) -> Iterable[object]:
+    kind = type(value)
+    if kind is FunctionType:
+        return [*_named(value), *_defaults(value)] if value.__module__ == module else []
+    if kind is MethodType:
+        return value.__func__, value.__self__
+    if kind is functools.partial:
+        return value.func, *value.args, *value.keywords.values()
+    if issubclass(kind, type):
+        return [*vars(value).values(), *value.__bases__] if value.__module__ == module else []
+    return [kind, *vars(value).values()] if kind.__module__ == module and kind.__dictoffset__ else []
+
+
+def _may_wait_for_starter(function: object, module: str) -> bool:
+    found, seen = [function], {id(function)}
+    for value in found:
+        fresh = {id(each): each for each in _parts(value, module) if id(each) not in seen}
+        found += fresh.values()
+        seen |= fresh.keys()
+    return any(issubclass(type(each), _SIGNALS) for each in found)
+
+
+def must_run_first(function: Any) -> bool:
+    """Whether it reaches something that `frozen` leaves shared.
+
+    One that waits for another thread cannot, and is written for a classic cluster.
+    """
+    plain = function.func if type(function) is functools.partial else function
+    module = str(getattr(plain, "__module__", ""))
+    if type(plain) is FunctionType and not any(map(_assigns_outside, reached := _reached(plain))):
+        given = [] if plain is function else [*function.args, *function.keywords.values()]
+        given += [value for each in reached for value in _defaults(each)]
+        named = [value for each in reached for value in _named(each) if not any(value is known for known in reached)]
+        if all(_is_settled(each, module) for each in (*given, *named)):
+            return False
+    return not _may_wait_for_starter(function, module)
 
 
 def frozen(function: Callable[..., object]) -> Callable[..., object]:
     """One that assigns to an outer variable is written for a cluster where they are shared, and stays as it is."""
     if isinstance(function, functools.partial):
         return functools.partial(frozen(function.func), *function.args, **function.keywords)
-    given: Any = function if isinstance(function, FunctionType | MethodType) else function.__call__  # type: ignore[operator]
-    plain, owner = (given.__func__, given.__self__) if isinstance(given, MethodType) else (given, None)
-    if not isinstance(plain, FunctionType):
+    if not isinstance(function, FunctionType) or any(map(_assigns_outside, reached := _reached(function))):
         return function
-    freezer = _Freezer(plain, owner)
-    if any(map(_assigns_outside, freezer.functions)):
-        return function
-    made: FunctionType = freezer.copy(plain)
-    return made if owner is None else MethodType(made, freezer.copy(owner))
+    names = _Globals(function.__globals__)
+    copies: dict[int, FunctionType] = {}
+    for each in reached:
+        cells = tuple(cell if _contents(cell) is cell else CellType(_contents(cell)) for cell in each.__closure__ or ())
+        copy = copies[id(each)] = FunctionType(each.__code__, names, each.__name__, each.__defaults__, cells)
+        copy.__kwdefaults__, copy.__dict__ = each.__kwdefaults__, each.__dict__
+    names.update({name: copies[id(value)] for name, value in names.items() if id(value) in copies})
+    for cell in (cell for copy in copies.values() for cell in copy.__closure__ or ()):
+        if id(_contents(cell)) in copies:
+            cell.cell_contents = copies[id(cell.cell_contents)]
+    return copies[id(function)]

@@ -72,7 +72,12 @@ def _sink(command: _Start, options: files.Options, mode: str, name: str | None) 
             "UNSUPPORTED_STREAMING_OPERATION", "foreachBatch goes with neither toTable nor partitionBy."
         )
     function = _functions[command.foreach_batch.python_function.command]
-    return sinks.of_function(closures.frozen(function) if _interval(command) is None else function, _session())
+    if _interval(command) is not None:
+        return sinks.of_function(function, _session())
+    runs_first = closures.must_run_first(function)
+    sink = sinks.of_function(function if runs_first else closures.frozen(function), _session())
+    sink.runs_first = runs_first
+    return sink
 
 
 def _checkpoint(path: str | None, name: str | None, sink: sinks.Sink) -> str:
@@ -119,6 +124,8 @@ def start(command: _Start) -> proto.ExecutePlanResponse:
     _queries[started.run_id] = started
     _tell("started", {"id": started.id, "runId": started.run_id, "name": name, "timestamp": query.timestamp()})
     started.begin()
+    if sink.runs_first:
+        started.wait()
     response = proto.ExecutePlanResponse()
     result = response.write_stream_operation_start_result
     result.query_id.id, result.query_id.run_id, result.name = started.id, started.run_id, name or ""

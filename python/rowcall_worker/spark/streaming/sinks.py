@@ -31,6 +31,7 @@ class Sink:
     prepare: Callable[[Batch], object] = lambda _: None
     table: Sequence[str] = ()
     folder: str = ""
+    runs_first: bool = False  # The stream ends before its start returns.
 
 
 class FunctionError(Exception):
