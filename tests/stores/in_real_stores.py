@@ -16,6 +16,7 @@ import pytest
 from conftest import Rowcall, lookup_and_loop, sql_task, wait_until
 from network import refusing_socket
 from pyarrow import fs
+from streams.running import PRELUDE
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 ACCOUNT = "bakery"
@@ -219,3 +220,17 @@ def test_credentials_in_the_environment_reach_no_unmapped_address(rowcall, store
     env = {"AWS_ACCESS_KEY_ID": ACCOUNT, "AWS_SECRET_ACCESS_KEY": KEY, "AZURE_STORAGE_KEY": KEY}
     refusal = rowcall("sql", f"CREATE TABLE delta.`{store.url}/t` (n INT)", env=env, status=1).stderr
     assert "rowcall.yml" in refusal and store.names() == []
+
+
+def test_streams_read_each_file_and_version_once(rowcall, store):
+    store.connect(rowcall, writable=True)
+    code = """files = spark.readStream.format("cloudFiles").option("cloudFiles.format", "json")
+files = files.option("cloudFiles.schemaLocation", "s3://lake/marks/files").load("s3://lake/in")
+print(finish(files.writeStream, "s3://lake/marks/files", path="s3://lake/bronze"))
+print(finish(spark.readStream.load("s3://lake/bronze").writeStream, "s3://lake/marks/bronze", "silver"))"""
+    store.put("in/b.json", '{"id": 1}\n{"id": 2}\n')
+    assert notebooks.printed(rowcall, PRELUDE, code) == "[[0, 2]]\n[[0, 2]]\n"
+    store.put("in/a é.json", '{"id": 3}\n')
+    assert notebooks.printed(rowcall, PRELUDE, code) == "[[1, 1]]\n[[1, 1]]\n"
+    notebooks.run(rowcall, PRELUDE, code)
+    assert rowcall.column("SELECT id FROM silver ORDER BY id") == ["1", "2", "3"]
