@@ -34,6 +34,7 @@ std::optional<MailServer> read_server(Node& root, const fs::path& folder, model:
     report.error((mail[key].is_null() ? mail : mail[key]).name_spot(), "INVALID_VALUE", message, hint);
   };
   fields.check_names(mail, {"address", "tls", "ca_file", "from", "user", "password"}, {}, Severity::error);
+  if (report.has_errors()) return std::nullopt;  // A misspelt name would also be told as a missing one.
   constexpr auto ways = std::to_array<std::string_view>({"starttls", "implicit", "none"});
   constexpr std::array usual_ports{587, 465, 25};
   const std::size_t way =
