@@ -11,6 +11,9 @@
 #include "service/saved/deployment.h"
 #include "service/saved/saved_queries.h"
 #include "service/saved/saved_warehouses.h"
+#include "service/access/audit.h"
+#include "service/access/job_access.h"
+#include "service/access/principals.h"
 
 namespace rowcall::service {
 
@@ -32,6 +35,11 @@ class Service {
   SavedQueries queries() { return SavedQueries(runs_); }
   SavedWarehouses saved_warehouses() { return SavedWarehouses(runs_); }
   Tokens tokens() { return Tokens(runs_); }
+  // The principal as the team stands now.
+  Actor actor(PrincipalId id = home_owner) const { return team_.actor(id); }
+  Principals principals() { return {runs_, team_}; }
+  Permissions permissions() { return Permissions(runs_); }
+  void audit(const AuditEntry& entry) { service::audit(runs_, {entry}); }
   Warehouses& warehouses() { return warehouses_; }
   warehouse::Warehouse& warehouse() { return warehouses_.embedded(); }
   tasks::Runners& runners() { return runners_; }
@@ -45,6 +53,7 @@ class Service {
   Home home_;
   Cipher cipher_;
   std::unique_ptr<store::Store> store_;
+  CurrentTeam team_;
   Warehouses warehouses_;  // Before the runners, whose sessions must end first.
   tasks::Runners runners_;
   Runs runs_;

@@ -10,6 +10,8 @@
 #include "sql/mapped.h"
 #include "sql/syntax/syntax.h"
 #include "sql/variables.h"
+#include "base/team.h"
+#include <set>
 
 // What names in a statement can stand for.
 namespace rowcall::sql {
@@ -63,7 +65,7 @@ struct Constraint {
 
 using Properties = std::map<std::string, std::string>;
 
-enum class ObjectKind { catalog, schema, table, view, variable, function, volume, connection };
+enum class ObjectKind { catalog, schema, table, view, variable, function, volume, connection, security };
 
 namespace logical {
 struct Scan;
@@ -91,6 +93,22 @@ struct Remote {
   std::vector<std::string> predicates;
 
   auto operator<=>(const Remote&) const = default;
+};
+
+// A row filter or a column mask: a function, and the columns that it is given.
+struct Policy {
+  Path function;
+  std::vector<std::string> columns;
+};
+
+// Who may do what with one securable. See sql/grants.h.
+struct Security {
+  bool has_policies() const { return row_filter || !masks.empty(); }
+
+  PrincipalId owner = home_owner;
+  std::set<std::pair<PrincipalId, std::string>> grants;  // A privilege is spelled as in SQL: USE SCHEMA.
+  std::optional<Policy> row_filter;
+  std::vector<Policy> masks;  // The first column of each is the one that it masks.
 };
 
 class DeltaSnapshot;
@@ -145,6 +163,8 @@ struct Object {
   // A function's body is in `view`. One that gives a table has `columns`, and any other has `returns`.
   std::vector<ColumnDefinition> parameters;
   Type returns;
+
+  std::optional<Security> security;  // Only in an object of that kind.
 };
 
 // Functions and volumes have names of their own, so their paths have a part between the schema and the name.
@@ -153,6 +173,7 @@ inline const char* namespace_of(ObjectKind kind) { return kind == ObjectKind::fu
 // Without that part.
 inline Path public_path(const Object& object) {
   Path result = object.path;
+  if (object.kind == ObjectKind::security) result.erase(result.begin());
   if (result.size() == 4) result.erase(result.begin() + 2);
   if (object.kind == ObjectKind::connection) result.erase(result.begin());
   return result;
@@ -160,6 +181,10 @@ inline Path public_path(const Object& object) {
 
 // In the place of a catalog, in the path of a connection.
 inline constexpr const char* connections_folder = "/connections";
+
+// These two securables are no objects.
+inline const Path metastore_path{"/metastore"};
+inline const Path any_file_path{"/any file"};
 
 // To its user.
 inline bool is_view(const Object& object) {
@@ -198,6 +223,8 @@ class CatalogReader {
   // Everything under the path, at any depth, in order of path.
   virtual std::vector<ObjectPtr> descendants(const Path& path) const = 0;
   virtual std::string new_storage() = 0;
+  // Who runs the statement.
+  virtual Actor actor() const { return {}; }
 
   virtual ObjectPtr table_of(Path path, const std::vector<Field>& columns, std::vector<std::vector<Value>> rows) = 0;
   // It lasts until the statement ends. Throws Error.

@@ -10,6 +10,8 @@
 #include "base/written.h"
 #include "engine/state.h"
 #include "model/job.h"
+#include "base/team.h"
+#include <map>
 
 namespace rowcall::store {
 
@@ -32,10 +34,31 @@ struct QueryRecord {
 };
 
 struct TokenRecord {
-  std::string name;
+  std::string name;  // Its id in the API.
   std::string hash;
   bool is_read_only = false;
   Millis create_time = 0;
+  PrincipalId principal = home_owner;
+  std::optional<Millis> end_time;
+  std::string comment;
+};
+
+// Something other than data that has permissions. The store keeps the numbers.
+struct Guarded {
+  enum class Kind { job = 0, folder = 1, query = 2, scope = 3 };
+
+  Kind kind;
+  std::string key;
+};
+
+// Each includes those before it. The store keeps the numbers.
+enum class Permission { none = 0, view = 1, run = 2, edit = 3, manage = 4, own = 5 };
+using AccessList = std::map<PrincipalId, Permission>;
+
+struct AuditRecord {
+  Id id = 0;
+  Millis time = 0;
+  AuditEntry entry;
 };
 
 // Where a job was loaded from, so that a repair can take its current code. Empty for a run of the home's own job.
@@ -124,6 +147,9 @@ struct RunRequest {
   Trigger trigger;
   WarehouseChoice warehouse;
   std::optional<std::string> inputs;  // JSON, in the place of those of the one loop that `only` names.
+  PrincipalId started_by = home_owner;
+  std::optional<PrincipalId> given_identity;  // By --as.
+  PrincipalId identity = home_owner;          // As whom it runs. It is settled at its start, and at each repair.
 };
 
 struct RunRecord {
@@ -236,6 +262,7 @@ struct RunFilter {
   bool only_roots = false;
   std::optional<Millis> started_from;
   std::optional<Millis> started_to;
+  std::optional<std::vector<model::JobId>> among;  // Only the runs of these jobs.
 };
 
 struct JobFilter {
@@ -244,6 +271,7 @@ struct JobFilter {
   std::optional<std::pair<Millis, model::JobId>> after;
   std::int64_t offset = 0;
   std::int64_t limit = -1;
+  std::optional<std::vector<model::JobId>> among;
 };
 
 }  // namespace rowcall::store

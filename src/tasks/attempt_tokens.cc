@@ -4,9 +4,9 @@
 
 namespace rowcall::tasks {
 
-AttemptTokens::Token::Token(AttemptTokens& tokens) : tokens_(tokens), text_(random_hex(32)) {
+AttemptTokens::Token::Token(AttemptTokens& tokens, PrincipalId principal) : tokens_(tokens), text_(random_hex(32)) {
   const std::scoped_lock lock(tokens_.mutex_);
-  tokens_.hashes_.insert(sha256_hex(text_));
+  tokens_.hashes_.emplace(sha256_hex(text_), principal);
 }
 
 AttemptTokens::Token::~Token() {
@@ -24,9 +24,10 @@ std::string AttemptTokens::url() const {
   return url_;
 }
 
-bool AttemptTokens::has_hash(const std::string& hash) const {
+std::optional<PrincipalId> AttemptTokens::principal_of(const std::string& hash) const {
   const std::scoped_lock lock(mutex_);
-  return hashes_.contains(hash);
+  const auto found = hashes_.find(hash);
+  return found == hashes_.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace rowcall::tasks

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <map>
 #include <mutex>
-#include <set>
+#include <optional>
 #include <string>
+
+#include "base/team.h"
 
 namespace rowcall::tasks {
 
@@ -12,7 +15,7 @@ class AttemptTokens {
   // Valid for as long as this object lives.
   class Token {
    public:
-    explicit Token(AttemptTokens& tokens);
+    Token(AttemptTokens& tokens, PrincipalId principal);
     Token(const Token&) = delete;
     Token& operator=(const Token&) = delete;
     ~Token();
@@ -27,12 +30,12 @@ class AttemptTokens {
   void serve_at(std::string url);
   // Empty unless this process is a server.
   std::string url() const;
-  bool has_hash(const std::string& hash) const;
+  std::optional<PrincipalId> principal_of(const std::string& hash) const;
 
  private:
   mutable std::mutex mutex_;
   std::string url_;
-  std::set<std::string> hashes_;
+  std::map<std::string, PrincipalId> hashes_;
 };
 
 }  // namespace rowcall::tasks

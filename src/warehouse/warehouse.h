@@ -29,8 +29,9 @@ struct SystemTable {
 
   std::string name;
   std::vector<Column> columns;
-  // `run_id` is set when the query can only want rows with that value in their run_id column.
-  std::function<Reader(std::optional<std::int64_t> run_id)> open;
+  // `run_id` is set when the query can only want rows with that value in their run_id column. The rows are those that
+  // the reader may see.
+  std::function<Reader(std::optional<std::int64_t> run_id, const Actor& reader)> open;
 };
 
 // What tables' histories say of the attempt that wrote them.
@@ -63,6 +64,14 @@ struct SessionOptions {
   // In the place of `receipt_key`, for any other task. `execute` and `describe` are then calls of that track.
   Track* track = nullptr;
   Origin origin;
+  PrincipalId principal = home_owner;  // Whose grants count.
+  Needs* needs = nullptr;              // Gets what its statements need.
+};
+
+// What the warehouse knows of its home's people. By default there is one, and no audit log.
+struct Oversight {
+  const CurrentTeam* team = nullptr;
+  std::function<void(const std::vector<AuditEntry>&)> audit;  // Called with no lock held.
 };
 
 // Of a watched table.
@@ -80,7 +89,8 @@ class Warehouse {
   // Creates what is missing. One process at a time may open a folder. Past `memory_bytes` queries spill to disk; by
   // default that follows from the machine. By default the locations are beside the folder.
   explicit Warehouse(const fs::path& folder, const std::vector<SystemTable>& provided = {},
-                     LocationSettings locations = {}, std::optional<std::int64_t> memory_bytes = std::nullopt);
+                     LocationSettings locations = {}, std::optional<std::int64_t> memory_bytes = std::nullopt,
+                     Oversight oversight = {});
   ~Warehouse();
 
   // The session must not outlive the warehouse.
@@ -89,8 +99,14 @@ class Warehouse {
   std::unique_ptr<Session> connect_with(std::vector<sql::Field> columns, std::vector<std::vector<sql::Value>> rows);
 
   // The object at the path, then those directly in it by name; nothing if there is none. An empty path gives the
-  // catalogs.
-  std::vector<sql::ObjectPtr> objects(const sql::Path& under);
+  // catalogs. What the principal may not see is left out.
+  std::vector<sql::ObjectPtr> objects(const sql::Path& under, PrincipalId principal = home_owner);
+  // Of the object at a path as `objects` takes it, or of sql::metastore_path.
+  sql::Security security_of(const sql::Path& path);
+  // Whether the principal has the privilege there, with USE on all above.
+  bool allows(PrincipalId principal, std::string_view privilege, const sql::Path& path);
+  // For a path in /Volumes. Throws UsageError PERMISSION_DENIED, which names the missing privilege.
+  void check_file_access(PrincipalId principal, const std::string& path, bool writes);
 
   // Cheap, since it is answered from memory.
   std::size_t receipt_key_count() const;

@@ -14,12 +14,13 @@ class Tokens {
  public:
   explicit Tokens(OwnedHome& owner) : owner_(owner) {}
 
-  // Gives the token, which cannot be had again. Throws UsageError for a bad or taken name.
-  std::string create(const std::string& name, bool is_read_only);
+  // Gives the token, which cannot be had again. Its hash and time are filled in. Only an administrator makes one for
+  // another principal. Throws UsageError, as for a bad or taken name.
+  std::string create(const Actor& by, TokenRecord& wanted);
   // Nothing if the home has one already.
   std::optional<std::string> create_first();
-  // Throws UsageError if there is none.
-  void revoke(const std::string& name);
+  // Throws UsageError if there is none. Only an administrator sees another principal's.
+  void revoke(const Actor& by, const std::string& name);
 
   // Gives the secret that stands for the token in a browser.
   std::string open_session(const std::string& token_hash, Millis lifetime_ms);

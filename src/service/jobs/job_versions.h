@@ -35,7 +35,8 @@ class InvalidJob : public UsageError {
 class JobFinder : private bundle::HomeObjects {
  public:
   // The run store is opened only if it exists and a job needs it.
-  explicit JobFinder(Home home);
+  // Settings that are not saved yet may name only what the `editor` may read. So may any for the job's own identity.
+  explicit JobFinder(Home home, std::optional<Actor> editor = std::nullopt);
   ~JobFinder() override;
 
   // These throw UsageError if there is no such job.

@@ -21,6 +21,7 @@ struct RepairRequest {
   bool keeps_dependants = false;  // Those that succeeded.
   model::TaskParameters task_parameters;
   bool mends_children = false;  // Also repairs those whose failures a clean-up hid, through the tasks that ran them.
+  PrincipalId asked_by = home_owner;
 };
 
 }  // namespace rowcall::service

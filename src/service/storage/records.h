@@ -9,15 +9,18 @@ class Store;
 // The plain records that the service's interfaces take and give. The store itself stays opaque to their callers.
 namespace rowcall::service {
 
+using store::AccessList;
 using store::attempt_run_id;
 using store::AttemptRecord;
 using store::ErrorGroup;
+using store::Guarded;
 using store::Id;
 using store::Index;
 using store::IterationRecord;
 using store::JobFilter;
 using store::JobKind;
 using store::JobRecord;
+using store::Permission;
 using store::ListRecord;
 using store::PassRecord;
 using store::QueryRecord;

@@ -16,9 +16,9 @@ UsageError row_changed() {
 
 }  // namespace
 
-ControlTable::ControlTable(warehouse::Warehouse& warehouse, const sql::Path& path, std::stop_token stop)
-    : session_(warehouse.connect()), stop_(std::move(stop)) {
-  const auto objects = warehouse.objects(path);
+ControlTable::ControlTable(warehouse::Warehouse& warehouse, const sql::Path& path, std::stop_token stop, PrincipalId principal)
+    : session_(warehouse.connect({.principal = principal})), stop_(std::move(stop)) {
+  const auto objects = warehouse.objects(path, principal);
   if (path.size() != 3 || objects.empty() || !has_rows(*objects.front()))
     throw UsageError("TABLE_NOT_FOUND", fmt::format("there is no table '{}'", join(path, ".")));
   object_ = objects.front();

@@ -15,7 +15,8 @@ class ControlTable {
   using Row = std::vector<std::optional<std::string>>;
 
   // Throws UsageError if there is no such table.
-  ControlTable(warehouse::Warehouse& warehouse, const sql::Path& path, std::stop_token stop);
+  ControlTable(warehouse::Warehouse& warehouse, const sql::Path& path, std::stop_token stop,
+               PrincipalId principal = home_owner);
 
   const sql::Object& object() const { return *object_; }
   static bool has_rows(const sql::Object& object);
