@@ -6,6 +6,7 @@ info:
     The web UI's types are generated from this document. Fields may be added to any answer; none is ever changed or removed.
     Times are milliseconds since 1970. Numbers in rows keep every digit, so read them with a parser that does too.
     `x-access` is the least that a route needs: nothing (open), a read-only token (read) or a full one.
+    The token's principal also needs permission, or the answer is 403.
 servers:
   - url: /api/rowcall/1
 security:
@@ -61,8 +62,8 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [user_name, read_only]
-                properties: { user_name: *text, read_only: &flag { type: boolean } }
+                required: [user_name, read_only, is_admin]
+                properties: { user_name: *text, read_only: &flag { type: boolean }, is_admin: *flag }
         default: *error
     post:
       summary: Trade the token for a cookie that lasts 30 days, or until the token is revoked
@@ -712,6 +713,31 @@ paths:
             application/json:
               schema: { type: object, required: [job_ids], properties: { job_ids: { type: array, items: *whole } } }
         default: *error
+  /tokens:
+    post:
+      summary: Make a token for any user or service principal; for administrators
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [user_name]
+              properties:
+                user_name: *text
+                comment: *text
+                lifetime_seconds: { type: integer, description: By default it has no end. }
+                read_only: *flag
+      responses: &new_token
+        "200":
+          description: The token, which cannot be had again.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [token_value, token_info]
+                properties: { token_value: *text, token_info: { $ref: "#/components/schemas/TokenInfo" } }
+        default: *error
   # Databricks' routes that the web UI calls, with the fields that it uses. Databricks' reference has the others.
   /2.2/jobs/list:
     get:
@@ -1019,6 +1045,397 @@ paths:
           application/json:
             schema: { type: object, required: [path], properties: { path: *text } }
       responses: *done
+  /2.0/preview/scim/v2/Users:
+    get:
+      summary: A page of the users
+      servers: *databricks
+      x-access: read
+      parameters: &scim_page
+        - { name: filter, in: query, description: 'Such as userName sw "a" and active eq true', schema: *text }
+        - { name: startIndex, in: query, description: From 1., schema: *whole }
+        - { name: count, in: query, description: 10000 by default., schema: *whole }
+      responses: &principals
+        "200":
+          description: The page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [Resources, totalResults]
+                properties:
+                  Resources: { type: array, items: { $ref: "#/components/schemas/Principal" } }
+                  totalResults: *whole
+        default: *error
+    post:
+      summary: Add a user
+      servers: *databricks
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewPrincipal" }
+      responses: &principal
+        "200":
+          description: The principal.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Principal" }
+        default: *error
+  /2.0/preview/scim/v2/Users/{id}:
+    get:
+      summary: A user
+      servers: *databricks
+      x-access: read
+      parameters: [*id]
+      responses: *principal
+    patch:
+      summary: Change a user
+      servers: *databricks
+      x-access: full
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/PrincipalPatch" }
+      responses: *principal
+    delete:
+      summary: Delete a user
+      servers: *databricks
+      x-access: full
+      parameters: [*id]
+      responses: *done
+  /2.0/preview/scim/v2/Groups:
+    get:
+      summary: A page of the groups
+      servers: *databricks
+      x-access: read
+      parameters: *scim_page
+      responses: *principals
+    post:
+      summary: Add a group
+      servers: *databricks
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewPrincipal" }
+      responses: *principal
+  /2.0/preview/scim/v2/Groups/{id}:
+    get:
+      summary: A group
+      servers: *databricks
+      x-access: read
+      parameters: [*id]
+      responses: *principal
+    patch:
+      summary: Change a group
+      servers: *databricks
+      x-access: full
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/PrincipalPatch" }
+      responses: *principal
+    delete:
+      summary: Delete a group
+      servers: *databricks
+      x-access: full
+      parameters: [*id]
+      responses: *done
+  /2.0/preview/scim/v2/ServicePrincipals:
+    get:
+      summary: A page of the service principals
+      servers: *databricks
+      x-access: read
+      parameters: *scim_page
+      responses: *principals
+    post:
+      summary: Add a service principal
+      servers: *databricks
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewPrincipal" }
+      responses: *principal
+  /2.0/preview/scim/v2/ServicePrincipals/{id}:
+    get:
+      summary: A service principal
+      servers: *databricks
+      x-access: read
+      parameters: [*id]
+      responses: *principal
+    patch:
+      summary: Change a service principal
+      servers: *databricks
+      x-access: full
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/PrincipalPatch" }
+      responses: *principal
+    delete:
+      summary: Delete a service principal
+      servers: *databricks
+      x-access: full
+      parameters: [*id]
+      responses: *done
+  /2.0/permissions/jobs/{id}:
+    get:
+      summary: The permissions of a job
+      servers: *databricks
+      x-access: read
+      parameters: [*id]
+      responses: &permissions
+        "200":
+          description: Those set on the object, and those that it inherits.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Permissions" }
+        default: *error
+    put:
+      summary: Replace those that are set on it
+      servers: *databricks
+      x-access: full
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/AccessList" }
+      responses: *permissions
+    patch:
+      summary: Add or change some
+      servers: *databricks
+      x-access: full
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/AccessList" }
+      responses: *permissions
+  /2.0/permissions/jobs/{id}/permissionLevels:
+    get:
+      summary: The levels that it can have
+      servers: *databricks
+      x-access: read
+      parameters: [*id]
+      responses: &levels
+        "200":
+          description: From the lowest.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [permission_levels]
+                properties:
+                  permission_levels:
+                    type: array
+                    items: { type: object, required: [permission_level], properties: { permission_level: *text } }
+        default: *error
+  /2.0/permissions/directories/{id}:
+    get:
+      summary: The permissions of a folder, by its `object_id`
+      servers: *databricks
+      x-access: read
+      parameters: [*id]
+      responses: *permissions
+    put:
+      summary: Replace those that are set on it
+      servers: *databricks
+      x-access: full
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/AccessList" }
+      responses: *permissions
+    patch:
+      summary: Add or change some
+      servers: *databricks
+      x-access: full
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/AccessList" }
+      responses: *permissions
+  /2.0/permissions/directories/{id}/permissionLevels:
+    get:
+      summary: The levels that it can have
+      servers: *databricks
+      x-access: read
+      parameters: [*id]
+      responses: *levels
+  /2.0/permissions/queries/{id}:
+    get:
+      summary: The permissions of a saved query
+      servers: *databricks
+      x-access: read
+      parameters: [*id]
+      responses: *permissions
+    put:
+      summary: Replace those that are set on it
+      servers: *databricks
+      x-access: full
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/AccessList" }
+      responses: *permissions
+    patch:
+      summary: Add or change some
+      servers: *databricks
+      x-access: full
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/AccessList" }
+      responses: *permissions
+  /2.0/permissions/queries/{id}/permissionLevels:
+    get:
+      summary: The levels that it can have
+      servers: *databricks
+      x-access: read
+      parameters: [*id]
+      responses: *levels
+  /2.0/token/create:
+    post:
+      summary: Make a token for the caller
+      servers: *databricks
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema: { type: object, properties: { comment: *text, lifetime_seconds: *whole } }
+      responses: *new_token
+  /2.0/token/list:
+    get:
+      summary: The caller's tokens
+      servers: *databricks
+      x-access: read
+      responses: &tokens
+        "200":
+          description: Without their values.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [token_infos]
+                properties: { token_infos: { type: array, items: { $ref: "#/components/schemas/TokenInfo" } } }
+        default: *error
+  /2.0/token/delete:
+    post:
+      summary: Revoke a token of the caller's
+      servers: *databricks
+      x-access: full
+      requestBody:
+        content:
+          application/json:
+            schema: { type: object, required: [token_id], properties: { token_id: *text } }
+      responses: *done
+  /2.0/token-management/tokens:
+    get:
+      summary: Everyone's tokens; for administrators
+      servers: *databricks
+      x-access: read
+      parameters:
+        - { name: created_by_id, in: query, schema: *whole }
+        - { name: created_by_username, in: query, schema: *text }
+      responses: *tokens
+  /2.0/token-management/tokens/{id}:
+    delete:
+      summary: Revoke anyone's token; for administrators
+      servers: *databricks
+      x-access: full
+      parameters: [*id]
+      responses: *done
+  /2.1/unity-catalog/permissions/{type}/{name}:
+    get:
+      summary: The grants on a securable itself
+      servers: *databricks
+      x-access: read
+      parameters: &securable
+        - name: type
+          in: path
+          required: true
+          schema: { enum: [metastore, catalog, schema, table, volume, function, connection] }
+        - { name: name, in: path, required: true, description: Its full name., schema: *text }
+      responses: &grants
+        "200":
+          description: One who does not manage it sees only their own.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [privilege_assignments]
+                properties:
+                  privilege_assignments:
+                    type: array
+                    items: { type: object, required: [principal, privileges], properties: { principal: *text, privileges: *texts } }
+        default: *error
+    patch:
+      summary: Revoke, then grant. A privilege is written as USE_SCHEMA
+      servers: *databricks
+      x-access: full
+      parameters: *securable
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [changes]
+              properties:
+                changes:
+                  type: array
+                  items: { type: object, required: [principal], properties: { principal: *text, add: *texts, remove: *texts } }
+      responses: *grants
+  /2.1/unity-catalog/effective-permissions/{type}/{name}:
+    get:
+      summary: The grants on a securable, with those that it inherits
+      servers: *databricks
+      x-access: read
+      parameters: *securable
+      responses:
+        "200":
+          description: By principal.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [privilege_assignments]
+                properties:
+                  privilege_assignments:
+                    type: array
+                    items:
+                      type: object
+                      required: [principal, privileges]
+                      properties:
+                        principal: *text
+                        privileges:
+                          type: array
+                          items:
+                            type: object
+                            required: [privilege]
+                            properties: { privilege: *text, inherited_from_type: *text, inherited_from_name: *text }
+        default: *error
+  /2.0/workspace/get-status:
+    get:
+      summary: A notebook, file or folder
+      servers: *databricks
+      x-access: read
+      parameters:
+        - { name: path, in: query, required: true, schema: *text }
+      responses:
+        "200":
+          description: The object.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/WorkspaceObject" }
+        default: *error
 components:
   securitySchemes:
     token: { type: http, scheme: bearer }
@@ -1158,6 +1575,11 @@ components:
       required: [job_id, source, settings]
       properties:
         job_id: *whole
+        creator_user_name: { type: string, description: Its owner. }
+        run_as_user_name: *text
+        permission_level:
+          description: Rowcall's own. What the caller has on it.
+          enum: [CAN_VIEW, CAN_MANAGE_RUN, CAN_MANAGE, IS_OWNER]
         source: { enum: [FILES, API, DEPLOYMENT] }
         next_fire_time: *whole
         trigger_problem: *text
@@ -1177,6 +1599,7 @@ components:
           properties: { quartz_cron_expression: *text, timezone_id: *text, pause_status: *text }
         trigger: &pausable { type: object, properties: { pause_status: *text } }
         continuous: *pausable
+        run_as: { type: object, properties: { user_name: *text, service_principal_name: *text } }
         max_concurrent_runs: *whole
         timeout_seconds: *whole
     Task:
@@ -1255,6 +1678,8 @@ components:
           properties:
             tasks: { type: array, items: { $ref: "#/components/schemas/TaskRun" }, description: One for each attempt. }
             warnings: *texts
+            creator_user_name: { type: string, description: Who started it. }
+            run_as_user_name: *text
             parent_to_repair: *whole
             job_parameters:
               type: array
@@ -1338,7 +1763,82 @@ components:
     WorkspaceObject:
       type: object
       required: [path, object_type]
-      properties: { path: *text, object_type: { enum: [NOTEBOOK, FILE, DIRECTORY] }, language: *language }
+      properties:
+        { path: *text, object_type: { enum: [NOTEBOOK, FILE, DIRECTORY] }, object_id: *whole, language: *language }
+    Principal:
+      type: object
+      description: A user has `userName`, a service principal `applicationId`, and a group `members`.
+      required: [id, displayName]
+      properties:
+        id: *text
+        displayName: *text
+        userName: *text
+        applicationId: *text
+        active: *flag
+        groups: &members { type: array, items: { type: object, required: [value], properties: { value: *text, display: *text } } }
+        members: *members
+    NewPrincipal:
+      type: object
+      description: A user needs `userName`, and a group `displayName`. The `value` of a group or member is its id.
+      properties:
+        { userName: *text, displayName: *text, applicationId: *text, active: *flag, groups: *members, members: *members }
+    PrincipalPatch:
+      type: object
+      required: [Operations]
+      properties:
+        schemas: *texts
+        Operations:
+          type: array
+          items:
+            type: object
+            required: [op]
+            properties:
+              op: { enum: [add, remove, replace] }
+              path: { type: string, description: 'active, displayName, members, groups, or members[value eq "ID"].' }
+              value: { description: The attribute's value. With no `path` it is an object of attributes. }
+    AccessList:
+      type: object
+      required: [access_control_list]
+      properties:
+        access_control_list:
+          type: array
+          items:
+            type: object
+            required: [permission_level]
+            properties: { user_name: *text, group_name: *text, service_principal_name: *text, permission_level: *text }
+    Permissions:
+      type: object
+      required: [object_id, object_type, access_control_list]
+      properties:
+        object_id: *text
+        object_type: *text
+        access_control_list:
+          type: array
+          items:
+            type: object
+            required: [all_permissions]
+            properties:
+              user_name: *text
+              group_name: *text
+              service_principal_name: *text
+              display_name: *text
+              all_permissions:
+                type: array
+                items:
+                  type: object
+                  required: [permission_level, inherited]
+                  properties: { permission_level: *text, inherited: *flag, inherited_from_object: *texts }
+    TokenInfo:
+      type: object
+      required: [token_id, creation_time, expiry_time, comment, created_by_id, created_by_username, read_only]
+      properties:
+        token_id: *text
+        creation_time: *whole
+        expiry_time: { type: integer, description: -1 if it has no end. }
+        comment: *text
+        created_by_id: { type: integer, description: Whose token it is. }
+        created_by_username: *text
+        read_only: *flag
     Cell:
       type: object
       description: A cell in any language but the notebook's own begins with its magic.
