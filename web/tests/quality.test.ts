@@ -33,6 +33,9 @@ async function furnish({ server }: User): Promise<[path: string, ready: string][
     ["/tables/workspace.config.markets", ".switch"],
     ["/workspace", "table"],
     ["/notebook?path=/Workspace/n", ".value-inputs"],
+    ["/team", "table"],
+    ["/team?tab=groups", "table"],
+    ["/team?tab=tokens", ".card .toolbar"],
   ];
 }
 

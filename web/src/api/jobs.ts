@@ -24,6 +24,14 @@ export function typeOf(task: Task): TaskType | undefined {
   return taskTypes.find((type) => task[type] !== undefined);
 }
 
+export function mayRun(job: Job): boolean {
+  return job.permission_level !== "CAN_VIEW";
+}
+
+export function mayEdit(job: Job): boolean {
+  return mayRun(job) && job.permission_level !== "CAN_MANAGE_RUN";
+}
+
 export function getJob(id: number | string): Promise<Job> {
   return get(`${JOBS}/get`, { job_id: id });
 }

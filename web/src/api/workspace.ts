@@ -24,6 +24,10 @@ export async function listFolder(path: string): Promise<WorkspaceObject[]> {
   }
 }
 
+export function getStatus(path: string): Promise<WorkspaceObject> {
+  return get(`${WORKSPACE}/get-status`, { path });
+}
+
 export function readNotebook(path: string): Promise<Notebook> {
   return get(`${OWN}/notebooks`, { path });
 }

@@ -5,8 +5,9 @@ import { setDiagnostics } from "@codemirror/lint";
 import { Annotation, Compartment, EditorState, type Extension, type Text } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder as showPlaceholder } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
-import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { use, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { Problem } from "../api/client";
+import { IsLocked } from "../ui/Locked";
 import "./code.css";
 
 interface Props {
@@ -56,7 +57,7 @@ export function CodeEditor({ label, value, onChange, onRun, language, inline, pl
     onRun?.();
     return onRun !== undefined;
   });
-  const isReadOnly = onChange === undefined;
+  const isReadOnly = use(IsLocked) || onChange === undefined;
 
   useLayoutEffect(() => {
     const editor = new EditorView({

@@ -2,7 +2,7 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { get, OWN } from "../api/client";
-import type { Job } from "../api/jobs";
+import { type Job, mayRun } from "../api/jobs";
 import { runNow, runPage, type RunSummary, stateOf } from "../api/runs";
 import type { Answer } from "../api/schema";
 import { Button } from "../ui/Button";
@@ -49,9 +49,11 @@ function JobRow({ job, runs, onRun }: { job: Job; runs?: RunSummary[]; onRun: ()
         {nextFiring(job)}
       </td>
       <td className="number">
-        <Button look="quiet" icon={Play} writes onClick={onRun}>
-          {t.runNow}
-        </Button>
+        {mayRun(job) && (
+          <Button look="quiet" icon={Play} writes onClick={onRun}>
+            {t.runNow}
+          </Button>
+        )}
       </td>
     </tr>
   );
@@ -93,7 +95,7 @@ export function JobList({ jobs }: { jobs: Job[] }) {
                 <th>{t.latest}</th>
                 <th>{t.nextFiring}</th>
                 <th>
-                  <span className="unseen">{t.actions}</span>
+                  <span className="unseen">{common.actions}</span>
                 </th>
               </tr>
             </thead>

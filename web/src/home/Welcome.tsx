@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { PackageOpen } from "lucide-react";
 import { Link } from "wouter";
 import { OWN, post, refresh } from "../api/client";
+import { useSession } from "../shell/session";
 import { Button } from "../ui/Button";
 import { Failure } from "../ui/feedback";
 import { State } from "../ui/State";
@@ -15,6 +16,7 @@ const pictured = [
 ] as const;
 
 export function Welcome() {
+  const { is_admin } = useSession();
   const load = useMutation({ mutationFn: () => post(`${OWN}/examples`), onSuccess: () => refresh() });
   const steps = [
     ["/sql", t.stepTable, t.stepTableHelp],
@@ -27,12 +29,18 @@ export function Welcome() {
         <div className="stack">
           <h2>{t.welcome}</h2>
           <p>{t.welcomeHelp}</p>
-          <div>
-            <Button look="primary" icon={PackageOpen} writes busy={load.isPending} onClick={() => load.mutate()}>
-              {t.loadExamples}
-            </Button>
-          </div>
-          <p className="muted">{t.examplesHelp}</p>
+          {is_admin ? (
+            <>
+              <div>
+                <Button look="primary" icon={PackageOpen} writes busy={load.isPending} onClick={() => load.mutate()}>
+                  {t.loadExamples}
+                </Button>
+              </div>
+              <p className="muted">{t.examplesHelp}</p>
+            </>
+          ) : (
+            <p className="muted">{t.noneShared}</p>
+          )}
           <Failure error={load.error} />
         </div>
         <div className="welcome-picture" aria-hidden>

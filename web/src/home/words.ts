@@ -6,6 +6,10 @@ export const t = defineWords({
     "List your markets, customers or days in a control table, and Rowcall runs a notebook or a query for each of them.",
     "市場や顧客、日付をコントロールテーブルに並べると、Rowcall がその行ごとにノートブックやクエリを実行します。",
   ],
+  noneShared: [
+    "Jobs appear here once you make one, or someone gives you permission on theirs.",
+    "ジョブを作成するか、ほかの人のジョブの権限を与えられると、ここに表示されます。",
+  ],
   loadExamples: ["Load the two examples", "2 つのサンプルを読み込む"],
   examplesHelp: [
     "Sales by market and prices by segment, each as a notebook and as a query.",
@@ -26,7 +30,6 @@ export const t = defineWords({
   never: ["Not run yet", "未実行"],
   paused: ["Paused", "一時停止中"],
   onChange: ["On a change", "変更の検知時"],
-  actions: ["Actions", "操作"],
   runNow: ["Run now", "今すぐ実行"],
   run: ["Run", "実行"],
   trigger: ["Started by", "起動方法"],

@@ -1,13 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
 import { Play, SlidersHorizontal, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { getJob, type Job } from "../api/jobs";
+import { PermissionsButton } from "../access/PermissionsButton";
+import { getJob, type Job, mayRun } from "../api/jobs";
 import { RowHistory } from "../history/RowHistory";
 import { RunList } from "../home/RunList";
 import { Button } from "../ui/Button";
 import { UnsavedMark } from "../ui/draft";
 import { Failure, Loaded, Notice } from "../ui/feedback";
 import { PageHeader, Tabs } from "../ui/layout";
+import { Locked } from "../ui/Locked";
 import { common } from "../ui/words";
 import "./jobs.css";
 import { PreviewTab } from "./PreviewTab";
@@ -21,9 +23,9 @@ import { useJobDraft } from "./useJobDraft";
 import { t } from "./words";
 
 function JobEditor({ job, tab: asked }: { job?: Job; tab?: string }) {
-  const { draft, problems, isBusy, error, change, save, run, remove } = useJobDraft(job);
+  const { draft, settings, isLocked, problems, isBusy, error, change, save, run, remove } = useJobDraft(job);
   const [asksParameters, setAsksParameters] = useState(false);
-  const settings = draft.value;
+  const isRunnable = !job || mayRun(job);
   const jobId = job?.job_id;
   const tabs = Object.entries({
     tasks: t.tasks,
@@ -37,12 +39,18 @@ function JobEditor({ job, tab: asked }: { job?: Job; tab?: string }) {
     <>
       <PageHeader
         title={settings.name}
-        rename={{ label: t.jobName, onChange: (name) => change({ name }) }}
+        rename={isLocked ? undefined : { label: t.jobName, onChange: (name) => change({ name }) }}
         trail={[[common.jobs, "/"]]}
+        badge={job?.run_as_user_name && <span className="muted">{t.runsAs(job.run_as_user_name)}</span>}
       >
-        <UnsavedMark draft={draft} />
-        {job && <Button look="quiet" icon={Trash2} label={t.deleteJob} writes onClick={remove} />}
-        {Boolean(settings.parameters?.length) && (
+        {!isLocked && <UnsavedMark draft={draft} />}
+        {job && !isLocked && (
+          <>
+            <PermissionsButton type="jobs" id={String(job.job_id)} name={job.settings.name} />
+            <Button look="quiet" icon={Trash2} label={t.deleteJob} writes onClick={remove} />
+          </>
+        )}
+        {isRunnable && Boolean(settings.parameters?.length) && (
           <Button
             look="quiet"
             icon={SlidersHorizontal}
@@ -51,19 +59,23 @@ function JobEditor({ job, tab: asked }: { job?: Job; tab?: string }) {
             onClick={() => setAsksParameters(true)}
           />
         )}
-        <Button writes busy={isBusy} onClick={save}>
-          {common.save}
-        </Button>
-        <Button
-          look="primary"
-          icon={Play}
-          writes
-          busy={isBusy}
-          disabled={!settings.tasks?.length}
-          onClick={() => run()}
-        >
-          {t.runNow}
-        </Button>
+        {!isLocked && (
+          <Button writes busy={isBusy} onClick={save}>
+            {common.save}
+          </Button>
+        )}
+        {isRunnable && (
+          <Button
+            look="primary"
+            icon={Play}
+            writes
+            busy={isBusy}
+            disabled={!settings.tasks?.length}
+            onClick={() => run()}
+          >
+            {t.runNow}
+          </Button>
+        )}
       </PageHeader>
       <Tabs tabs={tabs.map(([id, label]) => [id, label, `/jobs/${jobId ?? "new"}/${id}`])} current={tab} />
       {error && (
@@ -71,18 +83,23 @@ function JobEditor({ job, tab: asked }: { job?: Job; tab?: string }) {
           <Failure error={error} />
         </div>
       )}
-      {job && job.source !== "API" && draft.isDirty && <Notice tone="warn">{t.fromFiles}</Notice>}
+      {job && job.source !== "API" && draft.isDirty && !isLocked && <Notice tone="warn">{t.fromFiles}</Notice>}
       <ProblemsContext value={problems}>
         <ScopeContext value={{ jobId, settings }}>
           {tab === "tasks" && (
             <TasksTab
               savedTasks={job?.settings.tasks ?? []}
               isSaving={isBusy}
+              isLocked={isLocked}
               onChange={(tasks) => change({ tasks })}
               onSave={save}
             />
           )}
-          {tab === "settings" && <SettingsTab settings={settings} nextFiring={job?.next_fire_time} change={change} />}
+          {tab === "settings" && (
+            <Locked when={isLocked}>
+              <SettingsTab settings={settings} nextFiring={job?.next_fire_time} change={change} />
+            </Locked>
+          )}
         </ScopeContext>
       </ProblemsContext>
       {tab === "preview" && <PreviewTab jobId={jobId} settings={settings} />}

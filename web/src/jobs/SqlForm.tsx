@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import { useSavedQueries, useWarehouses } from "../api/sql";
 import { CodeEditor } from "../code/CodeEditor";
 import { useSqlLanguage } from "../code/sql";
+import { useSession } from "../shell/session";
 import { Segments } from "../ui/controls";
 import type { ActionProps } from "./actionForms";
 import { Field, SelectField, TextField } from "./fields";
@@ -30,7 +31,8 @@ function SavedQueryField({ action, path, change }: Props) {
 export function SqlForm(props: Props) {
   const { action, path, change } = props;
   const language = useSqlLanguage();
-  const warehouses = useWarehouses();
+  const warehouses = useWarehouses().data ?? [];
+  const { is_admin } = useSession();
   const source = action.file ? "file" : action.query?.query_text === undefined ? "saved" : "typed";
   // A look at another source loses nothing of this one.
   const sources = useRef<Record<string, Partial<Props["action"]>>>({
@@ -78,7 +80,9 @@ export function SqlForm(props: Props) {
       <SelectField
         label={t.warehouse}
         path={`${path}.warehouse_id`}
-        options={warehouses.data?.map(({ id, name }) => [id, name]) ?? []}
+        options={warehouses
+          .filter(({ address }) => is_admin || address === undefined)
+          .map(({ id, name }) => [id, name])}
         value={action.warehouse_id ?? ""}
         onChange={(warehouse_id) => change({ warehouse_id })}
       />

@@ -6,6 +6,7 @@ import { typeIcons, typeNames } from "../graph/taskTypes";
 import { Button } from "../ui/Button";
 import { Empty } from "../ui/feedback";
 import { useAddress } from "../ui/hooks";
+import { Locked } from "../ui/Locked";
 import { Dependencies } from "./Dependencies";
 import { followRename, newTask, withoutTask } from "./edits";
 import { isError, isWithin, ProblemList, ProblemsContext } from "./problems";
@@ -16,11 +17,12 @@ import { t } from "./words";
 interface Props {
   savedTasks: Task[];
   isSaving: boolean;
+  isLocked: boolean;
   onChange: (tasks: Task[]) => void;
   onSave: () => void;
 }
 
-export function TasksTab({ savedTasks, isSaving, onChange, onSave }: Props) {
+export function TasksTab({ savedTasks, isSaving, isLocked, onChange, onSave }: Props) {
   const [given, changeAddress] = useAddress();
   const scope = use(ScopeContext);
   const errors = use(ProblemsContext).filter(isError);
@@ -41,9 +43,13 @@ export function TasksTab({ savedTasks, isSaving, onChange, onSave }: Props) {
   if (!task) {
     return (
       <section className="card">
-        <Empty icon={Workflow} title={t.firstTask} help={t.firstTaskHelp}>
-          {typeButtons}
-        </Empty>
+        {isLocked ? (
+          <Empty icon={Workflow} title={t.noTasks} />
+        ) : (
+          <Empty icon={Workflow} title={t.firstTask} help={t.firstTaskHelp}>
+            {typeButtons}
+          </Empty>
+        )}
       </section>
     );
   }
@@ -81,50 +87,56 @@ export function TasksTab({ savedTasks, isSaving, onChange, onSave }: Props) {
   return (
     <>
       <TaskGraph tasks={tasks} chosen={at} onChoose={choose} markOf={markOf} />
-      <div className="row add-task">
-        <Button icon={Plus} writes popoverTarget="task-types">
-          {t.addTask}
-        </Button>
-        <div id="task-types" popover="auto" className="menu" onClick={(event) => event.currentTarget.hidePopover()}>
-          {typeButtons}
+      {!isLocked && (
+        <div className="row add-task">
+          <Button icon={Plus} writes popoverTarget="task-types">
+            {t.addTask}
+          </Button>
+          <div id="task-types" popover="auto" className="menu" onClick={(event) => event.currentTarget.hidePopover()}>
+            {typeButtons}
+          </div>
+          <ProblemList />
         </div>
-        <ProblemList />
-      </div>
+      )}
       <div className="card" key={at}>
-        <div className="task-forms">
-          <section className="stack padded" aria-label={t.task}>
-            <h2>{t.task}</h2>
-            <ScopeContext value={{ ...scope, task }}>
-              <TaskForm task={task} path={path} onChange={change}>
-                <Dependencies task={task} others={others} path={path} onChange={change} />
-              </TaskForm>
-            </ScopeContext>
-          </section>
-          {loop && (
-            <section className="stack padded nested-form" aria-label={t.nested}>
-              <h2>{t.nested}</h2>
-              {loop.task ? (
-                <ScopeContext value={{ ...scope, task, isNested: true }}>
-                  <TaskForm isNested task={loop.task} path={`${path}.for_each_task.task`} onChange={changeNested} />
-                </ScopeContext>
-              ) : (
-                <div>
-                  <Button icon={Plus} onClick={() => changeNested(newTask(tasks, "notebook_task"))}>
-                    {t.addNested}
-                  </Button>
-                </div>
-              )}
+        <Locked when={isLocked}>
+          <div className="task-forms">
+            <section className="stack padded" aria-label={t.task}>
+              <h2>{t.task}</h2>
+              <ScopeContext value={{ ...scope, task }}>
+                <TaskForm task={task} path={path} onChange={change}>
+                  <Dependencies task={task} others={others} path={path} onChange={change} />
+                </TaskForm>
+              </ScopeContext>
             </section>
-          )}
-        </div>
-        <div className="toolbar pager">
-          <Button look="quiet" icon={Trash2} writes onClick={remove}>
-            {t.removeTask}
-          </Button>
-          <Button look="primary" writes busy={isSaving} onClick={onSave}>
-            {at < savedTasks.length ? t.saveTask : t.createTask}
-          </Button>
-        </div>
+            {loop && (
+              <section className="stack padded nested-form" aria-label={t.nested}>
+                <h2>{t.nested}</h2>
+                {loop.task ? (
+                  <ScopeContext value={{ ...scope, task, isNested: true }}>
+                    <TaskForm isNested task={loop.task} path={`${path}.for_each_task.task`} onChange={changeNested} />
+                  </ScopeContext>
+                ) : (
+                  <div>
+                    <Button icon={Plus} onClick={() => changeNested(newTask(tasks, "notebook_task"))}>
+                      {t.addNested}
+                    </Button>
+                  </div>
+                )}
+              </section>
+            )}
+          </div>
+        </Locked>
+        {!isLocked && (
+          <div className="toolbar pager">
+            <Button look="quiet" icon={Trash2} writes onClick={remove}>
+              {t.removeTask}
+            </Button>
+            <Button look="primary" writes busy={isSaving} onClick={onSave}>
+              {at < savedTasks.length ? t.saveTask : t.createTask}
+            </Button>
+          </div>
+        )}
       </div>
     </>
   );

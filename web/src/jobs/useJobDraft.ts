@@ -1,7 +1,7 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useLocation } from "wouter";
 import { JOBS, OWN, post, queryClient, refresh } from "../api/client";
-import { getJob, type Job, type Parameters, type Settings } from "../api/jobs";
+import { getJob, type Job, mayEdit, type Parameters, type Settings } from "../api/jobs";
 import { runNow, runPage } from "../api/runs";
 import type { Answer } from "../api/schema";
 import { useSession } from "../shell/session";
@@ -13,18 +13,20 @@ import { t } from "./words";
 export function useJobDraft(job?: Job) {
   const [path, navigate] = useLocation();
   const draft = useDraft<Settings>(`job/${job?.job_id ?? "new"}`, job?.settings ?? { name: t.untitled });
-  const settings = draft.value;
+  // A draft may be left from when the user could still edit, or by somebody else at this browser.
+  const isLocked = job !== undefined && !mayEdit(job);
+  const settings = isLocked ? job.settings : draft.value;
   const request = { edit_of: job?.job_id, settings: useSettled(settings, 400) };
   const check = useQuery({
     queryKey: ["validate", request],
     queryFn: () => post<Answer<"/validate", "post">>(`${OWN}/validate`, request),
-    enabled: !useSession().read_only,
+    enabled: !useSession().read_only && !isLocked,
     placeholderData: keepPreviousData,
   });
 
   // Gives the job's id, or nothing if the user held back.
   const store = async () => {
-    if (job && !draft.isDirty) return job.job_id;
+    if (job && (isLocked || !draft.isDirty)) return job.job_id;
     if (job && !draft.mayReplace((await getJob(job.job_id)).settings)) return undefined;
     if (job) await post(`${JOBS}/reset`, { job_id: job.job_id, new_settings: settings });
     const { job_id } = job ?? (await post<Answer<"/2.2/jobs/create", "post">>(`${JOBS}/create`, settings));
@@ -51,6 +53,8 @@ export function useJobDraft(job?: Job) {
 
   return {
     draft,
+    settings,
+    isLocked,
     problems: check.data?.problems.filter((problem) => problem.code !== "NO_TASKS") ?? [],
     isBusy: action.isPending,
     error: action.error,

@@ -4,6 +4,7 @@ import { defineWords } from "../ui/words";
 export const t = defineWords({
   untitled: ["New job", "新しいジョブ"],
   jobName: ["Job name", "ジョブ名"],
+  runsAs: [(name: string) => `Runs as ${name}`, (name: string) => `実行ユーザー: ${name}`],
   runNow: ["Run now", "今すぐ実行"],
   runWith: ["Run with other parameters", "パラメーターを指定して実行"],
   deleteJob: ["Delete the job", "ジョブを削除"],

@@ -2,8 +2,9 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { File, Folder, NotebookText, Plus } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
+import { PermissionsButton } from "../access/PermissionsButton";
 import { address } from "../api/client";
-import { listFolder, nameOf, type WorkspaceObject, writeNotebook } from "../api/workspace";
+import { getStatus, listFolder, nameOf, type WorkspaceObject, writeNotebook } from "../api/workspace";
 import { useOwnFolder } from "../shell/session";
 import { Button } from "../ui/Button";
 import { Form } from "../ui/controls";
@@ -77,12 +78,15 @@ export default function WorkspacePage() {
   const ownFolder = useOwnFolder();
   const [isCreating, setCreating] = useState(false);
   const objects = useQuery({ queryKey: ["workspace", path], queryFn: () => listFolder(path) });
+  // A folder that is yet to be made has no id, and so no permissions.
+  const id = useQuery({ queryKey: ["workspace", path, "status"], queryFn: () => getStatus(path) }).data?.object_id;
   return (
     <>
       <PageHeader
         title={path === ROOT ? common.notebooks : nameOf(path)}
         trail={path === ROOT ? undefined : trailTo(path)}
       >
+        {id !== undefined && <PermissionsButton type="directories" id={String(id)} name={nameOf(path)} />}
         <Link href={address("/workspace", { path: ownFolder })} className="button quiet">
           {t.myFolder}
         </Link>

@@ -11,7 +11,7 @@ import { StateOptions } from "../ui/State";
 import { Spacer, useVisibleRows } from "../ui/virtual";
 import { common } from "../ui/words";
 import { IterationHead, IterationRow, tableWidth, useValueColumns } from "./iterationRows";
-import { useIterationFilter, useRunPart } from "./useRun";
+import { useIterationFilter, useMayManage, useRunPart } from "./useRun";
 import { useSelection } from "./useSelection";
 import { t } from "./words";
 
@@ -53,6 +53,7 @@ export function Iterations({ run, taskKey, linkTo, onRerun }: Props) {
   }, [scroller, view]);
   const selection = useSelection(run, route, filter, total);
   const { selected } = selection;
+  const mayManage = useMayManage(run);
 
   return (
     <>
@@ -72,9 +73,11 @@ export function Iterations({ run, taskKey, linkTo, onRerun }: Props) {
             <Button look="quiet" onClick={selection.clear}>
               {t.clearSelection}
             </Button>
-            <Button icon={RotateCw} writes disabled={!hasEnded(run)} onClick={() => onRerun([...selected])}>
-              {t.rerunSelected(selected.size)}
-            </Button>
+            {mayManage && (
+              <Button icon={RotateCw} writes disabled={!hasEnded(run)} onClick={() => onRerun([...selected])}>
+                {t.rerunSelected(selected.size)}
+              </Button>
+            )}
           </>
         )}
         <a className="button quiet" href={address(`${route}.csv`, filter)} download={`${taskKey}-${run.run_id}.csv`}>

@@ -15,7 +15,7 @@ import { Iterations } from "./Iterations";
 import { LoopProgress } from "./LoopProgress";
 import type { Rerun } from "./RerunDialog";
 import { Timeline } from "./Timeline";
-import { useIterationFilter, useRunPart } from "./useRun";
+import { useIterationFilter, useMayManage, useRunPart } from "./useRun";
 import { UndoButton } from "./UndoButton";
 import { t } from "./words";
 
@@ -36,6 +36,7 @@ function pageOf(run: Run, taskKey: string, index?: number): string {
 
 function IterationDrawer({ run, task, index, onRerun }: Omit<Props, "index"> & { index: number }) {
   const [, navigate] = useLocation();
+  const mayManage = useMayManage(run);
   const open = (other?: number) => navigate(pageOf(run, task.task_key, other));
   const neighbours = useRunPart<Answer<"/runs/{run_id}/tasks/{task_key}/neighbours">>(
     run,
@@ -55,14 +56,16 @@ function IterationDrawer({ run, task, index, onRerun }: Omit<Props, "index"> & {
       actions={
         <>
           <UndoButton run={run} label={t.undoIteration} part={{ task: task.task_key, iteration: index }} />
-          <Button
-            icon={RotateCw}
-            writes
-            disabled={!hasEnded(run)}
-            onClick={() => onRerun({ tasks: [task.task_key], iterations: [index] })}
-          >
-            {t.rerunIteration}
-          </Button>
+          {mayManage && (
+            <Button
+              icon={RotateCw}
+              writes
+              disabled={!hasEnded(run)}
+              onClick={() => onRerun({ tasks: [task.task_key], iterations: [index] })}
+            >
+              {t.rerunIteration}
+            </Button>
+          )}
           {step("previous", ChevronUp)}
           {step("next", ChevronDown)}
         </>

@@ -16,7 +16,7 @@ import { type Rerun, RerunDialog } from "./RerunDialog";
 import "./runs.css";
 import { TaskPanel } from "./TaskPanel";
 import { UndoButton } from "./UndoButton";
-import { useRun } from "./useRun";
+import { useMayManage, useRun } from "./useRun";
 import { t } from "./words";
 
 interface Where {
@@ -34,6 +34,7 @@ function Header({ run, onRerun }: { run: Run; onRerun: () => void }) {
     mutationFn: () => resumeRun(run.run_id),
     onSuccess: () => refresh("run"),
   });
+  const mayManage = useMayManage(run);
   const parent = run.trigger_info?.run_id;
   const hasJob = run.run_type === "JOB_RUN";
   return (
@@ -65,18 +66,18 @@ function Header({ run, onRerun }: { run: Run; onRerun: () => void }) {
             </Link>
           </>
         )}
-        {run.overtaken_by !== undefined && (
+        {mayManage && run.overtaken_by !== undefined && (
           <Button icon={Play} writes busy={resume.isPending} onClick={() => resume.mutate()}>
             {t.resumeRun}
           </Button>
         )}
-        {!hasEnded(run) && (
+        {mayManage && !hasEnded(run) && (
           <Button icon={Square} writes busy={cancel.isPending} onClick={() => cancel.mutate()}>
             {t.cancelRun}
           </Button>
         )}
         {hasEnded(run) && <UndoButton run={run} label={t.undoRun} />}
-        {hasEnded(run) && state !== "SUCCESS" && (
+        {mayManage && hasEnded(run) && state !== "SUCCESS" && (
           <Button look="primary" icon={RotateCw} writes onClick={onRerun}>
             {t.rerunFailed}
           </Button>

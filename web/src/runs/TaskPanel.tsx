@@ -4,17 +4,21 @@ import { Button } from "../ui/Button";
 import { AttemptView } from "./AttemptView";
 import type { Rerun } from "./RerunDialog";
 import { UndoButton } from "./UndoButton";
+import { useMayManage } from "./useRun";
 import { t } from "./words";
 
 export function TaskPanel({ run, task, onRerun }: { run: Run; task: TaskRun; onRerun: (rerun: Rerun) => void }) {
+  const mayManage = useMayManage(run);
   return (
     <section className="card stack padded">
       <div className="row">
         <h2 className="grow">{task.task_key}</h2>
         <UndoButton run={run} label={t.undoTask} part={{ task: task.task_key }} />
-        <Button icon={RotateCw} writes disabled={!hasEnded(run)} onClick={() => onRerun({ tasks: [task.task_key] })}>
-          {t.rerunTask}
-        </Button>
+        {mayManage && (
+          <Button icon={RotateCw} writes disabled={!hasEnded(run)} onClick={() => onRerun({ tasks: [task.task_key] })}>
+            {t.rerunTask}
+          </Button>
+        )}
       </div>
       <AttemptView
         run={run}

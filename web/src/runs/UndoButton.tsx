@@ -4,6 +4,7 @@ import { useState } from "react";
 import { OWN, post } from "../api/client";
 import { hasEnded, type Run } from "../api/runs";
 import type { Answer, Posted } from "../api/schema";
+import { useSession } from "../shell/session";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Failure, Loaded, Notice } from "../ui/feedback";
@@ -74,6 +75,7 @@ function UndoDialog({ runId, part, onClose }: { runId: number; part: Part; onClo
 
 export function UndoButton({ run, label, part = {} }: { run: Run; label: string; part?: Part }) {
   const [isOpen, setIsOpen] = useState(false);
+  if (!useSession().is_admin) return null;
   return (
     <>
       <Button look="quiet" icon={Undo2} writes disabled={!hasEnded(run)} onClick={() => setIsOpen(true)}>

@@ -1,6 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { get, JOBS } from "../api/client";
+import { getJob, mayRun } from "../api/jobs";
 import { hasEnded, type Run } from "../api/runs";
+import { useSession } from "../shell/session";
 import { useAddress } from "../ui/hooks";
 
 // An ended run is still watched, since anyone may repair it.
@@ -10,6 +12,13 @@ export function useRun(id: string) {
     queryFn: () => get<Run>(`${JOBS}/runs/get`, { run_id: id }),
     refetchInterval: ({ state }) => (state.data && !hasEnded(state.data) ? 400 : 4000),
   });
+}
+
+/** Whether to offer cancelling and rerunning. Where there is no job to ask, the server has the last word. */
+export function useMayManage(run: Run): boolean {
+  const asks = !useSession().is_admin && run.run_type === "JOB_RUN";
+  const job = useQuery({ queryKey: ["job", String(run.job_id)], queryFn: () => getJob(run.job_id), enabled: asks });
+  return !asks || (job.data ? mayRun(job.data) : job.isError);
 }
 
 /** The search, state and order in the address, as the routes of a loop take them. */

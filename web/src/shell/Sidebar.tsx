@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Activity, House, LogOut, NotebookText, Plus, SquareTerminal, Table2 } from "lucide-react";
+import { Activity, House, LogOut, NotebookText, Plus, SquareTerminal, Table2, UserRound, Users } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { OWN, send } from "../api/client";
 import { Button } from "../ui/Button";
@@ -22,6 +22,7 @@ export function Sidebar() {
     { href: "/sql", label: common.sqlEditor, icon: SquareTerminal, paths: /^\/sql/ },
     { href: "/tables", label: common.tables, icon: Table2, paths: /^\/tables/ },
     { href: "/workspace", label: common.notebooks, icon: NotebookText, paths: /^\/(workspace|notebook)/ },
+    { href: "/team", label: common.team, icon: Users, paths: /^\/team/ },
   ];
   return (
     <nav className="sidebar" aria-label={t.sections}>
@@ -48,6 +49,11 @@ export function Sidebar() {
           {common.newJob}
         </Link>
       )}
+      <p className="signed-in" title={session.user_name}>
+        <UserRound aria-hidden className="muted" />
+        <span className="unseen">{t.signedInAs} </span>
+        <span className="clip">{session.user_name}</span>
+      </p>
       <div className="row sidebar-foot">
         <Switches />
         <Button look="quiet" icon={LogOut} label={t.signOut} onClick={() => signOut.mutate()} />

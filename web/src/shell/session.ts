@@ -3,7 +3,7 @@ import type { Answer } from "../api/schema";
 
 export type Session = Answer<"/session">;
 
-export const SessionContext = createContext<Session>({ user_name: "", read_only: true });
+export const SessionContext = createContext<Session>({ user_name: "", read_only: true, is_admin: false });
 
 export function useSession(): Session {
   return use(SessionContext);

@@ -7,6 +7,7 @@ export const t = defineWords({
   light: ["Use the light theme", "ライトテーマにする"],
   otherLanguage: ["日本語", "English"],
   signIn: ["Sign in", "サインイン"],
+  signedInAs: ["Signed in as", "サインイン中:"],
   signOut: ["Sign out", "サインアウト"],
   token: ["Token", "トークン"],
   tokenHelp: [

@@ -2,6 +2,7 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { Play, Square, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
+import { PermissionsButton } from "../access/PermissionsButton";
 import { get, OWN, post, queryClient, refresh, send } from "../api/client";
 import type { Answer } from "../api/schema";
 import { QUERIES, type SavedQuery } from "../api/sql";
@@ -87,6 +88,7 @@ export function QueryEditor({ saved }: { saved?: SavedQuery }) {
       >
         <UnsavedMark draft={draft} />
         <WarehousePicker />
+        {saved && <PermissionsButton type="queries" id={saved.id} name={saved.display_name} />}
         {saved && (
           <Button look="quiet" icon={Trash2} label={t.deleteQuery} writes onClick={() => remove.mutate(saved.id)} />
         )}

@@ -1,4 +1,5 @@
 import { EMBEDDED, useWarehouses } from "../api/sql";
+import { useSession } from "../shell/session";
 import { useAddress } from "../ui/hooks";
 import { t } from "./words";
 
@@ -7,12 +8,13 @@ export function useChosenWarehouse(): string {
   return useAddress()[0]("warehouse") || EMBEDDED;
 }
 
-/** Shown only where there is a cluster to choose. */
+/** Shown only where there is a cluster to choose, and only administrators may use one. */
 export function WarehousePicker() {
   const [, change] = useAddress();
+  const { is_admin } = useSession();
   const chosen = useChosenWarehouse();
   const clusters = useWarehouses().data?.filter(({ address }) => address !== undefined) ?? [];
-  if (clusters.length === 0) return null;
+  if (!is_admin || clusters.length === 0) return null;
   return (
     <select
       aria-label={t.warehouse}

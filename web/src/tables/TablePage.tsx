@@ -1,6 +1,7 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { Plus, Table2 } from "lucide-react";
 import { useRef, useState } from "react";
+import { GrantsButton } from "../access/GrantsButton";
 import { hasStatus, post, refresh } from "../api/client";
 import { describeValues } from "../api/json";
 import type { Posted } from "../api/schema";
@@ -57,6 +58,7 @@ export default function TablePage({ name }: { name: string }) {
   return (
     <>
       <PageHeader title={name} trail={[[common.tables, "/tables"]]}>
+        {table.data && <GrantsButton table={name} />}
         <Button look="primary" icon={Plus} writes disabled={isLocked} busy={write.isPending} onClick={() => edit({})}>
           {t.addRow}
         </Button>
@@ -98,7 +100,7 @@ export default function TablePage({ name }: { name: string }) {
                         </th>
                       ))}
                       <th className="row-actions">
-                        <span className="unseen">{t.actions}</span>
+                        <span className="unseen">{common.actions}</span>
                       </th>
                     </tr>
                   </thead>

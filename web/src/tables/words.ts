@@ -17,7 +17,6 @@ export const t = defineWords({
   editRow: ["Edit row", "行を編集"],
   deleteRow: ["Delete row", "行を削除"],
   sureDelete: [(row: string) => `Delete this row?\n${row}`, (row: string) => `この行を削除しますか？\n${row}`],
-  actions: ["Actions", "操作"],
   noRows: ["This table has no rows", "このテーブルには行がありません"],
   setNull: [(column: string) => `Set ${column} to NULL`, (column: string) => `${column} を NULL にする`],
   changed: [

@@ -1,6 +1,7 @@
 import type { LucideIcon } from "lucide-react";
-import type { ComponentProps } from "react";
+import { type ComponentProps, use } from "react";
 import { useSession } from "../shell/session";
+import { IsLocked } from "./Locked";
 
 interface Props extends ComponentProps<"button"> {
   look?: "primary" | "plain" | "quiet";
@@ -15,6 +16,7 @@ interface Props extends ComponentProps<"button"> {
 
 export function Button({ look = "plain", icon: Icon, label, writes, busy, disabled, children, ...rest }: Props) {
   const { read_only } = useSession();
+  if (use(IsLocked)) return null;
   return (
     <button
       type="button"

@@ -1,5 +1,5 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import { CircleAlert, Info, type LucideIcon, SearchX, TriangleAlert, Unplug } from "lucide-react";
+import { CircleAlert, Info, Lock, type LucideIcon, SearchX, TriangleAlert, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { hasStatus, isUnreachable } from "../api/client";
 import { Button } from "./Button";
@@ -9,6 +9,7 @@ const t = defineWords({
   loading: ["Loading", "読み込み中"],
   failed: ["This could not be loaded", "読み込めませんでした"],
   missing: ["Not found", "見つかりません"],
+  denied: ["You do not have access", "アクセス権がありません"],
   unreachable: ["The server is not answering.", "サーバーが応答していません。"],
   again: ["Try again", "再試行"],
 });
@@ -60,13 +61,14 @@ export function Failure({ error }: { error: Error | null }) {
 /** A query's loading and error states. What was loaded stays in view while the server is away. */
 export function Loaded<Data>(props: { query: UseQueryResult<Data>; children: (data: Data) => ReactNode }) {
   const { data, error, refetch } = props.query;
-  if (data !== undefined && !hasStatus(error, 404)) return props.children(data);
+  if (data !== undefined && !hasStatus(error, 403, 404)) return props.children(data);
   if (!error) return <Loading />;
+  const isDenied = hasStatus(error, 403);
   return (
     <div role="alert">
       <Empty
-        icon={isUnreachable(error) ? Unplug : CircleAlert}
-        title={hasStatus(error, 404) ? t.missing : t.failed}
+        icon={isUnreachable(error) ? Unplug : isDenied ? Lock : CircleAlert}
+        title={hasStatus(error, 404) ? t.missing : isDenied ? t.denied : t.failed}
         help={messageOf(error)}
       >
         <Button onClick={() => void refetch()}>{t.again}</Button>

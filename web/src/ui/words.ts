@@ -17,6 +17,7 @@ export function wordFor(words: object, name: string): string {
 }
 
 export const common = defineWords({
+  actions: ["Actions", "操作"],
   add: ["Add", "追加"],
   cancel: ["Cancel", "キャンセル"],
   close: ["Close", "閉じる"],
@@ -42,6 +43,7 @@ export const common = defineWords({
   sqlEditor: ["SQL editor", "SQL エディター"],
   tables: ["Control tables", "コントロールテーブル"],
   notebooks: ["Notebooks", "ノートブック"],
+  team: ["Team", "チーム"],
   figure: ["A figure", "図"],
   html: ["HTML output", "HTML 出力"],
   newJob: ["New job", "ジョブを作成"],
