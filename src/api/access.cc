@@ -15,6 +15,8 @@ constexpr Millis session_seconds = Millis{30} * 24 * 60 * 60;
 
 Refusal denied(std::string message) { return {403, "PERMISSION_DENIED", std::move(message)}; }
 
+Refusal unknown(std::string message) { return {401, "UNAUTHENTICATED", std::move(message)}; }
+
 bool is_address(const std::string& host) {
   in6_addr address{};
   return inet_pton(AF_INET, host.c_str(), &address) == 1 || inet_pton(AF_INET6, host.c_str(), &address) == 1;
@@ -68,36 +70,42 @@ void check_source(const Settings& settings, const Request& request) {
   }
 }
 
-Grant authorize(Site& site, const Request& request, Access needed) {
-  if (needed == Access::open) return {};
+Credential identify(Site& site, const Request& request) {
   const std::string header = request.header("authorization");
-  Grant grant;
-  if (to_lower(header).starts_with("bearer ")) grant.token_hash = sha256_hex(trim(std::string_view(header).substr(7)));
+  std::string hash;
+  if (to_lower(header).starts_with("bearer ")) hash = sha256_hex(trim(std::string_view(header).substr(7)));
   std::vector<service::TokenRecord> tokens;
   site.readers.peek([&](const service::Reading& reading) {
     tokens = service::stored_tokens(reading);
-    if (header.empty()) grant.token_hash = service::token_of_session(reading, cookie_of(request, site)).value_or("");
+    if (header.empty()) hash = service::token_of_session(reading, cookie_of(request, site)).value_or("");
   });
-  if (!site.settings.token.empty()) tokens.push_back({.hash = sha256_hex(site.settings.token)});
+  if (!site.settings.token.empty())
+    tokens.push_back({.hash = sha256_hex(site.settings.token), .principal = home_owner});
+  if (const auto principal = site.service.runners().facilities().tokens.principal_of(hash))
+    tokens.push_back({.hash = hash, .principal = *principal});
+  const service::TokenRecord* found = nullptr;
   for (const service::TokenRecord& token : tokens) {
-    if (equal_in_constant_time(token.hash, grant.token_hash))
-      grant.access = token.is_read_only ? Access::read : Access::full;
+    if (equal_in_constant_time(token.hash, hash)) found = &token;
   }
-  if (site.service.runners().facilities().tokens.has_hash(grant.token_hash)) grant.access = Access::full;
-  if (grant.access == Access::open) {
-    throw Refusal(401, "UNAUTHENTICATED",
-                  header.empty() ? "this needs a token, in the header 'Authorization: Bearer TOKEN'"
+  if (found == nullptr) {
+    throw unknown(header.empty() ? "this needs a token, in the header 'Authorization: Bearer TOKEN'"
                                  : "the token is wrong, or has been revoked");
   }
-  if (grant.access < needed) throw denied("this needs a full token, and the one given is read-only");
-  const bool only_reads = request.method == "GET" || request.method == "HEAD";
-  if (header.empty() && !only_reads && request.header("origin").empty())
+  if (found->end_time && *found->end_time <= now_ms()) throw unknown("the token has expired");
+  const Actor actor = site.service.actor(found->principal);
+  if (!actor.is_active()) throw unknown("the token's user is no longer active");
+  return {found->is_read_only ? Access::read : Access::full, actor, hash, found->end_time};
+}
+
+void check_credential(const Credential& credential, const Request& request, Access needed) {
+  if (credential.access < needed) throw denied("this needs a full token, and the one given is read-only");
+  const bool has_cookie = request.header("authorization").empty();
+  if (has_cookie && !request.only_reads() && request.header("origin").empty())
     throw denied("a change that a cookie authorises needs an Origin header");
-  return grant;
 }
 
 std::string sign_in(const Call& call) {
-  return set_cookie(call, call.site.service.tokens().open_session(call.token_hash, 1000 * session_seconds),
+  return set_cookie(call, call.site.service.tokens().open_session(call.credential.token_hash, 1000 * session_seconds),
                     session_seconds);
 }
 

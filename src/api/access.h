@@ -4,19 +4,16 @@
 
 #include "api/routes.h"
 
-// Who may ask for what.
+// Who is asking, and whether their token will do. What each principal may ask for is in permits.h.
 namespace rowcall::api {
-
-struct Grant {
-  Access access = Access::open;
-  std::string token_hash;
-};
 
 bool is_loopback(const std::string& host);
 // Refuses a Host that could be another site's name for this machine, and a request made by another site's page.
 void check_source(const Settings& settings, const Request& request);
-// Throws Refusal unless the request's token or cookie grants what is needed.
-Grant authorize(Site& site, const Request& request, Access needed);
+// Throws Refusal unless the request has the token or cookie of an active principal.
+Credential identify(Site& site, const Request& request);
+// Throws Refusal unless the credential grants what is needed.
+void check_credential(const Credential& credential, const Request& request, Access needed);
 
 // These give the Set-Cookie header's value.
 std::string sign_in(const Call& call);

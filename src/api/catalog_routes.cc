@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "api/caller_sql.h"
 #include "api/column_types.h"
 #include "api/routes.h"
 #include "base/passwords.h"
@@ -18,7 +19,8 @@ constexpr std::array parent_fields{"catalog_name", "schema_name"};
 
 Json object_json(const Call& call, const sql::Object& object) {
   const sql::Path path = public_path(object);
-  Json json{{"name", path.back()}, {"full_name", join(path, ".")}, {"owner", call.site.user_name}};
+  const PrincipalId owner = call.site.service.warehouse().security_of(object.path).owner;
+  Json json{{"name", path.back()}, {"full_name", join(path, ".")}, {"owner", call.name_of(owner)}};
   for (std::size_t part = 0; part + 1 < path.size(); ++part) json[parent_fields.at(part)] = path[part];
   if (object.comment) json["comment"] = *object.comment;
   if (!object.properties.empty()) json["properties"] = object.properties;
@@ -31,7 +33,7 @@ Json object_json(const Call& call, const sql::Object& object) {
   if (object.path.size() != 3) return json;
   const bool is_view = sql::is_view(object);
   json["table_type"] = is_view ? "VIEW" : ownership(object);
-  json["read_only"] = object.kind == sql::ObjectKind::view || object.is_read_only;
+  json["read_only"] = !may_modify(call, object);
   if (is_view) json["view_definition"] = without_url_passwords(object.view.text);
   if (const std::string format = object.remote ? object.remote->format : "delta"; !is_view && !format.empty())
     json["data_source_format"] = to_upper(format);
@@ -63,7 +65,7 @@ sql::Path named_path(const Call& call, std::size_t level) {
 
 // The object, then those in it.
 std::vector<sql::ObjectPtr> existing(const Call& call, const sql::Path& path) {
-  auto objects = call.site.service.warehouse().objects(path);
+  auto objects = visible_objects(call, path);
   if (objects.empty()) throw not_found(fmt::format("there is no {} '{}'", nouns.at(path.size()), join(path, ".")));
   return objects;
 }
@@ -71,12 +73,7 @@ std::vector<sql::ObjectPtr> existing(const Call& call, const sql::Path& path) {
 // Runs "<verb> <KIND> <name> <rest>".
 void change(const Call& call, std::string_view verb, std::string_view kind, const sql::Path& path,
             std::string_view rest) {
-  try {
-    call.site.service.warehouse().connect()->execute(
-        {fmt::format("{} {} {} {}", verb, kind, sql::quoted_name(path), rest)}, {}, call.site.stopping.get_token());
-  } catch (const Error& error) {
-    throw UsageError(error.problem().code, error.problem().message);
-  }
+  run_as_caller(call, fmt::format("{} {} {} {}", verb, kind, sql::quoted_name(path), rest));
 }
 
 Response page_of(const Call& call, const std::string& key, std::vector<Json> items) {
@@ -127,12 +124,11 @@ Response drop(const Call& call) {
 }
 
 Response table_exists(const Call& call) {
-  return Json{{"table_exists", !call.site.service.warehouse().objects(named_path(call, 3)).empty()}};
+  return Json{{"table_exists", !visible_objects(call, named_path(call, 3)).empty()}};
 }
 
 sql::ObjectPtr existing_volume(const Call& call, const sql::Path& name) {
-  const auto found =
-      call.site.service.warehouse().objects({name[0], name[1], namespace_of(sql::ObjectKind::volume), name[2]});
+  const auto found = visible_objects(call, {name[0], name[1], namespace_of(sql::ObjectKind::volume), name[2]});
   if (found.empty()) throw not_found(fmt::format("there is no volume '{}'", join(name, ".")));
   return found[0];
 }
@@ -141,8 +137,7 @@ Response list_volumes(const Call& call) {
   sql::Path volumes = existing(call, parent_of(call, 3)).front()->path;
   volumes.emplace_back(namespace_of(sql::ObjectKind::volume));
   std::vector<Json> items;
-  for (const sql::ObjectPtr& volume : call.site.service.warehouse().objects(volumes))
-    items.push_back(object_json(call, *volume));
+  for (const sql::ObjectPtr& volume : visible_objects(call, volumes)) items.push_back(object_json(call, *volume));
   return page_of(call, "volumes", std::move(items));
 }
 

@@ -49,11 +49,14 @@ Json asking(const Call& call, const service::Cluster& cluster,
 service::Cluster cluster_with_id(const Call& call, const std::string& id) {
   if (id.empty() || id == "default") return nullptr;
   const bundle::WarehouseSettings settings = settings_for(call);
-  return settings.has(id) ? settings.named(id) : nullptr;
+  service::Cluster cluster = settings.has(id) ? settings.named(id) : nullptr;
+  if (cluster && !call.actor.is_admin()) throw only_for_admins("use a cluster");
+  return cluster;
 }
 
 Json clusters_json(const Call& call) {
   Json list = Json::array();
+  if (!call.actor.is_admin()) return list;
   for (const auto& [name, cluster] : settings_for(call).clusters) list.push_back(cluster_json(*cluster));
   return list;
 }

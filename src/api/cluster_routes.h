@@ -6,7 +6,8 @@
 // What the routes for warehouses, statements and tables answer about a Spark cluster.
 namespace rowcall::api {
 
-// Null for the embedded warehouse, which is also what an unknown id stands for.
+// Null for the embedded warehouse, which is also what an unknown id stands for. Grants do not reach a cluster, so this
+// throws UsageError if it is one and the caller is no administrator.
 service::Cluster cluster_with_id(const Call& call, const std::string& id);
 
 // Without their states, for which each would have to be asked.

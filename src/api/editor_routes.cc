@@ -1,7 +1,7 @@
 // Code as an editor holds it: the markers of a query, and a notebook as cells.
 #include <algorithm>
 
-#include "api/routes.h"
+#include "api/folders.h"
 #include "bundle/code_needs.h"
 #include "bundle/paths.h"
 #include "bundle/workspace.h"
@@ -9,10 +9,6 @@
 
 namespace rowcall::api {
 namespace {
-
-bundle::Workspace workspace_of(const Call& call) {
-  return bundle::Workspace(call.site.service.home().workspace_folder());
-}
 
 Response list_markers(const Call& call) {
   Json names = Json::array();
@@ -45,8 +41,9 @@ model::Code source_of(const Input& input) {
 
 Response save_notebook(const Call& call) {
   const model::Code source = source_of(call.input);
-  workspace_of(call).put_notebook(call.input["path"].text(), source.text, bundle::extension_of(source.origin.file),
-                                  call.input["overwrite"].flag());
+  const bundle::WorkspaceObject saved = workspace_of(call).put_notebook(
+      call.input["path"].text(), source.text, bundle::extension_of(source.origin.file), call.input["overwrite"].flag());
+  call.audit("workspace.change", saved.path, "written");
   return show_notebook(call);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/team.h"
 #include "service/previews/preview_views.h"
 
 namespace rowcall::api {
@@ -10,6 +11,8 @@ namespace {
 std::pair<int, std::string> classify(const std::exception& failure, const std::string& code) {
   if (const auto* refusal = dynamic_cast<const Refusal*>(&failure)) return {refusal->status(), code};
   if (code == "SERVER_STOPPING") return {503, "TEMPORARILY_UNAVAILABLE"};
+  if (is_denial(code)) return {403, permission_denied};
+  if (code == "PRINCIPAL_DOES_NOT_EXIST") return {404, code};
   if (dynamic_cast<const UsageError*>(&failure) == nullptr) return {500, "INTERNAL_ERROR"};
   const bool is_invalid_job = dynamic_cast<const service::InvalidJob*>(&failure) != nullptr;
   if (!is_invalid_job && code.ends_with("_NOT_FOUND")) return {404, "RESOURCE_DOES_NOT_EXIST"};

@@ -29,6 +29,7 @@ struct Request {
   TextMap form;  // The parts of a multipart body, by name.
 
   std::string header(std::string_view name) const;
+  bool only_reads() const { return method == "GET" || method == "HEAD"; }
 };
 
 struct Response {

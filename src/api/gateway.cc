@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "api/access.h"
+#include "api/permits.h"
 #include "base/passwords.h"
 #include "service/home/log.h"
 
@@ -29,19 +30,31 @@ Found find_route(const Request& request) {
   return {};
 }
 
-Response carry_out(Site& site, Request& request, const Found& found, const std::function<void(Request&)>& read_body) {
+std::string shown(const Request& request) {
+  return fmt::format("{} {}", request.method, printable(first_characters(request.path, 200)));
+}
+
+// Fills in `credential` as soon as it is known, so that a refusal can be put down to someone.
+Response carry_out(Site& site, Request& request, const Found& found, Credential& credential,
+                   const std::function<void(Request&)>& read_body) {
   check_source(site.settings, request);
-  const Grant grant = authorize(site, request, found.route != nullptr ? found.route->access : Access::read);
+  const Access needed = found.route != nullptr ? found.route->access : Access::read;
+  if (needed != Access::open) {
+    credential = identify(site, request);
+    check_credential(credential, request, needed);
+  }
   if (valid_utf8_length(request.path) < request.path.size()) throw invalid("the path is not UTF-8");
   if (found.route == nullptr) {
-    const std::string name = fmt::format("{} {}", request.method, printable(first_characters(request.path, 200)));
+    const std::string name = shown(request);
     if (request.path.starts_with("/api/") && !request.path.starts_with(own_prefix)) throw not_implemented(name);
     throw Refusal(404, "ENDPOINT_NOT_FOUND", "there is no route " + name);
   }
-  if (grant.access != Access::open) read_body(request);
+  if (needed != Access::open) read_body(request);
   const model::Source body("body", found.route->takes_bytes ? "" : std::exchange(request.body, {}));
   const model::Node input = read_input(request, body);
-  Response response = found.route->handle({site, request, Input(input), found.values, grant.access, grant.token_hash});
+  const Call call{site, request, Input(input), found.values, credential};
+  check_permit(*found.route, call);
+  Response response = found.route->handle(call);
   // A run's rows and parameters may hold a database's URL. A job's settings stay whole, since they are written back.
   const std::string_view pattern = found.route->pattern;
   if (pattern.find("runs") != std::string_view::npos || pattern.ends_with("/history") || pattern.ends_with("/grid"))
@@ -56,19 +69,22 @@ Response answer(Site& site, Request request, const std::function<void(Request&)>
   const Found found = find_route(request);
   Response response = done();
   Json entry{{"method", request.method}, {"path", first_characters(request.path, 200)}, {"peer", request.peer}};
+  Credential credential;
   try {
-    response = carry_out(site, request, found, read_body);
+    response = carry_out(site, request, found, credential, read_body);
   } catch (const std::exception& failure) {
     response = error_response(failure);
     // Other messages may quote the request, which may hold a secret.
     entry["error"] = response.status == 500 ? summarize(problem_of(failure)) : problem_of(failure).code;
+    if (response.status == 403 && credential.access != Access::open)
+      site.service.audit({credential.actor.id, "request", shown(request), problem_of(failure).message, true});
   }
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   const Route unknown{"other", "other"};
   const Route& route = found.route != nullptr ? *found.route : unknown;
   site.requests.add({std::string(route.method), route.pattern, response.status}, seconds);
   // Polling would drown out everything else.
-  if (response.status >= 400 || (request.method != "GET" && request.method != "HEAD")) {
+  if (response.status >= 400 || !request.only_reads()) {
     entry["status"] = response.status;
     entry["duration_ms"] = static_cast<Millis>(seconds * 1000);
     using service::Level;

@@ -1,5 +1,6 @@
 // Discovery, the current user, and a browser's session.
 #include "api/access.h"
+#include "api/scim.h"
 
 namespace rowcall::api {
 namespace {
@@ -9,18 +10,17 @@ constexpr const char* workspace_id = "0";  // As {{workspace.id}} gives it.
 Response discover(const Call& /*call*/) { return Json{{"workspace_id", workspace_id}}; }
 
 Response current_user(const Call& call) {
-  const std::string& name = call.site.user_name;
-  Response response = Json{{"schemas", {"urn:ietf:params:scim:schemas:core:2.0:User"}},
-                           {"id", "1"},
-                           {"userName", name},
-                           {"displayName", name},
-                           {"active", true}};
+  Json json = principal_json(*call.actor.team, call.actor.team->all().at(call.actor.id));
+  json["userName"] = call.actor.name();  // A service principal has one here too.
+  Response response = json;
   response.headers.emplace_back("X-Databricks-Org-Id", workspace_id);
   return response;
 }
 
 Response show_session(const Call& call) {
-  return Json{{"user_name", call.site.user_name}, {"read_only", call.access != Access::full}};
+  return Json{{"user_name", call.actor.name()},
+              {"read_only", call.credential.access != Access::full},
+              {"is_admin", call.actor.is_admin()}};
 }
 
 Response begin_session(const Call& call) {

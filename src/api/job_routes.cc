@@ -13,9 +13,10 @@ namespace {
 
 service::JobRecord requested_job(const Call& call) { return saved_job(call.site, call.input["job_id"].integer()); }
 
-void save(Site& site, const service::SavedJobs::Edit& edit, service::JobRecord job, const std::string& settings) {
+void save(const Call& call, const service::SavedJobs::Edit& edit, service::JobRecord job, const std::string& settings) {
+  check_may_define(call, job, settings);
   std::vector<Problem> problems =
-      site.finder().check_settings({job.id, job.key, settings, job.origin.folder}, {}).problems;
+      call.site.finder(call.actor).check_settings({job.id, job.key, settings, job.origin.folder}, {}).problems;
   std::erase_if(problems, [](const Problem& problem) { return problem.code == "NO_TASKS"; });  // They may come later.
   if (std::ranges::count(problems, Severity::error, &Problem::severity) > 0)
     throw service::InvalidJob(name_fields(std::move(problems), settings));
@@ -25,17 +26,20 @@ void save(Site& site, const service::SavedJobs::Edit& edit, service::JobRecord j
   job.origin = {.folder = job.origin.folder, .target = job.origin.target};
   job.definition_id = 0;
   job.settings = settings;
-  edit.save({job}, {}, now_ms());
+  edit.save(call.actor, {job}, {}, now_ms());
 }
 
-Json job_json(const Call& call, const service::JobView& job, bool with_tasks) {
+Json job_json(const Call& call, const service::Reading& reading, const service::JobView& job, bool with_tasks) {
+  const service::Guarded object = service::job_object(job.id);
+  const service::Permission level = service::level_of(reading, call.actor, object);
   Json json{{"job_id", job.id},
-            {"creator_user_name", call.site.user_name},
-            {"run_as_user_name", call.site.user_name},
+            {"creator_user_name", call.name_of(service::job_owner(reading, job.id))},
+            {"run_as_user_name", call.name_of(service::job_identity(reading, *call.actor.team, job.id, job.settings))},
             {"created_time", job.create_time},
             {"updated_time", job.update_time},
             {"source", job.source_name()},
             {"settings", shown_settings(job.settings, with_tasks)}};
+  if (level != service::Permission::none) json["permission_level"] = service::level_name(object.kind, level);
   json.update(job.trigger_json());
   return json;
 }
@@ -43,14 +47,14 @@ Json job_json(const Call& call, const service::JobView& job, bool with_tasks) {
 Response create_job(const Call& call) {
   const auto edit = call.site.service.jobs().edit();
   const model::JobId id = service::new_job_id();
-  save(call.site, edit, {id}, to_json(call.input.object()));
+  save(call, edit, {id}, to_json(call.input.object()));
   return Json{{"job_id", id}};
 }
 
 Response get_job(const Call& call) {
   const model::JobId id = call.input["job_id"].integer();
   Json json;
-  call.site.readers.read([&](const service::Reading& reading) { json = job_json(call, {reading, id}, true); });
+  call.site.readers.read([&](const service::Reading& reading) { json = job_json(call, reading, {reading, id}, true); });
   return json;
 }
 
@@ -72,10 +76,13 @@ Response list_jobs(const Call& call) {
   const bool with_tasks = call.input["expand_tasks"].flag();
   std::vector<std::pair<std::string, Json>> jobs;
   service::JobPage found;
-  call.site.readers.read(
-      [&](const service::Reading& reading) { found = service::find_jobs(reading, filter, page.size); });
-  jobs.reserve(found.jobs.size());
-  for (const service::JobView& job : found.jobs) jobs.emplace_back(key_of(job), job_json(call, job, with_tasks));
+  call.site.readers.read([&](const service::Reading& reading) {
+    filter.among = service::visible_jobs(reading, call.actor);
+    found = service::find_jobs(reading, filter, page.size);
+    jobs.reserve(found.jobs.size());
+    for (const service::JobView& job : found.jobs)
+      jobs.emplace_back(key_of(job), job_json(call, reading, job, with_tasks));
+  });
   Json json = page.with("jobs", std::move(jobs));
   if (const auto& start = found.previous)
     json["prev_page_token"] = KeyedPage::token_of(key_of({.id = start->second, .create_time = start->first}));
@@ -84,14 +91,14 @@ Response list_jobs(const Call& call) {
 
 Response reset_job(const Call& call) {
   const auto edit = call.site.service.jobs().edit();
-  save(call.site, edit, requested_job(call), to_json(call.input["new_settings"].object()));
+  save(call, edit, requested_job(call), to_json(call.input["new_settings"].object()));
   return done();
 }
 
 Response update_job(const Call& call) {
   const auto edit = call.site.service.jobs().edit();
   const service::JobRecord job = requested_job(call);
-  save(call.site, edit, job,
+  save(call, edit, job,
        updated_settings(job.settings, call.input["new_settings"], call.input["fields_to_remove"].texts()));
   return done();
 }
@@ -100,8 +107,8 @@ Response update_job(const Call& call) {
 Response delete_job(const Call& call) {
   const auto edit = call.site.service.jobs().edit();
   const model::JobId id = requested_job(call).id;
-  edit.save({}, {id}, now_ms());
-  cancel_runs(call.site, {.job_id = id, .has_ended = false});
+  edit.save(call.actor, {}, {id}, now_ms());
+  cancel_runs(call, {.job_id = id, .has_ended = false});
   return done();
 }
 

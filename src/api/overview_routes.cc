@@ -26,7 +26,7 @@ Response list_runs(const Call& call) {
                                   .started_from = input["start_time_from"].maybe_integer()};
   std::vector<Json> runs;
   call.site.readers.read([&](const service::Reading& reading) {
-    for (const service::RunView& run : service::find_runs(reading, filter)) runs.push_back(run.summary());
+    for (const service::RunView& run : visible_runs(call, reading, filter)) runs.push_back(run.summary());
   });
   return page.with("runs", std::move(runs));
 }
@@ -37,6 +37,8 @@ Response list_recent_runs(const Call& call) {
   Json runs = Json::array();
   call.site.readers.read([&](const service::Reading& reading) {
     for (const Input& id : ids) {
+      if (service::level_of(reading, call.actor, service::job_object(id.integer())) < service::Permission::view)
+        continue;
       for (const service::RunView& run : service::find_runs(reading, {.job_id = id.integer(), .limit = 8}))
         runs.push_back(run.summary());
     }

@@ -13,9 +13,11 @@ namespace {
 service::JobRecord unsaved_job(const Call& call) {
   service::JobRecord job{service::new_job_id()};
   if (const auto id = call.input["edit_of"].maybe_integer()) job = saved_job(call.site, *id);
+  std::string settings = to_json(call.input["settings"].object());
+  check_may_define(call, job, settings);
   job.kind = service::JobKind::settings;
   job.origin = {.folder = job.origin.folder, .target = job.origin.target};
-  job.settings = to_json(call.input["settings"].object());
+  job.settings = std::move(settings);
   return job;
 }
 
@@ -23,7 +25,7 @@ Response validate(const Call& call) {
   const service::JobRecord job = unsaved_job(call);
   const bundle::Request request{.parameters = parameters_of(call.input), .strict = call.input["strict"].flag()};
   const std::vector<Problem> problems =
-      call.site.finder().check_settings({job.id, job.key, job.settings, job.origin.folder}, request).problems;
+      call.site.finder(call.actor).check_settings({job.id, job.key, job.settings, job.origin.folder}, request).problems;
   return Json{{"valid", std::ranges::count(problems, Severity::error, &Problem::severity) == 0},
               {"problems", raw_json(service::problems_json(name_fields(problems, job.settings)))}};
 }
@@ -37,7 +39,7 @@ Response plan(const Call& call) {
   const Input& input = call.input;
   if (static_cast<bool>(input["job_id"]) == static_cast<bool>(input["settings"]))
     throw invalid("give either 'job_id' or 'settings'");
-  service::RunRequest request = run_request_of(input);
+  service::RunRequest request = run_request_of(call);
   request.limit = request.limit.value_or(1000);
   service::JobVersion version;
   if (input["job_id"]) {
@@ -45,7 +47,7 @@ Response plan(const Call& call) {
   } else {
     const service::JobRecord job = unsaved_job(call);
     try {
-      version = call.site.finder().load_saved(job, {.parameters = request.parameters});
+      version = call.site.finder(call.actor).load_saved(job, {.parameters = request.parameters});
     } catch (const service::InvalidJob& invalid) {
       throw service::InvalidJob(name_fields(invalid.problems(), job.settings));
     }
@@ -60,7 +62,7 @@ Response run_notebook(const Call& call) {
   const Json action{{"notebook_path", path}, {"base_parameters", call.input["parameters"].text_map()}};
   const Json settings{{"name", path}, {"tasks", Json::array({{{"task_key", "notebook"}, {"notebook_task", action}}})}};
   return start_run(call, 0, [&](const TextMap& parameters) {
-    service::JobVersion version = submitted_version(call.site, to_text(settings), parameters);
+    service::JobVersion version = submitted_version(call, to_text(settings), parameters);
     if (const auto* lack = std::get_if<model::UnsupportedTask>(&version.job().tasks.front().action))
       throw UsageError(lack->reason.code, lack->reason.message);
     return version;
@@ -75,7 +77,8 @@ Response repair(const Call& call) {
                                  .refresh = input["refresh"].flag(),
                                  .parameters = parameters_of(input),
                                  .concurrency = input["concurrency"].maybe_integer(1, limits::loop_concurrency),
-                                 .task_parameters = task_parameters_of(input)};
+                                 .task_parameters = task_parameters_of(input),
+                                 .asked_by = call.actor.id};
   for (const Input& index : input["iterations"].elements()) request.iterations.push_back(index.integer());
   // An empty selection must not turn into everything.
   if (input["iterations"] && request.iterations.empty()) throw input["iterations"].refuse("is empty");
@@ -112,13 +115,16 @@ Response undo(const Call& call) {
     if (error.problem().code != "UNDO_CONFLICT") throw;
     throw UsageError(error.problem());
   }
-  return undo->json(tables, is_dry);
+  Json json = undo->json(tables, is_dry);
+  if (!is_dry && !tables.empty()) audit_run(call, "run.undo", request.run_id, to_text(json));
+  return json;
 }
 
 Response resume(const Call& call) {
   const service::Id run_id = call.path_id("run_id");
   call.site.service.runs().resume(call.site.caller, run_id);
   call.site.service.runs().wait(run_id, 0);  // Throws if it could not be taken up.
+  audit_run(call, "run.resume", run_id);
   return done();
 }
 

@@ -19,12 +19,13 @@ std::string iso_time(Millis time) {
 }
 
 Json query_json(const Call& call, const service::QueryRecord& query) {
+  // The details name both people, unless the query was saved by a command.
   Json json{{"id", query.id},
             {"display_name", query.name},
             {"query_text", query.text},
             {"lifecycle_state", query.is_trashed ? "TRASHED" : "ACTIVE"},
-            {"owner_user_name", call.site.user_name},
-            {"last_modifier_user_name", call.site.user_name},
+            {"owner_user_name", call.name_of(home_owner)},
+            {"last_modifier_user_name", call.name_of(home_owner)},
             {"create_time", iso_time(query.create_time)},
             {"update_time", iso_time(query.update_time)}};
   json.update(parse_json(query.details));
@@ -59,19 +60,24 @@ Response save(const Call& call, const std::string& mask) {
     names.insert(names.end(), text_details.begin(), text_details.end());
     names.insert(names.end(), list_details.begin(), list_details.end());
   }
+  const auto id = call.path.contains("id") ? std::optional(call.path.at("id")) : std::nullopt;
   const auto edit = [&](service::QueryRecord& query) {
     Json details = parse_json(query.details);
     for (const std::string& name : names)
       set_field(query, details, std::string(trim(name)), call.input["query"][trim(name)]);
+    if (!id) details["owner_user_name"] = call.actor.name();
+    details["last_modifier_user_name"] = call.actor.name();
     query.details = to_text(details);
   };
   const auto on_name_taken = [&](const std::string& name) {
     if (!call.input["auto_resolve_display_name"].flag(true))
       throw Refusal(409, "RESOURCE_ALREADY_EXISTS", fmt::format("there is a query '{}' already", name));
   };
-  const auto id = call.path.contains("id") ? std::optional(call.path.at("id")) : std::nullopt;
-  if (const auto query = call.site.service.queries().save(id, edit, on_name_taken)) return query_json(call, *query);
-  throw no_such_query(call);
+  const auto query = call.site.service.queries().save(id, edit, on_name_taken);
+  if (!query) throw no_such_query(call);
+  if (!id) call.site.service.permissions().claim(call.actor, service::query_object(query->id));
+  call.audit("query.change", "query " + query->id, id ? "changed" : "made");
+  return query_json(call, *query);
 }
 
 Response create_query(const Call& call) { return save(call, "*"); }
@@ -90,14 +96,22 @@ Response list_queries(const Call& call) {
   const KeyedPage page(call.input, call.input["page_size"].maybe_integer(1, 1000).value_or(100));
   std::vector<std::pair<std::string, Json>> queries;
   call.site.readers.read([&](const service::Reading& reading) {
-    for (const service::QueryRecord& query : service::find_queries(reading, page.after, page.size + 1))
-      queries.emplace_back(query.name, query_json(call, query));
+    for (std::string after = page.after; std::ssize(queries) <= page.size;) {
+      const std::vector<service::QueryRecord> batch = service::find_queries(reading, after, page.size + 1);
+      if (batch.empty()) return;
+      for (const service::QueryRecord& query : batch) {
+        if (service::level_of(reading, call.actor, service::query_object(query.id)) >= service::Permission::view)
+          queries.emplace_back(query.name, query_json(call, query));
+      }
+      after = batch.back().name;
+    }
   });
   return page.with("results", std::move(queries));
 }
 
 Response trash_query(const Call& call) {
   if (!call.site.service.queries().trash(call.path.at("id"))) throw no_such_query(call);
+  call.audit("query.change", "query " + call.path.at("id"), "trashed");
   return done();
 }
 

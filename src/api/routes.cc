@@ -14,6 +14,15 @@ std::string_view take_segment(std::string_view& path) {
 
 }  // namespace
 
+void Call::require(const service::Guarded& object, service::Permission needed) const {
+  if (actor.is_admin()) return;
+  site.readers.peek([&](const service::Reading& reading) { service::require_level(reading, actor, object, needed); });
+}
+
+void Call::audit(std::string action, std::string object, std::string details) const {
+  site.service.audit({actor.id, std::move(action), std::move(object), std::move(details)});
+}
+
 std::int64_t Call::path_id(const std::string& name) const {
   return Input(model::Node::of_text(path.at(name)), name).integer();
 }
@@ -26,9 +35,10 @@ const Routes& all_routes() {
   static const Routes routes = [] {
     Routes all;
     for (const auto part :
-         {identity_routes, job_routes, run_routes, query_routes, statement_routes, warehouse_routes, catalog_routes,
-          workspace_routes, volume_routes, secret_routes, loop_routes, preview_routes, operation_routes,
-          overview_routes, table_routes, editor_routes, export_routes, page_routes}) {
+         {identity_routes, principal_routes, token_routes,     permission_routes, grant_routes,     job_routes,
+          run_routes,      query_routes,     statement_routes, warehouse_routes,  catalog_routes,   workspace_routes,
+          volume_routes,   secret_routes,    loop_routes,      preview_routes,    operation_routes, overview_routes,
+          table_routes,    editor_routes,    export_routes,    page_routes}) {
       std::ranges::move(part(), std::back_inserter(all));
     }
     return all;

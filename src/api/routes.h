@@ -14,15 +14,28 @@ namespace rowcall::api {
 // What a route needs of its caller, and what a token grants.
 enum class Access { open, read, full };
 
+// What a request's token or cookie stands for.
+struct Credential {
+  Access access = Access::open;
+  Actor actor{0};  // Nobody, on an open route.
+  std::string token_hash;
+  std::optional<Millis> end_time;
+};
+
 // One admitted request.
 struct Call {
   Site& site;
   const Request& request;
   Input input;
   TextMap path;  // The pattern's {names}.
-  Access access = Access::open;
-  std::string token_hash;
+  const Credential& credential;
+  const Actor& actor = credential.actor;
 
+  std::string name_of(PrincipalId id) const { return actor.team->name_of(id); }
+  // Throws UsageError PERMISSION_DENIED. It takes a reader.
+  void require(const service::Guarded& object, service::Permission needed) const;
+  // For what has succeeded.
+  void audit(std::string action, std::string object, std::string details = "") const;
   std::int64_t path_id(const std::string& name) const;
   // The server's address as this client reaches it.
   std::string base_url() const;
@@ -42,6 +55,10 @@ inline std::string own(std::string_view path) { return std::string(own_prefix).a
 
 // Each of these is a file. Of two patterns that match, the earlier wins.
 Routes identity_routes();
+Routes principal_routes();
+Routes token_routes();
+Routes permission_routes();
+Routes grant_routes();
 Routes job_routes();
 Routes run_routes();
 Routes query_routes();

@@ -19,12 +19,14 @@ model::TaskParameters task_parameters_of(const Input& input) {
           input["python_params"].texts()};
 }
 
-service::RunRequest run_request_of(const Input& input) {
+service::RunRequest run_request_of(const Call& call) {
+  const Input& input = call.input;
   service::RunRequest request{.parameters = parameters_of(input),
                               .only = input["only"].texts(),
                               .concurrency = input["concurrency"].maybe_integer(1, limits::loop_concurrency),
                               .limit = input["limit"].maybe_integer(),
-                              .task_parameters = task_parameters_of(input)};
+                              .task_parameters = task_parameters_of(input),
+                              .started_by = call.actor.id};
   if (const Input enabled = input["queue"]["enabled"]) request.queue = enabled.flag();
   return request;
 }
@@ -44,29 +46,53 @@ service::JobVersion saved_version(Site& site, model::JobId job_id, const TextMap
   }
 }
 
-service::JobVersion submitted_version(Site& site, const std::string& settings, const TextMap& parameters) {
+void check_may_define(const Call& call, const service::JobRecord& job, const std::string& settings) {
+  call.site.readers.peek([&](const service::Reading& reading) {
+    service::check_may_define(reading, call.actor, job.id, settings, job.settings);
+  });
+}
+
+service::JobVersion submitted_version(const Call& call, const std::string& settings, const TextMap& parameters) {
+  const service::JobRecord job{service::new_job_id()};
+  check_may_define(call, job, settings);
   try {
-    return site.finder().load_submitted(settings, service::new_job_id(), {.parameters = parameters});
+    return call.site.finder(call.actor).load_submitted(settings, job.id, {.parameters = parameters});
   } catch (const service::InvalidJob& invalid) {
     throw service::InvalidJob(name_fields(invalid.problems(), settings));
   }
 }
 
-void cancel_runs(Site& site, const service::RunFilter& filter) {
+std::vector<service::RunView> visible_runs(const Call& call, const service::Reading& reading,
+                                           service::RunFilter filter) {
+  filter.among = service::visible_jobs(reading, call.actor);
+  return service::find_runs(reading, filter);
+}
+
+void audit_run(const Call& call, std::string action, service::Id run_id, std::string details) {
+  call.audit(std::move(action), fmt::format("run {}", run_id), std::move(details));
+}
+
+void cancel_runs(const Call& call, const service::RunFilter& filter) {
+  Site& site = call.site;
   std::vector<service::Id> run_ids;
   site.readers.peek([&](const service::Reading& reading) {
     for (const service::RunView& run : service::find_runs(reading, filter)) run_ids.push_back(run.id);
   });
-  for (const service::Id run_id : run_ids) site.service.runs().cancel(run_id, site.caller);
+  for (const service::Id run_id : run_ids) {
+    if (site.service.runs().cancel(run_id, site.caller)) audit_run(call, "run.cancel", run_id);
+  }
 }
 
 Response start_run(const Call& call, model::JobId token_scope,
                    const std::function<service::JobVersion(const TextMap& parameters)>& load) {
   const Input given = call.input["idempotency_token"];
-  const std::string token = given.text_or("");
+  std::string token = given.text_or("");
   constexpr std::size_t token_characters_max = 64;
   if (first_characters(token, token_characters_max) != token) throw given.refuse("is longer than 64 characters");
-  service::RunRequest request = run_request_of(call.input);
+  // Submitted runs share one scope. The padding makes the token longer than any that a client can send.
+  if (!token.empty() && token_scope == 0 && call.actor.id != home_owner)
+    token = fmt::format("{:0>{}}:{}", call.actor.id, token_characters_max, token);
+  service::RunRequest request = run_request_of(call);
   std::optional<service::Id> run_id;
   if (!token.empty()) {
     call.site.readers.read([&](const service::Reading& reading) {

@@ -12,8 +12,9 @@ namespace {
 
 bool is_job_run(service::Id id) { return id < service::attempt_run_id(0); }
 
-Json with_links(const Call& call, Json run) {
-  run["creator_user_name"] = call.site.user_name;
+Json with_people_and_links(const Call& call, const service::RunRequest& request, Json run) {
+  run["creator_user_name"] = call.name_of(request.started_by);
+  run["run_as_user_name"] = call.name_of(request.identity);
   run["run_page_url"] = fmt::format("{}/runs/{}", call.base_url(), run["job_run_id"].get<service::Id>());
   for (const char* list : {"tasks", "iterations"}) {
     if (!run.contains(list)) continue;
@@ -32,8 +33,8 @@ Response submit_run(const Call& call) {
   model::Node settings = call.input.object();
   for (const char* name : {"run_name", "idempotency_token", "concurrency", "limit"}) settings.take(name);
   settings.member("name").set_value(model::Node::of_text(call.input["run_name"].text_or("Untitled")));
-  return start_run(
-      call, 0, [&](const TextMap& parameters) { return submitted_version(call.site, to_json(settings), parameters); });
+  return start_run(call, 0,
+                   [&](const TextMap& parameters) { return submitted_version(call, to_json(settings), parameters); });
 }
 
 service::TaskRunOptions options_of(const Input& input) {
@@ -52,10 +53,15 @@ Response get_run(const Call& call) {
   const service::TaskRunOptions options = options_of(call.input);
   Json run;
   call.site.readers.read([&](const service::Reading& reading) {
-    run = is_job_run(id) ? service::RunView(reading, id).document(options.with_resolved_values)
-                         : service::task_run_document(reading, service::existing_task_run(reading, id), options);
+    if (is_job_run(id)) {
+      const service::RunView found(reading, id);
+      run = with_people_and_links(call, found.request, found.document(options.with_resolved_values));
+    } else {
+      const service::TaskRun found = service::existing_task_run(reading, id);
+      run = with_people_and_links(call, found.run.request, service::task_run_document(reading, found, options));
+    }
   });
-  return with_links(call, std::move(run));
+  return run;
 }
 
 Response list_runs(const Call& call) {
@@ -80,8 +86,8 @@ Response list_runs(const Call& call) {
   const bool with_tasks = input["expand_tasks"].flag();
   std::vector<Json> runs;
   call.site.readers.read([&](const service::Reading& reading) {
-    for (const service::RunView& run : service::find_runs(reading, filter))
-      runs.push_back(with_links(call, with_tasks ? run.document() : run.summary()));
+    for (const service::RunView& run : visible_runs(call, reading, filter))
+      runs.push_back(with_people_and_links(call, run.request, with_tasks ? run.document() : run.summary()));
   });
   Json json = page.with("runs", std::move(runs));
   json.erase("prev_page_token");
@@ -103,7 +109,7 @@ Response get_output(const Call& call) {
     }
     const service::TaskRun found = service::existing_task_run(reading, id);
     output = service::task_run_output(reading, found);
-    output["metadata"] = with_links(call, service::task_run_document(reading, found, {}));
+    output["metadata"] = with_people_and_links(call, found.run.request, service::task_run_document(reading, found, {}));
   });
   return output;
 }
@@ -111,13 +117,15 @@ Response get_output(const Call& call) {
 Response cancel_run(const Call& call) {
   const service::Id id = call.input["run_id"].integer();
   if (is_job_run(id)) {
-    call.site.service.runs().cancel(id, call.site.caller);
+    if (call.site.service.runs().cancel(id, call.site.caller)) audit_run(call, "run.cancel", id);
     return done();
   }
   service::TaskRun found;
   call.site.readers.peek([&](const service::Reading& reading) { found = service::existing_task_run(reading, id); });
   const bool has_a_successor = found.placement.number && engine::has_ended(found.attempt->state);
-  if (!has_a_successor) call.site.service.runs().cancel_part(found.placement);
+  if (has_a_successor) return done();
+  call.site.service.runs().cancel_part(found.placement);
+  audit_run(call, "run.cancel", found.run.id, fmt::format("task run {}", id));
   return done();
 }
 
@@ -127,7 +135,7 @@ Response cancel_all_runs(const Call& call) {
   if (only_queued) filter.state = engine::State::waiting;
   if (!only_queued || call.input["job_id"]) filter.job_id = saved_job(call.site, call.input["job_id"].integer()).id;
 
-  cancel_runs(call.site, filter);
+  cancel_runs(call, filter);
   return done();
 }
 
@@ -135,7 +143,8 @@ Response repair_run(const Call& call) {
   const Input& input = call.input;
   service::RepairRequest request{.tasks = input["rerun_tasks"].texts(),
                                  .parameters = parameters_of(input),
-                                 .task_parameters = task_parameters_of(input)};
+                                 .task_parameters = task_parameters_of(input),
+                                 .asked_by = call.actor.id};
   if (request.tasks.empty() != input["rerun_all_failed_tasks"].flag())
     throw invalid("give either 'rerun_tasks' or 'rerun_all_failed_tasks'");
   if (std::set(request.tasks.begin(), request.tasks.end()).size() < request.tasks.size())
@@ -158,6 +167,7 @@ Response delete_run(const Call& call) {
   const service::Id id = call.input["run_id"].integer();
   if (!call.site.service.retention().delete_run(id))
     throw Refusal(400, "INVALID_STATE", fmt::format("run {} is active; cancel it first", id));
+  audit_run(call, "run.delete", id);
   return done();
 }
 

@@ -15,12 +15,14 @@ class Site {
  public:
   Site(service::Service& service, Settings settings, service::Runs::Caller caller);
 
-  service::JobFinder finder() const { return service::JobFinder(service.home()); }
+  // Settings that are not saved yet need their editor, since they may name only what the editor may read.
+  service::JobFinder finder(std::optional<Actor> editor = std::nullopt) const {
+    return service::JobFinder(service.home(), std::move(editor));
+  }
 
   service::Service& service;
   const Settings settings;
   const service::Runs::Caller caller;  // Of every run that the server starts.
-  const std::string user_name;
   std::stop_source stopping;
   service::Readers readers;
   Statements statements;

@@ -73,7 +73,8 @@ StatementRequest request_of(const Call& call) {
                            {input["statement"].text()},
                            input["row_limit"].maybe_integer(),
                            input["byte_limit"].maybe_integer(),
-                           std::move(cluster)};
+                           std::move(cluster),
+                           call.actor.id};
   for (const Input& parameter : input["parameters"].elements()) {
     warehouse::Argument argument{.type = parameter["type"].text_or("STRING")};
     if (parameter["value"]) argument.text = parameter["value"].text();
@@ -89,21 +90,21 @@ Response execute(const Call& call) {
   const bool cancels = call.input["on_wait_timeout"].choice({"CONTINUE", "CANCEL"}) == "CANCEL";
   const std::string id = statements.start(request_of(call));
   if (wait_ms == 0) return Json{{"statement_id", id}, {"status", {{"state", "PENDING"}}}};
-  StatementStatus status = statements.wait(id, wait_ms);
+  StatementStatus status = statements.wait(call.actor.id, id, wait_ms);
   if (!status.has_ended && cancels) {
-    statements.cancel(id);
-    status = statements.wait(id, wait_ms);
+    statements.cancel(call.actor.id, id);
+    status = statements.wait(call.actor.id, id, wait_ms);
   }
   return statement_json(id, status);
 }
 
 Response get_statement(const Call& call) {
   const Millis wait_ms = call.input["wait_ms"].maybe_integer(0, 50'000).value_or(0);
-  return statement_json(call.path.at("id"), call.site.statements.wait(call.path.at("id"), wait_ms));
+  return statement_json(call.path.at("id"), call.site.statements.wait(call.actor.id, call.path.at("id"), wait_ms));
 }
 
 Response get_chunk(const Call& call) {
-  const auto result = call.site.statements.wait(call.path.at("id"), 0).result;
+  const auto result = call.site.statements.wait(call.actor.id, call.path.at("id"), 0).result;
   if (!result) throw Refusal(400, "INVALID_STATE", "the statement has no result, or no longer has one");
   const std::int64_t index = call.path_id("index");
   if (index >= std::ssize(result->chunks))
@@ -112,7 +113,7 @@ Response get_chunk(const Call& call) {
 }
 
 Response cancel(const Call& call) {
-  call.site.statements.cancel(call.path.at("id"));
+  call.site.statements.cancel(call.actor.id, call.path.at("id"));
   return done();
 }
 

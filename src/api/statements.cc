@@ -41,7 +41,8 @@ StatementResult result_of(const Table& table, const StatementRequest& request) {
 
 StatementStatus run(service::Service& service, const StatementRequest& request, const std::stop_token& stop) {
   try {
-    const auto session = service.warehouses().connect(request.cluster, "rowcall-statement");
+    const auto session =
+        service.warehouses().connect(request.cluster, "rowcall-statement", {.principal = request.principal});
     if (!request.preamble.empty()) session->execute({request.preamble}, {}, stop);
     // The warehouse counts each column's name in every row too.
     const warehouse::RowLimit limit{request.row_limit.value_or(-1), 8 * result_bytes_max};
@@ -70,6 +71,7 @@ std::string Statements::start(StatementRequest request) {
     throw Refusal(429, "RESOURCE_EXHAUSTED", fmt::format("{} statements are running, which is the limit", running_max));
   std::string id = random_uuid();
   const std::stop_source source;
+  const PrincipalId starter = request.principal;
   try {
     threads_[id] = std::jthread([this, id, request = std::move(request), stop = source.get_token()] {
       finish(id, run(service_, request, stop));
@@ -77,19 +79,19 @@ std::string Statements::start(StatementRequest request) {
   } catch (const std::system_error&) {
     throw Refusal(429, "RESOURCE_EXHAUSTED", "the system allows no thread for another statement");
   }
-  entries_[id].stop = source;
+  entries_[id] = {.stop = source, .starter = starter};
   return id;
 }
 
-StatementStatus Statements::wait(const std::string& id, Millis timeout_ms) {
+StatementStatus Statements::wait(PrincipalId asker, const std::string& id, Millis timeout_ms) {
   std::unique_lock lock(mutex_);
-  ended_.wait_for(lock, std::chrono::milliseconds(timeout_ms), [&] { return existing(id).status.has_ended; });
-  return existing(id).status;
+  ended_.wait_for(lock, std::chrono::milliseconds(timeout_ms), [&] { return existing(asker, id).status.has_ended; });
+  return existing(asker, id).status;
 }
 
-void Statements::cancel(const std::string& id) {
+void Statements::cancel(PrincipalId asker, const std::string& id) {
   const std::scoped_lock lock(mutex_);
-  existing(id).stop.request_stop();
+  existing(asker, id).stop.request_stop();
 }
 
 void Statements::close() {
@@ -98,9 +100,11 @@ void Statements::close() {
   for (auto& [id, entry] : entries_) entry.stop.request_stop();
 }
 
-Statements::Entry& Statements::existing(const std::string& id) {
+Statements::Entry& Statements::existing(PrincipalId asker, const std::string& id) {
   const auto found = entries_.find(id);
   if (found == entries_.end()) throw not_found(fmt::format("there is no statement '{}', or it has been forgotten", id));
+  if (found->second.starter != asker)
+    throw Refusal(403, permission_denied, "the statement was started by someone else");
   return found->second;
 }
 

@@ -22,6 +22,7 @@ struct StatementRequest {
   std::optional<std::size_t> row_limit;
   std::optional<std::size_t> byte_limit;
   std::shared_ptr<const model::Cluster> cluster;  // Null for the embedded warehouse.
+  PrincipalId principal = 0;
 };
 
 // A result as the statement API gives it: each row an array of strings and nulls.
@@ -53,9 +54,9 @@ class Statements {
 
   // Gives its id. Throws Refusal if too many are running.
   std::string start(StatementRequest request);
-  // These throw Refusal for an unknown id.
-  StatementStatus wait(const std::string& id, Millis timeout_ms);
-  void cancel(const std::string& id);
+  // These throw Refusal for an unknown id, and for a statement that another principal started.
+  StatementStatus wait(PrincipalId asker, const std::string& id, Millis timeout_ms);
+  void cancel(PrincipalId asker, const std::string& id);
   // Cancels all, and takes no more.
   void close();
 
@@ -63,9 +64,10 @@ class Statements {
   struct Entry {
     StatementStatus status;
     std::stop_source stop;
+    PrincipalId starter = 0;
   };
 
-  Entry& existing(const std::string& id);
+  Entry& existing(PrincipalId asker, const std::string& id);
   void finish(const std::string& id, StatementStatus status);
 
   service::Service& service_;

@@ -30,7 +30,8 @@ Location existing_folder(const Call& call) {
   return location;
 }
 
-Response no_content() {
+Response changed(const Call& call, const Location& place, std::string how) {
+  call.audit("file.change", place.shown(), std::move(how));
   Response response("", "application/octet-stream");
   response.status = 204;
   return response;
@@ -40,7 +41,7 @@ Response upload(const Call& call) {
   if (!call.request.form.empty()) throw invalid("the body must be the file's bytes, not a multipart form");
   const Location place = file_location(call);
   place.folder.write(place.path, call.request.body, call.input["overwrite"].flag(true));
-  return no_content();
+  return changed(call, place, "written");
 }
 
 // The SDK asks for this from 50 MiB on.
@@ -69,13 +70,13 @@ Response delete_file(const Call& call) {
   const Location place = file_location(call);
   place.folder.open(place.path);  // Refuses what is not a file.
   place.folder.remove(place.path, false);
-  return no_content();
+  return changed(call, place, "deleted");
 }
 
 Response create_folder(const Call& call) {
   const Location place = location_of(call);
   place.folder.make_folders(place.path);
-  return no_content();
+  return changed(call, place, "made");
 }
 
 Response check_folder(const Call& call) {
@@ -109,7 +110,7 @@ Response list_folder(const Call& call) {
 Response delete_folder(const Call& call) {
   const Location place = existing_folder(call);
   place.folder.remove(place.path, false);
-  return no_content();
+  return changed(call, place, "deleted");
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ Json warehouse_json(const Call& call, const std::string& id, const Json& stored)
             {"warehouse_type", "PRO"},
             {"num_clusters", 1},
             {"auto_stop_mins", 0},
-            {"creator_name", call.site.user_name},
+            {"creator_name", call.name_of(home_owner)},
             {"health", {{"status", "HEALTHY"}}}};
   json.update(stored.value(id, Json::object()));
   return json;

@@ -1,7 +1,7 @@
 // Notebooks and files under /Workspace.
 #include <fmt/format.h>
 
-#include "api/routes.h"
+#include "api/folders.h"
 #include "base/secrecy.h"
 #include "bundle/paths.h"
 #include "bundle/workspace.h"
@@ -12,16 +12,11 @@ namespace {
 
 using bundle::WorkspaceObject;
 
-bundle::Workspace workspace_of(const Call& call) {
-  return bundle::Workspace(call.site.service.home().workspace_folder());
-}
-
 // As on Databricks, the answer has the /Workspace prefix only if the request had.
 Json object_json(const WorkspaceObject& object, const std::string& asked) {
   const auto has_prefix = [](const std::string& path) { return (path + "/").starts_with("/Workspace/"); };
   const std::string bare = "/" / fs::path(object.path.substr(std::string_view("/Workspace").size()));
-  constexpr std::uint64_t id_max = std::uint64_t{1} << 52;  // JavaScript reads these exactly.
-  const std::uint64_t id = stable_hash(object.path) % id_max;
+  const std::int64_t id = object_id(object.path);
   Json json{{"path", has_prefix(asked) || has_prefix(bare) ? object.path : bare},
             {"object_type", object.object_type},
             {"object_id", id},
@@ -43,6 +38,7 @@ std::string format_of(const Input& input) {
 Response import_content(const Call& call, const Input& input, std::string bytes) {
   const bundle::Workspace workspace = workspace_of(call);
   const std::string path = input["path"].text();
+  require_to_write(call, path);
   const std::string format = format_of(input);
   const bool overwrite = input["overwrite"].flag();
   WorkspaceObject object;
@@ -57,7 +53,8 @@ Response import_content(const Call& call, const Input& input, std::string bytes)
     const std::string language = to_lower(input["language"].choice({"PYTHON", "SQL", "SCALA", "R"}));
     object = workspace.put_notebook(path, std::move(bytes), model::source_extension(language), overwrite);
   }
-  return Json{{"object_id", object_json(object, path)["object_id"]}};
+  call.audit("workspace.change", object.path, "written");
+  return Json{{"object_id", object_id(object.path)}};
 }
 
 Response import_object(const Call& call) {
@@ -96,7 +93,7 @@ Response list_objects(const Call& call) {
   const std::string path = call.input["path"].text();
   const Millis since = call.input["notebooks_modified_after"].maybe_integer().value_or(0);
   Json objects = Json::array();
-  for (const WorkspaceObject& object : workspace_of(call).list(path)) {
+  for (const WorkspaceObject& object : visible_contents(call, path)) {
     if (object.object_type != "NOTEBOOK" || object.modified_time >= since) objects.push_back(object_json(object, path));
   }
   return Json{{"objects", std::move(objects)}};
@@ -104,16 +101,22 @@ Response list_objects(const Call& call) {
 
 Response get_status(const Call& call) {
   const std::string path = call.input["path"].text();
-  return object_json(workspace_of(call).get(path), path);
+  return object_json(visible_object(call, path), path);
 }
 
 Response make_folders(const Call& call) {
-  workspace_of(call).make_folders(call.input["path"].text());
+  const std::string path = call.input["path"].text();
+  workspace_of(call).make_folders(path);
+  call.audit("workspace.change", full_path(path), "made");
   return done();
 }
 
 Response delete_object(const Call& call) {
-  workspace_of(call).remove(call.input["path"].text(), call.input["recursive"].flag());
+  const bundle::Workspace workspace = workspace_of(call);
+  const WorkspaceObject object = workspace.get(call.input["path"].text());
+  workspace.remove(object.path, call.input["recursive"].flag());
+  if (object.object_type == "DIRECTORY") call.site.service.permissions().forget(service::folder_object(object.path));
+  call.audit("workspace.change", object.path, "deleted");
   return done();
 }
 
