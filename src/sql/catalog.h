@@ -214,13 +214,17 @@ struct FoundRemote;
 struct RemoteRequest;
 struct StreamBatch;
 
-class CatalogReader {
+class Objects {
  public:
-  virtual ~CatalogReader() = default;
+  virtual ~Objects() = default;
 
   // Null if there is none.
   virtual ObjectPtr find(const Path& path) const = 0;
-  // Everything under the path, at any depth, in order of path.
+};
+
+class CatalogReader : public Objects {
+ public:
+  // Everything under the path, at any depth, in order of path. The empty path gives no grants.
   virtual std::vector<ObjectPtr> descendants(const Path& path) const = 0;
   virtual std::string new_storage() = 0;
   // Who runs the statement.

@@ -88,7 +88,7 @@ std::vector<sql::ObjectPtr> Catalog::descendants(const sql::Path& path) const {
   std::vector<sql::ObjectPtr> found;
   for (auto next = objects_.upper_bound(path); next != objects_.end(); ++next) {
     if (std::ranges::mismatch(path, next->first).in1 != path.end()) break;
-    found.push_back(next->second);
+    if (!path.empty() || !next->second->security) found.push_back(next->second);
   }
   return found;
 }

@@ -24,6 +24,7 @@
 #include "warehouse/streams/session_streams.h"
 #include "warehouse/transaction.h"
 #include "warehouse/writing.h"
+#include "warehouse/audit_trail.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -43,6 +44,7 @@ class EmbeddedSession final : public Session {
  public:
   EmbeddedSession(Storage& storage, SessionOptions options, sql::SessionState state)
       : storage_(storage), options_(std::move(options)), own_state_(std::move(state)) {
+    options_.origin.user = storage_.actor(options_.principal).name();
     if (options_.track == nullptr) return;
     changes_.emplace(*options_.track, storage_, state_, caches_.entries, [this](const sql::Caches::Entry& entry) {
       return caches_.is_stale(entry) || (committing_ != nullptr && is_outdated_by(entry, *committing_));
@@ -50,7 +52,9 @@ class EmbeddedSession final : public Session {
   }
 
   std::optional<Table> execute(const Script& script, RowLimit limit, std::stop_token stop) override {
-    const auto go_on = [&](Progress progress) { return execute_from(std::move(progress), script, limit, stop); };
+    const auto go_on = [&](Progress progress) {
+      return audit_.during([&] { return execute_from(std::move(progress), script, limit, stop); });
+    };
     if (options_.track != nullptr) return execute_once(*options_.track, script, state_.script, remarks_, go_on);
     remarks_ = {};
     return go_on(receipts_.resume(script));
@@ -59,7 +63,7 @@ class EmbeddedSession final : public Session {
   Remarks remarks() const override { return remarks_; }
 
   Columns describe(const Script& script) override {
-    const auto plan = [&] { return columns_of(script); };
+    const auto plan = [&] { return audit_.during([&] { return columns_of(script); }); };
     return options_.track != nullptr ? describe_once(*options_.track, script, plan) : plan();
   }
 
@@ -67,12 +71,13 @@ class EmbeddedSession final : public Session {
     const Parsed parsed = parse(storage_, script);
     const sql::Statement& statement = only_statement(parsed, script);
     const Fetch fetch = [&](const PlannedQuery& query) { query.read_arrow(sink); };
-    located(script, statement, [&] {
+    const auto read_it = [&] {
       if (!gives_rows(statement) && !std::holds_alternative<sql::Fault>(statement.body))
         throw Error("PARSE_SYNTAX_ERROR", "This is not a query.");
       Progress progress;
       run(statement, parsed.arguments, fetch, progress, stop);
-    });
+    };
+    audit_.during([&] { located(script, statement, read_it); });
   }
 
   void register_rows(const std::string& name, const std::vector<Column>& columns,
@@ -176,6 +181,7 @@ class EmbeddedSession final : public Session {
     }
     if (!rows) return;
     receipts_.note_commit(progress);
+    audit_.note_commit(needs);
     tidy(lease, {}, *rows, stop);
   }
 
@@ -281,6 +287,7 @@ class EmbeddedSession final : public Session {
       receipts_.note_commit(progress);
       end_settings(std::exchange(settings, std::nullopt), writing.write.version);
       storage_.writes.add(plan);
+      audit_.note_commit(plan);
       if (plan.writes_folder()) caches_.entries.empty_readers_of(plan.commits[0].after->snapshot->lock().back());
       held.reset();
       planner.leave_databases();
@@ -307,9 +314,19 @@ class EmbeddedSession final : public Session {
     if (version || before->contains(key)) state_.settings[key] = version ? std::to_string(*version) : before->at(key);
   }
 
+  // An administrator's jobs may use a volume's folder without ever creating the volume.
+  void check_is_unclaimed(const sql::Object& volume) const {
+    if (storage_.actor(options_.principal).is_admin()) return;
+    const Locations locations = storage_.locations(options_.project);
+    if (locations.find(locations.locate_in_volume("/Volumes/" + join(public_path(volume), "/"))))
+      throw only_for_admins("create a volume whose folder is there already");
+  }
+
   void prepare_folders(const sql::Plan& plan) const {
     for (const sql::ObjectPtr& volume : plan.saved) {
-      if (volume->kind != sql::ObjectKind::volume || volume->location.empty()) continue;
+      if (volume->kind != sql::ObjectKind::volume) continue;
+      if (std::ranges::count(plan.dropped, volume->path) == 0) check_is_unclaimed(*volume);
+      if (volume->location.empty()) continue;
       const Address address = Address::parse(volume->location);
       if (address.is_dbfs()) throw Error("INVALID_PATH", "The LOCATION of a volume must be in cloud storage.");
       storage_.locations(options_.project).make_folder(address);
@@ -338,6 +355,7 @@ class EmbeddedSession final : public Session {
   }
 
   void check_is_allowed(const sql::Plan& plan) const {
+    if (options_.needs != nullptr) options_.needs->insert(plan.needs.begin(), plan.needs.end());
     if (!plan.streams.sources.empty() && (plan.query || plan.writes())) {
       throw Error("STREAMING_QUERY_IN_BATCH",
                   "Queries with streaming sources must be executed with writeStream.start(), or in a streaming table.");
@@ -422,7 +440,8 @@ class EmbeddedSession final : public Session {
   }
 
   Storage& storage_;
-  const SessionOptions options_;
+  SessionOptions options_;
+  AuditTrail audit_{storage_, options_};
   sql::SessionState own_state_;
   sql::SessionState& state_ = options_.state ? *options_.state : own_state_;
   SessionCaches caches_{storage_, options_, state_, [this](const auto& read) {

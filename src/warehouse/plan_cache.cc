@@ -56,13 +56,14 @@ PlanCache::Statements PlanCache::parse(const std::string& text, const sql::Argum
 }
 
 std::optional<Planned> PlanCache::find(const sql::Statement& statement, const sql::SessionState& session,
-                                       const sql::Arguments& arguments, std::uint64_t version) {
+                                       const sql::Arguments& arguments, std::uint64_t version, const Actor& actor) {
   std::unique_lock lock(mutex_);
   const auto found = plans_.find(&statement);
   if (found == plans_.end()) return std::nullopt;
   const std::vector<Entry> entries = found->second;
   lock.unlock();
   for (const Entry& entry : entries) {
+    if (entry.principal != actor.id || entry.team_version != actor.team->version()) continue;
     if (entry.version != version || entry.session != settings_of(session)) continue;
     auto values = entry.plan->parameters->values_for(arguments, now_micros());
     if (values && takes(Optimisation::plan_cache)) return Planned{entry.plan, version, *std::move(values), true};
@@ -70,7 +71,7 @@ std::optional<Planned> PlanCache::find(const sql::Statement& statement, const sq
   return std::nullopt;
 }
 
-void PlanCache::keep(const sql::Statement& statement, const sql::SessionState& session, const Planned& planned) {
+void PlanCache::keep(const sql::Statement& statement, const sql::SessionState& session, const Planned& planned, const Actor& actor) {
   const std::scoped_lock lock(mutex_);
   const auto found = plans_.find(&statement);
   if (found == plans_.end() || !planned.plan->is_repeatable || planned.plan->uses_session) return;
@@ -78,7 +79,7 @@ void PlanCache::keep(const sql::Statement& statement, const sql::SessionState& s
   if (!settings) return;
   std::vector<Entry>& entries = found->second;
   if (entries.size() == plans_max) entries.pop_back();
-  entries.insert(entries.begin(), {planned.plan, planned.version, *settings});
+  entries.insert(entries.begin(), {planned.plan, planned.version, *settings, actor.id, actor.team->version()});
 }
 
 }  // namespace rowcall::warehouse

@@ -24,14 +24,16 @@ class PlanCache {
   Statements parse(const std::string& text, const sql::Arguments& arguments);
   // Both do nothing for a statement that `parse` has not kept.
   std::optional<Planned> find(const sql::Statement& statement, const sql::SessionState& session,
-                              const sql::Arguments& arguments, std::uint64_t version);
-  void keep(const sql::Statement& statement, const sql::SessionState& session, const Planned& planned);
+                              const sql::Arguments& arguments, std::uint64_t version, const Actor& actor);
+  void keep(const sql::Statement& statement, const sql::SessionState& session, const Planned& planned, const Actor& actor);
 
  private:
   struct Entry {
     std::shared_ptr<const sql::Plan> plan;
     std::uint64_t version;
     std::string session;
+    PrincipalId principal;
+    std::uint64_t team_version;
   };
 
   std::mutex mutex_;

@@ -41,17 +41,18 @@ Planner::~Planner() = default;
 Planned Planner::plan(const sql::Statement& statement, const sql::SessionState& session,
                       const sql::Arguments& arguments) {
   leave_databases();
+  actor_ = storage_.actor(options_.principal);
   const bool shares_plans = caches_.views().empty() && uncommitted == nullptr;
   while (true) {
     caches_.seen = {};
     caches_.unfilled.clear();
     try {
       const Catalog::Reading reading = lease_->catalog.read();
-      if (auto kept = shares_plans ? lease_->plans.find(statement, session, arguments, reading.version) : std::nullopt)
+      if (auto kept = shares_plans ? lease_->plans.find(statement, session, arguments, reading.version, actor_) : std::nullopt)
         return *std::move(kept);
       const auto plan = std::make_shared<const sql::Plan>(plan_statement(statement, *this, session, arguments));
       Planned planned{plan, reading.version, plan->parameters->values()};
-      if (shares_plans) lease_->plans.keep(statement, session, planned);
+      if (shares_plans) lease_->plans.keep(statement, session, planned, actor_);
       return planned;
     } catch (const FilesNeeded& needed) {
       files_[needed.request] = read(needed.request);
@@ -69,6 +70,8 @@ Planned Planner::plan(const sql::Statement& statement, const sql::SessionState& 
 sql::ObjectPtr Planner::find(const sql::Path& path) const {
   if (uncommitted != nullptr && uncommitted->contains(path)) return uncommitted->at(path);
   sql::ObjectPtr found = lease_->catalog.find(path);
+  if (found && found->security) return found;
+  if (found && found->provider && !actor_.is_admin()) found = storage_.as_seen_by(found, actor_);
   if (found && found->kind >= sql::ObjectKind::table) {
     caches_.seen.stored.emplace(path, found);
     caches_.seen.varies |= found->provider != nullptr;

@@ -50,6 +50,7 @@ class Planner final : sql::CatalogReader {
   std::vector<sql::ObjectPtr> descendants(const sql::Path& path) const override {
     return lease_->catalog.descendants(path);
   }
+  Actor actor() const override { return actor_; }
   std::string new_storage() override { return lease_->catalog.new_storage(); }
   sql::ObjectPtr table_of(sql::Path path, const std::vector<sql::Field>& columns, std::vector<Row> rows) override;
   const sql::FoundFiles& files(const sql::FileRequest& request) override;
@@ -69,6 +70,7 @@ class Planner final : sql::CatalogReader {
   const SessionOptions& options_;
   sql::Caches& caches_;
   const std::stop_token stop_;
+  Actor actor_ = storage_.actor(options_.principal);
   std::map<sql::FileRequest, Files> files_;
   std::map<sql::FolderRequest, Folder> folders_;
   std::map<std::pair<std::string, std::int64_t>, sql::StreamBatch> batches_;

@@ -6,9 +6,7 @@
 #include "base/text.h"
 
 namespace rowcall::warehouse {
-namespace {
 
-// A statement changes one table, or else one object with all that is in it.
 std::string target_of(const sql::Plan& plan) {
   if (plan.writes_folder() && plan.commits[0].after->path.size() < 3) return plan.commits[0].after->location;
   if (!plan.commits.empty()) return join(plan.commits.front().after->path, ".");
@@ -20,8 +18,6 @@ std::string target_of(const sql::Plan& plan) {
   }
   return "";
 }
-
-}  // namespace
 
 Progress ReceiptBook::resume(const Script& script) {
   if (key_.empty()) return {};

@@ -5,6 +5,9 @@
 
 namespace rowcall::warehouse {
 
+// A statement changes one table, or else one object with all that is in it.
+std::string target_of(const sql::Plan& plan);
+
 // One session's receipts: a SQL task's under its key, any other task's in its journal, and otherwise none.
 class ReceiptBook {
  public:

@@ -24,7 +24,7 @@ std::vector<sql::ObjectPtr> built_in_objects(const std::vector<SystemTable>& pro
     objects.push_back({ObjectKind::schema, schema});
   }
   for (const SystemTable& table : provided)
-    objects.push_back(provided_table({"system", "rowcall", table.name}, system_rows(table)));
+    objects.push_back(provided_table({"system", "rowcall", table.name}, system_rows(table, {})));
   std::vector<sql::ObjectPtr> all;
   for (Object& object : objects) {
     object.is_read_only = true;
@@ -69,12 +69,14 @@ Storage::Lease::~Lease() {
 }
 
 Storage::Storage(fs::path warehouse_folder, const std::vector<SystemTable>& provided, LocationSettings locations,
-                 std::optional<std::int64_t> memory_bytes)
+                 std::optional<std::int64_t> memory_bytes, Oversight oversight)
     : folder(std::move(warehouse_folder)),
       pools(std::make_unique<Pools>()),
       checkpoint_users(std::make_unique<CheckpointUsers>()),
       locations_(std::move(locations)),
       memory_bytes_(memory_bytes),
+      oversight_(std::move(oversight)),
+      provided_(provided),
       built_in_(built_in_objects(provided)) {
   if (locations_.volumes_folder.empty()) locations_ = LocationSettings::in(folder.parent_path());
   draft_notes_ = {folder / "drafts", locations_.volumes_folder, locations_.dbfs_folder, locations_};
@@ -153,6 +155,18 @@ bool Storage::publish(const Lease& lease, Draft& draft, const std::function<std:
     throw;
   }
   return true;
+}
+
+void Storage::audit(const std::vector<AuditEntry>& entries) const {
+  if (oversight_.audit && !entries.empty()) oversight_.audit(entries);
+}
+
+sql::ObjectPtr Storage::as_seen_by(const sql::ObjectPtr& table, const Actor& reader) const {
+  const auto found = std::ranges::find(provided_, table->path.back(), &SystemTable::name);
+  if (table->path[0] != "system" || found == provided_.end()) return table;
+  Object seen = *table;
+  seen.provider = system_rows(*found, reader);
+  return shared(std::move(seen));
 }
 
 Locations Storage::locations(const Project& project) const { return {locations_, project}; }

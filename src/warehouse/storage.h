@@ -62,7 +62,7 @@ class Storage {
   };
 
   Storage(fs::path warehouse_folder, const std::vector<SystemTable>& provided, LocationSettings locations,
-          std::optional<std::int64_t> memory_bytes);
+          std::optional<std::int64_t> memory_bytes, Oversight oversight = {});
   ~Storage();
 
   // Fills the sample tables that the plan reads, if this is their first use. Call it with no lock held.
@@ -73,6 +73,10 @@ class Storage {
   // leaves nothing to do, and then `issue` is not called.
   bool publish(const Lease& lease, Draft& draft, const std::function<std::optional<Row>()>& issue,
                const std::stop_token& stop);
+  Actor actor(PrincipalId id) const { return oversight_.team != nullptr ? oversight_.team->actor(id) : Actor{id}; }
+  void audit(const std::vector<AuditEntry>& entries) const;
+  // A system table with only the reader's rows. Any other table stays as it is.
+  sql::ObjectPtr as_seen_by(const sql::ObjectPtr& table, const Actor& reader) const;
   Locations locations(const Project& project) const;
   const LocationSettings& location_settings() const { return locations_; }
   const DraftNotes& draft_notes() const { return draft_notes_; }
@@ -98,6 +102,8 @@ class Storage {
   LocationSettings locations_;
   DraftNotes draft_notes_;
   std::optional<std::int64_t> memory_bytes_;
+  Oversight oversight_;
+  std::vector<SystemTable> provided_;
   std::vector<sql::ObjectPtr> built_in_;
   std::shared_mutex opening_;
   std::unique_ptr<Open> open_;

@@ -45,7 +45,7 @@ struct Archive {
     reads ? void(type = sql::parse_type(json.get<std::string>(), 0)) : void(json = to_string(type));
   }
   void carry(sql::ObjectKind& kind) const {
-    carry_name(kind, split("catalog schema table view variable function volume connection", ' '));
+    carry_name(kind, split("catalog schema table view variable function volume connection security", ' '));
   }
   void carry(sql::Object::Refresh& how) const { carry_name(how, {"none", "streaming", "materialized"}); }
   void carry(sql::Constraint::Form& form) const { carry_name(form, {"check", "primary_key", "foreign_key"}); }
@@ -99,6 +99,12 @@ struct Archive {
             it.time_zone);
   }
 
+  void carry(sql::Policy& it) const { members("function", it.function, "columns", it.columns); }
+
+  void carry(sql::Security& it) const {
+    members("owner", it.owner, "grants", it.grants, "row_filter", it.row_filter, "masks", it.masks);
+  }
+
   void carry(sql::Object& it) const {
     members("kind", it.kind, "path", it.path, "comment", it.comment, "storage", it.storage, "id", it.id);
     members("columns", it.columns, "constraints", it.constraints, "properties", it.properties, "loads", it.loads);
@@ -109,6 +115,7 @@ struct Archive {
     if (reads || it.remote) members("remote", it.remote);
     if (reads || it.refresh != sql::Object::Refresh::none) members("refresh", it.refresh, "checkpoint", it.checkpoint);
     if (reads || it.is_python) members("is_python", it.is_python);
+    if (reads || it.security) members("security", it.security);
   }
 
   void carry(std::pair<std::string, sql::Variable>& it) const {

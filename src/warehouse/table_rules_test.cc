@@ -208,9 +208,9 @@ TEST_F(TableRules, UpkeepAndPermissionsLeaveANote) {
   must("CREATE TABLE t (k INT)");
   for (const char* statement :
        {"OPTIMIZE t WHERE k > 1 ZORDER BY (k)", "ANALYZE TABLE t COMPUTE STATISTICS FOR COLUMNS k",
-        "GRANT SELECT, MODIFY ON TABLE t TO `account users`", "REVOKE ALL PRIVILEGES ON t FROM readers",
+        "GRANT SELECT, MODIFY ON TABLE t TO `all readers`", "REVOKE ALL PRIVILEGES ON t FROM readers",
         "GRANT USE CATALOG ON CATALOG main TO readers", "GRANT READ FILES ON EXTERNAL LOCATION l TO readers",
-        "ALTER TABLE t OWNER TO admins"}) {
+        "ALTER TABLE t OWNER TO stewards"}) {
     EXPECT_EQ(run(statement), "") << statement;
     EXPECT_THAT(session->remarks().notes, testing::ElementsAre(HasSubstr("changes nothing"))) << statement;
   }

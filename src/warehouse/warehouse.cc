@@ -4,12 +4,30 @@
 #include "warehouse/embedded_session.h"
 #include "warehouse/folder.h"
 #include "warehouse/journal/track.h"
+#include "sql/grants.h"
 
 namespace rowcall::warehouse {
+namespace {
+
+// The catalog held still, for questions of privilege outside a statement.
+class Grants final : public sql::Objects {
+ public:
+  Grants(Storage& storage, PrincipalId principal) : lease_(storage), actor_(storage.actor(principal)) {}
+
+  sql::ObjectPtr find(const sql::Path& path) const override { return lease_->catalog.find(path); }
+  const Actor& actor() const { return actor_; }
+
+ private:
+  Storage::Lease lease_;
+  Catalog::Reading reading_ = lease_->catalog.read();
+  Actor actor_;
+};
+
+}  // namespace
 
 Warehouse::Warehouse(const fs::path& folder, const std::vector<SystemTable>& provided, LocationSettings locations,
-                     std::optional<std::int64_t> memory_bytes)
-    : storage_(std::make_unique<Storage>(folder, provided, std::move(locations), memory_bytes)) {}
+                     std::optional<std::int64_t> memory_bytes, Oversight oversight)
+    : storage_(std::make_unique<Storage>(folder, provided, std::move(locations), memory_bytes, std::move(oversight))) {}
 
 Warehouse::~Warehouse() = default;
 
@@ -23,12 +41,37 @@ std::unique_ptr<Session> Warehouse::connect_with(std::vector<sql::Field> columns
   return make_session(*storage_, {}, std::move(state));
 }
 
-std::vector<sql::ObjectPtr> Warehouse::objects(const sql::Path& under) {
-  const auto listed = [&](const sql::Path& path) { return Storage::Lease(*storage_)->catalog.list(path); };
+std::vector<sql::ObjectPtr> Warehouse::objects(const sql::Path& under, PrincipalId principal) {
+  const auto listed = [&](const sql::Path& path) {
+    std::vector<sql::ObjectPtr> found = Storage::Lease(*storage_)->catalog.list(path);
+    const Grants grants(*storage_, principal);
+    const auto is_hidden = [&](const sql::ObjectPtr& each) { return each->security || !is_visible(grants, grants.actor(), *each); };
+    // Callers take the first for the object itself.
+    if (!found.empty() && found[0]->path.size() == path.size() && is_hidden(found[0])) found.clear();
+    std::erase_if(found, is_hidden);
+    return found;
+  };
   const std::vector<sql::ObjectPtr> catalog =
       under.empty() || under.size() > 3 ? std::vector<sql::ObjectPtr>{} : listed({under[0]});
   if (catalog.empty() || !catalog[0]->remote) return listed(under);
-  return browse_foreign_catalog(*connect(), catalog[0], under);
+  return browse_foreign_catalog(*connect({.principal = principal}), catalog[0], under);
+}
+
+sql::Security Warehouse::security_of(const sql::Path& path) {
+  return sql::security_of(Grants(*storage_, home_owner), path);
+}
+
+bool Warehouse::allows(PrincipalId principal, std::string_view privilege, const sql::Path& path) {
+  const Grants grants(*storage_, principal);
+  return is_allowed(grants, grants.actor(), {privilege, path});
+}
+
+void Warehouse::check_file_access(PrincipalId principal, const std::string& path, bool writes) {
+  if (storage_->actor(principal).is_admin()) return;
+  const Grants grants(*storage_, principal);
+  for (const sql::Requirement& each : sql::file_requirements(path, writes)) {
+    if (!holds(grants, grants.actor(), each)) throw UsageError(permission_denied, "User " + lack_of(each));
+  }
 }
 
 std::size_t Warehouse::receipt_key_count() const { return storage_->receipts.key_count(); }

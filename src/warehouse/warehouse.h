@@ -45,6 +45,7 @@ struct Origin {
   std::string input;  // Of the iteration, as JSON.
   // The ids of the loops that it is inside, also in the runs above its own, each with its iteration.
   std::vector<std::pair<std::int64_t, std::int64_t>> loops;
+  std::string user;  // The session fills it in.
 };
 
 struct SessionOptions {

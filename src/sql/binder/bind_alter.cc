@@ -12,12 +12,14 @@
 #include "sql/binder/streaming.h"
 #include "sql/binder/table_properties.h"
 #include "sql/delta_snapshot.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
 
 void rename_object(Binder& binder, const Change& change, Object& object) {
   const Offset offset = change.name.offset;
+  binder.former_path = object.path;
   if (object.kind == ObjectKind::connection) {
     check_connection_is_unused(binder, object, offset);
     object.path = binder.full_path(change.name, object.kind);
@@ -136,6 +138,19 @@ void begin_change(Binder& binder, const ObjectPtr& table, const std::vector<Chan
   }
 }
 
+void check_may_alter(Binder& binder, const Alter& alter, const Object& object) {
+  using enum Change::Action;
+  if (object.snapshot && object.path.size() < 3) return;
+  const bool has_policies = security_of(binder.catalog, object.path).has_policies();
+  for (const Change& change : alter.changes) {
+    const Change::Action action = change.action;
+    if (has_policies && (action == rename_column || action == drop_column))
+      throw unsupported(change.offset, "renaming or dropping a column of a table that has a row filter or mask");
+    if (has_policies || action == rename || action == add_constraint || action == drop_constraint)
+      need(binder, "MANAGE", object.path, change.offset);
+  }
+}
+
 void compact(Binder& binder, const Name& name) {
   const ObjectPtr table = bind_target(binder, name, {}, Access::exclusive).table;
   if (!table->snapshot->compact_files()) return;
@@ -156,6 +171,7 @@ void bind_statement(Binder& binder, const Alter& alter) {
   if (object->kind != alter.kind && !(alter.kind == ObjectKind::table && (alter.takes_views || suits_views)))
     throw wrong_kind(*object, "ALTER", alter.name.offset);
   check_writable(*object, alter.name.offset);
+  check_may_alter(binder, alter, *object);
   const auto only_describes = [](const Change& change) {
     using enum Change::Action;
     return change.action == comment || change.action == comment_column || change.action == set_properties ||

@@ -52,7 +52,7 @@ void bind_statement(Binder& binder, const Caching& given) {
     const bool exists =
         binder.temporary_view(given.name) || binder.use(binder.path(given.name, ObjectKind::table), Access::read);
     if (!exists && given.may_be_missing) return;
-    object = binder.table_or_view(given.name, Access::read);
+    object = binder.guarded_table(given.name, Access::read);
   }
   if (given.verb == Verb::refresh && object->refresh == Object::Refresh::streaming)
     return bind_statement(binder, Refresh{object->refresh, given.name});

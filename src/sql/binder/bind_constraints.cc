@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "sql/binder/statements.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -169,6 +170,7 @@ std::vector<ObjectPtr> children_of(Binder& binder, const Object& parent) {
 }
 
 void move_references(Binder& binder, const Object& parent, const Path& to) {
+  const Temporarily rights(binder.rights, all_rights(binder));
   for (const ObjectPtr& child : children_of(binder, parent)) {
     binder.use(child->path, Access::exclusive);
     binder.plan.redefined.insert(child->path);

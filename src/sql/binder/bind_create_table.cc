@@ -14,6 +14,7 @@
 #include "sql/binder/versions.h"
 #include "sql/functions/characters.h"
 #include "sql/values/session_zone.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -105,6 +106,7 @@ void begin_ledgers(Binder& binder, const Create& create, Object& created, const 
 void create_table(Binder& binder, const Create& create, Object& created, const ObjectPtr& replaced) {
   const Offset offset = create.name.offset;
   if (replaced) {
+    refuse_if_hidden(binder, *replaced, offset);
     const bool brings_rows = create.query || create.copy > Create::Copy::like || replaced->columns.empty();
     check_may_change_rows(
         binder, *replaced,

@@ -15,6 +15,7 @@
 #include "sql/binder/table_properties.h"
 #include "sql/functions/characters.h"
 #include "sql/values/session_zone.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -147,6 +148,7 @@ void bind_statement(Binder& binder, const Create& create) {
   if (existing && (existing->kind != created.kind || is_view(*existing) != (create.kind == ObjectKind::view)))
     throw wrong_kind(*existing, "CREATE OR REPLACE", offset);
   check_name(created.path.back(), offset);
+  if (existing) need_to_save(binder, *existing);
   const Path parent(created.path.begin(),
                     created.path.begin() + std::min<std::ptrdiff_t>(std::ssize(created.path) - 1, 2));
   if (!parent.empty() && create.kind != ObjectKind::connection) {
@@ -199,6 +201,7 @@ void check_definition(Binder& binder, const Object& table, const Object* before)
 // The view's columns, if it has any, give only names and comments.
 void define_view(Binder& binder, const Query& body, const Code& code, Object& view, bool is_temporary) {
   const bool is_frame = view.view.fixed_views.has_value();
+  binder.writes_code = true;
   if (!is_frame) binder.names.open_views = {view.path};
   binder.used_session = false;
   const std::vector<Field> fields = bind_query(binder, body).columns;
@@ -246,6 +249,7 @@ void bind_statement(Binder& binder, const Drop& drop) {
   ObjectPtr object = binder.use(name, Access::exclusive);  // An external table's folder may be gone.
   if (!object && !drop.if_exists) object = binder.require_object(drop.name, drop.kind, Access::exclusive);
   if (!object) return;
+  need(binder, "MANAGE", name, offset);
   if (object->snapshot) throw unsupported(offset, "dropping a path", "To delete its files, call dbutils.fs.rm.");
   const bool is_remote_table = object->kind == ObjectKind::view && object->remote;
   if ((is_remote_table ? ObjectKind::table : object->kind) != drop.kind) throw wrong_kind(*object, "DROP", offset);

@@ -11,6 +11,7 @@
 #include "sql/file_request.h"
 #include "sql/given_options.h"
 #include "sql/values/session_zone.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -69,6 +70,13 @@ FileRequest as_of_session(FileRequest request) {
 }
 
 const FoundFiles& find_files(Binder& binder, const FileRequest& given, Offset offset) {
+  // The state of a streaming table has no address.
+  if (given.reader != Reader::checkpoint || !given.path.empty()) need_files(binder, given.path, false, offset);
+  for (const std::string& path : given.paths) need_files(binder, path, false, offset);
+  if (!given.base_path.empty()) need_files(binder, given.base_path, false, offset);
+  for (const auto& [key, value] : given.options) {
+    if (equals_ignoring_case(key, "badRecordsPath")) need_files(binder, value, true, offset);
+  }
   try {
     const FoundFiles& found = binder.catalog.files(as_of_session(given));
     if (!found.unfinished.empty())
@@ -107,7 +115,9 @@ void bind_statement(Binder& binder, const CopyInto& copy) {
   const bool forces = options.flag("force", false);
   const bool merges_schema = options.flag("mergeSchema", false);
   options.refuse_the_rest("copy");
-  Target written = bind_target(binder, copy.table, {}, Access::exclusive);
+  Target written = bind_target(binder, copy.table, {}, Access::append);
+  if (written.table->path.size() == 3) binder.use(written.table->path, Access::exclusive);
+  if (written.table->snapshot) binder.use(written.table->snapshot->lock(), Access::exclusive);
   const std::string id = written.table->id;
   FileRequest request{Reader::copy_into, copy.path,        copy.format_options, copy.files,
                       copy.pattern,      forces ? "" : id, written.table->loads};

@@ -13,6 +13,7 @@
 #include "sql/plan/optimiser_guards.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/session_zone.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -83,17 +84,21 @@ BoundFrom bind_table(Binder& binder, const From::Table& given, const Alias& alia
     return {rows, bindings_of(fields, relation, qualifier_of(alias, written), name.offset)};
   }
   if (given.as_of.value || given.is_history) return bind_history(binder, given, alias);
-  const ObjectPtr object = binder.table_or_view(name, Access::read);
+  const ObjectPtr object = binder.guarded_table(name, Access::read);
   for (const auto& [key, value] : given.options) {
     if (!object->remote && !equals_ignoring_case(key, "fetchSize") &&
         !equals_ignoring_case(key, "allow_nontransactional_read"))
       throw unsupported(name.offset, fmt::format("the option {} on a table that is read", key));
   }
-  if (object->kind != ObjectKind::view) return scan(binder, object, alias, name.offset);
+  if (object->kind != ObjectKind::view) 
+    return with_policies(binder, *object, scan(binder, object, alias, name.offset), name.offset);
   const std::optional<BoundQuery> held = cached_rows(binder, object, name.offset);
   BoundQuery rows = held             ? *held
                     : object->remote ? remote_rows(binder, *object, given.options, name.offset)
                                      : bind_view(binder, *object, name.offset);
+  if (const Actor& reader = binder.context.actor;
+      !reader.is_admin() && is_view(*object) && !reader.is(rights_of_owner(binder, *object).actor.id))
+    rows = sealed(binder, rows);
   rename_columns(rows.columns, alias.columns, name.offset);
   return as_source(binder, rows, qualifier_of(alias, object->path));
 }
@@ -250,6 +255,7 @@ BoundQuery view_query(Binder& binder, const Object& object, Offset offset) {
   own.open_views.push_back(object.path);
   if (fixed) own.open_views.clear();
   const Temporarily names(binder.names, std::move(own));
+  const Temporarily rights(binder.rights, rights_of_owner(binder, object));
   const ZoneScope zone(TimeZone::named(object.view.time_zone));
   const Nesting nesting(binder.depth, offset, levels_per_query);
   return bind_query(binder, *parse_query(object.view.text, object.view.arguments, offset));

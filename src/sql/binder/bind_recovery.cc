@@ -15,6 +15,7 @@
 #include "sql/binder/versions.h"
 #include "sql/setting_names.h"
 #include "sql/values/datetime.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -42,6 +43,9 @@ void bind_statement(Binder& binder, const Restore& restore) {
   Target written = bind_target(binder, restore.table, {}, Access::exclusive);
   const Object& now = *written.table;
   check_is_not_refreshed(now, "RESTORE", restore.table.offset);
+  // A masked column may have had another name.
+  if (now.path.size() == 3 && security_of(binder.catalog, now.path).has_policies())
+    need(binder, "MANAGE", now.path, restore.table.offset);
   check_may_change_rows(binder, now);
   const TableVersion version =
       bind_version(binder, written.table, restore.as_of, "DELTA_CANNOT_RESTORE_TIMESTAMP_GREATER");
@@ -98,6 +102,8 @@ void bind_statement(Binder& binder, const Undrop& undrop) {
                 "SHOW TABLES DROPPED lists those that are.");
   }
   Object table = *found->table;
+  need(binder, "MANAGE", {table.path[0], table.path[1]}, binder.offset);
+  binder.former_path = table.path;
   binder.require({table.path[0], table.path[1]}, Access::read, binder.offset);
   if (binder.use(table.path, Access::exclusive)) {
     throw Fault(binder.offset, "TABLE_OR_VIEW_ALREADY_EXISTS",
@@ -115,6 +121,7 @@ void bind_statement(Binder& binder, const Undrop& undrop) {
 }
 
 void show_dropped_tables(Binder& binder, const Path& schema) {
+  need(binder, "MANAGE", schema, binder.offset);
   Rows rows;
   for (const auto& [table, time, by] : dropped_tables(binder)) {
     if (table->path[0] != schema[0] || table->path[1] != schema[1]) continue;
@@ -139,8 +146,9 @@ void bind_statement(Binder& binder, const Vacuum& vacuum) {
     for (const HistoryReader::Dropped& each : dropped_tables(binder)) {
       if (each.table->path == path) wanted.tables.push_back(each.table);
     }
+    if (!wanted.tables.empty()) need(binder, "MANAGE", {path[0], path[1]}, binder.offset);
   }
-  const ObjectPtr table = wanted.tables.empty() ? binder.table_or_view(vacuum.table, Access::append) : nullptr;
+  const ObjectPtr table = wanted.tables.empty() ? binder.guarded_table(vacuum.table, Access::append) : nullptr;
   if (table && !table->id.empty()) wanted.tables = {table};
   const bool is_in_folder = table && table->snapshot;
   const std::int64_t usual = table ? row_retention(*table) : dropped_table_retention;

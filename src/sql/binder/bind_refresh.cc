@@ -9,6 +9,7 @@
 #include "sql/quoting.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/session_zone.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -104,6 +105,8 @@ void define(Binder& binder, const Refresh& refresh, const Path& path, const Obje
   if (create.location || create.remote)
     throw unsupported(offset, fmt::format("a {} that is not a managed table", noun_of(refresh.sort)));
   check_name(path.back(), offset);
+  binder.writes_code = true;
+  if (existing) need_to_save(binder, *existing);
   check_writable(*binder.require({path[0], path[1]}, Access::read, offset), offset);
   const ViewQuery query{query_text(refresh), create.code.arguments, binder.names.schema, {}, session_zone().name()};
   if (!existing || refresh.sort == Sort::materialized)
@@ -156,7 +159,9 @@ void bind_statement(Binder& binder, const Refresh& refresh) {
   }
   if (refresh.sort == Sort::streaming) binder.plan.streaming_table = path;
   if (refresh.definition) return define(binder, refresh, path, existing);
+  need(binder, "REFRESH", path, offset);
   if (refresh.sort == Sort::streaming && !refresh.is_full) return;
+  const Temporarily rights(binder.rights, rights_of_owner(binder, *existing));
   make_anew(binder, definition_of(*existing, refresh.name),
             {.kind = ObjectKind::table, .path = path, .view = existing->view, .refresh = refresh.sort}, existing);
 }

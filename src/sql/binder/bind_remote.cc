@@ -7,6 +7,7 @@
 #include "sql/binder/remotes.h"
 #include "sql/binder/statements.h"
 #include "sql/plan/coercion.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -26,6 +27,7 @@ Remote remote_query_of(Binder& binder, const From::Function& call) {
     throw wrong_argument_count(offset, "remote_query takes the name of a connection, and then named options.");
   const std::string name = bind_constant(binder, *call.arguments[0], Kind::string, "The connection").text;
   Remote remote{.connection = binder.require_object({{{name}}, offset}, ObjectKind::connection, Access::read)->path[1]};
+  need(binder, "USE CONNECTION", {connections_folder, remote.connection}, offset);
   for (const ExpressionPtr& argument : std::span(call.arguments).subspan(1)) {
     if (argument->operation != "=>")
       throw Fault(argument->offset, "UNEXPECTED_POSITIONAL_ARGUMENT", "The options of remote_query have names.");
@@ -43,6 +45,7 @@ Remote remote_query_of(Binder& binder, const From::Function& call) {
 
 // load_remote(format, map of options, predicate...)
 Remote frame_source_of(Binder& binder, const From::Function& call) {
+  need_admin(binder, "name a database by its address", call.name.offset);
   const std::vector<ExpressionPtr>& given = call.arguments;
   if (given.size() < 2)
     throw wrong_argument_count(call.name.offset, "load_remote takes a format and a map of options.");
@@ -92,8 +95,11 @@ BoundQuery remote_rows(Binder& binder, const Object& table, const Properties& op
   Remote remote = *table.remote;
   for (const auto& [key, value] : options) {
     if (!is_for_one_read(key)) throw unsupported(offset, fmt::format("the option {} on a table that is read", key));
-    if (!equals_ignoring_case(key, "fetchSize")) remote.options[to_lower(key)] = value;
+    if (equals_ignoring_case(key, "fetchSize")) continue;
+    need_admin(binder, "change how a table of another database is read", offset);
+    remote.options[to_lower(key)] = value;
   }
+  const Temporarily rights(binder.rights, all_rights(binder));  // An administrator has defined it.
   const BoundFrom source = as_source(binder, bind_remote(binder, remote, offset));
   const std::vector<Field> found = fields_of(source.columns);
   BoundList outputs;

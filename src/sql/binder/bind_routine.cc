@@ -8,6 +8,7 @@
 #include "sql/binder/statements.h"
 #include "sql/limits.h"
 #include "sql/syntax/parse.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -85,7 +86,9 @@ NameContext names_inside(Binder& binder, const Object& routine, Offset offset) {
 
 // The scope holds the arguments.
 BoundPtr scalar_body(Binder& binder, const Object& routine, const Scope& scope, Offset offset) {
+  const Temporarily rights(binder.rights, rights_of_owner(binder, routine));
   if (routine.is_python) {
+    need_admin(binder, "own a function in Python", offset);
     const ObjectPtr function = binder.catalog.python_function(routine);
     if (!function) throw unsupported(offset, "a Python function here");
     binder.has_provider = true;
@@ -101,6 +104,7 @@ BoundPtr scalar_body(Binder& binder, const Object& routine, const Scope& scope, 
 }
 
 BoundQuery table_body(Binder& binder, const Object& routine, const Bindings& arguments, Offset offset) {
+  const Temporarily rights(binder.rights, rights_of_owner(binder, routine));
   const Temporarily names(binder.names, names_inside(binder, routine, offset));
   const Nesting nesting(binder.depth, offset, levels_per_query);
   const Scope scope{arguments};
@@ -119,6 +123,7 @@ BoundQuery table_body(Binder& binder, const Object& routine, const Bindings& arg
 
 void create_function(Binder& binder, const Create& create, Object& created) {
   const Offset offset = create.name.offset;
+  binder.writes_code = true;
   created.parameters = create.parameters;
   created.view = {create.code.text, create.code.arguments, binder.names.schema};
   Bindings arguments;
@@ -187,7 +192,9 @@ ObjectPtr find_routine(Binder& binder, const Name& name) {
   if (given.size() > 3 || (given.size() == 1 && find_function(given[0]) != nullptr)) return nullptr;
   if (ObjectPtr found = temporary_function(binder, name)) return found;
   const Path full = binder.full_path(name, ObjectKind::function);
-  return binder.catalog.find(full) ? binder.use(full, Access::read) : nullptr;
+  if (!binder.catalog.find(full)) return nullptr;
+  need(binder, "EXECUTE", full, name.offset);
+  return binder.use(full, Access::read);
 }
 
 BoundPtr routine_call(Binder& binder, const Expression& given, const Scope& scope, const ClauseRules& rules) {

@@ -11,6 +11,7 @@
 #include "sql/binder/statements.h"
 #include "sql/binder/versions.h"
 #include "sql/delta_snapshot.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -29,7 +30,7 @@ bool matches_pattern(const std::string& name, const std::optional<std::string>& 
 void show_namespace(Binder& binder, const Show& show, const Path& parent) {
   const bool of_functions = show.kind == ObjectKind::function;
   Rows rows;
-  for (const ObjectPtr& object : binder.catalog.descendants({parent[0], parent[1], namespace_of(show.kind)})) {
+  for (const ObjectPtr& object : only_visible(binder, binder.catalog.descendants({parent[0], parent[1], namespace_of(show.kind)}))) {
     if (!show.with_stored || !matches_pattern(object->path.back(), show.pattern)) continue;
     rows.push_back(of_functions ? std::vector{Value::of_text(join(public_path(*object), "."))}
                                 : std::vector{Value::of_text(parent[1]), Value::of_text(object->path.back())});
@@ -56,7 +57,7 @@ void show_partitions(Binder& binder, const ObjectPtr& stored) {
     throw Fault(binder.offset, "DELTA_SHOW_PARTITION_IN_NON_PARTITIONED_TABLE",
                 fmt::format("{} is not partitioned.", quoted_name(table.path)));
   }
-  const BoundFrom source = scan(binder, stored, {}, binder.offset);
+  const BoundFrom source = with_policies(binder, table, scan(binder, stored, {}, binder.offset), binder.offset);
   logical::Select select{.from = source.from, .is_distinct = true};
   for (const std::string& name : table.partition_columns) {
     const BoundPtr& value = select.outputs.emplace_back(source.columns[column_index(table, name)].expr);
@@ -75,7 +76,7 @@ void give_rows(Binder& binder, const std::vector<Field>& columns, Rows rows) {
 
 void bind_statement(Binder& binder, const Show& show) {
   if (show.kind == ObjectKind::connection) {
-    Description listed = list_connections(binder.catalog.descendants({connections_folder}));
+    Description listed = list_connections(only_visible(binder, binder.catalog.descendants({connections_folder})));
     return give_rows(binder, listed.columns, std::move(listed.rows));
   }
   const std::size_t depth = show.kind == ObjectKind::catalog ? 0 : show.kind == ObjectKind::schema ? 1 : 2;
@@ -128,6 +129,8 @@ void bind_statement(Binder& binder, const Describe& describe) {
     throw unsupported(offset, "DESCRIBE of a built-in function");
   if (!found) found = binder.require_object(describe.name, describe.kind, Access::read);
   const Object& object = *found;
+  if (object.kind == ObjectKind::volume) need(binder, "READ VOLUME", object.path, offset);
+  if (object.kind == ObjectKind::connection) need(binder, "USE CONNECTION", object.path, offset);
   switch (describe.form) {
     case Form::partitions:
       show_partitions(binder, found);

@@ -13,6 +13,7 @@
 #include "sql/given_options.h"
 #include "sql/plan/coercion.h"
 #include "sql/syntax/parser.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -211,6 +212,7 @@ void ask_sink(Binder& binder, const StreamStep& step) try {
 std::string file_mark(std::string_view stream_id) { return sha256_hex(stream_id).substr(0, 20); }
 
 BoundFrom bind_stream(Binder& binder, const From& given) {
+  need_admin(binder, "run a stream", given.offset);
   binder.is_for_one_run = true;
   const auto* named = std::get_if<From::Table>(&given.source);
   if (named == nullptr && !std::holds_alternative<From::Function>(given.source))

@@ -8,6 +8,7 @@
 #include "sql/binder/queries.h"
 #include "sql/binder/remotes.h"
 #include "sql/syntax/parse.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 
@@ -17,7 +18,7 @@ Binder::Binder(CatalogReader& given_catalog, const SessionState& given_session, 
       session(given_session),
       arguments(given_arguments),
       offset(given_offset),
-      context{now_micros(), session.schema[0], session.schema[1], plan.parameters.get()},
+      context{now_micros(), session.schema[0], session.schema[1], plan.parameters.get(), catalog.actor()},
       names{session.schema, &session.views} {}
 
 std::vector<std::string> Binder::parts(const Name& name) {
@@ -59,11 +60,18 @@ ObjectPtr Binder::use(const Path& path, Access access) {
     if (prefix.empty()) break;
   }
   const ObjectPtr foreign = foreign_catalog(*this, path);
+  // Before anything tells whether it exists.
+  for (const auto& [privilege, above] : way_to(path)) {
+    if (foreign || catalog.find(above)) need(*this, privilege, above, offset);
+  }
   return foreign ? foreign_object(*this, *foreign, path) : catalog.find(path);
 }
 
 ObjectPtr Binder::require(const Path& path, Access access, Offset at) {
-  if (ObjectPtr found = use(path, access)) return found;
+  if (ObjectPtr found = use(path, access)) {
+    if (path.size() < 3) need(*this, path.size() == 1 ? "USE CATALOG" : "USE SCHEMA", path, at);
+    return found;
+  }
   constexpr std::array codes{"NO_SUCH_CATALOG_EXCEPTION", "SCHEMA_NOT_FOUND", "TABLE_OR_VIEW_NOT_FOUND"};
   constexpr std::array nouns{"catalog", "schema", "table or view"};
   Path missing = path;
@@ -97,10 +105,18 @@ ObjectPtr Binder::temporary_view(const Name& name) {
 }
 
 ObjectPtr Binder::table_or_view(const Name& name, Access access) {
+  ObjectPtr table = guarded_table(name, access);
+  refuse_if_hidden(*this, *table, name.offset);
+  return table;
+}
+
+ObjectPtr Binder::guarded_table(const Name& name, Access access) {
   if (ObjectPtr found = temporary_view(name)) return found;
   if (const auto folder = folder_path(*this, name)) return table_at_path(*this, *folder, access, name.offset);
   if (ObjectPtr found = derived_table(*this, name)) return found;
-  return up_to_date(*this, require(path(name, ObjectKind::table), access, name.offset), access, name.offset);
+  const ObjectPtr listed = require(path(name, ObjectKind::table), access, name.offset);
+  need_rows(*this, *listed, access, name.offset);
+  return up_to_date(*this, listed, access, name.offset);
 }
 
 void check_writable(const Object& object, Offset offset) {
@@ -116,7 +132,7 @@ Path Binder::full_path(const Name& name, ObjectKind kind) {
 }
 
 ObjectPtr Binder::require_object(const Name& name, ObjectKind kind, Access access) {
-  if (kind == ObjectKind::table || kind == ObjectKind::view) return table_or_view(name, access);
+  if (kind == ObjectKind::table || kind == ObjectKind::view) return guarded_table(name, access);
   if (kind < ObjectKind::table) return require(path(name, kind), access, name.offset);
   if (ObjectPtr found = use(full_path(name, kind), access)) return found;
   if (kind == ObjectKind::connection) {
@@ -131,6 +147,7 @@ ObjectPtr Binder::require_object(const Name& name, ObjectKind kind, Access acces
 
 ObjectPtr Binder::save(Object object) {
   if (object.snapshot) return save_in_folder(*this, std::move(object));
+  need_to_save(*this, object);
   object.altered_micros = context.micros;
   if (object.created_micros == 0) object.created_micros = context.micros;
   if (catalog.find(object.path)) plan.dropped.push_back(object.path);

@@ -30,6 +30,12 @@ struct NameContext {
   std::vector<Cte> ctes;
 };
 
+// Whose grants count.
+struct Rights {
+  Actor actor;
+  bool are_own = true;  // Those of who runs the statement.
+};
+
 // What all the clauses of one statement share.
 struct Binder {
   Binder(CatalogReader& given_catalog, const SessionState& given_session, const Arguments& given_arguments,
@@ -47,7 +53,9 @@ struct Binder {
   ObjectPtr require(const Path& path, Access access, Offset at);
   ObjectPtr require_object(const Name& name, ObjectKind kind, Access access);
   ObjectPtr temporary_view(const Name& name);
+  // These two check the privileges. The second is for callers that heed row filters and masks themselves.
   ObjectPtr table_or_view(const Name& name, Access access);
+  ObjectPtr guarded_table(const Name& name, Access access);
 
   int new_relation() { return ++relations; }
   // These give the number of the step's first figure.
@@ -62,6 +70,9 @@ struct Binder {
   Plan plan;
   StatementContext context;
   NameContext names;
+  Rights rights{context.actor};
+  bool writes_code = false;  // Of a view or function.
+  Path former_path;          // Of what is renamed or brought back.
 
   ObjectsByName used_temporary_views;  // Of the session's own.
   bool used_session = false;

@@ -10,6 +10,7 @@
 #include "sql/binder/definitions.h"
 #include "sql/binder/descriptions.h"
 #include "sql/binder/table_properties.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -118,6 +119,7 @@ std::optional<std::string> folder_path(Binder& binder, const Name& name) {
 
 SnapshotPtr open_folder(Binder& binder, const FolderRequest& request, Offset offset) try {
   binder.is_for_one_run = true;
+  if (!request.is_stored) need_files(binder, request.path, request.writes, offset);
   if (SnapshotPtr snapshot = binder.catalog.delta(request)) return snapshot;
   throw unsupported(offset, "a Delta folder here");
 } catch (const Error& error) {
@@ -161,7 +163,9 @@ ObjectPtr peek_table(Binder& binder, const Name& name) {
     open_folder(binder, {*path, true}, name.offset);
     return table_at_path(binder, *path, std::nullopt, name.offset);
   }
-  return up_to_date(binder, binder.catalog.find(binder.path(name, ObjectKind::table)), std::nullopt, name.offset);
+  const ObjectPtr listed = binder.catalog.find(binder.path(name, ObjectKind::table));
+  if (listed) need_rows(binder, *listed, Access::append, name.offset);
+  return up_to_date(binder, listed, std::nullopt, name.offset);
 }
 
 ObjectPtr save_in_folder(Binder& binder, Object table) {

@@ -6,6 +6,7 @@
 #include "base/passwords.h"
 #include "base/text.h"
 #include "sql/binder/remotes.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -19,6 +20,7 @@ std::vector<Object> foreign_objects(Binder& binder, const Object& catalog, const
   const FoundRemote& found = ask_remote(binder, with_columns ? Want::definitions : Want::names, remote, binder.offset);
   std::vector<Object> objects = found.listed;
   if (!found.stand_in.empty()) {
+    const Temporarily rights(binder.rights, all_rights(binder));
     binder.require({found.stand_in[0]}, Access::read, binder.offset);
     for (const ObjectPtr& local : binder.catalog.descendants({found.stand_in[0]})) {
       const Path inside(local->path.begin() + 1, local->path.end());
@@ -56,18 +58,19 @@ ObjectPtr foreign_object(Binder& binder, const Object& catalog, const Path& path
                             quoted_name(found[0].remote->table), quoted_name(found[1].remote->table)),
                 "Read it with remote_query.");
   }
+  const Temporarily rights(binder.rights, all_rights(binder));
   if (path.size() == 3 && found[0].columns.empty()) define_remote(binder, found[0], binder.offset);
   return share(std::move(found[0]));
 }
 
 std::vector<ObjectPtr> listed_under(Binder& binder, const Path& path, bool with_columns) {
   const ObjectPtr catalog = path.empty() ? nullptr : binder.catalog.find({path[0]});
-  if (!catalog || !catalog->remote) return binder.catalog.descendants(path);
+  if (!catalog || !catalog->remote) return only_visible(binder, binder.catalog.descendants(path));
   std::vector<ObjectPtr> inside;
   for (Object& object : foreign_objects(binder, *catalog, path, with_columns)) {
     if (object.path.size() > path.size()) inside.push_back(share(std::move(object)));
   }
-  return inside;
+  return only_visible(binder, std::move(inside));
 }
 
 void define_remote(Binder& binder, Object& object, Offset offset) {

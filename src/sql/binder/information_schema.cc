@@ -10,6 +10,7 @@
 #include "sql/binder/remotes.h"
 #include "sql/binder/statements.h"
 #include "sql/syntax/parse.h"
+#include "sql/grants.h"
 
 namespace rowcall::sql {
 namespace {
@@ -25,6 +26,10 @@ class Listing {
   void add(const Values&... values) {
     rows.emplace_back();
     (put(values), ...);
+  }
+
+  std::string owner(const Object& object) const {
+    return catalog.actor().team->name_of(security_of(catalog, object.path).owner);
   }
 
   const CatalogReader& catalog;
@@ -70,13 +75,13 @@ std::pair<ObjectPtr, const Constraint*> key_behind(const Listing& out, const Obj
 template <ObjectKind kind>
 void list_containers(const Object& object, Listing& out) {
   if (object.kind != kind) return;
-  out.add(object.path, Value{}, object.comment, time_of(object.created_micros), time_of(object.altered_micros));
+  out.add(object.path, out.owner(object), object.comment, time_of(object.created_micros), time_of(object.altered_micros));
 }
 
 void list_tables(const Object& object, Listing& out) {
   if (!is_relation(object)) return;
   const bool is_view = sql::is_view(object);
-  out.add(object.path, is_view ? "VIEW" : ownership(object), yes_or_no(!is_view && !object.is_read_only), Value{},
+  out.add(object.path, is_view ? "VIEW" : ownership(object), yes_or_no(!is_view && !object.is_read_only), out.owner(object),
           object.comment, time_of(object.created_micros), time_of(object.altered_micros),
           is_view ? "UNKNOWN_DATA_SOURCE_FORMAT" : to_upper(provider_of(object)));
 }
@@ -164,13 +169,13 @@ void list_parameters(const Object& object, Listing& out) {
 
 void list_volumes(const Object& object, Listing& out) {
   if (object.kind != ObjectKind::volume) return;
-  out.add(public_path(object), ownership(object), Value{}, object.comment, time_of(object.created_micros),
+  out.add(public_path(object), ownership(object), out.owner(object), object.comment, time_of(object.created_micros),
           time_of(object.altered_micros));
 }
 
 void list_connection(const Object& object, Listing& out) {
   if (object.kind != ObjectKind::connection) return;
-  out.add(object.path[1], to_upper(object.remote->format), Value{}, "YES", object.comment,
+  out.add(object.path[1], to_upper(object.remote->format), out.owner(object), "YES", object.comment,
           time_of(object.created_micros), time_of(object.altered_micros));
 }
 

@@ -9,6 +9,7 @@
 #include "sql/plan/explain.h"
 #include "sql/plan/pushdown.h"
 #include "sql/values/session_zone.h"
+#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -52,8 +53,13 @@ Plan plan_statement(const Statement& statement, CatalogReader& catalog, const Se
                     const Arguments& arguments) {
   const ZoneScope zone(TimeZone::named(session.time_zone));
   Binder binder(catalog, session, arguments, statement.offset);
+  need_to_run(binder, statement);
   std::visit([&](const auto& body) { bind_statement(binder, body); }, statement.body);
   finish_commits(binder);
+  for (const Commit& commit : binder.plan.commits) {
+    if (commit.after->path.size() < 3) need_files(binder, commit.after->location, true, binder.offset);
+  }
+  settle_security(binder);
   for (const std::string& storage : binder.old_storage) binder.step(logical::DropStorage{storage});
   Plan& plan = binder.plan;
   if (binder.has_provider) {
@@ -70,6 +76,7 @@ Plan plan_statement(const Statement& statement, CatalogReader& catalog, const Se
 bool gives_rows(const Statement& statement) {
   const Statement::Body& body = statement.body;
   if (const auto* setting = std::get_if<Setting>(&body)) return setting->shows();
+  if (const auto* secure = std::get_if<Secure>(&body)) return secure->verb == Secure::Verb::show;
   if (const auto* undo = std::get_if<Undo>(&body)) return undo->is_dry_run;
   return std::holds_alternative<QueryPtr>(body) || std::holds_alternative<Show>(body) ||
          std::holds_alternative<Describe>(body) || std::holds_alternative<Explain>(body);

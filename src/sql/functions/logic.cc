@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 
-#include "base/user.h"
 #include "sql/functions/characters.h"
 #include "sql/functions/groups.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/cast.h"
+#include "base/text.h"
 
 namespace rowcall::sql {
 namespace {
@@ -216,6 +216,17 @@ BoundPtr assert_true(Call& call) {
   return call.other("if", {call[0], literal(Kind::null, {}), call.other("raise_error", {message})});
 }
 
+BoundPtr is_member(Call& call) {
+  const Actor& actor = call.context->actor;
+  BoundList operands{call.other("lower", {call[0]}), string_literal("account users")};
+  for (const PrincipalId id : actor.team->identities(actor.id)) {
+    if (id != actor.id) operands.push_back(string_literal(to_lower(actor.team->name_of(id))));
+  }
+  const BoundPtr wanted = operands.front();
+  operands.erase(operands.begin());
+  return call.other("array_contains", {call.other("array", operands), wanted});
+}
+
 }  // namespace
 
 Functions logic_functions() {
@@ -258,7 +269,8 @@ Functions logic_functions() {
       {"raise_error", "string -> void", raise_error, {.nulls = Nulls::seen, .is_volatile = true}},
       {"assert_true", "boolean string?", assert_true},
       {"typeof", "any", [](Call& call) { return string_literal(to_compact_string(call.type(0))); }},
-      {"current_user session_user user", "", [](Call&) { return string_literal(user_name()); }},
+      {"current_user session_user user", "", [](Call& call) { return string_literal(call.context->actor.name()); }},
+      {"is_account_group_member is_member", "string", is_member},
       {"current_catalog", "", [](Call& call) { return string_literal(call.context->catalog); }},
       {"current_schema current_database", "", [](Call& call) { return string_literal(call.context->schema); }},
       {"boolean tinyint smallint int bigint float double decimal string binary date timestamp", "any",

@@ -10,6 +10,7 @@
 #include "sql/plan/nodes.h"
 #include "sql/plan/parameters.h"
 #include "sql/source.h"
+#include "base/team.h"
 
 // Every function and operator. Nothing reaches DuckDB that is not declared here.
 namespace rowcall::sql {
@@ -22,6 +23,7 @@ struct StatementContext {
   std::string catalog;
   std::string schema;
   Parameters* parameters;
+  Actor actor;  // Who runs it, also inside a view.
 };
 
 // An argument such as (x, i) -> x + i. One that is not written as a lambda has no parameters.

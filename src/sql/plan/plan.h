@@ -70,6 +70,8 @@ struct SmallMerge {
 struct Plan {
   // Every name that it relies on, with the schemas and catalogs above them.
   Uses uses;
+  Needs needs;  // Binding has checked them, so the plan serves only its own principal.
+  std::optional<AuditEntry> audit;
 
   // The statement's result, unless `change_session` takes it.
   NodePtr query;

@@ -9,10 +9,7 @@ Statement::Body StatementParser::alter() {
   Alter result{object_kind("ALTER"), name()};
   const bool is_relation = result.kind == ObjectKind::table || result.kind == ObjectKind::view;
   const auto idle = [&](const char* what) { return Idle{what, result.kind, result.name}; };
-  if (accept("SET OWNER TO") || accept("OWNER TO")) {
-    name();
-    return idle("OWNER TO");
-  }
+  if (std::optional<Secure> secured = security_change(result)) return *std::move(secured);
   if (result.kind == ObjectKind::connection) return alter_connection(std::move(result));
   if (peek().is_one_of("ENABLE DISABLE INHERIT") && peek(1).is("PREDICTIVE")) {
     take();

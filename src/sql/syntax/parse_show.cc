@@ -29,6 +29,7 @@ Statement::Body StatementParser::show() {
     }
     return result;
   }
+  if (accept("GRANTS") || accept("GRANT")) return shown_grants();
   if (accept("CONNECTIONS") || accept("SERVERS")) return Show{ObjectKind::connection};
   Show result{.kind = ObjectKind::function, .with_built_in = true};
   if (peek(1).is("FUNCTIONS") && peek().is_one_of("USER SYSTEM ALL")) {

@@ -150,28 +150,6 @@ Idle StatementParser::upkeep() {
   return result;
 }
 
-Idle StatementParser::permission() {
-  Idle result{to_upper(take().text)};
-  do {
-    identifier();
-    accept(",");
-  } while (sees_name() && !sees("ON"));
-  expect("ON");
-  const char* preposition = result.what == "REVOKE" ? "FROM" : "TO";
-  if (peek().is_one_of("CATALOG SCHEMA DATABASE TABLE VIEW FUNCTION VOLUME")) {
-    result.kind = object_kind(result.what);
-    if (!sees(preposition)) result.name = name();
-  } else if (peek(1).is(".") || peek(1).is("(") || (peek(1).is(preposition) && !sees("METASTORE"))) {
-    result.name = name();
-  }
-  // Any other kind of object, such as an external location, does not exist here.
-  while (sees_name() && !sees(preposition)) take();
-  expect(preposition);
-  if (sees("RECIPIENT") && sees_name(1)) take();
-  name();
-  return result;
-}
-
 std::vector<ColumnDefinition> StatementParser::columns() {
   return list([&] { return column_definition(true); });
 }

@@ -38,7 +38,15 @@ class StatementParser : public Parser {
   std::vector<Name> names_in_brackets();
   ObjectKind object_kind(std::string_view verb);
   Idle upkeep();
-  Idle permission();
+
+  // parse_security.cc
+  // `next` is the word that follows it.
+  void securable(Secure& given, std::string_view next);
+  Secure permission();
+  Secure shown_grants();
+  // After ALTER and a name. Takes nothing if it is another change.
+  std::optional<Secure> security_change(const Alter& altered);
+  std::vector<std::string> policy_columns();
 
   // parse_session.cc
   Use use();

@@ -232,7 +232,21 @@ struct Alter {
   bool takes_views = false;  // As well as tables.
 };
 
-// Upkeep and permissions, which have nothing to act on here. The object, if one is named, must still exist.
+// GRANT and its kin.
+struct Secure {
+  enum class Verb { grant, revoke, owner, row_filter, mask, deny, show };
+
+  Verb verb;
+  ObjectKind kind = ObjectKind::table;
+  Name name;               // Empty for the current catalog or schema.
+  std::string other_type;  // In the place of those two: METASTORE, ANY FILE, or what Rowcall lacks.
+  std::vector<std::string> privileges;
+  Name principal;
+  Name function;  // Of a policy. Empty to drop it.
+  std::vector<std::string> columns;
+};
+
+// Upkeep and tags, which have nothing to act on here. The object, if one is named, must still exist.
 struct Idle {
   std::string what;
   ObjectKind kind = ObjectKind::table;
@@ -319,7 +333,7 @@ struct Statement {
   using Body =
       std::variant<QueryPtr, Insert, Update, Merge, CopyInto, Create, Drop, Alter, Idle, Caching, Show, Describe, Use,
                    Declare, SetVariables, SetTimeZone, Save, SaveFiles, SaveRemote, Setting, Explain, Restore, Undrop,
-                   Vacuum, Convert, Undo, WithOptions, Refresh, StreamStep, ProgramPtr, Fault>;
+                   Vacuum, Convert, Undo, WithOptions, Refresh, StreamStep, Secure, ProgramPtr, Fault>;
 
   Body body;
   Offset offset;

@@ -6,7 +6,6 @@
 
 #include "base/secrecy.h"
 #include "base/text.h"
-#include "base/user.h"
 #include "warehouse/delta/commit_note.h"
 #include "warehouse/delta/data_files.h"
 #include "warehouse/delta/protocol.h"
@@ -106,7 +105,7 @@ class FolderCommit {
     Json metrics = Json::object();
     for (const sql::Count& count : commit.metrics) metrics[count.name] = std::to_string(metric(count));
     Json made{{"timestamp", now_ms()},
-              {"userName", user_name()},
+              {"userName", write_.origin.user},
               {"operation", commit.operation},
               {"operationParameters", parameters_of(commit)},
               {"isolationLevel", "WriteSerializable"},

@@ -44,7 +44,6 @@ std::int64_t total(const std::vector<std::size_t>& which, const Write& write) {
 }
 
 Row entry_of(const sql::Commit& commit, const Write& write, std::int64_t version, std::int64_t time) {
-  static const std::string user = user_name();
   const sql::Object& table = *commit.after;
   std::string metrics = "{";
   for (const sql::Count& metric : commit.metrics) {
@@ -71,7 +70,7 @@ Row entry_of(const sql::Commit& commit, const Write& write, std::int64_t version
           Value::of_text(to_text(parameters_of(commit))),
           Value::of_text(metrics + "}"),
           Value::of_boolean(!reads),
-          Value::of_text(user),
+          Value::of_text(write.origin.user.empty() ? user_name() : write.origin.user),
           text(commit.user_metadata ? commit.user_metadata : write.user_metadata),
           origin.job_run_id == 0 ? Value{} : Value::of_text(to_text(job_of(origin))),
           origin.job_run_id == 0 ? Value{} : number(origin.job_run_id),

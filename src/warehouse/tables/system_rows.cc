@@ -17,7 +17,7 @@ Value typed(const std::optional<std::string>& text, const sql::Type& type) {
 
 class SystemRows final : public TableProvider {
  public:
-  explicit SystemRows(SystemTable table) : TableProvider(typed_columns(table.columns)), table_(std::move(table)) {}
+  SystemRows(SystemTable table, Actor reader) : TableProvider(typed_columns(table.columns)), table_(std::move(table)), reader_(std::move(reader)) {}
 
   BatchReader scan(const ScanRequest& request) const override {
     std::optional<std::int64_t> run_id;
@@ -25,7 +25,7 @@ class SystemRows final : public TableProvider {
       if (filter.test == sql::Operator::equal && columns()[filter.column] == sql::Field{"run_id", Kind::int64})
         run_id = filter.constants[0].int64();
     }
-    return [this, request, next = table_.open(run_id)]() mutable {
+    return [this, request, next = table_.open(run_id, reader_)]() mutable {
       SystemTable::Row texts;
       Row row(request.columns.size());
       std::vector<const Value*> values;
@@ -44,10 +44,11 @@ class SystemRows final : public TableProvider {
 
  private:
   SystemTable table_;
+  Actor reader_;
 };
 
 }  // namespace
 
-TableProviderPtr system_rows(SystemTable table) { return std::make_shared<SystemRows>(std::move(table)); }
+TableProviderPtr system_rows(SystemTable table, Actor reader) { return std::make_shared<SystemRows>(std::move(table), std::move(reader)); }
 
 }  // namespace rowcall::warehouse

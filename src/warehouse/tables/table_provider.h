@@ -45,7 +45,7 @@ TableProviderPtr listed_rows(std::vector<sql::Field> columns, std::vector<Row> r
 TableProviderPtr arrow_rows(const std::vector<Column>& columns, std::vector<ArrowBatch> batches);
 // Of the batches that `read` gives to its sink.
 TableProviderPtr arrow_rows(const std::function<void(const ArrowSink&)>& read);
-TableProviderPtr system_rows(SystemTable table);
+TableProviderPtr system_rows(SystemTable table, Actor reader);
 
 // To one of DuckDB's tables, which has these columns, and unless they go `by_name` in this order.
 void append_rows(Connection& connection, const char* table, const std::vector<sql::Field>& columns,
