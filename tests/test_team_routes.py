@@ -124,7 +124,7 @@ class Team:
         ]
 
     def audited(self, action):
-        return self.rowcall.sql(f"SELECT * FROM system.access.audit WHERE action = '{action}'")
+        return self.rowcall.sql(f"SELECT * FROM system.rowcall.audit WHERE action = '{action}'")
 
 
 @pytest.fixture(scope="module")

@@ -17,4 +17,19 @@ class Finally {
   Work work_;
 };
 
+// Gives a variable another value for as long as it lives.
+template <typename T>
+class Temporarily {
+ public:
+  Temporarily(T& variable, std::type_identity_t<T> value)
+      : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
+  Temporarily(const Temporarily&) = delete;
+  Temporarily& operator=(const Temporarily&) = delete;
+  ~Temporarily() { variable_ = std::move(saved_); }
+
+ private:
+  T& variable_;
+  T saved_;
+};
+
 }  // namespace rowcall

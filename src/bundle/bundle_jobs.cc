@@ -96,6 +96,17 @@ std::map<std::string, Node*> resolve_clusters(Node& clusters, const std::vector<
   return named;
 }
 
+// A job's own entries come first, and so win.
+void inherit_principals(Node& job, const Node& root) {
+  if (!job.is_map()) return;
+  if (job.find("run_as") == nullptr && root.find("run_as") != nullptr) job.member("run_as").set_value(root["run_as"]);
+  const Node& shared = root["permissions"];
+  if (!shared.is_list() || shared.children.empty()) return;
+  Node& own = job.member("permissions");
+  if (own.is_null()) own.kind = Node::Kind::list;
+  if (own.is_list()) std::ranges::copy(shared.children, std::back_inserter(own.children));
+}
+
 std::string identity_of(const Configuration& configuration) {
   const Node& name = configuration.root["bundle"]["name"];
   return fmt::format("bundle\n{}\n{}", name.is_scalar() ? name.text : configuration.file.string(),
@@ -152,6 +163,7 @@ model::JobSet read_jobs(Configuration& configuration, const std::vector<std::str
   for (Node& job : settings.children) {
     const model::JobId id = ids.at(job.key);
     by_id[id] = &job;
+    inherit_principals(job, root);
     layout.job_ids.insert(id);
     deployed.children.emplace_back(Node{.key = job.key}).member("id").set_value(Node::of_integer(id));
   }

@@ -47,8 +47,8 @@ class FileReader {
     }
     fields_.check_names(file,
                         {"bundle", "include", "variables", "workspace", "resources", "targets", "environments",
-                         "artifacts", "presets", "definitions", "sync", "python"},
-                        {"permissions", "run_as", "scripts", "experimental"});
+                         "artifacts", "presets", "definitions", "sync", "python", "permissions", "run_as"},
+                        {"scripts", "experimental"});
     if (Node older = file.take("environments"); !older.is_null()) {
       merge(file.member("targets"), std::move(older), report_);
     }
@@ -224,12 +224,12 @@ void apply_target(Configuration& configuration, const std::string& name, model::
   Node target = choose_target(configuration, name, fields);
   configuration.target = target.key;
   if (target.is_map()) {
-    fields.check_names(
-        target,
-        {"default", "mode", "bundle", "workspace", "resources", "artifacts", "presets", "variables", "git", "sync"},
-        {"permissions", "run_as", "cluster_id", "compute_id"});
+    fields.check_names(target,
+                       {"default", "mode", "bundle", "workspace", "resources", "artifacts", "presets", "variables",
+                        "git", "sync", "permissions", "run_as"},
+                       {"cluster_id", "compute_id"});
   }
-  for (const char* section : {"bundle", "workspace", "resources", "artifacts", "presets", "sync"}) {
+  for (const char* section : {"bundle", "workspace", "resources", "artifacts", "presets", "sync", "permissions"}) {
     merge(root.member(section), target.take(section), report);
   }
   for (const char* section : {"bundle", "workspace", "presets"}) fields.map(root.find(section));

@@ -63,7 +63,7 @@ model::Libraries JobSurroundings::find_library(const model::Node& library, Libra
   if (is_url || (kind == Library::requirement && option.empty() && !names_a_path(value))) {
     return {{option + std::string(value)}};
   }
-  std::vector<fs::path> places = places_of(value, library, false);
+  std::vector<fs::path> places = readable(places_of(value, library, false), value);
   // A deployment uploads the wheels that it builds to this folder.
   if (const fs::path written(value); written.parent_path().filename() == ".internal" && layout_.artifacts.size() == 1) {
     places = {fs::path(layout_.artifacts.front().folder) / "dist" / written.filename()};

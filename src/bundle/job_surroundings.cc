@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/limits.h"
+#include "base/team.h"
 #include "bundle/documents.h"
 #include "bundle/git.h"
 #include "bundle/paths.h"
@@ -62,6 +63,14 @@ std::vector<fs::path> JobSurroundings::places_of(std::string_view path, const No
   return {tidy(home_.workspace_folder() / in_workspace), local};
 }
 
+// Before any is looked at, so that no answer tells what is there.
+std::vector<fs::path> JobSurroundings::readable(std::vector<fs::path> places, std::string_view path) const {
+  if (std::erase_if(places, [&](const fs::path& place) { return !home_.may_read(place); }) > 0 && places.empty()) {
+    throw Error(permission_denied, fmt::format("this needs CAN_READ on the workspace folder of '{}'", path));
+  }
+  return places;
+}
+
 const JobSurroundings::File& JobSurroundings::read(const fs::path& path) {
   const auto [entry, is_new] = files_.try_emplace(path.native());
   File& file = entry->second;
@@ -76,7 +85,7 @@ const JobSurroundings::File& JobSurroundings::read(const fs::path& path) {
 }
 
 JobSurroundings::Found JobSurroundings::search(const Node& path, bool in_git, bool wants_notebook) {
-  const std::vector<fs::path> places = places_of(path.text, path, in_git);
+  const std::vector<fs::path> places = readable(places_of(path.text, path, in_git), path.text);
   const bool is_relative = !places.empty() && !path.text.starts_with('/') && !has_scheme(path.text);
   for (const fs::path& place : places) {
     const std::optional<fs::path> file = wants_notebook   ? model::find_notebook(place)
@@ -156,7 +165,8 @@ model::NotebookTask JobSurroundings::notebook(const Node& path, bool in_git) {
   model::gather_included(notebook, [&](const fs::path& from, const std::string& written) -> std::optional<model::Code> {
     const bool is_relative = !written.starts_with('/');
     for (const fs::path& place :
-         is_relative ? std::vector{tidy(from.parent_path() / written)} : places_of(written, path, false)) {
+         readable(is_relative ? std::vector{tidy(from.parent_path() / written)} : places_of(written, path, false),
+                  written)) {
       if (const auto file = model::find_notebook(place)) return copy(read(*file).code);
     }
     return std::nullopt;

@@ -57,6 +57,7 @@ class JobSurroundings final : public model::Surroundings {
   const Found& find(const model::Node& path, bool in_git, bool wants_notebook);
   Found search(const model::Node& path, bool in_git, bool wants_notebook);
   std::vector<fs::path> places_of(std::string_view path, const model::Node& setting, bool in_git) const;
+  std::vector<fs::path> readable(std::vector<fs::path> places, std::string_view path) const;
   const File& read(const fs::path& path);
   model::Code copy(const model::Code& code);
   model::Libraries find_library(const model::Node& library, Library kind) const;

@@ -91,6 +91,7 @@ class Command {
   Command& warehouse(bool is_required = false) {
     return text("--warehouse", "NAME", options_.warehouse, "A warehouse of rowcall.yml, or embedded", is_required);
   }
+  Command& as() { return text("--as", "PRINCIPAL", options_.principal, "With only this principal's privileges"); }
   Command& only() {
     return texts("--only", "TASKS", options_.only, "Only these tasks: KEY, +KEY with ancestors, KEY+ with dependants",
                  ',');
@@ -137,6 +138,7 @@ void declare_running(CLI::App& app, Options& options) {
       .limit("Try only the first N rows of each loop")
       .text("--inputs", "JSON", options.inputs,
             "Run the loop that --only names over this array, and not its own inputs")
+      .as()
       .strict();
   Command(app, options, "repair", "Rerun what did not succeed, or what you choose, and what depends on it",
           {"repair 12", "repair 12 --iteration 3", "repair 12 --where market=NL --dry-run", "repair 12 --refresh"})
@@ -228,6 +230,7 @@ void declare_home(CLI::App& app, Options& options) {
       .text("-f,--file", "FILE", options.file, "Read them from a file, or with - from standard input")
       .warehouse()
       .parameters()
+      .as()
       .strict();
   Command(app, options, "import", "Load a table from a spreadsheet's CSV file",
           {"import markets.csv config.markets", "import markets.csv main.config.markets --replace"})
@@ -322,12 +325,44 @@ void declare_serving(CLI::App& app, Options& options) {
               [&server](auto port) { server.port = static_cast<int>(port); });
   CLI::App& tokens = *app.add_subcommand("tokens", "Create, list and revoke the server's tokens");
   Command(tokens, options, "create", "Print a new token, which cannot be shown again",
-          {"tokens create dashboard --read-only"})
+          {"tokens create dashboard --read-only", "tokens create laptop --user ana --days 90"})
       .text("NAME", "", options.name, "What it is for", true)
-      .flag("--read-only", options.read_only, "It changes nothing, runs no SQL and reads no secret");
+      .flag("--read-only", options.read_only, "It changes nothing, runs no SQL and reads no secret")
+      .text("--user", "NAME", options.principal, "The user or service principal that it acts as; you by default")
+      .number("--days", 1, 36'500, "It expires after N days",
+              [&options](auto days) { options.days = static_cast<int>(days); });
   Command(tokens, options, "list", "List the tokens by name", {"tokens list"});
   Command(tokens, options, "revoke", "End a token and its browser sessions, at once", {"tokens revoke dashboard"})
       .text("NAME", "", options.name, "Its name", true);
+}
+
+void declare_team(CLI::App& app, Options& options) {
+  const auto named = [&](CLI::App& parent, const std::string& verb, const std::string& summary,
+                         const std::string& example) {
+    Command command(parent, options, verb, summary, {fmt::format("{} {} {}", parent.get_name(), verb, example)});
+    command.text("NAME", "", options.name, "Its name", true);
+    return command;
+  };
+  CLI::App& users = *app.add_subcommand("users", "Keep the server's users and service principals");
+  named(users, "create", "Create a user", "ana")
+      .flag("--admin", options.is_admin, "As an administrator")
+      .flag("--service", options.is_service, "As a service principal");
+  Command(users, options, "list", "List the users and service principals", {"users list"});
+  named(users, "deactivate", "Stop a user's tokens, and the jobs that run as that user", "ana");
+  named(users, "activate", "Let them work again", "ana");
+  named(users, "delete", "Delete a user, with its tokens and permissions", "ana");
+  CLI::App& groups = *app.add_subcommand("groups", "Keep groups of users");
+  named(groups, "create", "Create a group", "analysts");
+  Command(groups, options, "list", "List the groups with their members", {"groups list"});
+  named(groups, "add", "Add a member to a group", "analysts ana")
+      .text("MEMBER", "", options.principal, "A user or group", true);
+  named(groups, "remove", "Take a member out of a group", "analysts ana")
+      .text("MEMBER", "", options.principal, "A user or group", true);
+  named(groups, "delete", "Delete a group", "analysts");
+  Command(*app.add_subcommand("grants", "Find the grants that a run needed"), options, "needed",
+          "Print the least GRANT statements that a run needed", {"grants needed 12 --for loader"})
+      .run()
+      .text("--for", "PRINCIPAL", options.principal, "Whom to grant to; the one that it ran as by default");
 }
 
 void declare_installation(CLI::App& app, Options& options) {
@@ -350,6 +385,7 @@ void declare_commands(CLI::App& app, Options& options) {
   declare_clusters(app, options);
   declare_secrets(app, options);
   declare_serving(app, options);
+  declare_team(app, options);
   declare_installation(app, options);
 }
 

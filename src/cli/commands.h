@@ -74,6 +74,14 @@ int create_token(const Context& context);
 int list_tokens(const Context& context);
 int revoke_token(const Context& context);
 
+// team_commands.cc
+int create_principal(const Context& context);
+int delete_principal(const Context& context);
+int set_user_active(const Context& context);
+int change_members(const Context& context);
+int list_principals(const Context& context);
+int show_needed_grants(const Context& context);
+
 // init_command.cc
 int init_bundle(const Context& context);
 

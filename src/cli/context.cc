@@ -52,7 +52,13 @@ service::RunRequest Context::run_request() const {
           .limit = options.limit,
           .python = options.python ? find_program(invocation, *options.python) : "",
           .strict = options.strict,
-          .warehouse = {options.warehouse}};
+          .warehouse = {options.warehouse},
+          .given_identity = named_principal()};
+}
+
+std::optional<PrincipalId> Context::named_principal() const {
+  if (options.principal.empty()) return std::nullopt;
+  return service->actor().team->existing(options.principal).id;
 }
 
 std::string Context::suggest(const std::string& arguments) const {

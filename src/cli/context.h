@@ -24,6 +24,8 @@ struct Context {
   bundle::Request job_request() const;
   // Throws UsageError if --python names no program.
   service::RunRequest run_request() const;
+  // Whom --as or --user names. Throws UsageError if there is no such principal.
+  std::optional<PrincipalId> named_principal() const;
   // A home that is not there yet reads as empty.
   void read(const service::ReadWork& work) const { service::read_home(home, work); }
   // A command that the user can paste, on this same home.

@@ -63,6 +63,11 @@ struct Options {
 
   api::Settings server;
   bool read_only = false;
+
+  std::string principal;
+  bool is_admin = false;
+  bool is_service = false;
+  std::optional<int> days;
 };
 
 // What was asked for in place of a command: help, the version, the man page or completions.

@@ -92,8 +92,12 @@ int run_sql(const Context& context) {
   const std::string& name = context.options.warehouse;
   const service::Cluster cluster = name.empty() ? nullptr : service::warehouses_at(context.home, project).named(name);
   const auto state = cluster ? nullptr : std::make_shared<sql::SessionState>();
-  const auto session = context.service->warehouses().connect(
-      cluster, "rowcall-sql", {.project = {project}, .strict = context.options.strict, .state = state});
+  const auto session =
+      context.service->warehouses().connect(cluster, "rowcall-sql",
+                                            {.project = {project},
+                                             .strict = context.options.strict,
+                                             .state = state,
+                                             .principal = context.named_principal().value_or(home_owner)});
   if (context.options.text) {
     execute(context, *session, *context.options.text, "");
   } else if (context.invocation.input) {

@@ -45,8 +45,9 @@ int create_principal(const Context& context) {
   const Options& options = context.options;
   service::Service& service = *context.service;
   const Kind kind = is_for_groups(context) ? Kind::group : options.is_service ? Kind::service : Kind::user;
-  const Principal made = service.principals().create(service.actor(), {.kind = kind, .name = options.name},
-                                                     options.is_admin ? std::set{admins_group} : std::set<PrincipalId>{});
+  const Principal made =
+      service.principals().create(service.actor(), {.kind = kind, .name = options.name},
+                                  options.is_admin ? std::set{admins_group} : std::set<PrincipalId>{});
   return answer(context, principal_json(service.actor().team, made), fmt::format("Created '{}'", made.name));
 }
 
@@ -80,9 +81,10 @@ int list_principals(const Context& context) {
   if (context.options.json) return answer(context, list, "");
   TextTable table(context.console, {{"name"}, {of_groups ? "members" : "role"}});
   for (const auto& [name, json] : by_name) {
-    table.add({name, of_groups ? join(json["members"].get<std::vector<std::string>>(), ", ")
-                               : fmt::format("{}{}{}", json["service"] ? "service principal" : "user",
-                                             json["admin"] ? ", administrator" : "", json["active"] ? "" : ", not active")});
+    table.add({name, of_groups
+                         ? join(json["members"].get<std::vector<std::string>>(), ", ")
+                         : fmt::format("{}{}{}", json["service"] ? "service principal" : "user",
+                                       json["admin"] ? ", administrator" : "", json["active"] ? "" : ", not active")});
   }
   table.finish();
   return exit_success;

@@ -158,9 +158,12 @@ Job read_job(Node& settings, Surroundings& surroundings, Report& report) {
                       "notification_settings",
                       "health",
                       "job_clusters",
-                      "environment_variables"},
-                     {"triggers", "run_as", "permissions", "access_control_list", "performance_target",
-                      "budget_policy_id", "usage_policy_id", "edit_mode", "deployment", "lifecycle", "parent_path"});
+                      "environment_variables",
+                      "run_as",
+                      "permissions",
+                      "access_control_list"},
+                     {"triggers", "performance_target", "budget_policy_id", "usage_policy_id", "edit_mode",
+                      "deployment", "lifecycle", "parent_path"});
   if (settings.find("git_source") != nullptr) report.ignore("git_source", settings["git_source"].name_spot());
   if (const Node* name = fields.text(settings.find("name"))) job.name = name->text;
   check_cap(settings["name"], job.name.size(), 4096, "bytes", report);
@@ -174,6 +177,9 @@ Job read_job(Node& settings, Surroundings& surroundings, Report& report) {
     fields.check_names(*queue, {"enabled"});
     job.queue = fields.boolean(queue->find("enabled")).value_or(true);
   }
+  // A misspelt name would leave the job with its owner's rights.
+  if (const Node* run_as = fields.map(settings.find("run_as")))
+    fields.check_names(*run_as, {"user_name", "service_principal_name", "group_name"}, {}, Severity::error);
   read_triggers(settings, report);
   job.notifications = read_notifications(settings, report);
   JobContext context{settings};

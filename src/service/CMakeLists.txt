@@ -7,13 +7,13 @@ set(folders
     home:
     storage:home
     access:storage
-    jobs:storage
+    jobs:access
     views:storage
     inputs:storage
     repair:storage
     notifications:storage
     triggers:storage
-    system_tables:views
+    system_tables:views,access
     warehouses:jobs,system_tables
     previews:inputs,repair,warehouses
     runs:inputs,repair,notifications,warehouses

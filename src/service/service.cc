@@ -18,11 +18,13 @@ Service::Service(Home home)
     : home_(with_room(std::move(home))),
       cipher_(home_.key_file()),
       store_(std::make_unique<store::Store>(home_.store_file())),
-      warehouses_(home_, runners_),
+      warehouses_(home_, runners_,
+                  {&team_, [this](const std::vector<AuditEntry>& entries) { service::audit(runs_, entries); }}),
       runners_(home_.cache_folder(), home_.secrets_folder(), [this]() -> warehouse::Warehouse& { return warehouse(); }),
-      runs_(home_, *store_, cipher_, runners_, warehouses_),
+      runs_(home_, *store_, cipher_, team_, runners_, warehouses_),
       jobs_(runs_, warehouses_),
       deployments_(runs_, jobs_) {
+  team_.set(stored_team({*store_}));
   runners_.facilities().workspace_folder = home_.workspace_folder();
   runners_.facilities().locations = home_.locations();
   runners_.facilities().cipher = &cipher_;

@@ -4,6 +4,9 @@
 #include <memory>
 
 #include "base/cipher.h"
+#include "service/access/audit.h"
+#include "service/access/job_access.h"
+#include "service/access/principals.h"
 #include "service/access/tokens.h"
 #include "service/notifications/notifier.h"
 #include "service/runs/retention.h"
@@ -11,9 +14,6 @@
 #include "service/saved/deployment.h"
 #include "service/saved/saved_queries.h"
 #include "service/saved/saved_warehouses.h"
-#include "service/access/audit.h"
-#include "service/access/job_access.h"
-#include "service/access/principals.h"
 
 namespace rowcall::service {
 

@@ -4,14 +4,14 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "base/team.h"
 #include "sql/mapped.h"
 #include "sql/syntax/syntax.h"
 #include "sql/variables.h"
-#include "base/team.h"
-#include <set>
 
 // What names in a statement can stand for.
 namespace rowcall::sql {

@@ -82,9 +82,7 @@ Path security_path(const Path& securable) {
   return path;
 }
 
-Security security_of(const Objects& catalog, const Path& securable) {
-  return stored_security(catalog, securable);
-}
+Security security_of(const Objects& catalog, const Path& securable) { return stored_security(catalog, securable); }
 
 std::vector<Path> lineage_of(const Path& securable) {
   std::vector<Path> all;
@@ -122,7 +120,8 @@ bool is_in_all_privileges(std::string_view privilege) {
 std::vector<Requirement> way_to(const Path& securable) {
   std::vector<Path> above = lineage_of(securable);
   above.pop_back();
-  return mapped(above, [](const Path& each) { return Requirement{each.size() == 1 ? "USE CATALOG" : "USE SCHEMA", each}; });
+  return mapped(above,
+                [](const Path& each) { return Requirement{each.size() == 1 ? "USE CATALOG" : "USE SCHEMA", each}; });
 }
 
 std::vector<Requirement> file_requirements(std::string_view address, bool writes) {

@@ -60,6 +60,10 @@ std::optional<AttemptRecord> read_attempt(Rows& rows) {
   return attempt;
 }
 
+std::optional<std::string> encode(const std::optional<std::vector<model::JobId>>& ids) {
+  return ids ? std::optional(to_text(Json(*ids))) : std::nullopt;
+}
+
 std::string encode(const TextMap& map) {
   std::string text = "{";
   for (const auto& [name, value] : map) {
@@ -93,6 +97,9 @@ std::string encode(const RunRequest& request) {
                   {"trigger", request.trigger.type},
                   {"trigger_time", request.trigger.time},
                   {"trigger_details", request.trigger.details},
+                  {"started_by", request.started_by},
+                  {"given_identity", or_null(request.given_identity)},
+                  {"identity", request.identity},
                   {"warehouse",
                    {{"given", request.warehouse.given},
                     {"of_target", request.warehouse.of_target},
@@ -145,6 +152,9 @@ void decode(std::string_view text, RunRequest& request) {
   request.trigger = {json.at("trigger"), json.at("trigger_time"), json.at("trigger_details")};
   if (const auto found = json.find("warehouse"); found != json.end())
     request.warehouse = {found->at("given"), found->at("of_target"), found->at("folder"), found->at("names")};
+  request.started_by = json.value("started_by", home_owner);
+  read_optional(json.value("given_identity", Json()), request.given_identity);
+  request.identity = json.value("identity", home_owner);
 }
 
 void decode(std::string_view text, model::Arguments& arguments) {

@@ -21,6 +21,7 @@ engine::Progress read_progress(Rows& rows);
 std::optional<AttemptRecord> read_attempt(Rows& rows);
 
 // Values that are kept as JSON in one column.
+std::optional<std::string> encode(const std::optional<std::vector<model::JobId>>& ids);
 std::string encode(const TextMap& map);
 std::string encode(const Origin& origin);
 std::string encode(const RunRequest& request);

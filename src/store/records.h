@@ -1,17 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/error.h"
+#include "base/team.h"
 #include "base/text.h"
 #include "base/written.h"
 #include "engine/state.h"
 #include "model/job.h"
-#include "base/team.h"
-#include <map>
 
 namespace rowcall::store {
 

@@ -64,6 +64,7 @@ std::vector<RunRecord> Store::runs(const RunFilter& filter) {
   "id < ?2 AND coalesce((state >= 3) = ?5, 1) AND coalesce(state = ?6, 1) "                                     \
   "AND (?7 IS NULL OR (origin ->> 'settings' != '') = ?7) "                                                     \
   "AND (NOT ?8 OR parent_run_id IS NULL) AND coalesce(start_time >= ?9, 1) AND coalesce(start_time <= ?10, 1) " \
+  "AND (?11 IS NULL OR job_id IN (SELECT value FROM json_each(?11))) "                                          \
   "ORDER BY id DESC LIMIT ?3 OFFSET ?4"
   // Three statements, so that each has its index.
   const char* sql = filter.job_id ? SELECT_RUNS "WHERE job_id = ?1 AND " FILTERED : SELECT_RUNS "WHERE " FILTERED;
@@ -72,7 +73,7 @@ std::vector<RunRecord> Store::runs(const RunFilter& filter) {
   }
   return read_runs(database_.query(sql, filter.job_id, filter.before_id.value_or(std::numeric_limits<Id>::max()),
                                    filter.limit, filter.offset, filter.has_ended, filter.state, filter.is_submitted,
-                                   filter.only_roots, filter.started_from, filter.started_to));
+                                   filter.only_roots, filter.started_from, filter.started_to, encode(filter.among)));
 }
 
 std::vector<Id> Store::unfinished_roots() {
@@ -216,6 +217,11 @@ void Store::delete_run(Id id) {
         "AND token GLOB 'backfill/*'",
         id);
   }
+  // A submitted run is the only one of its job.
+  database_.run(
+      "DELETE FROM permissions WHERE kind = ? AND key = (SELECT CAST(job_id AS TEXT) FROM runs WHERE id = ? AND origin "
+      "->> 'settings' != '')",
+      Guarded::Kind::job, id);
 #define OF_RUN "task_id IN (SELECT id FROM tasks WHERE run_id = ?)"
   for (const char* sql : {
            "DELETE FROM task_values WHERE attempt_id IN (SELECT id FROM attempts WHERE " OF_RUN ")",
@@ -228,6 +234,7 @@ void Store::delete_run(Id id) {
            "DELETE FROM tasks WHERE run_id = ?",
            "DELETE FROM warnings WHERE run_id = ?",
            "DELETE FROM passes WHERE run_id = ?",
+           "DELETE FROM needs WHERE run_id = ?",
            "UPDATE runs SET parent_run_id = NULL WHERE parent_run_id = ?",
            "DELETE FROM runs WHERE id = ?",
        }) {

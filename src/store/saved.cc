@@ -109,17 +109,17 @@ std::vector<JobRecord> Store::jobs(const JobFilter& filter) {
   return read_jobs(database_.query(
       SELECT_JOBS
       "WHERE (?1 IS NULL OR name = ?1 COLLATE NOCASE) AND (create_time < ?4 OR create_time = ?4 AND id > ?5) "
-      "ORDER BY create_time DESC, id LIMIT ?2 OFFSET ?3",
-      filter.name, filter.limit, filter.offset, time, id));
+      "AND (?6 IS NULL OR id IN (SELECT value FROM json_each(?6))) ORDER BY create_time DESC, id LIMIT ?2 OFFSET ?3",
+      filter.name, filter.limit, filter.offset, time, id, encode(filter.among)));
 }
 
 std::optional<std::pair<Millis, model::JobId>> Store::start_of_jobs_before(const JobRecord& job,
-                                                                           const std::optional<std::string>& name,
-                                                                           std::int64_t size) {
+                                                                           const JobFilter& filter, std::int64_t size) {
   Rows rows = database_.query(
       "SELECT create_time, id FROM jobs WHERE (?1 IS NULL OR name = ?1 COLLATE NOCASE) "
+      "AND (?5 IS NULL OR id IN (SELECT value FROM json_each(?5))) "
       "AND (create_time > ?2 OR create_time = ?2 AND id < ?3) ORDER BY create_time, id DESC LIMIT ?4",
-      name, job.create_time, job.id, size + 1);
+      filter.name, job.create_time, job.id, size + 1, encode(filter.among));
   std::optional<std::pair<Millis, model::JobId>> start;
   for (std::int64_t count = 0; rows.next(); ++count) {
     start = {INT64_MAX, 0};

@@ -137,6 +137,28 @@ UPDATE attempts SET is_unrecorded = 1
   WHERE state = 2 AND task_id IN (SELECT tasks.id FROM runs JOIN tasks ON run_id = runs.id WHERE runs.state < 3);
 )";
 
+constexpr std::string_view version_3 = R"(
+CREATE TABLE principals (
+  id INTEGER PRIMARY KEY, kind INTEGER NOT NULL, name TEXT NOT NULL, display_name TEXT NOT NULL,
+  is_active INTEGER NOT NULL, is_deleted INTEGER NOT NULL);
+CREATE TABLE memberships (
+  group_id INTEGER NOT NULL, member_id INTEGER NOT NULL, PRIMARY KEY (group_id, member_id)) WITHOUT ROWID;
+CREATE TABLE permissions (
+  kind INTEGER NOT NULL, key TEXT NOT NULL, principal_id INTEGER NOT NULL, level INTEGER NOT NULL,
+  PRIMARY KEY (kind, key, principal_id)) WITHOUT ROWID;
+CREATE INDEX permissions_of_principal ON permissions (principal_id, kind);
+CREATE TABLE needs (
+  run_id INTEGER NOT NULL, privilege TEXT NOT NULL, securable TEXT NOT NULL,
+  PRIMARY KEY (run_id, privilege, securable)) WITHOUT ROWID;
+CREATE TABLE audit (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, principal_id INTEGER NOT NULL, action TEXT NOT NULL,
+  object TEXT NOT NULL, details TEXT NOT NULL, is_denied INTEGER NOT NULL);
+
+ALTER TABLE tokens ADD COLUMN principal_id INTEGER NOT NULL DEFAULT 1;  -- The home's owner.
+ALTER TABLE tokens ADD COLUMN end_time INTEGER;
+ALTER TABLE tokens ADD COLUMN comment TEXT NOT NULL DEFAULT '';
+)";
+
 std::size_t checked_version(Database& database, std::size_t newest) {
   const auto version = *database.find<std::size_t>("PRAGMA user_version");
   if (version <= newest) return version;
@@ -149,7 +171,7 @@ std::size_t checked_version(Database& database, std::size_t newest) {
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array scripts{version_1, version_2};
+  static constexpr std::array scripts{version_1, version_2, version_3};
   return scripts;
 }
 

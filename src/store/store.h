@@ -74,8 +74,7 @@ class Store {
   // Newest first.
   std::vector<JobRecord> jobs(const JobFilter& filter);
   // As JobFilter::after, for the page that ends before this job. Nothing if it is the first.
-  std::optional<std::pair<Millis, model::JobId>> start_of_jobs_before(const JobRecord& job,
-                                                                      const std::optional<std::string>& name,
+  std::optional<std::pair<Millis, model::JobId>> start_of_jobs_before(const JobRecord& job, const JobFilter& filter,
                                                                       std::int64_t size);
   // Whether the code of an unfinished run has a path that holds this text.
   bool unfinished_runs_mention(std::string_view text);
@@ -106,6 +105,21 @@ class Store {
   void add_browser_session(std::string_view hash, std::string_view token_hash, Millis now, Millis end_time);
   void delete_browser_session(std::string_view hash);
   std::optional<std::string> token_of_browser_session(std::string_view hash, Millis now);
+
+  // team.cc: principals, permissions, what runs needed, and the audit log.
+  std::vector<Principal> principals();
+  // Of a built-in one, only the members. One that is deleted loses its tokens, its groups and all but what it owns.
+  void save_principal(const Principal& principal);
+  AccessList access_list(const Guarded& object);
+  void set_access_list(const Guarded& object, const AccessList& list);
+  void delete_access_lists_below(const Guarded& folder);
+  std::vector<std::string> keys_with_permission(Guarded::Kind kind, PrincipalId principal);
+  void add_need(Id run_id, const Need& need);
+  // With those of its children.
+  Needs needs_of_family(Id run_id);
+  // Entries are kept for a year.
+  void add_to_audit(const AuditEntry& entry, Millis now);
+  std::optional<AuditRecord> audit_after(Id id);
 
   // runs.cc: runs and their tasks.
   // Reserves an id; `save_run` must follow in the same transaction.

@@ -1,4 +1,5 @@
 // The part of Store that keeps principals, their permissions, what runs needed, and the audit log.
+#include "base/text.h"
 #include "store/store.h"
 
 namespace rowcall::store {
@@ -36,8 +37,8 @@ void Store::save_principal(const Principal& principal) {
 
 AccessList Store::access_list(const Guarded& object) {
   AccessList list;
-  for (Rows rows = database_.query("SELECT principal_id, level FROM permissions WHERE kind = ? AND key = ?", object.kind,
-                                   object.key);
+  for (Rows rows = database_.query("SELECT principal_id, level FROM permissions WHERE kind = ? AND key = ?",
+                                   object.kind, object.key);
        rows.next();) {
     Permission& level = list[rows.get<PrincipalId>()];
     rows.read(level);

@@ -4,18 +4,20 @@
 namespace rowcall::store {
 
 void Store::add_token(const TokenRecord& token) {
-  database_.run("INSERT INTO tokens VALUES (?, ?, ?, ?)", token.name, token.hash, token.is_read_only,
-                token.create_time);
+  database_.run("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?)", token.name, token.hash, token.is_read_only,
+                token.create_time, token.principal, token.end_time, token.comment);
 }
 
 void Store::delete_token(std::string_view name) { database_.run("DELETE FROM tokens WHERE name = ?", name); }
 
 std::vector<TokenRecord> Store::tokens() {
-  Rows rows = database_.query("SELECT name, hash, is_read_only, create_time FROM tokens ORDER BY name");
+  Rows rows = database_.query(
+      "SELECT name, hash, is_read_only, create_time, principal_id, end_time, comment FROM tokens ORDER BY name");
   std::vector<TokenRecord> tokens;
   while (rows.next()) {
     TokenRecord& token = tokens.emplace_back();
-    rows.read(token.name, token.hash, token.is_read_only, token.create_time);
+    rows.read(token.name, token.hash, token.is_read_only, token.create_time, token.principal, token.end_time,
+              token.comment);
   }
   return tokens;
 }

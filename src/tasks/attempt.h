@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/location_settings.h"
+#include "base/team.h"
 #include "base/written.h"
 #include "model/job.h"
 #include "model/output.h"
@@ -81,6 +82,10 @@ struct Attempt {
   WorkerSlots::Slot* callers_slot = nullptr;  // Of the attempt that did so.
   std::shared_ptr<warehouse::Journal> callers_journal;
   std::string track_name;  // In the journal.
+
+  Actor actor;  // As whom it runs.
+  // Throws Error unless the actor may read the scope. Without it, only an administrator may.
+  std::function<void(const std::string& scope)> check_may_read_secrets;
 };
 
 struct Outcome {
@@ -92,6 +97,7 @@ struct Outcome {
   bool only_queried = false;              // Its task can have no effect, so nobody could tell if it ran twice.
   std::optional<Problem> caught_refusal;  // The first; see refusals.h.
   std::vector<Written> written;           // Only if it failed.
+  Needs needs;
 
   void warn(std::string warning) {
     if (std::ranges::count(warnings, warning) == 0) warnings.push_back(std::move(warning));

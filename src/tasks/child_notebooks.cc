@@ -140,6 +140,7 @@ Json ChildNotebooks::collect(int number, Child& child) {
   const char* state = was_stopped     ? (child.has_timed_out ? "TIMEDOUT" : "CANCELED")
                       : outcome.error ? "FAILED"
                                       : "SUCCESS";
+  context_.outcome.needs.merge(outcome.needs);
   Transcript& transcript = context_.transcript;
   std::vector<std::string> arguments{child.path};
   for (const auto& [name, value] : child.attempt.arguments.named)

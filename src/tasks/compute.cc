@@ -7,6 +7,7 @@
 
 #include "sql/settings.h"
 #include "tasks/path_map.h"
+#include "tasks/rights.h"
 
 namespace rowcall::tasks {
 namespace {
@@ -15,6 +16,7 @@ std::string value_of(const model::Compute::Entry& entry, Context& context) {
   const auto secret = entry.secret();
   if (!secret) return entry.value;
   try {
+    check_may_read_secrets(context, secret->first);
     std::string value = context.secrets.get(secret->first, secret->second);
     context.secrets_read.add(value);
     if (valid_utf8_length(value) < value.size() || value.find('\0') != std::string::npos)

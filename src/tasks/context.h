@@ -38,7 +38,8 @@ class Context {
     if (!session_) {
       if (!is_sql_task) state();
       session_ = warehouse().connect({is_sql_task ? attempt.receipt_key : "", attempt.read_only, attempt.project,
-                                      may_run_python, attempt.strict, state_, track.get(), origin()});
+                                      may_run_python, attempt.strict, state_, track.get(), origin(), attempt.actor.id,
+                                      &outcome.needs});
     }
     return *session_;
   }
@@ -51,10 +52,10 @@ class Context {
   // Of the embedded warehouse's session, which need not be open.
   sql::SessionState& state() { return *(state_ ? state_ : state_ = std::make_shared<sql::SessionState>()); }
 
-  // The caller's variables under the task's own.
+  // The task's own variables, over the caller's if it runs as an administrator.
   TextMap environment() const {
     TextMap all = variables;
-    all.insert(attempt.caller->environment.begin(), attempt.caller->environment.end());
+    if (attempt.actor.is_admin()) all.insert(attempt.caller->environment.begin(), attempt.caller->environment.end());
     return all;
   }
 

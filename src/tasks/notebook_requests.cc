@@ -49,7 +49,7 @@ Json NotebookRequests::api_access() {
     throw Error("NO_SERVER", "a task can call Rowcall's API only while `rowcall serve` runs it", {},
                 "start the server first, or name another workspace with WorkspaceClient(host=...) or (profile=...)");
   }
-  if (!token_) context_.secrets_read.add(token_.emplace(facilities_.tokens).text());
+  if (!token_) context_.secrets_read.add(token_.emplace(facilities_.tokens, context_.attempt.actor.id).text());
   return {{"url", url}, {"token", token_->text()}};
 }
 

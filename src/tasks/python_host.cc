@@ -6,6 +6,7 @@
 
 #include "base/optimisations.h"
 #include "tasks/notebook_requests.h"
+#include "tasks/rights.h"
 
 namespace rowcall::tasks {
 namespace {
@@ -66,6 +67,7 @@ class PythonHost::Execution {
   }
 
   void run_script(const model::ScriptTask& task) {
+    require_admin(context_, running_python);
     context_.transcript.begin_cell({.language = "python"});
     const model::Code script{text_of(task), {task.file, 1, 1}};
     process(task.file, script.text, fs::path(task.file).parent_path())
@@ -93,6 +95,7 @@ class PythonHost::Execution {
 
   // An installation has a worker too, so the slot comes first.
   Interpreter interpreter() {
+    require_admin(context_, running_python);
     if (!slot_ && slot_.emplace(host_.slots_, context_.stop, context_.attempt.callers_slot).had_to_wait()) {
       context_.outcome.warnings.push_back(fmt::format(
           "attempts waited, since the limit on open files allows only {} in Python at once; raise `ulimit -Hn`",

@@ -7,6 +7,7 @@
 #include "tasks/python_host.h"
 #include "tasks/refusals.h"
 #include "tasks/replay.h"
+#include "tasks/rights.h"
 #include "tasks/sql_code.h"
 
 namespace rowcall::tasks {
@@ -68,6 +69,7 @@ Outcome Runners::run(const Attempt& attempt, const std::stop_token& stop) {
   try {
     state_->secrets.redactor();  // What could not be masked must not run.
     begin_journal(context, state_->facilities);
+    check_may_start(context);
     start_compute(context, state_->facilities);
     if (attempt.cluster) join_cluster(context, state_->clusters);
     state_->run(context);

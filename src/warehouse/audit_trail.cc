@@ -7,8 +7,10 @@ namespace rowcall::warehouse {
 void AuditTrail::note_commit(const sql::Plan& plan) {
   if (plan.audit) return entries_.push_back(*plan.audit);
   if (options_.origin.job_run_id != 0 || storage_.actor(options_.principal).team->is_one_person()) return;
-  const char* action = !plan.commits.empty() || plan.dropped.size() + plan.saved.size() == 0 ? "table.write" : "catalog.change";
-  entries_.push_back({options_.principal, action, target_of(plan), plan.commits.empty() ? "" : plan.commits[0].operation});
+  const char* action =
+      !plan.commits.empty() || plan.dropped.size() + plan.saved.size() == 0 ? "table.write" : "catalog.change";
+  entries_.push_back(
+      {options_.principal, action, target_of(plan), plan.commits.empty() ? "" : plan.commits[0].operation});
 }
 
 void AuditTrail::note_failure(const Problem& problem) {

@@ -11,6 +11,7 @@
 #include "sql/file_write.h"
 #include "sql/setting_names.h"
 #include "sql/syntax/statements.h"
+#include "warehouse/audit_trail.h"
 #include "warehouse/databases/remotes.h"
 #include "warehouse/databases/writing.h"
 #include "warehouse/delta/snapshot.h"
@@ -24,7 +25,6 @@
 #include "warehouse/streams/session_streams.h"
 #include "warehouse/transaction.h"
 #include "warehouse/writing.h"
-#include "warehouse/audit_trail.h"
 
 namespace rowcall::warehouse {
 namespace {

@@ -23,7 +23,9 @@ class Optimisations : public WarehouseTest, public testing::WithParamInterface<C
   std::uint64_t uses() {
     must("CREATE OR REPLACE TABLE t AS SELECT 'a' AS s");
     const std::uint64_t before = times_taken(GetParam().optimisation);
-    reopen({{"runs", {{"run_id", "BIGINT"}}, [](std::optional<std::int64_t> /*run_id*/) -> SystemTable::Reader {
+    reopen({{"runs",
+             {{"run_id", "BIGINT"}},
+             [](std::optional<std::int64_t> /*run_id*/, const Actor&) -> SystemTable::Reader {
                return [](SystemTable::Row&) { return false; };
              }}});
     for (int round = 0; round < 10; ++round)

@@ -71,7 +71,8 @@ std::optional<Planned> PlanCache::find(const sql::Statement& statement, const sq
   return std::nullopt;
 }
 
-void PlanCache::keep(const sql::Statement& statement, const sql::SessionState& session, const Planned& planned, const Actor& actor) {
+void PlanCache::keep(const sql::Statement& statement, const sql::SessionState& session, const Planned& planned,
+                     const Actor& actor) {
   const std::scoped_lock lock(mutex_);
   const auto found = plans_.find(&statement);
   if (found == plans_.end() || !planned.plan->is_repeatable || planned.plan->uses_session) return;

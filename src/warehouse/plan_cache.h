@@ -25,7 +25,8 @@ class PlanCache {
   // Both do nothing for a statement that `parse` has not kept.
   std::optional<Planned> find(const sql::Statement& statement, const sql::SessionState& session,
                               const sql::Arguments& arguments, std::uint64_t version, const Actor& actor);
-  void keep(const sql::Statement& statement, const sql::SessionState& session, const Planned& planned, const Actor& actor);
+  void keep(const sql::Statement& statement, const sql::SessionState& session, const Planned& planned,
+            const Actor& actor);
 
  private:
   struct Entry {

@@ -48,7 +48,8 @@ Planned Planner::plan(const sql::Statement& statement, const sql::SessionState& 
     caches_.unfilled.clear();
     try {
       const Catalog::Reading reading = lease_->catalog.read();
-      if (auto kept = shares_plans ? lease_->plans.find(statement, session, arguments, reading.version, actor_) : std::nullopt)
+      if (auto kept =
+              shares_plans ? lease_->plans.find(statement, session, arguments, reading.version, actor_) : std::nullopt)
         return *std::move(kept);
       const auto plan = std::make_shared<const sql::Plan>(plan_statement(statement, *this, session, arguments));
       Planned planned{plan, reading.version, plan->parameters->values()};

@@ -138,7 +138,7 @@ TEST_F(Sessions, AnErrorLateInAResultIsNotLost) {
 TEST_F(Sessions, AStopEndsAStatementAndUndoesIt) {
   std::stop_source source;
   // The table is endless, and asks for the stop once it is being read.
-  reopen({{"endless", {{"n", "INT"}}, [&](auto) {
+  reopen({{"endless", {{"n", "INT"}}, [&](auto, const Actor&) {
              return [&](SystemTable::Row& row) {
                source.request_stop();
                row = {"1"};
@@ -186,7 +186,9 @@ TEST_F(Sessions, NestedValuesCrossManyVectors) {
 
 TEST_F(Sessions, ProvidedTablesReadOnlyTheRunAskedFor) {
   std::optional<std::int64_t> asked;
-  reopen({{"runs", {{"run_id", "BIGINT"}, {"start_time", "TIMESTAMP"}}, [&](std::optional<std::int64_t> run_id) {
+  reopen({{"runs",
+           {{"run_id", "BIGINT"}, {"start_time", "TIMESTAMP"}},
+           [&](std::optional<std::int64_t> run_id, const Actor&) {
              asked = run_id;
              if (run_id == 13) throw Error("STORE_DAMAGED", "unlucky");
              return [id = 0](SystemTable::Row& row) mutable {

@@ -1,10 +1,10 @@
 #include "warehouse/warehouse.h"
 
+#include "sql/grants.h"
 #include "warehouse/databases/browsing.h"
 #include "warehouse/embedded_session.h"
 #include "warehouse/folder.h"
 #include "warehouse/journal/track.h"
-#include "sql/grants.h"
 
 namespace rowcall::warehouse {
 namespace {
@@ -45,7 +45,9 @@ std::vector<sql::ObjectPtr> Warehouse::objects(const sql::Path& under, Principal
   const auto listed = [&](const sql::Path& path) {
     std::vector<sql::ObjectPtr> found = Storage::Lease(*storage_)->catalog.list(path);
     const Grants grants(*storage_, principal);
-    const auto is_hidden = [&](const sql::ObjectPtr& each) { return each->security || !is_visible(grants, grants.actor(), *each); };
+    const auto is_hidden = [&](const sql::ObjectPtr& each) {
+      return each->security || !is_visible(grants, grants.actor(), *each);
+    };
     // Callers take the first for the object itself.
     if (!found.empty() && found[0]->path.size() == path.size() && is_hidden(found[0])) found.clear();
     std::erase_if(found, is_hidden);

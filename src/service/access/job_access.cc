@@ -90,7 +90,8 @@ void apply_job_permissions(store::Store& store, const Actor& by, model::JobId id
     if (principal == nullptr) continue;
     const std::string name = text_at(entry, "level") + text_at(entry, "permission_level");
     const Permission level = name == "CAN_RUN" ? Permission::run : level_named(Guarded::Kind::job, name);
-    if (level == Permission::own && principal->id != owner && !by.is_admin()) throw only_for_admins("change a job's owner");
+    if (level == Permission::own && principal->id != owner && !by.is_admin())
+      throw only_for_admins("change a job's owner");
     if (level == Permission::own) owner = principal->id;
     list.emplace(principal->id, std::min(level, Permission::manage));
   }

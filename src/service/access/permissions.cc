@@ -79,8 +79,8 @@ Permission level_named(Kind kind, std::string_view name) {
     if (each == name) return level;
     names.emplace_back(each);
   }
-  throw UsageError("INVALID_USAGE",
-                   fmt::format("'{}' is none of the levels {}", printable(first_characters(name, 80)), join(names, ", ")));
+  throw UsageError("INVALID_USAGE", fmt::format("'{}' is none of the levels {}", printable(first_characters(name, 80)),
+                                                join(names, ", ")));
 }
 
 AccessList access_list(const Reading& reading, const Guarded& object) {
@@ -141,7 +141,8 @@ void set_access_list(store::Store& store, const Actor& by, const Guarded& object
     const Principal* principal = by.team->find(id);
     const bool is_kept = before.contains(id) && before.at(id) == level;
     if (!is_kept && (principal == nullptr || (level == Permission::own && principal->kind == Principal::Kind::group)))
-      throw UsageError("INVALID_USAGE", fmt::format("'{}' is gone, or a group that would own a job", by.team->name_of(id)));
+      throw UsageError("INVALID_USAGE",
+                       fmt::format("'{}' is gone, or a group that would own a job", by.team->name_of(id)));
     entries.push_back(fmt::format("{}: {}", by.team->name_of(id), level_name(object.kind, level)));
   }
   store.set_access_list(object, list);

@@ -14,7 +14,12 @@ bool exists(store::Store& store, const std::string& name) {
   return std::ranges::count(store.tokens(), name, &store::TokenRecord::name) > 0;
 }
 
-std::string add_token(store::Store& store, const std::string& name, bool is_read_only) {
+std::string add_token(store::Store& store, const Actor& by, TokenRecord& wanted) {
+  const std::string& name = wanted.name;
+  if (wanted.principal != by.id && !by.is_admin()) throw only_for_admins("create a token for someone else");
+  const Principal* holder = by.team->find(wanted.principal);
+  if (holder == nullptr || holder->kind == Principal::Kind::group)
+    throw UsageError("INVALID_USAGE", "a token belongs to a user or a service principal");
   if (trim(name).empty() || printable(name) != name)
     throw UsageError("INVALID_USAGE", "a token needs a printable name");
   if (exists(store, name)) {
@@ -22,31 +27,39 @@ std::string add_token(store::Store& store, const std::string& name, bool is_read
                      "revoke it first, or choose another name");
   }
   std::string token = "rowcall_" + random_hex(32);
-  store.add_token({name, sha256_hex(token), is_read_only, now_ms()});
+  wanted.hash = sha256_hex(token);
+  wanted.create_time = now_ms();
+  store.add_token(wanted);
+  store.add_to_audit({by.id, "token.create", name, "for " + holder->name}, wanted.create_time);
   return token;
 }
 
 }  // namespace
 
-std::string Tokens::create(const std::string& name, bool is_read_only) {
+std::string Tokens::create(const Actor& by, TokenRecord& wanted) {
   std::string token;
-  owner_.write([&](store::Store& store) { token = add_token(store, name, is_read_only); });
+  owner_.write([&](store::Store& store) { token = add_token(store, by, wanted); });
   return token;
 }
 
 std::optional<std::string> Tokens::create_first() {
   std::optional<std::string> token;
   owner_.write([&](store::Store& store) {
-    if (store.tokens().empty()) token = add_token(store, "first", false);
+    TokenRecord first{.name = "first"};
+    if (store.tokens().empty()) token = add_token(store, {}, first);
   });
   return token;
 }
 
-void Tokens::revoke(const std::string& name) {
+void Tokens::revoke(const Actor& by, const std::string& name) {
+  const auto is_it = [&](const TokenRecord& each) {
+    return each.name == name && (by.is_admin() || each.principal == by.id);
+  };
   owner_.write([&](store::Store& store) {
-    if (!exists(store, name))
+    if (std::ranges::none_of(store.tokens(), is_it))
       throw UsageError("TOKEN_NOT_FOUND", fmt::format("there is no token '{}'", name), {}, "see `rowcall tokens list`");
     store.delete_token(name);
+    store.add_to_audit({by.id, "token.revoke", name}, now_ms());
   });
 }
 

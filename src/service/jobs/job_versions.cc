@@ -5,8 +5,11 @@
 
 #include <fmt/format.h>
 
+#include "base/finally.h"
 #include "base/json.h"
 #include "bundle/paths.h"
+#include "service/access/job_access.h"
+#include "service/access/principals.h"
 #include "sql/quoting.h"
 #include "store/store.h"
 
@@ -20,7 +23,7 @@ bool is_error(const Problem& problem) { return problem.severity == Severity::err
 InvalidJob::InvalidJob(std::vector<Problem> problems)
     : UsageError(*std::ranges::find_if(problems, is_error)), problems_(std::move(problems)) {}
 
-JobFinder::JobFinder(Home home) : home_(std::move(home)) {}
+JobFinder::JobFinder(Home home, std::optional<Actor> editor) : home_(std::move(home)), editor_(std::move(editor)) {}
 
 JobFinder::~JobFinder() = default;
 
@@ -53,7 +56,8 @@ JobVersion JobFinder::load(bundle::Request request) {
 JobVersion JobFinder::current_version(const store::RunRecord& run, const TextMap& parameters) {
   bundle::Request request{.parameters = run.request.parameters, .strict = run.request.strict};
   request.parameters.insert(parameters.begin(), parameters.end());
-  if (!run.origin.settings.empty()) return load_submitted(run.origin.settings, run.job_id, request);
+  if (!run.origin.settings.empty())
+    return load_submitted(run.origin.settings, run.job_id, request, run.request.started_by);
   if (auto version = reload(run.origin, run.job_id, request)) return std::move(*version);
   const auto saved = store()->find_job(run.job_id);
   if (saved && (saved->kind != store::JobKind::seen || run.origin.folder.empty())) return load_saved(*saved, request);
@@ -61,15 +65,24 @@ JobVersion JobFinder::current_version(const store::RunRecord& run, const TextMap
 }
 
 bundle::Loaded JobFinder::check_settings(const bundle::SavedSettings& settings, const bundle::Request& request) {
+  const Temporarily reader(reader_, reader_for(editor_.value_or(Actor{}), settings.folder));
+  return load_settings(settings, request);
+}
+
+bundle::Loaded JobFinder::load_settings(const bundle::SavedSettings& settings, const bundle::Request& request) {
   bundle::SavedSettings placed = settings;
   placed.folder = bundle::tidy(home_.folder() / placed.folder);
   return bundle::load_settings(placed, request, *this);
 }
 
 JobVersion JobFinder::load_saved(const store::JobRecord& saved, const bundle::Request& request) {
+  const bool is_new = editor_ && (store() == nullptr || !store()->find_job(saved.id));
+  const Actor identity = identity_of(saved.id, saved.settings, is_new ? std::optional(editor_->id) : std::nullopt);
+  const Temporarily reader(reader_,
+                           saved.kind == store::JobKind::seen ? Reader{} : reader_for(identity, saved.origin.folder));
   std::optional<JobVersion> version =
       saved.kind == store::JobKind::settings
-          ? complete(check_settings({saved.id, saved.key, saved.settings, saved.origin.folder}, request), saved.id)
+          ? complete(load_settings({saved.id, saved.key, saved.settings, saved.origin.folder}, request), saved.id)
           : reload(saved.origin, saved.id, request);
   if (!version && saved.kind == store::JobKind::deployed) {
     throw InvalidJob({{"JOB_FILES_GONE",
@@ -82,12 +95,20 @@ JobVersion JobFinder::load_saved(const store::JobRecord& saved, const bundle::Re
   if (saved.kind != store::JobKind::seen) {  // A repair asks the home for this job again, wherever it then lies.
     version->origin = {};
     version->from_files.clear();
+    version->identity = identity;
   }
   return std::move(*version);
 }
 
 JobVersion JobFinder::load_submitted(const std::string& settings, model::JobId id, const bundle::Request& request) {
-  JobVersion version = complete(check_settings({id, "", settings}, request), id);
+  return load_submitted(settings, id, request, editor_ ? editor_->id : home_owner);
+}
+
+JobVersion JobFinder::load_submitted(const std::string& settings, model::JobId id, const bundle::Request& request,
+                                     PrincipalId submitter) {
+  const Temporarily reader(reader_, Reader{identity_of(id, settings, submitter)});
+  JobVersion version = complete(load_settings({id, "", settings}, request), id);
+  version.identity = reader_.actor;
   version.origin.settings = settings;
   version.from_files.clear();
   return version;
@@ -120,6 +141,7 @@ void JobFinder::take_changed_children(JobVersion& version) {
 
 JobVersion JobFinder::as_stored(store::Id definition_id, model::JobId id, const store::Origin& origin) {
   JobVersion version{model::deserialize(store()->definition(definition_id)), id, origin};
+  version.identity = identity_of(id, version.job().settings_json);
   const std::string place = origin.folder.empty() ? "this home" : origin.folder;
   version.warnings.push_back(
       {.code = "JOB_FILES_GONE",
@@ -136,6 +158,7 @@ JobVersion JobFinder::complete(bundle::Loaded loaded, std::optional<model::JobId
                      {again.folder.string(), again.job, again.target, again.variables},
                      {},
                      std::move(loaded.problems)};
+  version.identity = identity_of(version.id, version.job().settings_json);
   for (const auto& [job_id, job] : loaded.jobs) {
     version.from_files.push_back(job_id);
     loading_.insert(job_id);
@@ -183,6 +206,7 @@ std::optional<bundle::SavedQuery> JobFinder::find_query(std::string_view id_or_n
   auto query = store()->find_query(id_or_name);
   if (!query) query = store()->find_query_named(id_or_name);
   if (!query || query->is_trashed) return std::nullopt;
+  require_level({*store()}, reader_.actor, query_object(query->id), Permission::run);
   const Json details = parse_json(query->details);
   return bundle::SavedQuery{std::move(query->id), std::move(query->name), std::move(query->text),
                             sql::use_statements(details.value("catalog", ""), details.value("schema", ""))};
@@ -192,6 +216,25 @@ std::optional<model::JobId> JobFinder::find_job(std::string_view id_or_name) {
   if (store() == nullptr) return std::nullopt;
   const auto found = store()->find_jobs(id_or_name);
   return found.size() == 1 ? std::optional(found.front().id) : std::nullopt;
+}
+
+bool JobFinder::may_read(const fs::path& file) {
+  if (reader_.actor.is_admin() || (!reader_.deployment.empty() && bundle::path_below(reader_.deployment, file)))
+    return true;
+  const auto path = bundle::path_below(home_.workspace_folder(), file);
+  return path &&
+         level_of({*store()}, reader_.actor, folder_object(("/Workspace" / *path).native())) >= Permission::view;
+}
+
+Actor JobFinder::identity_of(model::JobId id, const std::string& settings, std::optional<PrincipalId> otherwise) {
+  if (store() == nullptr) return {};
+  if (!team_) team_ = stored_team({*store()});
+  return {job_identity({*store()}, *team_, id, settings, otherwise), team_};
+}
+
+JobFinder::Reader JobFinder::reader_for(Actor actor, const fs::path& folder) const {
+  const auto rest = bundle::path_below(home_.deployments_folder(), home_.folder() / folder);
+  return {std::move(actor), rest ? home_.deployments_folder() / *rest->begin() : fs::path()};
 }
 
 store::Store* JobFinder::store() {

@@ -19,6 +19,7 @@ struct JobVersion {
   store::Origin origin;
   std::vector<model::JobId> from_files;  // These are saved in the home when the job runs.
   std::vector<Problem> warnings;
+  Actor identity;  // As whom it runs.
 
   const model::Job& job() const { return *jobs.at(id); }
 };
@@ -56,8 +57,20 @@ class JobFinder : private bundle::HomeObjects {
   fs::path workspace_folder() const override { return home_.workspace_folder(); }
   std::optional<bundle::SavedQuery> find_query(std::string_view id_or_name) override;
   std::optional<model::JobId> find_job(std::string_view id_or_name) override;
+  bool may_read(const fs::path& file) override;
+
+  // Whose permissions count for what a job names.
+  struct Reader {
+    Actor actor;
+    fs::path deployment;  // The job's own files.
+  };
 
   store::Store* store();
+  Actor identity_of(model::JobId id, const std::string& settings, std::optional<PrincipalId> otherwise = std::nullopt);
+  Reader reader_for(Actor actor, const fs::path& folder) const;
+  bundle::Loaded load_settings(const bundle::SavedSettings& settings, const bundle::Request& request);
+  JobVersion load_submitted(const std::string& settings, model::JobId id, const bundle::Request& request,
+                            PrincipalId submitter);
   store::JobRecord saved_job(const bundle::Request& request);
   std::optional<JobVersion> reload(const store::Origin& origin, model::JobId id, bundle::Request request);
   void take_changed_children(JobVersion& version);
@@ -65,6 +78,9 @@ class JobFinder : private bundle::HomeObjects {
   JobVersion complete(bundle::Loaded loaded, std::optional<model::JobId> id);
 
   Home home_;
+  std::optional<Actor> editor_;
+  Reader reader_;
+  TeamPtr team_;
   std::unique_ptr<store::Store> store_;
   std::set<model::JobId> loading_;  // Saved jobs may start each other in a cycle, which only a run refuses.
 };

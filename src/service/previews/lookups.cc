@@ -5,24 +5,12 @@
 
 #include <fmt/format.h>
 
+#include "base/finally.h"
 #include "base/json_text.h"
 #include "service/inputs/loop_rows.h"
 
 namespace rowcall::service {
 namespace {
-
-// Sets a flag for as long as it lives.
-class Raised {
- public:
-  explicit Raised(bool& flag) : flag_(flag), before_(std::exchange(flag, true)) {}
-  Raised(const Raised&) = delete;
-  Raised& operator=(const Raised&) = delete;
-  ~Raised() { flag_ = before_; }
-
- private:
-  bool& flag_;
-  bool before_;
-};
 
 Error unknown(std::string message) { return {std::string(unknown_before_run), std::move(message)}; }
 
@@ -39,6 +27,7 @@ Lookups::Lookups(const Home& home, tasks::Runners& runners, const JobVersion& ve
                  std::shared_ptr<const tasks::Caller> caller, std::stop_token stop)
     : home_(home),
       job_(version.jobs.at(version.id)),
+      identity_(version.identity),
       runners_(runners),
       caller_(std::move(caller)),
       stop_(std::move(stop)),
@@ -56,7 +45,7 @@ std::optional<std::vector<std::string>> Lookups::rows(std::string_view task_key,
   if (known == outcomes_.end()) {
     const auto task = std::ranges::find(job_->tasks, task_key, &model::Task::key);
     if (task == job_->tasks.end() || task->disabled) return std::nullopt;
-    const Raised exact(needs_real_values_);
+    const Temporarily exact(needs_real_values_, true);
     const tasks::Attempt attempt{.task = {job_, &*task},
                                  .arguments = model::resolve_arguments(scope(*task)),
                                  .caller = caller_,
@@ -65,7 +54,8 @@ std::optional<std::vector<std::string>> Lookups::rows(std::string_view task_key,
                                  .keeps_all_rows = true,
                                  .project = project,
                                  .cluster = warehouses_.of(*task, home_),
-                                 .tags = {"rowcall-plan"}};
+                                 .tags = {"rowcall-plan"},
+                                 .actor = identity_};
     known = outcomes_.emplace(task_key, runners_.run(attempt, stop_)).first;
   }
   const tasks::Outcome& outcome = known->second;
@@ -79,7 +69,7 @@ std::optional<std::vector<std::string>> Lookups::rows(std::string_view task_key,
 }
 
 std::vector<std::string> Lookups::items(const model::Task& loop) {
-  const Raised exact(needs_real_values_);
+  const Temporarily exact(needs_real_values_, true);
   return read_items(loop, scope(loop));
 }
 

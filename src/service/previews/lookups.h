@@ -37,6 +37,7 @@ class Lookups : public model::Upstream {
  private:
   const Home& home_;
   std::shared_ptr<const model::Job> job_;
+  Actor identity_;
   tasks::Runners& runners_;
   std::shared_ptr<const tasks::Caller> caller_;
   std::stop_token stop_;

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "base/limits.h"
+#include "service/access/job_access.h"
 #include "service/runs/coordinator.h"
 #include "service/runs/refusals.h"
 #include "service/storage/existing.h"
@@ -20,12 +21,17 @@ void Coordinator::start_child(LiveRun& parent, const engine::StartAttempt& start
   }
   if (child && child->job_id != job_id) child.reset();
   const store::RunRecord& above = parent.record();
-  const store::RunRequest request{.parameters = launch.attempt.arguments.named,
-                                  .limit = above.request.limit,
-                                  .python = above.request.python,
-                                  .strict = above.request.strict,
-                                  .task_parameters = launch.task_parameters,
-                                  .warehouse = above.request.warehouse};
+  const store::RunRequest request{
+      .parameters = launch.attempt.arguments.named,
+      .limit = above.request.limit,
+      .python = above.request.python,
+      .strict = above.request.strict,
+      .task_parameters = launch.task_parameters,
+      .warehouse = above.request.warehouse,
+      .started_by = above.request.identity,
+      .given_identity = above.request.given_identity,
+      .identity = job_identity({store_}, *actor(home_owner).team, job_id, parent.jobs()->at(job_id)->settings_json,
+                               above.request.given_identity)};
   store::Id child_id = child ? child->id : 0;
   if (!child) {
     child_id = create({.job_id = job_id,
@@ -73,7 +79,19 @@ std::optional<Problem> Coordinator::why_child_cannot_start(LiveRun& parent, mode
                      fmt::format("child jobs nest deeper than the limit of {}", limits::child_job_depth)};
     }
   }
-  return std::nullopt;
+  return why_child_is_denied(parent.record(), job_id);
+}
+
+std::optional<Problem> Coordinator::why_child_is_denied(const store::RunRecord& parent, model::JobId job_id) {
+  const Actor identity = actor(parent.request.identity);
+  if (identity.is_admin()) return std::nullopt;
+  // Jobs that run from an administrator's own files have no permissions yet.
+  const auto child = store_.find_job(job_id);
+  if (!parent.origin.folder.empty() && parent.origin.settings.empty() && child && child->kind == store::JobKind::seen)
+    return std::nullopt;
+  if (level_of({store_}, identity, job_object(job_id)) >= Permission::run) return std::nullopt;
+  return Problem{permission_denied,
+                 fmt::format("User {} does not have CAN_MANAGE_RUN on job {}.", identity.name(), job_id)};
 }
 
 // The message leaves out the child's id, so that equal failures of many iterations group together.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/optimisations.h"
+#include "service/access/job_access.h"
 #include "service/runs/refusals.h"
 #include "service/runs/resumed_jobs.h"
 #include "service/runs/stored_callers.h"
@@ -24,6 +25,7 @@ Id Coordinator::start(const JobVersion& version, store::RunRequest request, cons
     return *earlier;
   engine::Graph(version.job()).select(request.only);  // Refuses an unknown task before anything is stored.
   const auto sealed = cipher != nullptr ? std::optional(seal_caller(*caller, *cipher)) : std::nullopt;
+  request.identity = request.given_identity.value_or(version.identity.id);
   Id run_id = 0;
   transact(now, [&] {
     store::RunRecord record{.job_id = version.id,
@@ -33,6 +35,7 @@ Id Coordinator::start(const JobVersion& version, store::RunRequest request, cons
     LiveRun& run = create(std::move(record), std::make_shared<model::JobSet>(version.jobs), caller, now);
     run_id = run.record().id;
     store_.set_caller(run_id, sealed);
+    note_start(run.record(), version, now);
     if (!idempotency_token.empty()) store_.save_run_token(token_scope, idempotency_token, run_id);
   });
   return run_id;
@@ -49,9 +52,11 @@ bool Coordinator::repair(Id run_id, const JobVersion& version, const RepairReque
   record.request.repair_concurrency = request.concurrency;
   record.request.repair_keeps_dependants = request.keeps_dependants;
   record.request.python = request.python.value_or(record.request.python);
+  record.request.identity = record.request.given_identity.value_or(version.identity.id);
   const auto sealed = cipher != nullptr ? std::optional(seal_caller(*caller, *cipher)) : std::nullopt;
   transact(now, [&] {
     store_.set_caller(run_id, sealed);
+    store_.add_to_audit({request.asked_by, "run.repair", fmt::format("run {}", run_id), record.name}, now);
     record.definition_id = save_version(version, now);
     reopen(record, std::make_shared<model::JobSet>(version.jobs), chosen, caller, now);
   });
@@ -268,6 +273,7 @@ void Coordinator::start_attempt(LiveRun& run, const engine::StartAttempt& start,
   while (LiveRun* above = top->record().parent_attempt_id ? find_live(top->record().parent_run_id.value()) : nullptr)
     top = above;
   launch.attempt.kept_code = top->kept_code();
+  launch.attempt.actor = actor(run.record().request.identity);
   const auto* call = std::get_if<model::RunJobTask>(&launch.attempt.task->action);
   if (call != nullptr && !launch.refusal) {
     if (auto obstacle = why_child_cannot_start(run, call->job_id)) run.refuse(start.key, launch, std::move(*obstacle));
@@ -303,6 +309,18 @@ void Coordinator::report(Id attempt_id, tasks::Outcome outcome, Millis now) {
   const Flight flight = flights_.extract(attempt_id).mapped();
   live_.at(flight.run_id)->report(flight.key, std::move(outcome), now);
   touched_.push_back(flight.run_id);
+}
+
+void Coordinator::note_start(const store::RunRecord& run, const JobVersion& version, Millis now) {
+  const Actor starter = actor(run.request.started_by);
+  if (!version.origin.settings.empty())
+    apply_job_permissions(store_, starter, version.id, version.origin.settings, true);
+  if (run.request.trigger.time == 0)
+    store_.add_to_audit({starter.id, "run.start", fmt::format("run {}", run.id), run.name}, now);
+  std::vector<std::string> settings;
+  settings.reserve(version.from_files.size());
+  for (const model::JobId id : version.from_files) settings.push_back(version.jobs.at(id)->settings_json);
+  if (const auto unknown = unknown_principals(*starter.team, settings)) store_.add_warning(run.id, *unknown);
 }
 
 Id Coordinator::save_version(const JobVersion& version, Millis now) {

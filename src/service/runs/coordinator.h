@@ -64,7 +64,8 @@ class Coordinator {
   std::function<void(const std::vector<store::Id>& runs, const Problem& cause)> on_abandoned;  // After a fault.
   // What the receipts of an attempt say, for one that is given up without running again.
   std::function<std::vector<Written>(const std::string& receipt_key)> written_under;
-  Cipher* cipher = nullptr;  // Without one, callers are not stored.
+  Cipher* cipher = nullptr;           // Without one, callers are not stored.
+  const CurrentTeam* team = nullptr;  // Without one, there is only the home's owner.
   Tally tally() const;
   std::optional<Millis> wake_time() const;
   LiveRun* find_live(store::Id run_id);
@@ -98,6 +99,8 @@ class Coordinator {
   void start_attempt(LiveRun& run, const engine::StartAttempt& start, Millis now);
   void stop_attempt(LiveRun& run, const engine::AttemptKey& key, Millis now);
   void report(store::Id attempt_id, tasks::Outcome outcome, Millis now);
+  Actor actor(PrincipalId id) const { return team != nullptr ? team->actor(id) : Actor{id}; }
+  void note_start(const store::RunRecord& run, const JobVersion& version, Millis now);
   store::Id save_version(const JobVersion& version, Millis now);
   LiveRun& create(store::RunRecord record, const std::shared_ptr<const model::JobSet>& jobs, const Caller& caller,
                   Millis now);
@@ -119,6 +122,7 @@ class Coordinator {
   // child_runs.cc
   void start_child(LiveRun& parent, const engine::StartAttempt& start, const Launch& launch, Millis now);
   std::optional<Problem> why_child_cannot_start(LiveRun& parent, model::JobId job_id);
+  std::optional<Problem> why_child_is_denied(const store::RunRecord& parent, model::JobId job_id);
   void report_child(store::Id attempt_id, const store::RunRecord& child, Millis now);
 
   store::Store& store_;

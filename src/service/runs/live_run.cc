@@ -211,6 +211,9 @@ void LiveRun::close_attempt(const engine::CloseAttempt& close,
   }
   store_.end_attempt(tasks_[key.task].id, row, outcome.output, outcome.values);
   for (const std::string& warning : outcome.warnings) warn(warning);
+  for (const Need& need : outcome.needs) {
+    if (stored_needs_.insert(need).second) store_.add_need(record_.id, need);
+  }
 }
 
 void LiveRun::read_inputs(const engine::ReadInputs& read, Millis now) {

@@ -100,6 +100,7 @@ class LiveRun {
   std::map<engine::AttemptKey, store::Id> attempt_ids_;
   std::set<engine::AttemptKey> refused_;
   std::vector<Event> events_;
+  Needs stored_needs_;
   std::int64_t reports_ = 0;
   bool has_saved_ = false;
 };

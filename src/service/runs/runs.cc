@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/finally.h"
+#include "service/access/permissions.h"
 #include "service/runs/worker_threads.h"
 #include "tasks/cluster/clusters.h"
 #include "tasks/facilities.h"
@@ -30,7 +31,8 @@ void aim_attempt(Launch& launch, const Home& home) {
 
 }  // namespace
 
-Runs::Runs(const Home& home, store::Store& store, Cipher& cipher, tasks::Runners& runners, Warehouses& warehouses)
+Runs::Runs(const Home& home, store::Store& store, Cipher& cipher, const CurrentTeam& team, tasks::Runners& runners,
+           Warehouses& warehouses)
     : home_(home),
       store_(store),
       runners_(runners),
@@ -40,6 +42,7 @@ Runs::Runs(const Home& home, store::Store& store, Cipher& cipher, tasks::Runners
       coordinator_(std::make_unique<Coordinator>(store_, *workers_)),
       clock_(std::bind_front(&Runs::keep_time, this)) {
   coordinator_->cipher = &cipher;
+  coordinator_->team = &team;
   coordinator_->written_under = [this](const std::string& key) {
     try {
       return warehouses_.embedded().written_under(key);
@@ -192,6 +195,10 @@ tasks::Outcome Runs::run_attempt(Launch& launch, const std::stop_token& stop) {
   launch.attempt.read_value = [this, id = launch.attempt_id](const std::string& task_key, const std::string& name) {
     const std::scoped_lock lock(mutex_);
     return coordinator_->read_value(id, task_key, name);
+  };
+  launch.attempt.check_may_read_secrets = [this, actor = launch.attempt.actor](const std::string& scope) {
+    if (actor.is_admin()) return;
+    peek([&](store::Store& store) { require_level({store}, actor, scope_object(scope), Permission::view); });
   };
   try {
     aim_attempt(launch, home_);

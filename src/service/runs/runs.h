@@ -30,7 +30,8 @@ class Runs final : public OwnedHome {
     std::optional<Id> overtaken_by;
   };
 
-  Runs(const Home& home, store::Store& store, Cipher& cipher, tasks::Runners& runners, Warehouses& warehouses);
+  Runs(const Home& home, store::Store& store, Cipher& cipher, const CurrentTeam& team, tasks::Runners& runners,
+       Warehouses& warehouses);
   ~Runs() override;
 
   Id start(const JobVersion& version, RunRequest request, const Caller& caller,

@@ -11,6 +11,8 @@
 #include "bundle/copy.h"
 #include "bundle/mail_settings.h"
 #include "bundle/paths.h"
+#include "service/access/job_access.h"
+#include "service/access/principals.h"
 #include "store/store.h"
 
 namespace rowcall::service {
@@ -127,7 +129,7 @@ Deployment Deployments::deploy(const bundle::Request& request) {
     remove_unused(home);
     throw;
   }
-  deployment.warnings = std::move(original.problems);
+  std::ranges::move(original.problems, std::back_inserter(deployment.warnings));
   std::ranges::move(bundle::check_mail(original.jobs, home.folder()), std::back_inserter(deployment.warnings));
   remove_unused(home);
   return deployment;
@@ -136,7 +138,17 @@ Deployment Deployments::deploy(const bundle::Request& request) {
 void Deployments::switch_to(const bundle::Contents& contents, Deployment& deployment) {
   const SavedJobs::Edit edit = jobs_.edit();
   std::vector<store::JobRecord> before;
-  owner_.peek([&](store::Store& store) { before = store.jobs({}); });
+  TeamPtr team;
+  owner_.peek([&](store::Store& store) {
+    before = store.jobs({});
+    team = stored_team({store});
+  });
+  std::vector<std::string> settings;
+  settings.reserve(deployment.jobs.size());
+  for (const store::JobRecord& job : deployment.jobs) settings.push_back(job.settings);
+  if (auto unknown = unknown_principals(*team, settings))
+    deployment.warnings.push_back(
+        {.code = "PRINCIPAL_DOES_NOT_EXIST", .message = *std::move(unknown), .severity = Severity::warning});
   std::vector<model::JobId> removed;
   for (store::JobRecord& job : before) {
     const auto copy = copy_of(owner_.home(), job);
@@ -147,7 +159,7 @@ void Deployments::switch_to(const bundle::Contents& contents, Deployment& deploy
     removed.push_back(job.id);
     deployment.removed.push_back(std::move(job));
   }
-  edit.save(deployment.jobs, removed, now_ms(), [&](store::Store& store) {
+  edit.save({home_owner, team}, deployment.jobs, removed, now_ms(), [&](store::Store& store) {
     store.set_setting(folder_setting, owner_.home().deployments_folder().string());
   });
 }

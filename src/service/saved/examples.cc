@@ -88,7 +88,7 @@ std::vector<model::JobId> load_examples(const Home& home, warehouse::Warehouse& 
     warehouse.connect()->execute({read_text_file(folder / name / "setup.sql")}, {}, stop);
   for (const auto& [path, file] : contents.notebooks)
     bundle::Workspace(home.workspace_folder()).import_file(file, path);
-  edit.save(contents.jobs, {}, now_ms(), [&](store::Store& store) {
+  edit.save({}, contents.jobs, {}, now_ms(), [&](store::Store& store) {
     for (const auto& [name, text] : contents.queries) store.save_query({.name = name, .text = text}, now_ms());
   });
   std::vector<model::JobId> ids;

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "service/access/job_access.h"
 #include "service/triggers/firing.h"
 #include "service/triggers/watching.h"
 #include "store/store.h"
@@ -58,17 +59,30 @@ void mark_tables(OwnedHome& owner, Warehouses& warehouses, std::vector<NewTrigge
   }
 }
 
+void save_job(store::Store& store, const Actor& by, const store::JobRecord& job, Millis now) {
+  const auto before = store.find_job(job.id);
+  check_may_define({store}, by, job.id, job.settings, before ? before->settings : "");
+  store.save_job(job, now);
+  store.add_to_audit({by.id, before ? "job.change" : "job.create", fmt::format("job {}", job.id), job.name}, now);
+  if (!before || job.kind == store::JobKind::deployed) apply_job_permissions(store, by, job.id, job.settings, !before);
+}
+
 }  // namespace
 
-void SavedJobs::Edit::save(const std::vector<store::JobRecord>& saved, const std::vector<model::JobId>& removed,
-                           Millis now, const std::function<void(store::Store&)>& alongside) const {
+void SavedJobs::Edit::save(const Actor& by, const std::vector<store::JobRecord>& saved,
+                           const std::vector<model::JobId>& removed, Millis now,
+                           const std::function<void(store::Store&)>& alongside) const {
   TriggerChanges changes;
   for (const store::JobRecord& job : saved) compare(owner_, job, changes);
   for (const model::JobId id : removed) compare(owner_, {.id = id, .settings = "{}"}, changes);
   mark_tables(owner_, warehouses_, changes.added);
   owner_.write([&](store::Store& store) {
-    for (const store::JobRecord& job : saved) store.save_job(job, now);
-    for (const model::JobId id : removed) store.delete_job(id);
+    for (const store::JobRecord& job : saved) save_job(store, by, job, now);
+    for (const model::JobId id : removed) {
+      require_level({store}, by, job_object(id), Permission::manage);
+      store.delete_job(id);
+      store.add_to_audit({by.id, "job.delete", fmt::format("job {}", id)}, now);
+    }
     for (const store::TriggerRecord& record : changes.ended) store.delete_trigger(record.id);
     for (const auto& [job_id, trigger, marks] : changes.added) {
       const store::Id id = store.add_trigger(job_id, trigger.settings_json, first_due(trigger, now));

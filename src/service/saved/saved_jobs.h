@@ -17,8 +17,8 @@ class SavedJobs {
     // One transaction, with `alongside`. A trigger that is unchanged keeps what it has seen, and any other begins now.
     // Throws InvalidJob for one that is not paused and cannot fire here.
     // It checks that `by` may, applies the permissions in the settings of jobs that are new or deployed, and audits.
-    void save(const Actor& by, const std::vector<JobRecord>& saved, const std::vector<model::JobId>& removed, Millis now,
-              const std::function<void(store::Store&)>& alongside = {}) const;
+    void save(const Actor& by, const std::vector<JobRecord>& saved, const std::vector<model::JobId>& removed,
+              Millis now, const std::function<void(store::Store&)>& alongside = {}) const;
 
    private:
     friend SavedJobs;

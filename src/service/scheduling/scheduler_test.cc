@@ -38,8 +38,8 @@ class Triggers : public ::testing::Test {
         R"({{"name": "job", {}, "tasks": [{{"task_key": "t",
             "condition_task": {{"op": "EQUAL_TO", "left": "1", "right": "1"}}}}]}})",
         members);
-    service->jobs().edit().save({{.id = job_id, .name = "job", .kind = store::JobKind::settings, .settings = settings}},
-                                {}, now);
+    service->jobs().edit().save(
+        {}, {{.id = job_id, .name = "job", .kind = store::JobKind::settings, .settings = settings}}, {}, now);
   }
 
   // The time of each run's trigger after midnight, oldest first, once the tick's run has ended.

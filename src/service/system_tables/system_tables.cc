@@ -1,9 +1,12 @@
 #include "service/system_tables/system_tables.h"
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 
 #include "base/json.h"
+#include "service/access/permissions.h"
+#include "service/access/principals.h"
 #include "service/storage/existing.h"
 #include "service/views/run_states.h"
 #include "store/store.h"
@@ -17,9 +20,12 @@ using Text = std::optional<std::string>;
 // Walks runs, their tasks and their iterations, holding only the place that it has reached.
 class Scan {
  public:
-  Scan(const Home& home, std::optional<store::Id> run_id) : store_(home.store_file()), is_one_run_(run_id.has_value()) {
+  Scan(const Home& home, std::optional<store::Id> run_id, const Actor& reader)
+      : store_(home.store_file()), is_one_run_(run_id.has_value()) {
     store_.hold_snapshot();
-    if (auto found = run_id ? store_.find_run(*run_id) : std::nullopt) runs_.push_back(std::move(*found));
+    jobs_ = visible_jobs({store_}, reader);
+    auto found = run_id ? store_.find_run(*run_id) : std::nullopt;
+    if (found && (!jobs_ || std::ranges::count(*jobs_, found->job_id) > 0)) runs_.push_back(std::move(*found));
   }
 
   bool next_run(Row& row) {
@@ -90,8 +96,8 @@ class Scan {
   bool move_to_next_run() {
     if (runs_.empty() && !is_one_run_) {
       constexpr int page_size = 256;
-      const auto page =
-          store_.runs({.before_id = run_.id != 0 ? std::optional(run_.id) : std::nullopt, .limit = page_size});
+      const auto page = store_.runs(
+          {.before_id = run_.id != 0 ? std::optional(run_.id) : std::nullopt, .limit = page_size, .among = jobs_});
       runs_.assign(page.begin(), page.end());
     }
     if (runs_.empty()) return false;
@@ -113,6 +119,7 @@ class Scan {
 
   store::Store store_;
   bool is_one_run_;
+  std::optional<std::vector<model::JobId>> jobs_;
   std::deque<store::RunRecord> runs_;
   std::deque<store::TaskRecord> tasks_;
   store::RunRecord run_;
@@ -124,9 +131,31 @@ warehouse::SystemTable table(const Home& home, std::string name, std::vector<Col
                              bool (Scan::*next)(Row&)) {
   columns.insert(columns.begin(), {"run_id", "BIGINT"});
   columns.insert(columns.end(), {{"start_time", "TIMESTAMP"}, {"end_time", "TIMESTAMP"}, {"duration_ms", "BIGINT"}});
-  return {std::move(name), std::move(columns), [home, next](std::optional<std::int64_t> run_id) {
-            return std::bind_front(next, std::make_shared<Scan>(home, run_id));
+  return {std::move(name), std::move(columns), [home, next](std::optional<std::int64_t> run_id, const Actor& reader) {
+            return std::bind_front(next, std::make_shared<Scan>(home, run_id, reader));
           }};
+}
+
+// An administrator sees every entry, and anyone else their own.
+warehouse::SystemTable::Reader read_audit(const Home& home, const Actor& reader) {
+  const auto store = std::make_shared<store::Store>(home.store_file());
+  store->hold_snapshot();
+  return [store, reader, team = stored_team({*store}), last = store::Id{0}](Row& row) mutable {
+    while (const auto record = store->audit_after(last)) {
+      last = record->id;
+      const AuditEntry& entry = record->entry;
+      if (!reader.is_admin() && entry.principal != reader.id) continue;
+      row = {std::to_string(record->id),
+             std::to_string(record->time),
+             team->name_of(entry.principal),
+             entry.action,
+             entry.object,
+             entry.details,
+             entry.is_denied ? "denied" : "done"};
+      return true;
+    }
+    return false;
+  };
 }
 
 }  // namespace
@@ -160,7 +189,16 @@ std::vector<warehouse::SystemTable> system_tables(const Home& home) {
                  {"error", "STRING"},
                  {"result", "STRING"},
                  {"child_run_id", "BIGINT"}},
-                &Scan::next_iteration)};
+                &Scan::next_iteration),
+          {"audit",
+           {{"event_id", "BIGINT"},
+            {"event_time", "TIMESTAMP"},
+            {"principal", "STRING"},
+            {"action", "STRING"},
+            {"object", "STRING"},
+            {"details", "STRING"},
+            {"outcome", "STRING"}},
+           [home](std::optional<std::int64_t> /*run_id*/, const Actor& reader) { return read_audit(home, reader); }}};
 }
 
 }  // namespace rowcall::service

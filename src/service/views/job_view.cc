@@ -31,7 +31,7 @@ JobPage find_jobs(const Reading& reading, const JobFilter& filter, std::optional
   JobPage page;
   for (JobRecord& job : reading.store.jobs(filter)) page.jobs.emplace_back(reading, std::move(job));
   if (page_size && !page.jobs.empty())
-    page.previous = reading.store.start_of_jobs_before(page.jobs.front(), filter.name, *page_size);
+    page.previous = reading.store.start_of_jobs_before(page.jobs.front(), filter, *page_size);
   return page;
 }
 

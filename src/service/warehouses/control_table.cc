@@ -16,7 +16,8 @@ UsageError row_changed() {
 
 }  // namespace
 
-ControlTable::ControlTable(warehouse::Warehouse& warehouse, const sql::Path& path, std::stop_token stop, PrincipalId principal)
+ControlTable::ControlTable(warehouse::Warehouse& warehouse, const sql::Path& path, std::stop_token stop,
+                           PrincipalId principal)
     : session_(warehouse.connect({.principal = principal})), stop_(std::move(stop)) {
   const auto objects = warehouse.objects(path, principal);
   if (path.size() != 3 || objects.empty() || !has_rows(*objects.front()))

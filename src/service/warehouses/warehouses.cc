@@ -5,6 +5,7 @@
 #include "service/system_tables/system_tables.h"
 #include "tasks/cluster/session.h"
 #include "tasks/facilities.h"
+#include "tasks/rights.h"
 
 namespace rowcall::service {
 
@@ -14,7 +15,7 @@ warehouse::Warehouse& Warehouses::embedded() {
   if (!embedded_) {
     embedded_ = std::make_unique<warehouse::Warehouse>(home_.warehouse_folder(), system_tables(home_),
                                                        runners_.facilities().locations,
-                                                       bundle::warehouse_memory_of(home_.folder()));
+                                                       bundle::warehouse_memory_of(home_.folder()), oversight_);
   }
   open_ = embedded_.get();
   return *embedded_;
@@ -23,6 +24,7 @@ warehouse::Warehouse& Warehouses::embedded() {
 std::unique_ptr<warehouse::Session> Warehouses::connect(const Cluster& cluster, const std::string& tag,
                                                         warehouse::SessionOptions options) {
   if (!cluster) return embedded().connect(std::move(options));
+  if (!oversight_.team->actor(options.principal).is_admin()) throw only_for_admins(tasks::using_a_cluster);
   return std::make_unique<tasks::ClusterSession>(clusters(), cluster, tasks::ClusterSession::Options{.tags = {tag}});
 }
 

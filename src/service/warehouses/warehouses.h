@@ -6,6 +6,7 @@
 
 #include "service/warehouses/warehouse_choice.h"
 #include "tasks/runners.h"
+#include "warehouse/warehouse.h"
 
 namespace rowcall::service {
 
@@ -17,7 +18,8 @@ struct ClusterState {
 // The embedded warehouse, and the way to the clusters. Safe to use from many threads.
 class Warehouses {
  public:
-  Warehouses(const Home& home, tasks::Runners& runners) : home_(home), runners_(runners) {}
+  Warehouses(const Home& home, tasks::Runners& runners, warehouse::Oversight oversight)
+      : home_(home), runners_(runners), oversight_(std::move(oversight)) {}
 
   // Opened on first use, so that commands with no SQL never pay for it.
   warehouse::Warehouse& embedded();
@@ -33,6 +35,7 @@ class Warehouses {
  private:
   const Home& home_;
   tasks::Runners& runners_;
+  warehouse::Oversight oversight_;
   std::mutex opening_;
   std::unique_ptr<warehouse::Warehouse> embedded_;
   std::atomic<warehouse::Warehouse*> open_ = nullptr;

@@ -7,12 +7,12 @@
 #include "base/text.h"
 #include "sql/binder/commits.h"
 #include "sql/binder/descriptions.h"
+#include "sql/binder/privileges.h"
 #include "sql/binder/remotes.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/streaming.h"
 #include "sql/binder/table_properties.h"
 #include "sql/delta_snapshot.h"
-#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "sql/binder/statements.h"
 #include "sql/binder/privileges.h"
+#include "sql/binder/statements.h"
 
 namespace rowcall::sql {
 namespace {

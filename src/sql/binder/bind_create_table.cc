@@ -8,13 +8,13 @@
 #include "base/text.h"
 #include "sql/binder/commits.h"
 #include "sql/binder/definitions.h"
+#include "sql/binder/privileges.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/table_properties.h"
 #include "sql/binder/versions.h"
 #include "sql/functions/characters.h"
 #include "sql/values/session_zone.h"
-#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "sql/binder/definitions.h"
 #include "sql/binder/folders.h"
+#include "sql/binder/privileges.h"
 #include "sql/binder/remotes.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
@@ -15,7 +16,6 @@
 #include "sql/binder/table_properties.h"
 #include "sql/functions/characters.h"
 #include "sql/values/session_zone.h"
-#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {

@@ -5,13 +5,13 @@
 #include "base/text.h"
 #include "sql/binder/commits.h"
 #include "sql/binder/evolution.h"
+#include "sql/binder/privileges.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
 #include "sql/delta_snapshot.h"
 #include "sql/file_request.h"
 #include "sql/given_options.h"
 #include "sql/values/session_zone.h"
-#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/binder/privileges.h"
 #include "sql/binder/remotes.h"
 #include "sql/binder/streaming.h"
 #include "sql/binder/unnesting.h"
@@ -13,7 +14,6 @@
 #include "sql/plan/optimiser_guards.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/session_zone.h"
-#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -90,7 +90,7 @@ BoundFrom bind_table(Binder& binder, const From::Table& given, const Alias& alia
         !equals_ignoring_case(key, "allow_nontransactional_read"))
       throw unsupported(name.offset, fmt::format("the option {} on a table that is read", key));
   }
-  if (object->kind != ObjectKind::view) 
+  if (object->kind != ObjectKind::view)
     return with_policies(binder, *object, scan(binder, object, alias, name.offset), name.offset);
   const std::optional<BoundQuery> held = cached_rows(binder, object, name.offset);
   BoundQuery rows = held             ? *held

@@ -9,13 +9,13 @@
 #include "sql/binder/definitions.h"
 #include "sql/binder/descriptions.h"
 #include "sql/binder/folders.h"
+#include "sql/binder/privileges.h"
 #include "sql/binder/staging.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/streaming.h"
 #include "sql/binder/versions.h"
 #include "sql/setting_names.h"
 #include "sql/values/datetime.h"
-#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {

@@ -4,12 +4,12 @@
 #include "base/secrecy.h"
 #include "base/text.h"
 #include "sql/binder/definitions.h"
+#include "sql/binder/privileges.h"
 #include "sql/binder/streaming.h"
 #include "sql/binder/table_properties.h"
 #include "sql/quoting.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/session_zone.h"
-#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {

@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/binder/privileges.h"
 #include "sql/binder/remotes.h"
 #include "sql/binder/statements.h"
 #include "sql/plan/coercion.h"
-#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {

@@ -4,11 +4,11 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sql/binder/privileges.h"
 #include "sql/binder/registered_functions.h"
 #include "sql/binder/statements.h"
 #include "sql/limits.h"
 #include "sql/syntax/parse.h"
-#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {

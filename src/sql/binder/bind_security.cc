@@ -99,9 +99,8 @@ std::string change_policy(Binder& binder, const Secure& given, const ObjectPtr& 
     throw unsupported(given.name.offset, "a row filter or mask on anything but a table of the warehouse or in Delta");
   const bool is_mask = given.verb == Verb::mask;
   if (!is_mask) security.row_filter.reset();
-  std::erase_if(security.masks, [&](const Policy& each) {
-    return is_mask && equals_ignoring_case(each.columns[0], given.columns[0]);
-  });
+  std::erase_if(security.masks,
+                [&](const Policy& each) { return is_mask && equals_ignoring_case(each.columns[0], given.columns[0]); });
   if (given.function.pieces.empty()) return is_mask ? given.columns[0] + ": none" : "none";
   const ObjectPtr function = binder.require_object(given.function, ObjectKind::function, Access::read);
   need(binder, "EXECUTE", function->path, given.function.offset);
@@ -144,13 +143,13 @@ void secure(Binder& binder, const Secure& given) {
   need(binder, "MANAGE", path, binder.offset);
   if (given.verb == Verb::deny) throw unsupported(binder.offset, "DENY, which Unity Catalog lacks too");
   Security security = security_of(binder.catalog, path);
-  const std::string details = given.verb <= Verb::revoke   ? change_grants(binder, given, path, security)
+  const std::string details = given.verb <= Verb::revoke  ? change_grants(binder, given, path, security)
                               : given.verb == Verb::owner ? change_owner(binder, given, *object, security)
-                                                           : change_policy(binder, given, object, security);
+                                                          : change_policy(binder, given, object, security);
   constexpr std::array actions{"grant", "revoke", "owner", "row_filter", "mask"};
-  binder.plan.audit = {binder.context.actor.id,
-                       fmt::format("catalog.{}", actions.at(static_cast<std::size_t>(given.verb))),
-                       securable_name(path).empty() ? std::string(securable_type(path)) : securable_name(path), details};
+  binder.plan.audit = {
+      binder.context.actor.id, fmt::format("catalog.{}", actions.at(static_cast<std::size_t>(given.verb))),
+      securable_name(path).empty() ? std::string(securable_type(path)) : securable_name(path), details};
   binder.plan.uses[security_path(path)] = Access::exclusive;
   store(binder, path, std::move(security));
 }
@@ -168,15 +167,14 @@ void settle_dropped(Binder& binder, const std::vector<Path>& dropped, const std:
   for (const ObjectPtr& old : binder.catalog.descendants(security_path({dropped_folder}))) {
     if (binder.context.micros - old->altered_micros > dropped_table_retention) binder.plan.dropped.push_back(old->path);
   }
-  for (const ObjectPtr& table : binder.plan.dropped_tables) copy_security(binder, table->path, {dropped_folder, table->id});
+  for (const ObjectPtr& table : binder.plan.dropped_tables)
+    copy_security(binder, table->path, {dropped_folder, table->id});
 }
 
 }  // namespace
 
 // One person's job may well grant to people and on things that only its real workspace has.
-void bind_statement(Binder& binder, const Secure& given) try {
-  secure(binder, given);
-} catch (const Fault& fault) {
+void bind_statement(Binder& binder, const Secure& given) try { secure(binder, given); } catch (const Fault& fault) {
   const std::string& code = fault.problem().code;
   const bool is_of_grants = given.verb <= Verb::owner || given.verb == Verb::deny;
   if (!is_of_grants || !binder.context.actor.team->is_one_person() ||

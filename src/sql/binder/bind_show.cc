@@ -6,12 +6,12 @@
 #include "base/text.h"
 #include "sql/binder/commits.h"
 #include "sql/binder/descriptions.h"
+#include "sql/binder/privileges.h"
 #include "sql/binder/registered_functions.h"
 #include "sql/binder/remotes.h"
 #include "sql/binder/statements.h"
 #include "sql/binder/versions.h"
 #include "sql/delta_snapshot.h"
-#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {
@@ -30,7 +30,8 @@ bool matches_pattern(const std::string& name, const std::optional<std::string>& 
 void show_namespace(Binder& binder, const Show& show, const Path& parent) {
   const bool of_functions = show.kind == ObjectKind::function;
   Rows rows;
-  for (const ObjectPtr& object : only_visible(binder, binder.catalog.descendants({parent[0], parent[1], namespace_of(show.kind)}))) {
+  for (const ObjectPtr& object :
+       only_visible(binder, binder.catalog.descendants({parent[0], parent[1], namespace_of(show.kind)}))) {
     if (!show.with_stored || !matches_pattern(object->path.back(), show.pattern)) continue;
     rows.push_back(of_functions ? std::vector{Value::of_text(join(public_path(*object), "."))}
                                 : std::vector{Value::of_text(parent[1]), Value::of_text(object->path.back())});

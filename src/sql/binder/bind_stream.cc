@@ -7,13 +7,13 @@
 #include "base/secrecy.h"
 #include "base/text.h"
 #include "sql/binder/commits.h"
+#include "sql/binder/privileges.h"
 #include "sql/binder/streaming.h"
 #include "sql/binder/table_properties.h"
 #include "sql/binder/versions.h"
 #include "sql/given_options.h"
 #include "sql/plan/coercion.h"
 #include "sql/syntax/parser.h"
-#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {

@@ -61,7 +61,8 @@ std::size_t require_column(const Object& table, std::string_view name, Offset of
 }
 
 Target bind_target(Binder& binder, const Name& name, const Alias& alias, Access access) {
-  const ObjectPtr table = access == Access::append ? binder.guarded_table(name, access) : binder.table_or_view(name, access);
+  const ObjectPtr table =
+      access == Access::append ? binder.guarded_table(name, access) : binder.table_or_view(name, access);
   if (table->remote) {
     check_writable(*table, name.offset);
     throw Fault(name.offset, "UNSUPPORTED_TABLE_OPERATION",

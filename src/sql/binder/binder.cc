@@ -5,10 +5,10 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "sql/binder/folders.h"
+#include "sql/binder/privileges.h"
 #include "sql/binder/queries.h"
 #include "sql/binder/remotes.h"
 #include "sql/syntax/parse.h"
-#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 

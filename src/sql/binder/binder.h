@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/finally.h"
 #include "sql/binder/scope.h"
 #include "sql/functions/registry.h"
 #include "sql/plan/plan.h"
@@ -91,21 +92,6 @@ struct Binder {
   std::vector<std::string> old_tables;   // The same, unless the history keeps it.
   Properties write_options;
   std::size_t figures = 0;
-};
-
-// Gives a variable another value for as long as it lives.
-template <typename T>
-class Temporarily {
- public:
-  Temporarily(T& variable, std::type_identity_t<T> value)
-      : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
-  Temporarily(const Temporarily&) = delete;
-  Temporarily& operator=(const Temporarily&) = delete;
-  ~Temporarily() { variable_ = std::move(saved_); }
-
- private:
-  T& variable_;
-  T saved_;
 };
 
 void check_writable(const Object& object, Offset offset);

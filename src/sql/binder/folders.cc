@@ -9,8 +9,8 @@
 #include "sql/binder/commits.h"
 #include "sql/binder/definitions.h"
 #include "sql/binder/descriptions.h"
-#include "sql/binder/table_properties.h"
 #include "sql/binder/privileges.h"
+#include "sql/binder/table_properties.h"
 
 namespace rowcall::sql {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "base/passwords.h"
 #include "base/text.h"
-#include "sql/binder/remotes.h"
 #include "sql/binder/privileges.h"
+#include "sql/binder/remotes.h"
 
 namespace rowcall::sql {
 namespace {

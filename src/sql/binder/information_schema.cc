@@ -9,8 +9,8 @@
 #include "sql/binder/descriptions.h"
 #include "sql/binder/remotes.h"
 #include "sql/binder/statements.h"
-#include "sql/syntax/parse.h"
 #include "sql/grants.h"
+#include "sql/syntax/parse.h"
 
 namespace rowcall::sql {
 namespace {
@@ -75,14 +75,15 @@ std::pair<ObjectPtr, const Constraint*> key_behind(const Listing& out, const Obj
 template <ObjectKind kind>
 void list_containers(const Object& object, Listing& out) {
   if (object.kind != kind) return;
-  out.add(object.path, out.owner(object), object.comment, time_of(object.created_micros), time_of(object.altered_micros));
+  out.add(object.path, out.owner(object), object.comment, time_of(object.created_micros),
+          time_of(object.altered_micros));
 }
 
 void list_tables(const Object& object, Listing& out) {
   if (!is_relation(object)) return;
   const bool is_view = sql::is_view(object);
-  out.add(object.path, is_view ? "VIEW" : ownership(object), yes_or_no(!is_view && !object.is_read_only), out.owner(object),
-          object.comment, time_of(object.created_micros), time_of(object.altered_micros),
+  out.add(object.path, is_view ? "VIEW" : ownership(object), yes_or_no(!is_view && !object.is_read_only),
+          out.owner(object), object.comment, time_of(object.created_micros), time_of(object.altered_micros),
           is_view ? "UNKNOWN_DATA_SOURCE_FORMAT" : to_upper(provider_of(object)));
 }
 

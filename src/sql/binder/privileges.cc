@@ -129,7 +129,8 @@ Rights all_rights(const Binder& binder) { return {{home_owner, binder.rights.act
 
 std::vector<ObjectPtr> only_visible(const Binder& binder, std::vector<ObjectPtr> objects) {
   // Inside a view too, these are what its reader may see.
-  std::erase_if(objects, [&](const ObjectPtr& each) { return !is_visible(binder.catalog, binder.context.actor, *each); });
+  std::erase_if(objects,
+                [&](const ObjectPtr& each) { return !is_visible(binder.catalog, binder.context.actor, *each); });
   return objects;
 }
 

@@ -2,6 +2,7 @@
 
 #include "sql/binder/commits.h"
 #include "sql/binder/folders.h"
+#include "sql/binder/privileges.h"
 #include "sql/binder/remotes.h"
 #include "sql/binder/streaming.h"
 #include "sql/binder/versions.h"
@@ -9,7 +10,6 @@
 #include "sql/plan/explain.h"
 #include "sql/plan/pushdown.h"
 #include "sql/values/session_zone.h"
-#include "sql/binder/privileges.h"
 
 namespace rowcall::sql {
 namespace {

@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "sql/functions/characters.h"
 #include "sql/functions/groups.h"
 #include "sql/syntax/parse.h"
 #include "sql/values/cast.h"
-#include "base/text.h"
 
 namespace rowcall::sql {
 namespace {

@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "base/team.h"
 #include "sql/plan/coercion.h"
 #include "sql/plan/nodes.h"
 #include "sql/plan/parameters.h"
 #include "sql/source.h"
-#include "base/team.h"
 
 // Every function and operator. Nothing reaches DuckDB that is not declared here.
 namespace rowcall::sql {

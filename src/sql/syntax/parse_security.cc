@@ -62,7 +62,8 @@ std::optional<Secure> StatementParser::security_change(const Alter& altered) {
     return result;
   }
   const std::size_t column_at = peek(1).is("COLUMN") ? 2 : 1;
-  if (!peek().is_one_of("ALTER CHANGE") || !peek(column_at + 1).is_one_of("SET DROP") || !peek(column_at + 2).is("MASK"))
+  if (!peek().is_one_of("ALTER CHANGE") || !peek(column_at + 1).is_one_of("SET DROP") ||
+      !peek(column_at + 2).is("MASK"))
     return std::nullopt;
   next_ += column_at;
   result.verb = Secure::Verb::mask;

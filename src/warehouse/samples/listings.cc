@@ -118,7 +118,7 @@ SystemTable sample_properties() {
            {"property_latitude", "FLOAT"},
            {"property_longitude", "FLOAT"},
            {"created_at", "DATE"}},
-          [](std::optional<std::int64_t>) { return Listings(); }};
+          [](std::optional<std::int64_t>, const Actor&) { return Listings(); }};
 }
 
 }  // namespace rowcall::warehouse

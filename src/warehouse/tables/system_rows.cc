@@ -17,7 +17,8 @@ Value typed(const std::optional<std::string>& text, const sql::Type& type) {
 
 class SystemRows final : public TableProvider {
  public:
-  SystemRows(SystemTable table, Actor reader) : TableProvider(typed_columns(table.columns)), table_(std::move(table)), reader_(std::move(reader)) {}
+  SystemRows(SystemTable table, Actor reader)
+      : TableProvider(typed_columns(table.columns)), table_(std::move(table)), reader_(std::move(reader)) {}
 
   BatchReader scan(const ScanRequest& request) const override {
     std::optional<std::int64_t> run_id;
@@ -49,6 +50,8 @@ class SystemRows final : public TableProvider {
 
 }  // namespace
 
-TableProviderPtr system_rows(SystemTable table, Actor reader) { return std::make_shared<SystemRows>(std::move(table), std::move(reader)); }
+TableProviderPtr system_rows(SystemTable table, Actor reader) {
+  return std::make_shared<SystemRows>(std::move(table), std::move(reader));
+}
 
 }  // namespace rowcall::warehouse

@@ -13,7 +13,7 @@ using testing::Not;
 class Providers : public WarehouseTest {
  protected:
   Providers() {
-    reopen({{"runs", {{"run_id", "BIGINT"}, {"n", "INT"}}, [this](std::optional<std::int64_t> run_id) {
+    reopen({{"runs", {{"run_id", "BIGINT"}, {"n", "INT"}}, [this](std::optional<std::int64_t> run_id, const Actor&) {
                return [this, run_id, next = run_id.value_or(1)](SystemTable::Row& row) mutable {
                  if (next > run_id.value_or(5)) return false;
                  ++rows_read;
