@@ -38,6 +38,7 @@ dependencies:
   - mariadb-connector-c=3.4.8
   - freetds=1.5.16
   - libcurl=8.23.0
+  - jwt-cpp=0.7.2
   # The web UI
   - nodejs=24.16.0
   # Notebooks
@@ -56,6 +57,7 @@ dependencies:
   - setuptools=84.0.0
   - wheel=0.48.0
   - uv=0.12.21
+  - bubblewrap=0.11.1
   # Tests and linters
   - gtest=1.17.0
   - gmock=1.17.0

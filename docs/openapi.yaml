@@ -75,6 +75,32 @@ paths:
       responses:
         "200": { description: It has ended., content: { application/json: { schema: { type: object } } } }
         default: *error
+  /sign-in:
+    get:
+      summary: Whether browsers can sign in through an OpenID Connect provider
+      x-access: open
+      responses:
+        "200":
+          description: The answer.
+          content:
+            application/json:
+              schema: { type: object, required: [has_provider], properties: { has_provider: *flag } }
+        default: *error
+  /sign-in/start:
+    get:
+      summary: Send a browser to the provider
+      x-access: open
+      responses: &redirect
+        "303": { description: "The next page, which after a failure is `/?sign_in=failed` or `/?sign_in=unknown`." }
+        default: *error
+  /sign-in/finish:
+    get:
+      summary: Where the provider sends it back, for a cookie that lasts 12 hours
+      x-access: open
+      parameters:
+        - { name: state, in: query, schema: *text }
+        - { name: code, in: query, schema: *text }
+      responses: *redirect
   /runs/{run_id}/progress:
     get:
       summary: A run's live progress
@@ -1599,7 +1625,7 @@ components:
           properties: { quartz_cron_expression: *text, timezone_id: *text, pause_status: *text }
         trigger: &pausable { type: object, properties: { pause_status: *text } }
         continuous: *pausable
-        run_as: { type: object, properties: { user_name: *text, service_principal_name: *text } }
+        run_as: { type: object, properties: { user_name: *text, service_principal_name: *text, group_name: *text } }
         max_concurrent_runs: *whole
         timeout_seconds: *whole
     Task:

@@ -58,6 +58,7 @@ requirements:
     - setuptools =84.0.0
     - wheel =0.48.0
     - uv =0.12.21
+    - bubblewrap =0.11.1
 
 about:
   summary: Runs Databricks jobs, notebooks and SQL on your own machine, once for each row of a table

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import hashlib
 import json
 import re
 import sqlite3
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from conftest import BINARY
+from serving import JOBS, OWN, Server
 
 ARCHIVES = sorted((Path(__file__).parent / "stored_homes").glob("*.tar.xz"))
 assert ARCHIVES
@@ -112,3 +114,20 @@ def test_streams_go_on_from_their_checkpoints(rowcall):
     rowcall("run", "home/stream.yml")
     assert rowcall.column("REFRESH TABLE followed; SELECT id FROM followed ORDER BY id") == ["1", "2"]
     assert rowcall.column("SELECT count(*) FROM cloud_files_state('dbfs:/mark')") == [2]
+
+
+@pytest.mark.parametrize("stored_home", ARCHIVES[:1], ids=["first"], indirect=True)
+def test_a_token_from_before_there_were_users_is_the_administrators(rowcall):
+    with contextlib.closing(sqlite3.connect(rowcall.home / "runs.sqlite")) as store, store:
+        store.execute("INSERT INTO tokens VALUES ('old', ?, 0, 0)", [hashlib.sha256(b"old-token").hexdigest()])
+    rowcall("users", "create", "ana")
+    server = Server(rowcall)
+    assert server.call("GET", f"{OWN}/session", token="old-token")["is_admin"]
+    assert server.call("GET", f"{JOBS}/list", token="old-token")["jobs"]
+    server.stop()
+
+
+@pytest.mark.parametrize("stored_home", ARCHIVES[4:], ids=lambda archive: archive.name, indirect=True)
+def test_users_keep_their_grants(rowcall):
+    assert len(rowcall.json("sql", "TABLE markets", "--as", "ana")) == 3
+    assert "SELECT on Table" in rowcall("sql", "TABLE sales", "--as", "ana", status=1).stderr

@@ -10,6 +10,11 @@ from rowcall_worker import link, refusals
 from rowcall_worker.replay.calls import once
 from rowcall_worker.utility import text
 
+_EXCEPTIONS = {
+    "UNSUPPORTED_FEATURE": NotImplementedError,
+    "INVALID_PATH": ValueError,
+    "PERMISSION_DENIED": PermissionError,
+}
 _VOLUME_PARTS = 5  # /, Volumes, and the catalog, schema and volume.
 
 
@@ -50,7 +55,7 @@ def ask_once(call: str, values: Sequence[object], ask: Callable[[], Any], target
 def _exception(problem: dict[str, str]) -> Exception:
     if problem["code"] == "PATH_NOT_FOUND":
         return not_found(problem["message"])
-    kind = {"UNSUPPORTED_FEATURE": NotImplementedError, "INVALID_PATH": ValueError}.get(problem["code"], OSError)
+    kind = _EXCEPTIONS.get(problem["code"], OSError)
     error: Exception = kind(problem["message"])
     vars(error)["rowcall_problem"] = problem
     return refusals.noted(error)
@@ -63,6 +68,14 @@ def _located_by_owner(address: str, to_change: bool) -> Place:
     return Place(**{**found, "path": Path(found["path"])})
 
 
+def _is_within_reach(path: Path, to_change: bool) -> bool:
+    """The owner checks the volume's grants."""
+    try:
+        return bool(link.request("files.check_volume", path=str(path), to_change=to_change))
+    except link.OwnerError as error:
+        raise _exception(error.rowcall_problem) from None
+
+
 def locate(written: str, to_change: bool = False) -> Place:
     is_file_url = text(written, "a path").startswith("file:/")
     scheme = "file:" if is_file_url else "dbfs:"
@@ -72,6 +85,8 @@ def locate(written: str, to_change: bool = False) -> Place:
             raise ValueError(f"'{written}' is not of the form /Volumes/catalog/schema/volume, with no '..'")
         if any(path.is_relative_to(shown) and folder.startswith("/dev/null") for shown, folder in mapped_paths()):
             return _located_by_owner(f"dbfs:{path}", to_change)  # An external volume with no folder.
+        if len(path.parts) >= _VOLUME_PARTS and not _is_within_reach(path, to_change):
+            return _located_by_owner(f"dbfs:{path}", to_change)
         return Place(path, f"{scheme}{path}", is_root=len(path.parts) <= _VOLUME_PARTS)
     if is_file_url and path.parts[1:2] == ("dbfs",):
         return _located_by_owner(f"file:{path}", to_change)._replace(address=f"file:{path}")

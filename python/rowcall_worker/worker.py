@@ -27,7 +27,7 @@ def run(descriptor: int) -> None:
     steps = _Steps()
     report: dict[str, Any] = {}
     while True:
-        step, parts = link.exchange("ready", pid=os.getpid(), used_spark="pyspark" in sys.modules, **report)
+        step, parts = link.exchange("ready", used_spark="pyspark" in sys.modules, **report)
         report = _outcome(getattr(steps, step.pop("step")), parts, step)
         if not link.is_connected():  # The user's code forked, and this is the child.
             os._exit(1 if "failure" in report else 0)

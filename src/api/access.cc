@@ -34,21 +34,27 @@ std::string host_of(std::string_view authority) {
 // Browsers send a host's cookies to all of its ports, so two servers on one machine need two names.
 std::string cookie_name(const Site& site) { return "rowcall_" + site.service.identity(); }
 
-std::string cookie_of(const Request& request, const Site& site) {
-  const std::string start = cookie_name(site) + "=";
+std::string cookie_of(const Request& request, const Site& site) { return cookie_named(request, cookie_name(site)); }
+
+std::string set_cookie(const Call& call, const std::string& value, Millis seconds) {
+  return session_cookie(call.site, value, seconds,
+                        call.site.settings.uses_tls() || call.request.header("origin").starts_with("https:"));
+}
+
+}  // namespace
+
+std::string cookie_named(const Request& request, const std::string& name) {
+  const std::string start = name + "=";
   for (const std::string& cookie : split(request.header("cookie"), ';')) {
     if (trim(cookie).starts_with(start)) return std::string(trim(cookie).substr(start.size()));
   }
   return "";
 }
 
-std::string set_cookie(const Call& call, const std::string& value, Millis seconds) {
-  const bool is_secure = call.site.settings.uses_tls() || call.request.header("origin").starts_with("https:");
-  return fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", cookie_name(call.site), value, seconds,
+std::string session_cookie(const Site& site, const std::string& value, Millis seconds, bool is_secure) {
+  return fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", cookie_name(site), value, seconds,
                      is_secure ? "; Secure" : "");
 }
-
-}  // namespace
 
 bool is_loopback(const std::string& host) {
   return host == "localhost" || host == "::1" || (host.starts_with("127.") && is_address(host));

@@ -19,4 +19,9 @@ void check_credential(const Credential& credential, const Request& request, Acce
 std::string sign_in(const Call& call);
 std::string sign_out(const Call& call);
 
+// Empty if there is none.
+std::string cookie_named(const Request& request, const std::string& name);
+// For a Set-Cookie header.
+std::string session_cookie(const Site& site, const std::string& value, Millis seconds, bool is_secure);
+
 }  // namespace rowcall::api

@@ -91,7 +91,8 @@ void folder_to_make(const Call& call) { require_to_make(call, call.input["path"]
 
 void volume(const Call& call) {
   const std::string path = "/" + ConfinedFolder::parse(call.path.at("path")).native();
-  call.site.service.warehouse().check_file_access(call.actor.id, path, !call.request.only_reads());
+  if (!path.starts_with("/Volumes/")) throw only_for_admins("name files that are not in one volume");
+  call.site.service.warehouse().check_file_access(call.actor.id, Address::parse(path), !call.request.only_reads());
 }
 
 const std::map<std::string_view, Rule>& rules() {

@@ -55,6 +55,7 @@ inline std::string own(std::string_view path) { return std::string(own_prefix).a
 
 // Each of these is a file. Of two patterns that match, the earlier wins.
 Routes identity_routes();
+Routes sign_in_routes();
 Routes principal_routes();
 Routes token_routes();
 Routes permission_routes();

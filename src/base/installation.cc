@@ -16,4 +16,9 @@ fs::path installed(std::string_view name) {
               "install Rowcall again; its executable cannot be moved alone");
 }
 
+fs::path own_python() {
+  const fs::path link = installed("python3");
+  return (link.parent_path() / fs::read_symlink(link)).lexically_normal();
+}
+
 }  // namespace rowcall

@@ -7,6 +7,7 @@
 
 #include "base/mounts.h"
 #include "base/object_store.h"
+#include "base/team.h"
 #include "base/text.h"
 
 namespace rowcall {
@@ -98,9 +99,10 @@ std::string Location::url() const {
   return (is_local ? "file:" : key.empty() ? "dbfs:" : "") + address;
 }
 
-Locations::Locations(LocationSettings settings, const Project& project)
+Locations::Locations(LocationSettings settings, const Project& project, Guard guard)
     : settings_(std::move(settings)),
       project_(project),
+      guard_(std::move(guard)),
       mapping_(settings_.mapping ? settings_.mapping(project) : FolderMapping{}) {
   for (const auto& [key, folder] : mapping_.prefixes) routes_[key] = route_at(key);
   const Mounts mounts(settings_);
@@ -137,6 +139,7 @@ void Locations::add_mount(const std::string& key, const Address& source) {
 Location Locations::locate(std::string_view written, Use use) const { return locate(Address::parse(written), use); }
 
 Location Locations::locate(const Address& address, Use use) const {
+  if (guard_.check) guard_.check(address, use);
   if (address.is_in_dbfs_folder("Volumes")) return locate_in_volume("/" + address.path.native(), use);
   const std::string key = address.key();
   const auto found = longest_prefix(routes_, key);
@@ -212,8 +215,11 @@ bool Locations::may_be_local(std::string_view written) {
 Location Locations::locate_anywhere(std::string_view written, Use use, NewPaths new_paths) const {
   const bool is_file_url = written.starts_with("file:/");
   Address address = Address::parse(is_file_url ? written.substr(file_scheme.size()) : written);
-  if (may_be_local(written) && (is_file_url || (longest_prefix(routes_, address.key()) == routes_.end() &&
-                                                is_local_by_its_files(address.path, settings_.dbfs_folder, new_paths))))
+  if (!guard_.reaches_local_files && is_file_url && may_be_local(written))
+    throw only_for_admins("reach the server's own files");
+  if (guard_.reaches_local_files && may_be_local(written) &&
+      (is_file_url || (longest_prefix(routes_, address.key()) == routes_.end() &&
+                       is_local_by_its_files(address.path, settings_.dbfs_folder, new_paths))))
     return locate_local(address.path);
   if (is_file_url && address.is_in_dbfs_folder("dbfs")) address.path = rest_of(address.key(), "dbfs:/dbfs/");
   return locate(address, use);

@@ -37,7 +37,13 @@ class Locations {
   // Where a path with no scheme is, while neither DBFS nor this machine has it.
   enum class NewPaths { in_dbfs, local };
 
-  Locations(LocationSettings settings, const Project& project);
+  // For whoever may not reach everything.
+  struct Guard {
+    std::function<void(const Address&, Use)> check;  // Throws.
+    bool reaches_local_files;
+  };
+
+  Locations(LocationSettings settings, const Project& project, Guard guard = {nullptr, true});
   Locations(const Locations&) = delete;
   Locations& operator=(const Locations&) = delete;
 
@@ -83,6 +89,7 @@ class Locations {
 
   LocationSettings settings_;
   Project project_;
+  Guard guard_;
   FolderMapping mapping_;
   std::map<std::string, Route> external_volumes_;  // By path.
   std::map<std::string, Route> routes_;            // By key: the mapped prefixes, and the mounts on top of them.

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "bundle/facts.h"
+#include "bundle/grants.h"
 #include "bundle/job_surroundings.h"
 #include "bundle/merge.h"
 #include "bundle/paths.h"
@@ -193,6 +194,7 @@ model::JobSet read_jobs(Configuration& configuration, const std::vector<std::str
   contents.deployed_path = layout.deployed_path;
   contents.artifacts = layout.artifacts;
   read_sync(configuration, contents, report);
+  if (checks_every_variable) contents.grants = read_grants(root.member("resources"), substitution, report);
   const Presets presets(root, report);
   JobSurroundings surroundings(std::move(layout), home, report);
   model::JobSet jobs;

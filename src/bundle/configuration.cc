@@ -176,7 +176,9 @@ Node choose_target(Configuration& configuration, const std::string& name, Fields
 void note_unused_sections(Node& root, Fields& fields) {
   model::Report& report = fields.report();
   for (const Node& kind : root["resources"].children) {
-    if (kind.key == "jobs" || kind.children.empty()) continue;
+    const bool may_have_grants = kind.key == "catalogs" || kind.key == "schemas" || kind.key == "volumes";
+    const auto is_used = [&](const Node& each) { return may_have_grants && !each["grants"].is_null(); };
+    if (kind.key == "jobs" || std::ranges::all_of(kind.children, is_used)) continue;
     if (kind.key == "job")
       report.warn(kind.name_spot(), "UNKNOWN_SETTING", "there is no such kind of resource", "did you mean 'jobs'?");
     report.ignore("resources." + kind.key, kind.name_spot());

@@ -16,6 +16,7 @@ struct Configuration {
   std::set<std::string> job_keys;  // Of every target.
   bool is_whole = true;            // False if some file could not be read, which has been reported.
   std::string target;
+  std::string user;
   model::Node target_variables;  // Each is a map with `default` or `lookup`.
 
   fs::path folder() const { return file.parent_path(); }

@@ -15,8 +15,8 @@ void set_text(Node& map, std::string_view name, std::string text) {
   map.member(name).set_value(Node::of_text(std::move(text)));
 }
 
-std::string short_name(char separator) {
-  std::string name = to_lower(user_name());
+std::string short_name(const std::string& user, char separator) {
+  std::string name = to_lower(user);
   name = name.substr(0, name.find('@'));
   for (char& c : name) c = std::isalnum(static_cast<unsigned char>(c)) != 0 ? c : separator;
   return name;
@@ -29,7 +29,7 @@ model::JobId job_id_of(std::string_view identity) {
   return static_cast<model::JobId>(least + stable_hash(identity) % (9 * least));
 }
 
-std::string user_short_name() { return short_name('_'); }
+std::string user_short_name() { return short_name(user_name(), '_'); }
 
 fs::path files_folder(const Configuration& configuration) {
   fs::path folder = configuration.folder();
@@ -49,17 +49,17 @@ Node gather_facts(Configuration& configuration) {
   for (const auto& [name, value] : git_facts(configuration.folder())) set_text(bundle.member("git"), name, value);
 
   Node& workspace = facts.member("workspace");
-  const std::string home = "/Workspace/Users/" + user_name();
+  const std::string home = "/Workspace/Users/" + configuration.user;
   set_text(workspace, "root_path", home + "/.bundle/${bundle.name}/${bundle.target}");
   workspace.member("root_path").spot = configuration.root["bundle"]["name"].spot;
   set_text(workspace, "artifact_path", "${workspace.root_path}/artifacts");
   set_text(workspace, "resource_path", "${workspace.root_path}/resources");
   set_text(workspace, "state_path", "${workspace.root_path}/state");
   Node& user = workspace.member("current_user");
-  set_text(user, "userName", user_name());
-  set_text(user, "displayName", user_name());
-  set_text(user, "short_name", user_short_name());
-  set_text(user, "domain_friendly_name", short_name('-'));
+  set_text(user, "userName", configuration.user);
+  set_text(user, "displayName", configuration.user);
+  set_text(user, "short_name", short_name(configuration.user, '_'));
+  set_text(user, "domain_friendly_name", short_name(configuration.user, '-'));
 
   const fs::path files = files_folder(configuration);
   Node& written = configuration.root.member("workspace");

@@ -46,7 +46,7 @@ void check_home_settings(const fs::path& folder, const fs::path& home, model::Re
   std::error_code missing;
   if (fs::equivalent(rowcall_file(folder), rowcall_file(home), missing)) return;
   read_rowcall_file(folder, [&](const model::Node& root, model::Report& /*of_the_file*/) {
-    for (const char* key : {"warehouse_memory_mib", "server_url", "mail"}) {
+    for (const char* key : {"warehouse_memory_mib", "server_url", "mail", "sign_in"}) {
       if (root[key].is_null()) continue;
       report.add({.code = "HOME_SETTING",
                   .message = fmt::format("'{}' has no effect here", key),

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/user.h"
 #include "bundle/address_checks.h"
 #include "bundle/bundle_jobs.h"
 #include "bundle/code_checks.h"
@@ -139,6 +140,7 @@ class Loader {
 
   void read_chosen(Configuration& configuration, const std::string& key, const fs::path& file) {
     if (!configuration.is_whole) return;
+    configuration.user = request_.user.empty() ? user_name() : request_.user;
     std::vector<std::string> targets = configuration.root["targets"].keys();
     apply_target(configuration,
                  request_.target.empty() ? environment_value(request_, "DATABRICKS_BUNDLE_TARGET") : request_.target,

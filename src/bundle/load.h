@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -40,6 +42,14 @@ struct Request {
   bool strict = false;  // What Databricks would refuse and Rowcall allows is an error, not a warning.
   // For a run: problems are reported only for the chosen job and its children, and several jobs need a choice.
   bool needs_one_job = false;
+  std::string user;  // For ${workspace.current_user}, if that is not the home's owner.
+};
+
+// The `grants` of a catalog, schema or volume.
+struct Granted {
+  std::vector<std::string> path;
+  std::string location;                                     // Of an external volume.
+  std::map<std::string, std::set<std::string>> privileges;  // By principal, as SQL spells them.
 };
 
 // What deploying a bundle must know.
@@ -56,6 +66,7 @@ struct Contents {
   fs::path files_folder;
   fs::path deployed_path;
   std::vector<model::Artifact> artifacts;
+  std::vector<Granted> grants;
 };
 
 struct Loaded {

@@ -13,6 +13,7 @@
 #include "bundle/mail_settings.h"
 #include "bundle/paths.h"
 #include "bundle/rowcall_file.h"
+#include "bundle/sign_in_settings.h"
 #include "bundle/warehouse_settings.h"
 #include "model/fields.h"
 
@@ -127,11 +128,13 @@ LoopPolicies::LoopPolicies(const fs::path& folder, Documents& documents, model::
   read_warehouse_memory(root, report);
   read_server_url(root, report);
   read_mail_server(root, folder, report);
-  for (Node& job : fields.members(checked_map(root,
-                                              {"jobs", "destinations", "volumes", "locations", "databases",
-                                               "warehouses", "targets", "warehouse_memory_mib", "server_url", "mail"},
-                                              fields)
-                                      .find("jobs"))) {
+  read_sign_in_provider(root, report);
+  for (Node& job :
+       fields.members(checked_map(root,
+                                  {"jobs", "destinations", "volumes", "locations", "databases", "warehouses", "targets",
+                                   "warehouse_memory_mib", "server_url", "mail", "sign_in"},
+                                  fields)
+                          .find("jobs"))) {
     JobEntry& entry = jobs_[job.key] = {job.name_spot()};
     read_number(job["memory_limit_mib"], count_from_1, entry.memory_limit_mib, report);
     entry.allows_caught_refusals = read_flag(job["allow_caught_refusals"], report);

@@ -50,6 +50,8 @@ class Service {
   std::atomic<bool> takes_guests = true;  // Other commands can reach this process.
 
  private:
+  warehouse::Oversight oversight();
+
   Home home_;
   Cipher cipher_;
   std::unique_ptr<store::Store> store_;

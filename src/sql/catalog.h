@@ -91,6 +91,7 @@ struct Remote {
   std::map<std::string, std::vector<std::string>> secrets;  // The scope and key of the other options.
   Path table;  // In a foreign catalog: a schema, and perhaps a table, as the database spells them.
   std::vector<std::string> predicates;
+  bool is_restricted = false;  // No administrator defined it, so it gets none of the server's logins or files.
 
   auto operator<=>(const Remote&) const = default;
 };
@@ -220,15 +221,16 @@ class Objects {
 
   // Null if there is none.
   virtual ObjectPtr find(const Path& path) const = 0;
+  // Everything under the path, at any depth, in order of path. The empty path gives no grants.
+  virtual std::vector<ObjectPtr> descendants(const Path& /*path*/) const { return {}; }
 };
 
 class CatalogReader : public Objects {
  public:
-  // Everything under the path, at any depth, in order of path. The empty path gives no grants.
-  virtual std::vector<ObjectPtr> descendants(const Path& path) const = 0;
   virtual std::string new_storage() = 0;
   // Who runs the statement.
   virtual Actor actor() const { return {}; }
+  virtual bool may_read_secrets(const std::string& /*scope*/) const { return true; }
 
   virtual ObjectPtr table_of(Path path, const std::vector<Field>& columns, std::vector<std::vector<Value>> rows) = 0;
   // It lasts until the statement ends. Throws Error.
@@ -236,7 +238,7 @@ class CatalogReader : public Objects {
   // Both last until the statement ends. Null where nothing runs. They throw Error.
   virtual const FoundRemote* remote(const RemoteRequest& /*request*/) { return nullptr; }
   // A registered function that computes one which was written in Python.
-  virtual ObjectPtr python_function(const Object& /*routine*/) { return nullptr; }
+  virtual ObjectPtr python_function(const Object& /*routine*/, bool /*is_confined*/) { return nullptr; }
   // The session's. Null where nothing runs.
   virtual Caches* caches() { return nullptr; }
   virtual HistoryReader* history() { return nullptr; }

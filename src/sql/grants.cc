@@ -12,17 +12,21 @@
 namespace rowcall::sql {
 namespace {
 
-// Where each privilege can be granted, by the first letters of: the metastore, ANY FILE, a connection (as `k`), a
-// catalog, a schema, a table, a volume and a function. Some concern what Rowcall lacks, and are only kept.
+// Where each privilege can be granted, by the first letters of: the metastore, ANY FILE, an external location, a
+// connection (as `k`), a catalog, a schema, a table, a volume and a function. Some concern what Rowcall lacks, and are
+// only kept.
 constexpr auto places = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"ALL PRIVILEGES", "akcstvf"},
+    {"ALL PRIVILEGES", "aekcstvf"},
     {"APPLY TAG", "cstvf"},
-    {"BROWSE", "c"},
+    {"BROWSE", "ec"},
     {"CREATE CATALOG", "m"},
     {"CREATE CONNECTION", "m"},
     {"CREATE EXTERNAL LOCATION", "m"},
+    {"CREATE EXTERNAL TABLE", "e"},
+    {"CREATE EXTERNAL VOLUME", "e"},
     {"CREATE FOREIGN CATALOG", "k"},
     {"CREATE FUNCTION", "cs"},
+    {"CREATE MANAGED STORAGE", "e"},
     {"CREATE MATERIALIZED VIEW", "cs"},
     {"CREATE MODEL", "cs"},
     {"CREATE SCHEMA", "c"},
@@ -30,14 +34,16 @@ constexpr auto places = std::to_array<std::pair<std::string_view, std::string_vi
     {"CREATE VOLUME", "cs"},
     {"EXECUTE", "csf"},
     {"EXTERNAL USE SCHEMA", "cs"},
-    {"MANAGE", "kcstvf"},
+    {"MANAGE", "ekcstvf"},
     {"MODIFY", "acst"},
+    {"READ FILES", "e"},
     {"READ VOLUME", "csv"},
     {"REFRESH", "cst"},
     {"SELECT", "acst"},
     {"USE CATALOG", "c"},
     {"USE CONNECTION", "k"},
     {"USE SCHEMA", "cs"},
+    {"WRITE FILES", "e"},
     {"WRITE VOLUME", "csv"},
 });
 
@@ -95,6 +101,7 @@ std::vector<Path> lineage_of(const Path& securable) {
 std::string_view securable_type(const Path& securable) {
   if (securable == metastore_path) return "METASTORE";
   if (securable == any_file_path) return "ANY FILE";
+  if (securable[0] == locations_folder) return "EXTERNAL LOCATION";
   if (securable[0] == connections_folder) return "CONNECTION";
   if (securable.size() == 4) return securable[2] == namespace_of(ObjectKind::function) ? "FUNCTION" : "VOLUME";
   return securable.size() == 1 ? "CATALOG" : securable.size() == 2 ? "SCHEMA" : "TABLE";
@@ -124,23 +131,15 @@ std::vector<Requirement> way_to(const Path& securable) {
                 [](const Path& each) { return Requirement{each.size() == 1 ? "USE CATALOG" : "USE SCHEMA", each}; });
 }
 
-std::vector<Requirement> file_requirements(std::string_view address, bool writes) {
-  const Address parsed = Address::parse(address);
-  const std::vector<std::string> names = split(parsed.path.native(), '/');
-  const auto is_pattern = [](const std::string& name) { return name.find_first_of("*?[{\\") != std::string::npos; };
-  if (!parsed.is_in_dbfs_folder("Volumes")) return {{writes ? "MODIFY" : "SELECT", any_file_path}};
-  if (names.size() < 4 || std::any_of(names.begin(), names.begin() + 4, is_pattern))
-    throw only_for_admins("name files that are not all in one volume");
-  const Path volume{to_lower(names[1]), to_lower(names[2]), namespace_of(ObjectKind::volume), to_lower(names[3])};
-  std::vector<Requirement> wanted = way_to(volume);
-  wanted.push_back({"READ VOLUME", volume});
-  if (writes) wanted.push_back({"WRITE VOLUME", volume});
-  return wanted;
+Need need_of(const Requirement& wanted) {
+  if (wanted.privilege == Need::admin) return {std::string(Need::admin), wanted.securable[0]};
+  return {std::string(wanted.privilege), securable_sql(wanted.securable)};
 }
 
 bool holds(const Objects& catalog, const Actor& actor, const Requirement& wanted) {
   if (actor.is_admin()) return true;
   const std::string_view privilege = wanted.privilege;
+  if (privilege == Need::admin) return false;
   // Whoever manages a catalog or schema must be able to reach what is in it.
   const bool managing_will_do = privilege == "MANAGE" || privilege == "USE CATALOG" || privilege == "USE SCHEMA";
   const auto gives_it = [&](const std::string& granted) {
@@ -175,6 +174,8 @@ bool is_visible(const Objects& catalog, const Actor& actor, const Object& object
 }
 
 std::string lack_of(const Requirement& wanted) {
+  if (wanted.privilege == Need::admin)
+    return fmt::format("is no administrator, and so may not {}.", wanted.securable[0]);
   const std::string_view type = securable_type(wanted.securable);
   const std::string name = securable_name(wanted.securable);
   if (name.empty()) return fmt::format("does not have {} on {}.", wanted.privilege, type);

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "base/address.h"
 #include "sql/catalog.h"
 
 // Unity Catalog's rules. What is granted on a securable is an object of its own in the catalog, so that it changes in
@@ -10,6 +11,8 @@ namespace rowcall::sql {
 
 // In the place of a catalog, before the securable's path.
 inline constexpr const char* security_folder = "/security";
+
+inline constexpr const char* locations_folder = "/locations";  // Likewise, before an external location's name.
 
 Path security_path(const Path& securable);
 // With nothing stored, it belongs to the home's owner.
@@ -28,13 +31,18 @@ bool is_in_all_privileges(std::string_view privilege);
 
 struct Requirement {
   std::string_view privilege;
-  Path securable;
+  Path securable;  // For Need::admin, only the words that complete "may not".
 };
 
 // USE on what is above the securable.
 std::vector<Requirement> way_to(const Path& securable);
-// For reading or writing at an address. Throws Error if it is none.
-std::vector<Requirement> file_requirements(std::string_view address, bool writes);
+// For reading or writing at an address, which may have a pattern.
+std::vector<Requirement> file_requirements(const Objects& catalog, const Address& address, bool writes);
+// The same, but none unless it is in one volume.
+std::vector<Requirement> volume_requirements(const Address& address, bool writes);
+// For a table or volume with its LOCATION there.
+Requirement external_requirement(const Objects& catalog, const Object& object, const Address& address);
+Need need_of(const Requirement& wanted);
 
 // By itself, with no regard to the way there.
 bool holds(const Objects& catalog, const Actor& actor, const Requirement& wanted);

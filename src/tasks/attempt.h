@@ -49,6 +49,15 @@ struct KeptCode {
   Millis since = 0;
 };
 
+struct Confinement;
+
+// What the run store allows an actor that is no administrator.
+struct Permissions {
+  std::function<bool(const std::string& scope)> may_read_secrets = [](const std::string&) { return false; };
+  // Those that it may read, with all that is in them. Each is empty or begins with a slash.
+  std::function<std::vector<std::string>()> workspace_folders;
+};
+
 // One try of a task or an iteration.
 struct Attempt {
   std::shared_ptr<const model::Task> task;  // Never a loop or a run_job_task; the service runs those itself.
@@ -84,8 +93,8 @@ struct Attempt {
   std::string track_name;  // In the journal.
 
   Actor actor;  // As whom it runs.
-  // Throws Error unless the actor may read the scope. Without it, only an administrator may.
-  std::function<void(const std::string& scope)> check_may_read_secrets;
+  Permissions permissions;
+  std::shared_ptr<const Confinement> callers_confinement;
 };
 
 struct Outcome {

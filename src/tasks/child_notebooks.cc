@@ -7,6 +7,7 @@
 
 #include "base/pause.h"
 #include "model/notebook_includes.h"
+#include "tasks/confinement.h"
 #include "tasks/kept_code.h"
 #include "tasks/refusals.h"
 #include "warehouse/journal/track.h"
@@ -24,14 +25,18 @@ model::NotebookTask load(const PathMap& paths, const fs::path& from, const std::
   const auto read_code = [&](const fs::path& file) {
     return model::Code{read_kept_code(file, context.attempt.kept_code, context.outcome), {file, 1, 1}};
   };
-  const auto file = paths.find_notebook(from, path, context.attempt.kept_code);
+  const auto find = [&](const fs::path& start, const std::string& written) {
+    const auto found = paths.find_notebook(start, written, context.attempt.kept_code);
+    return found && (!context.confinement || context.confinement->holds_code(*found)) ? found : std::nullopt;
+  };
+  const auto file = find(from, path);
   if (!file) {
     throw Error("FILE_NOT_FOUND", fmt::format("dbutils.notebook.run finds no notebook '{}'", path), {},
                 "a relative path starts at the calling notebook");
   }
   model::NotebookTask notebook{paths.reported_path(*file), read_code(*file)};
   model::gather_included(notebook, [&](const fs::path& including, const std::string& written) {
-    const auto included = paths.find_notebook(including, written, context.attempt.kept_code);
+    const auto included = find(including, written);
     return included ? std::optional(read_code(*included)) : std::nullopt;
   });
   return notebook;
@@ -87,6 +92,7 @@ int ChildNotebooks::start(const PathMap& paths, const std::string& path, TextMap
   attempt.in_loop = attempt.keeps_all_rows = false;
   attempt.notebook_depth = parent.notebook_depth + 1;
   attempt.callers_slot = slot;
+  attempt.callers_confinement = context_.confinement;
   attempt.callers_journal = context_.journal;
   attempt.track_name = fmt::format("{}/{}", parent.track_name, number);
   Child& running = *child;

@@ -38,8 +38,8 @@ class Context {
     if (!session_) {
       if (!is_sql_task) state();
       session_ = warehouse().connect({is_sql_task ? attempt.receipt_key : "", attempt.read_only, attempt.project,
-                                      may_run_python, attempt.strict, state_, track.get(), origin(), attempt.actor.id,
-                                      &outcome.needs});
+                                      may_run_python && attempt.actor.is_admin(), attempt.strict, state_, track.get(),
+                                      origin(), attempt.actor.id, &outcome.needs});
     }
     return *session_;
   }
@@ -90,9 +90,10 @@ class Context {
   const std::stop_token& stop;
   Transcript transcript;
   Widgets widgets;
-  TextMap variables;                  // Of the task's compute, with secrets read.
-  TextMap cluster_settings;           // Likewise.
-  ClusterSession* cluster = nullptr;  // The session, if it is a cluster's.
+  TextMap variables;                               // Of the task's compute, with secrets read.
+  TextMap cluster_settings;                        // Likewise.
+  ClusterSession* cluster = nullptr;               // The session, if it is a cluster's.
+  std::shared_ptr<const Confinement> confinement;  // Null unless its Python is confined.
   // See replay.h. Null for a SQL task, and on a cluster.
   std::shared_ptr<warehouse::Journal> journal;
   std::shared_ptr<warehouse::Track> track;

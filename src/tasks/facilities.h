@@ -12,6 +12,8 @@ namespace rowcall::tasks {
 
 // What the home offers to Python code beyond SQL and secrets.
 struct Facilities {
+  fs::path home_folder;
+  fs::path cache_folder;
   fs::path workspace_folder;
   LocationSettings locations;
   AttemptTokens tokens;

@@ -4,6 +4,8 @@
 
 #include "base/locations.h"
 #include "base/mounts.h"
+#include "tasks/confinement.h"
+#include "tasks/rights.h"
 #include "tasks/store_files.h"
 #include "warehouse/files/overwriting.h"
 
@@ -12,9 +14,21 @@ namespace {
 
 using Use = Locations::Use;
 
+Locations guarded(const LocationSettings& settings, Context& context) {
+  const auto check = [&context](const Address& address, Use use) { check_may_use_files(context, address, use); };
+  return {settings, context.attempt.project, {check, !context.confinement}};
+}
+
+// Whether the worker can reach a path in /Volumes by itself. A sandbox lacks the volumes that came after its start.
+bool check_volume(const std::string& path, Use use, const LocationSettings& settings, Context& context) {
+  if (context.confinement) return context.confinement->has_volume(guarded(settings, context).locate(path, use).real());
+  check_may_use_files(context, Address::parse(path), use);
+  return true;
+}
+
 // python/rowcall_worker/places.py explains the fields.
-Json describe_place(const std::string& written, Use use, const LocationSettings& settings, const Project& project) {
-  const Locations locations(settings, project);
+Json describe_place(const std::string& written, Use use, const LocationSettings& settings, Context& context) {
+  const Locations locations = guarded(settings, context);
   const Location place = locations.locate_anywhere(written, use, Locations::NewPaths::in_dbfs);
   if (place.is_local && use == Use::write && warehouse::first_foreign_file(place.folder.root(), place.path)) {
     throw Error(
@@ -31,7 +45,7 @@ Json describe_place(const std::string& written, Use use, const LocationSettings&
           {"is_local", place.is_local},
           {"is_root", place.path.empty()},
           {"is_confined", !place.is_local},
-          {"is_in_store", place.folder.store() != nullptr},
+          {"is_in_store", place.folder.store() != nullptr || context.confinement},
           {"branches", locations.branches(place)}};
 }
 
@@ -77,10 +91,15 @@ void change_mount(const nlohmann::json& request, const LocationSettings& setting
 Json answer_for_files(std::string_view kind, const nlohmann::json& request, const LocationSettings& settings,
                       Context& context) {
   const Project& project = context.attempt.project;
-  if (kind == "files.locate")
-    return describe_place(request.at("path"), request.at("to_change") ? Use::write : Use::read, settings, project);
-  if (kind == "files.in_store") return answer_in_store(request, Locations(settings, project));
-  if (kind == "files.mounts") return Mounts(settings).all();
+  const Use use = request.value("to_change", false) ? Use::write : Use::read;
+  if (kind == "files.check_volume") return check_volume(request.at("path"), use, settings, context);
+  if (kind == "files.locate") return describe_place(request.at("path"), use, settings, context);
+  if (kind == "files.in_store") return answer_in_store(request, guarded(settings, context));
+  if (kind == "files.mounts") {
+    check_may_use_files(context, Address::parse("/mnt"), Use::read);
+    return Mounts(settings).all();
+  }
+  require_admin(context, "change a mount");
   if (kind == "files.check_mount") {
     check_mount(request, settings, context);
   } else {

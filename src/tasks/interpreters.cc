@@ -15,6 +15,7 @@
 
 #include "base/installation.h"
 #include "base/optimisations.h"
+#include "tasks/confinement.h"
 #include "tasks/path_map.h"
 
 namespace rowcall::tasks {
@@ -25,6 +26,14 @@ constexpr int control_number = 3;
 
 const char* kind_of(const Interpreter& interpreter, bool loads_spark) {
   return interpreter.is_for_cluster ? "cluster" : loads_spark ? "spark" : "plain";
+}
+
+std::string key_of_run(std::int64_t run_id) { return fmt::format("run {} ", run_id); }
+
+// Each is ended by a zero byte.
+std::string sandbox_words(const Interpreter& interpreter) {
+  return interpreter.confinement ? join(interpreter.confinement->sandbox.command(), std::string_view("\0", 1)) + '\0'
+                                 : "";
 }
 
 bool is_program(const fs::path& file) { return access(file.c_str(), X_OK) == 0 && !fs::is_directory(file); }
@@ -77,11 +86,6 @@ pid_t spawn(std::string arguments, std::string environment, const fs::path& fold
 
 }  // namespace
 
-fs::path own_python() {
-  const fs::path link = installed("python3");
-  return (link.parent_path() / fs::read_symlink(link)).lexically_normal();
-}
-
 Interpreter interpreter_for(const std::shared_ptr<const Caller>& caller) {
   const std::string& name = caller->python;
   if (name.empty()) return {own_python()};
@@ -113,7 +117,8 @@ bool send_descriptors(int socket, std::span<const int> descriptors, std::string 
   return sendmsg(socket, &message, MSG_NOSIGNAL | flags) >= 0;
 }
 
-Parent::Parent(const Interpreter& interpreter, bool loads_spark) : log_(memfd_create("python-log", MFD_CLOEXEC)) {
+Parent::Parent(const Interpreter& interpreter, bool loads_spark)
+    : log_(memfd_create("python-log", MFD_CLOEXEC)), is_confined_(interpreter.confinement) {
   std::array<int, 2> ends{};
   if (!log_ || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw system_failure("start Python");
@@ -131,6 +136,7 @@ Parent::Parent(const Interpreter& interpreter, bool loads_spark) : log_(memfd_cr
   environment["PYTHONHASHSEED"] = "0";  // So that a replay goes through a set in the same order.
   // -B writes no __pycache__, -s ignores the user's own packages, and -u leaves C's output unbuffered too.
   const std::string arguments =
+      sandbox_words(interpreter) +
       join({interpreter.executable, caller != nullptr ? "-Bu" : "-Bsu", "-Xutf8", installed("python/start.py"),
             kind_of(interpreter, loads_spark), installed("librowcall_forking.so"), ""},
            std::string_view("\0", 1));
@@ -141,7 +147,8 @@ Parent::Parent(const Interpreter& interpreter, bool loads_spark) : log_(memfd_cr
 Parent::~Parent() {
   control_ = {};
   // While it still loads, it does not watch the socket.
-  kill(pid_, SIGTERM);
+  // A sandbox ends with its first process, which is in this group.
+  is_confined_ ? kill(-pid_, SIGKILL) : kill(pid_, SIGTERM);
   kill(pid_, SIGCONT);
   while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
   }
@@ -178,6 +185,9 @@ std::string Parent::last_words() const {
 
 std::shared_ptr<Parent> Parents::get(const Interpreter& interpreter, bool loads_spark) {
   std::string key = fmt::format("{} {}", kind_of(interpreter, loads_spark), interpreter.executable.string());
+  if (const auto& confinement = interpreter.confinement)
+    key = fmt::format("{}{} {}{}", key_of_run(confinement->run_id), confinement->task_key, sandbox_words(interpreter),
+                      key);
   if (interpreter.caller)
     key += '\0' + interpreter.caller->folder.string() + '\0' + environment_block(interpreter.caller->environment);
   const std::scoped_lock lock(mutex_);
@@ -192,6 +202,11 @@ std::shared_ptr<Parent> Parents::get(const Interpreter& interpreter, bool loads_
 void Parents::discard(const std::shared_ptr<Parent>& parent) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(parents_, [&](const auto& entry) { return entry.second == parent; });
+}
+
+void Parents::end_confined(std::int64_t run_id) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(parents_, [&](const auto& entry) { return entry.first.starts_with(key_of_run(run_id)); });
 }
 
 }  // namespace rowcall::tasks

@@ -11,6 +11,7 @@
 #include <sys/types.h>
 
 #include "base/descriptor.h"
+#include "base/installation.h"
 #include "tasks/attempt.h"
 
 namespace rowcall::tasks {
@@ -20,9 +21,9 @@ struct Interpreter {
   // Only for the user's own interpreter, which may need the variables to start. Ours starts the same for everyone.
   std::shared_ptr<const Caller> caller;
   bool is_for_cluster = false;  // Its PySpark stays as it is, without what fits it to the embedded warehouse.
+  std::shared_ptr<const Confinement> confinement;
 };
 
-fs::path own_python();
 // The caller's --python, or else ours. Throws Error if there is no such program.
 Interpreter interpreter_for(const std::shared_ptr<const Caller>& caller);
 
@@ -47,6 +48,7 @@ class Parent {
   Descriptor control_;
   Descriptor log_;
   pid_t pid_ = 0;
+  bool is_confined_;
   mutable std::atomic<std::uint64_t> last_request_ = 0;  // Its hash.
 };
 
@@ -56,6 +58,7 @@ class Parents {
   std::shared_ptr<Parent> get(const Interpreter& interpreter, bool loads_spark);
   // For a parent that has closed a worker's descriptors, and so is dying, though it may not look dead yet.
   void discard(const std::shared_ptr<Parent>& parent);
+  void end_confined(std::int64_t run_id);
 
  private:
   std::mutex mutex_;

@@ -8,6 +8,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "tasks/confinement.h"
 #include "tasks/python_process.h"
 #include "tasks/requirements.h"
 
@@ -57,7 +58,7 @@ class LibraryCache::Installation {
  public:
   Installation(LibraryCache& cache, const Context& context, Interpreter base, fs::path working_folder)
       : cache_(cache),
-        environment_(context.environment()),
+        context_(context),
         stop_(context.stop),
         base_(std::move(base)),
         working_folder_(std::move(working_folder)) {}
@@ -71,7 +72,10 @@ class LibraryCache::Installation {
         command = {own_python(), "-I", "-c",
                    "from setuptools.build_meta import __legacy__ as it; it.build_wheel('dist')"};
     }
-    run("BUILD_FAILED", "build the wheel in " + artifact.folder, artifact.folder,
+    // The command is that of whoever deployed the bundle, so a confined task has no say in it.
+    const TextMap variables = context_.confinement ? context_.attempt.caller->environment : context_.environment();
+    run("BUILD_FAILED", "build the wheel in " + artifact.folder,
+        {{base_.executable, base_.caller}, false, artifact.folder, tool_environment(variables)},
         [&](PythonProcess& process) { process.run_command(command); });
   }
 
@@ -92,7 +96,14 @@ class LibraryCache::Installation {
       options.insert(options.end(), packages.begin(), packages.end());
       return options;
     };
-    run("LIBRARY_INSTALL_FAILED", "install the task's libraries", working_folder_, [&](PythonProcess& process) {
+    Launch launch{base_, false, working_folder_, tool_environment(context_.environment())};
+    if (base_.confinement) {
+      Confinement installing = *base_.confinement;
+      installing.sandbox.writable.push_back(folder);
+      launch.interpreter.confinement = std::make_shared<const Confinement>(std::move(installing));
+      launch.environment["HOME"] = "/tmp";
+    }
+    run("LIBRARY_INSTALL_FAILED", "install the task's libraries", launch, [&](PythonProcess& process) {
       process.create_environment(folder);
       // The user's interpreter may hold an older build of the same version, which pip would take for the wheel.
       if (base_.caller && !requirements.local_packages.empty()) {
@@ -102,15 +113,24 @@ class LibraryCache::Installation {
     });
     const Descriptor opened(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
     if (!opened || syncfs(opened.get()) != 0) throw system_failure("sync " + folder.string());
-    write_file(folder / complete_marker, "1\n");
+    fs::create_directory(folder / complete_marker);  // Unlike a write, this follows no link.
+    sync_path(folder);
+  }
+
+  fs::path folder_for(const Requirements& requirements) const {
+    return (base_.confinement ? base_.confinement->libraries_folder : cache_.folder_ / "libraries") /
+           requirements.digest;
+  }
+
+  FileFilter filter() const {
+    return base_.confinement ? FileFilter(std::bind_front(&Confinement::holds_library, base_.confinement)) : nullptr;
   }
 
   // What the last command printed.
   const std::string& log() const { return log_; }
 
  private:
-  TextMap tool_environment() const {
-    TextMap environment = environment_;
+  TextMap tool_environment(TextMap environment) const {
     for (const char* name : {"PYTHONHOME", "PYTHONPATH", "PIP_TARGET", "PIP_PREFIX", "PIP_ROOT"})
       environment.erase(name);
     // A build command finds the user's tools first, as it does under Databricks' own command, and then ours.
@@ -126,12 +146,13 @@ class LibraryCache::Installation {
   }
 
   // Tools run in a worker, so that they are stopped and never outlive the owner, like any user's code.
-  void run(const char* code, const std::string& action, const fs::path& folder,
+  void run(const char* code, const std::string& action, const Launch& launch,
            const std::function<void(PythonProcess&)>& steps) {
     model::Output output;
     Transcript transcript(output);
     try {
-      PythonProcess process(cache_.parents_, {base_, false, folder, tool_environment()}, transcript, stop_, nullptr);
+      Parents own;  // So that nothing stays in a sandbox that can write to the environment.
+      PythonProcess process(launch.interpreter.confinement ? own : cache_.parents_, launch, transcript, stop_, nullptr);
       steps(process);
     } catch (const Error& error) {
       for (const model::CellOutput& cell : output.cells) {
@@ -146,7 +167,7 @@ class LibraryCache::Installation {
   }
 
   LibraryCache& cache_;
-  TextMap environment_;
+  const Context& context_;
   const std::stop_token& stop_;
   Interpreter base_;
   fs::path working_folder_;
@@ -157,17 +178,21 @@ Interpreter LibraryCache::interpreter(Context& context) {
   const model::Libraries& libraries = context.attempt.task->libraries;
   const std::shared_ptr<const Caller>& caller = context.attempt.caller;
   Interpreter base = interpreter_for(caller);
+  base.confinement = context.confinement;
   if (libraries.requirements.empty()) return base;
-  const auto in = [&](const fs::path& environment) { return Interpreter{environment / "bin/python", base.caller}; };
+  const auto in = [&](const fs::path& environment) {
+    return Interpreter{environment / "bin/python", base.caller, false, base.confinement};
+  };
 
   std::string key = join(libraries.requirements, "\n");
+  if (base.confinement) key += '\0' + base.confinement->libraries_folder.native();
   for (const model::Artifact& artifact : libraries.artifacts) key += '\0' + artifact_key(artifact);
   if (const auto environment = recall(context, key)) return in(*environment);
 
   // One lock for all: a build rewrites the wheels that another installation may be reading.
   const Descriptor lock = lock_file(folder_ / "libraries/lock", context.stop);
   if (const auto environment = recall(context, key)) return in(*environment);
-  Installation installation(*this, context, base, caller->folder);
+  Installation installation(*this, context, base, base.confinement ? "/tmp" : caller->folder);
   const auto with_known = [&](const auto& use) {
     const std::scoped_lock guard(mutex_);
     return use(known(caller));
@@ -178,8 +203,9 @@ Interpreter LibraryCache::interpreter(Context& context) {
       installation.build(artifact);
       with_known([&](Known& known) { known.built.insert(artifact_key(artifact)); });
     }
-    const Requirements requirements = resolve_requirements(libraries.requirements, caller->folder, installation.salt());
-    const fs::path environment = folder_ / "libraries" / requirements.digest;
+    const Requirements requirements =
+        resolve_requirements(libraries.requirements, caller->folder, installation.salt(), installation.filter());
+    const fs::path environment = installation.folder_for(requirements);
     if (!fs::exists(environment / complete_marker)) installation.install(requirements, environment);
     with_known([&](Known& known) { known.environments[key] = environment; });
     return in(environment);
@@ -192,17 +218,18 @@ Interpreter LibraryCache::interpreter(Context& context) {
 Interpreter LibraryCache::extend(Context& context, Interpreter base, const std::vector<std::string>& arguments,
                                  const fs::path& folder) {
   Installation installation(*this, context, base, folder);
-  const Requirements requirements = resolve_pip_arguments(arguments, folder, installation.salt());
-  const fs::path environment = folder_ / "libraries" / requirements.digest;
+  const Requirements requirements =
+      resolve_pip_arguments(arguments, folder, installation.salt(), installation.filter());
+  const fs::path environment = installation.folder_for(requirements);
   base.executable = environment / "bin/python";
   if (fs::exists(environment / complete_marker)) return base;
   const Descriptor lock = lock_file(folder_ / "libraries/lock", context.stop);
   if (fs::exists(environment / complete_marker)) return base;
-  recall(context, requirements.digest);  // Throws a recent failure again.
+  recall(context, environment);  // Throws a recent failure again.
   try {
     installation.install(requirements, environment);
   } catch (const Error& error) {
-    note_failure(context, requirements.digest, {error.problem(), installation.log(), now_ms()});
+    note_failure(context, environment, {error.problem(), installation.log(), now_ms()});
     throw;
   }
   return base;

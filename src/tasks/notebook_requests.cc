@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/user.h"
 #include "tasks/file_requests.h"
 
 namespace rowcall::tasks {
@@ -34,7 +33,7 @@ Json NotebookRequests::describe_context() const {
   const Attempt& attempt = context_.attempt;
   const auto* notebook = std::get_if<model::NotebookTask>(&attempt.task->action);
   return {{"path", notebook != nullptr ? Json(notebook->path) : Json()},
-          {"user", user_name()},
+          {"user", attempt.actor.name()},
           {"job_id", attempt.identity.job_id},
           {"job_name", attempt.identity.job_name},
           {"job_run_id", attempt.identity.job_run_id},

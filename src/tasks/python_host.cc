@@ -31,6 +31,10 @@ std::string text_of(const model::ScriptTask& script) {
 TextMap environment_for(const Context& context) {
   const Caller& caller = *context.attempt.caller;
   TextMap environment = context.environment();
+  if (context.confinement) {
+    environment.insert(
+        {{"HOME", "/tmp"}, {"LANG", "C.UTF-8"}, {"PATH", own_python().parent_path().string() + ":/usr/bin:/bin"}});
+  }
   // As on Databricks. PySpark turns timestamps into the process's local time.
   environment.try_emplace("TZ", "UTC");
   // The worker may be in another folder than the caller.
@@ -67,7 +71,7 @@ class PythonHost::Execution {
   }
 
   void run_script(const model::ScriptTask& task) {
-    require_admin(context_, running_python);
+    if (!task.text && context_.confinement) require_admin(context_, "run a script that was not stored with its job");
     context_.transcript.begin_cell({.language = "python"});
     const model::Code script{text_of(task), {task.file, 1, 1}};
     process(task.file, script.text, fs::path(task.file).parent_path())
@@ -76,7 +80,7 @@ class PythonHost::Execution {
 
   void run_wheel(const model::WheelTask& task) {
     context_.transcript.begin_cell({.language = "python"});
-    process(task.package + ":" + task.entry_point, "", context_.attempt.caller->folder)
+    process(task.package + ":" + task.entry_point, "", context_.confinement ? "/tmp" : context_.attempt.caller->folder)
         .run_entry_point(task, wheel_arguments(context_.attempt.arguments));
   }
 
@@ -95,7 +99,6 @@ class PythonHost::Execution {
 
   // An installation has a worker too, so the slot comes first.
   Interpreter interpreter() {
-    require_admin(context_, running_python);
     if (!slot_ && slot_.emplace(host_.slots_, context_.stop, context_.attempt.callers_slot).had_to_wait()) {
       context_.outcome.warnings.push_back(fmt::format(
           "attempts waited, since the limit on open files allows only {} in Python at once; raise `ulimit -Hn`",

@@ -10,9 +10,11 @@
 #include "sql/markers.h"
 #include "sql/settings.h"
 #include "tasks/cluster/attempts.h"
+#include "tasks/confinement.h"
 #include "tasks/notebook_requests.h"
 #include "tasks/refusals.h"
 #include "tasks/replay.h"
+#include "tasks/rights.h"
 #include "tasks/settings.h"
 #include "tasks/sql_code.h"
 #include "tasks/stream_requests.h"
@@ -135,7 +137,12 @@ class Requests {
 
   Json secret(const std::string& kind, const Request& request) {
     const Secrets& secrets = context_->secrets;
-    if (kind == "secret.scopes") return secrets.scopes();
+    if (kind == "secret.scopes") {
+      std::vector<std::string> scopes = secrets.scopes();
+      if (context_->confinement) std::erase_if(scopes, std::not_fn(context_->attempt.permissions.may_read_secrets));
+      return scopes;
+    }
+    check_may_read_secrets(*context_, request.at("scope"));
     if (kind == "secret.list") {
       Json keys = Json::array();
       for (const ConfinedFolder::Entry& entry : secrets.list(request.at("scope"))) keys.push_back(entry.name);
@@ -162,7 +169,9 @@ class Requests {
     if (kind == "sql.markers") return sql::split_at_markers(request.at("text").get_ref<const std::string&>());
     if (kind.starts_with("sql.register_")) return arrow_.register_object(kind, request, *context_);
     const warehouse::Script script = script_in(request);
-    if (kind == "sql.describe_constant") return columns_json(context_->warehouse().connect()->describe(script).value());
+    if (kind == "sql.describe_constant")
+      return columns_json(
+          context_->warehouse().connect({.principal = context_->attempt.actor.id})->describe(script).value());
     warehouse::Session& session = context_->session();
     if (kind == "sql.describe") {
       const auto columns = session.describe(script);
@@ -217,13 +226,14 @@ PythonProcess::PythonProcess(Parents& parents, const Launch& launch, Transcript&
   // Variables and paths are bytes, not always text, so they do not go into JSON.
   worker_.send("P" + environment_block(launch.environment));
   worker_.send("P" + launch.folder.string());
-  const KeptCode kept = context != nullptr ? context->attempt.kept_code : KeptCode{};
+  KeptCode kept = context != nullptr ? context->attempt.kept_code : KeptCode{};
+  if (context != nullptr && context->confinement) kept.folder = context->confinement->kept_folder;
   worker_.send("P" + kept.folder.string());
   send_step(worker_, {{"step", "enter"},
                       {"kept_since_ms", kept.since},
                       {"replay", context != nullptr ? replay_settings(*context) : Json()}});
   await_step();
-  if (launch.memory_limit_mib > 0) worker_.limit_memory(pid_, launch.memory_limit_mib);
+  if (launch.memory_limit_mib > 0) worker_.limit_memory(launch.memory_limit_mib);
   if (context == nullptr) return;
   // Set before Python was restarted.
   for (const auto& [name, value] : context->outcome.values) value_bytes_ += value.size();
@@ -299,7 +309,6 @@ bool PythonProcess::await_step() {
   }
   is_ready_ = true;
   used_spark_ = request.at("used_spark");
-  pid_ = request.at("pid");
   if (context_ != nullptr) {
     for (const std::string warning : request.value("warnings", Request::array())) context_->outcome.warn(warning);
     for (const Request& met : request.value("refusals", Request::array())) {

@@ -51,7 +51,6 @@ class PythonProcess {
   Transcript& transcript_;
   Context* context_;
   NotebookRequests* notebook_;
-  pid_t pid_ = 0;
   std::size_t value_bytes_ = 0;
   bool is_ready_ = false;
   bool used_spark_ = false;

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "tasks/cluster/session.h"
+#include "tasks/confinement.h"
 #include "warehouse/journal/track.h"
 
 namespace rowcall::tasks {
@@ -31,12 +32,16 @@ void record(const warehouse::Call& call, const nlohmann::json& request, Context&
 
 std::shared_ptr<warehouse::Journal> open_journal(Context& context, Cipher& cipher) {
   const Attempt& attempt = context.attempt;
+  using Code = warehouse::OwnFiles::Code;
+  const Code code = !context.confinement                  ? Code::trusted
+                    : context.confinement->writes_volumes ? Code::confined_with_volumes
+                                                          : Code::confined;
   const std::string log = attempt.kept_code.folder / fmt::format("files-{:x}", stable_hash(attempt.receipt_key));
   return std::make_shared<warehouse::Journal>(attempt.receipt_key, cipher,
                                               attempt.may_have_begun
                                                   ? context.warehouse().journal_pages(attempt.receipt_key)
                                                   : std::vector<warehouse::JournalPage>(),
-                                              warehouse::OwnFiles::Logs{log, log + "-replayed"});
+                                              warehouse::OwnFiles::Logs{log, log + "-replayed"}, code);
 }
 
 }  // namespace
@@ -104,11 +109,12 @@ void note_caller(const nlohmann::json& request, Context& context) {
 }
 
 Json answer_for_journal(std::string_view kind, const nlohmann::json& request, Context& context, const PathMap& paths) {
-  if (kind == "journal.state") return Json::array({context.track->is_replaying(), context.track->seed()});
   if (kind == "journal.announce") {
     if (context.cluster != nullptr) context.cluster->announce_write(request.at("target"));
     return nullptr;
   }
+  if (!context.track) throw Error("INTERNAL_ERROR", "this attempt has no journal");
+  if (kind == "journal.state") return Json::array({context.track->is_replaying(), context.track->seed()});
   const warehouse::Call call = warehouse::call_of(request.at("call").get<std::string>(), request.at("values").dump());
   if (kind == "journal.recall") return context.track->recall(call, request.at("is_made_again")).value_or(Json());
   record(call, request, context, paths);

@@ -98,7 +98,9 @@ void drop_older_wheels(std::vector<fs::path>& files) {
 
 class Digest {
  public:
-  explicit Digest(const fs::path& folder) : folder_(folder) { XXH3_128bits_reset(state_.get()); }
+  Digest(const fs::path& folder, const FileFilter& is_visible) : folder_(folder), is_visible_(is_visible) {
+    XXH3_128bits_reset(state_.get());
+  }
 
   void add_text(std::string_view text) {
     const std::string framed = fmt::format("{}:{}", text.size(), text);
@@ -106,6 +108,7 @@ class Digest {
   }
 
   void add_local(const std::string& option, const fs::path& path) {
+    if (is_visible_ && !is_visible_(path)) return;
     // An editable installation points at its folder.
     add_text(option + (option == "-e" ? path : path.filename()).string());
     if (option == "-r" || option == "-c") return add_requirements_file(path);
@@ -134,6 +137,7 @@ class Digest {
   }
 
   void add_content(const fs::path& path) {
+    if (is_visible_ && !is_visible_(path)) return;
     if (fs::is_regular_file(path)) return add_file(path);
     for (const fs::path& entry : sorted_entries(path)) {
       // What building or running the project leaves behind, and other environments.
@@ -157,16 +161,17 @@ class Digest {
   }
 
   const fs::path& folder_;
+  const FileFilter& is_visible_;
   std::set<fs::path> seen_;
   std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state_{XXH3_createState(), &XXH3_freeState};
 };
 
 }  // namespace
 
-Requirements resolve_requirements(const std::vector<std::string>& lines, const fs::path& folder,
-                                  std::string_view salt) {
+Requirements resolve_requirements(const std::vector<std::string>& lines, const fs::path& folder, std::string_view salt,
+                                  const FileFilter& is_visible) {
   Requirements requirements;
-  Digest digest(folder);
+  Digest digest(folder, is_visible);
   digest.add_text(salt);
   for (const std::string& text : lines) {
     const Line line = split_line(text);
@@ -176,6 +181,7 @@ Requirements resolve_requirements(const std::vector<std::string>& lines, const f
       continue;
     }
     std::vector<fs::path> matches = expand(line.value);
+    if (is_visible) std::erase_if(matches, std::not_fn(is_visible));
     if (matches.empty()) {
       throw Error("LIBRARY_NOT_FOUND", fmt::format("the library {} matches no file", line.value), {},
                   "build it first, or declare it under the bundle's 'artifacts'");
@@ -192,7 +198,7 @@ Requirements resolve_requirements(const std::vector<std::string>& lines, const f
 }
 
 Requirements resolve_pip_arguments(const std::vector<std::string>& arguments, const fs::path& folder,
-                                   std::string_view salt) {
+                                   std::string_view salt, const FileFilter& is_visible) {
   std::vector<std::string> local_lines;
   std::vector<std::string> others;
   for (auto argument = arguments.begin(); argument != arguments.end(); ++argument) {
@@ -212,7 +218,7 @@ Requirements resolve_pip_arguments(const std::vector<std::string>& arguments, co
     others.push_back(line.value);
   }
   Requirements requirements =
-      resolve_requirements(local_lines, folder, fmt::format("{}\n{}", salt, join(others, "\n")));
+      resolve_requirements(local_lines, folder, fmt::format("{}\n{}", salt, join(others, "\n")), is_visible);
   requirements.arguments.insert(requirements.arguments.end(), others.begin(), others.end());
   return requirements;
 }

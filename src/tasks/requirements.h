@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,11 +18,15 @@ struct Requirements {
   std::string digest;
 };
 
-// `folder` is where pip will run. Throws Error for a path that matches nothing.
-Requirements resolve_requirements(const std::vector<std::string>& lines, const fs::path& folder, std::string_view salt);
+using FileFilter = std::function<bool(const fs::path&)>;
+
+// Files that a filter refuses count as absent. `folder` is where pip will run. Throws Error for a path that matches
+// nothing.
+Requirements resolve_requirements(const std::vector<std::string>& lines, const fs::path& folder, std::string_view salt,
+                                  const FileFilter& is_visible = {});
 
 // The same for what follows `pip install` on a command line.
 Requirements resolve_pip_arguments(const std::vector<std::string>& arguments, const fs::path& folder,
-                                   std::string_view salt);
+                                   std::string_view salt, const FileFilter& is_visible = {});
 
 }  // namespace rowcall::tasks

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tasks/notebook_cells.h"
+#include "sql/grants.h"
 
 namespace rowcall::tasks {
 
@@ -14,9 +14,21 @@ void require_admin(Context& context, std::string_view what) {
               fmt::format("The run acts as {}. {}", actor.name(), only_for_admins(what).problem().message));
 }
 
-void check_may_read_secrets(Context& context, const std::string& scope) {
-  if (context.attempt.check_may_read_secrets) return context.attempt.check_may_read_secrets(scope);
-  require_admin(context, "read a secret outside a run");
+void check_may_read_secrets(const Context& context, const std::string& scope) {
+  const Attempt& attempt = context.attempt;
+  if (attempt.actor.is_admin() || attempt.permissions.may_read_secrets(scope)) return;
+  throw Error(permission_denied,
+              fmt::format("User {} does not have READ on secret scope {}.", attempt.actor.name(), printable(scope)));
+}
+
+void check_may_use_files(Context& context, const Address& address, Locations::Use use) {
+  const Actor& actor = context.attempt.actor;
+  const bool writes = use == Locations::Use::write;
+  if (!actor.is_admin())
+    return context.warehouse().check_file_access(actor.id, address, writes, &context.outcome.needs);
+  // One person's notebook should not have to open the warehouse for this.
+  for (const sql::Requirement& each : sql::volume_requirements(address, writes))
+    context.outcome.needs.insert(need_of(each));
 }
 
 void check_may_start(Context& context) {
@@ -25,10 +37,6 @@ void check_may_start(Context& context) {
     throw Error(permission_denied, fmt::format("The run acts as {}, who is not active.", attempt.actor.name()));
   if (attempt.cluster) require_admin(context, using_a_cluster);
   if (!attempt.task->compute.variable_files.empty()) require_admin(context, "read a file of environment variables");
-  // No cell may have had an effect by the time that Python is refused.
-  const auto* notebook = std::get_if<model::NotebookTask>(&attempt.task->action);
-  if (!attempt.actor.is_admin() && notebook != nullptr && !python_source(*notebook).empty())
-    require_admin(context, running_python);
 }
 
 }  // namespace rowcall::tasks

@@ -4,6 +4,7 @@
 #include "tasks/cluster/session.h"
 #include "tasks/compute.h"
 #include "tasks/condition.h"
+#include "tasks/confinement.h"
 #include "tasks/python_host.h"
 #include "tasks/refusals.h"
 #include "tasks/replay.h"
@@ -49,6 +50,7 @@ struct Runners::State {
 Runners::Runners(const fs::path& cache_folder, fs::path secrets_folder,
                  std::function<warehouse::Warehouse&()> warehouse)
     : state_(std::make_unique<State>(cache_folder, std::move(secrets_folder), std::move(warehouse))) {
+  state_->facilities.cache_folder = cache_folder;
   state_->facilities.run = std::bind_front(&Runners::run, this);
 }
 
@@ -68,8 +70,9 @@ Outcome Runners::run(const Attempt& attempt, const std::stop_token& stop) {
   Context context(attempt, outcome, state_->warehouse, state_->secrets, stop);
   try {
     state_->secrets.redactor();  // What could not be masked must not run.
-    begin_journal(context, state_->facilities);
     check_may_start(context);
+    context.confinement = confinement_for(context, state_->facilities);
+    begin_journal(context, state_->facilities);
     start_compute(context, state_->facilities);
     if (attempt.cluster) join_cluster(context, state_->clusters);
     state_->run(context);
@@ -95,6 +98,8 @@ Outcome Runners::run(const Attempt& attempt, const std::stop_token& stop) {
   if (passed_on) passed_on.swap(outcome.output.result);
   return outcome;
 }
+
+void Runners::end_sandboxes(std::int64_t run_id) { state_->python.parents().end_confined(run_id); }
 
 Facilities& Runners::facilities() { return state_->facilities; }
 

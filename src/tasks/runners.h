@@ -28,6 +28,9 @@ class Runners {
   // error with code CANCELED, and the output so far. Secrets in it are masked.
   Outcome run(const Attempt& attempt, const std::stop_token& stop);
 
+  // For a run that is over.
+  void end_sandboxes(std::int64_t run_id);
+
   const Secrets& secrets() const;
   // Fill in its folders before the first attempt.
   Facilities& facilities();

@@ -51,6 +51,7 @@ Json answer_for_streams(std::string_view kind, const nlohmann::json& request, Co
     define(request, context);
     return nullptr;
   }
+  if (context.streams == nullptr) throw Error("INTERNAL_ERROR", "this attempt has no stream");
   warehouse::SessionStreams& streams = *context.streams;
   const Finally noting([&] {
     for (std::string& note : streams.take_notes()) context.outcome.warn(std::move(note));

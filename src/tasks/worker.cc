@@ -179,8 +179,9 @@ Error Worker::ending() {
 
 void Worker::send(std::string_view message) { send_frame(socket_.get(), message); }
 
-void Worker::limit_memory(pid_t pid, std::int64_t limit_mib) {
-  memory_guard_.emplace(pid, limit_mib, [this] { kill(); });
+void Worker::limit_memory(std::int64_t limit_mib) {
+  // The lifeline names its group. In a sandbox the worker knows itself by another number.
+  memory_guard_.emplace(-fcntl(lifeline_reader_.get(), F_GETOWN), limit_mib, [this] { kill(); });
 }
 
 bool Worker::hand_over(int descriptor) { return send_descriptors(socket_.get(), std::array{descriptor}); }

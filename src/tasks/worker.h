@@ -31,7 +31,7 @@ class Worker {
   bool hand_over(int descriptor);
 
   // From now on, ends the worker if it and its descendants hold more memory than this.
-  void limit_memory(pid_t pid, std::int64_t limit_mib);
+  void limit_memory(std::int64_t limit_mib);
 
   // Calls `work` with a token that a stop request or the worker's death sets.
   void while_alive(const std::function<void(const std::stop_token&)>& work);

@@ -164,7 +164,8 @@ class EmbeddedSession final : public Session {
     const Storage::Lease lease(storage_);
     const sql::SessionState before = state_;
     std::optional<std::int64_t> rows;
-    for (sql::Plan needs;; state_ = before) {
+    sql::Plan needs;
+    for (;; state_ = before) {
       storage_.make_samples(lease, needs, stop);
       Transaction transaction(storage_, lease, needs.uses, stop);
       transaction_ = &transaction;

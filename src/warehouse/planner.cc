@@ -129,6 +129,7 @@ sql::Remote Planner::completed(sql::Remote remote) const {
       is_whole ? nullptr : lease_->catalog.find({sql::connections_folder, remote.connection});
   if (!connection) return remote;
   remote.format = connection->remote->format;
+  remote.is_restricted = connection->remote->is_restricted;
   for (const auto& secret : connection->remote->secrets) {
     if (!remote.options.contains(secret.first)) remote.secrets.insert(secret);
   }
@@ -142,11 +143,13 @@ const sql::FoundRemote* Planner::remote(const sql::RemoteRequest& request) {
   throw RemoteNeeded{request, completed(request.remote)};
 }
 
-sql::ObjectPtr Planner::python_function(const sql::Object& routine) {
+sql::ObjectPtr Planner::python_function(const sql::Object& routine, bool is_confined) {
   if (options_.read_only) throw Error("READ_ONLY", "A Python function can do anything, so it may not be called here.");
   caches_.seen.varies = true;
   sql::ObjectPtr& function = python_functions_[stored_form(routine)];
-  if (!function) function = warehouse::python_function(storage_.registry, routine, stop_);
+  if (function) return function;
+  const auto sandbox = is_confined ? std::optional(Sandbox{.hidden = {storage_.folder.parent_path()}}) : std::nullopt;
+  function = warehouse::python_function(storage_.registry, routine, sandbox, stop_);
   return function;
 }
 

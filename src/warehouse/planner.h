@@ -51,6 +51,7 @@ class Planner final : sql::CatalogReader {
     return lease_->catalog.descendants(path);
   }
   Actor actor() const override { return actor_; }
+  bool may_read_secrets(const std::string& scope) const override { return storage_.may_read_secrets(actor_, scope); }
   std::string new_storage() override { return lease_->catalog.new_storage(); }
   sql::ObjectPtr table_of(sql::Path path, const std::vector<sql::Field>& columns, std::vector<Row> rows) override;
   const sql::FoundFiles& files(const sql::FileRequest& request) override;
@@ -59,7 +60,7 @@ class Planner final : sql::CatalogReader {
   std::shared_ptr<sql::DeltaSnapshot> delta(const sql::FolderRequest& request) override;
   const sql::StreamBatch* batch(const std::string& stream, std::int64_t number) override;
   const sql::FoundRemote* remote(const sql::RemoteRequest& request) override;
-  sql::ObjectPtr python_function(const sql::Object& routine) override;
+  sql::ObjectPtr python_function(const sql::Object& routine, bool is_confined) override;
   // With its connection's options.
   sql::Remote completed(sql::Remote remote) const;
   Files read(const sql::FileRequest& request);

@@ -52,8 +52,9 @@ Value decode(const Json& json, const Type& type) {
 
 class Interpreter {
  public:
-  Interpreter(const sql::Object& routine, std::stop_token stop)
-      : name_(join(public_path(routine), ".")),
+  Interpreter(const sql::Object& routine, std::vector<std::string> command, std::stop_token stop)
+      : command_(std::move(command)),
+        name_(join(public_path(routine), ".")),
         body_(routine.view.text),
         parameters_(Type::nested(Kind::structure, fields_of(routine.parameters))),
         returns_(routine.returns),
@@ -62,9 +63,7 @@ class Interpreter {
   std::vector<Value> compute(const std::vector<Value>& calls) {
     const std::scoped_lock lock(mutex_);
     if (!program_) {
-      const fs::path script = installed("python") / "functions.py";
-      program_.emplace(std::vector<std::string>{fs::canonical(installed("python3")), "-IB", script},
-                       std::vector<std::string>{"TZ=UTC", "LC_ALL=C.UTF-8"}, stop_);
+      program_.emplace(command_, std::vector<std::string>{"TZ=UTC", "LC_ALL=C.UTF-8"}, stop_);
       exchange(
           {{"name", name_}, {"body", body_}, {"parameters", type_json(parameters_)}, {"returns", type_json(returns_)}});
     }
@@ -86,6 +85,7 @@ class Interpreter {
                 fmt::format("The function `{}` failed: {}", name_, reply.get<std::string>()));
   }
 
+  const std::vector<std::string> command_;
   const std::string name_, body_;
   const Type parameters_, returns_;
   const std::stop_token stop_;
@@ -95,9 +95,14 @@ class Interpreter {
 
 }  // namespace
 
-sql::ObjectPtr python_function(Registry& registry, const sql::Object& routine, const std::stop_token& stop) {
-  return registry.add_function({routine.path.back(), routine.path.back(), to_string(routine.returns)},
-                               std::bind_front(&Interpreter::compute, std::make_shared<Interpreter>(routine, stop)));
+sql::ObjectPtr python_function(Registry& registry, const sql::Object& routine, const std::optional<Sandbox>& sandbox,
+                               const std::stop_token& stop) {
+  if (sandbox) check_can_confine();
+  std::vector<std::string> command = sandbox ? sandbox->command() : std::vector<std::string>();
+  command.insert(command.end(), {own_python(), "-IB", installed("python") / "functions.py"});
+  return registry.add_function(
+      {routine.path.back(), routine.path.back(), to_string(routine.returns)},
+      std::bind_front(&Interpreter::compute, std::make_shared<Interpreter>(routine, std::move(command), stop)));
 }
 
 }  // namespace rowcall::warehouse

@@ -74,6 +74,9 @@ class Storage {
   bool publish(const Lease& lease, Draft& draft, const std::function<std::optional<Row>()>& issue,
                const std::stop_token& stop);
   Actor actor(PrincipalId id) const { return oversight_.team != nullptr ? oversight_.team->actor(id) : Actor{id}; }
+  bool may_read_secrets(const Actor& actor, const std::string& scope) const {
+    return oversight_.may_read_secrets && oversight_.may_read_secrets(actor, scope);
+  }
   void audit(const std::vector<AuditEntry>& entries) const;
   // A system table with only the reader's rows. Any other table stays as it is.
   sql::ObjectPtr as_seen_by(const sql::ObjectPtr& table, const Actor& reader) const;

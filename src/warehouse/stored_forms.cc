@@ -88,6 +88,7 @@ struct Archive {
 
   void carry(sql::Remote& it) const {
     members("format", it.format, "connection", it.connection, "options", it.options, "secrets", it.secrets);
+    if (reads || it.is_restricted) members("is_restricted", it.is_restricted);
   }
 
   void carry(sql::Constraint& it) const {

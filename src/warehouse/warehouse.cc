@@ -1,29 +1,12 @@
 #include "warehouse/warehouse.h"
 
-#include "sql/grants.h"
+#include "warehouse/catalog_grants.h"
 #include "warehouse/databases/browsing.h"
 #include "warehouse/embedded_session.h"
 #include "warehouse/folder.h"
 #include "warehouse/journal/track.h"
 
 namespace rowcall::warehouse {
-namespace {
-
-// The catalog held still, for questions of privilege outside a statement.
-class Grants final : public sql::Objects {
- public:
-  Grants(Storage& storage, PrincipalId principal) : lease_(storage), actor_(storage.actor(principal)) {}
-
-  sql::ObjectPtr find(const sql::Path& path) const override { return lease_->catalog.find(path); }
-  const Actor& actor() const { return actor_; }
-
- private:
-  Storage::Lease lease_;
-  Catalog::Reading reading_ = lease_->catalog.read();
-  Actor actor_;
-};
-
-}  // namespace
 
 Warehouse::Warehouse(const fs::path& folder, const std::vector<SystemTable>& provided, LocationSettings locations,
                      std::optional<std::int64_t> memory_bytes, Oversight oversight)
@@ -43,8 +26,9 @@ std::unique_ptr<Session> Warehouse::connect_with(std::vector<sql::Field> columns
 
 std::vector<sql::ObjectPtr> Warehouse::objects(const sql::Path& under, PrincipalId principal) {
   const auto listed = [&](const sql::Path& path) {
-    std::vector<sql::ObjectPtr> found = Storage::Lease(*storage_)->catalog.list(path);
-    const Grants grants(*storage_, principal);
+    const Storage::Lease lease(*storage_);
+    std::vector<sql::ObjectPtr> found = lease->catalog.list(path);
+    const CatalogGrants grants(lease->catalog, storage_->actor(principal));
     const auto is_hidden = [&](const sql::ObjectPtr& each) {
       return each->security || !is_visible(grants, grants.actor(), *each);
     };
@@ -60,20 +44,31 @@ std::vector<sql::ObjectPtr> Warehouse::objects(const sql::Path& under, Principal
 }
 
 sql::Security Warehouse::security_of(const sql::Path& path) {
-  return sql::security_of(Grants(*storage_, home_owner), path);
+  const Storage::Lease lease(*storage_);
+  return sql::security_of(CatalogGrants(lease->catalog, {}), path);
 }
 
 bool Warehouse::allows(PrincipalId principal, std::string_view privilege, const sql::Path& path) {
-  const Grants grants(*storage_, principal);
+  const Storage::Lease lease(*storage_);
+  const CatalogGrants grants(lease->catalog, storage_->actor(principal));
   return is_allowed(grants, grants.actor(), {privilege, path});
 }
 
-void Warehouse::check_file_access(PrincipalId principal, const std::string& path, bool writes) {
-  if (storage_->actor(principal).is_admin()) return;
-  const Grants grants(*storage_, principal);
-  for (const sql::Requirement& each : sql::file_requirements(path, writes)) {
-    if (!holds(grants, grants.actor(), each)) throw UsageError(permission_denied, "User " + lack_of(each));
+void Warehouse::check_file_access(PrincipalId principal, const Address& address, bool writes, Needs* needs) {
+  const Storage::Lease lease(*storage_);
+  CatalogGrants(lease->catalog, storage_->actor(principal)).check_files(address, writes, needs);
+}
+
+std::map<std::string, bool> Warehouse::volumes_of(PrincipalId principal) {
+  const Storage::Lease lease(*storage_);
+  const CatalogGrants grants(lease->catalog, storage_->actor(principal));
+  std::map<std::string, bool> volumes;
+  for (const sql::ObjectPtr& each : grants.descendants({})) {
+    if (each->kind == sql::ObjectKind::volume && is_allowed(grants, grants.actor(), {"READ VOLUME", each->path}))
+      volumes["/Volumes/" + join(public_path(*each), "/")] =
+          holds(grants, grants.actor(), {"WRITE VOLUME", each->path});
   }
+  return volumes;
 }
 
 std::size_t Warehouse::receipt_key_count() const { return storage_->receipts.key_count(); }

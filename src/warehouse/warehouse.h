@@ -73,6 +73,7 @@ struct SessionOptions {
 struct Oversight {
   const CurrentTeam* team = nullptr;
   std::function<void(const std::vector<AuditEntry>&)> audit;  // Called with no lock held.
+  std::function<bool(const Actor&, const std::string& scope)> may_read_secrets;
 };
 
 // Of a watched table.
@@ -106,8 +107,10 @@ class Warehouse {
   sql::Security security_of(const sql::Path& path);
   // Whether the principal has the privilege there, with USE on all above.
   bool allows(PrincipalId principal, std::string_view privilege, const sql::Path& path);
-  // For a path in /Volumes. Throws UsageError PERMISSION_DENIED, which names the missing privilege.
-  void check_file_access(PrincipalId principal, const std::string& path, bool writes);
+  // Throws UsageError PERMISSION_DENIED, which names the missing privilege.
+  void check_file_access(PrincipalId principal, const Address& address, bool writes, Needs* needs = nullptr);
+  // The paths of those that the principal may read, and whether it may write there.
+  std::map<std::string, bool> volumes_of(PrincipalId principal);
 
   // Cheap, since it is answered from memory.
   std::size_t receipt_key_count() const;

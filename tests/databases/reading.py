@@ -417,3 +417,33 @@ dbutils.notebook.exit(str(read(dbtable="orders").count()))"""
     assert rowcall.json("logs", 1, "work")["output"]["result"] == "4"
     rowcall("run", "job", "--target", "prod", status=1)
     assert "127.0.0.1:1/real" in rowcall.json("logs", 2, "work")["error"]
+
+
+def test_a_user_reaches_a_database_by_grants_and_not_by_the_servers_logins(rowcall, postgres):
+    postgres.run(ORDERS)
+    connect(rowcall, postgres)
+    rowcall("users", "create", "ana")
+    options = f"host '127.0.0.1', port '{postgres.port}', user '{USER}'"
+    own = f"CREATE CONNECTION own TYPE postgresql OPTIONS ({options}, password {{}})"
+    by_url = f"CREATE TEMPORARY VIEW v USING postgresql OPTIONS ({options}, password '{PASSWORD}', dbtable 'orders', "
+    by_url += f"database '{postgres.name}'); TABLE v"
+
+    def refusal(statement):
+        return rowcall("sql", statement, "--as", "ana", status=1).stderr
+
+    for statement, privileges, securable in (
+        ("TABLE shop.public.orders", "USE CATALOG, USE SCHEMA, SELECT", "CATALOG shop"),
+        (
+            f"SELECT * FROM remote_query('shop_db', database => '{postgres.name}', dbtable => 'orders')",
+            "USE CONNECTION",
+            "CONNECTION shop_db",
+        ),
+        (by_url, "SELECT", "ANY FILE"),
+    ):
+        assert "does not have " + privileges.split(",")[0] in refusal(statement)
+        rowcall.sql(f"GRANT {privileges} ON {securable} TO ana")
+        assert len(rowcall.json("sql", statement, "--as", "ana")) == 4
+    rowcall.sql("GRANT CREATE CONNECTION ON METASTORE TO ana")
+    assert "READ on secret scope shop" in refusal(own.format("secret('shop', 'password')"))
+    rowcall.write("home/rowcall.yml", {"databases": {"own": {"password": {"scope": "shop", "key": "password"}}}})
+    assert "rowcall.yml has settings" in refusal(own.format("'guess'"))

@@ -61,4 +61,6 @@ mkdir -p home/dbfs/in
 echo '{"id": 1}' >home/dbfs/in/a.json
 rowcall run home/stream.yml
 rowcall sql "CREATE STREAMING TABLE followed AS SELECT id FROM STREAM streamed"
+rowcall users create ana
+rowcall sql "GRANT SELECT ON TABLE markets TO ana"
 tar --create --xz --file "$archive" --owner 0 --group 0 --numeric-owner --exclude home/cache --exclude home/owner home

@@ -119,6 +119,8 @@ story("an analyst adds a row and watches the job, and can neither edit it nor re
   await user.open(job);
   await user.find("button", "Save task").waitFor();
   await permit(user, "analyst", "Can view");
+  await user.follow("Settings");
+  await eventually(() => user.field("Run as").locator("option").allTextContents(), ["The job's owner", "engineer"]);
 
   await become(user, analyst);
   await user.find("link", "Markets").waitFor();

@@ -259,5 +259,12 @@ async function mendQuery(user: User) {
 
 story("the markets tutorial with a notebook", (user) => follow(user, markets, "notebook"));
 story("the markets tutorial with SQL", (user) => follow(user, markets, "SQL"));
-story("the segments tutorial with a notebook", (user) => follow(user, segments(mendNotebook), "notebook"));
+story("the segments tutorial by an engineer with just the privileges that it states", async (user) => {
+  await user.server.command("users", "create", "engineer");
+  await user.server.sql("GRANT USE CATALOG, CREATE SCHEMA ON CATALOG workspace TO engineer");
+  const { token } = await user.server.command<{ token: string }>("tokens", "create", "laptop", "--user", "engineer");
+  await user.press("Sign out");
+  await user.signIn(token);
+  await follow(user, segments(mendNotebook), "notebook");
+});
 story("the segments tutorial with SQL", (user) => follow(user, segments(mendQuery), "SQL"));

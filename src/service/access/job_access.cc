@@ -72,11 +72,6 @@ void check_may_define(const Reading& reading, const Actor& actor, model::JobId i
       job_identity(reading, team, id, settings, before.empty() ? std::optional(actor.id) : std::nullopt), actor.team};
   if (identity.is_admin())
     throw only_for_admins("change a job that runs as an administrator, since its code can do anything on this machine");
-  // It would watch with the server's rights.
-  if (const Json trigger = member_of(settings, "trigger");
-      (trigger.contains("file_arrival") || trigger.contains("table_update") || trigger.contains("table")) &&
-      nlohmann::json(trigger) != nlohmann::json(member_of(before, "trigger")))
-    throw only_for_admins("give a job a trigger that watches files or tables");
 }
 
 void apply_job_permissions(store::Store& store, const Actor& by, model::JobId id, const std::string& settings,
@@ -99,8 +94,8 @@ void apply_job_permissions(store::Store& store, const Actor& by, model::JobId id
   set_access_list(store, by, job_object(id), list);
 }
 
-std::optional<std::string> unknown_principals(const Team& team, const std::vector<std::string>& settings) {
-  std::set<std::string> names;
+std::optional<std::string> unknown_principals(const Team& team, const std::vector<std::string>& settings,
+                                              std::set<std::string> names) {
   for (const std::string& each : settings) {
     names.insert(run_as_in(each));
     if (const Json entries = entries_in(each); entries.is_array()) {
@@ -109,7 +104,7 @@ std::optional<std::string> unknown_principals(const Team& team, const std::vecto
   }
   std::erase_if(names, [&](const std::string& name) { return name.empty() || known(team, name); });
   if (names.empty()) return std::nullopt;
-  return fmt::format("this home has no principal {}, so run_as and permissions that name one have no effect",
+  return fmt::format("this home has no principal {}, so the settings that name one have no effect",
                      join({names.begin(), names.end()}, " or "));
 }
 

@@ -23,8 +23,9 @@ void check_may_define(const Reading& reading, const Actor& actor, model::JobId i
 void apply_job_permissions(store::Store& store, const Actor& by, model::JobId id, const std::string& settings,
                            bool is_new);
 
-// One sentence that names those which are unknown here, if there are any.
-std::optional<std::string> unknown_principals(const Team& team, const std::vector<std::string>& settings);
+// One sentence that names those which are unknown here, of the settings and the other `names`, if there are any.
+std::optional<std::string> unknown_principals(const Team& team, const std::vector<std::string>& settings,
+                                              std::set<std::string> names = {});
 
 // The least statements that would let the principal do what the run and its children did.
 std::vector<std::string> grants_needed(const Reading& reading, Id run_id, const std::string& principal);

@@ -125,12 +125,17 @@ std::optional<std::vector<model::JobId>> visible_jobs(const Reading& reading, co
   return std::vector(ids.begin(), ids.end());
 }
 
+std::vector<std::string> visible_folders(const Reading& reading, const Actor& actor) {
+  std::vector<std::string> keys;
+  if (const auto own = home_folder_of(actor)) keys.push_back(*own);
+  for (const PrincipalId each : actor.team->identities(actor.id))
+    std::ranges::move(reading.store.keys_with_permission(Kind::folder, each), std::back_inserter(keys));
+  return keys;
+}
+
 bool leads_to_visible(const Reading& reading, const Actor& actor, const Guarded& folder) {
   const auto is_inside = [&](const std::string& key) { return key.starts_with(folder.key + "/"); };
-  return actor.is_admin() || is_inside(home_folder_of(actor).value_or("")) ||
-         std::ranges::any_of(actor.team->identities(actor.id), [&](PrincipalId each) {
-           return std::ranges::any_of(reading.store.keys_with_permission(Kind::folder, each), is_inside);
-         });
+  return actor.is_admin() || std::ranges::any_of(visible_folders(reading, actor), is_inside);
 }
 
 void set_access_list(store::Store& store, const Actor& by, const Guarded& object, const AccessList& list) {

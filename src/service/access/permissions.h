@@ -35,6 +35,8 @@ void require_level(const Reading& reading, const Actor& actor, const Guarded& ob
 void require_level_on_run(const Reading& reading, const Actor& actor, Id run_id, Permission needed);
 // For RunFilter and JobFilter. Nothing for all.
 std::optional<std::vector<model::JobId>> visible_jobs(const Reading& reading, const Actor& actor);
+// The keys of those that were given to an actor that is no administrator.
+std::vector<std::string> visible_folders(const Reading& reading, const Actor& actor);
 // Whether the actor may view something inside the folder, and so must be able to find the way there.
 bool leads_to_visible(const Reading& reading, const Actor& actor, const Guarded& folder);
 

@@ -63,6 +63,21 @@ void Tokens::revoke(const Actor& by, const std::string& name) {
   });
 }
 
+std::string Tokens::sign_in(PrincipalId user, Millis lifetime_ms) {
+  constexpr std::string_view prefix = "sign-in-";
+  const Millis now = now_ms();
+  const TokenRecord token{
+      std::string(prefix) + random_hex(8), random_hex(32), false, now, user, now + lifetime_ms, "A browser's sign-in"};
+  owner_.write([&](store::Store& store) {
+    for (const TokenRecord& old : store.tokens()) {
+      if (old.name.starts_with(prefix) && old.end_time.value_or(now) < now) store.delete_token(old.name);
+    }
+    store.add_token(token);
+    store.add_to_audit({user, "user.sign_in", token.name}, now);
+  });
+  return open_session(token.hash, lifetime_ms);
+}
+
 std::string Tokens::open_session(const std::string& token_hash, Millis lifetime_ms) {
   std::string secret = random_hex(32);
   owner_.write([&](store::Store& store) {

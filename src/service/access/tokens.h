@@ -22,6 +22,8 @@ class Tokens {
   // Throws UsageError if there is none. Only an administrator sees another principal's.
   void revoke(const Actor& by, const std::string& name);
 
+  // For a user whom a provider has vouched for. Gives a session's secret, behind which is a token that nobody has.
+  std::string sign_in(PrincipalId user, Millis lifetime_ms);
   // Gives the secret that stands for the token in a browser.
   std::string open_session(const std::string& token_hash, Millis lifetime_ms);
   void close_session(const std::string& secret);

@@ -56,6 +56,7 @@ JobVersion JobFinder::load(bundle::Request request) {
 JobVersion JobFinder::current_version(const store::RunRecord& run, const TextMap& parameters) {
   bundle::Request request{.parameters = run.request.parameters, .strict = run.request.strict};
   request.parameters.insert(parameters.begin(), parameters.end());
+  if (const auto given = run.request.given_identity) request.user = stored_team({*store()})->name_of(*given);
   if (!run.origin.settings.empty())
     return load_submitted(run.origin.settings, run.job_id, request, run.request.started_by);
   if (auto version = reload(run.origin, run.job_id, request)) return std::move(*version);
@@ -222,8 +223,8 @@ bool JobFinder::may_read(const fs::path& file) {
   if (reader_.actor.is_admin() || (!reader_.deployment.empty() && bundle::path_below(reader_.deployment, file)))
     return true;
   const auto path = bundle::path_below(home_.workspace_folder(), file);
-  return path &&
-         level_of({*store()}, reader_.actor, folder_object(("/Workspace" / *path).native())) >= Permission::view;
+  return path && level_of({*store()}, reader_.actor, folder_object(("/Workspace" / path->parent_path()).native())) >=
+                     Permission::view;
 }
 
 Actor JobFinder::identity_of(model::JobId id, const std::string& settings, std::optional<PrincipalId> otherwise) {

@@ -29,6 +29,20 @@ void aim_attempt(Launch& launch, const Home& home) {
   if (attempt.in_loop) attempt.tags.push_back(fmt::format("{}-iteration-{}", attempt.tags.back(), key.index));
 }
 
+tasks::Permissions permissions_of(OwnedHome& owner, const Actor& actor) {
+  const auto may_read_secrets = [&owner, actor](const std::string& scope) {
+    Permission level = Permission::none;
+    owner.peek([&](store::Store& store) { level = level_of({store}, actor, scope_object(scope)); });
+    return level >= Permission::view;
+  };
+  const auto workspace_folders = [&owner, actor] {
+    std::vector<std::string> folders;
+    owner.peek([&](store::Store& store) { folders = visible_folders({store}, actor); });
+    return folders;
+  };
+  return {may_read_secrets, workspace_folders};
+}
+
 }  // namespace
 
 Runs::Runs(const Home& home, store::Store& store, Cipher& cipher, const CurrentTeam& team, tasks::Runners& runners,
@@ -143,6 +157,7 @@ Tally Runs::tally() {
 void Runs::observe_ends(std::function<void(const store::RunRecord&)> observer) {
   const std::scoped_lock lock(mutex_);
   coordinator_->on_run_ended = [this, observer = std::move(observer)](const store::RunRecord& run) {
+    runners_.end_sandboxes(run.id);
     std::error_code stays;
     fs::remove_all(kept_code_folder(home_) / std::to_string(run.id), stays);
     if (observer) observer(run);
@@ -196,10 +211,7 @@ tasks::Outcome Runs::run_attempt(Launch& launch, const std::stop_token& stop) {
     const std::scoped_lock lock(mutex_);
     return coordinator_->read_value(id, task_key, name);
   };
-  launch.attempt.check_may_read_secrets = [this, actor = launch.attempt.actor](const std::string& scope) {
-    if (actor.is_admin()) return;
-    peek([&](store::Store& store) { require_level({store}, actor, scope_object(scope), Permission::view); });
-  };
+  if (!launch.attempt.actor.is_admin()) launch.attempt.permissions = permissions_of(*this, launch.attempt.actor);
   try {
     aim_attempt(launch, home_);
   } catch (const Error& error) {
@@ -248,7 +260,7 @@ void Runs::announce() {
 
 void Runs::warm_up(Id run_id) {
   LiveRun* run = coordinator_->find_live(run_id);
-  if (run == nullptr) return;
+  if (run == nullptr || !coordinator_->team->actor(run->record().request.identity).is_admin()) return;
   if (goes_to_cluster(run->record().request.warehouse)) return runners_.clusters().bridge.warm_up();
   for (const auto& [job_id, job] : *run->jobs()) runners_.warm_up(*job, run->caller());
 }

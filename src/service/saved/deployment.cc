@@ -13,6 +13,7 @@
 #include "bundle/paths.h"
 #include "service/access/job_access.h"
 #include "service/access/principals.h"
+#include "service/saved/bundle_grants.h"
 #include "store/store.h"
 
 namespace rowcall::service {
@@ -81,7 +82,8 @@ void remove_unused(const Home& home) {
 
 }  // namespace
 
-Deployments::Deployments(OwnedHome& owner, SavedJobs& jobs) : owner_(owner), jobs_(jobs) {
+Deployments::Deployments(OwnedHome& owner, SavedJobs& jobs, Warehouses& warehouses)
+    : owner_(owner), jobs_(jobs), warehouses_(warehouses) {
   const fs::path folder = owner.home().deployments_folder();
   std::optional<std::string> earlier;
   owner.peek([&](store::Store& store) { earlier = store.setting(folder_setting); });
@@ -146,7 +148,8 @@ void Deployments::switch_to(const bundle::Contents& contents, Deployment& deploy
   std::vector<std::string> settings;
   settings.reserve(deployment.jobs.size());
   for (const store::JobRecord& job : deployment.jobs) settings.push_back(job.settings);
-  if (auto unknown = unknown_principals(*team, settings))
+  if (auto unknown = unknown_principals(
+          *team, settings, apply_grants(contents.grants, *team, [&]() -> auto& { return warehouses_.embedded(); })))
     deployment.warnings.push_back(
         {.code = "PRINCIPAL_DOES_NOT_EXIST", .message = *std::move(unknown), .severity = Severity::warning});
   std::vector<model::JobId> removed;

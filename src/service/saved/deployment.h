@@ -21,9 +21,10 @@ struct Deployment {
 class Deployments {
  public:
   // After a restore or a move, points the runs that are still to be resumed at the copies' new place.
-  Deployments(OwnedHome& owner, SavedJobs& jobs);
+  Deployments(OwnedHome& owner, SavedJobs& jobs, Warehouses& warehouses);
 
-  // All or nothing. Throws InvalidJob if the bundle, or its copy, has errors.
+  // Its jobs change all at once or not at all, after its grants. Throws InvalidJob if the bundle, or its copy, has
+  // errors.
   Deployment deploy(const bundle::Request& request);
   // Removes the copies that no job and no unfinished run needs. One stays for a minute after it was replaced, since a
   // run may have been loaded from it and not be stored yet.
@@ -36,6 +37,7 @@ class Deployments {
 
   OwnedHome& owner_;
   SavedJobs& jobs_;
+  Warehouses& warehouses_;
   std::mutex mutex_;  // Taken before an edit of the jobs.
 };
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/locations.h"
 #include "service/access/job_access.h"
 #include "service/triggers/firing.h"
 #include "service/triggers/watching.h"
@@ -30,13 +31,27 @@ InvalidJob refusal(const store::JobRecord& job, Problem problem) {
   return InvalidJob({std::move(problem)});
 }
 
-void compare(OwnedHome& owner, const store::JobRecord& job, TriggerChanges& changes) {
+// The server watches with its own rights.
+void check_may_watch(warehouse::Warehouse& warehouse, const Actor& by, const model::Trigger& trigger) {
+  if (!trigger.folder.empty()) {
+    if (Locations::may_be_local(trigger.url)) throw only_for_admins("watch a folder of the server");
+    warehouse.check_file_access(by.id, Address::parse(trigger.url), false);
+  }
+  for (const std::string& table : trigger.tables) {
+    if (warehouse.allows(by.id, "SELECT", split(to_lower(table), '.'))) continue;
+    throw UsageError(permission_denied, fmt::format("User does not have SELECT on Table '{}'.", table));
+  }
+}
+
+void compare(OwnedHome& owner, Warehouses& warehouses, const Actor& by, const store::JobRecord& job,
+             TriggerChanges& changes) {
   std::vector<store::TriggerRecord> old;
   owner.peek([&](store::Store& store) { old = store.triggers(job.id); });
   for (model::Trigger& trigger : model::triggers_of(job.settings)) {
     if (trigger.is_paused) continue;
     if (trigger.refusal) throw refusal(job, *trigger.refusal);
     if (std::erase_if(old, [&](const auto& record) { return record.settings == trigger.settings_json; }) > 0) continue;
+    if (!by.is_admin()) check_may_watch(warehouses.embedded(), by, trigger);
     TextMap marks;
     try {
       if (!trigger.folder.empty()) marks = file_marks(owner.home(), job.origin, trigger).value_or(TextMap{});
@@ -73,8 +88,8 @@ void SavedJobs::Edit::save(const Actor& by, const std::vector<store::JobRecord>&
                            const std::vector<model::JobId>& removed, Millis now,
                            const std::function<void(store::Store&)>& alongside) const {
   TriggerChanges changes;
-  for (const store::JobRecord& job : saved) compare(owner_, job, changes);
-  for (const model::JobId id : removed) compare(owner_, {.id = id, .settings = "{}"}, changes);
+  for (const store::JobRecord& job : saved) compare(owner_, warehouses_, by, job, changes);
+  for (const model::JobId id : removed) compare(owner_, warehouses_, by, {.id = id, .settings = "{}"}, changes);
   mark_tables(owner_, warehouses_, changes.added);
   owner_.write([&](store::Store& store) {
     for (const store::JobRecord& job : saved) save_job(store, by, job, now);

@@ -45,7 +45,7 @@ Remote remote_query_of(Binder& binder, const From::Function& call) {
 
 // load_remote(format, map of options, predicate...)
 Remote frame_source_of(Binder& binder, const From::Function& call) {
-  need_admin(binder, "name a database by its address", call.name.offset);
+  need(binder, "SELECT", any_file_path, call.name.offset);
   const std::vector<ExpressionPtr>& given = call.arguments;
   if (given.size() < 2)
     throw wrong_argument_count(call.name.offset, "load_remote takes a format and a map of options.");
@@ -55,7 +55,13 @@ Remote frame_source_of(Binder& binder, const From::Function& call) {
     remote.options[to_lower(entry.items[0].text)] = entry.items[1].text;
   for (const ExpressionPtr& predicate : std::span(given).subspan(2))
     remote.predicates.push_back(bind_constant(binder, *predicate, Kind::string, "A predicate").text);
+  need_to_address(binder, remote, call.name.offset);
   return remote;
+}
+
+bool is_restricted(const Binder& binder, const Remote& remote) {
+  const ObjectPtr connection = binder.catalog.find({connections_folder, remote.connection});
+  return remote.is_restricted || (connection && connection->remote->is_restricted);
 }
 
 void write_stand_in(Binder& binder, const Name& table, const Remote& target, Mode mode, const QueryPtr& rows) {
@@ -99,7 +105,8 @@ BoundQuery remote_rows(Binder& binder, const Object& table, const Properties& op
     need_admin(binder, "change how a table of another database is read", offset);
     remote.options[to_lower(key)] = value;
   }
-  const Temporarily rights(binder.rights, all_rights(binder));  // An administrator has defined it.
+  // A catalog that stands in for the database is read as an administrator only if one has defined the table.
+  const Temporarily rights(binder.rights, is_restricted(binder, remote) ? binder.rights : all_rights(binder));
   const BoundFrom source = as_source(binder, bind_remote(binder, remote, offset));
   const std::vector<Field> found = fields_of(source.columns);
   BoundList outputs;
@@ -128,14 +135,17 @@ void bind_statement(Binder& binder, const SaveRemote& save) {
                     : save.mode == "overwrite" ? Mode::overwrite
                     : save.mode == "ignore"    ? Mode::ignore
                                                : Mode::error;
-  const FoundRemote& found = ask_remote(binder, Want::address, save.target, offset);
+  Remote target = save.target;
+  need(binder, "MODIFY", any_file_path, offset);
+  need_to_address(binder, target, offset);
+  const FoundRemote& found = ask_remote(binder, Want::address, target, offset);
   if (!found.stand_in.empty()) {
-    const std::optional<Name> table = stand_in_name(binder, save.target, found, offset);
+    const std::optional<Name> table = stand_in_name(binder, target, found, offset);
     if (!table) throw Fault(offset, "INVALID_OPTION_VALUE", "A write needs the name of a table as its dbtable.");
-    return write_stand_in(binder, *table, save.target, mode, save.query);
+    return write_stand_in(binder, *table, target, mode, save.query);
   }
   BoundQuery rows = bind_query(binder, *save.query);
-  RemoteWrite write{save.target, mode, definitions_of(rows.columns)};
+  RemoteWrite write{target, mode, definitions_of(rows.columns)};
   check_column_names(write.columns, offset);
   for (ColumnDefinition& column : write.columns) column.not_null = std::ranges::count(save.not_null, column.name) > 0;
   binder.plan.query = std::move(rows.query);

@@ -88,8 +88,7 @@ NameContext names_inside(Binder& binder, const Object& routine, Offset offset) {
 BoundPtr scalar_body(Binder& binder, const Object& routine, const Scope& scope, Offset offset) {
   const Temporarily rights(binder.rights, rights_of_owner(binder, routine));
   if (routine.is_python) {
-    need_admin(binder, "own a function in Python", offset);
-    const ObjectPtr function = binder.catalog.python_function(routine);
+    const ObjectPtr function = binder.catalog.python_function(routine, !binder.rights.actor.is_admin());
     if (!function) throw unsupported(offset, "a Python function here");
     binder.has_provider = true;
     const BoundList arguments = scope.columns.empty() ? BoundList{int_literal(0)} : exprs_of(scope.columns);

@@ -23,11 +23,12 @@ void forget(Binder& binder, const Path& securable) {
 }
 
 void store(Binder& binder, const Path& securable, Security security) {
+  const ObjectPtr before = binder.catalog.find(security_path(securable));
+  Object stored = before ? *before : Object{ObjectKind::security, security_path(securable)};
+  stored.altered_micros = binder.context.micros;
+  stored.security = std::move(security);
   forget(binder, securable);
-  binder.plan.saved.push_back(share(Object{.kind = ObjectKind::security,
-                                           .path = security_path(securable),
-                                           .altered_micros = binder.context.micros,
-                                           .security = std::move(security)}));
+  binder.plan.saved.push_back(share(std::move(stored)));
 }
 
 void copy_security(Binder& binder, const Path& from, const Path& to) {
@@ -36,6 +37,11 @@ void copy_security(Binder& binder, const Path& from, const Path& to) {
 
 // Null for the two that are no objects.
 ObjectPtr find_securable(Binder& binder, const Secure& given, Path& path) {
+  if (given.other_type == "EXTERNAL LOCATION") {
+    const ObjectPtr location = require_location(binder, given.name);
+    path = public_path(*location);
+    return location;
+  }
   if (!given.other_type.empty()) {
     if (given.other_type != "METASTORE" && given.other_type != "ANY FILE")
       throw unsupported(binder.offset, "privileges on " + given.other_type);
@@ -178,7 +184,7 @@ void bind_statement(Binder& binder, const Secure& given) try { secure(binder, gi
   const std::string& code = fault.problem().code;
   const bool is_of_grants = given.verb <= Verb::owner || given.verb == Verb::deny;
   if (!is_of_grants || !binder.context.actor.team->is_one_person() ||
-      (code != "PRINCIPAL_DOES_NOT_EXIST" && code != "INVALID_PARAMETER_VALUE" && !code.starts_with("UNSUPPORTED")))
+      (!code.ends_with("_DOES_NOT_EXIST") && code != "INVALID_PARAMETER_VALUE" && !code.starts_with("UNSUPPORTED")))
     throw;
   binder.plan.notes.push_back("This home has no users, and the statement changes nothing: " + fault.problem().message);
 }

@@ -7,7 +7,6 @@
 #include "base/secrecy.h"
 #include "base/text.h"
 #include "sql/binder/commits.h"
-#include "sql/binder/privileges.h"
 #include "sql/binder/streaming.h"
 #include "sql/binder/table_properties.h"
 #include "sql/binder/versions.h"
@@ -212,7 +211,6 @@ void ask_sink(Binder& binder, const StreamStep& step) try {
 std::string file_mark(std::string_view stream_id) { return sha256_hex(stream_id).substr(0, 20); }
 
 BoundFrom bind_stream(Binder& binder, const From& given) {
-  need_admin(binder, "run a stream", given.offset);
   binder.is_for_one_run = true;
   const auto* named = std::get_if<From::Table>(&given.source);
   if (named == nullptr && !std::holds_alternative<From::Function>(given.source))

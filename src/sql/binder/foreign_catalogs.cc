@@ -76,7 +76,10 @@ std::vector<ObjectPtr> listed_under(Binder& binder, const Path& path, bool with_
 void define_remote(Binder& binder, Object& object, Offset offset) {
   Remote& remote = *object.remote;
   if (remote.format == "org.apache.spark.sql.jdbc") remote.format = "jdbc";
+  if (object.kind == ObjectKind::view && remote.connection.empty()) need(binder, "SELECT", any_file_path, offset);
+  if (object.kind != ObjectKind::catalog) need_to_address(binder, remote, offset);
   if (object.kind == ObjectKind::catalog) {
+    need(binder, "CREATE FOREIGN CATALOG", {connections_folder, remote.connection}, offset);
     // Any other could send the connection's login to another place.
     for (const auto& [key, value] : remote.options) {
       if (key != "database" && key != "tinyint1isbit")

@@ -13,8 +13,7 @@ Fault insufficient(const Binder& binder, std::string_view lack, Offset offset) {
 
 void check(Binder& binder, const Requirement& wanted, Offset offset) {
   const bool is_built_in = wanted.securable[0] == "system" || wanted.securable[0] == "samples";
-  if (binder.rights.are_own && !is_built_in)
-    binder.plan.needs.insert({std::string(wanted.privilege), securable_sql(wanted.securable)});
+  if (binder.rights.are_own && !is_built_in) binder.plan.needs.insert(need_of(wanted));
   if (!holds(binder.catalog, binder.rights.actor, wanted)) throw insufficient(binder, lack_of(wanted), offset);
 }
 
@@ -22,6 +21,8 @@ const char* privilege_to_create(const Object& object) {
   switch (object.kind) {
     case ObjectKind::catalog:
       return "CREATE CATALOG";
+    case ObjectKind::connection:
+      return "CREATE CONNECTION";
     case ObjectKind::schema:
       return "CREATE SCHEMA";
     case ObjectKind::function:
@@ -36,7 +37,11 @@ const char* privilege_to_create(const Object& object) {
 template <typename Body, typename... Kinds>
 constexpr bool is_one_of = (std::is_same_v<Body, Kinds> || ...);
 
-constexpr std::string_view naming_databases = "name a database by its address, or define a connection";
+void need_to_place(Binder& binder, const Object& object) try {
+  check(binder, external_requirement(binder.catalog, object, Address::parse(object.location)), binder.offset);
+} catch (const UsageError&) {
+  need_admin(binder, "give a LOCATION on the server itself", binder.offset);
+}
 
 }  // namespace
 
@@ -58,7 +63,7 @@ void need_rows(Binder& binder, const Object& table, Access access, Offset offset
 void need_files(Binder& binder, std::string_view address, bool writes, Offset offset) {
   std::vector<Requirement> wanted;
   try {
-    wanted = file_requirements(address, writes);
+    wanted = file_requirements(binder.catalog, Address::parse(address), writes);
   } catch (const Error&) {
     return need_admin(binder, "reach files that are not in one volume, DBFS or cloud storage", offset);
   }
@@ -73,19 +78,27 @@ void need_admin(Binder& binder, std::string_view what, Offset offset) {
 void need_to_save(Binder& binder, const Object& object) {
   const Offset offset = binder.offset;
   const ObjectPtr existing = binder.catalog.find(object.path);
-  // Its grants would go on giving what its maker could reach then.
-  if (!object.location.empty() && (!existing || existing->location.empty()))
-    need_admin(binder, "create or rename what has a LOCATION", offset);
+  if (!object.location.empty() && (!existing || existing->location.empty()) &&
+      (binder.former_path.empty() || binder.former_path == object.path))
+    need_to_place(binder, object);
   if (existing) {
     const bool is_plain_table = existing->kind == ObjectKind::table && existing->refresh == Object::Refresh::none;
     return is_plain_table ? need_rows(binder, *existing, Access::exclusive, offset)
                           : need(binder, "MANAGE", object.path, offset);
   }
-  if (object.kind == ObjectKind::connection) return need_admin(binder, naming_databases, offset);
-  if (object.kind == ObjectKind::catalog) return need(binder, privilege_to_create(object), metastore_path, offset);
+  if (object.kind == ObjectKind::catalog || object.kind == ObjectKind::connection)
+    return need(binder, privilege_to_create(object), metastore_path, offset);
   if (!binder.catalog.find({object.path[0]})) return;  // The default schema of a catalog that is new.
   need_way_to(binder, object.path, offset);
   check(binder, {privilege_to_create(object), way_to(object.path).back().securable}, offset);
+}
+
+void need_to_address(Binder& binder, Remote& remote, Offset offset) {
+  remote.is_restricted = !binder.rights.actor.is_admin();
+  for (const auto& [option, secret] : remote.secrets) {
+    if (remote.is_restricted && !binder.catalog.may_read_secrets(secret[0]))
+      throw insufficient(binder, fmt::format("does not have READ on secret scope {}.", secret[0]), offset);
+  }
 }
 
 void need_to_run(Binder& binder, const Statement& statement) {
@@ -94,26 +107,16 @@ void need_to_run(Binder& binder, const Statement& statement) {
   const auto check_kind = [&]<typename Body>(const Body& body) {
     if constexpr (is_one_of<Body, Undo>) {
       need_admin(binder, "undo a run", offset);
-    } else if constexpr (is_one_of<Body, SaveRemote>) {
-      need_admin(binder, naming_databases, offset);
-    } else if constexpr (is_one_of<Body, StreamStep>) {
-      need_admin(binder, "run a stream", offset);
     } else if constexpr (is_one_of<Body, SaveFiles>) {
       need_files(binder, body.path, true, offset);
     } else if constexpr (is_one_of<Body, WithOptions>) {
       need_to_run(binder, *body.statement);
-    } else if constexpr (is_one_of<Body, Refresh>) {
-      if (body.sort == Object::Refresh::streaming) need_admin(binder, "run a stream", offset);
-    } else if constexpr (is_one_of<Body, Create>) {
-      if (body.remote) need_admin(binder, naming_databases, offset);
-      if (body.is_python) need_admin(binder, "define a function in Python", offset);
-    } else if constexpr (is_one_of<Body, Alter>) {
-      if (body.kind == ObjectKind::connection) need_admin(binder, naming_databases, offset);
     } else {
-      static_assert(is_one_of<Body, QueryPtr, Insert, Update, Merge, CopyInto, Drop, Idle, Caching, Show, Describe, Use,
-                              Declare, SetVariables, SetTimeZone, Save, Setting, Explain, Restore, Undrop, Vacuum,
-                              Convert, Secure, ProgramPtr, Fault>,
-                    "Decide what a new kind of statement needs, beyond the names that it uses.");
+      static_assert(
+          is_one_of<Body, QueryPtr, Insert, Update, Merge, CopyInto, Drop, Idle, Caching, Show, Describe, Use, Declare,
+                    SetVariables, SetTimeZone, Save, Setting, Explain, Restore, Undrop, Vacuum, Convert, Create, Alter,
+                    Refresh, StreamStep, SaveRemote, Secure, ExternalLocation, ProgramPtr, Fault>,
+          "Decide what a new kind of statement needs, beyond the names that it uses.");
     }
   };
   std::visit(check_kind, statement.body);

@@ -17,6 +17,8 @@ void need_files(Binder& binder, std::string_view address, bool writes, Offset of
 void need_admin(Binder& binder, std::string_view what, Offset offset);
 // To create the object, or to change the one at its path.
 void need_to_save(Binder& binder, const Object& object);
+// To name a database by its address, with these secrets.
+void need_to_address(Binder& binder, Remote& remote, Offset offset);
 // What the kind of statement needs, whatever it names.
 void need_to_run(Binder& binder, const Statement& statement);
 
@@ -31,6 +33,11 @@ std::vector<ObjectPtr> only_visible(const Binder& binder, std::vector<ObjectPtr>
 void bind_statement(Binder& binder, const Secure& given);
 // Last of all: owners for what is new, and grants that follow what is renamed, dropped or brought back.
 void settle_security(Binder& binder);
+
+// bind_locations.cc
+void bind_statement(Binder& binder, const ExternalLocation& given);
+// Its grants. Throws Fault if there is none.
+ObjectPtr require_location(Binder& binder, const Name& name);
 
 // policies.cc
 // The rows and values that the table's row filter and masks leave.

@@ -77,6 +77,8 @@ bool gives_rows(const Statement& statement) {
   const Statement::Body& body = statement.body;
   if (const auto* setting = std::get_if<Setting>(&body)) return setting->shows();
   if (const auto* secure = std::get_if<Secure>(&body)) return secure->verb == Secure::Verb::show;
+  if (const auto* location = std::get_if<ExternalLocation>(&body))
+    return location->verb >= ExternalLocation::Verb::list;
   if (const auto* undo = std::get_if<Undo>(&body)) return undo->is_dry_run;
   return std::holds_alternative<QueryPtr>(body) || std::holds_alternative<Show>(body) ||
          std::holds_alternative<Describe>(body) || std::holds_alternative<Explain>(body);

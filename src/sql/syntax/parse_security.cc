@@ -1,4 +1,4 @@
-// GRANT, REVOKE, SHOW GRANTS, owners and policies.
+// GRANT, REVOKE, SHOW GRANTS, owners, policies and external locations.
 #include "base/text.h"
 #include "sql/syntax/statement_parser.h"
 
@@ -9,6 +9,9 @@ void StatementParser::securable(Secure& given, std::string_view next) {
                             (peek(1).is(next) && !peek().is_one_of("METASTORE CATALOG SCHEMA DATABASE"));
   if ((is_bare_name && !sees("METASTORE")) || accept("MATERIALIZED VIEW")) {
     given.name = name();
+  } else if (accept("EXTERNAL LOCATION")) {
+    given.other_type = "EXTERNAL LOCATION";
+    given.name = name();
   } else if (peek().is_one_of("CATALOG SCHEMA DATABASE TABLE VIEW FUNCTION VOLUME CONNECTION")) {
     given.kind = object_kind("GRANT");
     if (given.kind > ObjectKind::schema || !sees(next)) given.name = name();
@@ -17,6 +20,38 @@ void StatementParser::securable(Secure& given, std::string_view next) {
     while (sees_name() && !sees(next)) words.push_back(to_upper(take().text));
     given.other_type = words[0] == "METASTORE" ? words[0] : join(words, " ");
   }
+}
+
+std::optional<Statement::Body> StatementParser::external_location() {
+  using Verb = ExternalLocation::Verb;
+  if (accept("SHOW EXTERNAL LOCATIONS")) return ExternalLocation{Verb::list};
+  if (accept("DESCRIBE EXTERNAL LOCATION") || accept("DESC EXTERNAL LOCATION"))
+    return ExternalLocation{Verb::describe, name()};
+  if (accept("DROP EXTERNAL LOCATION")) {
+    const bool if_exists = accept("IF EXISTS");
+    ExternalLocation result{Verb::remove, name(), if_exists};
+    accept("FORCE");
+    return result;
+  }
+  if (accept("ALTER EXTERNAL LOCATION")) {
+    Secure result{.verb = Secure::Verb::owner, .name = name(), .other_type = "EXTERNAL LOCATION"};
+    if (!accept("SET OWNER TO") && !accept("OWNER TO"))
+      throw unsupported(here(), "this change of an external location");
+    result.principal = name();
+    return result;
+  }
+  if (!accept("CREATE EXTERNAL LOCATION")) return std::nullopt;
+  const bool if_not_exists = accept("IF NOT EXISTS");
+  ExternalLocation result{Verb::add, name(), if_not_exists};
+  expect("URL");
+  result.url = string();
+  if (accept("WITH (")) {
+    accept("STORAGE");
+    expect("CREDENTIAL");
+    closed(name());
+  }
+  if (accept("COMMENT")) result.comment = string();
+  return result;
 }
 
 Secure StatementParser::permission() {

@@ -31,6 +31,7 @@ Statement::Body StatementParser::statement() {
   if (accept("SAVE REMOTE")) return save_remote();
   if (accept("SAVE")) return save();
   if (accept("COPY INTO")) return copy_into();
+  if (auto location = external_location()) return *std::move(location);
   if (accept("CREATE")) {
     std::optional<Refresh> refreshed = create_refreshed();
     return refreshed ? Statement::Body(*std::move(refreshed)) : create();

@@ -42,6 +42,7 @@ class StatementParser : public Parser {
   // parse_security.cc
   // `next` is the word that follows it.
   void securable(Secure& given, std::string_view next);
+  std::optional<Statement::Body> external_location();
   Secure permission();
   Secure shown_grants();
   // After ALTER and a name. Takes nothing if it is another change.

@@ -239,11 +239,21 @@ struct Secure {
   Verb verb;
   ObjectKind kind = ObjectKind::table;
   Name name;               // Empty for the current catalog or schema.
-  std::string other_type;  // In the place of those two: METASTORE, ANY FILE, or what Rowcall lacks.
+  std::string other_type;  // In the place of those two: METASTORE, ANY FILE, EXTERNAL LOCATION, or what Rowcall lacks.
   std::vector<std::string> privileges;
   Name principal;
   Name function;  // Of a policy. Empty to drop it.
   std::vector<std::string> columns;
+};
+
+struct ExternalLocation {
+  enum class Verb { add, remove, list, describe };
+
+  Verb verb;
+  Name name;
+  bool may_do_nothing = false;  // IF EXISTS, or IF NOT EXISTS.
+  std::string url;
+  std::optional<std::string> comment;
 };
 
 // Upkeep and tags, which have nothing to act on here. The object, if one is named, must still exist.
@@ -330,10 +340,10 @@ using ProgramPtr = std::shared_ptr<const Program>;
 
 struct Statement {
   // A Fault is a statement that could not be read. It is an error only once those before it have run.
-  using Body =
-      std::variant<QueryPtr, Insert, Update, Merge, CopyInto, Create, Drop, Alter, Idle, Caching, Show, Describe, Use,
-                   Declare, SetVariables, SetTimeZone, Save, SaveFiles, SaveRemote, Setting, Explain, Restore, Undrop,
-                   Vacuum, Convert, Undo, WithOptions, Refresh, StreamStep, Secure, ProgramPtr, Fault>;
+  using Body = std::variant<QueryPtr, Insert, Update, Merge, CopyInto, Create, Drop, Alter, Idle, Caching, Show,
+                            Describe, Use, Declare, SetVariables, SetTimeZone, Save, SaveFiles, SaveRemote, Setting,
+                            Explain, Restore, Undrop, Vacuum, Convert, Undo, WithOptions, Refresh, StreamStep, Secure,
+                            ExternalLocation, ProgramPtr, Fault>;
 
   Body body;
   Offset offset;

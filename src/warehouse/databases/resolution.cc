@@ -1,11 +1,15 @@
 #include "warehouse/databases/resolution.h"
 
+#include <array>
+
 #include <fmt/format.h>
 
 #include "warehouse/files/frame_paths.h"
 
 namespace rowcall::warehouse {
 namespace {
+
+constexpr std::array certificate_options{"sslrootcert", "sslcert", "sslkey", "serversslcert", "servercertificate"};
 
 std::string take(TextMap& options, std::string_view name, std::string otherwise = "") {
   const auto found = options.find(name);
@@ -56,6 +60,19 @@ std::string real_file(const std::string& path, const Surroundings& surroundings,
   throw Error("INVALID_PATH", fmt::format("{} is a link that leaves its folder.", place.shown()));
 }
 
+// A driver would open files, and fill in a missing password, with the server's own rights.
+void check_is_self_sufficient(const Source& source, const DatabaseSettings& settings, bool has_secret) {
+  if (source.engine == Engine::sqlite) throw only_for_admins("open a SQLite file");
+  if (settings.password || !settings.options.empty() || !settings.host.empty())
+    throw only_for_admins("name a database for which rowcall.yml has settings");
+  if (!has_secret && source.parameter("password").empty())
+    throw only_for_admins("log in to a database with no password");
+  for (const char* name : certificate_options) {
+    if (const std::string path = source.parameter(name); !path.empty() && path != "system")
+      throw only_for_admins(fmt::format("name a file in the option {}", name));
+  }
+}
+
 }  // namespace
 
 Resolution resolve(const sql::Remote& remote, const Surroundings& surroundings, bool writes) {
@@ -89,7 +106,8 @@ Resolution resolve(const sql::Remote& remote, const Surroundings& surroundings, 
   if (!settings.catalog.empty())
     return {.format = source.format(), .stand_in = {settings.catalog, home_schema(source)}};
 
-  for (const char* name : {"sslrootcert", "sslcert", "sslkey", "serversslcert", "servercertificate"}) {
+  if (remote.is_restricted) check_is_self_sufficient(source, settings, login.contains("password"));
+  for (const char* name : certificate_options) {
     const std::string path = source.parameter(name);
     if (!path.empty() && path != "system" && !settings.options.contains(name))
       source.parameters[name] = real_file(path, surroundings, false);

@@ -22,7 +22,10 @@ std::string address_of(const Location& place) {
 
 void check_may_reach(const std::string& path, bool reaches_local_files) {
   if (reaches_local_files || !Locations::may_be_local(path)) return;
-  throw Error("INVALID_PATH", fmt::format("Only Python can reach '{}', since it may be a path of this machine.", path));
+  throw Error(
+      "INVALID_PATH",
+      fmt::format("Only an administrator's Python can reach '{}', since it may be a path of this machine.", path), {},
+      "For DBFS, begin it with dbfs:.");
 }
 
 Location locate_frame_path(const Locations& locations, const std::string& path, Locations::Use use) {

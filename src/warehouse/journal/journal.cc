@@ -27,8 +27,9 @@ const Json& file_uses_in(const Json& record) {
 
 }  // namespace
 
-Journal::Journal(std::string key, Cipher& cipher, const std::vector<Page>& stored, OwnFiles::Logs logs)
-    : key_(std::move(key)), cipher_(cipher), own_files_(std::move(logs), !stored.empty()) {
+Journal::Journal(std::string key, Cipher& cipher, const std::vector<Page>& stored, OwnFiles::Logs logs,
+                 OwnFiles::Code code)
+    : key_(std::move(key)), cipher_(cipher), own_files_(std::move(logs), !stored.empty(), code) {
   for (const Page& page : stored) read(page);
   for (auto& [name, track] : tracks_) {
     track.stored = track.to_replay.value().size();

@@ -32,7 +32,8 @@ class Journal {
   using Page = JournalPage;
 
   // `stored` are the pages of the attempt's receipts, in order. Throws Error if they cannot be replayed.
-  Journal(std::string key, Cipher& cipher, const std::vector<Page>& stored, OwnFiles::Logs logs);
+  Journal(std::string key, Cipher& cipher, const std::vector<Page>& stored, OwnFiles::Logs logs,
+          OwnFiles::Code code = OwnFiles::Code::trusted);
 
   const std::string& key() const { return key_; }
 

@@ -45,7 +45,8 @@ const Json& list_in(const Json& use, const char* kind) {
 
 }  // namespace
 
-OwnFiles::OwnFiles(Logs logs, bool is_resumed) : logs_(std::move(logs)), is_resumed_(is_resumed) {
+OwnFiles::OwnFiles(Logs logs, bool is_resumed, Code code)
+    : logs_(std::move(logs)), is_resumed_(is_resumed), code_(code) {
   if (!is_resumed) return;
   end_live_log();
   read_log(1, false);  // An earlier replay may have been cut off after it had done harm.
@@ -124,6 +125,10 @@ Json OwnFiles::take_fingerprints(const std::string& root) {
 
 Json OwnFiles::describe(const FileUse& use) {
   Json json;
+  if (code_ != Code::trusted) {
+    const bool has_files = use.reads.size() + use.makes.size() + use.removes.size() + use.will_change.size() > 0;
+    return has_files && code_ == Code::confined_with_volumes ? Json{{"unseen", true}} : json;
+  }
   if (!use.reads.empty()) check();
   for (const fs::path& path : use.reads) {
     std::error_code unreachable;
@@ -143,6 +148,7 @@ void OwnFiles::expect(const Json& use) {
 }
 
 std::optional<std::string> OwnFiles::skip(const Json& use, bool is_made_again) {
+  if (use.contains("unseen")) objection_ = "it had used files, and what confined code does to them cannot be followed";
   if (check()) return objection_;
   for (const Json& read : list_in(use, "reads")) {
     const std::set<Json> before(read.at(1).begin(), read.at(1).end());

@@ -28,7 +28,10 @@ class OwnFiles {
   // Processes append to the first log while they are live, and to the second in a replay.
   using Logs = std::array<fs::path, 2>;
 
-  OwnFiles(Logs logs, bool is_resumed);
+  // Confined code could forge its logs and paths, so none is followed. Nor can it change a file, without a volume.
+  enum class Code { trusted, confined, confined_with_volumes };
+
+  OwnFiles(Logs logs, bool is_resumed, Code code);
   OwnFiles(const OwnFiles&) = delete;
   OwnFiles& operator=(const OwnFiles&) = delete;
   ~OwnFiles();
@@ -63,6 +66,7 @@ class OwnFiles {
 
   const Logs logs_;
   const bool is_resumed_;
+  const Code code_;
   std::array<std::size_t, 2> offsets_{};
   std::map<std::string, Written> written_;
   std::map<std::string, std::size_t> changed_later_;  // By how many calls that are still to be skipped.

@@ -35,7 +35,7 @@ void make_table(Connection& connection, Registry& registry, const std::string& n
   if (connection.rows("SELECT true FROM duckdb_tables() WHERE table_name = '" + storage + "'", {sql::Kind::boolean})
           .empty()) {
     for (const std::string& need : split(recipe->needs, ' ')) make_table(connection, registry, need, stop);
-    const Registry::EntryPtr listings = registry.add_scan(system_rows(sample_properties()));
+    const Registry::EntryPtr listings = registry.add_scan(system_rows(sample_properties(), {}));
     for (int earlier = 0; earlier < recipe->revision; ++earlier)
       connection.run("DROP TABLE IF EXISTS " + storage_of(*recipe, earlier));
     connection.run(fmt::format("CREATE TABLE {} ({})", storage, join(layout, ", ")));

@@ -38,7 +38,7 @@ std::string base_of(const Locations& locations, const FileStreamOptions& options
 
 // Auto Loader keeps a file's path below the source, and Spark its whole path.
 void remove(const Locations& locations, const FileStreamOptions& options, const StreamFile& file) {
-  const Location place = locate_frame_path(locations, file.url);
+  const Location place = locate_frame_path(locations, file.url, Locations::Use::write);
   const auto now = place.folder.find(place.path);
   if (!now || now->size != file.size || now->modified_time != file.modified) return;  // This one has not been read.
   if (options.cleaning == Cleaning::move) {

@@ -14,7 +14,7 @@ struct StreamContext {
   const std::stop_token& stop;
   std::vector<std::string>& notes;  // For the user.
 
-  Locations locations() const { return storage.locations(options.project); }
+  Locations locations() const;
   // Commits what `work` does to the ledgers.
   void transact(const std::function<void(Connection&)>& work) const {
     const Locks::Held held(storage.locks, {{all_data, sql::Access::append}}, stop);

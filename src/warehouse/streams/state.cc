@@ -66,6 +66,19 @@ void remember(const StreamContext& context, const Checkpoint& checkpoint, const 
   });
 }
 
+void claim_ledger(const StreamContext& context, const Checkpoint& checkpoint) {
+  constexpr const char* place_note = "place";
+  const Actor actor = context.storage.actor(context.options.principal);
+  if (actor.team->is_one_person()) return;
+  const std::string place = checkpoint.files().identity();
+  const std::optional<std::string> noted = checkpoint.ledger().read(context, place_note);
+  if (noted == place) return;
+  const Json state = stored_state(context, checkpoint);
+  if (!actor.is_admin() && (noted || (!state.is_null() && state["place"] != place)))
+    throw only_for_admins("run a stream from a checkpoint that was copied or moved");
+  checkpoint.ledger().write(context, place_note, place, true);
+}
+
 void forget_earlier_states(const StreamContext& context, const CheckpointFiles& files) {
   const std::string start = to_text({{"place", files.identity()}});
   forget_checkpoints(context, fmt::format("name = '{}' AND starts_with(content, {})", state_file,

@@ -18,4 +18,8 @@ void forget_earlier_states(const StreamContext& context, const CheckpointFiles& 
 // And those that crashes left long ago.
 void forget_temporary(Connection& connection, const std::string& key);
 
+// What the warehouse keeps for a checkpoint goes by its id, which anyone can write into a folder of their own. Throws
+// Error if it was last used at another place, unless an administrator runs the stream.
+void claim_ledger(const StreamContext& context, const Checkpoint& checkpoint);
+
 }  // namespace rowcall::warehouse

@@ -67,11 +67,13 @@ void Stream::open_sources(const StreamContext& context) {
 
 void Stream::open_checkpoint(const StreamContext& context, CheckpointFiles files) try {
   if (checkpoint_.emplace(std::move(files)).load(context)) {
+    claim_ledger(context, *checkpoint_);
     check_is_ours(context);
   } else {
     forget_earlier_states(context, checkpoint_->files());
     checkpoint_->create(context,
                         sql::mapped(sources_, [&](const auto& source) { return source->files_to_skip(context); }));
+    claim_ledger(context, *checkpoint_);
   }
   for (std::size_t i = 0; i < sources_.size(); ++i) {
     sources_[i]->note_skipped(checkpoint_->skipped()[i]);

@@ -3,22 +3,24 @@ import { kinds, t } from "./words";
 
 interface Props {
   label: string;
+  /** What no choice means. Without it, one is required. */
+  unset?: string;
   among: Principal[];
   value?: Principal;
   onChange: (chosen?: Principal) => void;
 }
 
-export function PrincipalField({ label, among, value, onChange }: Props) {
+export function PrincipalField({ label, unset, among, value, onChange }: Props) {
   return (
     <label className="field">
       <span>{label}</span>
       <select
-        required
+        required={unset === undefined}
         aria-label={label}
         value={value?.id ?? ""}
         onChange={({ target }) => onChange(among.find(({ id }) => id === target.value))}
       >
-        <option value="">{t.chooseOne}</option>
+        <option value="">{unset ?? t.chooseOne}</option>
         {[...Map.groupBy(among, ({ kind }) => kind)].map(([kind, principals]) => (
           <optgroup key={kind} label={kinds[kind]}>
             {principals.map((each) => (

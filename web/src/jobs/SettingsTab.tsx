@@ -5,6 +5,7 @@ import { formatTime } from "../ui/format";
 import { bindingsOf, NumberField, TextField } from "./fields";
 import { PairsField } from "./listFields";
 import { ProblemList, ProblemsAt } from "./problems";
+import { RunAsField } from "./RunAsField";
 import { t } from "./words";
 
 const DAILY = "0 0 6 * * ?";
@@ -91,6 +92,7 @@ export function SettingsTab({ settings, nextFiring, change }: Props) {
           />
         </div>
       </section>
+      <RunAsField value={settings.run_as} onChange={(run_as) => change({ run_as })} />
       <ProblemList />
     </div>
   );

@@ -94,6 +94,8 @@ export const t = defineWords({
   timeZone: ["Time zone", "タイムゾーン"],
   paused: ["Paused", "一時停止する"],
   nextFiring: ["Next firing", "次回の起動"],
+  runAs: ["Run as", "実行ユーザー"],
+  itsOwner: ["The job's owner", "ジョブの所有者"],
   limits: ["Limits", "制限"],
   concurrentRuns: ["Runs at a time", "同時に実行できる数"],
   previewHelp: [

@@ -1,12 +1,27 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { hasStatus, OWN, refresh, request } from "../api/client";
+import { get, hasStatus, OWN, refresh, request } from "../api/client";
+import type { Answer } from "../api/schema";
 import { Button } from "../ui/Button";
 import { Form } from "../ui/controls";
 import { Failure } from "../ui/feedback";
 import logo from "./logo.svg";
 import { Switches } from "./Switches";
 import { t } from "./words";
+
+function Provider() {
+  const { data } = useQuery({ queryKey: ["sign-in"], queryFn: () => get<Answer<"/sign-in">>(`${OWN}/sign-in`) });
+  const outcome = new URLSearchParams(location.search).get("sign_in");
+  if (!data?.has_provider) return null;
+  return (
+    <>
+      <a className="button" href={`${OWN}/sign-in/start`}>
+        {t.signInWithProvider}
+      </a>
+      <Failure error={outcome === null ? null : new Error(outcome === "unknown" ? t.unknownUser : t.signInFailed)} />
+    </>
+  );
+}
 
 export function SignIn() {
   const [token, setToken] = useState("");
@@ -24,6 +39,7 @@ export function SignIn() {
             <img src={logo} alt="" />
             Rowcall
           </h1>
+          <Provider />
           <label className="field">
             <span>{t.token}</span>
             <input

@@ -7,6 +7,15 @@ export const t = defineWords({
   light: ["Use the light theme", "ライトテーマにする"],
   otherLanguage: ["日本語", "English"],
   signIn: ["Sign in", "サインイン"],
+  signInWithProvider: ["Sign in with your organisation", "組織のアカウントでサインイン"],
+  signInFailed: [
+    "The sign-in failed. The server's log says why.",
+    "サインインに失敗しました。原因はサーバーのログに記録されています。",
+  ],
+  unknownUser: [
+    "You are no user of this server yet. Ask an administrator to add you.",
+    "このサーバーのユーザーとして登録されていません。管理者に追加を依頼してください。",
+  ],
   signedInAs: ["Signed in as", "サインイン中:"],
   signOut: ["Sign out", "サインアウト"],
   token: ["Token", "トークン"],
