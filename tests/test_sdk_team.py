@@ -109,7 +109,9 @@ def test_tokens_of_a_user_and_of_a_service_principal(server):
 
 def test_a_job_is_shared(server):
     (_, ann), (_, bob) = add_user(server, "ann"), add_user(server, "bob")
-    job_id = ann.jobs.create(name="job", tasks=[jobs.Task.from_dict(sql_task("a", "SELECT 1"))]).job_id
+    job_id = ann.jobs.create(
+        name="job", tasks=[jobs.Task("a", condition_task=jobs.ConditionTask(jobs.ConditionTaskOp.EQUAL_TO, "1", "1"))]
+    ).job_id
     with pytest.raises(errors.PermissionDenied):
         bob.jobs.get(job_id)
     viewer = iam.AccessControlRequest(user_name="bob", permission_level=Level.CAN_VIEW)

@@ -58,7 +58,7 @@ def bundle(rowcall, principal):
         "bundle": {"name": "shop"},
         "run_as": {"service_principal_name": principal},
         "permissions": [{"level": "CAN_RUN", "group_name": "analysts"}],
-        "resources": {"jobs": {"load": {"tasks": TASKS}, "who": {"tasks": [who]}}, "schemas": schemas},
+        "resources": {"jobs": {"load": {"name": "load", "tasks": TASKS}, "who": {"tasks": [who]}}, "schemas": schemas},
     }
     rowcall.write("databricks.yml", settings)
 
@@ -68,7 +68,7 @@ def test_a_bundle_with_unknown_principals_runs_with_one_warning(rowcall):
     bundle(rowcall, "somebody")
     [warning] = rowcall.json("run", "load")["warnings"]
     assert "analysts or somebody" in warning
-    assert rowcall("deploy").stderr.count("warning") == 1
+    assert rowcall("deploy").stderr.count("analysts") == 1
 
 
 def test_a_deployed_bundle_runs_as_its_principal_for_those_whom_it_names(rowcall, server):

@@ -87,6 +87,7 @@ std::string updated_settings(const std::string& settings, const Input& changes,
 
 Json shown_settings(const std::string& settings, bool with_tasks) {
   Json json = parse_json(settings);
+  json.erase("access_control_list");  // It gave only the first permissions.
   json.emplace("name", "Untitled");
   json.emplace("max_concurrent_runs", 1);
   json.emplace("timeout_seconds", 0);

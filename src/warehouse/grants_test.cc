@@ -196,7 +196,10 @@ TEST_F(Grants, ARevokeStopsACachedPlanAndACache) {
   const Script script{.text = "SELECT card FROM shop.s.t WHERE n = :n", .named = {{"n", {"1", "INT"}}}};
   EXPECT_EQ(outcome(*session, script), "a");
   EXPECT_EQ(outcome(*connect(stranger), script), denied);
-  EXPECT_EQ(outcome(*session, {"CACHE TABLE held AS SELECT n FROM shop.s.t; SELECT count(*) FROM held"}), "2");
+  EXPECT_EQ(
+      outcome(*session,
+              {"CREATE TEMPORARY VIEW held AS SELECT n FROM shop.s.t; CACHE TABLE held; SELECT count(*) FROM held"}),
+      "2");
   must("REVOKE SELECT ON CATALOG shop FROM reader; GRANT SELECT ON TABLE t TO finance");
   EXPECT_EQ(outcome(*session, script), denied);
   EXPECT_EQ(outcome(*session, {"SELECT count(*) FROM held"}), denied);
