@@ -123,6 +123,28 @@ def test_its_libraries_are_installed_apart_from_everyone_elses(rowcall):
     assert "matches no file" in error
 
 
+def test_nothing_in_the_workspace_is_built(rowcall, server):
+    token = rowcall.json("tokens", "create", "laptop", "--user", "ana")["token"]
+    rowcall.write("home/workspace/Users/ana/p/setup.py", "")
+    rowcall.notebook("home/workspace/Users/ana/n.py", "1")
+    for folder in ("/Workspace", "workspace"):
+        task = notebook_task(
+            "t", "/Users/ana/n", libraries=[{"whl": f"{folder}/Users/ana/p/dist/p-1-py3-none-any.whl"}]
+        )
+        assert "LIBRARY_NOT_FOUND" in server.request("POST", f"{JOBS}/runs/submit", token, json={"tasks": [task]}).text
+
+
+def test_masking_neither_tells_nor_blanks_another_persons_words(rowcall, server):
+    token = rowcall.json("tokens", "create", "laptop", "--user", "ana")["token"]
+    for route, body in (("scopes/create", {}), ("put", {"key": "k", "string_value": "Germany"})):
+        server.call("POST", f"/api/2.0/secrets/{route}", token=token, json={"scope": "hers"} | body)
+    assert (
+        run(rowcall, 'print("swordf...", dbutils.secrets.get("hers", "k"))')["output"]["stdout"]
+        == "swordf... [REDACTED]\n"
+    )
+    assert notebooks.printed(rowcall, 'print("Germany swordfish")') == "Germany [REDACTED]\n"
+
+
 def test_a_function_in_python_is_confined_by_its_owner(rowcall):
     body = f"import os; return os.path.exists({str(rowcall.home / 'secrets')!r})"
     create = f"CREATE FUNCTION {{}}() RETURNS BOOLEAN LANGUAGE PYTHON AS $${body}$$"

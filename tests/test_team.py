@@ -99,8 +99,39 @@ def test_a_deployed_bundle_runs_as_its_principal_for_those_whom_it_names(rowcall
 
     run_id = rowcall.json("run", "who", "--as", "bob")["run_id"]
     assert rowcall.json("logs", run_id, "who")["output"]["rows"] == [{"name": "bob"}]
+    settings = json.loads((rowcall.folder / "databricks.yml").read_text())
+    rowcall.write("databricks.yml", settings | {"permissions": None})
+    rowcall("deploy")
+    server.call("POST", f"{JOBS}/run-now", 403, token=ana, **request)
     rowcall("users", "delete", "loader")
     assert "not active" in json.dumps(server.run(job["job_id"]).as_dict())
+
+
+def test_one_person_need_not_give_values_to_the_variables_of_run_as(rowcall):
+    rowcall.sql(SETUP)
+    settings = {"variables": {"sp": {}}, "run_as": {"service_principal_name": "${var.sp}"}}
+    rowcall.write("databricks.yml", settings | {"resources": {"jobs": {"load": {"tasks": TASKS}}}})
+    rowcall("run")
+    rowcall("users", "create", "loader")
+    assert "MISSING_VARIABLE" in rowcall("run", status=2).stderr
+
+
+def test_a_manager_cannot_shift_a_job_or_an_old_run_to_another_identity(rowcall, server):
+    ana = token_of(rowcall, "ana")
+    rowcall("users", "create", "bob")
+    failing = [sql_task("who", "SELECT raise_error(current_user())")]
+    job_id = server.call("POST", f"{JOBS}/create", token=ana, json={"tasks": failing})["job_id"]
+    run_id = server.run(job_id).run_id
+    server.post(f"{JOBS}/update", job_id=job_id, new_settings={"run_as": {"user_name": "ana"}})
+    entries = [
+        {"user_name": "bob", "permission_level": "IS_OWNER"},
+        {"user_name": "ana", "permission_level": "CAN_MANAGE"},
+    ]
+    server.call("PUT", f"/api/2.0/permissions/jobs/{job_id}", json={"access_control_list": entries})
+    server.call("POST", f"{JOBS}/update", 403, token=ana, json={"job_id": job_id, "fields_to_remove": ["run_as"]})
+    server.call("POST", f"{JOBS}/delete", token=ana, json={"job_id": job_id})
+    server.call("POST", f"{JOBS}/runs/repair", token=ana, json={"run_id": run_id, "rerun_all_failed_tasks": True})
+    assert "] ana" in server.wait(run_id).state.state_message
 
 
 def test_a_child_has_its_own_identity_and_its_parent_needs_permission(rowcall, server):

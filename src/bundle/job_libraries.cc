@@ -68,7 +68,8 @@ model::Libraries JobSurroundings::find_library(const model::Node& library, Libra
   if (const fs::path written(value); written.parent_path().filename() == ".internal" && layout_.artifacts.size() == 1) {
     places = {fs::path(layout_.artifacts.front().folder) / "dist" / written.filename()};
   }
-  const bool is_own = places.size() == 1;
+  // A build runs with the server's rights, and any user may have written what is in the workspace.
+  const bool is_own = places.size() == 1 && !path_below(home_.workspace_folder(), places.front());
   const bool is_wheel = value.ends_with(".whl");
   std::vector<model::Artifact> builds;
   if (is_own && is_wheel) builds = builds_of(places.front(), layout_);

@@ -1,5 +1,7 @@
 #include "service/service.h"
 
+#include <algorithm>
+
 #include "service/home/reserve.h"
 #include "store/store.h"
 #include "tasks/facilities.h"
@@ -24,6 +26,15 @@ Service::Service(Home home)
       jobs_(runs_, warehouses_),
       deployments_(runs_, jobs_, warehouses_) {
   team_.set(stored_team({*store_}));
+  runners_.secrets().is_masked_everywhere = [this](const std::string& scope) {
+    const TeamPtr team = team_.get();
+    AccessList list;
+    if (!team->is_one_person())
+      read_home(home_, [&](const Reading& reading) { list = access_list(reading, scope_object(scope)); });
+    return std::ranges::none_of(list, [&](const auto& entry) {
+      return entry.second == Permission::manage && !Actor{entry.first, team}.is_admin();
+    });
+  };
   runners_.facilities().home_folder = home_.folder();
   runners_.facilities().workspace_folder = home_.workspace_folder();
   runners_.facilities().locations = home_.locations();

@@ -29,8 +29,8 @@ std::optional<Path> location_around(const Objects& catalog, const std::string& k
   return std::nullopt;
 }
 
-std::vector<ObjectPtr> overlapping(const Objects& catalog, const std::string& key) {
-  std::vector<ObjectPtr> found = catalog.descendants({});
+std::vector<ObjectPtr> overlapping(const Objects& catalog, const std::string& key, const Path& under = {}) {
+  std::vector<ObjectPtr> found = catalog.descendants(under);
   std::erase_if(found, [&](const ObjectPtr& each) {
     const std::string its = key_of(*each);
     return its.empty() || (!its.starts_with(key) && !key.starts_with(its));
@@ -63,7 +63,11 @@ std::vector<Requirement> volume_requirements(const Address& address, bool writes
 // The files of a table or volume are under its own grants, by whatever path they are named.
 std::vector<Requirement> file_requirements(const Objects& catalog, const Address& address, bool writes) {
   std::vector<Requirement> wanted = volume_requirements(address, writes);
-  if (!wanted.empty()) return wanted;
+  if (!wanted.empty()) {
+    // An administrator's jobs may use the folder of one that was never created, and a schema's grants would cover it.
+    if (!catalog.find(wanted.back().securable)) wanted.push_back(for_admins("use a volume that has not been created"));
+    return wanted;
+  }
   if (address.is_in_dbfs_folder("Volumes")) return {for_admins("name files that are not all in one volume")};
   const std::string key = fixed_key(address);
   bool is_inside = false;
@@ -74,13 +78,11 @@ std::vector<Requirement> file_requirements(const Objects& catalog, const Address
     is_inside |= key.starts_with(key_of(*each));
   }
   if (is_inside) return wanted;
-  const std::optional<Path> location = location_around(catalog, key);
-  if (!location) {
-    wanted.insert(wanted.begin(), {writes ? "MODIFY" : "SELECT", any_file_path});
-    return wanted;
+  for (const ObjectPtr& location : overlapping(catalog, key, security_path({locations_folder}))) {
+    if (writes) wanted.insert(wanted.begin(), {"WRITE FILES", public_path(*location)});
+    wanted.insert(wanted.begin(), {"READ FILES", public_path(*location)});
   }
-  if (writes) wanted.insert(wanted.begin(), {"WRITE FILES", *location});
-  wanted.insert(wanted.begin(), {"READ FILES", *location});
+  if (!location_around(catalog, key)) wanted.insert(wanted.begin(), {writes ? "MODIFY" : "SELECT", any_file_path});
   return wanted;
 }
 

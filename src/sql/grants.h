@@ -13,6 +13,7 @@ namespace rowcall::sql {
 inline constexpr const char* security_folder = "/security";
 
 inline constexpr const char* locations_folder = "/locations";  // Likewise, before an external location's name.
+inline constexpr const char* dropped_folder = "/dropped";  // And before the id of a table that UNDROP may bring back.
 
 Path security_path(const Path& securable);
 // With nothing stored, it belongs to the home's owner.

@@ -59,6 +59,11 @@ class Context {
     return all;
   }
 
+  // Those to mask besides `secrets_read`. Anyone but an administrator could guess them by what gets masked.
+  std::shared_ptr<const Redactor> unread_secrets() const {
+    return attempt.actor.is_admin() ? secrets.redactor_or_last() : std::make_shared<const Redactor>();
+  }
+
   // In the place of the embedded warehouse's.
   void use(std::unique_ptr<warehouse::Session> session) { session_ = std::move(session); }
 

@@ -117,11 +117,6 @@ class LibraryCache::Installation {
     sync_path(folder);
   }
 
-  fs::path folder_for(const Requirements& requirements) const {
-    return (base_.confinement ? base_.confinement->libraries_folder : cache_.folder_ / "libraries") /
-           requirements.digest;
-  }
-
   FileFilter filter() const {
     return base_.confinement ? FileFilter(std::bind_front(&Confinement::holds_library, base_.confinement)) : nullptr;
   }
@@ -189,8 +184,11 @@ Interpreter LibraryCache::interpreter(Context& context) {
   for (const model::Artifact& artifact : libraries.artifacts) key += '\0' + artifact_key(artifact);
   if (const auto environment = recall(context, key)) return in(*environment);
 
-  // One lock for all: a build rewrites the wheels that another installation may be reading.
-  const Descriptor lock = lock_file(folder_ / "libraries/lock", context.stop);
+  // One lock for all: a build rewrites the wheels that another installation may be reading. A confined one may take
+  // for ever, so it holds that only while it builds.
+  const Descriptor lock = lock_file(folder_of(base) / "lock", context.stop);
+  Descriptor building =
+      base.confinement && !libraries.artifacts.empty() ? lock_file(folder_of({}) / "lock", context.stop) : Descriptor();
   if (const auto environment = recall(context, key)) return in(*environment);
   Installation installation(*this, context, base, base.confinement ? "/tmp" : caller->folder);
   const auto with_known = [&](const auto& use) {
@@ -203,9 +201,10 @@ Interpreter LibraryCache::interpreter(Context& context) {
       installation.build(artifact);
       with_known([&](Known& known) { known.built.insert(artifact_key(artifact)); });
     }
+    building = {};
     const Requirements requirements =
         resolve_requirements(libraries.requirements, caller->folder, installation.salt(), installation.filter());
-    const fs::path environment = installation.folder_for(requirements);
+    const fs::path environment = folder_of(base) / requirements.digest;
     if (!fs::exists(environment / complete_marker)) installation.install(requirements, environment);
     with_known([&](Known& known) { known.environments[key] = environment; });
     return in(environment);
@@ -220,10 +219,10 @@ Interpreter LibraryCache::extend(Context& context, Interpreter base, const std::
   Installation installation(*this, context, base, folder);
   const Requirements requirements =
       resolve_pip_arguments(arguments, folder, installation.salt(), installation.filter());
-  const fs::path environment = installation.folder_for(requirements);
+  const fs::path environment = folder_of(base) / requirements.digest;
   base.executable = environment / "bin/python";
   if (fs::exists(environment / complete_marker)) return base;
-  const Descriptor lock = lock_file(folder_ / "libraries/lock", context.stop);
+  const Descriptor lock = lock_file(folder_of(base) / "lock", context.stop);
   if (fs::exists(environment / complete_marker)) return base;
   recall(context, environment);  // Throws a recent failure again.
   try {
@@ -233,6 +232,10 @@ Interpreter LibraryCache::extend(Context& context, Interpreter base, const std::
     throw;
   }
   return base;
+}
+
+fs::path LibraryCache::folder_of(const Interpreter& base) const {
+  return base.confinement ? base.confinement->libraries_folder : folder_ / "libraries";
 }
 
 void LibraryCache::note_failure(Context& context, const std::string& key, Failure failure) {

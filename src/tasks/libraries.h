@@ -35,6 +35,7 @@ class LibraryCache {
   };
   class Installation;
 
+  fs::path folder_of(const Interpreter& base) const;
   // Shows its log, and keeps it for `recall` to throw again, unless the attempt was only stopped.
   void note_failure(Context& context, const std::string& key, Failure failure);
   std::optional<fs::path> recall(Context& context, const std::string& key);

@@ -66,7 +66,7 @@ Json NotebookRequests::install(std::vector<std::string> arguments, const fs::pat
 
 Json NotebookRequests::masked(const std::string& text) const {
   Redactor all = context_.secrets_read;
-  all.add(*context_.secrets.redactor_or_last());
+  all.add(*context_.unread_secrets());
   return all.redact(text);
 }
 

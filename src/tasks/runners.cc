@@ -87,7 +87,7 @@ Outcome Runners::run(const Attempt& attempt, const std::stop_token& stop) {
   if (outcome.error && attempt.notebook_depth == 0) note_writes(context);
   // The engine reads a condition's result, and other tasks read a table that is kept whole.
   if (std::holds_alternative<model::ConditionTask>(attempt.task->action) && !outcome.error) return outcome;
-  const std::shared_ptr<const Redactor> of_home = state_->secrets.redactor_or_last();
+  const std::shared_ptr<const Redactor> of_home = context.unread_secrets();
   // In one pass, since masking a short value first could break up a long one that holds it.
   if (!context.secrets_read.empty()) context.secrets_read.add(*of_home);
   // The notebook that called this one gets its exit value whole.
@@ -105,6 +105,6 @@ Facilities& Runners::facilities() { return state_->facilities; }
 
 Clusters& Runners::clusters() { return state_->clusters; }
 
-const Secrets& Runners::secrets() const { return state_->secrets; }
+Secrets& Runners::secrets() { return state_->secrets; }
 
 }  // namespace rowcall::tasks

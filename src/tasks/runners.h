@@ -31,7 +31,7 @@ class Runners {
   // For a run that is over.
   void end_sandboxes(std::int64_t run_id);
 
-  const Secrets& secrets() const;
+  Secrets& secrets();
   // Fill in its folders before the first attempt.
   Facilities& facilities();
   Clusters& clusters();

@@ -81,6 +81,7 @@ std::shared_ptr<const Redactor> Secrets::redactor() const {
   const Descriptor lock = folder_.lock();
   auto fresh = std::make_shared<Redactor>();
   for (const std::string& scope : scopes()) {
+    if (is_masked_everywhere && !is_masked_everywhere(scope)) continue;
     for (const ConfinedFolder::Entry& entry : folder_.list(scope)) {
       const std::string value = entry.is_folder ? "" : folder_.read(fs::path(scope) / entry.name, value_bytes_max);
       if (trim(value).size() >= value_bytes_least) fresh->add(value);

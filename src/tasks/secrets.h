@@ -30,7 +30,11 @@ class Secrets {
   void put(const std::string& scope, const std::string& key, std::string_view value, bool creates_scope = false) const;
   void remove(const std::string& scope, const std::string& key) const;
 
-  // For every value that is too long to turn up by chance. It costs one system call while nothing changes.
+  // Whether a scope's values are masked where they were never read. Whoever chooses them can blank any word. Set it
+  // before any other use.
+  std::function<bool(const std::string& scope)> is_masked_everywhere;
+
+  // For every value of those that is too long to turn up by chance. It costs one system call while nothing changes.
   std::shared_ptr<const Redactor> redactor() const;
   // Never throws: if the secrets cannot be read, it is the last one that could be.
   std::shared_ptr<const Redactor> redactor_or_last() const;

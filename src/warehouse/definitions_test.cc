@@ -37,7 +37,7 @@ TEST_F(Definitions, AChangeThatWouldLoseSomethingIsRefused) {
                                             {"t RENAME TO w", "TABLE_OR_VIEW_ALREADY_EXISTS"},
                                             {"t ADD PRIMARY KEY (v)", "CANNOT_CREATE_PRIMARY_KEY"},
                                             {"t DROP CONSTRAINT d", "DELTA_CONSTRAINT_DOES_NOT_EXIST"},
-                                            {"t SET ROW FILTER f ON (a)", "UNSUPPORTED_FEATURE"},
+                                            {"t SET ROW FILTER f ON (a)", "ROUTINE_NOT_FOUND"},
                                             {"w ADD COLUMN n INT", "EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE"},
                                             {"samples.wanderbricks.users DROP COLUMN name", "PERMISSION_DENIED"}}) {
     EXPECT_EQ(run("ALTER TABLE " + change), code) << change;

@@ -12,6 +12,7 @@
 #include "sql/setting_names.h"
 #include "sql/syntax/statements.h"
 #include "warehouse/audit_trail.h"
+#include "warehouse/catalog_grants.h"
 #include "warehouse/databases/remotes.h"
 #include "warehouse/databases/writing.h"
 #include "warehouse/delta/snapshot.h"
@@ -151,6 +152,7 @@ class EmbeddedSession final : public Session {
     });
     run(statement, arguments, fetch, progress, stop);
     if (refreshed_.empty()) return;
+    const Temporarily principal(options_.principal, owner_of(refreshed_));  // Its rows are what its owner may see.
     const auto write = [&](const Script& script) {
       run(sql::parse_script(script.text, {}).at(0), {}, fetch, progress, stop);
     };
@@ -158,6 +160,12 @@ class EmbeddedSession final : public Session {
                       std::back_inserter(remarks_.stream_lines));
     std::ranges::move(streams_->take_notes(), std::back_inserter(remarks_.notes));
     remarks_.counts.clear();
+  }
+
+  PrincipalId owner_of(const sql::Path& table) {
+    const Storage::Lease lease(storage_);
+    const CatalogGrants grants(lease->catalog, storage_.actor(options_.principal));
+    return grants.actor().team->is_one_person() ? options_.principal : security_of(grants, table).owner;
   }
 
   void run_atomically(const std::function<void()>& work, Progress& progress, const std::stop_token& stop) {

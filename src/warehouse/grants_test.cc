@@ -269,5 +269,47 @@ TEST_F(Grants, FollowARenameAndEndWithADrop) {
   EXPECT_EQ(as(stranger, "TABLE shop.s.u"), denied);
 }
 
+TEST_F(Grants, ANameThatIsUsedAgainBringsNothingOld) {
+  must(
+      "CREATE SCHEMA shop.hr; CREATE TABLE shop.hr.pay (n INT); DROP SCHEMA shop.hr CASCADE;"
+      "SAVE FILES '/Volumes/shop/hr/files/d' OPTIONS ('format' = 'csv') AS SELECT 1 AS n;"
+      "CREATE FUNCTION hide(card STRING) RETURN '*'; ALTER TABLE t ALTER COLUMN card SET MASK hide");
+  EXPECT_EQ(as(writer, "CREATE SCHEMA shop.hr; UNDROP TABLE shop.hr.pay"), "TABLE_OR_VIEW_NOT_FOUND");
+  EXPECT_EQ(as(writer, "SELECT * FROM text.`/Volumes/shop/hr/files/d`"), denied);
+  EXPECT_EQ(as(writer, "CREATE VOLUME shop.hr.files"), permission_denied);
+  EXPECT_EQ(as(manager, "DROP FUNCTION shop.s.hide"), "FUNCTION_IN_USE");
+  EXPECT_EQ(as(stranger, "CREATE TABLE own AS SELECT 1; DROP TABLE own; UNDROP TABLE own; TABLE own"), "1");
+}
+
+TEST_F(Grants, AnyFileStopsAtAnExternalLocation) {
+  must("GRANT SELECT, MODIFY ON ANY FILE TO stranger");
+  EXPECT_EQ(as(stranger, "SELECT * FROM parquet.`s3://lake/ope*/in`"), denied);
+  EXPECT_EQ(as(stranger, "SAVE FILES 's3://lake' OPTIONS ('format' = 'csv', 'mode' = 'overwrite') AS SELECT 1 AS n"),
+            denied);
+}
+
+TEST_F(Grants, ARefreshSeesWhatTheOwnerSees) {
+  must(
+      "CREATE FUNCTION hide(card STRING) RETURN if(is_member('finance'), card, '*'); CREATE TABLE plain AS SELECT 1 AS "
+      "n;"
+      "ALTER TABLE t ALTER COLUMN card SET MASK hide");
+  set_finance({stranger});
+  ASSERT_EQ(problem(reader, R"(CREATE MATERIALIZED VIEW cards AS SELECT max(card) AS card FROM shop.s.t;
+    CREATE STREAMING TABLE copied AS SELECT * FROM STREAM shop.s.plain;
+    GRANT REFRESH ON TABLE cards TO stranger; GRANT REFRESH ON STREAMING TABLE copied TO stranger)")
+                .code,
+            "");
+  EXPECT_EQ(problem(stranger, "REFRESH MATERIALIZED VIEW cards; REFRESH STREAMING TABLE copied FULL").code, "");
+  EXPECT_EQ(as(reader, "SELECT * FROM cards, copied"), "*,1");
+}
+
+TEST_F(WarehouseTest, OnePersonsGrantsToOthersChangeNothing) {
+  must(
+      "CREATE TABLE t AS SELECT 1 AS n; CREATE VIEW v AS TABLE t; ALTER VIEW v OWNER TO `account users`;"
+      "GRANT SELECT ON TABLE t TO somebody; GRANT USE CONNECTION ON CONNECTION db TO users;"
+      "GRANT READ FILES ON EXTERNAL LOCATION lake TO users; ALTER TABLE delta.`dbfs:/t` OWNER TO somebody");
+  EXPECT_EQ(run("TABLE v"), "1");
+}
+
 }  // namespace
 }  // namespace rowcall::warehouse

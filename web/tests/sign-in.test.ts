@@ -60,7 +60,7 @@ story("a provider signs in the users whom an administrator has created, and nobo
     await user.sees("The sign-in failed");
     await user.checkAccessibility();
 
-    const returning = user.page.waitForRequest(/sign-in\/finish/);
+    const returning = user.page.waitForRequest(/sign-in\/finish\?/);
     await signInAs(user, "analyst");
     await user.within("navigation", "Sections").sees("analyst@example.com");
     const elsewhere = await fetch((await returning).url(), { redirect: "manual" });

@@ -70,14 +70,17 @@ void check_may_define(const Reading& reading, const Actor& actor, model::JobId i
     throw only_for_admins("make a job run as someone else");
   const Actor identity{
       job_identity(reading, team, id, settings, before.empty() ? std::optional(actor.id) : std::nullopt), actor.team};
+  if (!before.empty() && identity.id != job_identity(reading, team, id, before) && !actor.is(identity.id))
+    throw only_for_admins("make a job run as someone else");
   if (identity.is_admin())
     throw only_for_admins("change a job that runs as an administrator, since its code can do anything on this machine");
 }
 
 void apply_job_permissions(store::Store& store, const Actor& by, model::JobId id, const std::string& settings,
-                           bool is_new) {
+                           const std::string& before) {
+  const bool is_new = before.empty();
   const Json entries = entries_in(settings);
-  if (!entries.is_array() && (!is_new || by.id == home_owner)) return;
+  if (!entries.is_array() && (is_new ? by.id == home_owner : !entries_in(before).is_array())) return;
   PrincipalId owner = is_new ? by.id : job_owner({store}, id);
   AccessList list;
   for (const Json& entry : entries.is_array() ? entries : Json::array()) {

@@ -18,10 +18,11 @@ PrincipalId job_identity(const Reading& reading, const Team& team, model::JobId 
 void check_may_define(const Reading& reading, const Actor& actor, model::JobId id, const std::string& settings,
                       const std::string& before = "");
 
-// Inside a transaction. Gives the job the `permissions` or `access_control_list` of its settings, if it has either.
+// Inside a transaction. Gives the job the `permissions` or `access_control_list` of its settings, if it has
+// either, or had one `before`.
 // A new job belongs to `by` unless those name an owner.
 void apply_job_permissions(store::Store& store, const Actor& by, model::JobId id, const std::string& settings,
-                           bool is_new);
+                           const std::string& before = "");
 
 // One sentence that names those which are unknown here, of the settings and the other `names`, if there are any.
 std::optional<std::string> unknown_principals(const Team& team, const std::vector<std::string>& settings,

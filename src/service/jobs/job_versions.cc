@@ -62,7 +62,9 @@ JobVersion JobFinder::current_version(const store::RunRecord& run, const TextMap
   if (auto version = reload(run.origin, run.job_id, request)) return std::move(*version);
   const auto saved = store()->find_job(run.job_id);
   if (saved && (saved->kind != store::JobKind::seen || run.origin.folder.empty())) return load_saved(*saved, request);
-  return as_stored(run.definition_id, run.job_id, run.origin);
+  JobVersion stored = as_stored(run.definition_id, run.job_id, run.origin);
+  stored.identity.id = run.request.identity;  // Its job may have had another owner since, who never saw this code.
+  return stored;
 }
 
 bundle::Loaded JobFinder::check_settings(const bundle::SavedSettings& settings, const bundle::Request& request) {

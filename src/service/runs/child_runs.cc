@@ -89,6 +89,10 @@ std::optional<Problem> Coordinator::why_child_is_denied(const store::RunRecord& 
   const auto child = store_.find_job(job_id);
   if (!parent.origin.folder.empty() && parent.origin.settings.empty() && child && child->kind == store::JobKind::seen)
     return std::nullopt;
+  // Nor do those of one deployment need any for each other.
+  const auto own = store_.find_job(parent.job_id);
+  const auto is_deployed = [](const auto& job) { return job && job->kind == store::JobKind::deployed; };
+  if (is_deployed(own) && is_deployed(child) && own->origin.folder == child->origin.folder) return std::nullopt;
   if (level_of({store_}, identity, job_object(job_id)) >= Permission::run) return std::nullopt;
   return Problem{permission_denied,
                  fmt::format("User {} does not have CAN_MANAGE_RUN on job {}.", identity.name(), job_id)};

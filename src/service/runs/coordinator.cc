@@ -313,8 +313,7 @@ void Coordinator::report(Id attempt_id, tasks::Outcome outcome, Millis now) {
 
 void Coordinator::note_start(const store::RunRecord& run, const JobVersion& version, Millis now) {
   const Actor starter = actor(run.request.started_by);
-  if (!version.origin.settings.empty())
-    apply_job_permissions(store_, starter, version.id, version.origin.settings, true);
+  if (!version.origin.settings.empty()) apply_job_permissions(store_, starter, version.id, version.origin.settings);
   if (run.request.trigger.time == 0)
     store_.add_to_audit({starter.id, "run.start", fmt::format("run {}", run.id), run.name}, now);
   std::vector<std::string> settings;

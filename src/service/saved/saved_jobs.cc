@@ -79,7 +79,8 @@ void save_job(store::Store& store, const Actor& by, const store::JobRecord& job,
   check_may_define({store}, by, job.id, job.settings, before ? before->settings : "");
   store.save_job(job, now);
   store.add_to_audit({by.id, before ? "job.change" : "job.create", fmt::format("job {}", job.id), job.name}, now);
-  if (!before || job.kind == store::JobKind::deployed) apply_job_permissions(store, by, job.id, job.settings, !before);
+  if (!before || job.kind == store::JobKind::deployed)
+    apply_job_permissions(store, by, job.id, job.settings, before ? before->settings : "");
 }
 
 }  // namespace

@@ -140,7 +140,13 @@ void begin_change(Binder& binder, const ObjectPtr& table, const std::vector<Chan
 
 void check_may_alter(Binder& binder, const Alter& alter, const Object& object) {
   using enum Change::Action;
-  if (object.snapshot && object.path.size() < 3) return;
+  if (object.snapshot && object.path.size() < 3) {
+    for (const ObjectPtr& listed : binder.catalog.descendants({})) {
+      if (listed->kind == ObjectKind::table && listed->location == object.location)
+        check_may_alter(binder, alter, *listed);
+    }
+    return;
+  }
   const bool has_policies = security_of(binder.catalog, object.path).has_policies();
   for (const Change& change : alter.changes) {
     const Change::Action action = change.action;

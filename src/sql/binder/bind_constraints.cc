@@ -39,6 +39,7 @@ void resolve_parent(Binder& binder, const ConstraintDefinition& given, const Obj
   made.parent = binder.path(given.parent, ObjectKind::table);
   const ObjectPtr other =
       made.parent == table.path ? nullptr : binder.require(made.parent, Access::read, given.parent.offset);
+  if (other) need(binder, "SELECT", made.parent, given.parent.offset);
   const Object& parent = other ? *other : table;
   const Constraint* key = primary_key(parent);
   const Path wanted = key != nullptr ? lower_case(key->columns) : Path{};

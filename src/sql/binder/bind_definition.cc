@@ -263,6 +263,7 @@ void bind_statement(Binder& binder, const Drop& drop) {
                 "Add CASCADE to drop everything in it.");
   }
   doomed.push_back(object);
+  check_policies_stay_whole(binder, doomed, offset);
   binder.plan.purges = drop.purges;
   for (const ObjectPtr& each : doomed) remove_object(binder, each);
   for (const ObjectPtr& each : doomed) move_references(binder, *each, {});

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "base/user.h"
 #include "sql/binder/commits.h"
 #include "sql/binder/definitions.h"
 #include "sql/binder/descriptions.h"
@@ -23,7 +22,19 @@ namespace {
 std::vector<HistoryReader::Dropped> dropped_tables(Binder& binder) {
   binder.is_for_one_run = true;
   HistoryReader* history = binder.catalog.history();
-  return history == nullptr ? std::vector<HistoryReader::Dropped>() : history->dropped();
+  if (history == nullptr) return {};
+  std::vector<HistoryReader::Dropped> dropped = history->dropped();
+  // Whoever makes a schema of an old name has no claim to the old one's tables.
+  std::erase_if(dropped, [&](const HistoryReader::Dropped& each) {
+    const auto& [table, time, by] = each;
+    const ObjectPtr schema = binder.catalog.find({table->path[0], table->path[1]});
+    return !binder.rights.actor.is_admin() && (!schema || schema->created_micros > time);
+  });
+  return dropped;
+}
+
+PrincipalId last_owner(const Binder& binder, const Object& table) {
+  return security_of(binder.catalog, {dropped_folder, table.id}).owner;
 }
 
 bool is_key(const Constraint& constraint) { return constraint.form != Constraint::Form::check; }
@@ -102,7 +113,8 @@ void bind_statement(Binder& binder, const Undrop& undrop) {
                 "SHOW TABLES DROPPED lists those that are.");
   }
   Object table = *found->table;
-  need(binder, "MANAGE", {table.path[0], table.path[1]}, binder.offset);
+  if (!binder.rights.actor.is(last_owner(binder, table)))
+    need(binder, "MANAGE", {table.path[0], table.path[1]}, binder.offset);
   binder.former_path = table.path;
   binder.require({table.path[0], table.path[1]}, Access::read, binder.offset);
   if (binder.use(table.path, Access::exclusive)) {
@@ -121,16 +133,20 @@ void bind_statement(Binder& binder, const Undrop& undrop) {
 }
 
 void show_dropped_tables(Binder& binder, const Path& schema) {
-  need(binder, "MANAGE", schema, binder.offset);
+  const Actor& actor = binder.rights.actor;
+  const bool sees_all = holds(binder.catalog, actor, {"MANAGE", schema});
   Rows rows;
   for (const auto& [table, time, by] : dropped_tables(binder)) {
     if (table->path[0] != schema[0] || table->path[1] != schema[1]) continue;
+    const PrincipalId owner = last_owner(binder, *table);
+    if (!sees_all && !actor.is(owner)) continue;
+    const std::string name = actor.team->name_of(owner);
     const auto text_of = [](std::int64_t micros) { return iso_timestamp_text(micros) + "Z"; };
-    rows.push_back(mapped(
-        std::vector<std::optional<std::string>>{
-            schema[0], schema[1], table->path[2], public_id(*table), "MANAGED", text_of(time),
-            text_of(table->created_micros), text_of(table->altered_micros), user_name(), user_name(), table->comment},
-        text_value));
+    rows.push_back(
+        mapped(std::vector<std::optional<std::string>>{schema[0], schema[1], table->path[2], public_id(*table),
+                                                       "MANAGED", text_of(time), text_of(table->created_micros),
+                                                       text_of(table->altered_micros), name, name, table->comment},
+               text_value));
   }
   give_rows(
       binder,

@@ -162,6 +162,7 @@ void bind_statement(Binder& binder, const Refresh& refresh) {
   need(binder, "REFRESH", path, offset);
   if (refresh.sort == Sort::streaming && !refresh.is_full) return;
   const Temporarily rights(binder.rights, rights_of_owner(binder, *existing));
+  const Temporarily reader(binder.context.actor, binder.rights.actor);  // Its rows are what its owner may see.
   make_anew(binder, definition_of(*existing, refresh.name),
             {.kind = ObjectKind::table, .path = path, .view = existing->view, .refresh = refresh.sort}, existing);
 }

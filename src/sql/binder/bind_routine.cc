@@ -191,7 +191,11 @@ ObjectPtr find_routine(Binder& binder, const Name& name) {
   if (given.size() > 3 || (given.size() == 1 && find_function(given[0]) != nullptr)) return nullptr;
   if (ObjectPtr found = temporary_function(binder, name)) return found;
   const Path full = binder.full_path(name, ObjectKind::function);
-  if (!binder.catalog.find(full)) return nullptr;
+  if (!binder.catalog.find(full)) {
+    // Or the error would tell which functions a closed schema has.
+    if (given.size() > 1 && binder.catalog.find({full[0], full[1]})) need_way_to(binder, full, name.offset);
+    return nullptr;
+  }
   need(binder, "EXECUTE", full, name.offset);
   return binder.use(full, Access::read);
 }

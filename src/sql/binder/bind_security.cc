@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "sql/binder/commits.h"
 #include "sql/binder/descriptions.h"
+#include "sql/binder/folders.h"
 #include "sql/binder/privileges.h"
 #include "sql/binder/statements.h"
 
@@ -13,9 +14,6 @@ namespace rowcall::sql {
 namespace {
 
 using Verb = Secure::Verb;
-
-// In the place of a catalog, before the id of a table that UNDROP may bring back.
-constexpr const char* dropped_folder = "/dropped";
 
 void forget(Binder& binder, const Path& securable) {
   const Path path = security_path(securable);
@@ -54,7 +52,10 @@ ObjectPtr find_securable(Binder& binder, const Secure& given, Path& path) {
     path.resize(given.kind == ObjectKind::catalog ? 1 : 2);
   } else if (given.kind == ObjectKind::table || given.kind == ObjectKind::view) {
     if (binder.temporary_view(given.name)) throw unsupported(offset, "privileges on a temporary view");
+    if (folder_path(binder, given.name))
+      throw unsupported(offset, "privileges on a path", "Grant on an external location.");
     path = binder.path(given.name, given.kind);
+    if (path[1] == "information_schema") throw unsupported(offset, "privileges on information_schema");
   } else {
     path = binder.full_path(given.name, given.kind);
   }
@@ -184,7 +185,8 @@ void bind_statement(Binder& binder, const Secure& given) try { secure(binder, gi
   const std::string& code = fault.problem().code;
   const bool is_of_grants = given.verb <= Verb::owner || given.verb == Verb::deny;
   if (!is_of_grants || !binder.context.actor.team->is_one_person() ||
-      (!code.ends_with("_DOES_NOT_EXIST") && code != "INVALID_PARAMETER_VALUE" && !code.starts_with("UNSUPPORTED")))
+      (!code.ends_with("_DOES_NOT_EXIST") && code != "CONNECTION_NOT_FOUND" && code != "INVALID_PARAMETER_VALUE" &&
+       !code.starts_with("UNSUPPORTED")))
     throw;
   binder.plan.notes.push_back("This home has no users, and the statement changes nothing: " + fault.problem().message);
 }

@@ -77,7 +77,8 @@ void give_rows(Binder& binder, const std::vector<Field>& columns, Rows rows) {
 
 void bind_statement(Binder& binder, const Show& show) {
   if (show.kind == ObjectKind::connection) {
-    Description listed = list_connections(only_visible(binder, binder.catalog.descendants({connections_folder})));
+    Description listed =
+        list_connections(binder.catalog, only_visible(binder, binder.catalog.descendants({connections_folder})));
     return give_rows(binder, listed.columns, std::move(listed.rows));
   }
   const std::size_t depth = show.kind == ObjectKind::catalog ? 0 : show.kind == ObjectKind::schema ? 1 : 2;
@@ -145,6 +146,7 @@ void bind_statement(Binder& binder, const Describe& describe) {
       break;
     case Form::detail:
       if (object.kind != ObjectKind::table) throw wrong_kind(object, "DESCRIBE", offset);
+      refuse_if_hidden(binder, object, offset);
       if (object.snapshot) {
         const auto [files, bytes] = object.snapshot->size();
         result = describe_detail(object, object.snapshot->span(object.id).last_time, files, bytes);

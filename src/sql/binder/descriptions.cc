@@ -7,10 +7,10 @@
 
 #include "base/passwords.h"
 #include "base/text.h"
-#include "base/user.h"
 #include "sql/binder/commits.h"
 #include "sql/binder/remotes.h"
 #include "sql/delta_snapshot.h"
+#include "sql/grants.h"
 #include "sql/lexer.h"
 #include "sql/mapped.h"
 #include "sql/quoting.h"
@@ -183,11 +183,11 @@ Description describe_object(const Object& object, bool is_extended) {
   return result;
 }
 
-Description list_connections(const std::vector<ObjectPtr>& connections) {
+Description list_connections(const CatalogReader& catalog, const std::vector<ObjectPtr>& connections) {
   Description result{text_columns("name type created_at created_by comment")};
   for (const ObjectPtr& each : connections)
-    add(result, {each->path[1], to_upper(each->remote->format), timestamp_text(each->created_micros), user_name(),
-                 each->comment});
+    add(result, {each->path[1], to_upper(each->remote->format), timestamp_text(each->created_micros),
+                 catalog.actor().team->name_of(security_of(catalog, each->path).owner), each->comment});
   return result;
 }
 

@@ -28,7 +28,7 @@ Properties all_properties(const Object& table);
 
 Description describe_columns(const std::vector<ColumnDefinition>& columns);
 Description describe_object(const Object& object, bool is_extended);
-Description list_connections(const std::vector<ObjectPtr>& connections);
+Description list_connections(const CatalogReader& catalog, const std::vector<ObjectPtr>& connections);
 Description describe_column(const ColumnDefinition& column);
 Description describe_detail(const Object& table, std::int64_t modified_micros, std::int64_t files, std::int64_t bytes);
 Description describe_as_json(const Object& object);

@@ -76,6 +76,23 @@ BoundFrom with_policies(Binder& binder, const Object& table, BoundFrom source, O
   return source;
 }
 
+void check_policies_stay_whole(Binder& binder, const std::vector<ObjectPtr>& dropped, Offset offset) {
+  if (std::ranges::count(dropped, ObjectKind::function, &Object::kind) == 0) return;
+  const std::vector<Path> listed = mapped(dropped, [](const ObjectPtr& each) { return each->path; });
+  const std::set<Path> gone(listed.begin(), listed.end());
+  for (const ObjectPtr& stored : binder.catalog.descendants({security_folder})) {
+    const Path table = public_path(*stored);
+    std::vector<Policy> policies = stored->security->masks;
+    if (stored->security->row_filter) policies.push_back(*stored->security->row_filter);
+    for (const Policy& policy : policies) {
+      if (table[0] == dropped_folder || gone.contains(table) || !gone.contains(policy.function)) continue;
+      throw Fault(offset, "FUNCTION_IN_USE",
+                  fmt::format("A table's row filter or mask calls {}.", securable_name(policy.function)),
+                  "Drop that filter or mask first.");
+    }
+  }
+}
+
 void refuse_if_hidden(Binder& binder, const Object& table, Offset offset) {
   const Security security = policies_of(binder, table);
   if (!security.has_policies()) return;

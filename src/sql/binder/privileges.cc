@@ -123,6 +123,7 @@ void need_to_run(Binder& binder, const Statement& statement) {
 }
 
 Rights rights_of_owner(const Binder& binder, const Object& object) {
+  if (binder.rights.actor.team->is_one_person()) return binder.rights;
   // One that is being defined has its maker's, too.
   if (object.path.size() < 3 || binder.catalog.find(object.path).get() != &object) return binder.rights;
   return {{security_of(binder.catalog, object.path).owner, binder.rights.actor.team}, false};

@@ -44,6 +44,8 @@ ObjectPtr require_location(Binder& binder, const Name& name);
 BoundFrom with_policies(Binder& binder, const Object& table, BoundFrom source, Offset offset);
 // For any other use of its rows. Throws Fault unless its policies plainly hide nothing from the statement's principal.
 void refuse_if_hidden(Binder& binder, const Object& table, Offset offset);
+// Throws Fault if one of these is a function that the policy of some other table calls. Anyone could take its name.
+void check_policies_stay_whole(Binder& binder, const std::vector<ObjectPtr>& dropped, Offset offset);
 // Keeps a reader's conditions from being tried on the rows that the query leaves out, where an error would show them.
 BoundQuery sealed(Binder& binder, const BoundQuery& rows);
 

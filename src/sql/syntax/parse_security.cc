@@ -7,7 +7,7 @@ namespace rowcall::sql {
 void StatementParser::securable(Secure& given, std::string_view next) {
   const bool is_bare_name = peek(1).is(".") || peek(1).is("(") || peek(1).kind == TokenKind::end ||
                             (peek(1).is(next) && !peek().is_one_of("METASTORE CATALOG SCHEMA DATABASE"));
-  if ((is_bare_name && !sees("METASTORE")) || accept("MATERIALIZED VIEW")) {
+  if ((is_bare_name && !sees("METASTORE")) || accept("MATERIALIZED VIEW") || accept("STREAMING TABLE")) {
     given.name = name();
   } else if (accept("EXTERNAL LOCATION")) {
     given.other_type = "EXTERNAL LOCATION";
@@ -36,7 +36,7 @@ std::optional<Statement::Body> StatementParser::external_location() {
   if (accept("ALTER EXTERNAL LOCATION")) {
     Secure result{.verb = Secure::Verb::owner, .name = name(), .other_type = "EXTERNAL LOCATION"};
     if (!accept("SET OWNER TO") && !accept("OWNER TO"))
-      throw unsupported(here(), "this change of an external location");
+      throw unsupported(here(), "this change of an EXTERNAL LOCATION");
     result.principal = name();
     return result;
   }

@@ -142,7 +142,7 @@ INSTANTIATE_TEST_SUITE_P(Recorded, Spark, testing::Combine(testing::ValuesIn(top
 
 TEST(SparkCases, CallEveryFunction) {
   // Databricks has these and Spark does not.
-  std::set<std::string> called{"charindex", "getdate", "iff"};
+  std::set<std::string> called{"charindex", "getdate", "iff", "is_account_group_member", "is_member"};
   for (const std::string& topic : topics()) {
     for (const TextMap& answer : answers(cases_folder() / (topic + ".jsonl"))) {
       const std::string text = json_unquote(answer.at("sql"));
