@@ -58,6 +58,7 @@ dependencies:
   - wheel=0.48.0
   - uv=0.12.21
   - bubblewrap=0.11.1
+  - debugpy=1.8.22
   # Tests and linters
   - gtest=1.17.0
   - gmock=1.17.0

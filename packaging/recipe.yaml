@@ -59,6 +59,7 @@ requirements:
     - wheel =0.48.0
     - uv =0.12.21
     - bubblewrap =0.11.1
+    - debugpy =1.8.22
 
 about:
   summary: Runs Databricks jobs, notebooks and SQL on your own machine, once for each row of a table
