@@ -133,10 +133,11 @@ paths:
                         state: *text
                         loop:
                           type: object
-                          required: [total, running, succeeded, failed, per_second, remaining_ms]
+                          required: [total, running, waiting_to_retry, succeeded, failed, per_second, remaining_ms]
                           properties:
                             total: *whole
                             running: *whole
+                            waiting_to_retry: *whole
                             succeeded: *whole
                             failed: *whole
                             per_second: { type: number }
@@ -159,6 +160,7 @@ paths:
           description: COLUMN=VALUE or COLUMN!=VALUE.
           schema: &texts { type: array, items: *text }
         - &search { name: search, in: query, description: Text in the row's values or the error, schema: *text }
+        - &error_kind { name: error_kind, in: query, description: Only the failed rows of this group of errors, schema: *text }
         - &sort
           name: sort
           in: query
@@ -187,7 +189,7 @@ paths:
     get:
       summary: Every iteration that matches, with its row's values in the last columns
       x-access: read
-      parameters: [*run, *task, *state, *where, *search, *sort, *descending]
+      parameters: [*run, *task, *state, *where, *search, *error_kind, *sort, *descending]
       responses: &csv
         "200":
           description: >-
@@ -206,6 +208,7 @@ paths:
         - *state
         - *where
         - *search
+        - *error_kind
         - *sort
         - *descending
       responses:
@@ -241,7 +244,7 @@ paths:
         default: *error
   /runs/{run_id}/tasks/{task_key}/errors:
     get:
-      summary: A loop's identical errors with their counts, the commonest first
+      summary: A loop's errors by kind, with their counts, the commonest first
       x-access: read
       parameters:
         - *run
@@ -260,8 +263,12 @@ paths:
                     type: array
                     items:
                       type: object
-                      required: [error, count, first_index]
-                      properties: { error: *text, count: *whole, first_index: *whole }
+                      required: [kind, error, count, first_index]
+                      properties:
+                        kind: *text
+                        error: { type: string, description: "Where the rows' messages differ, it has … for their values." }
+                        count: *whole
+                        first_index: *whole
         default: *error
   /runs/{run_id}/tasks/{task_key}/attempts:
     get:
@@ -276,9 +283,15 @@ paths:
           in: query
           description: Give each row of a cell's table as an array of strings and nulls.
           schema: *flag
+        - name: places_in_cells
+          in: query
+          description: In a notebook's errors, write "Cell 2, line 3" for a line of its file.
+          schema: *flag
       responses:
         "200":
-          description: "`attempt` is what `rowcall logs --json` prints, or null if there has been none."
+          description: >-
+            `attempt` is what `rowcall logs --json` prints, or null if there has been none. One that is running has its
+            output so far.
           content:
             application/json:
               schema:
@@ -297,7 +310,9 @@ paths:
   /runs/{run_id}/repair:
     post:
       summary: Repair chosen tasks or iterations, or show what that would rerun
-      description: The fields are the flags of `rowcall repair`. With none, everything that did not succeed.
+      description: >-
+        The fields are the flags of `rowcall repair`. With none, everything that did not succeed. `refresh` with
+        `iterations` or `where` gives new values to those rows alone.
       x-access: full
       parameters: [*run]
       requestBody:
@@ -433,8 +448,13 @@ paths:
                     type: array
                     items:
                       type: object
-                      required: [input, cells]
+                      required: [input, cells, last_success]
                       properties:
+                        last_success:
+                          description: Looked for in the latest 200 runs.
+                          type: [object, "null"]
+                          required: [run_id, index, end_time]
+                          properties: { run_id: *whole, index: *whole, end_time: *whole }
                         input: &input { description: The row. }
                         cells:
                           type: array
@@ -545,7 +565,11 @@ paths:
             schema:
               type: object
               required: [path]
-              properties: { path: *text, parameters: *text_map, idempotency_token: *text }
+              properties:
+                path: *text
+                parameters: *text_map
+                idempotency_token: *text
+                version: &version { type: string, description: "If the saved notebook is not of this version, the answer is 409." }
       responses:
         "200":
           description: It has started.
@@ -566,8 +590,9 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [language, format, cells]
+                required: [language, format, cells, version]
                 properties:
+                  version: *text
                   language: &language { enum: [PYTHON, SQL, SCALA, R] }
                   format: { enum: [SOURCE, JUPYTER] }
                   cells: { type: array, items: { $ref: "#/components/schemas/Cell" } }
@@ -588,7 +613,72 @@ paths:
                   type: array
                   items: { type: object, required: [text], properties: { title: *text, text: *text } }
                 overwrite: *flag
+                version: *version
       responses: *notebook
+  /notebooks/sessions:
+    post:
+      summary: Start a session, in which a saved notebook's cells run one at a time and keep their state
+      description: It is the caller's alone, and ends after 30 minutes without a request, or with the server.
+      x-access: full
+      requestBody:
+        content: { application/json: { schema: { type: object, required: [path], properties: { path: *text } } } }
+      responses:
+        "200":
+          description: It is ready.
+          content: { application/json: { schema: { type: object, required: [session_id], properties: { session_id: *text } } } }
+        default: *error
+  /notebooks/sessions/{id}:
+    delete:
+      summary: End a session, and the cell that it is running
+      x-access: full
+      parameters: [&cell_session { name: id, in: path, required: true, schema: *text }]
+      responses: &done
+        "200": { description: It is done., content: { application/json: { schema: { type: object } } } }
+        default: *error
+  /notebooks/sessions/{id}/cell:
+    post:
+      summary: Start a cell, which need not be saved
+      description: The answer is 409 while another runs, and 404 once the session has ended.
+      x-access: full
+      parameters: [*cell_session]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [text, number]
+              properties: { text: *text, number: { type: integer, description: Its place in the notebook }, parameters: *text_map }
+      responses: *done
+    get:
+      summary: The latest cell, with its output so far
+      x-access: full
+      parameters:
+        - *cell_session
+        - { name: wait_ms, in: query, description: Answer when it ends or after this long., schema: { type: integer, maximum: 50000 } }
+      responses:
+        "200":
+          description: The rows of its tables are arrays of strings and nulls.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [running, cell, result, truncated, warnings]
+                properties:
+                  running: *flag
+                  cell: { $ref: "#/components/schemas/CellOutput" }
+                  error_place: { $ref: "#/components/schemas/CellPlace" }
+                  result: { type: [string, "null"], description: What it gave to dbutils.notebook.exit. }
+                  truncated: *flag
+                  warnings: *texts
+        default: *error
+  /workspace/move:
+    post:
+      summary: Rename or move a notebook, a file, or a folder with its permissions
+      description: It replaces nothing. Jobs that name the old path are not changed.
+      x-access: full
+      requestBody:
+        content: { application/json: { schema: { type: object, required: [path, to], properties: { path: *text, to: *text } } } }
+      responses: *done
   /notebooks/widgets:
     post:
       summary: The widgets that cells read or declare
@@ -606,7 +696,10 @@ paths:
                 properties:
                   widgets:
                     type: array
-                    items: { type: object, required: [name, has_default], properties: { name: *text, has_default: *flag } }
+                    items:
+                      type: object
+                      required: [name, has_default]
+                      properties: { name: *text, has_default: *flag, default: { type: string, description: If it is plain text. } }
         default: *error
   /sql/markers:
     post:
@@ -694,8 +787,8 @@ paths:
       summary: Add a row (`after`), delete one (`before`) or change one (both)
       description: >-
         A row is known by all of its values, as GET gave them. If no row reads as `before` any more, the answer is 409
-        and nothing is written. A row that has an equal, or would get one, is a 400. In a new row, null takes the
-        column's default.
+        and nothing is written. Of equal rows, one is changed or deleted. A row that would get an equal, or would be all
+        NULL, is a 400. In a new row, null takes the column's default.
       x-access: full
       parameters: [*table]
       requestBody:
@@ -830,13 +923,7 @@ paths:
               properties:
                 job_id: *whole
                 new_settings: { $ref: "#/components/schemas/Settings" }
-      responses: &done
-        "200":
-          description: It is done.
-          content:
-            application/json:
-              schema: { type: object }
-        default: *error
+      responses: *done
   /2.2/jobs/delete:
     post:
       summary: Delete a job
@@ -1528,6 +1615,12 @@ components:
         cells: { type: array, items: { $ref: "#/components/schemas/CellOutput" } }
         written: &written { type: array, items: { $ref: "#/components/schemas/Written" } }
         child_run_id: *whole
+        error_place: { $ref: "#/components/schemas/CellPlace" }
+    CellPlace:
+      type: object
+      description: Both count from 1. Empty cells count, and lines start at a cell's first that is not blank.
+      required: [cell, line]
+      properties: { cell: *whole, line: *whole }
     CellOutput:
       type: object
       required: [language, title, source, outputs, error]
@@ -1696,6 +1789,7 @@ components:
             trigger_info: { type: object, properties: { run_id: *whole } }
             interrupted: *flag
             overtaken_by: *whole
+            idle_duration: { type: integer, description: "The time between its repairs, which run_duration leaves out." }
     Run:
       allOf:
         - $ref: "#/components/schemas/RunSummary"
