@@ -21,13 +21,13 @@ Response show_notebook(const Call& call) {
   const bundle::Workspace workspace = workspace_of(call);
   const bundle::WorkspaceObject object = workspace.get(call.input["path"].text());
   if (object.object_type != "NOTEBOOK") throw invalid(object.path + " is not a notebook");
+  const std::string text = clean_text(workspace.read(object), object.path);
   Json cells = Json::array();
-  for (const model::TypedCell& cell :
-       model::typed_cells({clean_text(workspace.read(object), object.path), {object.file}}))
+  for (const model::TypedCell& cell : model::typed_cells({text, {object.file}}))
     cells.push_back({{"title", cell.title}, {"text", cell.text}});
   return Json{{"language", object.language},
               {"format", bundle::extension_of(object.file) == ".ipynb" ? "JUPYTER" : "SOURCE"},
-              {"cells", std::move(cells)}};
+              {"cells", std::move(cells)}, {"version", version_of(text)}};
 }
 
 // The request's cells as a file in Databricks' source format.
@@ -41,8 +41,11 @@ model::Code source_of(const Input& input) {
 
 Response save_notebook(const Call& call) {
   const model::Code source = source_of(call.input);
-  const bundle::WorkspaceObject saved = workspace_of(call).put_notebook(
-      call.input["path"].text(), source.text, bundle::extension_of(source.origin.file), call.input["overwrite"].flag());
+  const bundle::Workspace workspace = workspace_of(call);
+  const std::string path = call.input["path"].text();
+  const std::scoped_lock lock(call.site.notebook_saves);
+  if (call.input["version"]) check_version(call.input, clean_text(workspace.read(workspace.get(path)), path));
+  const bundle::WorkspaceObject saved = workspace.put_notebook(path, source.text, bundle::extension_of(source.origin.file), call.input["overwrite"].flag());
   call.audit("workspace.change", saved.path, "written");
   return show_notebook(call);
 }
@@ -56,8 +59,10 @@ Response list_widgets(const Call& call) {
     if (std::ranges::count(found.needs, name, &bundle::Need::name) == 0) names.push_back(name);
   }
   Json widgets = Json::array();
-  for (const std::string& name : names)
+  for (const std::string& name : names) {
     widgets.push_back({{"name", name}, {"has_default", found.declared.contains(name)}});
+    if (found.defaults.contains(name)) widgets.back()["default"] = found.defaults.at(name);
+  }
   return Json{{"widgets", std::move(widgets)}};
 }
 

@@ -105,6 +105,13 @@ void require_to_see(const Call& call, const std::string& path) {
   if (!is_visible) call.require(guard_of(object), Permission::view);
 }
 
+std::string version_of(std::string_view text) { return fmt::format("{:x}", stable_hash(text)); }
+
+void check_version(const Input& input, std::string_view text) {
+  if (input["version"] && input["version"].text() != version_of(text))
+    throw Refusal(409, "RESOURCE_CONFLICT", "the notebook has been changed since this version was read");
+}
+
 WorkspaceObject visible_object(const Call& call, const std::string& path) {
   if (!is_on_way_home(call, full_path(path))) return workspace_of(call).get(path);
   return find_object(call, path).value_or(WorkspaceObject{full_path(path), "DIRECTORY"});

@@ -25,6 +25,11 @@ void require_to_make(const Call& call, const std::string& folder);
 // A folder is also seen if it lies on the way to what may be viewed.
 void require_to_see(const Call& call, const std::string& path);
 
+// Of a notebook with this text.
+std::string version_of(std::string_view text);
+// Throws Refusal if the request names a version, and that is another.
+void check_version(const Input& input, std::string_view text);
+
 // As Workspace::get and list. One who is no administrator has a home folder even before it is made.
 bundle::WorkspaceObject visible_object(const Call& call, const std::string& path);
 std::vector<bundle::WorkspaceObject> visible_contents(const Call& call, const std::string& path);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "model/document_builder.h"
 
@@ -24,6 +25,14 @@ std::string field_at(const Node& root, const Place& place) {
     field += node->is_list() ? fmt::format("[{}]", count - 1) : (field.empty() ? "" : ".") + child.key;
     node = &child;
   }
+}
+
+std::string with_fields(std::string text, const Node& root) {
+  static const RE2 place(fmt::format(R"(\b({}:(\d+):(\d+)))", bundle::settings_source));
+  absl::string_view found;
+  for (Place at; RE2::PartialMatch(text, place, &found, &at.line, &at.column);)
+    text.replace(found.data() - text.data(), found.size(), join(split(field_at(root, at), ':'), " "));
+  return text;
 }
 
 // The name by which a list's entries merge; null for a setting that is replaced whole.
@@ -48,6 +57,8 @@ std::vector<Problem> name_fields(std::vector<Problem> problems, const std::strin
   model::Report unused;
   const Node root = model::read_json(source, unused);
   for (Problem& problem : problems) {
+    problem.message = with_fields(problem.message, root);
+    problem.hint = with_fields(problem.hint, root);
     if (problem.place.file != bundle::settings_source) continue;
     problem.place = {field_at(root, problem.place)};
     problem.excerpt.clear();

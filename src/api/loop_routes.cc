@@ -54,7 +54,7 @@ Response list_errors(const Call& call) {
   Json groups = Json::array();
   call.site.readers.read([&](const service::Reading& reading) {
     for (const service::ErrorGroup& group : named_loop(call, reading).error_groups(limit)) {
-      groups.push_back({{"error", group.error.text()}, {"count", group.count}, {"first_index", group.first_index}});
+      groups.push_back({{"kind", group.error.kind()}, {"error", group.error.text()}, {"count", group.count}, {"first_index", group.first_index}});
     }
   });
   return Json{{"errors", std::move(groups)}};
@@ -76,13 +76,14 @@ Response show_attempts(const Call& call) {
           {{"attempt_number", attempt.number}, {"state", name_of(attempt.state)}, {"repair", attempt.pass}});
     }
     if (attempts.empty()) return;
-    json["attempt"] = raw_json(
-        task.attempt_json(number ? attempts.at(*number) : attempts.back(), call.input["rows_as_texts"].flag()));
+    const service::AttemptRecord& attempt = number ? attempts.at(*number) : attempts.back();
+    const model::Output output = has_ended(attempt.state) ? task.output_of(attempt) : call.site.service.runs().output_so_far(attempt);
+    json["attempt"] = raw_json(task.attempt_json(attempt, output, {call.input["rows_as_texts"].flag(), call.input["places_in_cells"].flag()}));
   });
   return json;
 }
 
-Json task_progress(const service::TaskRecord& task, Millis now) {
+Json task_progress(const service::TaskView& task, Millis now) {
   const engine::Progress& progress = task.state.progress;
   Json json{{"task_key", task.key}, {"state", service::iteration_state_name(progress)}};
   if (!task.nested_key) return json;
@@ -92,6 +93,7 @@ Json task_progress(const service::TaskRecord& task, Millis now) {
   json["loop"] = {
       {"total", counts.rows()},
       {"running", counts.running},
+      {"waiting_to_retry", task.count_waiting_to_retry()},
       {"succeeded", counts.succeeded},
       {"failed", counts.failed},
       {"per_second", 1000.0 * static_cast<double>(counts.ended_in_pass) / static_cast<double>(spent)},

@@ -89,6 +89,13 @@ void object_to_see(const Call& call) { require_to_see(call, call.input["path"].t
 void object_to_write(const Call& call) { require_to_write(call, call.input["path"].text()); }
 void folder_to_make(const Call& call) { require_to_make(call, call.input["path"].text()); }
 
+// Moving a thing changes who may use it.
+void object_to_move(const Call& call) {
+  object<manage>(call);
+  object_to_write(call);
+  require_to_write(call, call.input["to"].text());
+}
+
 void volume(const Call& call) {
   const std::string path = "/" + ConfinedFolder::parse(call.path.at("path")).native();
   if (!path.starts_with("/Volumes/")) throw only_for_admins("name files that are not in one volume");
@@ -151,6 +158,10 @@ const std::map<std::string_view, Rule>& rules() {
       {"POST /api/2.2/jobs/runs/repair", job_run<run>},
       {"POST /api/2.2/jobs/runs/delete", job_run<manage>},
       {"POST /api/rowcall/1/notebooks/run", as_caller},
+      {"POST /api/rowcall/1/notebooks/sessions", as_caller},
+      {"DELETE /api/rowcall/1/notebooks/sessions/{id}", as_caller},
+      {"POST /api/rowcall/1/notebooks/sessions/{id}/cell", as_caller},
+      {"GET /api/rowcall/1/notebooks/sessions/{id}/cell", as_caller},
       {"GET /api/rowcall/1/runs", as_caller},
       {"GET /api/rowcall/1/recent-runs", as_caller},
       {"GET /api/rowcall/1/runs/{run_id}/progress", run_in_path<view>},
@@ -207,6 +218,7 @@ const std::map<std::string_view, Rule>& rules() {
       {"GET /api/2.0/workspace/get-status", object_to_see},
       {"POST /api/2.0/workspace/mkdirs", folder_to_make},
       {"POST /api/2.0/workspace/delete", object<edit>},
+      {"POST /api/rowcall/1/workspace/move", object_to_move},
       {"GET /api/rowcall/1/notebooks", object<view>},
       {"POST /api/rowcall/1/notebooks", object_to_write},
 

@@ -1,4 +1,4 @@
-// Rowcall's own routes for trying things: validate, plan, a notebook alone, a repair of chosen rows, and an undo.
+// Rowcall's own routes for trying things: validate, plan, a repair of chosen rows, and an undo.
 #include <algorithm>
 
 #include "api/job_settings.h"
@@ -55,18 +55,6 @@ Response plan(const Call& call) {
   }
   service::Lookups lookups = lookups_for(call.site, version);
   return json_response(service::plan_json(version, service::plan(version, request, lookups, now_ms())));
-}
-
-Response run_notebook(const Call& call) {
-  const std::string path = call.input["path"].text();
-  const Json action{{"notebook_path", path}, {"base_parameters", call.input["parameters"].text_map()}};
-  const Json settings{{"name", path}, {"tasks", Json::array({{{"task_key", "notebook"}, {"notebook_task", action}}})}};
-  return start_run(call, 0, [&](const TextMap& parameters) {
-    service::JobVersion version = submitted_version(call, to_text(settings), parameters);
-    if (const auto* lack = std::get_if<model::UnsupportedTask>(&version.job().tasks.front().action))
-      throw UsageError(lack->reason.code, lack->reason.message);
-    return version;
-  });
 }
 
 Response repair(const Call& call) {
@@ -133,7 +121,6 @@ Response resume(const Call& call) {
 Routes preview_routes() {
   return {{"POST", own("/validate"), Access::full, validate},
           {"POST", own("/plan"), Access::full, plan},
-          {"POST", own("/notebooks/run"), Access::full, run_notebook},
           {"POST", own("/runs/{run_id}/repair"), Access::full, repair},
           {"POST", own("/runs/{run_id}/undo"), Access::full, undo},
           {"POST", own("/runs/{run_id}/resume"), Access::full, resume}};

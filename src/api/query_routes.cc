@@ -62,6 +62,7 @@ Response save(const Call& call, const std::string& mask) {
   }
   const auto id = call.path.contains("id") ? std::optional(call.path.at("id")) : std::nullopt;
   const auto edit = [&](service::QueryRecord& query) {
+    if (query.is_trashed) throw not_found(fmt::format("the query '{}' has been deleted", query.name));
     Json details = parse_json(query.details);
     for (const std::string& name : names)
       set_field(query, details, std::string(trim(name)), call.input["query"][trim(name)]);

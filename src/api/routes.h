@@ -71,6 +71,7 @@ Routes volume_routes();
 Routes secret_routes();
 Routes loop_routes();
 Routes preview_routes();
+Routes notebook_routes();
 Routes operation_routes();
 Routes overview_routes();
 Routes table_routes();

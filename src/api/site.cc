@@ -7,6 +7,7 @@ Site::Site(service::Service& service, Settings settings, service::Runs::Caller c
       settings(std::move(settings)),
       caller(std::move(caller)),
       readers(service.home()),
-      statements(service) {}
+      statements(service),
+ cell_sessions(service.home(), service.runners()) {}
 
 }  // namespace rowcall::api

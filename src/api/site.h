@@ -7,6 +7,7 @@
 #include "api/settings.h"
 #include "api/statements.h"
 #include "service/service.h"
+#include "service/previews/cell_sessions.h"
 
 namespace rowcall::api {
 
@@ -26,6 +27,8 @@ class Site {
   std::stop_source stopping;
   service::Readers readers;
   Statements statements;
+  service::CellSessions cell_sessions;
+  std::mutex notebook_saves;  // Makes one step of checking a notebook's version and replacing it.
   SearchCache searches;
   RequestCounts requests;
 };

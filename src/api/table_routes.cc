@@ -58,7 +58,7 @@ Response list_rows(const Call& call) {
   const auto limit = call.input["limit"].maybe_integer(1, 10'000).value_or(500);
   if (const service::Cluster cluster = asked_cluster(call)) return cluster_table_json(call, cluster, limit);
   ControlTable table = named_table(call);
-  Table found = table.rows(call.input["search"].text_or(""), limit);
+  Table found = table.rows(std::string(trim(call.input["search"].text_or(""))), limit);
   for (std::string& row : found.rows) row = json_texts_of_row(row);
   Json json = table_json(call, table.object());
   json["rows"] = raw_json(json_array(found.rows));

@@ -120,6 +120,15 @@ Response delete_object(const Call& call) {
   return done();
 }
 
+Response move_object(const Call& call) {
+  const std::string path = call.input["path"].text();
+  const WorkspaceObject moved = workspace_of(call).move(path, call.input["to"].text());
+  if (moved.object_type == "DIRECTORY")
+    call.site.service.permissions().move(service::folder_object(path), service::folder_object(moved.path));
+  call.audit("workspace.change", full_path(path), "moved to " + moved.path);
+  return done();
+}
+
 }  // namespace
 
 Routes workspace_routes() {
@@ -129,7 +138,8 @@ Routes workspace_routes() {
           {"GET", prefix + "/list", Access::read, list_objects},
           {"GET", prefix + "/get-status", Access::read, get_status},
           {"POST", prefix + "/mkdirs", Access::full, make_folders},
-          {"POST", prefix + "/delete", Access::full, delete_object}};
+          {"POST", prefix + "/delete", Access::full, delete_object},
+ {"POST", own("/workspace/move"), Access::full, move_object}};
 }
 
 }  // namespace rowcall::api

@@ -23,23 +23,35 @@ void add_sql_widgets(const model::Code& code, CodeNeeds& found) {
     const sql::Token name = lexer.next();
     if (name.kind == sql::TokenKind::word || name.kind == sql::TokenKind::quoted_name) {
       found.declared.insert(sql::name_value(name));
+      if (sql::Lexer rest = lexer; rest.next().is("DEFAULT")) {
+        if (const sql::Token value = rest.next(); value.kind == sql::TokenKind::string)
+          found.defaults.emplace(sql::name_value(name), sql::string_value(value));
+      }
     }
   }
 }
 
-// The first argument, if it is one plain string. `arguments` starts after the parenthesis.
-std::optional<std::string_view> literal_argument(std::string_view arguments) {
+// The next argument, if it is one plain string. `arguments` starts after the parenthesis, or a comma.
+std::optional<std::string_view> literal_argument(std::string_view arguments, std::string_view keyword) {
   const auto skip = [&](std::size_t count) {
     arguments.remove_prefix(std::min(arguments.find_first_not_of(" \t\n", count), arguments.size()));
   };
   skip(0);
-  if (arguments.starts_with("name=")) skip(5);
+  if (arguments.starts_with(keyword)) skip(keyword.size());
   if (!arguments.starts_with('"') && !arguments.starts_with('\'')) return std::nullopt;
   const std::string_view literal = arguments.substr(0, python_string_end(arguments, 0));
   skip(literal.size());
   const bool is_whole = arguments.starts_with(',') || arguments.starts_with(')');
-  if (!is_whole || literal.size() < 3 || literal.find('\\') != std::string_view::npos) return std::nullopt;
+  if (!is_whole || literal.size() < 2 || literal.starts_with(std::string(3, literal[0])) || literal.find('\\') != std::string_view::npos) return std::nullopt;
   return literal.substr(1, literal.size() - 2);
+}
+
+// `rest` follows the name's closing quote.
+void add_declaration(std::string_view name, std::string_view rest, CodeNeeds& found) {
+  found.declared.emplace(name);
+  rest.remove_prefix(rest.find_first_of(",)"));
+  if (const auto value = rest.starts_with(',') ? literal_argument(rest.substr(1), "defaultValue=") : std::nullopt)
+    found.defaults.emplace(name, *value);
 }
 
 void add_python_widgets(const model::Code& code, CodeNeeds& found) {
@@ -55,9 +67,10 @@ void add_python_widgets(const model::Code& code, CodeNeeds& found) {
     } else if (text.substr(at).starts_with(widgets)) {
       at += widgets.size();
       const std::string_view method = text.substr(at, text.substr(at, 16).find('('));
-      const auto name = literal_argument(text.substr(std::min(at + method.size() + 1, text.size())));
+      auto name = literal_argument(text.substr(std::min(at + method.size() + 1, text.size())), "name=");
+      if (name == "") name.reset();
       if (method == "text" || method == "dropdown" || method == "combobox" || method == "multiselect") {
-        if (name) found.declared.emplace(*name);
+        if (name) add_declaration(*name, text.substr(name->data() + name->size() + 1 - text.data()), found);
         found.declares_others = found.declares_others || !name;
       } else if (method == "get" && name) {
         const std::size_t offset = name->data() - text.data();

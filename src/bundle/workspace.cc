@@ -1,7 +1,9 @@
 #include "bundle/workspace.h"
 
 #include <algorithm>
+#include <cstdio>
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "base/limits.h"
@@ -95,6 +97,25 @@ void Workspace::make_folders(std::string_view path) const {
   const Descriptor lock = folder_.lock();
   refuse_unless_folders(inner);
   folder_.make_folders(inner);
+}
+
+WorkspaceObject Workspace::move(std::string_view path, std::string_view to) const {
+  const fs::path inner = inner_path(to);
+  const Descriptor lock = folder_.lock();
+  const WorkspaceObject object = get(path);
+  if (const std::vector<WorkspaceObject> there = objects_named(inner); !there.empty()) throw taken(there.front());
+  if (object.file.empty() || path_below(object.file, inner))
+    throw UsageError("INVALID_PATH", fmt::format("'{}' cannot be moved into itself", object.path));
+  refuse_unless_folders(inner.parent_path());
+  const fs::path file = with_suffix(inner, object.object_type == "NOTEBOOK" ? object.file.extension().native() : "");
+  if (const auto entry = folder_.find(file)) throw taken(object_at(file, *entry));
+  folder_.make_folders(inner.parent_path());
+  const fs::path source = folder_.root() / object.file;
+  const fs::path target = folder_.root() / file;
+  if (renameat2(AT_FDCWD, source.c_str(), AT_FDCWD, target.c_str(), RENAME_NOREPLACE) != 0)
+    throw system_failure("move " + object.path);
+  for (const fs::path& changed : {target, source}) sync_path(changed.parent_path());
+  return object_at(file, folder_.find(file).value());
 }
 
 void Workspace::remove(std::string_view path, bool recursive) const {

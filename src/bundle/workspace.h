@@ -34,6 +34,8 @@ class Workspace {
   // A notebook, which loses its extension, if the extension and the header say so. Else a file.
   WorkspaceObject put(std::string_view path, std::string bytes, bool overwrite) const;
   void make_folders(std::string_view path) const;
+  // It replaces nothing. Gives the object at its new path.
+  WorkspaceObject move(std::string_view path, std::string_view to) const;
   void remove(std::string_view path, bool recursive) const;
 
   WorkspaceObject get(std::string_view path) const;

@@ -50,7 +50,7 @@ int list_runs(const Context& context) {
       if (state.repair_count > 0) notes.push_back(counted(state.repair_count, "repair"));
       if (run.request.limit) notes.push_back(fmt::format("--limit {}", *run.request.limit));
       table.add({std::to_string(run.id), run.name, std::string(run.state_name()), format_local_time(state.start_time),
-                 duration_cell(state.state, state.start_time, state.end_time), join(notes, ", ")});
+                 duration_cell(state.state, state.start_time + run.idle_time(), state.end_time), join(notes, ", ")});
     }
     if (context.options.json) {
       context.console.out(json_array(documents) + "\n");

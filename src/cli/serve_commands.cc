@@ -117,6 +117,7 @@ int serve(const Context& context) {
     service::log(Level::info, "stopping");
     site.stopping.request_stop();
     site.statements.close();
+    site.cell_sessions.close_all();
     constexpr Millis grace_ms = 5000;
     service.runs().suspend(grace_ms);
   });

@@ -21,13 +21,15 @@ Run::Run(std::shared_ptr<const model::Job> job, Options options, Snapshot snapsh
       if (progress.state == State::waiting) track_waiting(task, index);
     }
   }
+  for (std::size_t task = 0; task < snapshot.failed_before.size(); ++task)
+    loops_[task].before = std::move(snapshot.failed_before[task]);
 }
 
 void Run::begin(Millis now) {
   INVARIANT(!has_begun_ && !has_ended(run_.state));
   has_begun_ = decision_.run_changed = decision_.needs_sync = true;
   run_.state = State::running;
-  if (job_->timeout_ms > 0) deadline_ = now + job_->timeout_ms;
+  if (job_->timeout_ms > 0 && !options_.is_debugging) deadline_ = now + job_->timeout_ms;
   if (const Millis expected = job_->notifications.expected_ms; expected > 0)
     overrun_times_[std::nullopt] = now + expected;
   for (std::size_t task = 0; task < tasks_.size(); ++task) {
@@ -102,10 +104,10 @@ void Run::repair(const Repair& repair) {
     state.progress.keeps_child = wanted.keeps_child || fell_short(state.progress.state);
     for (Iteration iteration : wanted.iterations) {
       iteration.progress.keeps_child = wanted.keeps_child || fell_short(iteration.progress.state);
-      enqueue(task, iteration);
+      enqueue(task, iteration, iteration.progress.state);
     }
   }
-  std::ranges::copy(graph_.descendants(reached), std::back_inserter(reached));
+  if (!options_.is_debugging) std::ranges::copy(graph_.descendants(reached), std::back_inserter(reached));
   for (const std::size_t task : reached) {
     tasks_[task].progress.state = State::blocked;
     tasks_[task].message.clear();
@@ -135,7 +137,8 @@ void Run::end_attempt(const AttemptKey& key, const Report& report, Millis now) {
 
   const bool may_retry = was_stopped ? verdict.state == State::timed_out && settings.retry_on_timeout
                                      : !report.succeeded && report.may_retry;
-  if (may_retry && !wider_stop && (settings.max_retries < 0 || progress.retries < settings.max_retries)) {
+  const bool has_retries = !options_.is_debugging && (settings.max_retries < 0 || progress.retries < settings.max_retries);
+  if (may_retry && !wider_stop && has_retries) {
     ++progress.retries;
     progress.end_time = now;
     set_state(unit, State::waiting);
@@ -249,6 +252,7 @@ void Run::outdate_descendants(std::size_t task) {
   for (const std::size_t descendant : graph_.descendants({task})) {
     TaskState& state = tasks_[descendant];
     state.current = state.refreshing = state.progress.keeps_child = false;
+    std::erase_if(loops_[descendant].before, [](const auto& row) { return row.second == State::success; });
     note_change({descendant, whole_task});
   }
 }
@@ -355,6 +359,7 @@ void Run::set_due(Unit unit, Millis due) {
 }
 
 void Run::arm_timeout(Unit unit, Millis now) {
+  if (options_.is_debugging) return set_due(unit, 0);
   const Millis timeout = settings_of(unit).timeout_ms;
   set_due(unit, timeout > 0 ? now + timeout : 0);
   if (const Millis expected = settings_of(unit).notifications.expected_ms; expected > 0)

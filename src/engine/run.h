@@ -66,6 +66,7 @@ struct LoopRows {
   bool is_first = true;
   std::vector<Iteration> to_run;
   std::vector<Iteration> removed;
+  std::vector<Index> changed;
 };
 
 struct Repair {
@@ -82,6 +83,7 @@ struct Options {
   std::vector<bool> selected;  // By --only.
   std::optional<int> concurrency;
   bool keeps_dependants = false;  // In a repair, what succeeded stands even after work upstream of it.
+  bool is_debugging = false;      // A repair runs only what was chosen, once, and with no timeout.
 };
 
 // What runs next in one run. It has no I/O, thread or clock: events come in with their time, and their consequences
@@ -118,6 +120,7 @@ class Run {
   struct Loop {
     std::map<Index, Progress> active;
     std::set<Index> ready;  // Waiting only for a slot.
+    std::map<Index, State> before;  // What the rows that a repair has queued go back to, if they never start.
     Index delayed = 0;      // Waiting for a retry's time.
     double next_start = 0;  // Under a rate limit.
     bool is_reading = false;
@@ -150,7 +153,7 @@ class Run {
   bool rate_allows_start(std::size_t task, Millis now);
   void stop_loop(std::size_t task, State state, std::string message, Millis now);
   void drop_waiting(std::size_t task, Millis now);
-  void enqueue(std::size_t task, Iteration iteration);
+  void enqueue(std::size_t task, Iteration iteration, std::optional<State> before);
   void track_waiting(std::size_t task, Index index);
   void set_state(Unit unit, State state);
 

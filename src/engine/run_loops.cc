@@ -39,10 +39,18 @@ void Run::open_loop(std::size_t task, const LoopRows& rows, Millis now) {
   TaskState& state = tasks_[task];
   Loop& loop = loops_[task];
   INVARIANT(loop.is_reading && state.loop.running == 0);
-  loop = {};  // What a repair had queued is among the rows given.
+  std::map<Index, State> before = std::exchange(loop, {}).before;  // What a repair had queued is among the rows given.
+  for (const Index index : rows.changed) {
+    if (before.contains(index) && before.at(index) == State::success) before.erase(index);
+  }
   state.loop.total = rows.total;
   state.loop.next_fresh = rows.is_first ? 0 : rows.total;
-  for (const Iteration& iteration : rows.to_run) enqueue(task, iteration);
+  for (const Iteration& iteration : rows.to_run) {
+    // A success that was not queued is here because it no longer stands.
+    if (failed(iteration.progress.state)) before[iteration.index] = iteration.progress.state;
+    const auto kept = before.find(iteration.index);
+    enqueue(task, iteration, kept != before.end() ? std::optional(kept->second) : std::nullopt);
+  }
   for (Iteration iteration : rows.removed) {
     count(state.loop, std::exchange(iteration.progress.state, State::excluded), -1);
     count(state.loop, State::excluded, 1);
@@ -101,6 +109,7 @@ void Run::fill_slots(std::size_t task, Millis now) {
   while (has_slot() && (!loop.ready.empty() || counts.next_fresh < counts.total) && rate_allows_start(task, now)) {
     const Index index = loop.ready.empty() ? counts.next_fresh++ : loop.ready.extract(loop.ready.begin()).value();
     loop.active.try_emplace(index);
+    loop.before.erase(index);
     start_attempt({task, index}, now);
   }
   if (loop.active.empty() && counts.next_fresh == counts.total) end_task(task, judge_loop(settings.policy, state), now);
@@ -140,8 +149,9 @@ void Run::drop_waiting(std::size_t task, Millis now) {
     }
     const Unit unit{task, each->first};
     set_due(unit, 0);
-    set_state(unit, State::canceled);
-    each->second.end_time = now;
+    const auto before = loop.before.extract(each->first);
+    set_state(unit, before ? before.mapped() : State::canceled);
+    if (!before) each->second.end_time = now;
     note_change(unit);
     each = loop.active.erase(each);
   }
@@ -149,7 +159,8 @@ void Run::drop_waiting(std::size_t task, Millis now) {
   loop.delayed = 0;
 }
 
-void Run::enqueue(std::size_t task, Iteration iteration) {
+void Run::enqueue(std::size_t task, Iteration iteration, std::optional<State> before) {
+  if (before) loops_[task].before[iteration.index] = *before;
   iteration.progress.retries = 0;
   iteration.progress.due = 0;
   const Unit unit{task, iteration.index};

@@ -42,6 +42,8 @@ void read_variables(Node* map, Compute& compute, Fields& fields) {
 
 void read_cluster(Node& cluster, Compute& compute, Fields& fields) {
   read_entries(cluster.find("spark_conf"), compute.settings, fields);
+  if (const std::string& version = cluster["spark_version"].text; version.find(".x") != std::string::npos)
+    compute.variables.push_back({runtime_variable, version.substr(0, version.find(".x"))});
   read_variables(cluster.find("spark_env_vars"), compute, fields);
   for (const char* name : {"init_scripts", "docker_image"}) {
     const Node& software = cluster[name];

@@ -13,6 +13,8 @@ namespace rowcall::model {
 Compute read_compute(Node& task, Node& job, Node* existing, Fields& fields,
                      const std::function<std::string(Node& path)>& locate);
 
+inline constexpr const char* runtime_variable = "DATABRICKS_RUNTIME_VERSION";
+
 // Lists a new_cluster's machines, runtime and so on among the ignored settings.
 void note_cluster_size(const Node& cluster, Report& report);
 

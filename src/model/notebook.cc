@@ -64,6 +64,7 @@ void apply_magic(Cell& cell) {
 void add_cell(std::vector<Cell>& cells, Cell cell) {
   drop_outer_blank_lines(cell.code);
   if (cell.code.text.empty()) return;
+  cell.first_line = cell.code.origin.line;
   if (cell.language != "md") apply_magic(cell);
   cells.push_back(std::move(cell));
 }

@@ -17,6 +17,7 @@ struct Cell {
   std::string title;
   Code code;       // Without the magic and the MAGIC prefixes. In an .ipynb the origin's file is "FILE:cell N".
   int number = 1;  // Its position in the notebook, where empty cells count too.
+  int first_line = 1;  // In the file, of its first line that is not blank. That may be the magic's.
 };
 
 // Whether Databricks would take the file for a notebook: an .ipynb, or source with the header line.

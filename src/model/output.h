@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/table.h"
+#include "base/error.h"
 
 // What one attempt showed. A notebook has a cell for each of its own that ran; other tasks have one, with no source.
 namespace rowcall::model {
@@ -34,6 +35,8 @@ struct CellOutput {
   std::string source;
   std::vector<Shown> shown;  // In order.
   std::string error;         // In full: a traceback, or a SQL error with its caret.
+  int number = 0;            // Of a notebook's cell, with `start`. See model::Cell.
+  Place start;
 
   bool operator==(const CellOutput&) const = default;
 };

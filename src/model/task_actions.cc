@@ -10,6 +10,7 @@
 #include "model/reference_syntax.h"
 #include "model/references.h"
 #include "model/task_reader.h"
+#include <cctype>
 
 namespace rowcall::model {
 namespace {
@@ -31,6 +32,28 @@ Place origin_of_inline(const Node& node) {
   if (!is_one_line) return {fmt::format("{}:{}:query_text", place.file, place.line), 1, 1};
   if (written.starts_with('"') || written.starts_with('\'')) ++place.column;
   return place;
+}
+
+const Node* first_gap(const Node& node) {
+  for (const Node& child : node.children) {
+    if (const Node* gap = child.gap ? &child : first_gap(child)) return gap;
+  }
+  return nullptr;
+}
+
+// The position of the item in which the text of a list passes that many characters.
+std::optional<std::size_t> item_at(std::string_view list, std::size_t characters) try {
+  const std::string_view start = first_characters(list, characters);
+  const std::vector<std::string> items = json_elements(list);
+  const auto is_content = [](char each) { return std::isspace(static_cast<unsigned char>(each)) == 0; };
+  auto left = std::ranges::count_if(start, is_content);  // The items are compact, and the list may not be.
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    left -= std::ranges::count_if(items[index], is_content) + 1;
+    if (left <= 0) return index;
+  }
+  return std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;  // It has references, or is reported as wrong.
 }
 
 }  // namespace
@@ -236,6 +259,12 @@ RunJobTask TaskReader::read_run_job(Node& settings) {
 ForEachTask TaskReader::read_loop(Node& settings) {
   constexpr int databricks_concurrency_max = 100;
   fields_.check_names(settings, {"inputs", "concurrency", "task"});
+  if (Node* inputs = settings.find("inputs"); inputs != nullptr && inputs->is_list()) {
+    report_.not_portable(inputs->name_spot(), "NOT_PORTABLE", "Databricks takes inputs only as text, and this is a list",
+                         "write it as JSON in quotes, such as '[1, 2]'");
+    const Node* gap = first_gap(*inputs);
+    inputs->set_value(gap != nullptr ? *gap : Node::of_text(to_json(*inputs), inputs->spot));
+  }
   ForEachTask loop{.inputs = read_template(fields_.required(settings, "inputs"))};
   loop.concurrency =
       static_cast<int>(fields_.integer(settings.find("concurrency"), 1, limits::loop_concurrency).value_or(1));
@@ -262,7 +291,10 @@ ForEachTask TaskReader::read_loop(Node& settings) {
 void TaskReader::check_inputs(const Node& inputs, const Task& nested) {
   constexpr std::size_t databricks_length_max = 5000;
   if (first_characters(inputs.text, databricks_length_max).size() < inputs.text.size()) {
-    report_.not_portable(inputs.spot, "OVER_DATABRICKS_LIMIT", "Databricks allows 5,000 characters in inputs",
+    std::string message = "Databricks allows 5,000 characters in inputs";
+    if (const auto index = item_at(inputs.text, databricks_length_max))
+      message += fmt::format(", and row {} ({}) passes that", *index, first_characters(json_elements(inputs.text)[*index], 80));
+    report_.not_portable(inputs.spot, "OVER_DATABRICKS_LIMIT", std::move(message),
                          "read the list from a table or a task value");
   }
   for (auto found = next_reference(inputs.text); found; found = next_reference(inputs.text, found->end())) {

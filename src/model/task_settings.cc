@@ -215,8 +215,11 @@ void TaskReader::read_libraries(Node& settings) {
   }
   const std::string_view type = draft_.type;
   if (type != "notebook_task" && type != "spark_python_task" && type != "python_wheel_task") {
-    if (!settings["libraries"].children.empty()) report_.ignore("libraries", settings["libraries"].name_spot());
-    return;
+    const Node& libraries = settings["libraries"];
+    if (libraries.children.empty()) return;
+    if (type != "for_each_task") return report_.ignore("libraries", libraries.name_spot());
+    return report_.warn(libraries.name_spot(), "NO_EFFECT", "libraries on a loop are not installed for its iterations",
+                        "move them to the nested task");
   }
   if (environment != job_.environments.end()) {
     for (Node& line : fields_.elements(environment->second)) add_library(&line, Surroundings::Library::requirement);

@@ -102,6 +102,8 @@ void Store::end_attempt(Id task_id, const AttemptRecord& attempt, const model::O
       database_.run("INSERT OR IGNORE INTO cell_sources VALUES (?, ?, ?)", task_id, hash, cell.source);
       text += fmt::format(R"(,"source":{})", hash);
     }
+    if (attempt.error && cell.number > 0)  // Only an error is ever placed in a cell.
+      text += fmt::format(R"(,"start":[{},{},{}])", cell.number, json_quote(cell.start.file), cell.start.line);
     text += '}';
   }
   const auto error = [&](std::string Failure::* part) {
@@ -109,9 +111,9 @@ void Store::end_attempt(Id task_id, const AttemptRecord& attempt, const model::O
   };
   database_.run(
       "UPDATE attempts SET state = ?, end_time = ?, list_id = ?, error_code = ?, error_message = ?, error_place = ?, "
-      "result = ?, output = ?, written = iif(?1 = 3, NULL, coalesce(?, written)) WHERE id = ?",
+      "error_pattern = nullif(?, ''), result = ?, output = ?, written = iif(?1 = 3, NULL, coalesce(?, written)) WHERE id = ?",
       attempt.state, attempt.end_time, attempt.list_id, error(&Failure::code), error(&Failure::message),
-      error(&Failure::place), output.result,
+      error(&Failure::place), error(&Failure::pattern), output.result,
       fmt::format(R"({{"cells":{}{}}})", json_array(cells), output.cut ? R"(,"cut":true)" : ""),
       attempt.written.empty() ? std::nullopt : std::optional(encode(attempt.written)), attempt.id);
   for (const auto& [name, json] : values)
@@ -167,6 +169,10 @@ model::Output Store::output(Id attempt_id) {
     cell.language = stored.value("language", "");
     cell.title = stored.value("title", "");
     cell.error = stored.value("error", "");
+    if (const auto start = stored.find("start"); start != stored.end()) {
+      cell.number = start->at(0);
+      cell.start = {start->at(1), start->at(2)};
+    }
     if (stored.contains("source")) {
       cell.source = database_
                         .find<std::string>("SELECT text FROM cell_sources WHERE task_id = ? AND hash = ?", task_id,

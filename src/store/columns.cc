@@ -55,7 +55,7 @@ std::optional<AttemptRecord> read_attempt(Rows& rows) {
   rows.read(attempt.is_canceled, attempt.is_unrecorded);
   if (auto code = rows.get<std::optional<std::string>>()) {
     attempt.error = {std::move(*code)};
-    rows.read(attempt.error->message, attempt.error->place);
+    rows.read(attempt.error->message, attempt.error->place, attempt.error->pattern);
   }
   return attempt;
 }
@@ -93,6 +93,8 @@ std::string encode(const RunRequest& request) {
                   {"repair_parameters", request.repair_parameters},
                   {"repair_concurrency", or_null(request.repair_concurrency)},
                   {"repair_keeps_dependants", request.repair_keeps_dependants},
+                  {"repair_debugs", request.repair_debugs},
+                  {"refreshes_chosen_rows", request.refreshes_chosen_rows},
                   {"queue", or_null(request.queue)},
                   {"trigger", request.trigger.type},
                   {"trigger_time", request.trigger.time},
@@ -148,6 +150,8 @@ void decode(std::string_view text, RunRequest& request) {
   json.at("repair_parameters").get_to(request.repair_parameters);
   read_optional(json.at("repair_concurrency"), request.repair_concurrency);
   json.at("repair_keeps_dependants").get_to(request.repair_keeps_dependants);
+  request.repair_debugs = json.value("repair_debugs", false);
+  request.refreshes_chosen_rows = json.value("refreshes_chosen_rows", false);
   read_optional(json.at("queue"), request.queue);
   request.trigger = {json.at("trigger"), json.at("trigger_time"), json.at("trigger_details")};
   if (const auto found = json.find("warehouse"); found != json.end())

@@ -104,6 +104,25 @@ std::vector<engine::Iteration> Store::active_iterations(Id task_id) {
   return active;
 }
 
+std::map<Index, engine::State> Store::failures_to_rerun(Id task_id) {
+  Rows rows = database_.query("SELECT i.position, a.state FROM iterations i CROSS JOIN " LATEST_ATTEMPT
+                              " WHERE i.task_id = ? AND i.state = 1 AND i.retries = 0 AND a.state IN (5, 6)",
+                              task_id);
+  std::map<Index, engine::State> states;
+  while (rows.next()) {
+    const auto index = rows.get<Index>();
+    rows.read(states[index]);
+  }
+  return states;
+}
+
+Index Store::count_waiting_to_retry(Id task_id) {
+  return database_
+      .find<Index>("SELECT count(*) FROM iterations INDEXED BY iterations_retrying "
+                   "WHERE task_id = ? AND state = 1 AND retries > 0", task_id)
+      .value();
+}
+
 std::vector<engine::Iteration> Store::iterations_short(const TaskRecord& loop) {
   Rows rows = database_.query(
       "SELECT position, " PROGRESS_COLUMNS("") " FROM iterations WHERE task_id = ? ORDER BY position", loop.id);
@@ -146,14 +165,17 @@ std::vector<Index> Store::failed_indexes(Id task_id, int limit) {
 
 std::vector<ErrorGroup> Store::error_groups(Id task_id, int limit) {
   Rows rows = database_.query(
-      "SELECT a.error_code, a.error_message, a.error_place, count(*), min(i.position) FROM iterations i "
+      "SELECT a.error_code, coalesce(a.error_pattern, a.error_message), a.error_place, count(*), min(i.position), "
+      "min(a.error_message), max(a.error_message) FROM iterations i "
       "INDEXED BY iterations_failed CROSS JOIN " LATEST_ATTEMPT
       " WHERE i.task_id = ? AND i.state IN (5, 6) GROUP BY 1, 2, 3 ORDER BY 4 DESC, 5 LIMIT ?",
       task_id, limit);
   std::vector<ErrorGroup> groups;
   while (rows.next()) {
     ErrorGroup& group = groups.emplace_back();
-    rows.read(group.error.code, group.error.message, group.error.place, group.count, group.first_index);
+    Failure& error = group.error;
+    rows.read(error.code, error.pattern, error.place, group.count, group.first_index, error.message);
+    if (rows.get<std::string>() != error.message) error.message = error.pattern;
   }
   return groups;
 }

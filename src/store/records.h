@@ -143,6 +143,8 @@ struct RunRequest {
   model::TaskParameters repair_task_parameters;
   std::optional<int> repair_concurrency;
   bool repair_keeps_dependants = false;
+  bool repair_debugs = false;
+  bool refreshes_chosen_rows = false;  // Of the latest refresh, which a later repair may have to finish.
   std::optional<bool> queue;  // Overrides the job's setting.
   Trigger trigger;
   WarehouseChoice warehouse;
@@ -209,7 +211,10 @@ struct Failure {
   std::string code;
   std::string message;
   std::string place;
+  std::string pattern;  // The message without what differs from row to row. Empty if that is all of it.
 
+  // Names the group of errors that this one is in.
+  std::string kind() const { return std::to_string(stable_hash(code + place + (pattern.empty() ? message : pattern))); }
   // "place: [CODE] message"
   std::string text() const { return summarize({code, message, {place}}); }
 };

@@ -159,6 +159,11 @@ ALTER TABLE tokens ADD COLUMN end_time INTEGER;
 ALTER TABLE tokens ADD COLUMN comment TEXT NOT NULL DEFAULT '';
 )";
 
+constexpr std::string_view version_4 = R"(
+ALTER TABLE attempts ADD COLUMN error_pattern TEXT;  -- An iteration's message without its values, if it has any.
+CREATE INDEX iterations_retrying ON iterations (task_id) WHERE state = 1 AND retries > 0;
+)";
+
 std::size_t checked_version(Database& database, std::size_t newest) {
   const auto version = *database.find<std::size_t>("PRAGMA user_version");
   if (version <= newest) return version;
@@ -171,7 +176,7 @@ std::size_t checked_version(Database& database, std::size_t newest) {
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array scripts{version_1, version_2, version_3};
+  static constexpr std::array scripts{version_1, version_2, version_3, version_4};
   return scripts;
 }
 

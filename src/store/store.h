@@ -113,6 +113,8 @@ class Store {
   AccessList access_list(const Guarded& object);
   void set_access_list(const Guarded& object, const AccessList& list);
   void delete_access_lists_below(const Guarded& folder);
+  // With those of all inside it.
+  void move_access_lists(const Guarded& folder, const Guarded& to);
   std::vector<std::string> keys_with_permission(Guarded::Kind kind, PrincipalId principal);
   void add_need(Id run_id, const Need& need);
   // With those of its children.
@@ -178,6 +180,10 @@ class Store {
   IterationCursor iterations(const TaskRecord& loop, Index first = 0);
   std::vector<Index> failed_indexes(Id task_id, int limit);
   // Equal errors of the failed iterations, the commonest first.
+  // The rows that a repair has queued and not started, each with how it had failed.
+  std::map<Index, engine::State> failures_to_rerun(Id task_id);
+  Index count_waiting_to_retry(Id task_id);
+  // By kind. Where a group's messages differ, its own is their pattern.
   std::vector<ErrorGroup> error_groups(Id task_id, int limit);
 
   // attempts.cc: attempts and what they produced.

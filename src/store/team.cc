@@ -58,6 +58,13 @@ void Store::delete_access_lists_below(const Guarded& folder) {
                 folder.key);
 }
 
+void Store::move_access_lists(const Guarded& folder, const Guarded& to) {
+  database_.run(
+      "UPDATE OR REPLACE permissions SET key = ?3 || substr(key, length(?2) + 1) "
+      "WHERE kind = ?1 AND (key = ?2 OR (key > ?2 || '/' AND key < ?2 || '0'))",
+      folder.kind, folder.key, to.key);
+}
+
 std::vector<std::string> Store::keys_with_permission(Guarded::Kind kind, PrincipalId principal) {
   std::vector<std::string> keys;
   for (Rows rows = database_.query("SELECT key FROM permissions WHERE principal_id = ? AND kind = ?", principal, kind);

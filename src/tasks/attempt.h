@@ -26,11 +26,15 @@ class Journal;
 
 namespace rowcall::tasks {
 
+class CellSession;
+class Debugger;
+
 // The command that asked for the run. It may be another process than this one.
 struct Caller {
   fs::path folder;
   TextMap environment;
   std::string python;  // --python; empty for Rowcall's own interpreter.
+  std::shared_ptr<Debugger> debugger;  // Null unless someone is at a terminal.
 };
 
 // For the notebook context.
@@ -95,6 +99,9 @@ struct Attempt {
   Actor actor;  // As whom it runs.
   Permissions permissions;
   std::shared_ptr<const Confinement> callers_confinement;
+
+  std::int64_t top_run_id = 0;  // Of the run that is no other's child.
+  CellSession* cell_session = nullptr;  // Gives the cells, in the place of the notebook's own.
 };
 
 struct Outcome {

@@ -91,6 +91,7 @@ int ChildNotebooks::start(const PathMap& paths, const std::string& path, TextMap
   attempt.arguments = {std::move(arguments)};
   attempt.in_loop = attempt.keeps_all_rows = false;
   attempt.notebook_depth = parent.notebook_depth + 1;
+  attempt.cell_session = nullptr;
   attempt.callers_slot = slot;
   attempt.callers_confinement = context_.confinement;
   attempt.callers_journal = context_.journal;

@@ -18,7 +18,7 @@ std::string value_of(const model::Compute::Entry& entry, Context& context) {
   try {
     check_may_read_secrets(context, secret->first);
     std::string value = context.secrets.get(secret->first, secret->second);
-    context.secrets_read.add(value);
+    context.note_secret(value);
     if (valid_utf8_length(value) < value.size() || value.find('\0') != std::string::npos)
       throw Error("INVALID_VALUE", "the secret is not text");
     return value;

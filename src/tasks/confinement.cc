@@ -29,9 +29,12 @@ bool shows(const Sandbox& sandbox, const std::vector<fs::path>& folders, const f
 }
 
 // Empty for a wheel, and nothing for a task without Python.
-std::optional<fs::path> python_file_of(const model::Task& task) {
-  if (const auto* notebook = std::get_if<model::NotebookTask>(&task.action))
-    return python_source(*notebook).empty() ? std::nullopt : std::optional<fs::path>(notebook->code.origin.file);
+std::optional<fs::path> python_file_of(const Attempt& attempt) {
+  const model::Task& task = *attempt.task;
+  if (const auto* notebook = std::get_if<model::NotebookTask>(&task.action)) {
+    if (attempt.cell_session == nullptr && python_source(*notebook).empty()) return std::nullopt;
+    return notebook->code.origin.file;
+  }
   if (const auto* script = std::get_if<model::ScriptTask>(&task.action)) return script->text ? script->file : "";
   return std::holds_alternative<model::WheelTask>(task.action) ? std::optional(fs::path()) : std::nullopt;
 }
@@ -90,7 +93,7 @@ bool Confinement::holds_library(const fs::path& file) const {
 std::shared_ptr<const Confinement> confinement_for(Context& context, const Facilities& facilities) {
   const Attempt& attempt = context.attempt;
   if (attempt.callers_confinement || attempt.actor.is_admin()) return attempt.callers_confinement;
-  const std::optional<fs::path> file = python_file_of(*attempt.task);
+  const std::optional<fs::path> file = python_file_of(attempt);
   if (!file) return nullptr;
   if (!attempt.caller->python.empty()) require_admin(context, "choose the interpreter with --python");
   check_can_confine();

@@ -64,6 +64,22 @@ class Context {
     return attempt.actor.is_admin() ? secrets.redactor_or_last() : std::make_shared<const Redactor>();
   }
 
+  // Before the code is given the value.
+  void note_secret(std::string_view value) {
+    const auto lock = transcript.lock();
+    secrets_read.add(value);
+  }
+
+  // All that is masked. In one, since masking a short value first could break up a long one that holds it.
+  std::shared_ptr<const Redactor> redactor() const {
+    std::shared_ptr<const Redactor> of_home = unread_secrets();
+    const auto lock = transcript.lock();
+    if (secrets_read.empty()) return of_home;
+    const auto all = std::make_shared<Redactor>(secrets_read);
+    all->add(*of_home);
+    return all;
+  }
+
   // In the place of the embedded warehouse's.
   void use(std::unique_ptr<warehouse::Session> session) { session_ = std::move(session); }
 
@@ -108,6 +124,7 @@ class Context {
 
  private:
   warehouse::Origin origin() const {
+    if (attempt.cell_session != nullptr) return {};
     const auto& [job_id, job_name, job_run_id, run_id, loops] = attempt.identity;
     return {job_id, job_name, job_run_id, run_id, attempt.listed_key, attempt.iteration, attempt.input, loops};
   }

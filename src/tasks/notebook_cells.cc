@@ -6,30 +6,21 @@
 
 #include "base/finally.h"
 #include "model/notebook_includes.h"
-#include "sql/functions/characters.h"
+#include "sql/placing.h"
+#include "tasks/cell_session.h"
+#include "tasks/refusals.h"
 #include "tasks/sql_code.h"
 
 namespace rowcall::tasks {
 namespace {
 
-// A cell's text lacks its MAGIC prefixes, so the problem is moved to where it is in the file.
-Problem placed_in_file(Problem problem, const model::Code& file) {
-  if (problem.place.file != file.origin.file || problem.place.column == 0 || problem.excerpt.empty()) return problem;
-  const std::string_view line = line_at(file.text, problem.place.line);
-  const std::size_t prefix = line.rfind(problem.excerpt);
-  if (prefix == std::string_view::npos) return problem;
-  problem.place.column += static_cast<int>(sql::character_count(line.substr(0, prefix)));
-  problem.excerpt = line;
-  return problem;
-}
-
 class Cells {
  public:
   Cells(const model::NotebookTask& notebook, Context& context, const std::function<bool(const PythonCell&)>& run_python)
-      : notebook_(notebook),
+      : notebook_(&notebook),
         context_(context),
         run_python_(run_python),
-        reads_sql_results_(std::ranges::any_of(model::codes_of(notebook), [](const model::Code* code) {
+        reads_sql_results_(context.attempt.cell_session != nullptr || std::ranges::any_of(model::codes_of(notebook), [](const model::Code* code) {
           return code->text.find("_sqldf") != std::string::npos;
         })) {}
 
@@ -40,17 +31,48 @@ class Cells {
     for (const model::Cell& cell : model::parse_notebook(file)) {
       if (context_.stop.stop_requested()) throw canceled();
       // What an included notebook shows belongs to the %run cell.
-      if (including_.size() == 1) context_.transcript.begin_cell({cell.language, cell.title, cell.code.text});
+      if (including_.size() == 1) begin(cell);
       if (!run(cell, file)) return false;
     }
     return true;
   }
 
+  // A failure ends only its own cell.
+  void run(CellSession& session) {
+    including_.push_back(notebook_->code.origin.file);
+    while (const auto turn = session.next_turn(context_.stop)) {
+      const Temporarily current(notebook_, &std::get<model::NotebookTask>(turn->task->action));
+      context_.widgets.restore(turn->parameters);
+      begin(turn->cell);
+      try {
+        run(turn->cell, notebook_->code);
+      } catch (const Error& error) {
+        context_.fail(error.problem());
+      }
+      session.end_turn(take_outcome());
+    }
+  }
+
  private:
+  void begin(const model::Cell& cell) {
+    context_.transcript.begin_cell({.language = cell.language, .title = cell.title, .source = cell.code.text,
+                                    .number = cell.number, .start = {cell.code.origin.file, cell.first_line}});
+  }
+
+  Outcome take_outcome() {
+    Outcome& own = context_.outcome;
+    if (fail_for_caught_refusal(own)) context_.transcript.fail(describe(*own.error));
+    own.caught_refusal.reset();
+    Outcome taken{.error = std::exchange(own.error, std::nullopt), .output = context_.transcript.take(), .warnings = std::exchange(own.warnings, {})};
+    context_.redactor()->redact(taken, true);
+    conceal_passwords(taken, true);
+    return taken;
+  }
+
   bool run(const model::Cell& cell, const model::Code& file) {
     if (model::is_passive(cell)) return true;
     if (cell.language == "run") return include(cell);
-    if (cell.language != "sql" && notebook_.sql_only) {
+    if (cell.language != "sql" && notebook_->sql_only) {
       throw Error(
           "UNSUPPORTED_FEATURE",
           fmt::format("cell {} is %{}, but a notebook on a SQL warehouse runs only SQL", cell.number, cell.language),
@@ -65,7 +87,7 @@ class Cells {
       run_sql_cell(cell.code, context_, reads_sql_results_ ? &sql_result_.emplace() : nullptr);
       return true;
     } catch (const Error& error) {
-      Problem problem = cell.language == "sql" ? placed_in_file(error.problem(), file) : error.problem();
+      Problem problem = cell.language == "sql" ? sql::placed_in_file(error.problem(), file.origin.file, file.text) : error.problem();
       if (problem.code.starts_with("UNSUPPORTED_FEATURE"))
         problem.message += fmt::format(" (cell {})", cell_at(problem.place).value_or(cell.number));
       throw Error(std::move(problem));
@@ -74,7 +96,7 @@ class Cells {
 
   bool include(const model::Cell& cell) {
     const model::Inclusion inclusion = model::parse_inclusion(cell);
-    const model::Code* included = model::find_included(notebook_, including_.back(), inclusion.path);
+    const model::Code* included = model::find_included(*notebook_, including_.back(), inclusion.path);
     if (included == nullptr) throw model::missing_inclusion(cell, inclusion.path);
     if (std::ranges::count(including_, included->origin.file) > 0) {
       throw Error("INVALID_MAGIC",
@@ -94,7 +116,7 @@ class Cells {
     return std::prev(after)->second;
   }
 
-  const model::NotebookTask& notebook_;
+  const model::NotebookTask* notebook_;
   Context& context_;
   const std::function<bool(const PythonCell&)>& run_python_;
   const bool reads_sql_results_;
@@ -108,7 +130,9 @@ class Cells {
 
 void run_cells(const model::NotebookTask& notebook, Context& context,
                const std::function<bool(const PythonCell&)>& run_python) {
-  Cells(notebook, context, run_python).run(notebook.code);
+  Cells cells(notebook, context, run_python);
+  if (context.attempt.cell_session != nullptr) return cells.run(*context.attempt.cell_session);
+  cells.run(notebook.code);
 }
 
 std::string python_source(const model::NotebookTask& notebook) {

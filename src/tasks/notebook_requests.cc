@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tasks/file_requests.h"
+#include "tasks/refusals.h"
 
 namespace rowcall::tasks {
 
@@ -13,12 +14,14 @@ Json NotebookRequests::answer(std::string_view kind, const nlohmann::json& reque
   if (kind == "notebook.api") return api_access();
   if (kind == "notebook.install") return install(request.at("arguments"), request.at("folder").get<std::string>());
   if (kind == "notebook.own_python") return own_python().string();
-  if (kind == "notebook.mask") return masked(request.at("text"));
+  if (kind == "notebook.mask") return context_.redactor()->redact(request.at("text").get_ref<const std::string&>());
   if (kind == "notebook.poll") return children_.poll(request.at("number"));
   if (kind == "notebook.start")
     return children_.start(paths(), request.at("path"), request.at("arguments"), request.at("timeout_ms"), slot);
   if (kind == "notebook.stop") {
     children_.stop(request.at("number"));
+  } else if (kind == "notebook.not_on_serverless") {
+    note_not_on_serverless(request.at("what"), context_);
   } else if (kind == "notebook.restart") {
     wants_restart = true;
   } else {
@@ -48,7 +51,7 @@ Json NotebookRequests::api_access() {
     throw Error("NO_SERVER", "a task can call Rowcall's API only while `rowcall serve` runs it", {},
                 "start the server first, or name another workspace with WorkspaceClient(host=...) or (profile=...)");
   }
-  if (!token_) context_.secrets_read.add(token_.emplace(facilities_.tokens, context_.attempt.actor.id).text());
+  if (!token_) context_.note_secret(token_.emplace(facilities_.tokens, context_.attempt.actor.id).text());
   return {{"url", url}, {"token", token_->text()}};
 }
 
@@ -62,12 +65,6 @@ Json NotebookRequests::install(std::vector<std::string> arguments, const fs::pat
   interpreter = libraries_.extend(context_, interpreter.value(), arguments, folder);
   has_installed = true;
   return interpreter->executable.string();
-}
-
-Json NotebookRequests::masked(const std::string& text) const {
-  Redactor all = context_.secrets_read;
-  all.add(*context_.unread_secrets());
-  return all.redact(text);
 }
 
 }  // namespace rowcall::tasks

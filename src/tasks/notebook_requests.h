@@ -26,7 +26,6 @@ class NotebookRequests {
   Json describe_context() const;
   Json api_access();
   Json install(std::vector<std::string> arguments, const fs::path& folder);
-  Json masked(const std::string& text) const;
 
   Facilities& facilities_;
   LibraryCache& libraries_;

@@ -7,6 +7,8 @@
 #include "base/optimisations.h"
 #include "tasks/notebook_requests.h"
 #include "tasks/rights.h"
+#include "model/compute.h"
+#include "tasks/debugger.h"
 
 namespace rowcall::tasks {
 namespace {
@@ -37,6 +39,8 @@ TextMap environment_for(const Context& context) {
   }
   // As on Databricks. PySpark turns timestamps into the process's local time.
   environment.try_emplace("TZ", "UTC");
+  if (!context.variables.contains(model::runtime_variable))  // The first that have Spark 4.
+    environment.try_emplace(model::runtime_variable, model::runs_on_cluster(*context.attempt.task) ? "17.3" : "client.4.0");
   // The worker may be in another folder than the caller.
   if (const auto path = environment.find("PYTHONPATH"); path != environment.end() && !path->second.empty()) {
     std::vector<std::string> folders = split(path->second, ':');
@@ -60,6 +64,7 @@ class PythonHost::Execution {
     if (!source.empty()) interpreter();
     const std::string& file = notebook.code.origin.file;
     run_cells(notebook, context_, [&](const PythonCell& python) {
+      if (process_ && !process_->is_ready()) process_.reset();  // It died under an earlier cell of a session.
       // With no state to lose, a restart is free, and it lets a new version replace a package that a parent preloads.
       const bool only_installs = !process_ && python.cell.language == "pip" && !python.sql_result &&
                                  python.cell.code.text.find('\n') == std::string::npos;
@@ -147,6 +152,9 @@ void PythonHost::warm_up(const model::Task& task, const std::shared_ptr<const Ca
 void PythonHost::run(Context& context) {
   const auto& action = context.attempt.task->action;
   Execution execution(*this, context);
+  const Finally leaving([&] {
+    if (const auto& debugger = context.attempt.caller->debugger) debugger->leave(context);
+  });
   try {
     if (const auto* notebook = std::get_if<model::NotebookTask>(&action)) {
       execution.run_notebook(*notebook);

@@ -19,6 +19,7 @@
 #include "tasks/sql_code.h"
 #include "tasks/stream_requests.h"
 #include "warehouse/journal/track.h"
+#include "tasks/debugger.h"
 
 namespace rowcall::tasks {
 namespace {
@@ -76,7 +77,8 @@ class Requests {
                                      ? notebook_->answer(kind, request)
                                  : kind.starts_with("journal.")
                                      ? answer_for_journal(kind, request, *context_, notebook_->paths())
-                                 : kind.starts_with("stream.")  ? stream(kind, request)
+                                 : kind.starts_with("stream.")  ? while_alive(answer_for_streams, kind, request)
+                                 : kind.starts_with("debug.")  ? while_alive(answer_for_debugger, kind, request)
                                  : kind.starts_with("cluster.") ? answer_for_cluster(kind, request, *context_)
                                                                 : sql(kind, request)));
     } catch (const warehouse::NotItsTurn&) {
@@ -149,14 +151,14 @@ class Requests {
       return keys;
     }
     const std::string value = secrets.get(request.at("scope"), request.at("key"));
-    context_->secrets_read.add(value);
+    context_->note_secret(value);
     return to_base64(value);
   }
 
-  Json stream(const std::string& kind, const Request& request) {
+  Json while_alive(decltype(answer_for_streams)& respond, const std::string& kind, const Request& request) {
     Json answer;
     worker_.while_alive(
-        [&](const std::stop_token& stop) { answer = answer_for_streams(kind, request, *context_, stop); });
+        [&](const std::stop_token& stop) { answer = respond(kind, request, *context_, stop); });
     return answer;
   }
 
@@ -231,6 +233,7 @@ PythonProcess::PythonProcess(Parents& parents, const Launch& launch, Transcript&
   worker_.send("P" + kept.folder.string());
   send_step(worker_, {{"step", "enter"},
                       {"kept_since_ms", kept.since},
+                      {"debugging", context != nullptr ? debugger_settings(*context) : Json()},
                       {"replay", context != nullptr ? replay_settings(*context) : Json()}});
   await_step();
   if (launch.memory_limit_mib > 0) worker_.limit_memory(launch.memory_limit_mib);

@@ -41,6 +41,8 @@ class PythonProcess {
   // Runs exit handlers and flushes open files, unless the worker is dead.
   void finish();
 
+  // False once the worker has died.
+  bool is_ready() const { return is_ready_; }
   bool used_spark() const { return used_spark_; }
 
  private:

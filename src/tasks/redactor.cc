@@ -11,6 +11,7 @@
 #include "base/json_text.h"
 #include "base/passwords.h"
 #include "base/secrecy.h"
+#include <utility>
 
 namespace rowcall::tasks {
 namespace {
@@ -160,10 +161,25 @@ void Redactor::redact_pieces(const std::vector<std::string*>& pieces, bool is_cu
   }
 }
 
-std::string Redactor::redact(std::string_view text) const {
+std::string Redactor::redact(std::string_view text, bool is_cut) const {
   std::string copy(text);
-  redact_pieces({&copy}, false);
+  redact_pieces({&copy}, is_cut);
   return copy;
+}
+
+std::size_t Redactor::settled_length(std::string_view text) const {
+  const auto line_start = [&](std::size_t at) { return text.substr(0, at).rfind('\n') + 1; };
+  std::size_t end = line_start(text.size());
+  for (std::size_t before = 0; std::exchange(before, end) != end;) {
+    for (const std::string_view form : forms_) {
+      for (std::size_t head = form.find('\n') + 1; head != 0; head = form.find('\n', head) + 1) {
+        if (text.substr(0, end).ends_with(form.substr(0, head)) &&
+            form.substr(head).starts_with(text.substr(end, form.size() - head)))
+          end = line_start(end - head);
+      }
+    }
+  }
+  return end;
 }
 
 std::string Redactor::redact_json(std::string_view json) const {

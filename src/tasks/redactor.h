@@ -17,7 +17,10 @@ class Redactor {
   void add(const Redactor& other) { forms_.insert(other.forms_.begin(), other.forms_.end()); }
   bool empty() const { return forms_.empty(); }
 
-  std::string redact(std::string_view text) const;
+  // A text that `is_cut` may end with the start of a value.
+  std::string redact(std::string_view text, bool is_cut = false) const;
+  // How much of a text that is still growing can be masked by itself: whole lines, which end inside no value.
+  std::size_t settled_length(std::string_view text) const;
   // Compact JSON, which stays valid: a number that holds a secret becomes a string.
   std::string redact_json(std::string_view json) const;
   // All that is only shown. Task values stay whole, and so do tables unless `tables_too`.

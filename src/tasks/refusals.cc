@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "model/compute.h"
+#include "tasks/context.h"
 
 namespace rowcall::tasks {
 namespace {
@@ -62,6 +63,14 @@ void note_refusal(const Attempt& attempt, Outcome& outcome, Problem refusal) {
   } else if (!outcome.caught_refusal || (!is_failure && !is_refusal(outcome.caught_refusal->code))) {
     outcome.caught_refusal = std::move(refusal);
   }
+}
+
+void note_not_on_serverless(const std::string& what, Context& context) {
+  const model::Task& task = *context.attempt.task;
+  if (model::runs_on_cluster(task)) return;
+  const std::string message = fmt::format("serverless compute would refuse {} in task '{}'", what, task.key);
+  if (context.attempt.strict) throw Error("NOT_PORTABLE", message, {}, "use DataFrames, or give the task a cluster");
+  context.outcome.warn(message);
 }
 
 bool fail_for_caught_refusal(Outcome& outcome) {

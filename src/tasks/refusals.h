@@ -7,6 +7,8 @@
 // A refusal is an error that Databricks would not give. Trying again cannot help it, and catching it must not hide it.
 namespace rowcall::tasks {
 
+class Context;
+
 bool is_refusal(std::string_view code);
 
 // Takes note of one that did not end the attempt, unless code that probes for serverless compute expects it. The same
@@ -14,5 +16,8 @@ bool is_refusal(std::string_view code);
 void note_refusal(const Attempt& attempt, Outcome& outcome, Problem refusal);
 // Fails an attempt that has ended, if it has such a note. True if that changed its error.
 bool fail_for_caught_refusal(Outcome& outcome);
+
+// For what the code uses that only classic compute has. Throws Error if the run is strict.
+void note_not_on_serverless(const std::string& what, Context& context);
 
 }  // namespace rowcall::tasks

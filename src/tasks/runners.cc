@@ -10,6 +10,7 @@
 #include "tasks/replay.h"
 #include "tasks/rights.h"
 #include "tasks/sql_code.h"
+#include "tasks/live_output.h"
 
 namespace rowcall::tasks {
 
@@ -36,6 +37,8 @@ struct Runners::State {
       reason.severity = Severity::error;
       throw Error(std::move(reason));
     } else {
+      std::optional<LiveOutput::Entry> listed;  // What a called notebook shows goes to its caller, once it has ended.
+      if (context.attempt.notebook_depth == 0 && context.attempt.identity.run_id != 0) listed.emplace(live_output, context);
       python.run(context);
     }
   }
@@ -43,6 +46,7 @@ struct Runners::State {
   WarehouseSource warehouse;
   Secrets secrets;
   Facilities facilities;
+  LiveOutput live_output;
   PythonHost python;
   Clusters clusters;
 };
@@ -87,13 +91,10 @@ Outcome Runners::run(const Attempt& attempt, const std::stop_token& stop) {
   if (outcome.error && attempt.notebook_depth == 0) note_writes(context);
   // The engine reads a condition's result, and other tasks read a table that is kept whole.
   if (std::holds_alternative<model::ConditionTask>(attempt.task->action) && !outcome.error) return outcome;
-  const std::shared_ptr<const Redactor> of_home = context.unread_secrets();
-  // In one pass, since masking a short value first could break up a long one that holds it.
-  if (!context.secrets_read.empty()) context.secrets_read.add(*of_home);
   // The notebook that called this one gets its exit value whole.
   std::optional<std::string> passed_on;
   if (attempt.notebook_depth > 0) passed_on.swap(outcome.output.result);
-  (context.secrets_read.empty() ? *of_home : context.secrets_read).redact(outcome, !attempt.keeps_all_rows);
+  context.redactor()->redact(outcome, !attempt.keeps_all_rows);
   conceal_passwords(outcome, !attempt.keeps_all_rows);
   if (passed_on) passed_on.swap(outcome.output.result);
   return outcome;
@@ -104,6 +105,8 @@ void Runners::end_sandboxes(std::int64_t run_id) { state_->python.parents().end_
 Facilities& Runners::facilities() { return state_->facilities; }
 
 Clusters& Runners::clusters() { return state_->clusters; }
+
+LiveOutput& Runners::live_output() { return state_->live_output; }
 
 Secrets& Runners::secrets() { return state_->secrets; }
 

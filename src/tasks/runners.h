@@ -10,6 +10,7 @@
 namespace rowcall::tasks {
 
 class Clusters;
+class LiveOutput;
 class Secrets;
 struct Facilities;
 
@@ -31,6 +32,7 @@ class Runners {
   // For a run that is over.
   void end_sandboxes(std::int64_t run_id);
 
+  LiveOutput& live_output();
   Secrets& secrets();
   // Fill in its folders before the first attempt.
   Facilities& facilities();

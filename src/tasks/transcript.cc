@@ -24,12 +24,22 @@ std::size_t whole_characters_length(std::string_view bytes) {
 
 }  // namespace
 
+model::Output Transcript::take() {
+  const std::scoped_lock lock(mutex_);
+  end_cell();
+  room_ = limits::output_bytes;
+  printed_bytes_ = 0;
+  return std::exchange(output_, {});
+}
+
 void Transcript::begin_cell(model::CellOutput cell) {
+  const std::scoped_lock lock(mutex_);
   end_cell();
   output_.cells.push_back(std::move(cell));
 }
 
 void Transcript::print(std::string_view bytes, bool is_stderr) {
+  const std::scoped_lock lock(mutex_);
   printed_bytes_ += bytes.size();
   if (room_ == 0) {
     output_.cut = true;
@@ -42,6 +52,7 @@ void Transcript::print(std::string_view bytes, bool is_stderr) {
 }
 
 void Transcript::show(Table table) {
+  const std::scoped_lock lock(mutex_);
   std::size_t size = item_bytes;
   for (const Column& column : table.columns) size += item_bytes + column.name.size() + column.type.size();
   for (const std::string& row : table.rows) size += row.size();
@@ -52,6 +63,7 @@ void Transcript::show(Table table) {
 }
 
 void Transcript::show(model::Displayed displayed) {
+  const std::scoped_lock lock(mutex_);
   const std::size_t size = item_bytes + displayed.text.size() + displayed.content.size();
   output_.cut = output_.cut || size > room_;
   if (size > room_) return;
@@ -60,6 +72,7 @@ void Transcript::show(model::Displayed displayed) {
 }
 
 void Transcript::adopt(std::vector<model::CellOutput> cells, bool is_cut) {
+  const std::scoped_lock lock(mutex_);
   output_.cut = output_.cut || is_cut;
   for (model::CellOutput& other : cells) {
     for (auto& shown : other.shown) {
@@ -80,10 +93,12 @@ void Transcript::adopt(std::vector<model::CellOutput> cells, bool is_cut) {
 }
 
 void Transcript::fail(std::string error) {
+  const std::scoped_lock lock(mutex_);
   if (cell().error.empty()) cell().error = std::move(error);
 }
 
 void Transcript::end_cell() {
+  const std::scoped_lock lock(mutex_);
   keep(std::exchange(unfinished_[0], {}), false);
   keep(std::exchange(unfinished_[1], {}), true);
 }

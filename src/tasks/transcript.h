@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "model/output.h"
 #include "warehouse/session.h"
+#include <mutex>
 
 namespace rowcall::tasks {
 
@@ -14,6 +15,11 @@ namespace rowcall::tasks {
 class Transcript {
  public:
   explicit Transcript(model::Output& output) : output_(output) {}
+
+  // Another thread may read the output while it holds this.
+  std::unique_lock<std::recursive_mutex> lock() const { return std::unique_lock(mutex_); }
+  // Gives the output so far, and starts again.
+  model::Output take();
 
   void begin_cell(model::CellOutput cell);
   // A character may be split between two calls.
@@ -36,6 +42,7 @@ class Transcript {
   void keep(std::string_view bytes, bool is_stderr);
   model::CellOutput& cell();
 
+  mutable std::recursive_mutex mutex_;
   model::Output& output_;
   std::size_t room_ = limits::output_bytes;
   std::size_t printed_bytes_ = 0;

@@ -36,7 +36,6 @@ def options_and_paths(source: proto.Read.DataSource, kind: str) -> tuple[files.O
     for name in ("basePath", "badRecordsPath"):
         if path := options.get(name):
             options.put(name, files.absolute(path))
-    options.ignore("samplingRatio", "maxCharsPerColumn", "maxColumns", "inputBufferSize")
     options.ignore(enforceSchema="true", ignoreCorruptFiles="false", ignoreMissingFiles="false", wholetext="false")
     options.put("format", kind)
     if source.schema.startswith("{"):

@@ -179,6 +179,10 @@ void Permissions::claim(const Actor& by, const Guarded& object) {
   owner_.write([&](store::Store& store) { store.set_access_list(object, {{by.id, Permission::manage}}); });
 }
 
+void Permissions::move(const Guarded& folder, const Guarded& to) {
+  owner_.write([&](store::Store& store) { store.move_access_lists(folder, to); });
+}
+
 void Permissions::forget(const Guarded& object) {
   owner_.write([&](store::Store& store) {
     store.set_access_list(object, {});

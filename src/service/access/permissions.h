@@ -53,6 +53,8 @@ class Permissions {
   void claim(const Actor& by, const Guarded& object);
   // For a folder or scope that is gone. A folder's go with those of all inside it.
   void forget(const Guarded& object);
+  // For a folder that has moved. Those of all inside it go along.
+  void move(const Guarded& folder, const Guarded& to);
 
  private:
   OwnedHome& owner_;

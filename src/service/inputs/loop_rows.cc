@@ -6,6 +6,7 @@
 
 #include "base/limits.h"
 #include "engine/rows.h"
+#include "engine/corrections.h"
 
 namespace rowcall::service {
 
@@ -47,7 +48,10 @@ Reconciled reconcile(store::Store& store, const store::TaskRecord& loop, const m
     is_matched[match] = true;
     engine::Iteration iteration = old[match];
     const bool has_changed = !engine::same_row(old_rows[match], items[item]);
-    if (has_changed) result.changes.push_back({iteration.index, old_rows[match], items[item]});
+    if (has_changed) {
+      result.changes.push_back({iteration.index, old_rows[match], items[item]});
+      result.rows.changed.push_back(iteration.index);
+    }
     const bool starts_over = has_changed || !keeps_successes;
     engine::Progress& progress = iteration.progress;
     progress.keeps_child = !starts_over && (progress.keeps_child || engine::fell_short(progress.state));
@@ -60,6 +64,44 @@ Reconciled reconcile(store::Store& store, const store::TaskRecord& loop, const m
   }
   std::ranges::sort(result.changes, {}, &store::RowChange::index);
   std::ranges::sort(result.rows.to_run, {}, &engine::Iteration::index);
+  return result;
+}
+
+Reconciled reconcile_chosen(store::Store& store, const store::TaskRecord& loop, const model::LoopPolicy& policy,
+                            const std::vector<std::string>& items, const std::vector<engine::Iteration>& chosen) {
+  const Reconciled whole = reconcile(store, loop, policy, items, true);
+  std::vector<std::string> gone;
+  std::vector<std::string> added;
+  for (const store::RowChange& change : whole.changes) {
+    if (!change.after) gone.push_back(*change.before);
+    if (!change.before) added.push_back(*change.after);
+  }
+  // Without a key, a corrected row looks like one that has gone and another that is new.
+  std::optional<engine::Corrections> corrections;
+  if (policy.key.empty() && !gone.empty() && !added.empty()) corrections.emplace(gone, added);
+
+  Reconciled result{{.total = loop.state.loop.total, .is_first = false}};
+  for (engine::Iteration iteration : chosen) {
+    const auto found = std::ranges::lower_bound(whole.changes, iteration.index, {}, &store::RowChange::index);
+    if (found != whole.changes.end() && found->index == iteration.index) {
+      store::RowChange& change = result.changes.emplace_back(*found);
+      if (!change.after && corrections) change.after = corrections->of(*change.before);
+      if (!change.after && corrections) {
+        throw UsageError("ROW_NOT_IDENTIFIED",
+                         fmt::format("several rows of '{}' have changed, and it is not clear which is iteration {}",
+                                     loop.key, iteration.index),
+                         {}, "give the loop a key in rowcall.yml, or refresh all of its rows");
+      }
+      if (!change.after) {
+        result.rows.removed.push_back(iteration);
+        continue;
+      }
+      result.rows.changed.push_back(iteration.index);
+      iteration.progress.keeps_child = false;
+    }
+    result.rows.to_run.push_back(iteration);
+  }
+  std::ranges::sort(result.changes, {}, &store::RowChange::index);
   return result;
 }
 

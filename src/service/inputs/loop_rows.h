@@ -21,5 +21,8 @@ struct Reconciled {
 // Rows keep their indexes: new ones come after the last, and a removed one stays, excluded, with its output.
 Reconciled reconcile(store::Store& store, const store::TaskRecord& loop, const model::LoopPolicy& policy,
                      const std::vector<std::string>& items, bool keeps_successes);
+// Only the chosen rows get their new values, or go, and no other runs. Throws UsageError if one cannot be found.
+Reconciled reconcile_chosen(store::Store& store, const store::TaskRecord& loop, const model::LoopPolicy& policy,
+                            const std::vector<std::string>& items, const std::vector<engine::Iteration>& chosen);
 
 }  // namespace rowcall::service

@@ -64,9 +64,11 @@ class Previewer {
 
   void list_refreshed(TaskPreview& preview, const store::TaskRecord& loop, const model::Task& settings,
                       const std::vector<engine::Iteration>& chosen, std::vector<std::string> items,
-                      std::optional<store::Index> limit) {
-    items.resize(std::min(std::ssize(items), limit.value_or(std::ssize(items))));
-    Reconciled reconciled = reconcile(store_, loop, settings.loop()->policy, items, true);
+                      const store::RunRequest& request) {
+    items.resize(std::min(std::ssize(items), request.limit.value_or(std::ssize(items))));
+    const model::LoopPolicy& policy = settings.loop()->policy;
+    Reconciled reconciled = request.refreshes_chosen_rows ? reconcile_chosen(store_, loop, policy, items, chosen)
+                                                          : reconcile(store_, loop, policy, items, true);
     std::map<store::Index, engine::Iteration> to_run;
     for (const auto& iterations : {reconciled.rows.to_run, chosen}) {
       for (const engine::Iteration& iteration : iterations) to_run.emplace(iteration.index, iteration);
@@ -110,6 +112,7 @@ std::vector<TaskPreview> preview_repair(const Reading& reading, store::RunRecord
   const std::vector<store::TaskRecord> records = records_for(store, run.id, job);
   run.request.repair_parameters = request.parameters;
   run.request.repair_task_parameters = request.task_parameters;
+  run.request.refreshes_chosen_rows = request.refreshes_chosen_rows(run.request);
   ++run.state.repair_count;
   lookups.project = {version.origin.folder, version.origin.target};
   lookups.run = run_facts(job, run, lookups);
@@ -137,7 +140,7 @@ std::vector<TaskPreview> preview_repair(const Reading& reading, store::RunRecord
     } else {
       try {
         previewer.list_refreshed(preview, record, job.tasks[task], wanted.iterations, lookups.items(job.tasks[task]),
-                                 run.request.limit);
+                                 run.request);
         does_work = !preview.iterations.empty() || !preview.changes.empty();
       } catch (const Error& error) {
         if (error.problem().code != unknown_before_run) throw;

@@ -21,7 +21,7 @@ class Chooser {
   engine::Repair choose() {
     std::set<std::size_t> named;
     for (const std::string& key : request_.tasks) named.insert(graph_.at(key));
-    const bool picks_rows = !request_.iterations.empty() || !request_.where.empty();
+    const bool picks_rows = request_.picks_rows();
     if (picks_rows) {
       pick_rows(loops_among(named, "--iteration and --where choose"));
     } else if (named.empty()) {
@@ -31,11 +31,13 @@ class Chooser {
       if (picks_rows && is_loop(task)) continue;
       const bool had_shortfall = add_what_fell_short(task);
       if (!had_shortfall && !request_.only_failed && !(request_.refresh && is_loop(task)))
-        repair_.tasks[task].again = true;
+        run_again(task);
     }
     for (std::size_t task = 0; request_.mends_children && task < records_.size(); ++task) mend_children(task);
     if (request_.refresh) {
-      for (const std::size_t loop : loops_among(named, "--refresh reads")) refresh(loop);
+      for (const std::size_t loop : loops_among(named, "--refresh reads")) {
+        if (!picks_rows || repair_.tasks.contains(loop)) refresh(loop);
+      }
     }
     if (!repair_.tasks.empty()) add_new_tasks();
     for (const std::size_t task : named) check_reachable(task);
@@ -52,6 +54,16 @@ class Chooser {
     engine::Repair::Task& wanted = repair_.tasks[task];
     if (is_loop(task) && records_[task].state.current) wanted.iterations = store_.iterations_short(records_[task]);
     return true;
+  }
+
+  // A loop's rows are queued too, so that they get their results back if they never start.
+  void run_again(std::size_t task) {
+    engine::Repair::Task& wanted = repair_.tasks[task];
+    wanted.again = true;
+    if (!is_loop(task) || !records_[task].state.current) return;
+    for (auto cursor = store_.iterations(records_[task]); const auto row = cursor.next();) {
+      if (row->progress.state == State::success) wanted.iterations.push_back({row->index, row->progress});
+    }
   }
 
   void mend_children(std::size_t task) {

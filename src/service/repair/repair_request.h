@@ -22,6 +22,11 @@ struct RepairRequest {
   model::TaskParameters task_parameters;
   bool mends_children = false;  // Also repairs those whose failures a clean-up hid, through the tasks that ran them.
   PrincipalId asked_by = home_owner;
+  bool debugs = false;  // See engine::Options. The attempt gets the parameters that the last one had.
+
+  bool picks_rows() const { return !iterations.empty() || !where.empty(); }
+  // Whether a loop that reads its inputs again takes only the new values of the rows that are chosen.
+  bool refreshes_chosen_rows(const store::RunRequest& run) const { return refresh ? picks_rows() : run.refreshes_chosen_rows; }
 };
 
 }  // namespace rowcall::service

@@ -51,6 +51,8 @@ bool Coordinator::repair(Id run_id, const JobVersion& version, const RepairReque
   record.request.repair_task_parameters = request.task_parameters;
   record.request.repair_concurrency = request.concurrency;
   record.request.repair_keeps_dependants = request.keeps_dependants;
+  record.request.repair_debugs = request.debugs;
+  record.request.refreshes_chosen_rows = request.refreshes_chosen_rows(record.request);
   record.request.python = request.python.value_or(record.request.python);
   record.request.identity = record.request.given_identity.value_or(version.identity.id);
   const auto sealed = cipher != nullptr ? std::optional(seal_caller(*caller, *cipher)) : std::nullopt;
@@ -273,6 +275,7 @@ void Coordinator::start_attempt(LiveRun& run, const engine::StartAttempt& start,
   while (LiveRun* above = top->record().parent_attempt_id ? find_live(top->record().parent_run_id.value()) : nullptr)
     top = above;
   launch.attempt.kept_code = top->kept_code();
+  launch.attempt.top_run_id = top->record().id;
   launch.attempt.actor = actor(run.record().request.identity);
   const auto* call = std::get_if<model::RunJobTask>(&launch.attempt.task->action);
   if (call != nullptr && !launch.refusal) {

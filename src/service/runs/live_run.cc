@@ -9,6 +9,7 @@
 #include "service/repair/repair_choice.h"
 #include "service/warehouses/warehouse_choice.h"
 #include "tasks/refusals.h"
+#include "service/runs/error_pattern.h"
 
 namespace rowcall::service {
 namespace {
@@ -20,11 +21,13 @@ engine::Run restore(store::Store& store, const store::RunRecord& record, const s
     snapshot.tasks.push_back(task.state);
     const bool may_have_active = task.nested_key && !engine::has_ended(task.state.progress.state);
     snapshot.active.push_back(may_have_active ? store.active_iterations(task.id) : std::vector<engine::Iteration>{});
+    const bool is_rerunning = record.state.repair_count > 0 && !snapshot.active.back().empty();
+    snapshot.failed_before.push_back(is_rerunning ? store.failures_to_rerun(task.id) : std::map<store::Index, engine::State>{});
   }
   const store::RunRequest& request = record.request;
   engine::Options options{engine::Graph(*job).select(request.only),
                           request.repair_concurrency ? request.repair_concurrency : request.concurrency,
-                          request.repair_keeps_dependants};
+                          request.repair_keeps_dependants, request.repair_debugs};
   return {job, std::move(options), std::move(snapshot)};
 }
 
@@ -71,8 +74,9 @@ LiveRun::LiveRun(store::Store& store, store::RunRecord record, std::shared_ptr<c
     project_ = {job->origin.folder, job->origin.target};
   warehouses_ = std::make_shared<RunWarehouses>(project_.folder, record_.request.warehouse);
   if (caller_->python != record_.request.python) {
-    caller_ =
-        std::make_shared<tasks::Caller>(tasks::Caller{caller_->folder, caller_->environment, record_.request.python});
+    const auto changed = std::make_shared<tasks::Caller>(*caller_);
+    changed->python = record_.request.python;
+    caller_ = changed;
   }
 }
 
@@ -154,7 +158,10 @@ Launch LiveRun::start_attempt(const engine::StartAttempt& start) {
                              row.start_time,
                              start.progress.retries,
                              std::move(input)};
-    attempt.arguments = model::resolve_arguments(scope);
+    const auto debugged = record_.request.repair_debugs ? find_attempt({key.task, key.index, key.number - 1}) : std::nullopt;
+    // One whose parameters could not be worked out has none stored.
+    if (debugged) attempt.arguments = store_.arguments(debugged->id);
+    if (attempt.arguments == model::Arguments{}) attempt.arguments = model::resolve_arguments(scope);
     if (const auto* call = std::get_if<model::RunJobTask>(&task.action))
       launch.task_parameters = model::resolve_task_parameters(*call, scope);
     if (const auto excess = argument_excess(task, attempt.arguments)) note_excess(*excess);
@@ -204,6 +211,8 @@ void LiveRun::close_attempt(const engine::CloseAttempt& close,
                  close.message};
   } else if (outcome.error) {
     row.error = {outcome.error->code, outcome.error->message, to_string(outcome.error->place)};
+    if (key.index != engine::whole_task)
+      row.error->pattern = error_pattern(row.error->message, store_.input(tasks_[key.task], key.index));
   }
   Table* table = model::last_table(outcome.output);
   if (table != nullptr && std::holds_alternative<model::SqlTask>(engine_.job().tasks[key.task].action)) {
@@ -255,7 +264,10 @@ engine::LoopRows LiveRun::store_inputs(std::size_t task, bool keeps_successes, M
   if (is_first) {
     record.inputs.list_id = shared_list ? *shared_list : store_.create_list(record_.id, items, false);
   } else {
-    Reconciled reconciled = reconcile(store_, record, settings.loop()->policy, items, keeps_successes);
+    const model::LoopPolicy& policy = settings.loop()->policy;
+    Reconciled reconciled = keeps_successes && record_.request.refreshes_chosen_rows
+        ? reconcile_chosen(store_, record, policy, items, store_.active_iterations(record.id))
+        : reconcile(store_, record, policy, items, keeps_successes);
     for (const store::RowChange& change : reconciled.changes)
       store_.save_row_change(record.id, record_.state.repair_count, change);
     rows = std::move(reconciled.rows);

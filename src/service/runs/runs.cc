@@ -9,6 +9,8 @@
 #include "service/runs/worker_threads.h"
 #include "tasks/cluster/clusters.h"
 #include "tasks/facilities.h"
+#include "tasks/live_output.h"
+#include "service/warehouses/declared_objects.h"
 
 namespace rowcall::service {
 namespace {
@@ -27,20 +29,6 @@ void aim_attempt(Launch& launch, const Home& home) {
   attempt.tags = {fmt::format("rowcall-run-{}", key.run_id)};
   attempt.tags.push_back(fmt::format("{}-task-{}", attempt.tags.back(), key.task_key));
   if (attempt.in_loop) attempt.tags.push_back(fmt::format("{}-iteration-{}", attempt.tags.back(), key.index));
-}
-
-tasks::Permissions permissions_of(OwnedHome& owner, const Actor& actor) {
-  const auto may_read_secrets = [&owner, actor](const std::string& scope) {
-    Permission level = Permission::none;
-    owner.peek([&](store::Store& store) { level = level_of({store}, actor, scope_object(scope)); });
-    return level >= Permission::view;
-  };
-  const auto workspace_folders = [&owner, actor] {
-    std::vector<std::string> folders;
-    owner.peek([&](store::Store& store) { folders = visible_folders({store}, actor); });
-    return folders;
-  };
-  return {may_read_secrets, workspace_folders};
 }
 
 }  // namespace
@@ -75,6 +63,7 @@ Runs::~Runs() {
 
 Id Runs::start(const JobVersion& version, store::RunRequest request, const Caller& caller,
                const std::string& idempotency_token) {
+  create_declared(version.declared, warehouses_);
   const std::scoped_lock lock(mutex_);
   refuse_if_suspended();
   const Finally announcing([this] { announce(); });
@@ -90,6 +79,7 @@ RunRecord Runs::repairable(Id run_id) {
 }
 
 bool Runs::repair(Id run_id, const JobVersion& version, const RepairRequest& request, const Caller& caller) {
+  create_declared(version.declared, warehouses_);
   const std::scoped_lock lock(mutex_);
   refuse_if_suspended();
   const Finally announcing([this] { announce(); });
@@ -147,6 +137,24 @@ bool Runs::wait(Id run_id, Millis timeout_ms) {
 bool Runs::is_live(Id run_id) {
   const std::scoped_lock lock(mutex_);
   return coordinator_->find_live(run_id) != nullptr;
+}
+
+tasks::Permissions Runs::permissions_of(const Actor& actor) {
+  const auto may_read_secrets = [this, actor](const std::string& scope) {
+    Permission level = Permission::none;
+    peek([&](store::Store& store) { level = level_of({store}, actor, scope_object(scope)); });
+    return level >= Permission::view;
+  };
+  const auto workspace_folders = [this, actor] {
+    std::vector<std::string> folders;
+    peek([&](store::Store& store) { folders = visible_folders({store}, actor); });
+    return folders;
+  };
+  return {may_read_secrets, workspace_folders};
+}
+
+model::Output Runs::output_so_far(const AttemptRecord& attempt) const {
+  return runners_.live_output().so_far(store::attempt_run_id(attempt.id));
 }
 
 Tally Runs::tally() {
@@ -211,7 +219,7 @@ tasks::Outcome Runs::run_attempt(Launch& launch, const std::stop_token& stop) {
     const std::scoped_lock lock(mutex_);
     return coordinator_->read_value(id, task_key, name);
   };
-  if (!launch.attempt.actor.is_admin()) launch.attempt.permissions = permissions_of(*this, launch.attempt.actor);
+  if (!launch.attempt.actor.is_admin()) launch.attempt.permissions = permissions_of(launch.attempt.actor);
   try {
     aim_attempt(launch, home_);
   } catch (const Error& error) {

@@ -49,6 +49,10 @@ class Runs final : public OwnedHome {
   bool wait(Id run_id, Millis timeout_ms);
   bool is_live(Id run_id);
   Tally tally();
+  // What an attempt of this actor's asks of the store.
+  tasks::Permissions permissions_of(const Actor& actor);
+  // Of one that is running. Empty if it has just ended.
+  model::Output output_so_far(const AttemptRecord& attempt) const;
 
   // The observer is called with a lock held, so it must be quick and must not call back.
   void observe_ends(std::function<void(const RunRecord&)> observer);

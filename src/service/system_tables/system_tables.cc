@@ -10,6 +10,7 @@
 #include "service/storage/existing.h"
 #include "service/views/run_states.h"
 #include "store/store.h"
+#include "service/views/run_view.h"
 
 namespace rowcall::service {
 namespace {
@@ -39,6 +40,8 @@ class Scan {
            to_text(run_.parameters),
            number(run_.state.repair_count)};
     add_times(row, run_.state.start_time, run_.state.end_time, run_.state.state);
+    if (row.back() && run_.state.repair_count > 0)
+      row.back() = number(run_.state.end_time - run_.state.start_time - RunView({store_}, run_).idle_time());
     return true;
   }
 

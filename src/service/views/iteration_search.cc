@@ -52,6 +52,11 @@ bool mentions(const store::IterationRecord& iteration, const std::string& lower_
          (attempt && attempt->error && holds(attempt->error->text()));
 }
 
+bool failed_with(const store::IterationRecord& iteration, const std::string& kind) {
+  const auto& attempt = iteration.attempt;
+  return engine::failed(iteration.progress.state) && attempt && attempt->error && attempt->error->kind() == kind;
+}
+
 }  // namespace
 
 std::vector<std::string> iteration_states(const std::vector<std::string>& given) {
@@ -68,11 +73,12 @@ std::vector<std::string> iteration_states(const std::vector<std::string>& given)
 
 std::vector<Index> TaskView::search(const IterationQuery& query) const {
   const engine::RowFilter filter(query.where);
-  const std::string text = to_lower(query.text);
+  const std::string text = to_lower(trim(query.text));
   std::vector<std::pair<SortKey, store::Index>> found;
   for (auto cursor = store_->iterations(*this); const auto iteration = cursor.next();) {
     if (!query.states.empty() && std::ranges::count(query.states, iteration_state_name(iteration->progress)) == 0)
       continue;
+    if (!query.error_kind.empty() && !failed_with(*iteration, query.error_kind)) continue;
     if (!filter.matches(iteration->input) || (!text.empty() && !mentions(*iteration, text))) continue;
     found.emplace_back(sort_key(*iteration, query.sort), iteration->index);
   }

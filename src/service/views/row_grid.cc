@@ -9,6 +9,7 @@
 #include "service/storage/existing.h"
 #include "service/views/run_json.h"
 #include "service/views/run_states.h"
+#include "service/views/run_view.h"
 
 namespace rowcall::service {
 namespace {
@@ -28,8 +29,9 @@ class Grid {
     Json runs = Json::array();
     for (const LoopRun& each : loop_runs_) {
       fill(each.loop, runs.size());
-      runs.push_back(run_summary(each.run, true));
+      runs.push_back(RunView({store_, true}, each.run).summary());
     }
+    find_last_successes();
     return {{"task_key", request_.loop}, {"task_keys", loop_keys_},  {"key", request_.key},
             {"runs", std::move(runs)},   {"rows", std::move(rows_)}, {"has_more", has_more}};
   }
@@ -64,7 +66,7 @@ class Grid {
 
   // Whether more follow the page.
   bool choose_rows() {
-    const std::string text = to_lower(request_.text);
+    const std::string text = to_lower(trim(request_.text));
     const auto holds_text = [&](const auto& column) { return to_lower(column.second).find(text) != std::string::npos; };
     std::unordered_set<std::string> seen;
     for (const LoopRun& each : loop_runs_) {
@@ -75,7 +77,7 @@ class Grid {
         if (!is_new || std::ssize(seen) <= request_.offset) continue;
         if (std::ssize(positions_) == request_.limit) return true;
         positions_.emplace(*name, rows_.size());
-        rows_.push_back({{"input", raw_json(iteration->input)}, {"cells", Json::array_t(loop_runs_.size())}});
+        rows_.push_back({{"input", raw_json(iteration->input)}, {"cells", Json::array_t(loop_runs_.size())}, {"last_success", nullptr}});
       }
     }
     return false;
@@ -99,6 +101,26 @@ class Grid {
       if (cell.is_null()) --cells_left;
       if (cell.is_null() || failed(iteration->progress.state))
         cell = {{"index", iteration->index}, {"state", iteration_state_name(iteration->progress)}};
+    }
+  }
+
+  // A row that never succeeded would have all of history read, so only so much of it is.
+  void find_last_successes() {
+    constexpr int runs_max = 200;
+    store::Index reads_left = 2'000'000;
+    auto wanted = positions_;
+    for (const store::RunRecord& run : store_.runs({.job_id = request_.job_id, .limit = runs_max})) {
+      for (const store::TaskRecord& task : store_.tasks(run.id)) {
+        if (task.key != request_.loop || task.state.loop.succeeded == 0) continue;
+        for (auto cursor = store_.iterations(task); const auto iteration = cursor.next();) {
+          if (wanted.empty() || reads_left-- == 0) return;
+          if (iteration->progress.state != engine::State::success) continue;
+          if (const auto row = wanted.extract(identity(iteration->input))) {
+            rows_[row.mapped()]["last_success"] = {
+                {"run_id", run.id}, {"index", iteration->index}, {"end_time", iteration->progress.end_time}};
+          }
+        }
+      }
     }
   }
 

@@ -10,6 +10,7 @@
 #include "service/views/run_states.h"
 #include "service/views/run_view.h"
 #include "service/views/task_runs.h"
+#include "model/cell_places.h"
 
 namespace rowcall::service {
 namespace {
@@ -74,31 +75,8 @@ Json output_summary(const model::Output& output) {
           {"truncated", output.cut || (table != nullptr && table->cut)}};
 }
 
-Json cell_json(const model::CellOutput& cell, bool rows_as_texts) {
-  Json json{{"language", cell.language},
-            {"title", cell.title},
-            {"source", cell.source},
-            {"outputs", Json::array()},
-            {"error", cell.error.empty() ? Json() : Json(cell.error)}};
-  for (const auto& shown : cell.shown) {
-    if (const auto* text = std::get_if<model::Printed>(&shown)) {
-      json["outputs"].push_back({{"type", text->is_stderr ? "stderr" : "stdout"}, {"text", text->text}});
-      continue;
-    }
-    if (const auto* other = std::get_if<model::Displayed>(&shown)) {
-      json["outputs"].push_back({{"type", other->type}, {"text", other->text}, {"content", other->content}});
-      continue;
-    }
-    Table table = std::get<Table>(shown);
-    if (rows_as_texts) std::ranges::transform(table.rows, table.rows.begin(), json_texts_of_row);
-    Json columns = Json::array();
-    for (const Column& column : table.columns) columns.push_back({{"name", column.name}, {"type", column.type}});
-    json["outputs"].push_back({{"type", "table"},
-                               {"columns", columns},
-                               {"rows", raw_json(json_array(table.rows))},
-                               {"truncated", table.cut}});
-  }
-  return json;
+std::string placed(const std::string& error, const std::vector<model::CellOutput>& cells, OutputForm form) {
+  return form.places_in_cells ? model::with_places_in_cells(error, cells) : error;
 }
 
 Json time_or_null(Millis time) { return time != 0 ? Json(time) : Json(); }
@@ -113,6 +91,37 @@ std::string interruption_message(const store::RunRecord& run) {
 }
 
 }  // namespace
+
+Json cell_json(const model::CellOutput& cell, const std::vector<model::CellOutput>& all, OutputForm form) {
+  Json json{{"language", cell.language},
+            {"title", cell.title},
+            {"source", cell.source},
+            {"outputs", Json::array()},
+            {"error", cell.error.empty() ? Json() : Json(placed(cell.error, all, form))}};
+  for (const auto& shown : cell.shown) {
+    if (const auto* text = std::get_if<model::Printed>(&shown)) {
+      json["outputs"].push_back({{"type", text->is_stderr ? "stderr" : "stdout"}, {"text", text->text}});
+      continue;
+    }
+    if (const auto* other = std::get_if<model::Displayed>(&shown)) {
+      json["outputs"].push_back({{"type", other->type}, {"text", other->text}, {"content", other->content}});
+      continue;
+    }
+    Table table = std::get<Table>(shown);
+    if (form.rows_as_texts) std::ranges::transform(table.rows, table.rows.begin(), json_texts_of_row);
+    Json columns = Json::array();
+    for (const Column& column : table.columns) columns.push_back({{"name", column.name}, {"type", column.type}});
+    json["outputs"].push_back({{"type", "table"},
+                               {"columns", columns},
+                               {"rows", raw_json(json_array(table.rows))},
+                               {"truncated", table.cut}});
+  }
+  return json;
+}
+
+void add_error_place(Json& json, std::string_view place, const std::vector<model::CellOutput>& cells) {
+  if (const auto found = model::place_in_cells(place, cells)) json["error_place"] = {{"cell", found->cell}, {"line", found->line}};
+}
 
 Json written_json(const std::vector<Written>& written) {
   Json list = Json::array();
@@ -152,7 +161,14 @@ Json run_summary(const store::RunRecord& run, bool home_has_owner) {
   return json;
 }
 
-Json RunView::summary() const { return run_summary(*this, reading_.home_has_owner); }
+Json RunView::summary() const {
+  Json json = run_summary(*this, reading_.home_has_owner);
+  if (state.repair_count == 0) return json;
+  const Millis idle = idle_time();
+  json["idle_duration"] = idle;
+  json["run_duration"] = std::max<Millis>(json["run_duration"].get<Millis>() - idle, 0);
+  return json;
+}
 
 Json RunView::document(bool with_resolved_values) const {
   store::Store& store = reading_.store;
@@ -211,8 +227,7 @@ std::string TaskView::iteration_json(const IterationRecord& iteration) const {
   return to_text(json);
 }
 
-std::string TaskView::attempt_json(const AttemptRecord& attempt, bool rows_as_texts) const {
-  const model::Output output = output_of(attempt);
+std::string TaskView::attempt_json(const AttemptRecord& attempt, const model::Output& output, OutputForm form) const {
   const model::Arguments arguments = arguments_of(attempt);
   Json json{{"run_id", store::attempt_run_id(attempt.id)},
             {"attempt_number", attempt.number},
@@ -221,11 +236,12 @@ std::string TaskView::attempt_json(const AttemptRecord& attempt, bool rows_as_te
             {"end_time", time_or_null(attempt.end_time)},
             {"parameters", arguments.named},
             {"arguments", arguments.positional},
-            {"error", attempt.error ? Json(attempt.error->text()) : Json()},
+            {"error", attempt.error ? Json(placed(attempt.error->text(), output.cells, form)) : Json()},
             {"output", output_summary(output)},
             {"written", written_json(attempt.written)},
             {"cells", Json::array()}};
-  for (const model::CellOutput& cell : output.cells) json["cells"].push_back(cell_json(cell, rows_as_texts));
+  for (const model::CellOutput& cell : output.cells) json["cells"].push_back(cell_json(cell, output.cells, form));
+  if (attempt.error) add_error_place(json, attempt.error->place, output.cells);
   if (attempt.child_run_id) json["child_run_id"] = *attempt.child_run_id;
   return to_text(json);
 }

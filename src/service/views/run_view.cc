@@ -4,6 +4,7 @@
 
 #include "engine/rows.h"
 #include "service/storage/existing.h"
+#include <algorithm>
 
 namespace rowcall::service {
 
@@ -24,6 +25,8 @@ std::vector<Index> TaskView::indexes_where(const std::vector<std::string>& where
 
 std::vector<ErrorGroup> TaskView::error_groups(int limit) const { return store_->error_groups(id, limit); }
 
+Index TaskView::count_waiting_to_retry() const { return store_->count_waiting_to_retry(id); }
+
 std::vector<RowChange> TaskView::row_changes(int pass) const { return store_->row_changes(id, pass); }
 
 std::vector<AttemptRecord> TaskView::attempts(Index index) const { return store_->attempts(id, index); }
@@ -41,6 +44,15 @@ std::optional<ListRecord> TaskView::rows_of(const AttemptRecord& attempt) const 
 RunView::RunView(const Reading& reading, Id run_id) : RunView(reading, existing_run(reading.store, run_id)) {}
 
 std::vector<std::string> RunView::warnings() const { return reading_.store.warnings(id); }
+
+Millis RunView::idle_time() const {
+  if (state.repair_count == 0) return 0;
+  const std::vector<PassRecord> passes = reading_.store.passes(id);
+  Millis idle = 0;
+  for (std::size_t pass = 1; pass < passes.size(); ++pass)
+    idle += std::max<Millis>(passes[pass].start_time - passes[pass - 1].end_time, 0);
+  return idle;
+}
 
 PassRecord RunView::latest_pass() const { return reading_.store.passes(id).back(); }
 

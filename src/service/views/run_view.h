@@ -21,9 +21,20 @@ struct IterationQuery {
   std::string text;  // To be found in the row's values or the error, in any case.
   std::string sort;  // state, start_time, duration, attempts or input.COLUMN; empty for input order.
   bool descending = false;
+  std::string error_kind;  // Only the failed ones of this group.
 
   bool operator==(const IterationQuery&) const = default;
 };
+
+struct OutputForm {
+  bool rows_as_texts = false;    // Each row of a table is an array of strings and nulls rather than an object.
+  bool places_in_cells = false;  // See model/cell_places.h.
+};
+
+// run_json.cc. `all` are the cells in which an error may have its place.
+Json cell_json(const model::CellOutput& cell, const std::vector<model::CellOutput>& all, OutputForm form);
+// Adds `error_place`, if the place is in one of the cells.
+void add_error_place(Json& json, std::string_view place, const std::vector<model::CellOutput>& cells);
 
 // In capitals. Throws UsageError for a state that no iteration is ever in.
 std::vector<std::string> iteration_states(const std::vector<std::string>& given);
@@ -38,8 +49,9 @@ class TaskView : public TaskRecord {
   void visit_iterations(const std::function<bool(const IterationRecord&)>& visit) const;
   // Far quicker than `search`, since it reads only the rows.
   std::vector<Index> indexes_where(const std::vector<std::string>& where) const;
-  // Equal errors of the failed iterations, the commonest first.
+  // The errors of the failed iterations by kind, the commonest first.
   std::vector<ErrorGroup> error_groups(int limit) const;
+  Index count_waiting_to_retry() const;
   std::vector<RowChange> row_changes(int pass) const;
 
   std::vector<AttemptRecord> attempts(Index index) const;
@@ -60,8 +72,7 @@ class TaskView : public TaskRecord {
   // run_json.cc
   std::string iteration_json(const IterationRecord& iteration) const;
   // With its parameters and its output cell by cell.
-  // With `rows_as_texts`, each row of a cell's table is an array of strings and nulls rather than an object.
-  std::string attempt_json(const AttemptRecord& attempt, bool rows_as_texts = false) const;
+  std::string attempt_json(const AttemptRecord& attempt, const model::Output& output, OutputForm form = {}) const;
 
  private:
   store::Store* store_;
@@ -76,6 +87,8 @@ class RunView : public RunRecord {
   bool is_interrupted() const { return service::is_interrupted(*this, reading_.home_has_owner); }
   std::string_view state_name() const { return run_state_name(*this, reading_.home_has_owner); }
   std::vector<std::string> warnings() const;
+  // Between the end of each pass and the start of the next repair.
+  Millis idle_time() const;
   // The run itself, or its last repair.
   PassRecord latest_pass() const;
   // The parent of a child run that has been repaired by itself, if that still has it as failed.

@@ -1,5 +1,7 @@
 #include "service/warehouses/control_table.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/json_text.h"
@@ -37,7 +39,7 @@ bool ControlTable::is_editable(const sql::ColumnDefinition& column) {
 Table ControlTable::rows(const std::string& text, std::size_t limit) {
   std::vector<std::string> texts;
   while (texts.size() < object_->columns.size())
-    texts.push_back(fmt::format("CAST(t.{} AS STRING)", column_name(texts.size())));
+    texts.push_back(fmt::format("CAST({} AS STRING)", column_name(texts.size())));
   const std::string list = join(texts, ", ");
   const std::string filter =
       text.empty() ? "" : fmt::format("WHERE contains(lower(concat_ws(' ', {})), lower({}))", list, bind(text));
@@ -48,18 +50,14 @@ void ControlTable::change(const std::optional<Row>& before, const std::optional<
   const std::size_t width = object_->columns.size();
   if ((before && before->size() != width) || (after && after->size() != width))
     throw UsageError("ROW_CHANGED", "the table's columns are not those of this row, so nothing was written");
-  if (before) {
-    const std::int64_t copies = count(reads_as(*before));
-    if (copies == 0) throw row_changed();
-    if (copies > 1) {
-      throw UsageError("DUPLICATE_ROW", fmt::format("{} rows have these values, so one cannot be picked out", copies),
-                       {}, "change them with SQL");
-    }
-    if (!after) return write(fmt::format("DELETE FROM {} t", name_), *before);
-  }
-  if (count(equals(after.value()) + (before ? " AND NOT (" + reads_as(*before) + ")" : "")) > 0)
+  if (after && would_be_all_null(*after, !before)) throw UsageError("EMPTY_ROW", "a row needs at least one value");
+  const std::int64_t copies = before ? count(reads_as(*before)) : 0;
+  if (before && copies == 0) throw row_changed();
+  if (after && count(equals(*after) + (before ? " AND NOT (" + reads_as(*before) + ")" : "")) > 0)
     throw UsageError("DUPLICATE_ROW", "the table already has a row with these values");
-  if (!before) return insert(*after);
+  if (!before) return insert(after.value());
+  if (copies > 1) return change_one_copy(*before, after);
+  if (!after) return write(fmt::format("DELETE FROM {} t", name_), *before);
   std::vector<std::string> assignments;
   for (std::size_t column = 0; column < width; ++column) {
     if ((*before)[column] != (*after)[column])
@@ -88,7 +86,7 @@ std::string ControlTable::column_name(std::size_t column) const {
 std::string ControlTable::reads_as(const Row& row) {
   std::vector<std::string> terms;
   for (const auto& value : row)
-    terms.push_back(fmt::format("CAST(t.{} AS STRING) <=> {}", column_name(terms.size()), bind(value)));
+    terms.push_back(fmt::format("CAST({} AS STRING) <=> {}", column_name(terms.size()), bind(value)));
   return join(terms, " AND ");
 }
 
@@ -98,8 +96,8 @@ std::string ControlTable::equals(const Row& row) {
   for (std::size_t column = 0; column < row.size(); ++column) {
     if (object_->columns[column].generation) continue;  // It follows from the others.
     terms.push_back(is_editable(object_->columns[column])
-                        ? fmt::format("t.{} <=> {}", column_name(column), typed(column, row))
-                        : fmt::format("CAST(t.{} AS STRING) <=> {}", column_name(column), bind(row[column])));
+                        ? fmt::format("{} <=> {}", column_name(column), typed(column, row))
+                        : fmt::format("CAST({} AS STRING) <=> {}", column_name(column), bind(row[column])));
   }
   return join(terms, " AND ");
 }
@@ -107,6 +105,28 @@ std::string ControlTable::equals(const Row& row) {
 std::int64_t ControlTable::count(const std::string& condition) {
   const Table table = execute(fmt::format("SELECT count(*) FROM {} t WHERE {}", name_, condition));
   return parse_integer(json_members(table.rows.at(0)).at(0).second).value();
+}
+
+bool ControlTable::would_be_all_null(const Row& row, bool is_new) const {
+  const auto is_filled_in = [](const sql::ColumnDefinition& column) { return column.default_value || column.identity; };
+  return std::ranges::none_of(row, &Row::value_type::has_value) && !(is_new && std::ranges::any_of(object_->columns, is_filled_in));
+}
+
+// SQL cannot pick out one of equal rows, so one statement replaces them all.
+void ControlTable::change_one_copy(const Row& before, const std::optional<Row>& after) {
+  if (after == before) return;
+  std::string replaced = reads_as(before);
+  const std::string copies = fmt::format("FROM {} WHERE {}", name_, replaced);
+  std::string rows = fmt::format("(SELECT * {} OFFSET 1)", copies);
+  if (after) {
+    std::vector<std::string> values;
+    for (std::size_t column = 0; column < before.size(); ++column)
+      values.push_back(before[column] == (*after)[column] ? column_name(column) : typed(column, *after));
+    const std::string is_new = fmt::format("{} AND NOT ({})", equals(*after), replaced);
+    rows += fmt::format(" UNION ALL (SELECT {} {} LIMIT 1) UNION ALL SELECT * FROM {} WHERE {}", join(values, ", "), copies, name_, is_new);
+    replaced = fmt::format("({}) OR ({})", replaced, is_new);
+  }
+  execute(fmt::format("INSERT INTO {} REPLACE WHERE {} SELECT * FROM ({})", name_, replaced, rows));
 }
 
 void ControlTable::insert(const Row& row) {

@@ -26,7 +26,7 @@ class ControlTable {
   // Those that hold the text, in any case.
   Table rows(const std::string& text, std::size_t limit);
   // Changes a row, deletes one, or adds one, whose absent values take their defaults. Throws UsageError: ROW_CHANGED if
-  // no row reads as `before` any more, and DUPLICATE_ROW if two rows could not be told apart.
+  // no row reads as `before` any more, and DUPLICATE_ROW if the row would get an equal. Of equal rows, it takes one.
   void change(const std::optional<Row>& before, const std::optional<Row>& after);
 
  private:
@@ -36,6 +36,8 @@ class ControlTable {
   std::string reads_as(const Row& row);
   std::string equals(const Row& row);
   std::int64_t count(const std::string& condition);
+  bool would_be_all_null(const Row& row, bool is_new) const;
+  void change_one_copy(const Row& before, const std::optional<Row>& after);
   void insert(const Row& row);
   void write(const std::string& statement, const Row& before);
   Table execute(std::string text, std::size_t limit = 1);

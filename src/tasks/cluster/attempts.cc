@@ -62,7 +62,7 @@ void join_cluster(Context& context, Clusters& clusters) {
       clusters, attempt.cluster,
       ClusterSession::Options{attempt.tags, attempt.lineage, attempt.read_only, before_write, on_write_in_doubt,
                               context.cluster_settings});
-  context.secrets_read.add(session->target().at("token").get_ref<const std::string&>());
+  context.note_secret(session->target().at("token").get_ref<const std::string&>());
   context.cluster = session.get();
   context.use(std::move(session));
   if (attempt.notebook_depth == 0) context.cluster->release_lost();  // A called notebook shares its caller's lineage.

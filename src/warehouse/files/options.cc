@@ -186,6 +186,10 @@ FileOptions read_options(const sql::FileRequest& request, Format otherwise) {
   if (may_be(Format::excel)) read_excel_options(given, options);
   if (options.format != Format::excel) options.has_header = given.flag("header", is_function && !options.schema);
   read_text_options(given, options);
+  // These tune a read, or only matter to a write, and change no row.
+  for (const char* name : {"samplingRatio", "maxCharsPerColumn", "maxColumns", "inputBufferSize", "useUnsafeRow",
+                           "compression", "numPartitions", "maxPartitionBytes", "fetchSize"})
+    given.text(name);
   given.refuse_the_rest("file");
   return options;
 }
