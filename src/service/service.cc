@@ -5,6 +5,7 @@
 #include "service/home/reserve.h"
 #include "store/store.h"
 #include "tasks/facilities.h"
+#include "tasks/secrets.h"
 
 namespace rowcall::service {
 namespace {
