@@ -29,6 +29,16 @@ add_custom_target(benchmarks)
 # So that the compiler's cache serves a clone in another folder.
 add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp -Xclang -fno-validate-pch>")
 
+# A precompiled header holds its checkout's path. ccache is given a sum to go by instead, so that clones share results.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/base/precompiled.h)
+function(precompile target)
+  target_precompile_headers(${target} PRIVATE ${ARGN})
+  file(SHA256 ${PROJECT_SOURCE_DIR}/src/base/precompiled.h sum)
+  foreach(kind pch gch)
+    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/cmake_pch.hxx.${kind}.sum "${ARGN} ${sum}")
+  endforeach()
+endfunction()
+
 # Makes the current folder a library that may use only the libraries named. Its tests link all of it against just
 # those, so a use of any other folder fails to link. Files named *_test.cc, or under testing/, are its tests.
 function(rowcall_folder name)
@@ -45,7 +55,7 @@ function(rowcall_folder name)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PUBLIC ${ARGN})
   if(name STREQUAL base)
-    target_precompile_headers(base PRIVATE precompiled.h)
+    precompile(base <base/precompiled.h>)
   else()
     target_precompile_headers(${name} REUSE_FROM base)
   endif()
@@ -53,7 +63,7 @@ function(rowcall_folder name)
     add_executable(${name}_test EXCLUDE_FROM_ALL ${tests})
     target_compile_options(${name}_test PRIVATE -O0) # Tests compile three times as fast.
     target_link_libraries(${name}_test PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,${name}> GTest::gmock GTest::gtest_main)
-    target_precompile_headers(${name}_test PRIVATE <gmock/gmock.h> <filesystem> <fmt/format.h>)
+    precompile(${name}_test <gmock/gmock.h> <filesystem> <fmt/format.h>)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
     add_dependencies(cpp_tests ${name}_test)

@@ -270,5 +270,26 @@ resources:
     assert rowcall.json("logs", 1, "t")["output"]["rows"] == [
         {"a": "1,x=2", "b": "3", "c": "8", "d": "1.5", "e": "1.50"}
     ]
-    rowcall.write("databricks.yml", bundle + "python: {mutators: ['changes:tag']}")
-    assert "changes this bundle's jobs" in rowcall("validate", "--var", "a=1,b=2", status=2).stderr
+
+
+def test_what_a_bundle_declares_is_created(rowcall):
+    resources = {
+        "volumes": {"in": {"catalog_name": "shop", "schema_name": "${resources.schemas.raw.name}", "name": "landing"}},
+        "schemas": {"raw": {"catalog_name": "shop", "name": "raw", "comment": "it's new"}},
+        "jobs": {"job": {"tasks": [sql_task("t", "SELECT 1")]}},
+    }
+    rowcall.write("databricks.yml", {"bundle": {"name": "b"}, "resources": resources})
+    for command in ("run", "run", "deploy"):
+        if command == "deploy":
+            rowcall.sql("DROP CATALOG shop CASCADE")
+        assert "IGNORED_SETTINGS" not in rowcall(command).stderr
+        assert "landing" in str(rowcall.sql("SHOW VOLUMES IN shop.raw"))
+    assert "it's new" in rowcall("sql", "DESCRIBE SCHEMA shop.raw").stdout
+
+
+def test_a_target_cannot_merge_into_what_a_variable_holds(rowcall):
+    variables = {"tasks": {"type": "complex", "default": [sql_task("t", "SELECT 1")]}}
+    target = {"resources": {"jobs": {"job": {"tasks": [{"task_key": "t", "max_retries": 1}]}}}}
+    resources = {"jobs": {"job": {"tasks": "${var.tasks}"}}}
+    rowcall.write("databricks.yml", {"variables": variables, "resources": resources, "targets": {"dev": target}})
+    assert "Give the variable a whole new value" in rowcall("validate", status=2).stderr

@@ -252,7 +252,7 @@ orders.write.saveAsTable("t")
 table, path = DeltaTable.forName(spark, "t"), "/Volumes/workspace/default/v/x"
 for words, action in {
     "spark.catalog.tableExists": lambda: DeltaTable.isDeltaTable(spark, "t"),
-    "df.isEmpty()": lambda: orders.rdd.isEmpty(),
+    "glom": lambda: orders.rdd.glom(),
     "oracle": lambda: spark.read.jdbc("jdbc:oracle:thin:@127.0.0.1", "t").count(),
     "format orc": lambda: orders.write.orc(path),
     "format parquet": lambda: orders.write.format("parquet").saveAsTable("u"),

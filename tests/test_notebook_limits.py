@@ -5,10 +5,9 @@ from conftest import loop, notebook_task
 from notebooks import error_of, write
 
 REFUSED = [
-    ("sc.parallelize([1])", "SparkContext"),
+    ("sc.textFile('a')", "SparkContext"),
     ("spark.sparkContext.broadcast(1)", "SparkContext"),
     ("import pyspark; pyspark.SparkContext.getOrCreate()", "SparkContext"),
-    ("spark.range(1).rdd.map(str)", "RDD"),
     ("%sql SELECT * FROM cloud_files('/Volumes/a/b/c', 'json')", "cloud_files"),
     ("%scala val x = 1", "%scala"),
     ("%r x <- 1", "%r"),
@@ -27,7 +26,7 @@ def test_what_cannot_run_is_refused_by_name_with_its_cell_and_line(rowcall):
 
 
 def test_a_refusal_names_the_cell_that_holds_the_line(rowcall):
-    assert "work.py:2: [UNSUPPORTED_FEATURE]" in (error := error_of(rowcall, "def f(): sc.emptyRDD()", "f()"))
+    assert "work.py:2: [UNSUPPORTED_FEATURE]" in (error := error_of(rowcall, "def f(): sc.addFile(1)", "f()"))
     assert "(cell 1)" in error
 
 
@@ -41,17 +40,17 @@ def test_a_whole_notebook_in_another_language_is_refused(rowcall, name):
 
 def test_validate_warns_of_code_and_not_of_mentions(rowcall):
     cells = [
-        "# df.rdd\nnote = '''sc.parallelize\n.rdd''' + \"x.sparkContext\"",
+        "# sc.textFile\nnote = '''sc.broadcast\n''' + \"sparkContext._jvm\"",
         "sc = StandardScaler()\nsc.fit(rdd), frame.rdd_count",
-        "%md Uses `frame.rdd`",
+        "%md Uses `sc.textFile`",
         "%sql SELECT 'cloud_files(' -- cloud_files(",
-        "%sh echo a.rdd",
+        "%sh echo sc.textFile",
     ]
     tasks = [notebook_task("work", write(rowcall, "work.py", *cells))]
     assert rowcall.json("validate", rowcall.job(tasks)) == []
     write(rowcall, "lib.py", "%sql\nSELECT * FROM\ncloud_files('a')")
     write(rowcall, "work.py", "%run ./lib")
-    tasks.append({"task_key": "script", "spark_python_task": {"python_file": rowcall.write("s.py", "\nframe . rdd")}})
+    tasks.append({"task_key": "script", "spark_python_task": {"python_file": rowcall.write("s.py", "\nsc . textFile")}})
     said = rowcall("validate", rowcall.job(tasks)).stderr
     assert "lib.py:4" in said and "s.py:2" in said
 

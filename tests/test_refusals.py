@@ -61,12 +61,12 @@ def test_the_code_runs_to_its_end_and_rowcall_yml_can_allow_it(rowcall):
 
 
 def test_probes_and_the_users_own_errors_may_be_caught(rowcall):
-    write(rowcall, "probe.py", "sc.parallelize([1])")
+    write(rowcall, "probe.py", "sc.broadcast(1)")
     probes = [
-        "spark.sparkContext",
-        "sc.defaultParallelism",
+        "spark.sparkContext._jsc",
+        "sc.getConf()",
         "spark._jvm",
-        "spark.range(1).rdd",
+        "spark.range(1).rdd.glom()",
         "spark.range(1).createGlobalTempView('v')",
         "spark.conf.get('spark.databricks.clusterUsageTags.clusterName')",
         "spark.conf.set('spark.databricks.unheard.of', 1)",

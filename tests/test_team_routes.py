@@ -95,6 +95,10 @@ class Team:
         self.server.post(f"{OWN}/notebooks", path=path, **NOTEBOOK)
         return path
 
+    def new_session(self, role):
+        """A stranger can have none, and tries the viewer's."""
+        return self.post(VIEWER if role == STRANGER else role, f"{OWN}/notebooks/sessions", path=self.notebook)["session_id"]
+
     def new_file(self, route=FILES):
         path = f"{VOLUME}/{self.name()}"
         assert self.server.request("PUT", f"{route}/{path}").ok
@@ -330,6 +334,11 @@ TABLE = {
     f"GET {WORKSPACE}/get-status": Entry(VIEWER, lambda t, _: ask(path=t.notebook)),
     f"POST {WORKSPACE}/mkdirs": Entry(MANAGER, lambda t, _: ask(path=f"/Team/{t.name()}")),
     f"POST {WORKSPACE}/delete": Entry(MANAGER, lambda t, _: ask(path=t.new_notebook())),
+    f"POST {OWN}/notebooks/sessions": Entry(VIEWER, lambda t, _: ask(path=t.notebook), refused=(400, 403)),
+    f"DELETE {OWN}/notebooks/sessions/{{id}}": Entry(VIEWER, lambda t, role: ask(t.new_session(role)), refused=(404,)),
+    f"GET {OWN}/notebooks/sessions/{{id}}/cell": Entry(VIEWER, lambda t, role: ask(t.new_session(role)), refused=(404,)),
+    f"POST {OWN}/notebooks/sessions/{{id}}/cell": Entry(VIEWER, lambda t, role: ask(t.new_session(role), text="SELECT 1", number=1), refused=(404,)),
+    f"POST {OWN}/workspace/move": Entry(MANAGER, lambda t, _: ask(path=t.new_notebook(), to=f"/Team/{t.name()}")),
     f"GET {OWN}/notebooks": Entry(VIEWER, lambda t, _: ask(path=t.notebook)),
     f"POST {OWN}/notebooks": Entry(MANAGER, lambda t, _: ask(path=f"/Team/{t.name()}", **NOTEBOOK)),
     f"GET {FILES}/{{path...}}": Entry(VIEWER, lambda t, _: ask(t.file)),

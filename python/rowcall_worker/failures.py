@@ -7,6 +7,7 @@ from typing import Any
 
 from rowcall_worker import refusals
 
+_OURS = ("<frozen ", f"{Path(__file__).parent}/")
 _MESSAGE_CHARACTERS = 2_000
 _TRACEBACK_CHARACTERS = 100_000
 
@@ -59,18 +60,23 @@ def report(error: BaseException) -> dict[str, Any]:
     }
 
 
-def _keep_users_frames(first: traceback.TracebackException) -> None:
-    ours = ("<frozen ", f"{Path(__file__).parent}/")
+def is_ours(file: str) -> bool:
+    return file.startswith(_OURS)
+
+
+def is_users(file: str) -> bool:
     modules = (sys.modules.get(name) for name in ("os", "pyspark", "pandas", "numpy", "pyarrow"))
     # The standard library's folder holds the interpreter's own packages too. Compiled ones give relative names.
-    libraries = tuple(f"{Path(module.__file__).parent}/" for module in modules if module and module.__file__)
+    libraries = tuple(module.__file__.rpartition("/")[0] + "/" for module in modules if module and module.__file__)
+    return file.startswith("/") and not file.startswith(libraries) and not is_ours(file)
+
+
+def _keep_users_frames(first: traceback.TracebackException) -> None:
     pending = [first]
     while pending:
         trace = pending.pop()
-        frames = [frame for frame in trace.stack if not frame.filename.startswith(ours)]
-        users = [
-            frame for frame in frames if frame.filename.startswith("/") and not frame.filename.startswith(libraries)
-        ]
+        frames = [frame for frame in trace.stack if not is_ours(frame.filename)]
+        users = [frame for frame in frames if is_users(frame.filename)]
         # A wheel's code may be among the packages of the user's own interpreter.
         trace.stack[:] = users or (frames if trace is first else [])
         pending += filter(None, [trace.__cause__, trace.__context__, *(getattr(trace, "exceptions", None) or [])])

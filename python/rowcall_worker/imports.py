@@ -7,7 +7,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from rowcall_worker import cluster, delta_import, display, runtime, sdk, spark
+from rowcall_worker import cluster, debugging, delta_import, display, runtime, sdk, spark
 from rowcall_worker.dbutils import dbutils
 from rowcall_worker.replay import chance, clocks, lanes
 
@@ -25,7 +25,7 @@ def _connect() -> dict[str, Any]:
 
 
 _PROVIDED: dict[str, Callable[[], dict[str, Any]]] = {
-    "databricks.sdk.runtime": runtime.names,
+    "databricks.sdk.runtime": lambda: runtime.names() | sdk.NO_RUNTIME_CREDENTIALS,
     "databricks.connect": _connect,
     "databricks.connect.session": _connect,
     "pyspark.dbutils": lambda: {"DBUtils": lambda spark=None: dbutils},
@@ -38,6 +38,7 @@ _ADJUSTED: dict[str, Callable[[ModuleType], None]] = {
     "matplotlib": display.choose_backend,
     "databricks.sdk": sdk.share_dbutils,
     "databricks.sdk.config": sdk.redirect,
+    "pdb": debugging.take_over,
     "datetime": clocks.follow_dates,
     "uuid": chance.follow_uuids,
     "random": chance.follow_generator,

@@ -8,15 +8,15 @@ from rowcall_worker.dbutils import dbutils
 from rowcall_worker.display import display, displayHTML
 
 
-def _refuse(what: str) -> NoReturn:
-    raise failures.unsupported(what, "RDDs and the SparkContext need a JVM; use DataFrames")
+def _refuse_context(*arguments: Any, **options: Any) -> NoReturn:
+    raise failures.unsupported("the SparkContext of a JVM", "use spark.sparkContext, or DataFrames")
 
 
 class _SparkContext:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name.startswith("_repr_"):
             raise AttributeError(name)
-        _refuse(f"the SparkContext (sc.{name})")
+        return getattr(spark.session().sparkContext, name)
 
 
 class _SqlContext:
@@ -47,4 +47,4 @@ def names() -> dict[str, Any]:
 
 def refuse_spark_contexts(context: ModuleType) -> None:
     """Making one would start a JVM, with other tables."""
-    context.SparkContext.__init__ = lambda *_, **__: _refuse("the SparkContext")
+    context.SparkContext.__init__ = _refuse_context

@@ -16,6 +16,8 @@ _CHOICES = {
     "config_file": "DATABRICKS_CONFIG_FILE",
     "azure_workspace_resource_id": "DATABRICKS_AZURE_RESOURCE_ID",
 }
+# The SDK looks for these wherever DATABRICKS_RUNTIME_VERSION is set.
+NO_RUNTIME_CREDENTIALS = {f"init_runtime_{kind}_auth": None for kind in ("native", "repl", "legacy")}
 _inherited: dict[str, str | None] = {}
 
 

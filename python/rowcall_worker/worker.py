@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from rowcall_worker import cells, failures, kept_modules, link, magics, places, refusals, runtime, sdk, spark
+from rowcall_worker import cells, debugging, failures, kept_modules, link, magics, places, refusals, runtime, sdk, spark
 from rowcall_worker.notebooks import NotebookExit
 from rowcall_worker.replay import begin as begin_replay
 from rowcall_worker.spark import remembered
@@ -50,6 +50,7 @@ def _outcome(step: Callable[..., None], parts: list[bytes], fields: dict[str, An
         report["result"] = ending.value
     except BaseException as error:
         report["failure"], uncaught = failures.report(error), error
+        debugging.after_failure(error, report["failure"])
     finally:
         for stream in (sys.stdout, sys.stderr):  # The code may have put buffered ones in their place.
             with contextlib.suppress(Exception):
@@ -71,6 +72,7 @@ def set_environment(block: str) -> None:
 
 def _as_program(name: str, arguments: list[str], main: Callable[[], object]) -> None:
     sys.argv = [name, *arguments]
+    debugging.before_code()
     try:
         main()
     except SystemExit as ending:
@@ -113,8 +115,15 @@ class _Steps:
         self._main = types.ModuleType("__main__")
 
     def enter(
-        self, environment: str, folder: str, kept_folder: str, kept_since_ms: int, replay: dict[str, Any] | None
+        self,
+        environment: str,
+        folder: str,
+        kept_folder: str,
+        kept_since_ms: int,
+        debugger: dict[str, Any] | None,
+        replay: dict[str, Any] | None,
     ) -> None:
+        debugging.begin(debugger)
         kept_modules.begin(kept_folder, kept_since_ms)
         sys.stdout = sys.__stdout__ = _unbuffered(1)  # type: ignore[misc]
         sys.stderr = sys.__stderr__ = _unbuffered(2)  # type: ignore[misc]
@@ -147,6 +156,8 @@ class _Steps:
         if "__builtins__" not in vars(self._main):
             sys.argv = [file]
             sys.path.insert(0, os.getcwd())  # noqa: PTH109 - pathlib costs a worker many page copies.
+        if language == "python":
+            debugging.before_code()
         try:
             cells.run(language, source, file, line, vars(self._main))
         except SystemExit as ending:

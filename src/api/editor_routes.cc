@@ -27,7 +27,8 @@ Response show_notebook(const Call& call) {
     cells.push_back({{"title", cell.title}, {"text", cell.text}});
   return Json{{"language", object.language},
               {"format", bundle::extension_of(object.file) == ".ipynb" ? "JUPYTER" : "SOURCE"},
-              {"cells", std::move(cells)}, {"version", version_of(text)}};
+              {"cells", std::move(cells)},
+              {"version", version_of(text)}};
 }
 
 // The request's cells as a file in Databricks' source format.
@@ -45,7 +46,8 @@ Response save_notebook(const Call& call) {
   const std::string path = call.input["path"].text();
   const std::scoped_lock lock(call.site.notebook_saves);
   if (call.input["version"]) check_version(call.input, clean_text(workspace.read(workspace.get(path)), path));
-  const bundle::WorkspaceObject saved = workspace.put_notebook(path, source.text, bundle::extension_of(source.origin.file), call.input["overwrite"].flag());
+  const bundle::WorkspaceObject saved = workspace.put_notebook(
+      path, source.text, bundle::extension_of(source.origin.file), call.input["overwrite"].flag());
   call.audit("workspace.change", saved.path, "written");
   return show_notebook(call);
 }

@@ -2,13 +2,12 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 
-#include <fmt/chrono.h>
 #include <yaml-cpp/emitter.h>
 
 #include "api/run_requests.h"
-#include "base/json_text.h"
+#include "base/csv.h"
+#include "service/views/iteration_export.h"
 
 namespace rowcall::api {
 namespace {
@@ -59,34 +58,9 @@ Response export_yaml(const Call& call) {
   return Json{{"key", key}, {"yaml", std::string(out.c_str()) + "\n"}};
 }
 
-bool is_negative_number(std::string_view text) {
-  double number = 0;
-  return text.size() > 1 && text[0] == '-' && std::isdigit(static_cast<unsigned char>(text[1])) != 0 &&
-         std::from_chars(text.data(), text.data() + text.size(), number).ptr == text.data() + text.size();
+Response csv_response(const std::string& lines) {
+  return {std::string(byte_order_mark) + lines, "text/csv; charset=utf-8"};
 }
-
-// An apostrophe keeps a spreadsheet from running the cell. Japanese editions also take full-width signs.
-std::string csv_field(const std::string& text) {
-  constexpr std::array signs{"=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠"};
-  const auto leads = [&](const char* sign) { return text.starts_with(sign) || trim(text).starts_with(sign); };
-  if (is_negative_number(text)) return text;
-  const bool is_formula = std::ranges::any_of(signs, leads);
-  if (!is_formula && !text.empty() && text.find_first_of("\",;\t\r\n") == std::string::npos) return text;
-  return (is_formula ? "\"'" : "\"") + join(split(text, '"'), "\"\"") + "\"";
-}
-
-using Fields = std::vector<std::optional<std::string>>;
-
-std::string csv_fields(const Fields& values) {
-  std::vector<std::string> fields;
-  for (const auto& value : values) fields.push_back(value ? csv_field(*value) : "");
-  return join(fields, ",");
-}
-
-std::string csv_line(const Fields& values) { return csv_fields(values) + "\r\n"; }
-
-// Excel needs the byte-order mark to read UTF-8.
-Response csv_response(const std::string& lines) { return {"\xEF\xBB\xBF" + lines, "text/csv; charset=utf-8"}; }
 
 Response export_csv(const Call& call) {
   std::string lines = csv_line(call.input["columns"].nullable_texts());
@@ -94,43 +68,14 @@ Response export_csv(const Call& call) {
   return csv_response(lines);
 }
 
-Fields outcome_fields(const service::IterationRecord& iteration) {
-  const engine::Progress& progress = iteration.progress;
-  Fields fields{std::string(service::iteration_state_name(progress)), {}, {}, std::to_string(progress.attempts), {}};
-  if (progress.start_time == 0) return fields;
-  const std::chrono::sys_time<std::chrono::milliseconds> start{std::chrono::milliseconds(progress.start_time)};
-  fields[1] = fmt::format("{:%FT%TZ}", start);
-  if (has_ended(progress.state)) fields[2] = std::to_string(progress.end_time - progress.start_time);
-  if (iteration.attempt && iteration.attempt->error) fields[4] = iteration.attempt->error->text();
-  return fields;
-}
-
-// The row's own columns come last, since a later row may bring more of them.
 Response export_iterations(const Call& call) {
-  Fields names{"index", "state", "start_time", "duration_ms", "attempts", "error"};
-  std::map<std::string, std::size_t> positions;
-  std::vector<std::pair<std::string, std::size_t>> rows;  // Each with its number of fields.
+  service::IterationExport rows;
   call.site.readers.read([&](const service::Reading& reading) {
     const service::TaskView loop = named_loop(call, reading);
     const auto found = call.site.searches.search(loop, iteration_query_of(call.input));
-    for (const service::Index index : *found) {
-      const service::IterationRecord iteration = loop.iteration(index);
-      Fields fields = outcome_fields(iteration);
-      fields.insert(fields.begin(), std::to_string(index));
-      const std::string row =
-          iteration.input.starts_with('{') ? iteration.input : R"({"input":)" + iteration.input + "}";
-      for (const auto& [name, value] : json_members(row)) {
-        const auto [position, is_new] = positions.emplace(name, names.size());
-        if (is_new) names.emplace_back(name);
-        fields.resize(names.size());
-        if (value != "null") fields[position->second] = json_unquote(value);
-      }
-      rows.emplace_back(csv_fields(fields), fields.size());
-    }
+    for (const service::Index index : *found) rows.add(loop.iteration(index));
   });
-  std::string lines = csv_line(names);
-  for (const auto& [text, width] : rows) lines.append(text).append(names.size() - width, ',').append("\r\n");
-  return csv_response(lines);
+  return csv_response(csv_lines(rows.table));
 }
 
 }  // namespace

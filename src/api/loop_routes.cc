@@ -54,7 +54,10 @@ Response list_errors(const Call& call) {
   Json groups = Json::array();
   call.site.readers.read([&](const service::Reading& reading) {
     for (const service::ErrorGroup& group : named_loop(call, reading).error_groups(limit)) {
-      groups.push_back({{"kind", group.error.kind()}, {"error", group.error.text()}, {"count", group.count}, {"first_index", group.first_index}});
+      groups.push_back({{"kind", group.error.kind()},
+                        {"error", group.error.text()},
+                        {"count", group.count},
+                        {"first_index", group.first_index}});
     }
   });
   return Json{{"errors", std::move(groups)}};
@@ -77,8 +80,10 @@ Response show_attempts(const Call& call) {
     }
     if (attempts.empty()) return;
     const service::AttemptRecord& attempt = number ? attempts.at(*number) : attempts.back();
-    const model::Output output = has_ended(attempt.state) ? task.output_of(attempt) : call.site.service.runs().output_so_far(attempt);
-    json["attempt"] = raw_json(task.attempt_json(attempt, output, {call.input["rows_as_texts"].flag(), call.input["places_in_cells"].flag()}));
+    const model::Output output =
+        has_ended(attempt.state) ? task.output_of(attempt) : call.site.service.runs().output_so_far(attempt);
+    json["attempt"] = raw_json(
+        task.attempt_json(attempt, output, {call.input["rows_as_texts"].flag(), call.input["places_in_cells"].flag()}));
   });
   return json;
 }

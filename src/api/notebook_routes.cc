@@ -18,7 +18,8 @@ service::JobVersion notebook_job(const Call& call, const std::string& path, cons
 
 Response run_notebook(const Call& call) {
   return start_run(call, 0, [&](const TextMap& parameters) {
-    service::JobVersion version = notebook_job(call, call.input["path"].text(), call.input["parameters"].text_map(), parameters);
+    service::JobVersion version =
+        notebook_job(call, call.input["path"].text(), call.input["parameters"].text_map(), parameters);
     check_version(call.input, std::get<model::NotebookTask>(version.job().tasks.front().action).code.text);
     return version;
   });
@@ -51,7 +52,8 @@ Response start_cell(const Call& call) {
 }
 
 Response show_cell(const Call& call) {
-  return call.site.cell_sessions.wait(call.actor, call.path.at("id"), call.input["wait_ms"].maybe_integer(0, 50'000).value_or(0));
+  return call.site.cell_sessions.wait(call.actor, call.path.at("id"),
+                                      call.input["wait_ms"].maybe_integer(0, 50'000).value_or(0));
 }
 
 }  // namespace

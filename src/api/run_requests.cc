@@ -114,8 +114,12 @@ service::TaskView named_loop(const Call& call, const service::Reading& reading) 
 }
 
 service::IterationQuery iteration_query_of(const Input& input) {
-  return {service::iteration_states(input["state"].texts()), input["where"].texts(), input["search"].text_or(""),
-          input["sort"].text_or(""), input["descending"].flag(), input["error_kind"].text_or("")};
+  return {service::iteration_states(input["state"].texts()),
+          input["where"].texts(),
+          input["search"].text_or(""),
+          input["sort"].text_or(""),
+          input["descending"].flag(),
+          input["error_kind"].text_or("")};
 }
 
 }  // namespace rowcall::api

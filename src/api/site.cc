@@ -8,6 +8,6 @@ Site::Site(service::Service& service, Settings settings, service::Runs::Caller c
       caller(std::move(caller)),
       readers(service.home()),
       statements(service),
- cell_sessions(service.home(), service.runners()) {}
+      cell_sessions(service.home(), service.runners()) {}
 
 }  // namespace rowcall::api

@@ -6,8 +6,8 @@
 #include "api/search_cache.h"
 #include "api/settings.h"
 #include "api/statements.h"
-#include "service/service.h"
 #include "service/previews/cell_sessions.h"
+#include "service/service.h"
 
 namespace rowcall::api {
 

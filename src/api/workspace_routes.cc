@@ -139,7 +139,7 @@ Routes workspace_routes() {
           {"GET", prefix + "/get-status", Access::read, get_status},
           {"POST", prefix + "/mkdirs", Access::full, make_folders},
           {"POST", prefix + "/delete", Access::full, delete_object},
- {"POST", own("/workspace/move"), Access::full, move_object}};
+          {"POST", own("/workspace/move"), Access::full, move_object}};
 }
 
 }  // namespace rowcall::api

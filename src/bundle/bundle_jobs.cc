@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "bundle/declared.h"
 #include "bundle/facts.h"
-#include "bundle/grants.h"
 #include "bundle/job_surroundings.h"
 #include "bundle/merge.h"
 #include "bundle/paths.h"
@@ -150,6 +150,24 @@ JobIds job_ids(const Configuration& configuration) {
   return ids;
 }
 
+Node resolved_root(Configuration configuration, HomeObjects& home) {
+  model::Report unused;  // The real reading finds the same.
+  const JobIds ids = job_ids(configuration);
+  Node facts = gather_facts(configuration);
+  Node& root = configuration.root;
+  root.member("bundle").member("target").set_value(Node::of_text(configuration.target));
+  Node& jobs = root.member("resources").member("jobs");
+  Substitution(
+      root, facts, [&](const Node& lookup) { return look_up(lookup, jobs, ids, home, unused); }, unused)
+      .resolve(root);
+  const Presets presets(root, unused);
+  for (Node& job : root.member("resources").member("jobs").children) {
+    merge_job_lists(job, unused);
+    presets.apply(job);
+  }
+  return std::move(root);
+}
+
 model::JobSet read_jobs(Configuration& configuration, const std::vector<std::string>& keys, bool checks_every_variable,
                         const LoopPolicies& policies, HomeObjects& home, Contents& contents, model::Report& report) {
   contents.identity = identity_of(configuration);
@@ -198,19 +216,20 @@ model::JobSet read_jobs(Configuration& configuration, const std::vector<std::str
   contents.deployed_path = layout.deployed_path;
   contents.artifacts = layout.artifacts;
   read_sync(configuration, contents, report);
-  if (checks_every_variable) contents.grants = read_grants(root.member("resources"), substitution, report);
-  if (!contents.grants.empty() && root["bundle"]["mode"].text == "development") {
+  contents.declared = read_declared(root.member("resources"), substitution, report);
+  for (Declared& each : contents.declared) {
+    if (each.privileges.empty() || root["bundle"]["mode"].text != "development" || !checks_every_variable) continue;
     report.warn(
         root["bundle"]["mode"].spot, "UNSUPPORTED_SETTING",
         "grants are left out in development mode, since schemas get no prefix here and may be those of production");
-    contents.grants.clear();
+    each.privileges.clear();
   }
   const Presets presets(root, report);
   JobSurroundings surroundings(std::move(layout), home, report);
   model::JobSet jobs;
   for (Node* each : wanted) {
     merge_job_lists(*each, report);
-    presets.apply(*each);
+    if (!configuration.jobs_with_presets.contains(each->key)) presets.apply(*each);
     model::Job job = model::read_job(*each, surroundings, report);
     surroundings.spell_out_paths(*each);
     job.settings_json = to_json(*each);

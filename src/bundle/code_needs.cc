@@ -42,7 +42,9 @@ std::optional<std::string_view> literal_argument(std::string_view arguments, std
   const std::string_view literal = arguments.substr(0, python_string_end(arguments, 0));
   skip(literal.size());
   const bool is_whole = arguments.starts_with(',') || arguments.starts_with(')');
-  if (!is_whole || literal.size() < 2 || literal.starts_with(std::string(3, literal[0])) || literal.find('\\') != std::string_view::npos) return std::nullopt;
+  if (!is_whole || literal.size() < 2 || literal.starts_with(std::string(3, literal[0])) ||
+      literal.find('\\') != std::string_view::npos)
+    return std::nullopt;
   return literal.substr(1, literal.size() - 2);
 }
 

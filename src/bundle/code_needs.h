@@ -18,7 +18,7 @@ struct Need {
 struct CodeNeeds {
   std::vector<Need> needs;         // The first use of each name.
   std::set<std::string> declared;  // Widgets with a default.
-  TextMap defaults;  // Those that are plain text.
+  TextMap defaults;                // Those that are plain text.
   bool declares_others = false;    // By %run, or under computed names.
 };
 

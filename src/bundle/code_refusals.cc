@@ -24,14 +24,13 @@ struct Feature {
 
 const std::vector<Feature>& python_features() {
   static const std::vector<Feature> features = [] {
-    std::vector<Feature> all{{"RDDs and the SparkContext are",
-                              "use DataFrames",
-                              {{".", "rdd"}, {".", "sparkContext"}, {"SparkContext", "("}, {"SparkContext", "."}}}};
+    std::vector<Feature> all{
+        {"this use of the SparkContext is", "use DataFrames", {{"SparkContext", "("}, {"SparkContext", "."}}}};
     // Other things are called sc too, such as a StandardScaler.
-    for (const char* member : {"parallelize", "textFile", "wholeTextFiles", "binaryFiles", "emptyRDD", "broadcast",
-                               "accumulator", "addFile", "addPyFile", "setLogLevel", "setCheckpointDir", "getConf",
-                               "defaultParallelism", "setLocalProperty", "setJobDescription", "_jsc", "_jvm"})
-      all[0].uses.push_back({"sc", ".", member});
+    for (const char* member : {"textFile", "wholeTextFiles", "binaryFiles", "broadcast", "accumulator", "addFile",
+                               "addPyFile", "setCheckpointDir", "getConf", "_jsc", "_jvm"}) {
+      for (const char* context : {"sc", "sparkContext"}) all[0].uses.push_back({context, ".", member});
+    }
     return all;
   }();
   return features;

@@ -20,6 +20,8 @@ std::optional<Problem> objection_to(const model::Compute::Entry& setting) {
   }
 }
 
+}  // namespace
+
 bool has_clusters(const fs::path& folder, const fs::path& home) {
   try {
     return !warehouse_settings_of(folder, home).clusters.empty();
@@ -27,8 +29,6 @@ bool has_clusters(const fs::path& folder, const fs::path& home) {
     return false;  // It is reported where the file is checked.
   }
 }
-
-}  // namespace
 
 void check_compute(const model::JobSet& jobs, const fs::path& folder, const fs::path& home, model::Report& report) {
   for (const auto& [id, job] : jobs) {

@@ -1,6 +1,7 @@
 #include "bundle/configuration.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include <fmt/format.h>
@@ -176,23 +177,11 @@ Node choose_target(Configuration& configuration, const std::string& name, Fields
 void note_unused_sections(Node& root, Fields& fields) {
   model::Report& report = fields.report();
   for (const Node& kind : root["resources"].children) {
-    const bool may_have_grants = kind.key == "catalogs" || kind.key == "schemas" || kind.key == "volumes";
-    const auto is_used = [&](const Node& each) { return may_have_grants && !each["grants"].is_null(); };
-    if (kind.key == "jobs" || std::ranges::all_of(kind.children, is_used)) continue;
+    constexpr std::array used{"jobs", "catalogs", "schemas", "volumes"};
+    if (kind.children.empty() || std::ranges::count(used, kind.key) > 0) continue;
     if (kind.key == "job")
       report.warn(kind.name_spot(), "UNKNOWN_SETTING", "there is no such kind of resource", "did you mean 'jobs'?");
     report.ignore("resources." + kind.key, kind.name_spot());
-  }
-  for (const Node* python : {&root["python"], &root["experimental"]["python"]}) {
-    if (const Node& mutators = (*python)["mutators"]; !mutators.children.empty()) {
-      report.error(mutators.name_spot(), "UNSUPPORTED_SETTING",
-                   "Rowcall does not run the Python code that changes this bundle's jobs",
-                   "write what the mutators do in the jobs' own files");
-    }
-    if (python->find("resources") == nullptr) continue;
-    report.warn(python->name_spot(), "UNSUPPORTED_SETTING",
-                "Rowcall does not run the Python code that defines this bundle's resources",
-                "only the jobs in YAML and JSON files are read");
   }
 }
 
@@ -228,10 +217,11 @@ void apply_target(Configuration& configuration, const std::string& name, model::
   if (target.is_map()) {
     fields.check_names(target,
                        {"default", "mode", "bundle", "workspace", "resources", "artifacts", "presets", "variables",
-                        "git", "sync", "permissions", "run_as"},
+                        "git", "sync", "permissions", "run_as", "python"},
                        {"cluster_id", "compute_id"});
   }
-  for (const char* section : {"bundle", "workspace", "resources", "artifacts", "presets", "sync", "permissions"}) {
+  for (const char* section :
+       {"bundle", "workspace", "resources", "artifacts", "presets", "sync", "permissions", "python"}) {
     merge(root.member(section), target.take(section), report);
   }
   for (const char* section : {"bundle", "workspace", "presets"}) fields.map(root.find(section));

@@ -13,8 +13,9 @@ namespace rowcall::bundle {
 struct Configuration {
   fs::path file;  // databricks.yml, or a lone file of resources.
   model::Node root;
-  std::set<std::string> job_keys;  // Of every target.
-  bool is_whole = true;            // False if some file could not be read, which has been reported.
+  std::set<std::string> job_keys;           // Of every target.
+  bool is_whole = true;                     // False if some file could not be read, which has been reported.
+  std::set<std::string> jobs_with_presets;  // Python has changed these, after the presets.
   std::string target;
   std::string user;
   model::Node target_variables;  // Each is a map with `default` or `lookup`.

@@ -8,6 +8,7 @@
 #include "bundle/file_patterns.h"
 #include "bundle/git.h"
 #include "bundle/paths.h"
+#include "bundle/python_resources.h"
 
 namespace rowcall::bundle {
 namespace {
@@ -112,6 +113,7 @@ Copy copy_bundle(const Loaded& bundle, const fs::path& target, const fs::path& h
     fs::create_directories(copied(file).parent_path());
     fs::copy_file(file, copied(file));
   }
+  if (!contents.from_python.empty()) write_file(copied(folder) / python_results_file, contents.from_python);
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(target)) sync_path(entry.path());
   for (const fs::path& above : {target, target.parent_path(), home}) sync_path(above);
   return {std::move(manifest), copied(folder), top, std::ssize(selection.files()),

@@ -14,6 +14,10 @@ model::Node Documents::read(const fs::path& file) {
   return extension_of(file) == ".json" ? model::read_json(source, report_) : read_yaml(source, aliases_, report_);
 }
 
+model::Node Documents::read_json(const fs::path& name, std::string text) {
+  return model::read_json(made_.emplace_back(name.string(), std::move(text)), report_);
+}
+
 std::vector<fs::path> Documents::files() const {
   std::vector<fs::path> files;
   std::ranges::transform(sources_, std::back_inserter(files), &model::Source::name);

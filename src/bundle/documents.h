@@ -15,6 +15,8 @@ class Documents {
 
   // JSON if the name says so, and otherwise YAML. Throws Error if the file cannot be read or parsed.
   model::Node read(const fs::path& file);
+  // For settings that no file holds. Relative paths in them start beside `name`.
+  model::Node read_json(const fs::path& name, std::string text);
   std::vector<fs::path> files() const;
   // Empty unless the place is in one of these files.
   std::string_view line(const Place& place) const;
@@ -22,6 +24,7 @@ class Documents {
  private:
   model::Report& report_;
   std::deque<model::Source> sources_;
+  std::deque<model::Source> made_;
   model::ExpansionBudget aliases_{"YAML aliases"};
 };
 

@@ -9,13 +9,16 @@
 #include "bundle/address_checks.h"
 #include "bundle/bundle_jobs.h"
 #include "bundle/code_checks.h"
+#include "bundle/code_file.h"
 #include "bundle/compute_checks.h"
 #include "bundle/destinations.h"
 #include "bundle/facts.h"
 #include "bundle/home_settings.h"
 #include "bundle/job_surroundings.h"
 #include "bundle/paths.h"
+#include "bundle/python_resources.h"
 #include "bundle/rowcall_file.h"
+#include "bundle/sql_checks.h"
 #include "bundle/variables.h"
 
 namespace rowcall::bundle {
@@ -68,12 +71,11 @@ class Loader {
   std::optional<Loaded> from_bundle(const fs::path& folder, const std::string& key, const fs::path& file = {}) {
     return guarded([&] {
       Configuration configuration = read_bundle(folder, documents_, report_);
-      if (!key.empty() && configuration.is_whole && !configuration.job_keys.contains(key)) return false;
+      if (lacks_job(configuration, key) && !has_python(configuration)) return false;
       if (configuration.is_whole && configuration.root["bundle"].find("name") == nullptr) {
         report_.not_portable(configuration.root.spot, "MISSING_SETTING", "Databricks needs a bundle.name");
       }
-      read_chosen(configuration, key, file);
-      return true;
+      return read_chosen(configuration, key, file);
     });
   }
 
@@ -83,10 +85,10 @@ class Loader {
       const bool has_resources = root.find("resources") != nullptr && root.find("tasks") == nullptr;
       if (has_resources) {
         Configuration configuration = read_configuration(file, std::move(root), documents_, report_);
-        if (!key.empty() && configuration.is_whole && !configuration.job_keys.contains(key)) return false;
+        if (lacks_job(configuration, key)) return false;
         read_chosen(configuration, key, {});
       } else if (key.empty()) {
-        read_single(file, root.find("settings") != nullptr ? *root.find("settings") : root);
+        read_single(file, file.parent_path(), root.find("settings") != nullptr ? *root.find("settings") : root);
       } else {
         return false;
       }
@@ -96,13 +98,31 @@ class Loader {
     });
   }
 
+  // It has the rowcall.yml of the bundle that it lies in.
+  std::optional<Loaded> from_code(const fs::path& file) {
+    return guarded([&] {
+      Node settings = documents_.read_json(file.string() + " (as a job)", job_of_code_file(file, request_.parameters));
+      const fs::path project = bundle_at_or_above(file.parent_path()).value_or(file.parent_path());
+      read_single(file, project, settings);
+      loaded_.again.job = "." / file.lexically_relative(project);
+      return true;
+    });
+  }
+
  private:
+  static bool lacks_job(const Configuration& configuration, const std::string& key) {
+    return !key.empty() && configuration.is_whole && !configuration.job_keys.contains(key);
+  }
+
   template <class Read>
   std::optional<Loaded> guarded(Read read) {
     try {
       if (!read()) return std::nullopt;
       model::check_child_jobs(loaded_.jobs, report_);
       check_code(loaded_.jobs, request_, documents_, report_);
+      // A cluster's Spark may know syntax that we do not.
+      const bool is_certain = request_.is_validation && !has_clusters(loaded_.again.folder, home_.home_folder());
+      check_sql(loaded_.jobs, is_certain ? Severity::error : Severity::warning, report_);
       check_compute(loaded_.jobs, loaded_.again.folder, home_.home_folder(), report_);
       check_addresses(loaded_.jobs, {loaded_.again.folder, loaded_.again.target}, home_.home_folder(), report_);
       check_destinations(loaded_.jobs, loaded_.again.folder, home_.home_folder(), report_);
@@ -119,33 +139,37 @@ class Loader {
     return std::move(loaded_);
   }
 
-  void read_single(const fs::path& file, Node& settings) {
+  void read_single(const fs::path& file, const fs::path& project, Node& settings) {
     std::error_code unreadable;
     const fs::path real = fs::weakly_canonical(file, unreadable);
     loaded_.chosen = job_id_of("file\n" + (unreadable ? file : real).string());
-    loaded_.again = {.folder = file.parent_path()};
+    loaded_.again = {.folder = project};
     if (!request_.target.empty() || !request_.variables.empty()) {
       report_.add({"NOT_A_BUNDLE",
                    "-t and --var apply to a bundle, and this is a single job's file",
                    {file.string()},
                    "set a job's parameters with --param"});
     }
-    JobSurroundings surroundings({.folder = file.parent_path()}, home_, report_);
+    JobSurroundings surroundings({.folder = project}, home_, report_);
     model::Job job = model::read_job(settings, surroundings, report_);
     job.id = *loaded_.chosen;
-    job.key = file.stem().string();
-    LoopPolicies(file.parent_path(), documents_, report_).apply(job);
+    job.key = (is_code_file(file) ? file.filename() : file.stem()).string();
+    LoopPolicies(project, documents_, report_).apply(job);
     loaded_.jobs[*loaded_.chosen] = std::make_shared<const model::Job>(std::move(job));
   }
 
-  void read_chosen(Configuration& configuration, const std::string& key, const fs::path& file) {
-    if (!configuration.is_whole) return;
+  bool read_chosen(Configuration& configuration, const std::string& key, const fs::path& file) {
+    if (!configuration.is_whole) return true;
     configuration.user = request_.user.empty() ? user_name() : request_.user;
     std::vector<std::string> targets = configuration.root["targets"].keys();
     apply_target(configuration,
                  request_.target.empty() ? environment_value(request_, "DATABRICKS_BUNDLE_TARGET") : request_.target,
                  report_);
     const TextMap variables = assign_variables(configuration, request_, documents_, report_);
+    Contents contents;
+    if (has_python(configuration))
+      contents.from_python = apply_python(configuration, request_, home_, documents_, report_);
+    if (lacks_job(configuration, key)) return false;
     const std::map<std::string, model::JobId> ids = job_ids(configuration);
     const std::vector<std::string> keys = choose(configuration, key, file);
     loaded_.again = {.folder = configuration.folder(), .target = configuration.target, .variables = variables};
@@ -158,9 +182,10 @@ class Loader {
     if (has_root_file) policies.check_jobs(configuration.job_keys);
     if (targets.empty()) targets.push_back(configuration.target);
     if (has_root_file) check_targets(configuration.folder(), targets, report_);
-    Contents contents{.settings_files = documents_.files()};
+    contents.settings_files = documents_.files();
     loaded_.jobs = read_jobs(configuration, keys, !request_.needs_one_job, policies, home_, contents, report_);
     if (has_root_file) loaded_.contents = std::move(contents);
+    return true;
   }
 
   std::vector<std::string> choose(const Configuration& configuration, const std::string& key, const fs::path& file) {
@@ -208,6 +233,7 @@ std::optional<Loaded> load_file(const Request& request, HomeObjects& home, const
 std::optional<Loaded> load(const Request& request, HomeObjects& home) {
   const std::string& job = request.job;
   const fs::path path = tidy(request.folder / job);
+  if (is_code_file(path)) return Loader(request, home).from_code(path);
   const bool is_bundle_folder = !job.empty() && !root_files(path).empty();
   const std::size_t colon = job.rfind(':');
   if (colon != std::string::npos && !is_file(path) && is_file(request.folder / job.substr(0, colon))) {

@@ -43,13 +43,16 @@ struct Request {
   bool strict = false;  // What Databricks would refuse and Rowcall allows is an error, not a warning.
   // For a run: problems are reported only for the chosen job and its children, and several jobs need a choice.
   bool needs_one_job = false;
+  bool is_validation =
+      false;         // SQL that cannot be parsed is an error. Elsewhere it fails only the task that reaches it.
   std::string user;  // For ${workspace.current_user}, if that is not the home's owner.
 };
 
-// The `grants` of a catalog, schema or volume.
-struct Granted {
+// A catalog, schema or volume among a bundle's resources.
+struct Declared {
   std::vector<std::string> path;
-  std::string location;                                     // Of an external volume.
+  std::string location;  // Of an external volume.
+  std::string comment;
   std::map<std::string, std::set<std::string>> privileges;  // By principal, as SQL spells them.
 };
 
@@ -67,7 +70,8 @@ struct Contents {
   fs::path files_folder;
   fs::path deployed_path;
   std::vector<model::Artifact> artifacts;
-  std::vector<Granted> grants;
+  std::vector<Declared> declared;
+  std::string from_python;  // What its Python made of the resources, as JSON. Empty if it has none.
 };
 
 struct Loaded {

@@ -41,10 +41,14 @@ void merge(Node& base, std::vector<Node> later, model::Report& report) {
       base.anchored = base.anchored || node.anchored;
       std::ranges::move(node.children, std::back_inserter(base.children));
     } else {
+      const bool has_variable = base.text.starts_with("${") || node.text.starts_with("${");
       report.error(node.name_spot(), "MERGE_CONFLICT",
                    fmt::format("'{}' is {} here, which cannot be merged with {} at {}", base.key, describe_kind(node),
                                describe_kind(base), to_string(base.name_spot().place())),
-                   "give both the same shape");
+                   has_variable
+                       ? "targets are merged before variables have values, so nothing can be merged into what a "
+                         "variable holds. Give the variable a whole new value in the target"
+                       : "give both the same shape");
     }
   }
   if (base.is_map()) fold_children(base, [](const Node& member) { return &member.key; }, report);

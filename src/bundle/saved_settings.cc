@@ -8,6 +8,7 @@
 #include "bundle/job_surroundings.h"
 #include "bundle/loop_policies.h"
 #include "bundle/manifest.h"
+#include "bundle/sql_checks.h"
 #include "model/document_builder.h"
 
 namespace rowcall::bundle {
@@ -50,6 +51,7 @@ Loaded load_settings(const SavedSettings& saved, const Request& request, HomeObj
     LoopPolicies(saved.folder, documents, report).apply(*job);
     loaded.jobs[saved.id] = job;
     check_code(loaded.jobs, request, documents, report);
+    check_sql(loaded.jobs, Severity::warning, report);
     check_compute(loaded.jobs, saved.folder, home.home_folder(), report);
     check_destinations(loaded.jobs, saved.folder, home.home_folder(), report);
     for (model::Task& task : job->tasks) place_by_key(task);

@@ -79,7 +79,8 @@ class Command {
     return *this;
   }
   Command& job() {
-    text("JOB", "", options_.job, "A key in this bundle, a bundle's folder, a Jobs API file or a saved job");
+    text("JOB", "", options_.job,
+         "A key in this bundle, a bundle's folder, a Jobs API file, a notebook or a saved job");
     return target();
   }
   Command& target() {
@@ -118,6 +119,12 @@ class Command {
            [&concurrency = options_.concurrency](auto count) { concurrency = static_cast<int>(count); });
     return python();
   }
+  Command& quiet() { return flag("-q,--quiet", options_.quiet, "Do not show what tasks print"); }
+  Command& exporting() {
+    text("--format", "FORMAT", options_.format, "csv or parquet");
+    return text("-o,--output", "FILE", options_.output,
+                "Write the rows to this file, whose extension gives the format");
+  }
   Command& python() { return text("--python", "PATH", options_.python, "Run Python code with this interpreter"); }
 
  private:
@@ -129,7 +136,8 @@ class Command {
 
 void declare_running(CLI::App& app, Options& options) {
   Command(app, options, "run", "Run a job and wait for it",
-          {"run nightly -t dev --param day=2026-01-31", "run job.json --limit 5", "run --only report+"})
+          {"run nightly -t dev --param day=2026-01-31", "run job.json --limit 5", "run --only report+",
+           "run load.py --param market=NL", "run --watch --limit 1"})
       .job()
       .parameters()
       .only()
@@ -138,6 +146,8 @@ void declare_running(CLI::App& app, Options& options) {
       .limit("Try only the first N rows of each loop")
       .text("--inputs", "JSON", options.inputs,
             "Run the loop that --only names over this array, and not its own inputs")
+      .flag("--watch", options.watch, "Run it again whenever one of its files is saved")
+      .quiet()
       .as()
       .strict();
   Command(app, options, "repair", "Rerun what did not succeed, or what you choose, and what depends on it",
@@ -147,10 +157,20 @@ void declare_running(CLI::App& app, Options& options) {
       .iterations("Only this iteration, even if it succeeded")
       .where()
       .flag("--failed", options.failed, "Of those chosen, only what did not succeed")
-      .flag("--refresh", options.refresh, "Read the loop's rows again, and run the new and changed ones too")
+      .flag("--refresh", options.refresh, "Read the loop's rows again: those chosen, or else all")
       .flag("--dry-run", options.dry_run, "Show what would rerun")
       .parameters()
+      .quiet()
       .execution();
+  Command(app, options, "debug", "Run one task or iteration again, and stop in a debugger where it fails",
+          {"debug 12 each_market --iteration 3", "debug 12 each_market --where market=NL --listen 5678"})
+      .run()
+      .task()
+      .iterations("The iteration, from 0")
+      .where()
+      .python()
+      .number("--listen", 0, 65'535, "Wait for an editor on this port, through debugpy; 0 for any",
+              [&options](auto port) { options.debug_port = static_cast<int>(port); });
   Command(app, options, "undo", "Take back the rows that a run wrote to managed tables",
           {"undo 12 --dry-run", "undo 12 --task each_market --iteration 3"})
       .run()
@@ -207,6 +227,7 @@ void declare_history(CLI::App& app, Options& options) {
       .task()
       .flag("--failed", options.failed, "Only those that failed or timed out")
       .texts("--state", "STATE", options.states, "Only those in this state", ',')
+      .exporting()
       .where();
   Command(app, options, "logs", "Show one attempt's output",
           {"logs 12 read_markets", "logs 12 each_market --iteration 3 --attempt 0"})
@@ -214,6 +235,7 @@ void declare_history(CLI::App& app, Options& options) {
       .task()
       .iterations("The iteration, from 0")
       .where()
+      .flag("-f,--follow", options.follow, "Show what it prints until it ends; for a loop, every iteration")
       .attempt();
   Command(app, options, "history", "Show one row across runs: when it last succeeded and how long it takes",
           {"history nightly --where market=NL"})
@@ -225,11 +247,13 @@ void declare_history(CLI::App& app, Options& options) {
 
 void declare_home(CLI::App& app, Options& options) {
   Command(app, options, "sql", "Run SQL statements, or open a prompt",
-          {"sql 'SELECT * FROM config.markets WHERE market = :m' --param m=NL", "sql -f setup.sql"})
+          {"sql 'SELECT * FROM config.markets WHERE market = :m' --param m=NL", "sql -f setup.sql",
+           "sql 'TABLE sales' -o sales.parquet"})
       .text("TEXT", "", options.text, "The statements")
       .text("-f,--file", "FILE", options.file, "Read them from a file, or with - from standard input")
       .warehouse()
       .parameters()
+      .exporting()
       .as()
       .strict();
   Command(app, options, "import", "Load a table from a spreadsheet's CSV file",

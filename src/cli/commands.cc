@@ -17,6 +17,7 @@ struct Command {
 constexpr std::array commands{
     Command{"run", run_job, Runs::in_owner},
     Command{"repair", repair_run, Runs::in_owner},
+    Command{"debug", debug_attempt, Runs::in_owner},
     Command{"undo", undo_run, Runs::in_owner},
     Command{"resume", resume_runs, Runs::in_owner},
     Command{"runs cancel", cancel_run, Runs::in_owner},
@@ -76,7 +77,9 @@ const Command& command_of(const Options& options) {
 
 }  // namespace
 
-bool needs_owner(const Options& options) { return command_of(options).runs == Runs::in_owner; }
+bool needs_owner(const Options& options) {
+  return command_of(options).runs == Runs::in_owner || options.follow || options.format == "parquet";
+}
 
 int carry_out(const Context& context) {
   if (context.options.command != "sql") context.console.conceal_passwords();

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "cli/context.h"
+#include "service/views/run_view.h"
 
 namespace rowcall::cli {
 
@@ -22,6 +23,9 @@ int run_job(const Context& context);
 int repair_run(const Context& context);
 int resume_runs(const Context& context);
 int cancel_run(const Context& context);
+
+// debug_command.cc
+int debug_attempt(const Context& context);
 
 // undo_command.cc
 int undo_run(const Context& context);
@@ -46,6 +50,8 @@ int list_iterations(const Context& context);
 int show_history(const Context& context);
 // logs_command.cc
 int show_logs(const Context& context);
+// By --iteration or --where, or engine::whole_task if the task is no loop. Throws UsageError unless that is one.
+service::Index chosen_iteration(const Context& context, const service::TaskView& task);
 
 // sql_command.cc
 int run_sql(const Context& context);

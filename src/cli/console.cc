@@ -30,9 +30,9 @@ void Console::report(const Problem& problem) {
   note(fmt::format("{}: {}", problem.severity == Severity::error ? "error" : "warning", describe(problem)));
 }
 
-std::optional<TypedLine> Console::ask(std::string_view prompt) {
+std::optional<TypedLine> Console::ask(std::string_view prompt, Patience patience) {
   flush();
-  return read_line(prompt);
+  return read_line(prompt, patience);
 }
 
 std::stop_token Console::interruption() {

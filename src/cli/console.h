@@ -42,8 +42,10 @@ class Console {
   // A line on standard error. Like `report`, it may hold users' text.
   void note(std::string_view text);
   void report(const Problem& problem);
+  // Whether an owner that wants to leave may dismiss the question.
+  enum class Patience { gives_way, stays };
   // Nothing at the end of input.
-  std::optional<TypedLine> ask(std::string_view prompt);
+  std::optional<TypedLine> ask(std::string_view prompt, Patience patience = Patience::gives_way);
   // Ends the command here. The next owner is given `state` as Invocation::handed_over, and the line that was asked for.
   virtual void hand_over(std::string_view /*state*/) {}
 
@@ -56,7 +58,7 @@ class Console {
 
  protected:
   virtual bool write(Stream stream, std::string_view text) = 0;
-  virtual std::optional<TypedLine> read_line(std::string_view prompt) = 0;
+  virtual std::optional<TypedLine> read_line(std::string_view prompt, Patience patience) = 0;
 
  private:
   Terminal terminal_;

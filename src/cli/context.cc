@@ -41,8 +41,16 @@ service::Runs::Caller Context::caller() const {
 }
 
 bundle::Request Context::job_request() const {
-  return {invocation.folder,  options.job,    options.target, options.variables, invocation.environment,
-          options.parameters, options.strict, false,          options.principal};
+  return {invocation.folder,
+          options.job,
+          options.target,
+          options.variables,
+          invocation.environment,
+          options.parameters,
+          options.strict,
+          false,
+          options.command == "validate",
+          options.principal};
 }
 
 service::RunRequest Context::run_request() const {

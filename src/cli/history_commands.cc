@@ -5,10 +5,12 @@
 
 #include "base/json_text.h"
 #include "cli/commands.h"
+#include "cli/export.h"
 #include "cli/iteration_table.h"
 #include "cli/run_report.h"
 #include "engine/rows.h"
 #include "service/views/history.h"
+#include "service/views/iteration_export.h"
 #include "service/views/run_view.h"
 
 namespace rowcall::cli {
@@ -85,15 +87,21 @@ int list_iterations(const Context& context) {
     const service::TaskView loop = run.loop(options.tasks.at(0));
     IterationTable table(context.console, true, loop.state.loop.failed > 0, run.is_interrupted());
     bool any_listed = false;
+    service::IterationExport exported;
     loop.visit_iterations([&](const service::IterationRecord& iteration) {
       if (!states.empty() && std::ranges::count(states, service::iteration_state_name(iteration.progress)) == 0)
         return true;
       if (!filter.matches(iteration.input)) return true;
       any_listed = true;
+      if (!options.format.empty()) {
+        exported.add(iteration);
+        return true;
+      }
       return options.json ? context.console.out(loop.iteration_json(iteration) + "\n") : table.add(iteration);
     });
     filter.check_columns();
     table.finish();
+    if (!options.format.empty()) export_table(context, exported.table);
     if (!any_listed && !options.json) context.console.note("No iterations.");
     note_interrupted_runs(context, reading);
   });

@@ -122,10 +122,10 @@ bool LocalConsole::write(Stream stream, std::string_view text) {
   return false;
 }
 
-std::optional<TypedLine> LocalConsole::read_line(std::string_view prompt) {
+std::optional<TypedLine> LocalConsole::read_line(std::string_view prompt, Patience /*patience*/) {
   if (!editor_) editor_ = std::make_unique<LineEditor>();
   auto line = editor_->read(prompt);
-  if (!line || line->is_abandoned) write(Stream::err, line ? "^C\n" : "\n");
+  if ((!line || line->is_abandoned) && terminal().takes_input) write(Stream::err, line ? "^C\n" : "\n");
   return line;
 }
 

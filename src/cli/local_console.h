@@ -21,7 +21,7 @@ class LocalConsole : public Console {
 
  private:
   bool write(Stream stream, std::string_view text) override;
-  std::optional<TypedLine> read_line(std::string_view prompt) override;
+  std::optional<TypedLine> read_line(std::string_view prompt, Patience patience) override;
   void watch_signals(const std::stop_token& stop);
 
   class LineEditor;

@@ -1,30 +1,14 @@
 #include <fmt/format.h>
 
+#include "base/pause.h"
 #include "cli/commands.h"
 #include "cli/iteration_table.h"
+#include "cli/progress.h"
 #include "cli/run_report.h"
 #include "service/views/run_view.h"
 
 namespace rowcall::cli {
 namespace {
-
-service::Index chosen_iteration(const Context& context, const service::TaskView& task) {
-  const Options& options = context.options;
-  if (!task.nested_key) {
-    if (options.iterations.empty() && options.where.empty()) return engine::whole_task;
-    throw UsageError("NOT_A_LOOP", fmt::format("'{}' is no For each task, so it has no iterations", task.key));
-  }
-  if (!options.iterations.empty() && !options.where.empty())
-    throw UsageError("AMBIGUOUS_ITERATION", "choose the iteration with --iteration or with --where, not with both");
-  if (options.iterations.size() == 1) return task.iteration(options.iterations.front()).index;
-  const std::vector<service::Index> found =
-      options.iterations.empty() ? task.indexes_where(options.where) : options.iterations;
-  if (found.size() == 1) return found.front();
-  if (found.empty())
-    throw UsageError("NO_SUCH_ITERATION", fmt::format("'{}' has no such iteration. {}", task.key, task.state.message));
-  throw UsageError("AMBIGUOUS_ITERATION", "choose one iteration, with --iteration N or --where COLUMN=VALUE", {},
-                   fmt::format("see `{}`", context.suggest(fmt::format("iterations {} {}", options.run_id, task.key))));
-}
 
 service::AttemptRecord chosen_attempt(const std::vector<service::AttemptRecord>& attempts, std::optional<int> number) {
   if (attempts.empty()) throw UsageError("NO_SUCH_ATTEMPT", "this never started, so it has no output");
@@ -81,9 +65,70 @@ void print_attempt(const Context& context, const service::TaskView& task, const 
   }
 }
 
+// False if there was nothing to follow.
+bool follow(const Context& context) {
+  const Options& options = context.options;
+  if (options.json || options.attempt)
+    throw UsageError("INVALID_USAGE", "--follow goes with neither --json nor --attempt");
+  tasks::LiveOutput::Filter filter{options.run_id};
+  context.read([&](const service::Reading& reading) {
+    const service::TaskView task = service::RunView(reading, options.run_id).task(options.tasks.at(0));
+    filter.task_key = task.key;
+    if (!options.iterations.empty() || !options.where.empty()) filter.iteration = chosen_iteration(context, task);
+  });
+  tasks::LiveOutput::Follower follower(context.service->runners().live_output(), filter);
+  service::Readers readers(context.home);
+  engine::State state{};
+  std::string message;
+  bool is_loop = false;
+  const auto goes_on = [&] {
+    const bool is_live = context.service->runs().is_live(options.run_id);
+    readers.peek([&](const service::Reading& reading) {
+      const service::TaskView task = service::RunView(reading, options.run_id).task(filter.task_key);
+      const auto row = filter.iteration ? std::optional(task.iteration(*filter.iteration)) : std::nullopt;
+      state = (row ? row->progress : task.state.progress).state;
+      message = !row ? task.state.message : row->attempt && row->attempt->error ? row->attempt->error->text() : "";
+      is_loop = task.nested_key && !row;
+    });
+    return is_live && !has_ended(state);
+  };
+  bool is_going = goes_on();
+  if (!is_going && !is_loop) return false;
+  Console& console = context.console;
+  while (is_going) {
+    constexpr Millis interval_ms = 100;
+    if (!pause_for(interval_ms, console.interruption())) return true;
+    is_going = goes_on();
+    for (const auto& [mark, text] : follower.take()) console.out(marked_lines(is_loop ? mark : "", text));
+    console.flush();
+    if (!console.out("")) return true;
+  }
+  console.note(fmt::format("{}{}{}", name_of(state), message.empty() ? "" : ": ", message));
+  return true;
+}
+
 }  // namespace
 
+service::Index chosen_iteration(const Context& context, const service::TaskView& task) {
+  const Options& options = context.options;
+  if (!task.nested_key) {
+    if (options.iterations.empty() && options.where.empty()) return engine::whole_task;
+    throw UsageError("NOT_A_LOOP", fmt::format("'{}' is no For each task, so it has no iterations", task.key));
+  }
+  if (!options.iterations.empty() && !options.where.empty())
+    throw UsageError("AMBIGUOUS_ITERATION", "choose the iteration with --iteration or with --where, not with both");
+  if (options.iterations.size() == 1) return task.iteration(options.iterations.front()).index;
+  const std::vector<service::Index> found =
+      options.iterations.empty() ? task.indexes_where(options.where) : options.iterations;
+  if (found.size() == 1) return found.front();
+  if (found.empty())
+    throw UsageError("NO_SUCH_ITERATION", fmt::format("'{}' has no such iteration. {}", task.key, task.state.message));
+  throw UsageError("AMBIGUOUS_ITERATION", "choose one iteration, with --iteration N or --where COLUMN=VALUE", {},
+                   fmt::format("see `{}`", context.suggest(fmt::format("iterations {} {}", options.run_id, task.key))));
+}
+
 int show_logs(const Context& context) {
+  if (context.options.follow && follow(context)) return exit_success;
   context.read([&](const service::Reading& reading) {
     const service::RunView run(reading, context.options.run_id);
     const service::TaskView task = run.task(context.options.tasks.at(0));
@@ -91,7 +136,7 @@ int show_logs(const Context& context) {
     const std::vector<service::AttemptRecord> attempts = task.attempts(index);
     const service::AttemptRecord attempt = chosen_attempt(attempts, context.options.attempt);
     if (context.options.json) {
-      context.console.out(task.attempt_json(attempt) + "\n");
+      context.console.out(task.attempt_json(attempt, task.output_of(attempt)) + "\n");
     } else {
       const std::string state = state_cell(name_of(attempt.state), run.is_interrupted());
       const std::string duration = duration_cell(attempt.state, attempt.start_time, attempt.end_time);
@@ -100,7 +145,7 @@ int show_logs(const Context& context) {
                                       attempt.number,
                                       attempts.size() > 1 ? fmt::format(" of 0 to {}", attempts.back().number) : "",
                                       painted_state(context.console, state), format_local_time(attempt.start_time),
-                                      duration.empty() ? "; its output is stored when it ends" : ", took " + duration));
+                                      duration.empty() ? "; --follow shows its output" : ", took " + duration));
       print_attempt(context, task, attempt);
     }
     note_interrupted_runs(context, reading);

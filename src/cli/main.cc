@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/local_console.h"
 #include "cli/ownership.h"
+#include "cli/watch.h"
 #include "warehouse/files/charset.h"
 
 namespace rowcall::cli {
@@ -44,6 +45,7 @@ int run(const std::vector<std::string>& arguments, LocalConsole& console) {
   const Context context{invocation, options, console, find_home(invocation, options)};
   if (!needs_owner(options)) return carry_out(context);
   console.catch_interruptions(options.command == "serve");
+  if (options.watch) return watch_job(context);
   try {
     return own_or_visit(context);
   } catch (const Error& error) {

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "cli/command_table.h"
+#include "cli/export.h"
 #include "cli/usage.h"
 
 namespace rowcall::cli {
@@ -91,6 +92,7 @@ std::variant<Options, Answer> parse_options(const std::vector<std::string>& argu
   if (!refusal && !commands_of(*chosen).empty()) refusal = "name a command: " + join(commands_of(*chosen), ", ");
   if (refusal) throw wrong_usage(*refusal, fmt::format("see `{} --help`", join(words, " ")));
   options.command = join({words.begin() + 1, words.end()}, " ");
+  settle_format(options);
   if (options.command == "manual") return Answer{man_page(usage_of(app), ROWCALL_VERSION)};
   if (options.command == "completions") return Answer{completions(usage_of(app), options.name)};
   return options;

@@ -43,6 +43,12 @@ struct Options {
   bool failed = false;
   bool refresh = false;
   bool dry_run = false;
+  bool quiet = false;
+  bool watch = false;
+  bool follow = false;
+  std::optional<int> debug_port;
+  std::string format;  // csv, parquet or nothing.
+  std::string output;
 
   std::optional<std::string> text;  // SQL, or the retention's days.
   std::string name;

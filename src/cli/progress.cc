@@ -76,9 +76,49 @@ class Display {
   std::size_t lines_shown_ = 0;
 };
 
+// True if the user was asked something.
+bool attend(Attendance& attendance, Console& console, Display& display) {
+  const auto question = attendance.debugger().take_question();  // First, so that all that was printed before it shows.
+  std::string text;
+  if (attendance.follower) {
+    for (const auto& lines : attendance.follower->take()) text += marked_lines(lines.mark, lines.text);
+  }
+  if (question && !question->mark.empty()) text += fmt::format("Stopped in {}\n", question->mark);
+  if (question) text += printable_lines(question->text);
+  if (question || !text.empty()) display.replace({});
+  if (!text.empty()) console.err(text);
+  if (!question) return false;
+  std::optional<TypedLine> line = console.ask(printable(question->prompt), Console::Patience::stays);
+  while (line && line->is_abandoned) line = console.ask(printable(question->prompt), Console::Patience::stays);
+  attendance.debugger().answer(line ? std::optional(line->text) : std::nullopt);
+  return true;
+}
+
 }  // namespace
 
-void await_runs(const Context& context, const std::vector<service::Id>& run_ids) {
+Attendance::Attendance(const Context& context, tasks::Debugger::Settings settings) {
+  tasks::Caller caller = *context.caller();
+  caller.debugger = std::make_shared<tasks::Debugger>(settings);
+  caller_ = std::make_shared<tasks::Caller>(std::move(caller));
+  if (settings.stops_at_failure || (!context.options.quiet && !context.options.json))
+    follower.emplace(context.service->runners().live_output(), tasks::LiveOutput::Filter{});
+}
+
+Attendance::~Attendance() { debugger().answer(std::nullopt); }
+
+std::string marked_lines(std::string_view mark, std::string_view text) {
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  std::string shown;
+  for (std::string_view line : split(text, '\n')) {
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    shown +=
+        fmt::format("{}{}{}\n", mark, mark.empty() ? "" : " | ", printable_lines(line.substr(line.rfind('\r') + 1)));
+  }
+  return shown;
+}
+
+void await_runs(const Context& context, const std::vector<service::Id>& run_ids, Attendance* attendance) {
+  if (attendance != nullptr && attendance->follower) attendance->follower->narrow_to(run_ids.at(0));
   constexpr Millis redraw_ms = 100;
   Display display(context);
   bool is_cancelled = false;
@@ -99,9 +139,10 @@ void await_runs(const Context& context, const std::vector<service::Id>& run_ids)
         display.replace({});
         context.console.note("Cancelling. Press Ctrl-C again to leave at once.");
       }
-      display.show(run_id);
+      if (attendance == nullptr || !attend(*attendance, context.console, display)) display.show(run_id);
     }
   }
+  if (attendance != nullptr) attend(*attendance, context.console, display);
   if (fault) std::rethrow_exception(fault);
 }
 

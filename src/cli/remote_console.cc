@@ -15,11 +15,11 @@ bool RemoteConsole::write(Stream stream, std::string_view text) {
   return send_message(socket_, stream == Stream::out ? Word::out : Word::err, text);
 }
 
-std::optional<TypedLine> RemoteConsole::read_line(std::string_view prompt) {
+std::optional<TypedLine> RemoteConsole::read_line(std::string_view prompt, Patience patience) {
   send_message(socket_, Word::ask, prompt);
   std::unique_lock lock(mutex_);
-  is_asking_ = true;
-  answered_.wait(lock, [this] { return line_ || input_has_ended_ || is_dismissed_; });
+  is_asking_ = patience == Patience::gives_way;
+  answered_.wait(lock, [this] { return line_ || input_has_ended_ || (is_asking_ && is_dismissed_); });
   is_asking_ = false;
   if (!line_ && !input_has_ended_) return TypedLine{.is_dismissal = true};
   return std::exchange(line_, std::nullopt);
@@ -39,14 +39,14 @@ void RemoteConsole::dismiss() {
 void RemoteConsole::hand_over(std::string_view state) { send_message(socket_, Word::hand_over, state); }
 
 void RemoteConsole::listen() {
-  for (auto message = receive_message(socket_); message && message->word != Word::end_of_input;
-       message = receive_message(socket_)) {
+  while (auto message = receive_message(socket_)) {
     if (message->word == Word::interrupt) {
       interrupt();
       continue;
     }
     const std::scoped_lock lock(mutex_);
-    line_ = {std::move(message->text), message->word == Word::line_abandoned};
+    input_has_ended_ = message->word == Word::end_of_input;  // A run goes on after that, and may still be interrupted.
+    if (!input_has_ended_) line_ = {std::move(message->text), message->word == Word::line_abandoned};
     answered_.notify_one();
   }
   const std::scoped_lock lock(mutex_);

@@ -21,7 +21,7 @@ class RemoteConsole : public Console {
 
  private:
   bool write(Stream stream, std::string_view text) override;
-  std::optional<TypedLine> read_line(std::string_view prompt) override;
+  std::optional<TypedLine> read_line(std::string_view prompt, Patience patience) override;
   void listen();
 
   int socket_;

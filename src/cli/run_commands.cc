@@ -37,8 +37,9 @@ int report(const Context& context, const std::vector<service::Id>& run_ids, Shap
   return status;
 }
 
-int see_through(const Context& context, const std::vector<service::Id>& run_ids, Shape shape) {
-  await_runs(context, run_ids);
+int see_through(const Context& context, const std::vector<service::Id>& run_ids, Shape shape,
+                Attendance* attendance = nullptr) {
+  await_runs(context, run_ids, attendance);
   const int status = report(context, run_ids, shape);
   context.console.flush();
   context.service->retention().apply();
@@ -79,10 +80,11 @@ void report_warnings(const Context& context, const service::JobVersion& version)
 int run_job(const Context& context) {
   const service::JobVersion version = service::JobFinder(context.home).load(context.job_request());
   report_warnings(context, version);
+  Attendance attendance(context);
   const service::Id run_id =
-      context.service->runs().start(version, request_for(context, version.job()), context.caller());
+      context.service->runs().start(version, request_for(context, version.job()), attendance.caller());
   context.console.note(fmt::format("Started run {} of {}", run_id, printable(version.job().name)));
-  return see_through(context, {run_id}, Shape::one);
+  return see_through(context, {run_id}, Shape::one, &attendance);
 }
 
 int repair_run(const Context& context) {
@@ -96,13 +98,14 @@ int repair_run(const Context& context) {
   const service::JobVersion version = service::JobFinder(context.home).current_version(run, options.parameters);
   report_warnings(context, version);
   if (options.dry_run) return preview_repair(context, version, request);
-  if (context.service->runs().repair(run.id, version, request, context.caller())) {
+  Attendance attendance(context);
+  if (context.service->runs().repair(run.id, version, request, attendance.caller())) {
     context.console.note(fmt::format("Repairing run {} of {}", run.id, printable(run.name)));
   } else {
     context.console.note(
         fmt::format("Run {} has nothing to repair. --task, --iteration and --where rerun what succeeded.", run.id));
   }
-  return see_through(context, {run.id}, Shape::one);
+  return see_through(context, {run.id}, Shape::one, &attendance);
 }
 
 int resume_runs(const Context& context) {

@@ -3,8 +3,13 @@
 #include "base/finally.h"
 #include "base/limits.h"
 #include "cli/commands.h"
+#include "cli/export.h"
 #include "cli/text_table.h"
+#include "service/warehouses/parquet_export.h"
 #include "sql/markers.h"
+#include "sql/source.h"
+#include "tasks/cluster/session.h"
+#include "tasks/cluster/statements.h"
 #include "tasks/pasting.h"
 #include "warehouse/stored_forms.h"
 
@@ -19,11 +24,26 @@ void print_json_rows(Console& console, const std::vector<std::string>& rows) {
   console.out("]\n");
 }
 
+// If the script ends in a query, runs all before that and gives the query. Its values then never pass through text.
+std::optional<warehouse::Script> run_up_to_query(const Context& context, warehouse::Session& session,
+                                                 warehouse::Script& script) {
+  const std::vector<std::string_view> statements = tasks::split_statements(script.text);
+  if (statements.empty() || tasks::purpose_of(statements.back()) != tasks::Purpose::query) return std::nullopt;
+  warehouse::Script query = script;
+  query.text = statements.back();
+  script.text.resize(statements.back().data() - script.text.data());
+  query.origin = sql::advance(script.origin, script.text);
+  session.execute(script, {}, context.console.interruption());
+  script = query;
+  return session.describe(query) ? std::optional(query) : std::nullopt;
+}
+
 void execute(const Context& context, warehouse::Session& session, std::string text, std::string file) {
   warehouse::Script script{std::move(text), {std::move(file), 1, 1}};
   for (const auto& [name, value] : context.options.parameters) script.named[name] = {value};
   constexpr std::size_t terminal_rows = 1000;
-  const bool is_for_eyes = !context.options.json && context.console.terminal().out_columns > 0;
+  const bool is_for_eyes =
+      !context.options.json && context.options.format.empty() && context.console.terminal().out_columns > 0;
   tasks::refuse_pasting(script.text, script.origin, context.options.parameters);
   std::optional<Table> table;
   {
@@ -31,6 +51,12 @@ void execute(const Context& context, warehouse::Session& session, std::string te
     const Finally noting([&] {
       for (const std::string& note : session.remarks().notes) context.console.note("note: " + note);
     });
+    const bool is_direct =
+        context.options.format == "parquet" && dynamic_cast<tasks::ClusterSession*>(&session) == nullptr;
+    if (const auto query = is_direct ? run_up_to_query(context, session, script) : std::nullopt) {
+      return export_bytes(context, service::parquet_of_query(context.service->warehouse(), session, *query,
+                                                             context.console.interruption()));
+    }
     table = session.execute(script, {is_for_eyes ? terminal_rows : limits::loop_rows, limits::loop_bytes},
                             context.console.interruption());
   }
@@ -41,11 +67,15 @@ void execute(const Context& context, warehouse::Session& session, std::string te
                             with_commas(limits::loop_bytes / limits::mebibyte)),
                 {}, "select fewer rows or columns");
   }
-  if (context.options.json) {
+  if (!context.options.format.empty() && table) {
+    export_table(context, *table);
+  } else if (!context.options.output.empty()) {
+    throw Error("NO_RESULT", "the SQL has run, but it gave no rows to write");
+  } else if (context.options.json) {
     print_json_rows(context.console, table ? table->rows : std::vector<std::string>{});
   } else if (table) {
     print_table(context.console, *table);
-  } else {
+  } else if (context.options.format.empty()) {
     context.console.out("OK\n");
   }
 }

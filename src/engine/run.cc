@@ -137,7 +137,8 @@ void Run::end_attempt(const AttemptKey& key, const Report& report, Millis now) {
 
   const bool may_retry = was_stopped ? verdict.state == State::timed_out && settings.retry_on_timeout
                                      : !report.succeeded && report.may_retry;
-  const bool has_retries = !options_.is_debugging && (settings.max_retries < 0 || progress.retries < settings.max_retries);
+  const bool has_retries =
+      !options_.is_debugging && (settings.max_retries < 0 || progress.retries < settings.max_retries);
   if (may_retry && !wider_stop && has_retries) {
     ++progress.retries;
     progress.end_time = now;

@@ -119,10 +119,10 @@ class Run {
  private:
   struct Loop {
     std::map<Index, Progress> active;
-    std::set<Index> ready;  // Waiting only for a slot.
+    std::set<Index> ready;          // Waiting only for a slot.
     std::map<Index, State> before;  // What the rows that a repair has queued go back to, if they never start.
-    Index delayed = 0;      // Waiting for a retry's time.
-    double next_start = 0;  // Under a rate limit.
+    Index delayed = 0;              // Waiting for a retry's time.
+    double next_start = 0;          // Under a rate limit.
     bool is_reading = false;
   };
   using Unit = std::pair<std::size_t, Index>;  // A task or an iteration.

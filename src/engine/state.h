@@ -2,13 +2,13 @@
 
 #include <compare>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/time.h"
-#include <map>
 
 // The engine's records: all that must be stored for a run to go on after a crash.
 namespace rowcall::engine {
@@ -115,8 +115,8 @@ struct RunState {
 
 struct Snapshot {
   RunState run;
-  std::vector<TaskState> tasks;                // In the job's order.
-  std::vector<std::vector<Iteration>> active;  // For each task, its iterations that are waiting or running.
+  std::vector<TaskState> tasks;                       // In the job's order.
+  std::vector<std::vector<Iteration>> active;         // For each task, its iterations that are waiting or running.
   std::vector<std::map<Index, State>> failed_before;  // How those had failed that a repair has yet to start.
 };
 

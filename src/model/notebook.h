@@ -15,8 +15,8 @@ inline constexpr std::array<std::string_view, 5> notebook_extensions{".py", ".sq
 struct Cell {
   std::string language;  // python, sql, md, or another magic's name such as pip or run.
   std::string title;
-  Code code;       // Without the magic and the MAGIC prefixes. In an .ipynb the origin's file is "FILE:cell N".
-  int number = 1;  // Its position in the notebook, where empty cells count too.
+  Code code;           // Without the magic and the MAGIC prefixes. In an .ipynb the origin's file is "FILE:cell N".
+  int number = 1;      // Its position in the notebook, where empty cells count too.
   int first_line = 1;  // In the file, of its first line that is not blank. That may be the magic's.
 };
 

@@ -5,8 +5,8 @@
 #include <variant>
 #include <vector>
 
-#include "base/table.h"
 #include "base/error.h"
+#include "base/table.h"
 
 // What one attempt showed. A notebook has a cell for each of its own that ran; other tasks have one, with no source.
 namespace rowcall::model {

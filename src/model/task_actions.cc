@@ -1,5 +1,6 @@
 // The settings of each type of task.
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 
 #include <fmt/format.h>
@@ -10,7 +11,6 @@
 #include "model/reference_syntax.h"
 #include "model/references.h"
 #include "model/task_reader.h"
-#include <cctype>
 
 namespace rowcall::model {
 namespace {
@@ -260,7 +260,8 @@ ForEachTask TaskReader::read_loop(Node& settings) {
   constexpr int databricks_concurrency_max = 100;
   fields_.check_names(settings, {"inputs", "concurrency", "task"});
   if (Node* inputs = settings.find("inputs"); inputs != nullptr && inputs->is_list()) {
-    report_.not_portable(inputs->name_spot(), "NOT_PORTABLE", "Databricks takes inputs only as text, and this is a list",
+    report_.not_portable(inputs->name_spot(), "NOT_PORTABLE",
+                         "Databricks takes inputs only as text, and this is a list",
                          "write it as JSON in quotes, such as '[1, 2]'");
     const Node* gap = first_gap(*inputs);
     inputs->set_value(gap != nullptr ? *gap : Node::of_text(to_json(*inputs), inputs->spot));
@@ -293,7 +294,8 @@ void TaskReader::check_inputs(const Node& inputs, const Task& nested) {
   if (first_characters(inputs.text, databricks_length_max).size() < inputs.text.size()) {
     std::string message = "Databricks allows 5,000 characters in inputs";
     if (const auto index = item_at(inputs.text, databricks_length_max))
-      message += fmt::format(", and row {} ({}) passes that", *index, first_characters(json_elements(inputs.text)[*index], 80));
+      message += fmt::format(", and row {} ({}) passes that", *index,
+                             first_characters(json_elements(inputs.text)[*index], 80));
     report_.not_portable(inputs.spot, "OVER_DATABRICKS_LIMIT", std::move(message),
                          "read the list from a table or a task value");
   }

@@ -111,7 +111,8 @@ void Store::end_attempt(Id task_id, const AttemptRecord& attempt, const model::O
   };
   database_.run(
       "UPDATE attempts SET state = ?, end_time = ?, list_id = ?, error_code = ?, error_message = ?, error_place = ?, "
-      "error_pattern = nullif(?, ''), result = ?, output = ?, written = iif(?1 = 3, NULL, coalesce(?, written)) WHERE id = ?",
+      "error_pattern = nullif(?, ''), result = ?, output = ?, written = iif(?1 = 3, NULL, coalesce(?, written)) WHERE "
+      "id = ?",
       attempt.state, attempt.end_time, attempt.list_id, error(&Failure::code), error(&Failure::message),
       error(&Failure::place), error(&Failure::pattern), output.result,
       fmt::format(R"({{"cells":{}{}}})", json_array(cells), output.cut ? R"(,"cut":true)" : ""),

@@ -12,7 +12,7 @@
   t "state, " t "attempts, " t "retries, " t "recoveries, " t "keeps_child, " t "due, " t "start_time, " t "end_time"
 #define ATTEMPT_COLUMNS                                                                                         \
   "a.id, a.number, a.pass, a.state, a.start_time, a.end_time, a.child_run_id, a.list_id, a.result, a.written, " \
-  "a.is_canceled, a.is_unrecorded, a.error_code, a.error_message, a.error_place, " \
+  "a.is_canceled, a.is_unrecorded, a.error_code, a.error_message, a.error_place, "                              \
   "coalesce(a.error_pattern, '')"
 
 namespace rowcall::store {

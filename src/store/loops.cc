@@ -118,8 +118,10 @@ std::map<Index, engine::State> Store::failures_to_rerun(Id task_id) {
 
 Index Store::count_waiting_to_retry(Id task_id) {
   return database_
-      .find<Index>("SELECT count(*) FROM iterations INDEXED BY iterations_retrying "
-                   "WHERE task_id = ? AND state = 1 AND retries > 0", task_id)
+      .find<Index>(
+          "SELECT count(*) FROM iterations INDEXED BY iterations_retrying "
+          "WHERE task_id = ? AND state = 1 AND retries > 0",
+          task_id)
       .value();
 }
 

@@ -33,7 +33,7 @@ class Debugger;
 struct Caller {
   fs::path folder;
   TextMap environment;
-  std::string python;  // --python; empty for Rowcall's own interpreter.
+  std::string python;                  // --python; empty for Rowcall's own interpreter.
   std::shared_ptr<Debugger> debugger;  // Null unless someone is at a terminal.
 };
 
@@ -100,7 +100,7 @@ struct Attempt {
   Permissions permissions;
   std::shared_ptr<const Confinement> callers_confinement;
 
-  std::int64_t top_run_id = 0;  // Of the run that is no other's child.
+  std::int64_t top_run_id = 0;          // Of the run that is no other's child.
   CellSession* cell_session = nullptr;  // Gives the cells, in the place of the notebook's own.
 };
 

@@ -47,7 +47,8 @@ Json debugger_settings(const Context& context) {
   return {{"port", port ? Json(*port) : Json()}};
 }
 
-Json answer_for_debugger(std::string_view kind, const nlohmann::json& request, Context& context, const std::stop_token& stop) {
+Json answer_for_debugger(std::string_view kind, const nlohmann::json& request, Context& context,
+                         const std::stop_token& stop) {
   Debugger* debugger = context.attempt.caller->debugger.get();
   if (kind == "debug.leave") {
     if (debugger != nullptr) debugger->leave(context);
@@ -56,7 +57,8 @@ Json answer_for_debugger(std::string_view kind, const nlohmann::json& request, C
   const std::string text = context.redactor()->redact(request.at("text").get_ref<const std::string&>());
   const auto line = debugger != nullptr ? debugger->ask(context, {"", text, request.at("prompt")}, stop) : std::nullopt;
   if (!line && request.at("is_breakpoint") && !stop.stop_requested())
-    context.outcome.warn(fmt::format("task '{}' went on past a breakpoint, since nobody was at a terminal", context.attempt.task->key));
+    context.outcome.warn(
+        fmt::format("task '{}' went on past a breakpoint, since nobody was at a terminal", context.attempt.task->key));
   return line ? Json(*line) : Json();
 }
 

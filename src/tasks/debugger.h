@@ -53,6 +53,7 @@ class Debugger {
 // For the "enter" step of a new process.
 Json debugger_settings(const Context& context);
 // For the worker's "debug." requests.
-Json answer_for_debugger(std::string_view kind, const nlohmann::json& request, Context& context, const std::stop_token& stop);
+Json answer_for_debugger(std::string_view kind, const nlohmann::json& request, Context& context,
+                         const std::stop_token& stop);
 
 }  // namespace rowcall::tasks

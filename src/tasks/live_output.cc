@@ -14,7 +14,8 @@ namespace {
 bool matches(const LiveOutput::Filter& filter, const Attempt& attempt) {
   const bool is_own = attempt.identity.job_run_id == filter.run_id;
   if (filter.task_key.empty()) return filter.run_id == 0 || is_own || attempt.top_run_id == filter.run_id;
-  return is_own && attempt.listed_key == filter.task_key && (!filter.iteration || filter.iteration == attempt.iteration);
+  return is_own && attempt.listed_key == filter.task_key &&
+         (!filter.iteration || filter.iteration == attempt.iteration);
 }
 
 }  // namespace
@@ -116,7 +117,9 @@ model::Output LiveOutput::so_far(std::int64_t id) {
   }
   // The last line may stop in the middle of a secret.
   auto& cells = outcome.output.cells;
-  if (auto* last = cells.empty() || cells.back().shown.empty() ? nullptr : std::get_if<model::Printed>(&cells.back().shown.back()))
+  if (auto* last = cells.empty() || cells.back().shown.empty()
+                       ? nullptr
+                       : std::get_if<model::Printed>(&cells.back().shown.back()))
     last->text.resize(redactor->settled_length(last->text));
   outcome.output.cut = true;
   redactor->redact(outcome, true);

@@ -20,9 +20,10 @@ class Cells {
       : notebook_(&notebook),
         context_(context),
         run_python_(run_python),
-        reads_sql_results_(context.attempt.cell_session != nullptr || std::ranges::any_of(model::codes_of(notebook), [](const model::Code* code) {
-          return code->text.find("_sqldf") != std::string::npos;
-        })) {}
+        reads_sql_results_(context.attempt.cell_session != nullptr ||
+                           std::ranges::any_of(model::codes_of(notebook), [](const model::Code* code) {
+                             return code->text.find("_sqldf") != std::string::npos;
+                           })) {}
 
   // False if a cell ended the notebook.
   bool run(const model::Code& file) {
@@ -55,15 +56,20 @@ class Cells {
 
  private:
   void begin(const model::Cell& cell) {
-    context_.transcript.begin_cell({.language = cell.language, .title = cell.title, .source = cell.code.text,
-                                    .number = cell.number, .start = {cell.code.origin.file, cell.first_line}});
+    context_.transcript.begin_cell({.language = cell.language,
+                                    .title = cell.title,
+                                    .source = cell.code.text,
+                                    .number = cell.number,
+                                    .start = {cell.code.origin.file, cell.first_line}});
   }
 
   Outcome take_outcome() {
     Outcome& own = context_.outcome;
     if (fail_for_caught_refusal(own)) context_.transcript.fail(describe(*own.error));
     own.caught_refusal.reset();
-    Outcome taken{.error = std::exchange(own.error, std::nullopt), .output = context_.transcript.take(), .warnings = std::exchange(own.warnings, {})};
+    Outcome taken{.error = std::exchange(own.error, std::nullopt),
+                  .output = context_.transcript.take(),
+                  .warnings = std::exchange(own.warnings, {})};
     context_.redactor()->redact(taken, true);
     conceal_passwords(taken, true);
     return taken;
@@ -87,7 +93,8 @@ class Cells {
       run_sql_cell(cell.code, context_, reads_sql_results_ ? &sql_result_.emplace() : nullptr);
       return true;
     } catch (const Error& error) {
-      Problem problem = cell.language == "sql" ? sql::placed_in_file(error.problem(), file.origin.file, file.text) : error.problem();
+      Problem problem =
+          cell.language == "sql" ? sql::placed_in_file(error.problem(), file.origin.file, file.text) : error.problem();
       if (problem.code.starts_with("UNSUPPORTED_FEATURE"))
         problem.message += fmt::format(" (cell {})", cell_at(problem.place).value_or(cell.number));
       throw Error(std::move(problem));

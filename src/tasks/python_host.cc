@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 
 #include "base/optimisations.h"
-#include "tasks/notebook_requests.h"
-#include "tasks/rights.h"
 #include "model/compute.h"
 #include "tasks/debugger.h"
+#include "tasks/notebook_requests.h"
+#include "tasks/rights.h"
 
 namespace rowcall::tasks {
 namespace {
@@ -40,7 +40,8 @@ TextMap environment_for(const Context& context) {
   // As on Databricks. PySpark turns timestamps into the process's local time.
   environment.try_emplace("TZ", "UTC");
   if (!context.variables.contains(model::runtime_variable))  // The first that have Spark 4.
-    environment.try_emplace(model::runtime_variable, model::runs_on_cluster(*context.attempt.task) ? "17.3" : "client.4.0");
+    environment.try_emplace(model::runtime_variable,
+                            model::runs_on_cluster(*context.attempt.task) ? "17.3" : "client.4.0");
   // The worker may be in another folder than the caller.
   if (const auto path = environment.find("PYTHONPATH"); path != environment.end() && !path->second.empty()) {
     std::vector<std::string> folders = split(path->second, ':');

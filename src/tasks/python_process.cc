@@ -11,6 +11,7 @@
 #include "sql/settings.h"
 #include "tasks/cluster/attempts.h"
 #include "tasks/confinement.h"
+#include "tasks/debugger.h"
 #include "tasks/notebook_requests.h"
 #include "tasks/refusals.h"
 #include "tasks/replay.h"
@@ -19,7 +20,6 @@
 #include "tasks/sql_code.h"
 #include "tasks/stream_requests.h"
 #include "warehouse/journal/track.h"
-#include "tasks/debugger.h"
 
 namespace rowcall::tasks {
 namespace {
@@ -78,7 +78,7 @@ class Requests {
                                  : kind.starts_with("journal.")
                                      ? answer_for_journal(kind, request, *context_, notebook_->paths())
                                  : kind.starts_with("stream.")  ? while_alive(answer_for_streams, kind, request)
-                                 : kind.starts_with("debug.")  ? while_alive(answer_for_debugger, kind, request)
+                                 : kind.starts_with("debug.")   ? while_alive(answer_for_debugger, kind, request)
                                  : kind.starts_with("cluster.") ? answer_for_cluster(kind, request, *context_)
                                                                 : sql(kind, request)));
     } catch (const warehouse::NotItsTurn&) {
@@ -157,8 +157,7 @@ class Requests {
 
   Json while_alive(decltype(answer_for_streams)& respond, const std::string& kind, const Request& request) {
     Json answer;
-    worker_.while_alive(
-        [&](const std::stop_token& stop) { answer = respond(kind, request, *context_, stop); });
+    worker_.while_alive([&](const std::stop_token& stop) { answer = respond(kind, request, *context_, stop); });
     return answer;
   }
 
@@ -233,7 +232,7 @@ PythonProcess::PythonProcess(Parents& parents, const Launch& launch, Transcript&
   worker_.send("P" + kept.folder.string());
   send_step(worker_, {{"step", "enter"},
                       {"kept_since_ms", kept.since},
-                      {"debugging", context != nullptr ? debugger_settings(*context) : Json()},
+                      {"debugger", context != nullptr ? debugger_settings(*context) : Json()},
                       {"replay", context != nullptr ? replay_settings(*context) : Json()}});
   await_step();
   if (launch.memory_limit_mib > 0) worker_.limit_memory(launch.memory_limit_mib);

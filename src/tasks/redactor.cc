@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <cstring>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -11,7 +12,6 @@
 #include "base/json_text.h"
 #include "base/passwords.h"
 #include "base/secrecy.h"
-#include <utility>
 
 namespace rowcall::tasks {
 namespace {

@@ -5,12 +5,12 @@
 #include "tasks/compute.h"
 #include "tasks/condition.h"
 #include "tasks/confinement.h"
+#include "tasks/live_output.h"
 #include "tasks/python_host.h"
 #include "tasks/refusals.h"
 #include "tasks/replay.h"
 #include "tasks/rights.h"
 #include "tasks/sql_code.h"
-#include "tasks/live_output.h"
 
 namespace rowcall::tasks {
 
@@ -38,7 +38,8 @@ struct Runners::State {
       throw Error(std::move(reason));
     } else {
       std::optional<LiveOutput::Entry> listed;  // What a called notebook shows goes to its caller, once it has ended.
-      if (context.attempt.notebook_depth == 0 && context.attempt.identity.run_id != 0) listed.emplace(live_output, context);
+      if (context.attempt.notebook_depth == 0 && context.attempt.identity.run_id != 0)
+        listed.emplace(live_output, context);
       python.run(context);
     }
   }

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <array>
+#include <mutex>
 #include <string>
 #include <string_view>
 
 #include "base/limits.h"
 #include "model/output.h"
 #include "warehouse/session.h"
-#include <mutex>
 
 namespace rowcall::tasks {
 

@@ -18,6 +18,7 @@ from rowcall_worker import link
 from rowcall_worker.cluster import errors, plans, rows
 from rowcall_worker.cluster.channel import Builder, Target
 from rowcall_worker.cluster.client import Client, forget_at_exit
+from rowcall_worker.spark import context
 
 _unwatched: dict[str, StreamingQuery] = {}  # The streams of whose failure the code would not know.
 
@@ -124,3 +125,4 @@ def display(frame: DataFrame) -> None:
 
 _message.SetAllowOversizeProtos(True)  # Otherwise a plan of about fifty steps is too deep.
 DataFrame.display = display  # type: ignore[attr-defined]
+context.install()

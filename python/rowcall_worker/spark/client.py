@@ -17,7 +17,7 @@ from pyspark.sql.conversion import ArrowTableToRowsConversion
 from pyspark.sql.types import LongType, StructField, StructType
 
 from rowcall_worker.replay.lanes import fresh_number
-from rowcall_worker.spark import errors, outlines, rdds, relations, results, server, warehouse
+from rowcall_worker.spark import context, errors, outlines, relations, results, server, warehouse
 from rowcall_worker.spark.streaming import sources as stream_sources
 
 
@@ -96,5 +96,4 @@ UnresolvedNamedLambdaVariable.fresh_var_name = staticmethod(lambda name: f"{name
 _whole_schema = vars(DataFrame)["_schema"]
 DataFrame._schema = property(_schema)  # type: ignore[method-assign, assignment]
 DataFrame.display = display  # type: ignore[attr-defined]
-DataFrame.toJSON = lambda frame, use_unicode=True: rdds.JsonLines(frame)  # type: ignore[method-assign, return-value, assignment]
-DataFrame.rdd = property(rdds.refuse)  # type: ignore[method-assign, assignment]
+context.install()

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "base/limits.h"
-#include "engine/rows.h"
 #include "engine/corrections.h"
+#include "engine/rows.h"
 
 namespace rowcall::service {
 

@@ -98,6 +98,7 @@ JobVersion JobFinder::load_saved(const store::JobRecord& saved, const bundle::Re
   if (saved.kind != store::JobKind::seen) {  // A repair asks the home for this job again, wherever it then lies.
     version->origin = {};
     version->from_files.clear();
+    version->declared.clear();
     version->identity = identity;
   }
   return std::move(*version);
@@ -162,6 +163,7 @@ JobVersion JobFinder::complete(bundle::Loaded loaded, std::optional<model::JobId
                      {},
                      std::move(loaded.problems)};
   version.identity = identity_of(version.id, version.job().settings_json);
+  if (loaded.contents) version.declared = loaded.contents->declared;
   for (const auto& [job_id, job] : loaded.jobs) {
     version.from_files.push_back(job_id);
     loading_.insert(job_id);

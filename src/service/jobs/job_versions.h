@@ -19,7 +19,8 @@ struct JobVersion {
   store::Origin origin;
   std::vector<model::JobId> from_files;  // These are saved in the home when the job runs.
   std::vector<Problem> warnings;
-  Actor identity;  // As whom it runs.
+  Actor identity;                          // As whom it runs.
+  std::vector<bundle::Declared> declared;  // By its bundle, unless that is deployed.
 
   const model::Job& job() const { return *jobs.at(id); }
 };

@@ -29,7 +29,8 @@ std::string file_of_cell(const std::string& notebook_file, int number) {
 model::Cell parsed(const CellSessions::TypedCell& typed, const model::Code& notebook) {
   const std::string language = model::notebook_language(notebook);
   const std::string name = "notebook" + model::source_extension(language);
-  const auto cells = model::parse_notebook({clean_text(model::to_source_format(language, {{"", typed.text}}), name), {name, 1, 1}});
+  const auto cells =
+      model::parse_notebook({clean_text(model::to_source_format(language, {{"", typed.text}}), name), {name, 1, 1}});
   model::Cell cell = cells.empty() ? model::Cell{"md"} : cells.front();
   cell.code.origin = {file_of_cell(notebook.origin.file, typed.number), cell.code.origin.line - cell.first_line + 1, 1};
   cell.number = typed.number;
@@ -51,7 +52,9 @@ std::string CellSessions::open(const std::string& path, const JobVersion& notebo
   std::string id = random_hex(16);
   attempt.task = task_of(notebook);
   WarehouseChoice choice;
-  read_home(home_, [&](const Reading& reading) { choice = choose_warehouse(home_, reading, notebook, attempt.caller->folder, ""); });
+  read_home(home_, [&](const Reading& reading) {
+    choice = choose_warehouse(home_, reading, notebook, attempt.caller->folder, "");
+  });
   attempt.cluster = RunWarehouses("", choice).of(*attempt.task, home_);
   attempt.tags = {"rowcall-cells"};
   attempt.lineage = id;
@@ -98,7 +101,8 @@ bool CellSessions::start(const Actor& asker, const std::string& id, const JobVer
 Json CellSessions::wait(const Actor& asker, const std::string& id, Millis timeout_ms) {
   const std::shared_ptr<Session> session = existing(asker, id);
   const std::optional<tasks::Outcome> outcome = session->cells.wait(timeout_ms);
-  const model::Output output = outcome ? outcome->output : runners_.live_output().so_far(session->attempt.identity.run_id);
+  const model::Output output =
+      outcome ? outcome->output : runners_.live_output().so_far(session->attempt.identity.run_id);
   std::vector<model::CellOutput> all;
   {
     const std::scoped_lock lock(mutex_);

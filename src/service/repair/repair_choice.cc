@@ -30,8 +30,7 @@ class Chooser {
     for (const std::size_t task : named) {
       if (picks_rows && is_loop(task)) continue;
       const bool had_shortfall = add_what_fell_short(task);
-      if (!had_shortfall && !request_.only_failed && !(request_.refresh && is_loop(task)))
-        run_again(task);
+      if (!had_shortfall && !request_.only_failed && !(request_.refresh && is_loop(task))) run_again(task);
     }
     for (std::size_t task = 0; request_.mends_children && task < records_.size(); ++task) mend_children(task);
     if (request_.refresh) {

@@ -1,6 +1,7 @@
 #include "service/runs/error_pattern.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cstring>
 #include <vector>
@@ -8,7 +9,6 @@
 #include <re2/re2.h>
 
 #include "base/json_text.h"
-#include <array>
 
 namespace rowcall::service {
 namespace {
@@ -40,9 +40,10 @@ class Blanks {
 
   void add_literals() {
     // The first group is kept, since a status tells causes apart.
-    static const RE2 pattern(R"(((?:HTTP|[Ss]tatus|[Cc]ode|Error)\W{1,2}[45]\d\d\b|^[\w.]+:))"
-                             R"(|\B'.*?'\B|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?:0x)?[0-9a-f]{10,}\b|\d+)"
-                             R"(|Did you mean.*)");
+    static const RE2 pattern(
+        R"(((?:HTTP|[Ss]tatus|[Cc]ode|Error)\W{1,2}[45]\d\d\b|^[\w.]+:))"
+        R"(|\B'.*?'\B|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?:0x)?[0-9a-f]{10,}\b|\d+)"
+        R"(|Did you mean.*)");
     std::array<absl::string_view, 2> found;
     for (std::size_t at = 0; pattern.Match(message_, at, message_.size(), RE2::UNANCHORED, found.data(), 2);) {
       const std::size_t begin = found[0].data() - message_.data();

@@ -7,9 +7,9 @@
 #include "service/inputs/loop_rows.h"
 #include "service/inputs/portability.h"
 #include "service/repair/repair_choice.h"
+#include "service/runs/error_pattern.h"
 #include "service/warehouses/warehouse_choice.h"
 #include "tasks/refusals.h"
-#include "service/runs/error_pattern.h"
 
 namespace rowcall::service {
 namespace {
@@ -22,7 +22,8 @@ engine::Run restore(store::Store& store, const store::RunRecord& record, const s
     const bool may_have_active = task.nested_key && !engine::has_ended(task.state.progress.state);
     snapshot.active.push_back(may_have_active ? store.active_iterations(task.id) : std::vector<engine::Iteration>{});
     const bool is_rerunning = record.state.repair_count > 0 && !snapshot.active.back().empty();
-    snapshot.failed_before.push_back(is_rerunning ? store.failures_to_rerun(task.id) : std::map<store::Index, engine::State>{});
+    snapshot.failed_before.push_back(is_rerunning ? store.failures_to_rerun(task.id)
+                                                  : std::map<store::Index, engine::State>{});
   }
   const store::RunRequest& request = record.request;
   engine::Options options{engine::Graph(*job).select(request.only),
@@ -158,7 +159,8 @@ Launch LiveRun::start_attempt(const engine::StartAttempt& start) {
                              row.start_time,
                              start.progress.retries,
                              std::move(input)};
-    const auto debugged = record_.request.repair_debugs ? find_attempt({key.task, key.index, key.number - 1}) : std::nullopt;
+    const auto debugged =
+        record_.request.repair_debugs ? find_attempt({key.task, key.index, key.number - 1}) : std::nullopt;
     // One whose parameters could not be worked out has none stored.
     if (debugged) attempt.arguments = store_.arguments(debugged->id);
     if (attempt.arguments == model::Arguments{}) attempt.arguments = model::resolve_arguments(scope);
@@ -266,8 +268,8 @@ engine::LoopRows LiveRun::store_inputs(std::size_t task, bool keeps_successes, M
   } else {
     const model::LoopPolicy& policy = settings.loop()->policy;
     Reconciled reconciled = keeps_successes && record_.request.refreshes_chosen_rows
-        ? reconcile_chosen(store_, record, policy, items, store_.active_iterations(record.id))
-        : reconcile(store_, record, policy, items, keeps_successes);
+                                ? reconcile_chosen(store_, record, policy, items, store_.active_iterations(record.id))
+                                : reconcile(store_, record, policy, items, keeps_successes);
     for (const store::RowChange& change : reconciled.changes)
       store_.save_row_change(record.id, record_.state.repair_count, change);
     rows = std::move(reconciled.rows);

@@ -7,10 +7,10 @@
 #include "base/finally.h"
 #include "service/access/permissions.h"
 #include "service/runs/worker_threads.h"
+#include "service/warehouses/declared_objects.h"
 #include "tasks/cluster/clusters.h"
 #include "tasks/facilities.h"
 #include "tasks/live_output.h"
-#include "service/warehouses/declared_objects.h"
 
 namespace rowcall::service {
 namespace {
@@ -63,7 +63,7 @@ Runs::~Runs() {
 
 Id Runs::start(const JobVersion& version, store::RunRequest request, const Caller& caller,
                const std::string& idempotency_token) {
-  create_declared(version.declared, warehouses_);
+  create_declared(version.declared, warehouses_, {version.origin.folder, version.origin.target});
   const std::scoped_lock lock(mutex_);
   refuse_if_suspended();
   const Finally announcing([this] { announce(); });
@@ -79,7 +79,7 @@ RunRecord Runs::repairable(Id run_id) {
 }
 
 bool Runs::repair(Id run_id, const JobVersion& version, const RepairRequest& request, const Caller& caller) {
-  create_declared(version.declared, warehouses_);
+  create_declared(version.declared, warehouses_, {version.origin.folder, version.origin.target});
   const std::scoped_lock lock(mutex_);
   refuse_if_suspended();
   const Finally announcing([this] { announce(); });

@@ -8,18 +8,12 @@
 namespace rowcall::service {
 namespace {
 
-void apply(const bundle::Granted& granted, const Principal& principal, const std::set<std::string>& wanted,
+void apply(const bundle::Declared& granted, const Principal& principal, const std::set<std::string>& wanted,
            warehouse::Warehouse& warehouse) {
   sql::Path path = granted.path;
   if (path.size() == 3) path.insert(path.begin() + 2, namespace_of(sql::ObjectKind::volume));
   const auto session = warehouse.connect();
   const auto run = [&](std::string statement) { session->execute({std::move(statement)}, {}, {}); };
-  const std::string name = sql::quoted_name(granted.path);
-  if (granted.location.empty()) {
-    run(fmt::format("CREATE {} IF NOT EXISTS {}", sql::securable_type(path), name));
-  } else {
-    run(fmt::format("CREATE EXTERNAL VOLUME IF NOT EXISTS {} LOCATION {}", name, sql::quoted_string(granted.location)));
-  }
   const std::string securable = sql::securable_sql(path);
   for (const auto& [holder, privilege] : warehouse.security_of(path).grants) {
     if (holder == principal.id && !wanted.contains(privilege))
@@ -32,10 +26,10 @@ void apply(const bundle::Granted& granted, const Principal& principal, const std
 
 }  // namespace
 
-std::set<std::string> apply_grants(const std::vector<bundle::Granted>& all, const Team& team,
+std::set<std::string> apply_grants(const std::vector<bundle::Declared>& all, const Team& team,
                                    const std::function<warehouse::Warehouse&()>& warehouse) {
   std::set<std::string> unknown;
-  for (const bundle::Granted& granted : all) {
+  for (const bundle::Declared& granted : all) {
     for (const auto& [name, privileges] : granted.privileges) {
       const Principal* principal = team.find(name);
       if (principal == nullptr) unknown.insert(name);

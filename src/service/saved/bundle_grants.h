@@ -5,9 +5,9 @@
 
 namespace rowcall::service {
 
-// Each principal that is listed ends with exactly its privileges, and others keep theirs. A securable is created if
-// need be. Gives the names that are unknown here, which get nothing. Throws Error.
-std::set<std::string> apply_grants(const std::vector<bundle::Granted>& all, const Team& team,
+// Each principal that is listed ends with exactly its privileges, and others keep theirs.
+// Gives the names that are unknown here, which get nothing. Throws Error.
+std::set<std::string> apply_grants(const std::vector<bundle::Declared>& all, const Team& team,
                                    const std::function<warehouse::Warehouse&()>& warehouse);
 
 }  // namespace rowcall::service

@@ -14,6 +14,7 @@
 #include "service/access/job_access.h"
 #include "service/access/principals.h"
 #include "service/saved/bundle_grants.h"
+#include "service/warehouses/declared_objects.h"
 #include "store/store.h"
 
 namespace rowcall::service {
@@ -123,6 +124,7 @@ Deployment Deployments::deploy(const bundle::Request& request) {
     std::ranges::sort(deployment.jobs, {}, &store::JobRecord::key);
     deployment.files = copy.files;
     deployment.bytes = copy.bytes;
+    create_declared(original.contents->declared, warehouses_, {original.again.folder, deployment.target});
     switch_to(*original.contents, deployment);
   } catch (const std::exception&) {
     // Only aged, since a commit that failed may have landed all the same.
@@ -149,7 +151,7 @@ void Deployments::switch_to(const bundle::Contents& contents, Deployment& deploy
   settings.reserve(deployment.jobs.size());
   for (const store::JobRecord& job : deployment.jobs) settings.push_back(job.settings);
   if (auto unknown = unknown_principals(
-          *team, settings, apply_grants(contents.grants, *team, [&]() -> auto& { return warehouses_.embedded(); })))
+          *team, settings, apply_grants(contents.declared, *team, [&]() -> auto& { return warehouses_.embedded(); })))
     deployment.warnings.push_back(
         {.code = "PRINCIPAL_DOES_NOT_EXIST", .message = *std::move(unknown), .severity = Severity::warning});
   std::vector<model::JobId> removed;

@@ -9,8 +9,8 @@
 #include "service/access/principals.h"
 #include "service/storage/existing.h"
 #include "service/views/run_states.h"
-#include "store/store.h"
 #include "service/views/run_view.h"
+#include "store/store.h"
 
 namespace rowcall::service {
 namespace {

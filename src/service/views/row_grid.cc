@@ -77,7 +77,9 @@ class Grid {
         if (!is_new || std::ssize(seen) <= request_.offset) continue;
         if (std::ssize(positions_) == request_.limit) return true;
         positions_.emplace(*name, rows_.size());
-        rows_.push_back({{"input", raw_json(iteration->input)}, {"cells", Json::array_t(loop_runs_.size())}, {"last_success", nullptr}});
+        rows_.push_back({{"input", raw_json(iteration->input)},
+                         {"cells", Json::array_t(loop_runs_.size())},
+                         {"last_success", nullptr}});
       }
     }
     return false;

@@ -6,11 +6,11 @@
 
 #include "base/json.h"
 #include "base/json_text.h"
+#include "model/cell_places.h"
 #include "service/storage/existing.h"
 #include "service/views/run_states.h"
 #include "service/views/run_view.h"
 #include "service/views/task_runs.h"
-#include "model/cell_places.h"
 
 namespace rowcall::service {
 namespace {
@@ -120,7 +120,8 @@ Json cell_json(const model::CellOutput& cell, const std::vector<model::CellOutpu
 }
 
 void add_error_place(Json& json, std::string_view place, const std::vector<model::CellOutput>& cells) {
-  if (const auto found = model::place_in_cells(place, cells)) json["error_place"] = {{"cell", found->cell}, {"line", found->line}};
+  if (const auto found = model::place_in_cells(place, cells))
+    json["error_place"] = {{"cell", found->cell}, {"line", found->line}};
 }
 
 Json written_json(const std::vector<Written>& written) {

@@ -1,10 +1,11 @@
 #include "service/views/run_view.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "engine/rows.h"
 #include "service/storage/existing.h"
-#include <algorithm>
 
 namespace rowcall::service {
 

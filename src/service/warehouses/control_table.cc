@@ -109,7 +109,8 @@ std::int64_t ControlTable::count(const std::string& condition) {
 
 bool ControlTable::would_be_all_null(const Row& row, bool is_new) const {
   const auto is_filled_in = [](const sql::ColumnDefinition& column) { return column.default_value || column.identity; };
-  return std::ranges::none_of(row, &Row::value_type::has_value) && !(is_new && std::ranges::any_of(object_->columns, is_filled_in));
+  return std::ranges::none_of(row, &Row::value_type::has_value) &&
+         !(is_new && std::ranges::any_of(object_->columns, is_filled_in));
 }
 
 // SQL cannot pick out one of equal rows, so one statement replaces them all.
@@ -123,7 +124,8 @@ void ControlTable::change_one_copy(const Row& before, const std::optional<Row>& 
     for (std::size_t column = 0; column < before.size(); ++column)
       values.push_back(before[column] == (*after)[column] ? column_name(column) : typed(column, *after));
     const std::string is_new = fmt::format("{} AND NOT ({})", equals(*after), replaced);
-    rows += fmt::format(" UNION ALL (SELECT {} {} LIMIT 1) UNION ALL SELECT * FROM {} WHERE {}", join(values, ", "), copies, name_, is_new);
+    rows += fmt::format(" UNION ALL (SELECT {} {} LIMIT 1) UNION ALL SELECT * FROM {} WHERE {}", join(values, ", "),
+                        copies, name_, is_new);
     replaced = fmt::format("({}) OR ({})", replaced, is_new);
   }
   execute(fmt::format("INSERT INTO {} REPLACE WHERE {} SELECT * FROM ({})", name_, replaced, rows));
