@@ -34,9 +34,11 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/base/precompi
 function(precompile target)
   target_precompile_headers(${target} PRIVATE ${ARGN})
   file(SHA256 ${PROJECT_SOURCE_DIR}/src/base/precompiled.h sum)
-  foreach(kind pch gch)
-    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/cmake_pch.hxx.${kind}.sum "${ARGN} ${sum}")
-  endforeach()
+  set(header ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/cmake_pch.hxx)
+  file(WRITE ${header}.pch.sum "${ARGN} ${sum}")
+  file(WRITE ${header}.gch.sum "${ARGN} ${sum}")
+  string(MD5 checkout ${PROJECT_BINARY_DIR}) # The header itself must not be shared.
+  set_source_files_properties(${header}.cxx PROPERTIES COMPILE_FLAGS -frandom-seed=${checkout})
 endfunction()
 
 # Makes the current folder a library that may use only the libraries named. Its tests link all of it against just
