@@ -451,7 +451,7 @@ paths:
                       required: [input, cells, last_success]
                       properties:
                         last_success:
-                          description: Looked for in the latest 200 runs.
+                          description: Looked for in the latest 200 runs, and in no more than 200,000 of their iterations.
                           type: [object, "null"]
                           required: [run_id, index, end_time]
                           properties: { run_id: *whole, index: *whole, end_time: *whole }

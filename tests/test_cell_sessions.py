@@ -18,7 +18,9 @@ class Session:
         self.server, self.id = server, checked(server, "POST", "/notebooks/sessions", body={"path": path})["session_id"]
 
     def start(self, text, number=1, status=200, **parameters):
-        checked(self.server, "POST", CELL, status, {"text": text, "number": number, "parameters": parameters}, id=self.id)
+        checked(
+            self.server, "POST", CELL, status, {"text": text, "number": number, "parameters": parameters}, id=self.id
+        )
 
     def look(self, **query):
         return checked(self.server, "GET", CELL, id=self.id, **query)
@@ -79,6 +81,11 @@ def test_another_users_cells_are_confined_even_if_the_saved_ones_are_sql(rowcall
     assert session.shown(f"%python\nimport os; os.path.exists({str(rowcall.home / 'owner')!r})") == "False"
     server.token = admins
     session.start("1", status=404)
+    server.token = token
+    rowcall("groups", "create", "team")
+    assert session.shown("SELECT 1") == [["1"]]
+    rowcall("groups", "add", "team", "ana")
+    session.start("SELECT 1", status=404)
 
 
 def test_only_the_version_that_was_read_is_replaced_or_run(server):
@@ -92,8 +99,14 @@ def test_only_the_version_that_was_read_is_replaced_or_run(server):
 
 
 def test_widgets_show_their_defaults(server):
-    texts = "dbutils.widgets.text('a', '')\ndbutils.widgets.dropdown(name='b', defaultValue=\"x\", choices=c)", "%sql CREATE WIDGET TEXT c DEFAULT 'y'", "dbutils.widgets.text('d', e)"
-    widgets = checked(server, "POST", "/notebooks/widgets", body={"cells": [{"text": text} for text in texts]})["widgets"]
+    texts = (
+        "dbutils.widgets.text('a', '')\ndbutils.widgets.dropdown(name='b', defaultValue=\"x\", choices=c)",
+        "%sql CREATE WIDGET TEXT c DEFAULT 'y'",
+        "dbutils.widgets.text('d', e)",
+    )
+    widgets = checked(server, "POST", "/notebooks/widgets", body={"cells": [{"text": text} for text in texts]})[
+        "widgets"
+    ]
     assert {each["name"]: each.get("default") for each in widgets} == {"a": "", "b": "x", "c": "y", "d": None}
 
 
@@ -105,11 +118,19 @@ def test_a_move_takes_permissions_along_and_replaces_nothing(rowcall, server):
     folder = server.get("/api/2.0/workspace/get-status", path="/a/open")["object_id"]
     entry = {"user_name": "ana", "permission_level": "CAN_READ"}
     server.call("PATCH", f"/api/2.0/permissions/directories/{folder}", json={"access_control_list": [entry]})
-    for path, to, works in (("/a", "/other", False), ("/a", "/a/in", False), ("/a", "/b/c", True), ("/b/c/open/n", "/b/c/open/m.v2", True)):
+    for path, to, works in (
+        ("/a", "/other", False),
+        ("/a", "/a/in", False),
+        ("/a", "/b/c", True),
+        ("/b/c/open/n", "/b/c/open/m.v2", True),
+    ):
         assert server.request("POST", f"{OWN}/workspace/move", json={"path": path, "to": to}).ok == works
     save(server, "/a/open/n", "closed")
     server.call("GET", f"{OWN}/notebooks", 403, token=token, params={"path": "/a/open/n"})
-    assert server.call("GET", f"{OWN}/notebooks", token=token, params={"path": "/b/c/open/m.v2"})["cells"][0]["text"] == "1"
+    assert (
+        server.call("GET", f"{OWN}/notebooks", token=token, params={"path": "/b/c/open/m.v2"})["cells"][0]["text"]
+        == "1"
+    )
 
 
 def test_one_of_equal_rows_is_changed_and_no_row_is_all_null(rowcall, server):

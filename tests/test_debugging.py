@@ -9,7 +9,10 @@ import notebooks
 import pytest
 from conftest import PATIENCE_SECONDS, after, loop, notebook_task, sql_task, task_states
 
-CODE = "def share(n):\n    doubled = n * 2\n    return 12 // doubled", 'print("got", share(int(dbutils.widgets.get("n"))))'
+CODE = (
+    "def share(n):\n    doubled = n * 2\n    return 12 // doubled",
+    'print("got", share(int(dbutils.widgets.get("n"))))',
+)
 
 
 def failed_run(rowcall):
@@ -46,6 +49,29 @@ def test_a_row_that_succeeds_in_the_debugger_is_not_run_again(rowcall):
     assert [row["attempts"] for row in rowcall.iterations(1)] == [1, 3]
     assert "NO_PYTHON" in rowcall("debug", 1, "later", status=2).stderr
     assert "AMBIGUOUS_ITERATION" in rowcall("debug", 1, "loop", status=2).stderr
+
+
+def test_what_had_run_after_a_debugged_row_waits_for_a_repair(rowcall):
+    body = notebook_task("t", notebooks.write(rowcall, "n.py", *CODE), {"n": "{{input}}"})
+    tasks = [loop([1], body), sql_task("later", "SELECT 1", depends_on=after("loop"))]
+    rowcall("run", rowcall.job(tasks))
+    rowcall.job([*tasks, sql_task("new", "SELECT 1")])
+    rowcall("debug", 1, "loop", "--iteration", 0)
+    assert task_states(rowcall.json("runs", "show", 1)) == {"loop": "SUCCESS"} | dict.fromkeys(
+        ["later", "new"], "UPSTREAM_CANCELED"
+    )
+    rowcall("repair", 1)
+    assert rowcall.column("SELECT attempts FROM system.rowcall.tasks WHERE task_key <> 'loop' ORDER BY task_key") == [
+        2,
+        1,
+    ]
+
+
+def test_a_called_notebook_gets_the_terminal_from_a_caller_that_steps_over_it(rowcall):
+    rowcall.notebook("child.py", "n = 41\nbreakpoint()\npass")
+    path = rowcall.notebook("n.py", "breakpoint()\ndbutils.notebook.run('child')\nprint('end')")
+    said = rowcall("run", path, input="next\np n + 1\ncontinue\ncontinue\n").stderr
+    assert "\n42\n" in said and "main | end" in said
 
 
 def test_iterations_take_turns_at_a_breakpoint(rowcall, either_side):

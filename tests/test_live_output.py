@@ -35,14 +35,20 @@ def test_run_and_follow_show_each_iterations_lines_before_it_ends(rowcall):
     assert every.stdout.read().splitlines()[::2] == ["loop[0] | half done", "loop[1] | half done"]
     assert "loop[1] | half done" in run.stderr.read()
     assert [rowcall.finish(each).returncode for each in (one, every, run)] == [0, 0, 0]
-    assert "half done" in rowcall("logs", 1, "loop", "--iteration", 1, "--follow").stdout
+    assert "begun b" in rowcall("logs", 1, "loop", "--iteration", 1, "--follow").stdout
     assert "begun" not in rowcall("run", job, "--quiet").stderr + rowcall("run", job, "--json").stderr
 
 
 def test_a_childs_lines_have_the_iteration_that_started_it(rowcall):
-    child = {"tasks": [loop([7], notebook_task("t", rowcall.notebook("n.py", "print('hi')")), key="inner")]}
+    child = {"tasks": [loop([7], notebook_task("t", "n.py"), key="inner")]}
     rowcall.bundle({"top": {"tasks": [loop([1, 2], run_job_task("call", "child"))]}, "child": child})
-    assert "inner[1][0] | hi\n" in rowcall("run", "top").stderr
+    rowcall.notebook("n.py", f"print('hi')\n{gate(rowcall)}")
+    run = rowcall.start("run", "top")
+    read_until(run.stderr, "inner[0][0] | hi")
+    follow = rowcall.start("logs", 1, "loop", "--follow")
+    assert follow.stdout.readline() == "inner[0][0] | hi\n"
+    rowcall.open_gate()
+    assert "inner[1][0] | hi\n" in run.stderr.read()
 
 
 def test_a_secret_is_masked_however_it_is_cut(rowcall, server):
@@ -52,7 +58,7 @@ def test_a_secret_is_masked_however_it_is_cut(rowcall, server):
     run = rowcall.start("run", rowcall.job([notebook_task("t", path)]))
     read_until(run.stderr, "ready")
     live = server.get(f"{OWN}/runs/1/tasks/t/attempts")["attempt"]
-    assert (live["state"], live["output"]["stdout"]) == ("RUNNING", "ready\n")
+    assert (live["state"], live["output"]["stdout"]) == ("RUNNING", "ready\n[REDACTED]")
     rowcall.open_gate()
     assert run.stderr.read() == "t | [REDACTED]\n"
 
@@ -82,7 +88,7 @@ def test_one_file_runs_with_parameters(rowcall):
 
 def test_watch_runs_again_at_each_save_and_holds_no_home_between(rowcall):
     rowcall.write("lib.py", "WORD = 'one'")
-    path = rowcall.notebook("n.py", "import lib; print(lib.WORD); open('made.json', 'w').write('1')")
+    path = rowcall.notebook("n.py", "import lib; print(lib.WORD); open('made.sql', 'w').write('1')")
     job = rowcall.job([loop([1, 2], notebook_task("t", path))])
     watch = rowcall.start("run", job, "--watch", "--limit", 1)
     assert "loop[0] | one\n" in read_until(watch.stderr, "Watching")

@@ -1,7 +1,7 @@
 """Rerunning one corrected row, cancelling a rerun, and errors by kind."""
 
 import pytest
-from conftest import lookup_and_loop, loop, notebook_task, sql_task, wait_until
+from conftest import lookup_and_loop, loop, notebook_task, sql_task, task_states, wait_until
 from serving import OWN
 
 
@@ -12,7 +12,11 @@ def rows_of(rowcall):
 @pytest.fixture
 def run(rowcall):
     rowcall.sql("CREATE TABLE c AS SELECT * FROM VALUES (1, 'x'), (2, 'y'), (3, '3') t(id, v)")
-    rowcall("run", rowcall.job(lookup_and_loop("TABLE c ORDER BY id", sql_task("t", "SELECT int(:v)", {"v": "{{input.v}}"}))), status=1)
+    rowcall(
+        "run",
+        rowcall.job(lookup_and_loop("TABLE c ORDER BY id", sql_task("t", "SELECT int(:v)", {"v": "{{input.v}}"}))),
+        status=1,
+    )
 
 
 @pytest.mark.parametrize("has_key", [True, False])
@@ -34,6 +38,8 @@ def test_a_row_that_cannot_be_told_is_not_guessed_and_one_that_is_gone_is_droppe
     rowcall.sql("UPDATE c SET id = id + 10, v = string(id) WHERE id < 3")
     assert "ROW_NOT_IDENTIFIED" in rowcall("repair", 1, "--where", "id=1", "--refresh", status=1).stdout
     assert rows_of(rowcall) == [("x", "FAILED", 1), ("y", "FAILED", 1), ("3", "SUCCESS", 1)]
+    rowcall("repair", 1, status=1)
+    assert rows_of(rowcall)[:2] == [("x", "FAILED", 2), ("y", "FAILED", 2)]
     rowcall.sql("DELETE FROM c WHERE id > 3")
     rowcall("repair", 1, "--where", "id=1", "--refresh", status=1)
     assert [row[1] for row in rows_of(rowcall)] == ["EXCLUDED", "FAILED", "SUCCESS"]
@@ -56,6 +62,22 @@ def test_a_cancelled_rerun_leaves_the_rows_that_it_never_started(rowcall, choice
     assert (first["state"], others) == ("CANCELED", before[1:])
 
 
+def test_a_row_whose_key_was_corrected_is_still_that_row(rowcall, run):
+    rowcall.write("rowcall.yml", {"jobs": {"job": {"loops": {"loop": {"key": "v"}}}}})
+    rowcall.sql("UPDATE c SET v = '1' WHERE id = 1")
+    rowcall("repair", 1, "--iteration", 0, "--refresh", status=1)
+    assert rows_of(rowcall)[0] == ("1", "SUCCESS", 2)
+
+
+def test_a_rerun_that_times_out_between_rows_is_no_success(rowcall):
+    task = loop([1, 2], sql_task("t", "SELECT 1"))
+    rowcall("run", rowcall.job([task]))
+    rowcall.job([task | {"timeout_seconds": 1}])
+    rowcall.write("rowcall.yml", {"jobs": {"job": {"loops": {"loop": {"starts_per_second": 0.001}}}}})
+    assert task_states(rowcall.json("repair", 1, "--task", "loop", status=1)) == {"loop": "TIMEDOUT"}
+    assert rowcall.iterations(1)[1]["state"] == "SUCCESS"
+
+
 def test_a_runs_duration_leaves_out_the_time_between_repairs(rowcall, run):
     repaired = rowcall.json("repair", 1, status=1)
     worked = sum(each["end_time"] - each["start_time"] for each in repaired["repair_history"])
@@ -64,8 +86,14 @@ def test_a_runs_duration_leaves_out_the_time_between_repairs(rowcall, run):
 
 
 def test_errors_of_one_cause_are_one_group_that_selects_its_rows(server):
-    body = sql_task("t", "SELECT if(:n % 4 = 0, raise_error('no rate for ' || :m), int(:m))", {"m": "{{input.m}}", "n": "{{input.n}}"})
-    run_id = server.run(server.create_job(lookup_and_loop("SELECT id n, char(97 + id % 26) || 'q' m FROM range(40)", body))).run_id
+    body = sql_task(
+        "t",
+        "SELECT if(:n % 4 = 0, raise_error('no rate for ' || :m), int(:m))",
+        {"m": "{{input.m}}", "n": "{{input.n}}"},
+    )
+    run_id = server.run(
+        server.create_job(lookup_and_loop("SELECT id n, char(97 + id % 26) || 'q' m FROM range(40)", body))
+    ).run_id
     loop_route = f"{OWN}/runs/{run_id}/tasks/loop"
     casts, rates = server.get(f"{loop_route}/errors")["errors"]
     assert (casts["count"], rates["count"]) == (30, 10) and "no rate for …" in rates["error"]

@@ -21,8 +21,10 @@ import os; print(os.environ["DATABRICKS_RUNTIME_VERSION"])"""
     path = notebooks.write(rowcall, "n.py", cell)
     said = rowcall("run", path).stderr
     assert said.count("serverless compute would refuse the SparkContext") == 1 and "| client.4.0" in said
-    assert "NOT_PORTABLE" in rowcall("run", path, "--strict", status=1).stdout
-    said = rowcall("run", rowcall.job([notebook_task("t", path, new_cluster={"spark_version": "15.4.x-scala2.12"})])).stderr
+    assert "would refuse the SparkContext" in rowcall("run", path, "--strict", status=1).stdout
+    said = rowcall(
+        "run", rowcall.job([notebook_task("t", path, new_cluster={"spark_version": "15.4.x-scala2.12"})])
+    ).stderr
     assert "serverless" not in said and "| 15.4\n" in said
 
 
@@ -43,4 +45,5 @@ print(seen, sc.parallelize([("a", 1)]).toDF(["s", "n"]).first(), spark.createDat
 
 def test_json_that_spark_would_keep_as_corrupt_is_an_error(rowcall):
     for texts in ("['{\"a\": 1}', 'oops']", "['1']", "[{'a': True}]"):
-        assert notebooks.error_of(rowcall, f"spark.read.json(sc.parallelize({texts})).collect()")
+        error = notebooks.error_of(rowcall, f"spark.read.json(sc.parallelize({texts})).collect()")
+        assert "JSON" in error.upper().replace("SCHEMA_OF_JSON", "") or "MALFORMED" in error, error

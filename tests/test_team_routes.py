@@ -97,7 +97,9 @@ class Team:
 
     def new_session(self, role):
         """A stranger can have none, and tries the viewer's."""
-        return self.post(VIEWER if role == STRANGER else role, f"{OWN}/notebooks/sessions", path=self.notebook)["session_id"]
+        return self.post(VIEWER if role == STRANGER else role, f"{OWN}/notebooks/sessions", path=self.notebook)[
+            "session_id"
+        ]
 
     def new_file(self, route=FILES):
         path = f"{VOLUME}/{self.name()}"
@@ -336,8 +338,12 @@ TABLE = {
     f"POST {WORKSPACE}/delete": Entry(MANAGER, lambda t, _: ask(path=t.new_notebook())),
     f"POST {OWN}/notebooks/sessions": Entry(VIEWER, lambda t, _: ask(path=t.notebook), refused=(400, 403)),
     f"DELETE {OWN}/notebooks/sessions/{{id}}": Entry(VIEWER, lambda t, role: ask(t.new_session(role)), refused=(404,)),
-    f"GET {OWN}/notebooks/sessions/{{id}}/cell": Entry(VIEWER, lambda t, role: ask(t.new_session(role)), refused=(404,)),
-    f"POST {OWN}/notebooks/sessions/{{id}}/cell": Entry(VIEWER, lambda t, role: ask(t.new_session(role), text="SELECT 1", number=1), refused=(404,)),
+    f"GET {OWN}/notebooks/sessions/{{id}}/cell": Entry(
+        VIEWER, lambda t, role: ask(t.new_session(role)), refused=(404,)
+    ),
+    f"POST {OWN}/notebooks/sessions/{{id}}/cell": Entry(
+        VIEWER, lambda t, role: ask(t.new_session(role), text="SELECT 1", number=1), refused=(404,)
+    ),
     f"POST {OWN}/workspace/move": Entry(MANAGER, lambda t, _: ask(path=t.new_notebook(), to=f"/Team/{t.name()}")),
     f"GET {OWN}/notebooks": Entry(VIEWER, lambda t, _: ask(path=t.notebook)),
     f"POST {OWN}/notebooks": Entry(MANAGER, lambda t, _: ask(path=f"/Team/{t.name()}", **NOTEBOOK)),

@@ -58,7 +58,12 @@ def test_the_commands_print_what_the_page_shows(rowcall, page):
     server = Server(rowcall, "--home", rowcall.folder / "bakery/.rowcall", token=None)
     server.token = server.announced["token"]
     assert "Rowcall" in server.request("GET", "/").text
-    assert [run["run_name"] for run in server.get(f"{JOBS}/runs/list")["runs"]] == ["labels", "label.py", "labels", "packing"]
+    assert [run["run_name"] for run in server.get(f"{JOBS}/runs/list")["runs"]] == [
+        "labels",
+        "label.py",
+        "labels",
+        "packing",
+    ]
     server.stop()
 
     assert "0 warnings" in rowcall("validate", "bakery", "--strict").stdout

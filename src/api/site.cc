@@ -1,6 +1,18 @@
 #include "api/site.h"
 
+#include "base/json.h"
+
 namespace rowcall::api {
+namespace {
+
+std::string rights_of(service::Service& service, PrincipalId id) {
+  const Actor actor = service.actor(id);
+  if (!actor.is_active() || actor.is_admin()) return actor.is_active() ? "all" : "none";
+  return to_text(Json::array({actor.team->identities(id), service.runs().permissions_of(actor).workspace_folders(),
+                              service.warehouse().volumes_of(id)}));
+}
+
+}  // namespace
 
 Site::Site(service::Service& service, Settings settings, service::Runs::Caller caller)
     : service(service),
@@ -8,6 +20,6 @@ Site::Site(service::Service& service, Settings settings, service::Runs::Caller c
       caller(std::move(caller)),
       readers(service.home()),
       statements(service),
-      cell_sessions(service.home(), service.runners()) {}
+      cell_sessions(service.home(), service.runners(), [&service](PrincipalId id) { return rights_of(service, id); }) {}
 
 }  // namespace rowcall::api

@@ -6,12 +6,15 @@
 
 #include <fmt/format.h>
 #include <poll.h>
+#include <re2/re2.h>
 #include <unistd.h>
 
 #include "base/child_program.h"
 #include "base/installation.h"
 #include "base/json.h"
+#include "base/json_text.h"
 #include "bundle/bundle_jobs.h"
+#include "bundle/facts.h"
 #include "bundle/manifest.h"
 #include "bundle/paths.h"
 
@@ -126,11 +129,12 @@ bool has_python(const Configuration& configuration) {
 std::string apply_python(Configuration& configuration, const Request& request, HomeObjects& home, Documents& documents,
                          model::Report& report) {
   const fs::path stored = configuration.folder() / python_results_file;
-  const bool is_deployed = Manifest::find(configuration.folder()) && is_file(stored);
-  Json results = is_deployed ? parse_json(read_bytes(stored)) : Json::object();
+  const bool is_deployed = Manifest::find(configuration.folder()).has_value();
+  Json results = is_deployed && is_file(stored) ? parse_json(read_bytes(stored)) : Json::object();
   for (const auto& [setting, phase] : {std::pair{"resources", "load_resources"}, {"mutators", "apply_mutators"}}) {
     if (settings_of(configuration.root)[setting].children.empty()) continue;
     if (!is_deployed) results[phase] = Phases(configuration, request, home, report).run(phase);
+    if (!results.contains(phase)) continue;  // The first release deployed a bundle without what its Python gives.
     Node made =
         documents.read_json(configuration.folder() / fmt::format("(python.{})", setting), results.at(phase).dump(1));
     for (Node& kind : made.children) {
@@ -142,7 +146,12 @@ std::string apply_python(Configuration& configuration, const Request& request, H
       }
     }
   }
-  return to_text(results);
+  // A deployment has another folder.
+  std::string text = to_text(results);
+  const std::string folder = json_quote(files_folder(configuration).native());
+  RE2::GlobalReplace(&text, RE2::QuoteMeta(folder.substr(1, folder.size() - 2)) + "([/\"])",
+                     "${workspace.file_path}\\1");
+  return text;
 }
 
 }  // namespace rowcall::bundle

@@ -74,6 +74,7 @@ bool follow(const Context& context) {
   context.read([&](const service::Reading& reading) {
     const service::TaskView task = service::RunView(reading, options.run_id).task(options.tasks.at(0));
     filter.task_key = task.key;
+    filter.task_id = task.id;
     if (!options.iterations.empty() || !options.where.empty()) filter.iteration = chosen_iteration(context, task);
   });
   tasks::LiveOutput::Follower follower(context.service->runners().live_output(), filter);

@@ -78,6 +78,7 @@ void keep_house(api::Site& site, std::set<service::Id>& overtaken) {
   try {
     for (const service::Id run_id : site.service.runs().resume(site.caller)) log_if_resumed(site, run_id);
     log_overtaken_runs(site, overtaken);
+    site.cell_sessions.close_outdated();
     site.service.retention().apply();
     site.service.runs().prune_receipts(0);
     site.service.deployments().remove_unused_copies();

@@ -58,6 +58,15 @@ class Sources {
     return stamps;
   }
 
+  // With the job's own files as they were before a run, so that a save during it counts. It may write others itself.
+  Stamps stamps_after_run(const Stamps& before) const {
+    Stamps after = stamps();
+    for (const fs::path& file : files_) {
+      if (before.contains(file)) after[file] = before.at(file);
+    }
+    return after;
+  }
+
  private:
   void add(const model::Task& task) {
     if (const auto* sql = std::get_if<model::SqlTask>(&task.action)) files_.insert(sql->code.origin.file);
@@ -95,12 +104,13 @@ bool await_save(const Sources& sources, const Stamps& before, const std::stop_to
 int watch_job(const Context& context) {
   Console& console = context.console;
   for (std::optional<Sources> sources(std::in_place, context);;) {
-    const Stamps before = sources->stamps();  // So that a save during the run counts.
+    const Stamps before = sources->stamps();
     const std::stop_token during_run = console.interruption();
     const int status = reporting_errors(console, [&] { return own_or_visit(context); });
     if (during_run.stop_requested()) return status;
+    const Stamps seen = sources->stamps_after_run(before);
     console.note("\nWatching for changes. Ctrl-C leaves.");
-    if (!await_save(*sources, before, console.interruption())) return status;
+    if (!await_save(*sources, seen, console.interruption())) return status;
     try {
       sources = Sources(context);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run reports it, and the same files are watched.

@@ -7,7 +7,7 @@
 
 namespace rowcall::engine {
 
-// Tells which of a loop's new rows is the corrected form of one that has gone, where no key says so.
+// Tells which of a loop's new rows is the corrected form of one that has gone.
 class Corrections {
  public:
   Corrections(const std::vector<std::string>& gone, const std::vector<std::string>& added)

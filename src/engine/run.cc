@@ -94,6 +94,10 @@ void Run::repair(const Repair& repair) {
   has_begun_ = false;
   decision_.run_changed = decision_.needs_sync = true;
 
+  for (std::size_t task = 0; repair.drops_refresh && task < tasks_.size(); ++task) {
+    if (job_->tasks[task].loop() != nullptr && std::exchange(tasks_[task].refreshing, false))
+      note_change({task, whole_task});
+  }
   std::vector<std::size_t> reached;
   for (const auto& [task, wanted] : repair.tasks) {
     reached.push_back(task);
@@ -107,11 +111,29 @@ void Run::repair(const Repair& repair) {
       enqueue(task, iteration, iteration.progress.state);
     }
   }
-  if (!options_.is_debugging) std::ranges::copy(graph_.descendants(reached), std::back_inserter(reached));
+  if (options_.is_debugging) {
+    put_off(graph_.descendants(reached));
+  } else {
+    std::ranges::copy(graph_.descendants(reached), std::back_inserter(reached));
+  }
   for (const std::size_t task : reached) {
     tasks_[task].progress.state = State::blocked;
     tasks_[task].message.clear();
     tasks_[task].stop.reset();
+    note_change({task, whole_task});
+  }
+}
+
+// These, and tasks that are new, are left in a state from which the next repair takes them up.
+void Run::put_off(std::vector<std::size_t> descendants) {
+  for (std::size_t task = 0; task < tasks_.size(); ++task) {
+    if (tasks_[task].progress.state == State::blocked) descendants.push_back(task);
+  }
+  for (const std::size_t task : descendants) {
+    TaskState& state = tasks_[task];
+    if (fell_short(state.progress.state) || state.progress.state == State::disabled) continue;
+    state.progress.state = State::upstream_canceled;
+    state.message = "A task was debugged, and this one waits for a repair.";
     note_change({task, whole_task});
   }
 }

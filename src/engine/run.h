@@ -77,6 +77,7 @@ struct Repair {
     bool keeps_child = false;  // Even that of a success.
   };
   std::map<std::size_t, Task> tasks;  // Their descendants follow.
+  bool drops_refresh = false;         // Loops do not finish the one that an earlier repair began.
 };
 
 struct Options {
@@ -124,6 +125,7 @@ class Run {
     Index delayed = 0;              // Waiting for a retry's time.
     double next_start = 0;          // Under a rate limit.
     bool is_reading = false;
+    bool has_gone_back = false;  // Some of those rows have.
   };
   using Unit = std::pair<std::size_t, Index>;  // A task or an iteration.
   static constexpr Index rate_limit = -2;      // In place of an index, for a loop's timer.
@@ -132,6 +134,7 @@ class Run {
   void advance(Millis now);
   void reach(std::size_t task, Millis now);
   void end_task(std::size_t task, Verdict verdict, Millis now);
+  void put_off(std::vector<std::size_t> descendants);
   void outdate_descendants(std::size_t task);
   void stop_run(State state, std::string message, Millis now);
   void stop_task(std::size_t task, Millis now);

@@ -112,7 +112,11 @@ void Run::fill_slots(std::size_t task, Millis now) {
     loop.before.erase(index);
     start_attempt({task, index}, now);
   }
-  if (loop.active.empty() && counts.next_fresh == counts.total) end_task(task, judge_loop(settings.policy, state), now);
+  if (!loop.active.empty() || counts.next_fresh < counts.total) return;
+  Verdict verdict = judge_loop(settings.policy, state);
+  if (loop.has_gone_back && state.stop && counts.unfinished() == 0)
+    verdict = {*state.stop, state.message + " The rows that it had not started keep their results."};
+  end_task(task, std::move(verdict), now);
 }
 
 bool Run::rate_allows_start(std::size_t task, Millis now) {
@@ -151,6 +155,7 @@ void Run::drop_waiting(std::size_t task, Millis now) {
     set_due(unit, 0);
     const auto before = loop.before.extract(each->first);
     set_state(unit, before ? before.mapped() : State::canceled);
+    loop.has_gone_back |= !before.empty();
     if (!before) each->second.end_time = now;
     note_change(unit);
     each = loop.active.erase(each);

@@ -83,8 +83,7 @@ Verdict judge_loop(const model::LoopPolicy& policy, const TaskState& loop) {
       share(counts.failed, counts.rows()) <= policy.tolerate_failure_rate) {
     return {State::success_with_failures, tally + ", which the loop tolerates."};
   }
-  const bool was_stopped = loop.stop && counts.failed > counts.failed_in_pass;  // Before it had tried them all again.
-  return {State::failed, fmt::format("{}{}.", was_stopped ? loop.message + " " : "", tally)};
+  return {State::failed, tally + "."};
 }
 
 Verdict judge_run(const model::Job& job, const Graph& graph, const RunState& run, const std::vector<TaskState>& tasks) {

@@ -144,8 +144,8 @@ struct RunRequest {
   std::optional<int> repair_concurrency;
   bool repair_keeps_dependants = false;
   bool repair_debugs = false;
-  bool refreshes_chosen_rows = false;  // Of the latest refresh, which a later repair may have to finish.
-  std::optional<bool> queue;           // Overrides the job's setting.
+  bool refreshes_chosen_rows = false;
+  std::optional<bool> queue;  // Overrides the job's setting.
   Trigger trigger;
   WarehouseChoice warehouse;
   std::optional<std::string> inputs;  // JSON, in the place of those of the one loop that `only` names.

@@ -8,6 +8,7 @@
 #include "base/pause.h"
 #include "model/notebook_includes.h"
 #include "tasks/confinement.h"
+#include "tasks/debugger.h"
 #include "tasks/kept_code.h"
 #include "tasks/refusals.h"
 #include "warehouse/journal/track.h"
@@ -84,6 +85,7 @@ int ChildNotebooks::start(const PathMap& paths, const std::string& path, TextMap
   const warehouse::Call call = warehouse::call_of(run_call, to_text(Json::array({path, arguments})));
   if (context_.track) context_.track->once(call, [](const auto& /*steps*/) { return Json(); });
   context_.may_have_receipts = true;
+  if (const auto& debugger = parent.caller->debugger) debugger->leave(context_);  // Or each could wait for the other.
   const int number = ++started_;
   auto child = std::make_unique<Child>(path, parent);
   Attempt& attempt = child->attempt;

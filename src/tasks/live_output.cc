@@ -14,8 +14,11 @@ namespace {
 bool matches(const LiveOutput::Filter& filter, const Attempt& attempt) {
   const bool is_own = attempt.identity.job_run_id == filter.run_id;
   if (filter.task_key.empty()) return filter.run_id == 0 || is_own || attempt.top_run_id == filter.run_id;
-  return is_own && attempt.listed_key == filter.task_key &&
-         (!filter.iteration || filter.iteration == attempt.iteration);
+  const auto is_chosen = [&](const auto& loop) {
+    return loop.first == filter.task_id && filter.iteration.value_or(loop.second) == loop.second;
+  };
+  return std::ranges::any_of(attempt.identity.loops, is_chosen) ||
+         (is_own && attempt.listed_key == filter.task_key && !attempt.iteration);
 }
 
 }  // namespace

@@ -35,6 +35,7 @@ class LiveOutput {
     std::int64_t run_id = 0;
     std::string task_key;  // Empty for all, with those of child runs.
     std::optional<std::int64_t> iteration;
+    std::int64_t task_id = 0;  // By which the child runs of a loop are known.
   };
 
   struct Lines {

@@ -16,7 +16,7 @@ class Variables:
 def load(bundle: Bundle) -> Resources:
     resources = Resources()
     for market in bundle.resolve_variable(Variables.markets).split():
-        action = {"warehouse_id": "default", "file": {"path": "src/q.sql"}, "parameters": {"m": market + " ${bundle.target}"}}
+        action = {"warehouse_id": "default", "file": {"path": "${workspace.file_path}/src/q.sql"}, "parameters": {"m": market + " ${bundle.target}"}}
         resources.add_job(market, Job.from_dict({"name": market, "tasks": [{"task_key": "t", "sql_task": action}]}))
     return resources
 """
@@ -35,7 +35,9 @@ def bundle(rowcall):
     (rowcall.folder / ".venv").symlink_to(os.environ["BUNDLES_VENV"])
     python = {"venv_path": ".venv", "resources": ["made:load"], "mutators": ["changes:rename"]}
     settings = {"bundle": {"name": "b"}, "include": ["jobs/*.yml"], "variables": {"markets": {"default": "nl uk"}}}
-    rowcall.write("databricks.yml", settings | {"python": python, "targets": {"dev": {"presets": {"name_prefix": "x "}}}})
+    rowcall.write(
+        "databricks.yml", settings | {"python": python, "targets": {"dev": {"presets": {"name_prefix": "x "}}}}
+    )
     action = {"warehouse_id": "default", "file": {"path": "../src/q.sql"}, "parameters": {"m": "${var.markets}"}}
     child = {"task_key": "u", "run_job_task": {"job_id": "${resources.jobs.nl.id}"}}
     tasks = [{"task_key": "t", "sql_task": action}, child]

@@ -73,7 +73,7 @@ def _json_of(reader: DataFrameReader, rdd: rdds.Rdd, schema: Any = None, **given
             _refuse_json("in the mode DROPMALFORMED")
         row = session.createDataFrame([], _parsed(declared)).schema
     else:
-        row = _inferred(session, records, strict)
+        row = _inferred(session, records, options)
     text = functions.col("value")
     parsed = functions.when(text.startswith("["), functions.from_json(text, ArrayType(row), strict)).otherwise(
         functions.array(functions.from_json(text, row, options if declared else strict))
@@ -94,7 +94,10 @@ def _inferred(session: SparkSession, records: list[str], options: dict[str, str]
         return StructType()
     whole = functions.lit("[" + ",".join(filter(None, items)) + "]")
     one = session.range(1)
-    text = one.select(functions.schema_of_json(whole, options)).collect()[0][0]
+    typing = {
+        name: value for name, value in options.items() if name.lower() not in ("mode", "columnnameofcorruptrecord")
+    }
+    text = one.select(functions.schema_of_json(whole, typing or None)).collect()[0][0]
     if not text.startswith("ARRAY<STRUCT<") or text == "ARRAY<STRUCT<>>":
         _refuse_json("that is not all objects with fields")
     row: StructType = one.select(functions.from_json(functions.lit("[]"), text)[0].alias("row")).select("row.*").schema

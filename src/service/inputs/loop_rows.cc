@@ -76,9 +76,10 @@ Reconciled reconcile_chosen(store::Store& store, const store::TaskRecord& loop, 
     if (!change.after) gone.push_back(*change.before);
     if (!change.before) added.push_back(*change.after);
   }
-  // Without a key, a corrected row looks like one that has gone and another that is new.
+  // Without a key, or where that is what was wrong, a corrected row looks like one that has gone and another that is
+  // new.
   std::optional<engine::Corrections> corrections;
-  if (policy.key.empty() && !gone.empty() && !added.empty()) corrections.emplace(gone, added);
+  if (!gone.empty() && !added.empty()) corrections.emplace(gone, added);
 
   Reconciled result{{.total = loop.state.loop.total, .is_first = false}};
   for (engine::Iteration iteration : chosen) {
@@ -90,7 +91,9 @@ Reconciled reconcile_chosen(store::Store& store, const store::TaskRecord& loop, 
         throw UsageError("ROW_NOT_IDENTIFIED",
                          fmt::format("several rows of '{}' have changed, and it is not clear which is iteration {}",
                                      loop.key, iteration.index),
-                         {}, "give the loop a key in rowcall.yml, or refresh all of its rows");
+                         {},
+                         policy.key.empty() ? "give the loop a key in rowcall.yml, or refresh all of its rows"
+                                            : "refresh all of its rows");
       }
       if (!change.after) {
         result.rows.removed.push_back(iteration);

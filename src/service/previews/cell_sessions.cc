@@ -21,6 +21,8 @@ std::shared_ptr<const model::Task> task_of(const JobVersion& notebook) {
   return {notebook.jobs.at(notebook.id), &notebook.job().tasks.front()};
 }
 
+UsageError ended() { return {"SESSION_NOT_FOUND", "this notebook's session has ended, and its variables are gone"}; }
+
 // Each cell is a file of its own, as in an .ipynb, so that a traceback can tell one from another.
 std::string file_of_cell(const std::string& notebook_file, int number) {
   return fmt::format("{}:cell {}", notebook_file, number);
@@ -42,6 +44,7 @@ model::Cell parsed(const CellSessions::TypedCell& typed, const model::Code& note
 
 struct CellSessions::Session {
   std::string path;
+  std::string rights;
   tasks::Attempt attempt;
   tasks::CellSession cells;
   std::map<int, Place> starts;  // Of the cells that have run. The sessions' mutex guards it.
@@ -61,17 +64,18 @@ std::string CellSessions::open(const std::string& path, const JobVersion& notebo
   attempt.listed_key = attempt.task->key;
   attempt.kept_code.folder = home_.cache_folder() / "run-code" / id;
 
-  const auto session = std::make_shared<Session>(path, std::move(attempt));
-  std::vector<std::shared_ptr<Session>> ended;  // They are waited for with no lock held.
+  const std::string rights = rights_(attempt.actor.id);
+  const auto session = std::make_shared<Session>(path, rights, std::move(attempt));
+  std::vector<std::shared_ptr<Session>> leaving;  // They are waited for with no lock held.
   const std::scoped_lock lock(mutex_);
   const auto number_of = [](const auto& each) { return each->attempt.identity.run_id; };
   std::vector<std::shared_ptr<Session>> own;
   for (const auto& [key, each] : sessions_) {
-    if (each->cells.is_closed()) ended.push_back(each);
+    if (each->cells.is_closed()) leaving.push_back(each);
     if (!each->cells.is_closed() && each->attempt.actor.id == session->attempt.actor.id) own.push_back(each);
   }
-  if (own.size() >= sessions_each_max) ended.push_back(std::ranges::min(own, {}, number_of));
-  std::erase_if(sessions_, [&](const auto& each) { return std::ranges::count(ended, each.second) > 0; });
+  if (own.size() >= sessions_each_max) leaving.push_back(std::ranges::min(own, {}, number_of));
+  std::erase_if(sessions_, [&](const auto& each) { return std::ranges::count(leaving, each.second) > 0; });
 
   const Id number = first_id + ++opened_;
   session->attempt.identity = {0, path, number, number};
@@ -91,6 +95,10 @@ std::string CellSessions::path_of(const Actor& asker, const std::string& id) { r
 
 bool CellSessions::start(const Actor& asker, const std::string& id, const JobVersion& notebook, const TypedCell& cell) {
   const std::shared_ptr<Session> session = existing(asker, id);
+  if (rights_(asker.id) != session->rights) {
+    session->runner.request_stop();
+    throw ended();
+  }
   const auto task = task_of(notebook);
   model::Cell read = parsed(cell, std::get<model::NotebookTask>(task->action).code);
   const std::scoped_lock lock(mutex_);
@@ -129,19 +137,26 @@ void CellSessions::close_all() {
   for (const auto& [id, session] : sessions_) session->runner.request_stop();
 }
 
+void CellSessions::close_outdated() {
+  std::unique_lock lock(mutex_);
+  const auto all = sessions_;
+  lock.unlock();
+  for (const auto& [id, session] : all) {
+    if (rights_(session->attempt.actor.id) != session->rights) session->runner.request_stop();
+  }
+}
+
 std::shared_ptr<CellSessions::Session> CellSessions::existing(const Actor& asker, const std::string& id) {
   const std::scoped_lock lock(mutex_);
   const auto found = sessions_.find(id);
   if (found != sessions_.end() && found->second->attempt.actor.id == asker.id) {
     Session& session = *found->second;
-    // Its Python is confined by what its user was at the start.
-    if (session.attempt.actor.is_admin() != asker.is_admin()) session.runner.request_stop();
     // One that could not start stays, to say why.
     const bool has_ended = session.runner.get_stop_token().stop_requested() ||
                            (session.cells.is_closed() && !session.cells.wait(0).value().error);
     if (!has_ended) return found->second;
   }
-  throw UsageError("SESSION_NOT_FOUND", "this notebook's session has ended, and its variables are gone");
+  throw ended();
 }
 
 }  // namespace rowcall::service

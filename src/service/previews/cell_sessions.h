@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -22,7 +23,11 @@ class CellSessions {
     TextMap parameters;
   };
 
-  CellSessions(const Home& home, tasks::Runners& runners) : home_(home), runners_(runners) {}
+  // Gives a text that changes with what the principal's Python may reach.
+  using Rights = std::function<std::string(PrincipalId)>;
+
+  CellSessions(const Home& home, tasks::Runners& runners, Rights rights)
+      : home_(home), runners_(runners), rights_(std::move(rights)) {}
 
   // `notebook` is a job whose one task is the notebook at `path`. It ends the actor's oldest session if there are many.
   std::string open(const std::string& path, const JobVersion& notebook, tasks::Attempt attempt);
@@ -33,6 +38,8 @@ class CellSessions {
   Json wait(const Actor& asker, const std::string& id, Millis timeout_ms);
   void close(const Actor& asker, const std::string& id);
   void close_all();
+  // Ends those whose user's rights have changed, since their Python is confined by the earlier ones.
+  void close_outdated();
 
  private:
   struct Session;
@@ -40,6 +47,7 @@ class CellSessions {
 
   const Home& home_;
   tasks::Runners& runners_;
+  Rights rights_;
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<Session>> sessions_;
   Id opened_ = 0;

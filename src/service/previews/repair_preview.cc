@@ -112,7 +112,7 @@ std::vector<TaskPreview> preview_repair(const Reading& reading, store::RunRecord
   const std::vector<store::TaskRecord> records = records_for(store, run.id, job);
   run.request.repair_parameters = request.parameters;
   run.request.repair_task_parameters = request.task_parameters;
-  run.request.refreshes_chosen_rows = request.refreshes_chosen_rows(run.request);
+  run.request.refreshes_chosen_rows = request.refreshes_chosen_rows();
   ++run.state.repair_count;
   lookups.project = {version.origin.folder, version.origin.target};
   lookups.run = run_facts(job, run, lookups);
@@ -126,7 +126,8 @@ std::vector<TaskPreview> preview_repair(const Reading& reading, store::RunRecord
     const bool is_chosen = chosen != repair.tasks.end();
     if (!is_chosen && (!is_outdated[task] || record.state.progress.state == engine::State::disabled)) continue;
     const engine::Repair::Task wanted = is_chosen ? chosen->second : engine::Repair::Task{};
-    const bool refreshes = !wanted.again && !is_outdated[task] && (wanted.refresh || record.state.refreshing);
+    const bool was_refreshing = record.state.refreshing && !(repair.drops_refresh && record.nested_key);
+    const bool refreshes = !wanted.again && !is_outdated[task] && (wanted.refresh || was_refreshing);
     TaskPreview preview{record.key, record.state.progress.state, is_outdated[task], job.tasks[task].loop() != nullptr};
     bool does_work = true;
     if (!preview.is_loop) {

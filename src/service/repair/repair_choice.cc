@@ -38,7 +38,7 @@ class Chooser {
         if (!picks_rows || repair_.tasks.contains(loop)) refresh(loop);
       }
     }
-    if (!repair_.tasks.empty()) add_new_tasks();
+    if (!repair_.tasks.empty() && !request_.debugs) add_new_tasks();
     for (const std::size_t task : named) check_reachable(task);
     return std::move(repair_);
   }
@@ -195,7 +195,9 @@ std::vector<store::TaskRecord> records_for(store::Store& store, store::Id run_id
 
 engine::Repair choose_repair(store::Store& store, store::Id run_id, const model::Job& job,
                              const RepairRequest& request) {
-  return Chooser(store, run_id, job, request).choose();
+  engine::Repair repair = Chooser(store, run_id, job, request).choose();
+  repair.drops_refresh = existing_run(store, run_id).request.refreshes_chosen_rows;  // It was for those rows alone.
+  return repair;
 }
 
 }  // namespace rowcall::service

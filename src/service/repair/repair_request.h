@@ -26,9 +26,7 @@ struct RepairRequest {
 
   bool picks_rows() const { return !iterations.empty() || !where.empty(); }
   // Whether a loop that reads its inputs again takes only the new values of the rows that are chosen.
-  bool refreshes_chosen_rows(const store::RunRequest& run) const {
-    return refresh ? picks_rows() : run.refreshes_chosen_rows;
-  }
+  bool refreshes_chosen_rows() const { return refresh && picks_rows(); }
 };
 
 }  // namespace rowcall::service

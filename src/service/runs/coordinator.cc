@@ -52,7 +52,7 @@ bool Coordinator::repair(Id run_id, const JobVersion& version, const RepairReque
   record.request.repair_concurrency = request.concurrency;
   record.request.repair_keeps_dependants = request.keeps_dependants;
   record.request.repair_debugs = request.debugs;
-  record.request.refreshes_chosen_rows = request.refreshes_chosen_rows(record.request);
+  record.request.refreshes_chosen_rows = request.refreshes_chosen_rows();
   record.request.python = request.python.value_or(record.request.python);
   record.request.identity = record.request.given_identity.value_or(version.identity.id);
   const auto sealed = cipher != nullptr ? std::optional(seal_caller(*caller, *cipher)) : std::nullopt;

@@ -159,10 +159,7 @@ Launch LiveRun::start_attempt(const engine::StartAttempt& start) {
                              row.start_time,
                              start.progress.retries,
                              std::move(input)};
-    const auto debugged =
-        record_.request.repair_debugs ? find_attempt({key.task, key.index, key.number - 1}) : std::nullopt;
-    // One whose parameters could not be worked out has none stored.
-    if (debugged) attempt.arguments = store_.arguments(debugged->id);
+    if (record_.request.repair_debugs) attempt.arguments = last_arguments(key);
     if (attempt.arguments == model::Arguments{}) attempt.arguments = model::resolve_arguments(scope);
     if (const auto* call = std::get_if<model::RunJobTask>(&task.action))
       launch.task_parameters = model::resolve_task_parameters(*call, scope);
@@ -175,6 +172,16 @@ Launch LiveRun::start_attempt(const engine::StartAttempt& start) {
   if (!start.continued) store_.start_attempt(record.id, key.index, row, attempt.arguments);
   attempt_ids_[key] = row.id;
   return launch;
+}
+
+model::Arguments LiveRun::last_arguments(const engine::AttemptKey& key) {
+  const auto last = find_attempt({key.task, key.index, key.number - 1});
+  if (!last) return {};
+  for (int pass = last->pass + 1; pass <= record_.state.repair_count; ++pass) {
+    if (std::ranges::count(store_.row_changes(tasks_[key.task].id, pass), key.index, &store::RowChange::index) > 0)
+      return {};
+  }
+  return store_.arguments(last->id);
 }
 
 std::string LiveRun::receipt_key(const engine::AttemptKey& key) const {

@@ -78,6 +78,8 @@ class LiveRun {
   bool is_resumed = false;
 
  private:
+  // Those of the attempt before. None if there was none, or its row has had new values since.
+  model::Arguments last_arguments(const engine::AttemptKey& key);
   std::string receipt_key(const engine::AttemptKey& key) const;
   const model::RunFacts& facts();
   engine::LoopRows store_inputs(std::size_t task, bool keeps_successes, Millis now);

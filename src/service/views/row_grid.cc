@@ -109,7 +109,7 @@ class Grid {
   // A row that never succeeded would have all of history read, so only so much of it is.
   void find_last_successes() {
     constexpr int runs_max = 200;
-    store::Index reads_left = 2'000'000;
+    store::Index reads_left = 200'000;
     auto wanted = positions_;
     for (const store::RunRecord& run : store_.runs({.job_id = request_.job_id, .limit = runs_max})) {
       for (const store::TaskRecord& task : store_.tasks(run.id)) {
