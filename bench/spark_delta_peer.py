@@ -47,7 +47,7 @@ def main() -> None:
     for line in sys.stdin:
         code, variables, names, concurrency = json.loads(line)
         began = time.monotonic()
-        with ThreadPoolExecutor(concurrency, initializer=make_active, initargs=[spark]) as pool:
+        with ThreadPoolExecutor(concurrency, initializer=make_active, initargs=(spark,)) as pool:
             list(pool.map(exec, [code] * len(names), [{"spark": spark, "name": each, **variables} for each in names]))
         print("took", time.monotonic() - began, flush=True)
 

@@ -1,4 +1,4 @@
-"""Runs one phase of a bundle's Python, in the bundle's own environment. src/bundle/python_resources.cc has the other end.
+"""Runs one phase of a bundle's Python, in its own environment. src/bundle/python_resources.cc has the other end.
 
 Standard input is a socket, which carries one frame each way: four bytes of length, and then JSON.
 """

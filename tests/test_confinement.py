@@ -102,7 +102,8 @@ def test_a_new_volume_is_reached_through_the_server(rowcall):
 
 def test_a_stream_needs_its_source_and_its_checkpoint(rowcall):
     def stream(source, mark):
-        return f"""rows = spark.readStream.format("cloudFiles").option("cloudFiles.format", "json").option("multiLine", True)
+        return f"""rows = spark.readStream.format("cloudFiles").option("cloudFiles.format", "json")
+rows = rows.option("multiLine", True)
 rows = rows.option("cloudFiles.schemaLocation", "/Volumes/main/s/open/schema").load("/Volumes/main/s/{source}/in")
 writer = rows.select("from").writeStream.option("checkpointLocation", "/Volumes/main/s/{mark}")
 writer.trigger(availableNow=True).toTable("main.s.loaded")"""

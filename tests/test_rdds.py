@@ -31,7 +31,7 @@ import os; print(os.environ["DATABRICKS_RUNTIME_VERSION"])"""
 def test_small_rdds_give_sparks_answers(rowcall):
     cell = """rows, seen = spark.range(3).rdd, []
 print(rows.isEmpty(), spark.range(0).rdd.isEmpty(), rows.count(), rows.map(lambda row: row.id * 2).collect())
-print(rows.flatMap(lambda row: [row.id] * row.id).filter(lambda n: n > 1).take(1), rows.flatMap(lambda row: row).first())
+print(rows.flatMap(lambda row: [row.id] * row.id).filter(lambda n: n > 1).take(1), rows.flatMap(list).first())
 rows.map(lambda row: seen.append(row)).collect()
 print(seen, sc.parallelize([("a", 1)]).toDF(["s", "n"]).first(), spark.createDataFrame(rows).count())"""
     assert notebooks.printed(rowcall, cell, JSON).splitlines() == [

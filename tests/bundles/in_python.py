@@ -16,7 +16,8 @@ class Variables:
 def load(bundle: Bundle) -> Resources:
     resources = Resources()
     for market in bundle.resolve_variable(Variables.markets).split():
-        action = {"warehouse_id": "default", "file": {"path": "${workspace.file_path}/src/q.sql"}, "parameters": {"m": market + " ${bundle.target}"}}
+        action = {"warehouse_id": "default", "file": {"path": "${workspace.file_path}/src/q.sql"}}
+        action["parameters"] = {"m": market + " ${bundle.target}"}
         resources.add_job(market, Job.from_dict({"name": market, "tasks": [{"task_key": "t", "sql_task": action}]}))
     return resources
 """

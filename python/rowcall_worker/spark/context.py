@@ -57,7 +57,7 @@ def _refuse_json(cause: str) -> NoReturn:
     raise errors.unsupported(f"JSON from an RDD {cause}", "Write it to a file, and read that.")
 
 
-def _json_of(reader: DataFrameReader, rdd: rdds.Rdd, schema: Any = None, **given: Any) -> DataFrame:
+def _json_of(reader: DataFrameReader, rdd: rdds.Rdd, schema: Any = None, **given: Any) -> Any:
     """Each element is a record, or an array of records."""
     session = reader._client
     reader.options(**{name: value for name, value in given.items() if value is not None})
@@ -79,8 +79,7 @@ def _json_of(reader: DataFrameReader, rdd: rdds.Rdd, schema: Any = None, **given
         functions.array(functions.from_json(text, row, options if declared else strict))
     )
     lines = session.createDataFrame([(record,) for record in records], "value STRING")
-    frame: DataFrame = lines.select(functions.inline(parsed)) if row.fields else lines.limit(0).select()
-    return frame
+    return lines.select(functions.inline(parsed)) if row.fields else lines.limit(0).select()
 
 
 def _parsed(schema: str) -> StructType | str:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NoReturn
 
 from pyspark import cloudpickle
+from pyspark.sql import DataFrame
 from pyspark.sql.connect import functions
-from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.session import SparkSession
 
 from rowcall_worker import link
@@ -23,7 +23,7 @@ def note_use(what: str) -> None:
 
 def copied(value: Any) -> Any:
     """An executor gets a copy, so nothing that a function changes may reach the task's own objects."""
-    return pickle.loads(cloudpickle.dumps(value))
+    return pickle.loads(cloudpickle.dumps(value))  # type: ignore[no-untyped-call]
 
 
 class Rdd:
