@@ -1,18 +1,27 @@
-/** The parts of an attempt's error, which the server writes as "place: [CODE] message". */
-export function partsOf(error: string) {
-  const [, place = "", code = "", message = error] = /^(?:(.*?): )?\[([A-Z0-9_.]+)\] ([^]*)$/.exec(error) ?? [];
-  return { place, code, message };
+import { Original } from "../messages/Message";
+import { partsOf, translate } from "../messages/translate";
+import { t } from "../messages/words";
+
+// The folders are the server's, and SQL that was typed into a task has no file.
+function shortPlace(place: string): string {
+  const [typed, line, column] = /^task '[\w-]*'(?::(\d+):(\d+))?$/.exec(place) ?? [];
+  if (typed) return line && column ? t.place(line, column) : "";
+  return translate(place.replace(/^.*\/|^settings:\d+:/, ""));
 }
 
-/** The message first. Of its place only the file's name shows, since the folders are the server's. */
-export function ErrorText({ error }: { error: string }) {
+/** An attempt's error, with the message first. A brief one fits a line, and can stand inside a button. */
+export function ErrorText({ error, brief }: { error: string; brief?: boolean }) {
   const { place, code, message } = partsOf(error);
+  const shown = translate(message, code);
   return (
-    <span className="error-text">
-      <span>{message}</span>{" "}
-      <small className="mono muted" title={place}>
-        {[code, place.replace(/^.*\/|^settings:\d+:/, "")].filter(Boolean).join(" · ")}
-      </small>
-    </span>
+    <>
+      <span className="error-text">
+        <span>{shown}</span>{" "}
+        <small className="mono muted" title={place}>
+          {[code, !brief && shortPlace(place)].filter(Boolean).join(" · ")}
+        </small>
+      </span>
+      {!brief && <Original text={message} shown={shown} />}
+    </>
   );
 }

@@ -1,7 +1,9 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, Info, Lock, type LucideIcon, SearchX, TriangleAlert, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
-import { hasStatus, isUnreachable } from "../api/client";
+import { ApiError, hasStatus, isUnreachable } from "../api/client";
+import { Original, Translated } from "../messages/Message";
+import { originalOf, translateProblem } from "../messages/translate";
 import { Button } from "./Button";
 import { common, defineWords } from "./words";
 
@@ -14,8 +16,12 @@ const t = defineWords({
   again: ["Try again", "再試行"],
 });
 
-function messageOf(error: Error): string {
-  return isUnreachable(error) ? t.unreachable : error.message;
+// The error's own text, and what the reader is shown of it.
+function wordingOf(error: Error): { text: string; shown: string } {
+  if (isUnreachable(error)) return { text: t.unreachable, shown: t.unreachable };
+  const problems = error instanceof ApiError ? error.problems.filter(({ severity }) => severity === "error") : [];
+  const isKnown = problems.some((problem) => translateProblem(problem) !== originalOf(problem));
+  return { text: error.message, shown: isKnown ? problems.map(translateProblem).join("\n") : error.message };
 }
 
 export function Empty(props: { icon: LucideIcon; title: string; help?: string; children?: ReactNode }) {
@@ -55,7 +61,13 @@ export function Notice({ tone, children }: { tone: "bad" | "warn" | "idle"; chil
 
 /** Why an action did not work, if it did not. */
 export function Failure({ error }: { error: Error | null }) {
-  return error && <Notice tone="bad">{messageOf(error)}</Notice>;
+  return (
+    error && (
+      <Notice tone="bad">
+        <Translated {...wordingOf(error)} />
+      </Notice>
+    )
+  );
 }
 
 /** A query's loading and error states. What was loaded stays in view while the server is away. */
@@ -63,15 +75,17 @@ export function Loaded<Data>(props: { query: UseQueryResult<Data>; children: (da
   const { data, error, refetch } = props.query;
   if (data !== undefined && !hasStatus(error, 403, 404)) return props.children(data);
   if (!error) return <Loading />;
+  const wording = wordingOf(error);
   const isDenied = hasStatus(error, 403);
   return (
     <div role="alert">
       <Empty
         icon={isUnreachable(error) ? Unplug : isDenied ? Lock : CircleAlert}
         title={hasStatus(error, 404) ? t.missing : isDenied ? t.denied : t.failed}
-        help={messageOf(error)}
+        help={wording.shown}
       >
         <Button onClick={() => void refetch()}>{t.again}</Button>
+        <Original {...wording} />
       </Empty>
     </div>
   );
