@@ -7,32 +7,14 @@ import { hasEnded, runPage } from "../api/runs";
 import type { Answer } from "../api/schema";
 import { Checkbox, Pager, SearchBox } from "../ui/controls";
 import { Empty, Loaded, NoMatch } from "../ui/feedback";
-import { formatTime } from "../ui/format";
+import { formatDay, formatTime } from "../ui/format";
 import { useAddress } from "../ui/hooks";
 import { State, toneOf } from "../ui/State";
 import { StateTile } from "../ui/StateTile";
 import { Value } from "../ui/Value";
-import { common, defineWords } from "../ui/words";
+import { common } from "../ui/words";
 import "./history.css";
-
-const t = defineWords({
-  loop: ["Loop", "ループ"],
-  key: ["Match rows by", "行の識別方法"],
-  allColumns: ["All columns", "すべての列"],
-  onlyFailed: ["Only rows that failed", "失敗した行のみ"],
-  absent: ["Not in this run", "この実行には含まれていません"],
-  none: ["No loop has run yet", "ループはまだ実行されていません"],
-  noneHelp: [
-    "Each row will get a line here, with its result in each recent run.",
-    "実行すると、行ごとの最近の結果がここに並びます。",
-  ],
-  failures: ["Failures", "失敗"],
-  outOf: [
-    (count: number, runs: number) => `${count} of ${runs}`,
-    (count: number, runs: number) => `${runs} 回中 ${count} 回`,
-  ],
-  order: ["The newest run is on the left.", "左端が最新の実行です。"],
-});
+import { t } from "./words";
 
 const PAGE_SIZE = 100;
 
@@ -58,13 +40,15 @@ function GridTable({ grid, names }: { grid: Grid; names: string[] }) {
                 <Link href={runPage(run.run_id)} title={formatTime(run.start_time)}>
                   #{run.run_id}
                 </Link>
+                <small>{formatDay(run.start_time)}</small>
               </th>
             ))}
+            <th>{t.lastSuccess}</th>
             <th className="filler">{t.failures}</th>
           </tr>
         </thead>
         <tbody>
-          {grid.rows.map(({ input, cells }, position) => (
+          {grid.rows.map(({ input, cells, last_success }, position) => (
             <tr key={position}>
               {names.map((name) => (
                 <td key={name} className="mono">
@@ -86,6 +70,15 @@ function GridTable({ grid, names }: { grid: Grid; names: string[] }) {
                   </td>
                 );
               })}
+              <td>
+                {last_success ? (
+                  <Link href={runPage(last_success.run_id, grid.task_key, last_success.index)}>
+                    {formatTime(last_success.end_time)}
+                  </Link>
+                ) : (
+                  <span className="muted">{t.noSuccess}</span>
+                )}
+              </td>
               <td className="muted filler">{failuresIn(cells)}</td>
             </tr>
           ))}
@@ -99,7 +92,7 @@ export function RowHistory({ jobId }: { jobId: number }) {
   const [given, changeAddress] = useAddress();
   const change = (changes: Record<string, string>) => changeAddress({ page: "", ...changes });
   const page = Number(given("page"));
-  const filter = { task: given("loop"), key: given("key"), search: given("search"), failed: given("failed") };
+  const filter = { task: given("loop"), key: given("key"), search: given("search").trim(), failed: given("failed") };
   const query = useQuery({
     queryKey: ["grid", jobId, filter, page],
     queryFn: () => get<Grid>(`${OWN}/jobs/${jobId}/grid`, { ...filter, limit: PAGE_SIZE, offset: page * PAGE_SIZE }),
@@ -113,7 +106,7 @@ export function RowHistory({ jobId }: { jobId: number }) {
     return (
       <>
         <div className="toolbar">
-          <SearchBox label={common.searchRows} value={filter.search} onChange={(search) => change({ search })} />
+          <SearchBox label={common.searchRows} value={given("search")} onChange={(search) => change({ search })} />
           {grid.task_keys.length > 1 && (
             <select
               aria-label={t.loop}

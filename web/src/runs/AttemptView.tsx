@@ -2,19 +2,23 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { address } from "../api/client";
 import { columnsOf } from "../api/json";
-import { type Attempt, type Attempts, type Run, runPage, taskRoute } from "../api/runs";
+import { type Attempts, type Run, runPage, taskRoute } from "../api/runs";
+import { Message } from "../messages/Message";
 import { ErrorText } from "../ui/ErrorText";
 import { Loaded, Notice } from "../ui/feedback";
 import { formatSpan, formatTime } from "../ui/format";
 import { useAddress } from "../ui/hooks";
 import { Facts } from "../ui/layout";
-import { Outputs } from "../ui/Outputs";
 import { State, StateIcon, stateName } from "../ui/State";
 import { Value } from "../ui/Value";
 import { common } from "../ui/words";
+import { AttemptCells } from "./AttemptCells";
 import { useRunPart } from "./useRun";
 import { t } from "./words";
 import { amountOf } from "./written";
+
+// The states that say more than the latest attempt does.
+const BETWEEN_ATTEMPTS = ["WAITING_FOR_RETRY", "PENDING", "BLOCKED", "EXCLUDED"];
 
 function Values({ title, values }: { title: string; values: [string, string | null][] }) {
   if (values.length === 0) return null;
@@ -22,28 +26,6 @@ function Values({ title, values }: { title: string; values: [string, string | nu
     <section className="values" aria-label={title}>
       <h3>{title}</h3>
       <Facts facts={values.map(([name, text]) => [name, <Value text={text} />])} />
-    </section>
-  );
-}
-
-function Cells({ attempt }: { attempt: Attempt }) {
-  const cells = attempt.cells.filter((cell) => cell.source || cell.error || cell.outputs.length > 0);
-  return (
-    <section className="stack cells" aria-label={t.output}>
-      <h3>{t.output}</h3>
-      {cells.length === 0 && <p className="muted">{attempt.end_time ? t.noOutput : t.outputLater}</p>}
-      {cells.map((cell, at) => (
-        <div key={at} className="card">
-          {cell.source && (
-            <details className="cell-source" open={cell.source.split("\n").length < 8}>
-              <summary className="clip">{cell.title || cell.language}</summary>
-              <pre>{cell.source}</pre>
-            </details>
-          )}
-          <Outputs cell={cell} />
-        </div>
-      ))}
-      {attempt.output.truncated && <Notice tone="idle">{t.outputCut}</Notice>}
     </section>
   );
 }
@@ -62,7 +44,7 @@ export function AttemptView({ run, taskKey, index, unstarted }: Props) {
   const route = taskRoute(run.run_id, taskKey, "attempts");
   const query = useRunPart<Attempts>(
     run,
-    address(route, { iteration: index, attempt: given("attempt"), rows_as_texts: true }),
+    address(route, { iteration: index, attempt: given("attempt"), rows_as_texts: true, places_in_cells: true }),
   );
   const contents = ({ iteration, attempts, attempt }: Attempts) => {
     const row = iteration && <Values title={t.row} values={[...columnsOf(iteration.input)]} />;
@@ -70,7 +52,7 @@ export function AttemptView({ run, taskKey, index, unstarted }: Props) {
       return (
         <>
           <State state={iteration?.state ?? unstarted?.state ?? "PENDING"} />
-          <p className="muted">{unstarted?.reason || t.notStarted}</p>
+          <div className="muted">{unstarted?.reason ? <Message text={unstarted.reason} /> : t.notStarted}</div>
           {row}
         </>
       );
@@ -81,6 +63,8 @@ export function AttemptView({ run, taskKey, index, unstarted }: Props) {
       [common.duration, formatSpan(attempt)],
     ];
     if (attempt.output.result !== null) facts.push([t.exitValue, <code>{attempt.output.result}</code>]);
+    const present = iteration?.state ?? unstarted?.state ?? "";
+    if (BETWEEN_ATTEMPTS.includes(present)) facts.push([t.now, <State state={present} />]);
     const positional = attempt.arguments.map((value, at): [string, string] => [String(at + 1), value]);
     return (
       <>
@@ -118,7 +102,7 @@ export function AttemptView({ run, taskKey, index, unstarted }: Props) {
           {row}
           <Values title={common.parameters} values={[...Object.entries(attempt.parameters), ...positional]} />
         </div>
-        <Cells attempt={attempt} />
+        <AttemptCells attempt={attempt} />
       </>
     );
   };

@@ -26,27 +26,27 @@ export function ErrorGroups({
   const [given, change] = useAddress();
   const [showsAll, setShowsAll] = useState(false);
   const groups = useRunPart<Groups>(run, taskRoute(run.run_id, taskKey, "errors?limit=50"), 1500).data?.errors ?? [];
+  const shown = groups.filter(({ kind }, at) => showsAll || at < SHOWN_AT_FIRST || kind === given("error"));
   return (
     <ul className="error-groups" aria-label={t.errors}>
-      {groups.slice(0, showsAll ? undefined : SHOWN_AT_FIRST).map(({ error, count, first_index }) => {
-        const search = Array.from(error).slice(0, 400).join(""); // It has to fit into an address.
-        const isChosen = given("search") === search;
+      {shown.map(({ kind, error, count, first_index }) => {
+        const isChosen = given("error") === kind;
         return (
-          <li key={error}>
+          <li key={kind}>
             <button
               type="button"
               aria-pressed={isChosen}
               title={error}
-              onClick={() => change({ search: isChosen ? "" : search, state: "", view: "", page: "" })}
+              onClick={() => change({ error: isChosen ? "" : kind, search: "", state: "", view: "", page: "" })}
             >
               <strong>{formatNumber(count)} ×</strong>
-              <ErrorText error={error} />
+              <ErrorText brief error={error} />
             </button>
             <Link href={linkTo(first_index)}>#{first_index}</Link>
           </li>
         );
       })}
-      {!showsAll && groups.length > SHOWN_AT_FIRST && (
+      {groups.length > shown.length && (
         <li>
           <Button look="quiet" onClick={() => setShowsAll(true)}>
             {t.allErrors(groups.length)}

@@ -1,4 +1,4 @@
-import { Download, RotateCw } from "lucide-react";
+import { Download, RotateCw, X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { address } from "../api/client";
 import { hasEnded, type Run, taskRoute } from "../api/runs";
@@ -58,7 +58,7 @@ export function Iterations({ run, taskKey, linkTo, onRerun }: Props) {
   return (
     <>
       <div className="toolbar iteration-tools">
-        <SearchBox label={t.searchIterations} value={filter.search} onChange={(search) => change({ search })} />
+        <SearchBox label={t.searchIterations} value={given("search")} onChange={(search) => change({ search })} />
         <select
           aria-label={common.state}
           value={given("state")}
@@ -67,6 +67,11 @@ export function Iterations({ run, taskKey, linkTo, onRerun }: Props) {
           <option value="">{t.anyState}</option>
           <StateOptions states={states} />
         </select>
+        {filter.error_kind && (
+          <Button icon={X} onClick={() => change({ error: "" })}>
+            {t.oneError}
+          </Button>
+        )}
         <span className="muted grow">{found.data && t.iterationCount(total)}</span>
         {selected.size > 0 && (
           <>

@@ -3,6 +3,8 @@ import { useLocation } from "wouter";
 import { address } from "../api/client";
 import { hasEnded, type LoopStats, type Run, runPage, taskRoute, type TaskRun } from "../api/runs";
 import type { Answer } from "../api/schema";
+import { Message } from "../messages/Message";
+import { translate } from "../messages/translate";
 import { Button } from "../ui/Button";
 import { Segments } from "../ui/controls";
 import { Dialog } from "../ui/Dialog";
@@ -97,11 +99,15 @@ export function LoopPanel(props: Props) {
         />
       </div>
       {stats.total_iterations === 0 ? (
-        <Empty icon={Rows3} title={t.noRows} help={message || t.noRowsHelp} />
+        <Empty icon={Rows3} title={t.noRows} help={translate(message) || t.noRowsHelp} />
       ) : (
         <>
           <LoopProgress run={run} task={task} stats={stats} />
-          {message && ended < stats.total_iterations && <Notice tone="idle">{message}</Notice>}
+          {message && ended < stats.total_iterations && (
+            <Notice tone="idle">
+              <Message text={message} />
+            </Notice>
+          )}
           {stats.failed_iterations > 0 && <ErrorGroups run={run} taskKey={task.task_key} linkTo={linkTo} />}
           {given("view") === "timeline" ? (
             <Timeline run={run} taskKey={task.task_key} linkTo={linkTo} />

@@ -18,11 +18,15 @@ export function LoopProgress({ run, task, stats }: { run: Run; task: TaskRun; st
   const rate = Number(textOf(pace?.per_second));
   const total = stats.total_iterations;
   const ended = stats.succeeded_iterations + stats.failed_iterations;
+  const unfinished = total - ended - stats.active_iterations;
+  // The two answers are of different moments.
+  const retrying = hasEnded(task) ? 0 : Math.min(pace?.waiting_to_retry ?? 0, unfinished);
   const parts = Object.entries({
     SUCCESS: stats.succeeded_iterations,
     FAILED: stats.failed_iterations,
     RUNNING: stats.active_iterations,
-    [hasEnded(task) ? "CANCELED" : "PENDING"]: total - ended - stats.active_iterations,
+    WAITING_FOR_RETRY: retrying,
+    [hasEnded(task) ? "CANCELED" : "PENDING"]: unfinished - retrying,
   }).filter(([, count]) => count > 0);
   const notes = [
     t.atATime(task.for_each_task?.concurrency ?? 1),
@@ -43,7 +47,7 @@ export function LoopProgress({ run, task, stats }: { run: Run; task: TaskRun; st
             type="button"
             className={`state ${toneOf(state)}`}
             aria-pressed={given("state") === state}
-            onClick={() => change({ state: given("state") === state ? "" : state, view: "", page: "" })}
+            onClick={() => change({ state: given("state") === state ? "" : state, error: "", view: "", page: "" })}
           >
             <StateIcon state={state} />
             {stateName(state)} <strong>{formatNumber(count)}</strong>

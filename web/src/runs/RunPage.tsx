@@ -1,15 +1,18 @@
 import { useMutation } from "@tanstack/react-query";
 import { Compass, Play, RotateCw, Square } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { refresh } from "../api/client";
 import { cancelRun, hasEnded, resumeRun, type Run, runPage, stateOf, type TaskRun } from "../api/runs";
 import { TaskGraph } from "../graph/TaskGraph";
+import { Message } from "../messages/Message";
+import { translate } from "../messages/translate";
 import { Button } from "../ui/Button";
 import { Empty, Failure, Loaded, Notice } from "../ui/feedback";
 import { formatSpan, formatTime } from "../ui/format";
 import { Facts, PageHeader } from "../ui/layout";
 import { IsInterrupted, State, toneOf } from "../ui/State";
+import { Value } from "../ui/Value";
 import { common } from "../ui/words";
 import { LoopPanel } from "./LoopPanel";
 import { type Rerun, RerunDialog } from "./RerunDialog";
@@ -22,6 +25,11 @@ import { t } from "./words";
 interface Where {
   task?: string;
   index?: string;
+}
+
+// The task's own panel says where it failed, and without the server's folders.
+function withoutPlace(message: string): string {
+  return message.replace(/(?<=with message: )(?:(?!with message: ).)*?: (?=\[[A-Z])/, "");
 }
 
 function Header({ run, onRerun }: { run: Run; onRerun: () => void }) {
@@ -88,14 +96,16 @@ function Header({ run, onRerun }: { run: Run; onRerun: () => void }) {
           facts={[
             [common.started, formatTime(run.start_time)],
             [common.duration, formatSpan(run)],
-            ...run.job_parameters.map(({ name, value, default: fallback }): [string, string] => [
+            ...run.job_parameters.map(({ name, value, default: fallback }): [string, ReactNode] => [
               name,
-              value ?? fallback ?? "",
+              <Value text={value ?? fallback} />,
             ]),
           ]}
         />
         {state !== "SUCCESS" && run.overtaken_by === undefined && (
-          <span className="muted">{run.state.state_message}</span>
+          <div className="muted run-message">
+            <Message text={withoutPlace(run.state.state_message)} />
+          </div>
         )}
       </div>
       {run.overtaken_by !== undefined && <Notice tone="warn">{t.overtaken(run.overtaken_by)}</Notice>}
@@ -112,10 +122,12 @@ function Warnings({ warnings }: { warnings: string[] }) {
     <Notice tone="warn">
       <details className="warnings">
         <summary className="clip">
-          <strong>{t.warnings(warnings.length)}</strong> <span>{warnings[0]}</span>
+          <strong>{t.warnings(warnings.length)}</strong> <span>{translate(warnings[0] ?? "")}</span>
         </summary>
         {warnings.map((warning) => (
-          <p key={warning}>{warning}</p>
+          <div key={warning}>
+            <Message text={warning} />
+          </div>
         ))}
       </details>
     </Notice>

@@ -10,9 +10,9 @@ import { t } from "./words";
 export function TaskPanel({ run, task, onRerun }: { run: Run; task: TaskRun; onRerun: (rerun: Rerun) => void }) {
   const mayManage = useMayManage(run);
   return (
-    <section className="card stack padded">
+    <section className="card stack padded task-panel">
       <div className="row">
-        <h2 className="grow">{task.task_key}</h2>
+        <h2>{task.task_key}</h2>
         <UndoButton run={run} label={t.undoTask} part={{ task: task.task_key }} />
         {mayManage && (
           <Button icon={RotateCw} writes disabled={!hasEnded(run)} onClick={() => onRerun({ tasks: [task.task_key] })}>

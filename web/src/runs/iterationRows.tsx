@@ -3,7 +3,7 @@ import { type MouseEvent, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { columnNames, columnsOf } from "../api/json";
 import type { Iteration } from "../api/runs";
-import { partsOf } from "../ui/ErrorText";
+import { partsOf, translate } from "../messages/translate";
 import { formatClock, formatSpan, formatTime } from "../ui/format";
 import { State } from "../ui/State";
 import { Value } from "../ui/Value";
@@ -18,7 +18,7 @@ interface ValueColumn {
 }
 
 // In pixels. The error takes the rest.
-const widths = { tick: 44, index: 68, state: 140, started: 84, duration: 100, attempts: 84, error: 130 };
+const widths = { tick: 44, index: 68, state: 150, started: 84, duration: 100, attempts: 84, error: 130 };
 
 export function tableWidth(columns: ValueColumn[]): number {
   return [...Object.values(widths), ...columns.map((column) => column.width)].reduce((sum, width) => sum + width);
@@ -73,8 +73,8 @@ export function IterationHead({ columns, sort, isDescending, selection, onSort }
           />
         </th>
         {heading("", "#", widths.index)}
+        {heading("state", common.state, widths.state, "held")}
         {columns.map(({ name, width }) => heading(`input.${name}`, name, width))}
-        {heading("state", common.state, widths.state)}
         {heading("start_time", common.started, widths.started)}
         {heading("duration", common.duration, widths.duration, "number")}
         {heading("attempts", t.attempts, widths.attempts, "number")}
@@ -96,6 +96,7 @@ interface RowProps {
 export function IterationRow({ position, iteration, columns, href, isSelected, onToggle }: RowProps) {
   const [, navigate] = useLocation();
   const values = columnsOf(iteration.input);
+  const { message, code } = partsOf(iteration.error ?? "");
   const open = ({ target }: MouseEvent) => {
     const isOnControl = target instanceof Element && target.closest("a, .tick");
     if (!isOnControl && getSelection()?.isCollapsed !== false) navigate(href);
@@ -110,21 +111,21 @@ export function IterationRow({ position, iteration, columns, href, isSelected, o
           {iteration.index}
         </Link>
       </td>
+      <td className="held">
+        <State state={iteration.state} />
+      </td>
       {columns.map(({ name }) => (
         <td key={name} className="mono">
           <Value text={values.get(name)} />
         </td>
       ))}
-      <td>
-        <State state={iteration.state} />
-      </td>
       <td className="muted" title={formatTime(iteration.start_time)}>
         {formatClock(iteration.start_time)}
       </td>
       <td className="number">{iteration.end_time || iteration.state === "RUNNING" ? formatSpan(iteration) : "–"}</td>
       <td className="number">{iteration.attempts}</td>
       <td className="muted" title={iteration.error ?? undefined}>
-        {iteration.error && partsOf(iteration.error).message}
+        {translate(message, code)}
       </td>
     </tr>
   );

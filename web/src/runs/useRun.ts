@@ -21,12 +21,18 @@ export function useMayManage(run: Run): boolean {
   return !asks || (job.data ? mayRun(job.data) : job.isError);
 }
 
-/** The search, state and order in the address, as the routes of a loop take them. */
+/** The search, state, kind of error and order in the address, as the routes of a loop take them. */
 export function useIterationFilter() {
   const [given] = useAddress();
   // A loop's count of failures includes its timeouts.
   const state = given("state") === "FAILED" ? ["FAILED", "TIMEDOUT"] : given("state");
-  return { search: given("search"), state, sort: given("sort"), descending: given("descending") };
+  return {
+    search: given("search").trim(),
+    state,
+    error_kind: given("error"),
+    sort: given("sort"),
+    descending: given("descending"),
+  };
 }
 
 /** A part of a run: read again and again while the run is live, and once more each time that it ends. */

@@ -1,5 +1,5 @@
 import type { LucideIcon } from "lucide-react";
-import { type ComponentProps, use } from "react";
+import { type ComponentProps, type MouseEvent, use } from "react";
 import { useSession } from "../shell/session";
 import { IsLocked } from "./Locked";
 
@@ -17,6 +17,8 @@ interface Props extends ComponentProps<"button"> {
 export function Button({ look = "plain", icon: Icon, label, writes, busy, disabled, children, ...rest }: Props) {
   const { read_only } = useSession();
   if (use(IsLocked)) return null;
+  // The second click of a double click would repeat the action, or land on whatever the first one brought up.
+  const isRepeat = (event: MouseEvent) => event.detail > 1 && (writes || look === "primary");
   return (
     <button
       type="button"
@@ -26,7 +28,7 @@ export function Button({ look = "plain", icon: Icon, label, writes, busy, disabl
       aria-disabled={busy}
       disabled={disabled || (writes && read_only)}
       {...rest}
-      onClick={busy ? (event) => event.preventDefault() : rest.onClick}
+      onClick={(event) => (busy || isRepeat(event) ? event.preventDefault() : rest.onClick?.(event))}
     >
       {Icon && <Icon aria-hidden />}
       {children}

@@ -19,10 +19,12 @@ export function counted(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-function formatInstant(time: number, date: Intl.DateTimeFormatOptions): string {
-  const key = JSON.stringify([locale(), date]);
-  const clock = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" } as const;
-  const format = timeFormats.get(key) ?? new Intl.DateTimeFormat(locale(), { ...date, ...clock });
+const CLOCK = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" } as const;
+const DAY = { month: "short", day: "numeric" } as const;
+
+function formatInstant(time: number, parts: Intl.DateTimeFormatOptions): string {
+  const key = JSON.stringify([locale(), parts]);
+  const format = timeFormats.get(key) ?? new Intl.DateTimeFormat(locale(), parts);
   timeFormats.set(key, format);
   return format.format(time);
 }
@@ -30,11 +32,15 @@ function formatInstant(time: number, date: Intl.DateTimeFormatOptions): string {
 export function formatTime(time: number | null | undefined): string {
   if (!time) return "–";
   const year = new Date(time).getFullYear() === new Date().getFullYear() ? undefined : "numeric";
-  return formatInstant(time, { year, month: "short", day: "numeric" });
+  return formatInstant(time, { year, ...DAY, ...CLOCK });
+}
+
+export function formatDay(time: number): string {
+  return time ? formatInstant(time, DAY) : "–";
 }
 
 export function formatClock(time: number | null): string {
-  return time ? formatInstant(time, {}) : "–";
+  return time ? formatInstant(time, CLOCK) : "–";
 }
 
 export function formatDuration(ms: number): string {
@@ -45,7 +51,13 @@ export function formatDuration(ms: number): string {
   return `${Math.floor(minutes / 60)}${units.h} ${minutes % 60}${units.min}`;
 }
 
-/** Up to now, if it has not ended. */
-export function formatSpan({ start_time, end_time }: { start_time: number | null; end_time: number | null }): string {
-  return start_time ? formatDuration(Math.max((end_time || Date.now()) - start_time, 0)) : "–";
+interface Span {
+  start_time: number | null;
+  end_time: number | null;
+  idle_duration?: number;
+}
+
+/** Up to now, if it has not ended. A run's time between its repairs does not count. */
+export function formatSpan({ start_time, end_time, idle_duration = 0 }: Span): string {
+  return start_time ? formatDuration(Math.max((end_time || Date.now()) - start_time - idle_duration, 0)) : "–";
 }
