@@ -6,8 +6,21 @@ export type Parameters = Record<string, string>;
 
 // Only the settings that the forms know. The rest ride along unseen, since every edit copies what it leaves alone.
 export type Task = Schemas["Task"];
-export type Settings = Schemas["Settings"];
-export type Job = Schemas["Job"];
+export type Settings = Omit<Schemas["Settings"], "trigger"> & { trigger?: Trigger };
+export type Job = Omit<Schemas["Job"], "settings"> & { settings: Settings };
+
+interface Timers {
+  wait_after_last_change_seconds?: number;
+  min_time_between_triggers_seconds?: number;
+}
+
+export interface Trigger {
+  pause_status?: string;
+  periodic?: { interval?: number; unit: string };
+  file_arrival?: Timers & { url: string };
+  table_update?: Timers & { table_names: string[]; condition?: string };
+  table?: Trigger["table_update"];
+}
 
 export const taskTypes = [
   "sql_task",
@@ -30,6 +43,11 @@ export function mayRun(job: Job): boolean {
 
 export function mayEdit(job: Job): boolean {
   return mayRun(job) && job.permission_level !== "CAN_MANAGE_RUN";
+}
+
+/** The parameters that would be empty text in a run with these values. */
+export function blankParameters({ parameters = [] }: Settings, values: Parameters = {}): string[] {
+  return parameters.filter((each) => each.default === "" && !Object.hasOwn(values, each.name)).map(({ name }) => name);
 }
 
 export function getJob(id: number | string): Promise<Job> {

@@ -1,10 +1,14 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { Play } from "lucide-react";
+import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { get, OWN } from "../api/client";
-import { type Job, mayRun } from "../api/jobs";
+import { blankParameters, type Job, mayRun, type Parameters } from "../api/jobs";
 import { runNow, runPage, type RunSummary, stateOf } from "../api/runs";
 import type { Answer } from "../api/schema";
+import { RunWithDialog } from "../jobs/RunWithDialog";
+import { canFire, triggersOf } from "../jobs/triggers";
+import { translate } from "../messages/translate";
 import { Button } from "../ui/Button";
 import { Pager, SearchBox } from "../ui/controls";
 import { Failure, NoMatch } from "../ui/feedback";
@@ -13,16 +17,28 @@ import { useAddress } from "../ui/hooks";
 import { State } from "../ui/State";
 import { StateTile } from "../ui/StateTile";
 import { common } from "../ui/words";
-import { t, triggers } from "./words";
+import { t } from "./words";
 
 const PAGE_SIZE = 15;
 
-function nextFiring({ settings, source, next_fire_time, trigger_problem }: Job): string {
-  const trigger = settings.schedule ?? settings.trigger ?? settings.continuous;
-  if (trigger_problem) return trigger_problem;
-  if (next_fire_time || !trigger || source === "FILES") return formatTime(next_fire_time);
-  if (trigger.pause_status === "PAUSED") return t.paused;
-  return settings.continuous ? triggers.CONTINUOUS : settings.trigger ? t.onChange : formatTime(undefined);
+function NextFiring({ job }: { job: Job }) {
+  const triggers = triggersOf(job.settings);
+  const going = triggers.filter(({ isPaused }) => !isPaused);
+  const next = () => {
+    if (job.trigger_problem) return translate(job.trigger_problem);
+    if (job.next_fire_time || triggers.length === 0) return formatTime(job.next_fire_time);
+    return !canFire(job) ? t.notDeployed : going.length === 0 && t.paused;
+  };
+  return (
+    <td className="muted firing" title={job.trigger_problem}>
+      {next()}
+      {triggers.map(({ name, text, isPaused }) => (
+        <small key={name} className="clip" title={text}>
+          {isPaused && going.length > 0 ? `${text} · ${t.paused}` : text}
+        </small>
+      ))}
+    </td>
+  );
 }
 
 function JobRow({ job, runs, onRun }: { job: Job; runs?: RunSummary[]; onRun: () => void }) {
@@ -45,10 +61,8 @@ function JobRow({ job, runs, onRun }: { job: Job; runs?: RunSummary[]; onRun: ()
         </div>
       </td>
       <td>{latest ? <State state={stateOf(latest)} /> : runs && <span className="muted">{t.never}</span>}</td>
-      <td className="muted" title={job.trigger_problem}>
-        {nextFiring(job)}
-      </td>
-      <td className="number">
+      <NextFiring job={job} />
+      <td className="number run-now">
         {mayRun(job) && (
           <Button look="quiet" icon={Play} writes onClick={onRun}>
             {t.runNow}
@@ -63,7 +77,7 @@ export function JobList({ jobs }: { jobs: Job[] }) {
   const [, navigate] = useLocation();
   const [given, change] = useAddress();
   const page = Number(given("jobs_page"));
-  const found = jobs.filter((job) => job.settings.name.toLowerCase().includes(given("name").toLowerCase()));
+  const found = jobs.filter((job) => job.settings.name.toLowerCase().includes(given("name").trim().toLowerCase()));
   const shown = found.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
   const ids = shown.map((job) => job.job_id);
   const recent = useQuery({
@@ -72,8 +86,9 @@ export function JobList({ jobs }: { jobs: Job[] }) {
     placeholderData: keepPreviousData,
     refetchInterval: 2000,
   });
+  const [asked, setAsked] = useState<Job>();
   const start = useMutation({
-    mutationFn: (job: Job) => runNow(job.job_id),
+    mutationFn: ({ job, parameters }: { job: Job; parameters?: Parameters }) => runNow(job.job_id, parameters),
     onSuccess: (runId) => navigate(runPage(runId)),
   });
   return (
@@ -106,7 +121,8 @@ export function JobList({ jobs }: { jobs: Job[] }) {
                   job={job}
                   runs={recent.data?.runs.filter((run) => run.job_id === job.job_id)}
                   onRun={() => {
-                    if (!start.isPending) start.mutate(job);
+                    if (blankParameters(job.settings).length > 0) setAsked(job);
+                    else if (!start.isPending) start.mutate({ job });
                   }}
                 />
               ))}
@@ -119,6 +135,13 @@ export function JobList({ jobs }: { jobs: Job[] }) {
         hasMore={found.length > (page + 1) * PAGE_SIZE}
         onChange={(jobs_page) => change({ jobs_page })}
       />
+      {asked && (
+        <RunWithDialog
+          settings={asked.settings}
+          onRun={(parameters) => start.mutate({ job: asked, parameters })}
+          onClose={() => setAsked(undefined)}
+        />
+      )}
     </section>
   );
 }

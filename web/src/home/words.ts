@@ -29,7 +29,7 @@ export const t = defineWords({
   nextFiring: ["Next firing", "次回の起動"],
   never: ["Not run yet", "未実行"],
   paused: ["Paused", "一時停止中"],
-  onChange: ["On a change", "変更の検知時"],
+  notDeployed: ["Not deployed", "未デプロイ"],
   runNow: ["Run now", "今すぐ実行"],
   run: ["Run", "実行"],
   trigger: ["Started by", "起動方法"],

@@ -36,11 +36,14 @@ export function Dependencies({ task, others, path, onChange }: Props) {
                 {at >= 0 && other.condition_task && (
                   <select
                     aria-label={t.outcome(key)}
-                    value={parents[at]?.outcome}
-                    onChange={(event) => set(parents.with(at, { task_key: key, outcome: event.target.value }))}
+                    value={parents[at]?.outcome ?? ""}
+                    onChange={(event) =>
+                      set(parents.with(at, { task_key: key, outcome: event.target.value || undefined }))
+                    }
                   >
                     <option>true</option>
                     <option>false</option>
+                    <option value="">{t.eitherOutcome}</option>
                   </select>
                 )}
               </span>

@@ -1,8 +1,9 @@
 import { useState } from "react";
-import type { Parameters, Settings } from "../api/jobs";
+import { blankParameters, type Parameters, type Settings } from "../api/jobs";
 import { Button } from "../ui/Button";
 import { Form } from "../ui/controls";
 import { Dialog } from "../ui/Dialog";
+import { Notice } from "../ui/feedback";
 import { filledIn, ValueInputs } from "../ui/ValueInputs";
 import { t } from "./words";
 
@@ -15,6 +16,7 @@ interface Props {
 export function RunWithDialog({ settings, onRun, onClose }: Props) {
   const [values, setValues] = useState(new Map<string, string>());
   const fields = (settings.parameters ?? []).map((each) => ({ name: each.name, placeholder: each.default }));
+  const blank = blankParameters(settings, filledIn(values));
   const run = () => {
     onClose();
     onRun(filledIn(values));
@@ -23,6 +25,8 @@ export function RunWithDialog({ settings, onRun, onClose }: Props) {
     <Dialog title={t.runWith} onClose={onClose}>
       <Form onSubmit={run}>
         <ValueInputs fields={fields} values={values} onChange={setValues} />
+        <p className="help">{t.blankIsDefault}</p>
+        {blank.length > 0 && <Notice tone="warn">{t.blankValues(blank)}</Notice>}
         <Button type="submit" look="primary">
           {t.runNow}
         </Button>

@@ -8,7 +8,7 @@ import { Empty } from "../ui/feedback";
 import { useAddress } from "../ui/hooks";
 import { Locked } from "../ui/Locked";
 import { Dependencies } from "./Dependencies";
-import { followRename, newTask, withoutTask } from "./edits";
+import { followRename, followType, newTask, withoutTask } from "./edits";
 import { isError, isWithin, ProblemList, ProblemsContext } from "./problems";
 import { ScopeContext } from "./references";
 import { TaskForm } from "./TaskForm";
@@ -60,7 +60,8 @@ export function TasksTab({ savedTasks, isSaving, isLocked, onChange, onSave }: P
   // A name that another task has too is not followed, as its references may be meant for that one.
   const change = (next: Task, from = task.task_key, to = next.task_key) => {
     const follows = from !== to && !others.some((other) => other.task_key === from || other.task_key === to);
-    onChange(follows ? followRename(tasks.with(at, next), from, to) : tasks.with(at, next));
+    const changed = follows ? followRename(tasks.with(at, next), from, to) : tasks.with(at, next);
+    onChange(Boolean(next.condition_task) === Boolean(task.condition_task) ? changed : followType(changed, next));
   };
   const changeNested = (nested: Task) =>
     loop &&

@@ -35,6 +35,14 @@ export function dependencyOn(parent: Task) {
   return { task_key: parent.task_key, outcome: parent.condition_task && "true" };
 }
 
+/** Gives an outcome to the dependencies on a task that has become a condition, or takes it from them again. */
+export function followType(tasks: Task[], changed: Task): Task[] {
+  return tasks.map((task) => ({
+    ...task,
+    depends_on: task.depends_on?.map((each) => (each.task_key === changed.task_key ? dependencyOn(changed) : each)),
+  }));
+}
+
 /** A name as it is written inside {{...}}. */
 export function referenceName(name: string): string {
   return /^\w+$/.test(name) ? name : `\`${name}\``;

@@ -19,6 +19,7 @@ interface Props<Value> {
 export function PairsField({ value: pairs, onChange, ...field }: Props<Pair[]>) {
   const [focusAt, setFocusAt] = useState<number>();
   const repeated = pairs.find(([key], at) => key !== "" && pairs.findIndex(([other]) => other === key) < at);
+  const blank = pairs.filter(([key, value]) => key !== "" && value === "").map(([key]) => key);
   const add = () => {
     setFocusAt(pairs.length);
     onChange([...pairs, ["", ""]]);
@@ -44,6 +45,7 @@ export function PairsField({ value: pairs, onChange, ...field }: Props<Pair[]>) 
         </div>
       ))}
       {repeated && <p className="problem warn">{t.repeatedKey(repeated[0])}</p>}
+      {blank.length > 0 && <p className="problem warn">{t.blankValues(blank)}</p>}
       <div>
         <Button icon={Plus} onClick={add}>
           {common.add}

@@ -1,6 +1,11 @@
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import { createContext, use } from "react";
+import { Link } from "wouter";
 import type { Problem } from "../api/client";
+import { ProblemMessage } from "../messages/Message";
+import { Failure, Notice } from "../ui/feedback";
+import { describeField } from "./fieldNames";
+import { ScopeContext } from "./references";
 import { t } from "./words";
 
 /** The draft's problems. Each one's `file` is the path of its field, such as tasks[1].sql_task. */
@@ -14,17 +19,28 @@ export function isError(problem: Problem): boolean {
   return problem.severity === "error";
 }
 
-function ProblemLine({ problem, showsPlace }: { problem: Problem; showsPlace?: boolean }) {
+function FieldLink({ path }: { path: string | null }) {
+  const { jobId, settings } = use(ScopeContext);
+  if (path === null) return null;
+  const { label, tab } = describeField(path, settings);
+  return (
+    <Link className="field-link" href={`/jobs/${jobId ?? "new"}/${tab}`}>
+      {label}
+    </Link>
+  );
+}
+
+function ProblemLine({ problem, showsField }: { problem: Problem; showsField?: boolean }) {
   const Icon = isError(problem) ? CircleAlert : TriangleAlert;
   return (
-    <p className={`problem ${isError(problem) ? "bad" : "warn"}`}>
+    <div className={`problem ${isError(problem) ? "bad" : "warn"}`}>
       <Icon aria-hidden />
-      <span>
-        {showsPlace && problem.file && <code>{problem.file} </code>}
-        {problem.message}
-        {problem.hint && `; ${problem.hint}`}
-      </span>
-    </p>
+      <div>
+        {showsField && <FieldLink path={problem.file} />}
+        <ProblemMessage problem={problem} />
+        {problem.excerpt && <code>{problem.excerpt}</code>}
+      </div>
+    </div>
   );
 }
 
@@ -35,7 +51,7 @@ export function ProblemsAt({ path, exact }: { path: string; exact?: boolean }) {
     .map((problem, at) => <ProblemLine key={at} problem={problem} />);
 }
 
-/** All of them, since some lie in code or in settings that have no field. */
+/** All of them, since some lie on another tab or in settings that have no field. */
 export function ProblemList() {
   const problems = use(ProblemsContext);
   if (problems.length === 0) return null;
@@ -43,8 +59,24 @@ export function ProblemList() {
     <details className="problem-list">
       <summary>{(problems.some(isError) ? t.problems : t.notes)(problems.length)}</summary>
       {problems.map((problem, at) => (
-        <ProblemLine key={at} problem={problem} showsPlace />
+        <ProblemLine key={at} problem={problem} showsField />
       ))}
     </details>
+  );
+}
+
+/** Why the job was not saved, run or previewed. `problems` are the error's, placed at their fields. */
+export function JobFailure({ error, problems }: { error: Error; problems: Problem[] }) {
+  const errors = problems.filter(isError);
+  if (errors.length === 0) return <Failure error={error} />;
+  return (
+    <Notice tone="bad">
+      {errors.map((problem, at) => (
+        <div key={at}>
+          <FieldLink path={problem.file} />
+          <ProblemMessage problem={problem} />
+        </div>
+      ))}
+    </Notice>
   );
 }

@@ -1,5 +1,12 @@
 import { counted, formatNumber } from "../ui/format";
-import { defineWords } from "../ui/words";
+import { defineWords, wordFor } from "../ui/words";
+
+export const unitNames = defineWords({
+  MINUTES: ["Minutes", "分"],
+  HOURS: ["Hours", "時間"],
+  DAYS: ["Days", "日"],
+  WEEKS: ["Weeks", "週間"],
+});
 
 export const t = defineWords({
   untitled: ["New job", "新しいジョブ"],
@@ -8,7 +15,26 @@ export const t = defineWords({
   runNow: ["Run now", "今すぐ実行"],
   runWith: ["Run with other parameters", "パラメーターを指定して実行"],
   deleteJob: ["Delete the job", "ジョブを削除"],
-  sureDelete: ["Delete this job? Its runs stay in the history.", "このジョブを削除しますか？実行履歴は残ります。"],
+  sureDelete: [
+    "Delete this job? This also cancels any run of it that is going or queued. Its runs stay in the history.",
+    "このジョブを削除しますか？実行中や待機中の実行もキャンセルされます。実行履歴は残ります。",
+  ],
+  needsName: ["A job needs a name.", "ジョブ名を入力してください。"],
+  needsNested: ["Add a task for the loop to run.", "ループで実行するタスクを追加してください。"],
+  required: ["This is required.", "この項目は必須です。"],
+  changedElsewhere: [
+    "This job was changed elsewhere, so nothing was done. The page now shows that version. Check it and try again.",
+    "このジョブは別の場所で変更されていたため、何も行いませんでした。最新の内容を表示しています。確認してからやり直してください。",
+  ],
+  blankIsDefault: ["A field that you leave blank takes its default.", "空欄の項目には既定値を使います。"],
+  blankValues: [
+    (names: string[]) => `Blank, so passed as empty text: ${names.join(", ")}`,
+    (names: string[]) => `空欄のため、空の文字列として渡されます: ${names.join("、")}`,
+  ],
+  runsFiles: [
+    "This shows the job as it last ran from its files. Run now reads those files again, with any changes since.",
+    "ファイルから最後に実行したときの内容を表示しています。「今すぐ実行」は、その後の変更も含めてファイルを読み直します。",
+  ],
   fromFiles: [
     "This job comes from files. Saving here does not change them, and a later deployment replaces your edits.",
     "このジョブはファイルから読み込まれています。ここで保存してもファイルは変わらず、次のデプロイで上書きされます。",
@@ -39,6 +65,7 @@ export const t = defineWords({
   dependsOn: ["Depends on", "依存先"],
   noOtherTask: ["There is no other task yet.", "ほかのタスクはまだありません。"],
   outcome: [(task: string) => `Outcome of ${task}`, (task: string) => `${task} の結果`],
+  eitherOutcome: ["Either", "どちらでも"],
   runIf: ["Run if", "実行条件"],
   inputs: ["Inputs", "入力"],
   inputsHelp: [
@@ -93,6 +120,50 @@ export const t = defineWords({
   weekdays: ["Weekdays at 06:00", "平日 6:00"],
   timeZone: ["Time zone", "タイムゾーン"],
   paused: ["Paused", "一時停止する"],
+  isPaused: ["Paused", "一時停止中"],
+  pause: ["Pause", "一時停止"],
+  resume: ["Resume", "再開"],
+  saveFirst: ["Save or discard your changes first.", "先に変更を保存するか破棄してください。"],
+  surePause: [
+    "This job was deployed from files, and the next deployment replaces this change. Go on?",
+    "このジョブはファイルからデプロイされています。この変更は次のデプロイで上書きされます。続けますか？",
+  ],
+  notDeployed: ["Nothing fires until the job is deployed.", "ジョブをデプロイするまでは起動しません。"],
+  triggers: ["Triggers", "トリガーの一覧"],
+  trigger: ["Trigger", "トリガー"],
+  firesOn: ["Fires on", "起動のきっかけ"],
+  periodic: ["An interval", "一定の間隔"],
+  file_arrival: ["A file's arrival", "ファイルの到着"],
+  table_update: ["A table's update", "テーブルの更新"],
+  otherTrigger: ["Another kind of trigger", "その他のトリガー"],
+  interval: ["Interval", "間隔"],
+  unit: ["Unit", "単位"],
+  folder: ["Folder", "フォルダー"],
+  tables: ["Tables", "テーブル"],
+  table: [(number: number) => `Table ${number}`, (number: number) => `テーブル ${number}`],
+  everyTable: ["Wait until every table is updated", "すべてのテーブルが更新されるまで待つ"],
+  quietTime: ["Wait after the last change (seconds)", "最後の変更からの待ち時間（秒）"],
+  restTime: ["Least time between firings (seconds)", "起動の最小間隔（秒）"],
+  continuous: ["Continuous", "連続実行"],
+  runsContinuously: ["Start a run whenever the last one ends", "実行が終わるたびに次の実行を始める"],
+  continuously: ["Runs continuously", "連続して実行"],
+  onSchedule: [
+    (cron: string, zone: string) => `On the schedule ${cron} (${zone})`,
+    (cron: string, zone: string) => `スケジュール ${cron}（${zone}）`,
+  ],
+  every: [
+    (count: number, unit: string) => `Every ${counted(count, unit.toLowerCase().slice(0, -1))}`,
+    (count: number, unit: string) => `${formatNumber(count)} ${wordFor(unitNames, unit)}ごと`,
+  ],
+  onFiles: [(url: string) => `When a file arrives in ${url}`, (url: string) => `${url} にファイルが届いたとき`],
+  onAnyTable: [
+    (names: string[]) => `After an update of ${names.join(" or ")}`,
+    (names: string[]) => `${names.join(" または ")} が更新されたとき`,
+  ],
+  onAllTables: [
+    (names: string[]) => `After an update of ${names.join(" and ")}`,
+    (names: string[]) => `${names.join(" と ")} が更新されたとき`,
+  ],
   nextFiring: ["Next firing", "次回の起動"],
   runAs: ["Run as", "実行ユーザー"],
   itsOwner: ["The job's owner", "ジョブの所有者"],
