@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import type { Locator } from "playwright-core";
+import { seesOnScreen } from "./screen.ts";
 import { lookupAndLoop, sqlTask } from "./server.ts";
 import { eventually, story, type User } from "./user.ts";
 
@@ -157,3 +158,18 @@ story("a read-only token shows jobs, runs and code, and offers no change", async
   }
   assert.deepEqual(refused, []);
 });
+
+story(
+  "the pages of jobs and runs fit a phone, where Run now stays at hand",
+  async (user) => {
+    for (const [path, ready] of await furnish(user)) {
+      if (!/^\/($|runs|jobs)/.test(path)) continue;
+      await user.open(path);
+      await user.root.locator(ready).first().waitFor();
+      assert.equal(await user.page.evaluate(() => document.documentElement.scrollWidth), 390, path);
+    }
+    await user.open("/");
+    await seesOnScreen(user.find("button", "今すぐ実行").first());
+  },
+  { locale: "ja-JP", viewport: { width: 390, height: 850 } },
+);

@@ -1,29 +1,7 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { lookupAndLoop, type Server, sqlTask } from "./server.ts";
+import { startGatedLoop, states } from "./gates.ts";
+import { lookupAndLoop, sqlTask } from "./server.ts";
 import { eventually, story } from "./user.ts";
-
-/** Starts a loop over a, b and c, one at a time, in which each waits for `open`. */
-async function startGatedLoop(server: Server) {
-  await server.saveNotebook(
-    "/Workspace/gated",
-    `import os, time
-while not os.path.exists(os.path.join(${JSON.stringify(server.folder)}, dbutils.widgets.get("name"))):
-    time.sleep(0.02)
-dbutils.widgets.text("forgotten", "default")
-print(dbutils.widgets.get("forgotten"))`,
-  );
-  const notebook_task = { notebook_path: "/Workspace/gated", base_parameters: { name: "{{input.name}}" } };
-  const rows = "SELECT * FROM VALUES ('a'), ('b'), ('c') AS t(name) ORDER BY name";
-  const tasks = lookupAndLoop(rows, { task_key: "gated", notebook_task }, 1);
-  const runId = await server.startRun(await server.createJob({ name: "Gated", tasks }));
-  return { runId, open: (name: string) => writeFileSync(join(server.folder, name), "") };
-}
-
-function states(...names: string[]): string[][] {
-  return names.map((state, at) => ["abc".charAt(at), state]);
-}
 
 story("a live loop shows its queued rows, pace and warnings, and can be cancelled and finished", async (user) => {
   const { runId, open } = await startGatedLoop(user.server);
@@ -166,7 +144,7 @@ story("the home page and the history by row lead to each result", async (user) =
   await user.follow("History by row");
   await user.choose("Match rows by", "market");
   await user.seesRows(["market"], [["DE"], ["JP"], ["NL"]]);
-  await user.find("row", /^DE .*Run 3: Succeeded Not in this run$/).waitFor();
+  await user.find("row", /^DE .*Run 3: Succeeded Not in this run \d/).waitFor();
   await user.find("link", /^NL.*Run 2: Succeeded$/).waitFor();
   await user.follow(/^NL.*Run 3: Failed$/);
   await user.within("dialog", "Iteration 2").sees("DIVIDE_BY_ZERO");
