@@ -28,9 +28,6 @@ const flows = {
   TB: { along: "y", across: "x", length: "height", gap: 36 },
 } as const;
 
-// Sorting the ranks for fewer crossings takes seconds in a much larger graph.
-const UNTANGLED_MAX = 100;
-
 type Direction = keyof typeof flows;
 
 // Dagre's points lie by turns in a rank, in a lane that it keeps free, and between two ranks. A straight line from one
@@ -64,7 +61,7 @@ export function layOut(shape: Shape, direction: Direction): Layout {
   );
   for (const [at, { width, height }] of shape.entries()) graph.setNode(String(at), { width, height });
   for (const { parent, child } of links) graph.setEdge(String(parent), String(child), {});
-  layout(graph, { useDynamic: false, disableOptimalOrderHeuristic: shape.length > UNTANGLED_MAX });
+  layout(graph, { useDynamic: false });
   const boxOf = (at: number): Box => {
     const { x = 0, y = 0, width, height } = graph.node(String(at));
     return { x, y, width, height };
