@@ -1,5 +1,7 @@
 // The job editor stores what it shows, runs what it shows, and says what an action will do.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Settings } from "../src/api/jobs.ts";
 import { startGatedLoop } from "./gates.ts";
 import { lookupAndLoop, type Server, sqlTask } from "./server.ts";
@@ -137,11 +139,10 @@ story("a read-only token gets no form that takes an edit, and no draft", async (
     await user.find("heading", path.includes("new") ? "New job" : "Shown").waitFor();
     await user.field("Timeout (seconds)").waitFor();
     assert.equal(await user.root.locator("main :is(input:enabled, select:enabled)").count(), 0);
-    assert.equal(await user.find("button", /^(Save|Resume|Add)/).count(), 0);
+    assert.equal(await user.find("button", /^(Save|Save task|Resume|Add|Add task)$/).count(), 0);
   }
   await user.open(`/jobs/${jobId}`);
-  await user.type("SQL", "SELECT 2");
-  assert.equal(await user.field("SQL").textContent(), "SELECT 'first' AS v");
+  assert.equal(await user.field("SQL").getAttribute("aria-readonly"), "true");
 });
 
 story("every trigger is shown, and can be paused and resumed", async (user) => {
@@ -227,3 +228,34 @@ story(
     assert.equal(await user.field("Path").inputValue(), "missing.sql");
   },
 );
+
+story("a fault in a task's code is shown at the field that names the code", async (user) => {
+  const { server } = user;
+  await server.saveNotebook("/Workspace/n", "x = 1", "%sql\nSELECT 3 +* 3");
+  const query = { display_name: "broken", query_text: "SELECT 2 +* 2" };
+  const { id } = await server.call<{ id: string }>("/api/2.0/sql/queries", { query });
+  const tasks = [
+    sqlTask("typed", "SELECT 1"),
+    { task_key: "saved", sql_task: { warehouse_id: "default", query: { query_id: id } } },
+    { task_key: "cells", notebook_task: { notebook_path: "/Workspace/n" } },
+  ];
+  await user.open(`/jobs/${await server.createJob({ name: "Code", tasks })}`);
+  await user.type("SQL", "SELECT 1,\n1 +* 1");
+  await user.root.locator(".field .problem", { hasText: "Syntax error" }).waitFor();
+  await user.root.locator(".problem-list > summary").click();
+  const fields = user.root.locator(".problem-list .problem", { hasText: "Syntax error" }).locator("a");
+  await eventually(async () => (await fields.allTextContents()).sort(), ["cells › Path", "saved › SQL", "typed › SQL"]);
+});
+
+story("a job that was only run from its files says that it runs them afresh, and never fires", async (user) => {
+  const { server } = user;
+  const schedule = { quartz_cron_expression: "0 0 6 * * ?", timezone_id: "UTC" };
+  writeFileSync(join(server.folder, "job.json"), JSON.stringify({ name: "Loose", tasks: only, schedule }));
+  await server.command("run", "job.json");
+  await user.open("/");
+  await user.sees("Not deployed");
+  await user.follow("Loose");
+  await user.sees("Run now reads those files again");
+  await user.sees("Nothing fires until the job is deployed.");
+  assert.equal(await user.find("button", "Pause").count(), 0);
+});

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import type { Settings, Task } from "../src/api/jobs.ts";
 import { startGatedLoop } from "./gates.ts";
 import { lookupAndLoop, sqlTask } from "./server.ts";
-import { eventually, story, type User } from "./user.ts";
+import { story, type User } from "./user.ts";
 
 const japanese = { locale: "ja-JP" };
 
@@ -168,10 +168,7 @@ story(
     await user.open(`/jobs/${jobId}`);
     await user.within("alert").sees(/ユーザー guest には、.*CAN_VIEW 権限がありません。/);
     await user.open("/tables/workspace.default.none");
-    await eventually(
-      async () => /見つかりません。|権限がありません。/.test(await user.find("alert").innerText()),
-      true,
-    );
+    await user.within("alert").sees("テーブル「workspace.default.none」はありません。");
   },
   japanese,
 );

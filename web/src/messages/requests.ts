@@ -38,6 +38,7 @@ export const requests: Catalog = {
     ["'{0}' cannot run until '{1}' succeeds", "「{1}」が成功するまで、「{0}」は実行できません。"],
     ["repair the run without --task, or add --task {0}", "先に「{0}」を再実行してください。"],
   ],
+  TABLE_NOT_FOUND: [["there is no table '{0}'", "テーブル「{0}」はありません。"]],
   PATH_NOT_FOUND: [["the workspace has no '{0}'", "ワークスペースに「{0}」はありません。"]],
   PATH_ALREADY_EXISTS: [["there is a {0} '{1}' already", "「{1}」はすでに存在します。"]],
 };
