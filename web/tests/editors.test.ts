@@ -140,11 +140,11 @@ story("the job editor shows problems beside their field, and keeps what it does 
   await user.follow("Kept");
   await user.sees("Unsaved changes");
   await server.call("/api/2.2/jobs/update", { job_id: jobId, new_settings: { max_concurrent_runs: 4 } });
-  user.agrees = false;
   await user.press("Save");
-  await eventually(() => user.asked.filter((text) => text.includes("changed elsewhere")).length, 1);
+  await user.within("region", "The saved version").sees('"max_concurrent_runs": 4');
+  await user.within("region", "Your version").sees("monday");
   assert.equal((await server.settingsOf(jobId)).max_concurrent_runs, 4);
-  user.agrees = true;
+  await user.press("Keep mine");
   await user.press("Save");
   await user.root.getByText("Unsaved changes").waitFor({ state: "detached" });
 

@@ -90,6 +90,15 @@ export class Server {
     await this.call("/api/rowcall/1/notebooks", { path, overwrite: true, cells: texts.map((text) => ({ text })) });
   }
 
+  async cellsOf(path: string): Promise<string[]> {
+    const { cells } = await this.call<{ cells: { text: string }[] }>(`/api/rowcall/1/notebooks?path=${path}`);
+    return cells.map(({ text }) => text);
+  }
+
+  async saveQuery(display_name: string, query_text: string): Promise<string> {
+    return (await this.call<{ id: string }>("/api/2.0/sql/queries", { query: { display_name, query_text } })).id;
+  }
+
   async startRun(job_id: number): Promise<number> {
     return (await this.call<{ run_id: number }>("/api/2.2/jobs/run-now", { job_id })).run_id;
   }

@@ -61,6 +61,11 @@ export class View {
     await field.page().keyboard.insertText(text);
   }
 
+  /** Waits until a code editor holds this text. */
+  async seesCode(label: string, text: string) {
+    await eventually(async () => (await this.field(label).locator(".cm-line").allTextContents()).join("\n"), text);
+  }
+
   async choose(label: string, option: string) {
     await this.field(label).selectOption({ label: option });
   }
@@ -89,10 +94,11 @@ export class User extends View {
   readonly asked: string[] = [];
   agrees = true;
   /** Script errors, breaches of the content security policy, and requests to anywhere but the server. */
-  readonly faults: string[] = [];
+  readonly faults: string[];
 
-  constructor(page: Page, server: Server) {
+  constructor(page: Page, server: Server, faults: string[] = []) {
     super(page.locator("body"));
+    this.faults = faults;
     this.page = page;
     this.server = server;
     page.setDefaultTimeout(PATIENCE_MS);
@@ -112,6 +118,13 @@ export class User extends View {
 
   async open(path: string) {
     await this.page.goto(this.server.url + path);
+  }
+
+  /** The same person in a second tab of the browser. */
+  async openTab(path: string): Promise<User> {
+    const tab = new User(await this.page.context().newPage(), this.server, this.faults);
+    await tab.open(path);
+    return tab;
   }
 
   async signIn(token = TOKEN) {

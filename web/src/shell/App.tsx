@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
-import { get, hasStatus, isUnreachable, OWN, refresh } from "../api/client";
+import { get, hasStatus, isUnreachable, OWN, queryClient, refresh } from "../api/client";
 import { Loaded, Notice } from "../ui/feedback";
 import { Pages } from "./Pages";
 import { usePreferences } from "./preferences";
@@ -9,15 +9,26 @@ import { Sidebar } from "./Sidebar";
 import { SignIn } from "./SignIn";
 import { t } from "./words";
 
+function identityOf(session?: Session | null): string {
+  return JSON.stringify([session?.user_name, session?.read_only]);
+}
+
+// Another tab can sign in as somebody else. Nothing that was read for one user is shown to the next.
+async function readSession(): Promise<Session | null> {
+  const session = await get<Session>(`${OWN}/session`).catch((error: unknown) => {
+    if (hasStatus(error, 401)) return null;
+    throw error;
+  });
+  if (identityOf(session) !== identityOf(queryClient.getQueryData<Session | null>(["session"])))
+    queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "session" });
+  return session;
+}
+
 // Asking who we are doubles as the check that the server is still there.
 function useWatchedSession() {
   const session = useQuery({
     queryKey: ["session"],
-    queryFn: () =>
-      get<Session>(`${OWN}/session`).catch((error: unknown) => {
-        if (hasStatus(error, 401)) return null;
-        throw error;
-      }),
+    queryFn: readSession,
     refetchInterval: ({ state }) => (state.error ? 1000 : state.data === null ? false : 3000),
     refetchOnWindowFocus: ({ state }) => state.data !== null,
   });
@@ -39,7 +50,7 @@ export function App() {
         user === null ? (
           <SignIn />
         ) : (
-          <SessionContext value={user}>
+          <SessionContext key={identityOf(user)} value={user}>
             <div className="shell">
               <a className="skip button" href="#content">
                 {t.skip}

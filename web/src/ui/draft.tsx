@@ -1,81 +1,166 @@
-import { useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
+import { refresh } from "../api/client";
 import { parseJson } from "../api/json";
+import { useSession } from "../shell/session";
 import { Button } from "./Button";
-import { defineWords } from "./words";
+import { type Conflict, ConflictDialog } from "./ConflictDialog";
+import { draftsElsewhere, type Edit, readDraft, THIS_TAB, writeDraft } from "./draftStore";
+import { drafts as t } from "./words";
 
-const t = defineWords({
-  unsaved: ["Unsaved changes", "未保存の変更があります"],
-  discard: ["Discard", "破棄"],
-  sure: ["Discard your unsaved changes?", "未保存の変更を破棄しますか？"],
-  overwrite: [
-    "This was changed elsewhere since you began editing. Replace that version with yours?",
-    "編集を始めた後に、別の場所で変更されています。あなたの内容で置き換えますか？",
-  ],
-});
-
-// Drafts that the browser's storage had no room for. They last as long as the tab, which then asks before closing.
-const unstored = new Map<string, string>();
-addEventListener("beforeunload", (event) => {
-  if (unstored.size > 0) event.preventDefault();
-});
-
-function store(key: string, text?: string) {
-  unstored.delete(key);
-  localStorage.removeItem(key);
-  if (text === undefined) return;
-  try {
-    localStorage.setItem(key, text);
-  } catch {
-    unstored.set(key, text);
-  }
+interface Options<Value> {
+  /** The user may not edit it, so they see what is saved. */
+  isLocked?: boolean;
+  /** A version as text, to be shown beside another. */
+  describe?: (value: Value) => string;
 }
 
-interface Edit<Value> {
-  value: Value;
-  base: string; // What was saved when editing began.
+function asJson(value: unknown): string {
+  return JSON.stringify(value, null, 2);
 }
 
-function load<Value>(key: string) {
-  return parseJson(unstored.get(key) ?? localStorage.getItem(key) ?? "null") as Edit<Value> | null;
+function isSame(one: unknown, other: unknown): boolean {
+  return JSON.stringify(one) === JSON.stringify(other);
 }
 
-/** Edits of a saved value, kept in the browser until they are saved or discarded. `name` must not change. */
-export function useDraft<Value>(name: string, saved: Value) {
-  const key = `draft:${name}`;
-  const [edit, setEdit] = useState(() => load<Value>(key));
-  const savedText = JSON.stringify(saved);
-  const keep = (next: Edit<Value> | null) => {
-    store(key, next ? JSON.stringify(next) : undefined);
-    setEdit(next);
+/** A tab opens on a draft that another tab left, and takes it over with its first edit. */
+function useEdits<Value>(user: string, name: string) {
+  const [own, setOwn] = useState(() => readDraft<Value>(user, name, THIS_TAB));
+  const [others, setOthers] = useState(() => draftsElsewhere<Value>(user, name));
+  const [followed, setFollowed] = useState(own ? undefined : [...others.keys()][0]);
+  const [declined, setDeclined] = useState<string[]>([]);
+  const onStorage = useEffectEvent(() => {
+    // Another tab took this draft for one that was left behind. It is still on screen here.
+    if (own && !readDraft(user, name, THIS_TAB)) writeDraft([user, name, THIS_TAB], own);
+    const found = draftsElsewhere<Value>(user, name);
+    if ([...others.keys()].some((tab) => !found.has(tab))) void refresh(); // It may have been saved.
+    setOthers(found);
+  });
+  useEffect(() => {
+    const listener = () => onStorage();
+    addEventListener("storage", listener);
+    return () => removeEventListener("storage", listener);
+  }, []);
+  const drop = (tab: string) => {
+    writeDraft([user, name, tab], null);
+    setOthers(draftsElsewhere(user, name));
   };
   return {
-    value: edit?.value ?? saved,
-    isDirty: edit !== null,
-    set: (value: Value) => keep(JSON.stringify(value) === savedText ? null : { value, base: edit?.base ?? savedText }),
-    discard: () => keep(null),
-    /** Asks first if somebody else has saved meanwhile. */
-    mayReplace: (current: Value) => JSON.stringify(current) === (edit?.base ?? savedText) || confirm(t.overwrite),
-    /** `sent` was saved and now reads as `current`. What was typed since stays a draft. */
-    markSaved: (sent: Value, current: Value) => {
-      const latest = load<Value>(key);
-      const isNewer = latest && JSON.stringify(latest.value) !== JSON.stringify(sent);
-      keep(isNewer ? { value: latest.value, base: JSON.stringify(current) } : null);
+    edit: own ?? (followed === undefined ? undefined : others.get(followed)),
+    rivals: [...others].filter(([tab]) => !declined.includes(tab)),
+    latest: () => readDraft<Value>(user, name, THIS_TAB),
+    keep: (next: Edit<Value> | null) => {
+      writeDraft([user, name, THIS_TAB], next);
+      if (followed !== undefined) drop(followed);
+      setFollowed(undefined);
+      setOwn(next);
+    },
+    decline: (tab: string) => {
+      drop(tab);
+      setDeclined([...declined, tab]);
     },
   };
 }
 
-export function UnsavedMark({ draft }: { draft: { isDirty: boolean; discard: () => void } }) {
+/** The user's edits of a saved value, kept in the browser until they are saved or discarded. `name` must not change. */
+export function useDraft<Value>(name: string, saved: Value, { isLocked, describe = asJson }: Options<Value> = {}) {
+  const { user_name, read_only } = useSession();
+  const { edit: found, rivals, latest, keep, decline } = useEdits<Value>(user_name, name);
+  const isEditable = !read_only && !isLocked;
+  const savedText = JSON.stringify(saved);
+  const isRedundant = isEditable && found !== undefined && JSON.stringify(found.value) === savedText;
+  const edit = isEditable && !isRedundant ? found : undefined;
+  const value = edit?.value ?? saved;
+  const base = edit?.base ?? savedText;
+  const [isComparing, setComparing] = useState(false);
+  // A newer version than `saved`, which a save has met.
+  const [met, setMet] = useState<{ instead: string; value: Value }>();
+  const newest = met?.instead === savedText ? met.value : saved;
+
+  const discard = () => {
+    if (isEditable) keep(null);
+  };
+  const forget = useEffectEvent(discard);
+  useEffect(() => {
+    if (isRedundant) forget();
+  }, [isRedundant]);
+
+  const findConflict = (): Conflict | undefined => {
+    if (!edit) return undefined;
+    const versions = (theirs: Value) => ({ mine: describe(value), theirs: describe(theirs) });
+    if (JSON.stringify(newest) !== base) {
+      const keepMine = () => keep({ value, base: JSON.stringify(newest) });
+      return { kind: "saved", ...versions(newest), keepMine, takeTheirs: discard };
+    }
+    const rival = rivals.find(([, other]) => !isSame(other.value, value) && !isSame(other.value, saved));
+    if (!rival) return undefined;
+    const [tab, theirs] = rival;
+    const takeTheirs = () => {
+      keep(theirs);
+      decline(tab);
+    };
+    return { kind: "tab", ...versions(theirs.value), keepMine: () => decline(tab), takeTheirs };
+  };
+  const conflict = findConflict();
+  if (isComparing && !conflict) setComparing(false);
+
+  return {
+    value,
+    isDirty: edit !== undefined,
+    conflict,
+    isComparing,
+    setComparing,
+    set: (next: Value) => {
+      if (isEditable) keep(JSON.stringify(next) === savedText ? null : { value: next, base });
+    },
+    discard,
+    /** False if somebody else has saved meanwhile. `UnsavedMark` then shows both versions. */
+    mayReplace: (current: Value) => {
+      if (JSON.stringify(current) === base || isSame(current, value)) return true;
+      setMet({ instead: savedText, value: current });
+      setComparing(true);
+      void refresh();
+      return false;
+    },
+    /** `sent` was saved and now reads as `current`. What was typed since stays a draft. */
+    markSaved: (sent: Value, current: Value) => {
+      const typed = latest();
+      setMet(undefined);
+      keep(typed && !isSame(typed.value, sent) ? { value: typed.value, base: JSON.stringify(current) } : null);
+    },
+    /** The user has changed what is saved by another way, such as renaming it. The draft follows. */
+    amend: (change: (value: Value) => Value) => {
+      if (edit) keep({ value: change(value), base: JSON.stringify(change(parseJson(base) as Value)) });
+    },
+  };
+}
+
+type Marked = Pick<ReturnType<typeof useDraft>, "isDirty" | "discard" | "conflict" | "isComparing" | "setComparing">;
+
+export function UnsavedMark({ draft }: { draft: Marked }) {
+  const { conflict } = draft;
   const discard = () => {
     if (confirm(t.sure)) draft.discard();
   };
+  if (!draft.isDirty) return null;
   return (
-    draft.isDirty && (
+    <>
       <span className="unsaved">
         {t.unsaved}
         <Button look="quiet" onClick={discard}>
           {t.discard}
         </Button>
       </span>
-    )
+      {conflict && (
+        <span className="unsaved" role="status">
+          {conflict.kind === "saved" ? t.changedElsewhere : t.editedInTab}
+          <Button look="quiet" onClick={() => draft.setComparing(true)}>
+            {t.compare}
+          </Button>
+        </span>
+      )}
+      {conflict && draft.isComparing && (
+        <ConflictDialog conflict={conflict} onClose={() => draft.setComparing(false)} />
+      )}
+    </>
   );
 }
