@@ -1,88 +1,9 @@
-import { useQuery } from "@tanstack/react-query";
 import { Users } from "lucide-react";
 import { useState } from "react";
-import { changeGrants, getGrants, type Grant, grantWayTo } from "../api/grants";
-import { labelOf, type Principal, useTeam } from "../api/team";
 import { Button } from "../ui/Button";
-import { Checkbox, Form } from "../ui/controls";
 import { Dialog } from "../ui/Dialog";
-import { Failure, Loaded } from "../ui/feedback";
-import { ListTable } from "../ui/ListTable";
-import { PrincipalField } from "./PrincipalField";
-import { useChange } from "./useChange";
+import { TableGrants } from "./TableGrants";
 import { t } from "./words";
-
-const privileges = ["SELECT", "MODIFY", "MANAGE"];
-
-function Grants({ table, grants }: { table: string; grants: Grant[] }) {
-  const team = useTeam();
-  const change = useChange();
-  const [chosen, setChosen] = useState<Principal>();
-  const [add, setAdd] = useState(["SELECT"]);
-  const [withWay, setWithWay] = useState(true);
-  const grant = async () => {
-    if (!chosen) return;
-    await changeGrants(["table", table], { principal: chosen.name, add });
-    if (withWay) await grantWayTo(table, chosen.name);
-    setChosen(undefined);
-  };
-  const revoke = ({ principal, privilege }: Grant) =>
-    change.make(() => changeGrants(["table", table], { principal, remove: [privilege] }));
-  return (
-    <>
-      {grants.length === 0 ? (
-        <p>{t.noGrants}</p>
-      ) : (
-        <div className="card">
-          <ListTable headings={[t.who, t.privilege, t.grantedOn]}>
-            {grants.map((each) => (
-              <tr key={JSON.stringify(each)}>
-                <th scope="row">{labelOf(team.data, each.principal)}</th>
-                <td className="mono">{each.privilege.replaceAll("_", " ")}</td>
-                <td className="muted">{each.inheritedFrom ?? t.thisTable}</td>
-                <td>
-                  {each.inheritedFrom === undefined && (
-                    <Button look="quiet" onClick={() => revoke(each)}>
-                      {t.revoke}
-                    </Button>
-                  )}
-                </td>
-              </tr>
-            ))}
-          </ListTable>
-        </div>
-      )}
-      <Form onSubmit={() => change.make(grant)}>
-        <PrincipalField label={t.who} among={team.data ?? []} value={chosen} onChange={setChosen} />
-        <div className="row" role="group" aria-label={t.privileges}>
-          {privileges.map((privilege) => (
-            <Checkbox
-              key={privilege}
-              label={privilege}
-              checked={add.includes(privilege)}
-              onChange={(isOn) => setAdd(isOn ? [...add, privilege] : add.filter((each) => each !== privilege))}
-            />
-          ))}
-        </div>
-        <Checkbox label={t.withWay} checked={withWay} onChange={setWithWay} />
-        <Failure error={change.error ?? team.error} />
-        <Button type="submit" look="primary" busy={change.isPending} disabled={add.length === 0}>
-          {t.grant}
-        </Button>
-      </Form>
-    </>
-  );
-}
-
-function GrantsDialog({ table, onClose }: { table: string; onClose: () => void }) {
-  const grants = useQuery({ queryKey: ["grants", table], queryFn: () => getGrants("table", table) });
-  return (
-    <Dialog title={t.grantsOn(table)} onClose={onClose}>
-      <p className="muted">{t.grantsHelp}</p>
-      <Loaded query={grants}>{(found) => <Grants table={table} grants={found} />}</Loaded>
-    </Dialog>
-  );
-}
 
 export function GrantsButton({ table }: { table: string }) {
   const [isOpen, setIsOpen] = useState(false);
@@ -91,7 +12,11 @@ export function GrantsButton({ table }: { table: string }) {
       <Button look="quiet" icon={Users} writes onClick={() => setIsOpen(true)}>
         {t.grants}
       </Button>
-      {isOpen && <GrantsDialog table={table} onClose={() => setIsOpen(false)} />}
+      {isOpen && (
+        <Dialog title={t.grantsOn(table)} onClose={() => setIsOpen(false)}>
+          <TableGrants table={table} />
+        </Dialog>
+      )}
     </>
   );
 }

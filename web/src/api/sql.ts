@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { get, getAll, OWN } from "./client";
+import { get, getAll, OWN, send } from "./client";
 import type { Answer, Schemas } from "./schema";
 
 export const QUERIES = "/api/2.0/sql/queries";
@@ -16,7 +16,7 @@ export interface Result {
   truncated: boolean;
 }
 
-export type SavedQuery = Schemas["SavedQuery"];
+export type SavedQuery = Schemas["SavedQuery"] & { parent_path?: string; lifecycle_state?: "ACTIVE" | "TRASHED" };
 export type Table = Schemas["Table"];
 export type Catalog = Answer<"/catalog">["catalogs"][number];
 
@@ -45,6 +45,15 @@ export function getTable(table: string, warehouse_id: string): Promise<Table> {
 
 export function useSavedQueries() {
   return useQuery({ queryKey: ["queries"], queryFn: () => getAll<SavedQuery>(QUERIES, "results") });
+}
+
+export function getQuery(id: string): Promise<SavedQuery> {
+  return get(`${QUERIES}/${id}`);
+}
+
+export function updateQuery(id: string, query: Partial<SavedQuery>): Promise<SavedQuery> {
+  const update_mask = Object.keys(query).join(",");
+  return send("PATCH", `${QUERIES}/${id}`, { query, update_mask, auto_resolve_display_name: false });
 }
 
 export function rowsRoute(table: string): string {

@@ -38,11 +38,12 @@ async function list(kind: Kind): Promise<Principal[]> {
     .sort((one, other) => one.label.localeCompare(other.label));
 }
 
+export async function getTeam(): Promise<Principal[]> {
+  return (await Promise.all([list("Users"), list("Groups"), list("ServicePrincipals")])).flat();
+}
+
 export function useTeam() {
-  return useQuery({
-    queryKey: ["team"],
-    queryFn: async () => (await Promise.all([list("Users"), list("Groups"), list("ServicePrincipals")])).flat(),
-  });
+  return useQuery({ queryKey: ["team"], queryFn: getTeam });
 }
 
 export function labelOf(team: Principal[] | undefined, name: string): string {

@@ -7,6 +7,7 @@ import { Dialog } from "../ui/Dialog";
 import { Loaded } from "../ui/feedback";
 import { useAddress } from "../ui/hooks";
 import { ResultGrid } from "../ui/ResultGrid";
+import { common } from "../ui/words";
 import { t } from "./words";
 
 function Branch(props: { icon: LucideIcon; name: string; startsOpen?: boolean; children: ReactNode }) {
@@ -73,7 +74,7 @@ export function CatalogBrowser({ warehouse }: { warehouse: string }) {
   const [given, change] = useAddress();
   return (
     <section className="card side-list">
-      <h2>{t.catalog}</h2>
+      <h2>{common.catalog}</h2>
       <Loaded query={useCatalogs(warehouse)}>
         {(catalogs) => (
           <ul>

@@ -1,8 +1,32 @@
-import { FileCode2, Plus } from "lucide-react";
+import { FileCode2, Folder, Plus } from "lucide-react";
 import { Link } from "wouter";
-import { useSavedQueries } from "../api/sql";
+import { type SavedQuery, useSavedQueries } from "../api/sql";
 import { Loaded } from "../ui/feedback";
 import { t } from "./words";
+
+function Folders({ queries, currentId }: { queries: SavedQuery[]; currentId?: string }) {
+  const folders = Map.groupBy(queries, ({ parent_path = "" }) => parent_path);
+  return [...folders.keys()].sort().map((folder) => (
+    <div key={folder}>
+      {folder && (
+        <h3 className="query-folder muted" title={folder}>
+          <Folder aria-hidden />
+          <span className="clip">{folder.replace(/^\/Workspace\//, "")}</span>
+        </h3>
+      )}
+      <ul className={folder && "branch"} aria-label={folder || undefined}>
+        {folders.get(folder)?.map(({ id, display_name }) => (
+          <li key={id}>
+            <Link href={`/sql/${id}`} className="item" aria-current={id === currentId ? "page" : undefined}>
+              <FileCode2 aria-hidden />
+              <span className="clip">{display_name}</span>
+            </Link>
+          </li>
+        ))}
+      </ul>
+    </div>
+  ));
+}
 
 export function SavedQueries({ currentId }: { currentId?: string }) {
   return (
@@ -18,16 +42,9 @@ export function SavedQueries({ currentId }: { currentId?: string }) {
           queries.length === 0 ? (
             <p className="muted">{t.noneSaved}</p>
           ) : (
-            <ul className="saved-queries">
-              {queries.map(({ id, display_name }) => (
-                <li key={id}>
-                  <Link href={`/sql/${id}`} className="item" aria-current={id === currentId ? "page" : undefined}>
-                    <FileCode2 aria-hidden />
-                    <span className="clip">{display_name}</span>
-                  </Link>
-                </li>
-              ))}
-            </ul>
+            <div className="saved-queries">
+              <Folders queries={queries} currentId={currentId} />
+            </div>
           )
         }
       </Loaded>

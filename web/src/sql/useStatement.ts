@@ -1,51 +1,86 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
-import { get, post, type Problem, refresh } from "../api/client";
-import type { Posted, Schemas } from "../api/schema";
+import { OWN, post, type Problem, refresh } from "../api/client";
+import type { Answer } from "../api/schema";
 import type { Result } from "../api/sql";
+import {
+  awaitEnd,
+  cancelStatement,
+  outcomeOf,
+  startStatement,
+  type Statement,
+  type StatementRequest,
+} from "../api/statements";
+import type { Excerpt } from "../code/CodeEditor";
 import { t } from "./words";
 
-const STATEMENTS = "/api/2.0/sql/statements";
+export interface Order {
+  code: Excerpt;
+  place: Pick<StatementRequest, "warehouse_id" | "catalog" | "schema">;
+  values: Map<string, string>;
+  /** What a marker with a blank input stands for. Until the user has said, nothing runs. */
+  blank?: "" | null;
+}
 
-type Chunk = Schemas["Chunk"];
-type Statement = Schemas["Statement"];
-
-/** A cancelled statement has neither a result nor a problem. */
+/** A cancelled statement has none of these. */
 export interface Outcome {
   result?: Result;
   problem?: Problem;
-  ms: number;
+  /** The markers whose blank inputs kept it from running. */
+  blanks?: string[];
+  ms?: number;
 }
 
-async function resultOf({ manifest, result }: Statement): Promise<Result | undefined> {
-  if (!manifest) return undefined;
-  const chunks = [result];
-  for (let link; (link = chunks.at(-1)?.next_chunk_internal_link);) chunks.push(await get<Chunk>(link));
-  return {
-    columns: manifest.schema.columns.map(({ name, type_text }) => ({ name, type: type_text })),
-    rows: chunks.flatMap((chunk) => chunk?.data_array ?? []),
-    truncated: manifest.truncated,
-  };
+export async function findMarkers(text: string): Promise<string[]> {
+  return (await post<Answer<"/sql/markers", "post">>(`${OWN}/sql/markers`, { text })).names;
+}
+
+/** Gives the markers that lack a value, if that keeps it from starting. */
+async function start({ code, place, values, blank }: Order): Promise<Statement | string[]> {
+  const markers = await findMarkers(code.text);
+  const blanks = markers.filter((name) => !values.get(name));
+  if (blanks.length > 0 && blank === undefined) return blanks;
+  return startStatement({
+    ...place,
+    // A selection is padded to where it stands, so that an error's place is one in the editor.
+    statement: "\n".repeat(code.line - 1) + " ".repeat(code.column - 1) + code.text,
+    parameters: markers.map((name) => ({ name, value: (values.get(name) || blank) ?? undefined })),
+  });
 }
 
 export function useStatement() {
-  const started = useRef<Promise<Statement>>(null);
+  const started = useRef<ReturnType<typeof start>>(null);
   const execution = useMutation({
-    mutationFn: async (request: () => Promise<Posted<"/2.0/sql/statements">>): Promise<Outcome> => {
-      const start = performance.now();
-      const limits = { row_limit: 100_000, byte_limit: 20_000_000 };
-      started.current = request().then((body) => post(STATEMENTS, { ...body, ...limits, wait_timeout: "0s" }));
-      let statement = await started.current;
-      while (["PENDING", "RUNNING"].includes(statement.status.state))
-        statement = await get(`${STATEMENTS}/${statement.statement_id}`, { wait_ms: 10_000 });
+    mutationFn: async (starting: { order: Order; answer: ReturnType<typeof start> }): Promise<Outcome> => {
+      const startTime = performance.now();
+      const answer = await starting.answer;
+      if (Array.isArray(answer)) return { blanks: answer };
+      const statement = await awaitEnd(answer);
       if (statement.status.state === "CLOSED") throw new Error(t.forgotten);
-      const ms = performance.now() - start;
-      return { result: await resultOf(statement), problem: statement.status.error?.problems[0], ms };
+      const ms = performance.now() - startTime;
+      return { ...(await outcomeOf(statement)), ms };
     },
-    onSettled: () => void refresh("catalog"),
+    onSettled: () => {
+      started.current = null;
+      void refresh("catalog");
+    },
   });
   const cancellation = useMutation({
-    mutationFn: async () => post(`${STATEMENTS}/${(await started.current)?.statement_id ?? ""}/cancel`),
+    mutationFn: async () => {
+      const answer = await started.current;
+      if (answer && !Array.isArray(answer)) await cancelStatement(answer);
+    },
   });
-  return { execution, cancel: () => cancellation.mutate() };
+  return {
+    outcome: execution.data,
+    order: execution.variables?.order,
+    error: execution.error,
+    isRunning: execution.isPending,
+    run: (order: Order) => {
+      if (started.current || order.code.text.trim() === "") return;
+      started.current = start(order);
+      execution.mutate({ order, answer: started.current });
+    },
+    cancel: () => cancellation.mutate(),
+  };
 }

@@ -1,12 +1,21 @@
+import { useState } from "react";
 import type { CellOutput } from "../api/runs";
+import { isNumeric, type Result } from "../api/sql";
+import { ResultView } from "../charts/ResultView";
 import { HtmlFrame } from "./HtmlFrame";
 import { ResultGrid } from "./ResultGrid";
 import { common } from "./words";
 
+function Rows({ result }: { result: Result }) {
+  const [view, setView] = useState("");
+  if (!result.columns.some(isNumeric) || result.rows.length === 0) return <ResultGrid result={result} />;
+  return <ResultView result={result} view={view} onChange={setView} />;
+}
+
 function Output({ output }: { output: CellOutput["outputs"][number] }) {
   switch (output.type) {
     case "table": // The pages ask for rows as arrays.
-      return <ResultGrid result={{ ...output, rows: output.rows.filter((row) => Array.isArray(row)) }} />;
+      return <Rows result={{ ...output, rows: output.rows.filter((row) => Array.isArray(row)) }} />;
     case "html":
       return <HtmlFrame key={output.content} html={output.content} />;
     case "image":

@@ -42,7 +42,7 @@ export function Segments(props: {
   );
 }
 
-/** Reports its text once the typing pauses. */
+/** Reports its text, without the spaces around it, once the typing pauses. */
 export function SearchBox({
   label,
   value,
@@ -52,16 +52,18 @@ export function SearchBox({
   value: string;
   onChange: (text: string) => void;
 }) {
-  const [typed, setTyped] = useState<string>();
+  const [typed, setTyped] = useState({ text: value, isReported: true });
   const report = useEffectEvent(onChange);
   useEffect(() => {
-    if (typed === undefined) return;
+    if (typed.isReported) return;
     const timer = setTimeout(() => {
-      report(typed);
-      setTyped(undefined);
+      report(typed.text.trim());
+      setTyped({ ...typed, isReported: true });
     }, 200);
     return () => clearTimeout(timer);
   }, [typed]);
+  // The spaces stay in the box, since another word may follow.
+  const shown = !typed.isReported || typed.text.trim() === value ? typed.text : value;
   return (
     <span className="search">
       <Search aria-hidden />
@@ -69,8 +71,8 @@ export function SearchBox({
         type="search"
         aria-label={label}
         placeholder={label}
-        value={typed ?? value}
-        onChange={(event) => setTyped(event.target.value)}
+        value={shown}
+        onChange={(event) => setTyped({ text: event.target.value, isReported: false })}
       />
     </span>
   );

@@ -1,4 +1,5 @@
-import { useEffect, useState } from "react";
+import { useMutation } from "@tanstack/react-query";
+import { useEffect, useRef, useState } from "react";
 import { navigate, useSearch } from "wouter/use-browser-location";
 
 /** The value once it has stopped changing. Values that read the same as JSON count as unchanged. */
@@ -25,4 +26,19 @@ export function useAddress() {
     navigate(location.pathname + (next.size > 0 ? `?${next}` : ""), { replace: true });
   };
   return [(name: string) => search.get(name) ?? "", change] as const;
+}
+
+/** Does one piece of work at a time. A second press can come before the page has been drawn as busy. */
+export function useAction() {
+  const isTaken = useRef(false);
+  const { mutate, isPending, error } = useMutation({
+    mutationFn: (work: () => Promise<unknown>) => work(),
+    onSettled: () => (isTaken.current = false),
+  });
+  const start = (work: () => Promise<unknown>) => {
+    if (isTaken.current) return;
+    isTaken.current = true;
+    mutate(work);
+  };
+  return { start, isPending, error };
 }
