@@ -1,7 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { defineConfig, type Plugin } from "vite";
+
+const ENTITIES = "decode-named-character-reference";
 
 // The server sends these as they are, so it needs no compressor.
 const gzipCopies: Plugin = {
@@ -16,6 +19,8 @@ const gzipCopies: Plugin = {
 
 export default defineConfig({
   plugins: [gzipCopies],
+  // Markdown's decoder of entities has a build for browsers that sets innerHTML, which the policy refuses.
+  resolve: { alias: { [ENTITIES]: fileURLToPath(import.meta.resolve(ENTITIES)) } },
   build: {
     outDir: "../build/web",
     emptyOutDir: true,

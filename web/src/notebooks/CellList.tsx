@@ -1,87 +1,74 @@
-import { python } from "@codemirror/lang-python";
-import { ArrowDown, ArrowUp, Plus, Trash2 } from "lucide-react";
-import type { CellOutput } from "../api/runs";
-import type { Cell } from "../api/workspace";
-import { CodeEditor } from "../code/CodeEditor";
+import { ArrowDown, ArrowUp, Plus, Trash2, Undo2 } from "lucide-react";
+import type { Excerpt } from "../code/CodeEditor";
 import { useSqlLanguage } from "../code/sql";
 import { Button } from "../ui/Button";
-import { Outputs } from "../ui/Outputs";
+import { CellCard } from "./CellCard";
+import { languageOf } from "./cellText";
+import type { Outcome } from "./outcomes";
+import type { Cells, KeyedCell } from "./useCells";
 import { t } from "./words";
 
-const pythonLanguage = python();
-const noLanguage = [] as const;
-const blank: Cell = { title: "", text: "" };
-const magic = /^\s*%(python|py|sql|md|run|pip|sh|fs|scala|r)\b/;
-
 interface Props {
-  cells: Cell[];
+  list: Cells;
   language: string;
-  ran: CellOutput[];
-  onChange?: (cells: Cell[]) => void;
-  onRun: () => void;
+  outcomes: Outcome[];
+  isEditable: boolean;
+  onRun?: (cell: KeyedCell, code: Excerpt) => void;
 }
 
-// Output goes under the cell that has the code which gave it, so an edited cell shows none.
-function outputsOf(cells: Cell[], ran: CellOutput[]) {
-  const unclaimed = [...ran];
-  return cells.map(({ text }) => {
-    const code = text.replace(magic, "").trim();
-    const at = unclaimed.findIndex((output) => output.source.trim() === code);
-    return at < 0 ? undefined : unclaimed.splice(at, 1)[0];
-  });
-}
-
-export function CellList({ cells: given, language, ran, onChange, onRun }: Props) {
+export function CellList({ list, language, outcomes, isEditable, onRun }: Props) {
+  const { cells, lastStep } = list;
   const sqlLanguage = useSqlLanguage();
-  const cells = given.length > 0 ? given : [blank];
-  const outputs = outputsOf(cells, ran);
-  const languageOf = (cell: Cell) => {
-    const name = magic.exec(cell.text)?.[1] ?? language.toLowerCase();
-    return name === "sql" ? sqlLanguage : name.startsWith("py") ? pythonLanguage : noLanguage;
-  };
+  const deletedAt = lastStep?.kind === "delete" && !lastStep.isTypedOver ? lastStep.from : undefined;
+  const deleted = (
+    <div key="deleted" className="row deleted-cell" role="status">
+      <span className="muted">{t.cellDeleted}</span>
+      <Button look="quiet" icon={Undo2} onClick={list.undo}>
+        {t.undo}
+      </Button>
+    </div>
+  );
+  const cards = cells.map((cell, at) => {
+    const outcome = outcomes[at] ?? {};
+    return (
+      <CellCard
+        key={cell.key}
+        cell={cell}
+        number={at + 1}
+        language={languageOf(cell.text, language)}
+        sqlLanguage={sqlLanguage}
+        outcome={outcome}
+        onChange={isEditable ? list.edit : undefined}
+        onRun={onRun && ((code) => onRun(cell, code))}
+      >
+        {isEditable && (
+          <>
+            <Button
+              look="quiet"
+              icon={ArrowUp}
+              label={t.up}
+              disabled={at === 0}
+              onClick={() => list.move(cell, at - 1)}
+            />
+            <Button
+              look="quiet"
+              icon={ArrowDown}
+              label={t.down}
+              disabled={at === cells.length - 1}
+              onClick={() => list.move(cell, at + 1)}
+            />
+            <Button look="quiet" icon={Trash2} label={t.deleteCell} onClick={() => list.remove(cell)} />
+          </>
+        )}
+      </CellCard>
+    );
+  });
   return (
     <>
-      {cells.map((cell, at) => {
-        const output = outputs[at];
-        const moveTo = (place: number) => onChange?.(cells.toSpliced(at, 1).toSpliced(place, 0, cell));
-        const remove = () => {
-          if (cell.text.trim() === "" || confirm(t.sureDeleteCell)) onChange?.(cells.toSpliced(at, 1));
-        };
-        return (
-          <section key={at} className="card cell" aria-label={t.cell(at + 1)}>
-            <fieldset className="row cell-head" disabled={!onChange}>
-              <span className="muted">{t.cell(at + 1)}</span>
-              <input
-                className="grow"
-                aria-label={t.cellTitle}
-                placeholder={t.cellTitle}
-                value={cell.title}
-                onChange={(event) => onChange?.(cells.with(at, { ...cell, title: event.target.value }))}
-              />
-              <Button look="quiet" icon={ArrowUp} label={t.up} disabled={at === 0} onClick={() => moveTo(at - 1)} />
-              <Button
-                look="quiet"
-                icon={ArrowDown}
-                label={t.down}
-                disabled={at === cells.length - 1}
-                onClick={() => moveTo(at + 1)}
-              />
-              <Button look="quiet" icon={Trash2} label={t.deleteCell} onClick={remove} />
-            </fieldset>
-            <CodeEditor
-              label={t.cell(at + 1)}
-              value={cell.text}
-              language={languageOf(cell)}
-              onChange={onChange && ((text) => onChange(cells.with(at, { ...cell, text })))}
-              onRun={onRun}
-            />
-            {output && <Outputs cell={output} />}
-          </section>
-        );
-      })}
-      {onChange && (
+      {deletedAt === undefined ? cards : cards.toSpliced(deletedAt, 0, deleted)}
+      {isEditable && (
         <div className="row">
-          <Button icon={Plus} onClick={() => onChange([...cells, blank])}>
+          <Button icon={Plus} onClick={list.add}>
             {t.addCell}
           </Button>
           <span className="muted">{t.magicHelp}</span>

@@ -3,8 +3,18 @@ import { File, Folder, NotebookText, Plus } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { PermissionsButton } from "../access/PermissionsButton";
+import { useFolderRights } from "../access/useRights";
 import { address } from "../api/client";
-import { getStatus, listFolder, nameOf, type WorkspaceObject, writeNotebook } from "../api/workspace";
+import {
+  folderOf,
+  fullPath,
+  getStatus,
+  listFolder,
+  nameOf,
+  ROOT,
+  type WorkspaceObject,
+  writeNotebook,
+} from "../api/workspace";
 import { useOwnFolder } from "../shell/session";
 import { Button } from "../ui/Button";
 import { Form } from "../ui/controls";
@@ -12,20 +22,21 @@ import { Dialog } from "../ui/Dialog";
 import { Empty, Failure, Loaded } from "../ui/feedback";
 import { useAddress } from "../ui/hooks";
 import { PageHeader } from "../ui/layout";
+import { ListTable } from "../ui/ListTable";
+import { MoveButton } from "../ui/MoveButton";
 import { common } from "../ui/words";
+import { moveWithDrafts } from "./drafts";
 import { trailTo } from "./trail";
 import { t } from "./words";
-
-const ROOT = "/Workspace";
 
 function NewNotebook({ startFolder, onClose }: { startFolder: string; onClose: () => void }) {
   const [, navigate] = useLocation();
   const [name, setName] = useState("");
   const [folder, setFolder] = useState(startFolder);
   const [language, setLanguage] = useState("PYTHON");
-  const path = `${folder.replace(/\/$/, "")}/${name.trim()}`;
+  const path = fullPath(`${folder.trim()}/${name.trim()}`);
   const create = useMutation({
-    mutationFn: () => writeNotebook(path, language, [], false),
+    mutationFn: () => writeNotebook(path, language, []),
     onSuccess: () => navigate(address("/notebook", { path })),
   });
   return (
@@ -33,10 +44,10 @@ function NewNotebook({ startFolder, onClose }: { startFolder: string; onClose: (
       <Form onSubmit={() => create.mutate()}>
         <label className="field">
           <span>{common.name}</span>
-          <input required value={name} onChange={(event) => setName(event.target.value)} />
+          <input required pattern=".*\S.*" value={name} onChange={(event) => setName(event.target.value)} />
         </label>
         <label className="field">
-          <span>{t.folder}</span>
+          <span>{common.folder}</span>
           <input required value={folder} onChange={(event) => setFolder(event.target.value)} />
         </label>
         <label className="field">
@@ -55,26 +66,44 @@ function NewNotebook({ startFolder, onClose }: { startFolder: string; onClose: (
   );
 }
 
-function ObjectRow({ object: { path, object_type, language } }: { object: WorkspaceObject }) {
+// Users' folders are found by their names.
+function isFixed(path: string): boolean {
+  return [path, folderOf(path)].includes(`${ROOT}/Users`);
+}
+
+function ObjectRow({ object, mayMove }: { object: WorkspaceObject; mayMove: boolean }) {
+  const { path, object_type, language } = object;
   const Icon = { DIRECTORY: Folder, NOTEBOOK: NotebookText, FILE: File }[object_type];
   const page = { DIRECTORY: "/workspace", NOTEBOOK: "/notebook", FILE: undefined }[object_type];
   return (
     <tr>
       <th scope="row">
-        <span className="row">
+        <span className="named">
           <Icon aria-hidden className="muted" />
           {page ? <Link href={address(page, { path })}>{nameOf(path)}</Link> : nameOf(path)}
         </span>
       </th>
       <td className="muted">{t[object_type]}</td>
       <td className="muted">{language === "PYTHON" ? "Python" : language}</td>
+      <td>
+        {mayMove && !isFixed(path) && (
+          <MoveButton
+            name={nameOf(path)}
+            folder={folderOf(path)}
+            label={t.moveOne(nameOf(path))}
+            help={t.moveHelp}
+            onMove={(name, folder) => moveWithDrafts(object, name, folder)}
+          />
+        )}
+      </td>
     </tr>
   );
 }
 
 export default function WorkspacePage() {
   const [given] = useAddress();
-  const path = given("path") || ROOT;
+  const path = fullPath(given("path"));
+  const { mayEdit = false, mayManage } = useFolderRights(path).data ?? {};
   const ownFolder = useOwnFolder();
   const [isCreating, setCreating] = useState(false);
   const objects = useQuery({ queryKey: ["workspace", path], queryFn: () => listFolder(path) });
@@ -86,7 +115,7 @@ export default function WorkspacePage() {
         title={path === ROOT ? common.notebooks : nameOf(path)}
         trail={path === ROOT ? undefined : trailTo(path)}
       >
-        {id !== undefined && <PermissionsButton type="directories" id={String(id)} name={nameOf(path)} />}
+        {id !== undefined && mayManage && <PermissionsButton type="directories" id={String(id)} name={nameOf(path)} />}
         <Link href={address("/workspace", { path: ownFolder })} className="button quiet">
           {t.myFolder}
         </Link>
@@ -100,27 +129,18 @@ export default function WorkspacePage() {
             found.length === 0 ? (
               <Empty icon={NotebookText} title={t.emptyFolder} help={t.emptyFolderHelp} />
             ) : (
-              <div className="wide-table">
-                <table className="roomy">
-                  <thead>
-                    <tr>
-                      <th>{common.name}</th>
-                      <th>{t.kind}</th>
-                      <th>{t.language}</th>
-                    </tr>
-                  </thead>
-                  <tbody>
-                    {found.map((object) => (
-                      <ObjectRow key={object.object_type + object.path} object={object} />
-                    ))}
-                  </tbody>
-                </table>
-              </div>
+              <ListTable headings={[common.name, t.kind, t.language]}>
+                {found.map((object) => (
+                  <ObjectRow key={object.object_type + object.path} object={object} mayMove={mayEdit} />
+                ))}
+              </ListTable>
             )
           }
         </Loaded>
       </section>
-      {isCreating && <NewNotebook startFolder={path === ROOT ? ownFolder : path} onClose={() => setCreating(false)} />}
+      {isCreating && (
+        <NewNotebook startFolder={path === ROOT || !mayEdit ? ownFolder : path} onClose={() => setCreating(false)} />
+      )}
     </>
   );
 }
