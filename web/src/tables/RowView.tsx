@@ -4,9 +4,17 @@ import { Button } from "../ui/Button";
 import { Value } from "../ui/Value";
 import { t } from "./words";
 
+/** Which of several equal rows it is. */
+export interface Copy {
+  number: number;
+  count: number;
+}
+
 interface Props {
   columns: Column[];
   row: Row;
+  copy?: Copy;
+  isReadOnly: boolean;
   isLocked: boolean;
   /** A change is being written. */
   isBusy: boolean;
@@ -15,12 +23,12 @@ interface Props {
   onDelete: () => void;
 }
 
-export function RowView({ columns, row, isLocked, isBusy, onEdit, onChange, onDelete }: Props) {
+export function RowView({ columns, row, copy, isReadOnly, isLocked, isBusy, onEdit, onChange, onDelete }: Props) {
   return (
     <tr onDoubleClick={isLocked || isBusy ? undefined : onEdit}>
       {columns.map((column, at) => (
         <td key={column.name} className="mono">
-          {column.type === "BOOLEAN" ? (
+          {column.type === "BOOLEAN" && !isReadOnly ? (
             <button
               type="button"
               role="switch"
@@ -40,8 +48,24 @@ export function RowView({ columns, row, isLocked, isBusy, onEdit, onChange, onDe
         </td>
       ))}
       <td className="row-actions">
-        <Button look="quiet" icon={Pencil} label={t.editRow} disabled={isLocked} busy={isBusy} onClick={onEdit} />
-        <Button look="quiet" icon={Trash2} label={t.deleteRow} disabled={isLocked} busy={isBusy} onClick={onDelete} />
+        {copy && (
+          <span className="copy" title={t.copyHelp}>
+            {t.copy(copy.number, copy.count)}
+          </span>
+        )}
+        {!isReadOnly && (
+          <>
+            <Button look="quiet" icon={Pencil} label={t.editRow} disabled={isLocked} busy={isBusy} onClick={onEdit} />
+            <Button
+              look="quiet"
+              icon={Trash2}
+              label={t.deleteRow}
+              disabled={isLocked}
+              busy={isBusy}
+              onClick={onDelete}
+            />
+          </>
+        )}
       </td>
     </tr>
   );

@@ -13,7 +13,7 @@ import { useAddress } from "../ui/hooks";
 import { PageHeader } from "../ui/layout";
 import { common } from "../ui/words";
 import { RowEditor } from "./RowEditor";
-import { RowView } from "./RowView";
+import { type Copy, RowView } from "./RowView";
 import "./tables.css";
 import { t } from "./words";
 
@@ -21,9 +21,17 @@ const ROWS_MAX = 500;
 
 type Change = Posted<"/tables/{name}/rows">;
 
+function copiesOf(rows: Row[]): (Copy | undefined)[] {
+  const copies: (Copy | undefined)[] = [];
+  for (const equals of Map.groupBy(rows.keys(), (at) => JSON.stringify(rows[at])).values()) {
+    if (equals.length > 1) equals.forEach((at, place) => (copies[at] = { number: place + 1, count: equals.length }));
+  }
+  return copies;
+}
+
 export default function TablePage({ name }: { name: string }) {
   const [given, changeAddress] = useAddress();
-  const search = given("search");
+  const search = given("search").trim();
   const grid = useRef<HTMLDivElement>(null);
   // The row as it read when editing began, which the server holds against the table. A new row has none.
   const [editing, setEditing] = useState<{ at?: number; before?: Row }>();
@@ -33,7 +41,9 @@ export default function TablePage({ name }: { name: string }) {
     placeholderData: keepPreviousData,
     enabled: !editing,
   });
+  const [isBlank, setBlank] = useState(false);
   const stopEditing = () => {
+    setBlank(false);
     setEditing(undefined);
     grid.current?.focus();
   };
@@ -46,7 +56,9 @@ export default function TablePage({ name }: { name: string }) {
     },
   });
   const submit = (change: Change) => {
-    if (!write.isPending) write.mutate(change);
+    const hasNoValue = change.after?.every((value) => value === null) ?? false;
+    setBlank(hasNoValue);
+    if (!hasNoValue && !write.isPending) write.mutate(change);
   };
   const edit = (start: typeof editing) => {
     write.reset();
@@ -59,9 +71,11 @@ export default function TablePage({ name }: { name: string }) {
     <>
       <PageHeader title={name} trail={[[common.tables, "/tables"]]}>
         {table.data && <GrantsButton table={name} />}
-        <Button look="primary" icon={Plus} writes disabled={isLocked} busy={write.isPending} onClick={() => edit({})}>
-          {t.addRow}
-        </Button>
+        {table.data?.read_only === false && (
+          <Button look="primary" icon={Plus} disabled={isLocked} busy={write.isPending} onClick={() => edit({})}>
+            {t.addRow}
+          </Button>
+        )}
       </PageHeader>
       {conflict ? (
         <Notice tone="bad">
@@ -69,7 +83,7 @@ export default function TablePage({ name }: { name: string }) {
           {conflict.after && <p>{t.yours(describeValues(conflict.after))}</p>}
         </Notice>
       ) : (
-        <Failure error={write.error} />
+        <Failure error={isBlank ? new Error(t.blankRow) : write.error} />
       )}
       {table.data?.read_only && <Notice tone="idle">{t.readOnly}</Notice>}
       <section className="card">
@@ -78,7 +92,8 @@ export default function TablePage({ name }: { name: string }) {
           {table.data?.truncated && <span className="muted">{t.cut(ROWS_MAX)}</span>}
         </fieldset>
         <Loaded query={table}>
-          {({ columns, rows }) => {
+          {({ columns, rows, read_only }) => {
+            const copies = copiesOf(rows);
             const editor = editing && (
               <RowEditor
                 key="editor"
@@ -114,12 +129,15 @@ export default function TablePage({ name }: { name: string }) {
                           key={at}
                           columns={columns}
                           row={row}
+                          copy={copies[at]}
+                          isReadOnly={read_only}
                           isLocked={isLocked}
                           isBusy={write.isPending}
                           onEdit={() => edit({ at, before: row })}
                           onChange={(after) => submit({ before: row, after })}
                           onDelete={() => {
-                            if (confirm(t.sureDelete(describeValues(row)))) submit({ before: row });
+                            const question = copies[at] ? t.sureDeleteCopy : t.sureDelete;
+                            if (confirm(question(describeValues(row)))) submit({ before: row });
                           }}
                         />
                       ),

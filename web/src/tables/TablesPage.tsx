@@ -26,7 +26,9 @@ function TableList({ catalogs }: { catalogs: Catalog[] }) {
       </Empty>
     );
   }
-  const found = tables.filter((table) => `${table.schema}.${table.name}`.includes(given("search").toLowerCase()));
+  const found = tables.filter((table) =>
+    `${table.schema}.${table.name}`.includes(given("search").trim().toLowerCase()),
+  );
   return (
     <>
       <div className="toolbar">

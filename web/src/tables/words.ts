@@ -17,6 +17,19 @@ export const t = defineWords({
   editRow: ["Edit row", "行を編集"],
   deleteRow: ["Delete row", "行を削除"],
   sureDelete: [(row: string) => `Delete this row?\n${row}`, (row: string) => `この行を削除しますか？\n${row}`],
+  sureDeleteCopy: [
+    (row: string) => `Delete one of these equal rows? The others stay.\n${row}`,
+    (row: string) => `同じ内容の行のうち 1 行を削除しますか？ほかの行は残ります。\n${row}`,
+  ],
+  copy: [
+    (number: number, count: number) => `Duplicate ${number} of ${count}`,
+    (number: number, count: number) => `重複 ${number}/${count}`,
+  ],
+  copyHelp: [
+    "A loop runs each of these equal rows. Editing or deleting one leaves the others.",
+    "ループは同じ内容の行をそれぞれ実行します。1 行を編集・削除しても、ほかの行は変わりません。",
+  ],
+  blankRow: ["A row needs a value in at least one column.", "少なくとも 1 つの列に値を入力してください。"],
   noRows: ["This table has no rows", "このテーブルには行がありません"],
   setNull: [(column: string) => `Set ${column} to NULL`, (column: string) => `${column} を NULL にする`],
   changed: [
