@@ -16,6 +16,7 @@ const TablesPage = lazy(() => import("../tables/TablesPage"));
 const TablePage = lazy(() => import("../tables/TablePage"));
 const WorkspacePage = lazy(() => import("../notebooks/WorkspacePage"));
 const NotebookPage = lazy(() => import("../notebooks/NotebookPage"));
+const CatalogPage = lazy(() => import("../catalog/CatalogPage"));
 const TeamPage = lazy(() => import("../team/TeamPage"));
 
 type RunAddress = Record<"id", string> & Partial<Record<"task" | "index", string>>;
@@ -69,6 +70,7 @@ export function Pages({ isAway }: { isAway: boolean }) {
           <Route path="/tables/:name">{() => <TablePage key={name} name={decodeURIComponent(name)} />}</Route>
           <Route path="/workspace" component={WorkspacePage} />
           <Route path="/notebook" component={NotebookPage} />
+          <Route path="/catalog" component={CatalogPage} />
           <Route path="/team" component={TeamPage} />
           <Route>
             <Empty icon={Compass} title={t.noPage} />

@@ -1,5 +1,16 @@
 import { useMutation } from "@tanstack/react-query";
-import { Activity, House, LogOut, NotebookText, Plus, SquareTerminal, Table2, UserRound, Users } from "lucide-react";
+import {
+  Activity,
+  Database,
+  House,
+  LogOut,
+  NotebookText,
+  Plus,
+  SquareTerminal,
+  Table2,
+  UserRound,
+  Users,
+} from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { OWN, send } from "../api/client";
 import { Button } from "../ui/Button";
@@ -22,6 +33,7 @@ export function Sidebar() {
     { href: "/sql", label: common.sqlEditor, icon: SquareTerminal, paths: /^\/sql/ },
     { href: "/tables", label: common.tables, icon: Table2, paths: /^\/tables/ },
     { href: "/workspace", label: common.notebooks, icon: NotebookText, paths: /^\/(workspace|notebook)/ },
+    { href: "/catalog", label: common.catalog, icon: Database, paths: /^\/catalog/ },
     { href: "/team", label: common.team, icon: Users, paths: /^\/team/ },
   ];
   return (
