@@ -36,7 +36,7 @@ interface Props {
   isGone: boolean;
 }
 
-export function NotebookEditor({ path, notebook, rights: { mayRun, mayEdit }, isGone }: Props) {
+export function NotebookEditor({ path, notebook, rights: { mayRun, mayEdit, mayManage }, isGone }: Props) {
   const [, navigate] = useLocation();
   const [given, change] = useAddress();
   const { language } = notebook;
@@ -93,7 +93,7 @@ export function NotebookEditor({ path, notebook, rights: { mayRun, mayEdit }, is
         <UnsavedMark draft={draft} />
         {mayEdit && !isGone && (
           <>
-            <MoveButton name={nameOf(path)} folder={folderOf(path)} help={t.moveHelp} onMove={move} />
+            {mayManage && <MoveButton name={nameOf(path)} folder={folderOf(path)} help={t.moveHelp} onMove={move} />}
             <Button look="quiet" icon={Trash2} label={t.deleteNotebook} onClick={() => action.start(remove)} />
           </>
         )}

@@ -103,7 +103,7 @@ function ObjectRow({ object, mayMove }: { object: WorkspaceObject; mayMove: bool
 export default function WorkspacePage() {
   const [given] = useAddress();
   const path = fullPath(given("path"));
-  const { mayEdit = false, mayManage } = useFolderRights(path).data ?? {};
+  const { mayEdit, mayManage = false } = useFolderRights(path).data ?? {};
   const ownFolder = useOwnFolder();
   const [isCreating, setCreating] = useState(false);
   const objects = useQuery({ queryKey: ["workspace", path], queryFn: () => listFolder(path) });
@@ -131,7 +131,7 @@ export default function WorkspacePage() {
             ) : (
               <ListTable headings={[common.name, t.kind, t.language]}>
                 {found.map((object) => (
-                  <ObjectRow key={object.object_type + object.path} object={object} mayMove={mayEdit} />
+                  <ObjectRow key={object.object_type + object.path} object={object} mayMove={mayManage} />
                 ))}
               </ListTable>
             )

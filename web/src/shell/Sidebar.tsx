@@ -42,25 +42,27 @@ export function Sidebar() {
         <img src={logo} alt="" />
         Rowcall
       </div>
-      {sections.map((section) => (
-        <Link
-          key={section.href}
-          href={section.href}
-          className="section"
-          aria-current={section.paths.test(path) ? "page" : undefined}
-        >
-          <section.icon aria-hidden />
-          {section.label}
-        </Link>
-      ))}
-      {session.read_only ? (
-        <p className="sidebar-extra muted">{t.readOnly}</p>
-      ) : (
-        <Link href="/jobs/new" className="sidebar-extra button plain">
-          <Plus aria-hidden />
-          {common.newJob}
-        </Link>
-      )}
+      <div className="sections">
+        {sections.map((section) => (
+          <Link
+            key={section.href}
+            href={section.href}
+            className="section"
+            aria-current={section.paths.test(path) ? "page" : undefined}
+          >
+            <section.icon aria-hidden />
+            {section.label}
+          </Link>
+        ))}
+        {session.read_only ? (
+          <p className="sidebar-extra muted">{t.readOnly}</p>
+        ) : (
+          <Link href="/jobs/new" className="sidebar-extra button plain">
+            <Plus aria-hidden />
+            {common.newJob}
+          </Link>
+        )}
+      </div>
       <p className="signed-in" title={session.user_name}>
         <UserRound aria-hidden className="muted" />
         <span className="unseen">{t.signedInAs} </span>
