@@ -60,6 +60,9 @@ story("a cell shows its output while it runs, and stopping it loses the variable
   await cell(2).sees("Cancelled");
   await cell(2).press("Run the cell");
   await cell(2).sees("NameError");
+  await user.type("Cell 2", "import os; os._exit(3)");
+  await cell(2).press("Run the cell");
+  await cell(2).sees("Python has ended, and its variables are gone");
 });
 
 story("a session that has ended says so, and leaving the page ends one", async (user) => {

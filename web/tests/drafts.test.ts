@@ -8,7 +8,7 @@ const NOTEBOOK = `/notebook?path=${PATH}`;
 
 async function save(user: User) {
   await user.press("Save");
-  await user.root.getByText("Unsaved changes", { exact: true }).waitFor({ state: "detached" });
+  await user.find("button", "Discard").waitFor({ state: "detached" });
 }
 
 async function become(user: User, token: string) {
@@ -17,7 +17,7 @@ async function become(user: User, token: string) {
 }
 
 async function tokenFor({ server }: User, ...options: string[]): Promise<string> {
-  return (await server.command<{ token: string }>("tokens", "create", "laptop", ...options)).token;
+  return (await server.command<{ token: string }>("tokens", "create", `for${options.join("")}`, ...options)).token;
 }
 
 async function seesNothingEditable(user: User, editor: string, text: string) {

@@ -45,6 +45,7 @@ function Remarks({ outcome: { run } }: { outcome: Outcome }) {
     ...(run?.order.isSelection ? [t.ranSelection] : []),
     ...(result === null ? [] : [`${t.exitValue}: ${result}`]),
     ...(truncated ? [t.outputCut] : []),
+    ...(run?.progress?.cell.error?.includes("[WORKER_DIED]") ? [t.pythonDied] : []),
     ...warnings,
   ];
   return remarks.map((remark, at) => (

@@ -7,11 +7,6 @@ export function languageOf(text: string, notebookLanguage: string): string {
   return name === "py" ? "python" : name === "md-sandbox" ? "md" : name;
 }
 
-/** A run passes over it. */
-export function isPassive(text: string): boolean {
-  return ["md", "skip"].includes(languageOf(text, ""));
-}
-
 /** Without the magic and the blanks around it, which saving may change. */
 export function codeOf(text: string): string {
   return text.replace(magic, "").trim();

@@ -2,7 +2,7 @@
 import type { Attempt, CellOutput } from "../api/runs";
 import type { Fault } from "../code/CodeEditor";
 import type { CellRun } from "./CellSession";
-import { codeOf, isPassive, leadingBlankLines } from "./cellText";
+import { codeOf, leadingBlankLines } from "./cellText";
 import type { KeyedCell } from "./useCells";
 
 export interface Outcome {
@@ -19,19 +19,21 @@ function faultAt(line: number, error: string): Fault {
 // Output goes under the cell that has the code which gave it, so an edited cell shows none.
 function fromAttempt(cells: KeyedCell[], attempt?: Attempt): Outcome[] {
   const unclaimed = Map.groupBy(attempt?.cells ?? [], ({ source }) => codeOf(source));
-  const outputs = cells.map(({ text }) => (isPassive(text) ? undefined : unclaimed.get(codeOf(text))?.shift()));
+  const outputs = cells.map(({ text }) => unclaimed.get(codeOf(text))?.shift());
   const outcomes: Outcome[] = outputs.map((output) => ({ output }));
   const failedAt = outputs.findIndex((output) => output?.error);
   const place = attempt?.error_place;
   if (!place || failedAt < 0) return outcomes;
-  // The place is in the cell that failed, or in a function of an earlier one. Its number holds only while the cells
-  // stand as they ran, and is too high if the file has empty cells.
-  const ran = cells.slice(0, failedAt + 1).flatMap(({ text }, at) => (isPassive(text) ? [] : [outputs[at]]));
-  const at = Math.min(place.cell - 1, failedAt);
-  const [cell, output] = [cells[at], outputs[at]];
-  if (!cell || !output || ran.some((each, number) => each !== attempt.cells[number])) return outcomes;
-  const fault = faultAt(place.line + leadingBlankLines(cell.text), outputs[failedAt]?.error ?? "");
-  return outcomes.with(at, { output, fault });
+  // The place is in the cell that failed or in a function of an earlier one, and cells may have moved since.
+  // Its number is too high if the file has empty cells, which an attempt leaves out.
+  const named = attempt.cells[Math.min(place.cell, attempt.cells.length) - 1];
+  const at = named ? outputs.indexOf(named) : -1;
+  const cell = cells[at];
+  if (!cell) return outcomes;
+  return outcomes.with(at, {
+    output: named,
+    fault: faultAt(place.line + leadingBlankLines(cell.text), outputs[failedAt]?.error ?? ""),
+  });
 }
 
 function fromSession(cell: KeyedCell, run: CellRun): Outcome {

@@ -51,6 +51,7 @@ export const t = defineWords({
     "The session has ended on the server, and its variables are gone. Run the cells that you need again.",
     "サーバー側でセッションが終了し、変数は失われました。必要なセルをもう一度実行してください。",
   ],
+  pythonDied: ["Python has ended, and its variables are gone.", "Python が終了したため、変数は失われました。"],
   outdated: [
     "This notebook was changed elsewhere, so nothing ran. It now shows the saved version.",
     "別の場所で変更されていたため、実行しませんでした。現在は保存されている内容を表示しています。",
