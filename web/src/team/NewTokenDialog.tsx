@@ -36,7 +36,8 @@ function ShownOnce({ token }: { token: string }) {
 export function NewTokenDialog({ team, holder: first, onClose }: Props) {
   const [holder, setHolder] = useState(first);
   const [comment, setComment] = useState("");
-  const [days, setDays] = useState(90);
+  // A member's new token may not outlast the one that they signed in with, which by default has 90 days.
+  const [days, setDays] = useState(team ? 90 : 30);
   const [isReadOnly, setIsReadOnly] = useState(false);
   const create = useMutation({
     mutationFn: () => {
