@@ -1,5 +1,16 @@
 import { useMutation } from "@tanstack/react-query";
-import { Activity, House, LogOut, NotebookText, Plus, SquareTerminal, Table2, UserRound, Users } from "lucide-react";
+import {
+  Activity,
+  Database,
+  House,
+  LogOut,
+  NotebookText,
+  Plus,
+  SquareTerminal,
+  Table2,
+  UserRound,
+  Users,
+} from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { OWN, send } from "../api/client";
 import { Button } from "../ui/Button";
@@ -22,6 +33,7 @@ export function Sidebar() {
     { href: "/sql", label: common.sqlEditor, icon: SquareTerminal, paths: /^\/sql/ },
     { href: "/tables", label: common.tables, icon: Table2, paths: /^\/tables/ },
     { href: "/workspace", label: common.notebooks, icon: NotebookText, paths: /^\/(workspace|notebook)/ },
+    { href: "/catalog", label: common.catalog, icon: Database, paths: /^\/catalog/ },
     { href: "/team", label: common.team, icon: Users, paths: /^\/team/ },
   ];
   return (
@@ -30,25 +42,27 @@ export function Sidebar() {
         <img src={logo} alt="" />
         Rowcall
       </div>
-      {sections.map((section) => (
-        <Link
-          key={section.href}
-          href={section.href}
-          className="section"
-          aria-current={section.paths.test(path) ? "page" : undefined}
-        >
-          <section.icon aria-hidden />
-          {section.label}
-        </Link>
-      ))}
-      {session.read_only ? (
-        <p className="sidebar-extra muted">{t.readOnly}</p>
-      ) : (
-        <Link href="/jobs/new" className="sidebar-extra button plain">
-          <Plus aria-hidden />
-          {common.newJob}
-        </Link>
-      )}
+      <div className="sections">
+        {sections.map((section) => (
+          <Link
+            key={section.href}
+            href={section.href}
+            className="section"
+            aria-current={section.paths.test(path) ? "page" : undefined}
+          >
+            <section.icon aria-hidden />
+            {section.label}
+          </Link>
+        ))}
+        {session.read_only ? (
+          <p className="sidebar-extra muted">{t.readOnly}</p>
+        ) : (
+          <Link href="/jobs/new" className="sidebar-extra button plain">
+            <Plus aria-hidden />
+            {common.newJob}
+          </Link>
+        )}
+      </div>
       <p className="signed-in" title={session.user_name}>
         <UserRound aria-hidden className="muted" />
         <span className="unseen">{t.signedInAs} </span>
