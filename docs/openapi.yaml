@@ -1011,7 +1011,7 @@ paths:
               properties:
                 query: &query_fields
                   type: object
-                  properties: { display_name: *text, query_text: *text, catalog: *text, schema: *text }
+                  properties: { display_name: *text, query_text: *text, catalog: *text, schema: *text, parent_path: *text }
                 auto_resolve_display_name: *flag
       responses: &query
         "200":
@@ -1618,7 +1618,7 @@ components:
         error_place: { $ref: "#/components/schemas/CellPlace" }
     CellPlace:
       type: object
-      description: Both count from 1. Empty cells count, and lines start at a cell's first that is not blank.
+      description: Both count from 1. Empty cells do not count, and lines start at a cell's first that is not blank.
       required: [cell, line]
       properties: { cell: *whole, line: *whole }
     CellOutput:
@@ -1689,6 +1689,11 @@ components:
             type: object
             required: [index, input, state, written]
             properties: { index: *whole, input: *input, state: *maybe_text, written: *written }
+        row_changes: { type: array, items: { $ref: "#/components/schemas/RowChange" } }
+    RowChange:
+      type: object
+      required: [index, change, before, after]
+      properties: { index: *whole, change: { enum: [added, changed, removed] }, before: *input, after: *input }
     Job:
       type: object
       required: [job_id, source, settings]
@@ -1716,11 +1721,29 @@ components:
           type: object
           required: [quartz_cron_expression, timezone_id]
           properties: { quartz_cron_expression: *text, timezone_id: *text, pause_status: *text }
-        trigger: &pausable { type: object, properties: { pause_status: *text } }
-        continuous: *pausable
+        trigger: { $ref: "#/components/schemas/Trigger" }
+        continuous: { type: object, properties: { pause_status: *text } }
         run_as: { type: object, properties: { user_name: *text, service_principal_name: *text, group_name: *text } }
         max_concurrent_runs: *whole
         timeout_seconds: *whole
+    Trigger:
+      type: object
+      properties:
+        pause_status: *text
+        periodic: { type: object, required: [unit], properties: { interval: *whole, unit: *text } }
+        file_arrival:
+          type: object
+          required: [url]
+          properties: { url: *text, wait_after_last_change_seconds: *whole, min_time_between_triggers_seconds: *whole }
+        table_update: &table_update
+          type: object
+          required: [table_names]
+          properties:
+            table_names: *texts
+            condition: *text
+            wait_after_last_change_seconds: *whole
+            min_time_between_triggers_seconds: *whole
+        table: *table_update
     Task:
       type: object
       required: [task_key]
@@ -1852,7 +1875,14 @@ components:
     SavedQuery:
       type: object
       required: [id, display_name, query_text]
-      properties: { id: *text, display_name: *text, query_text: *text, catalog: *text, schema: *text }
+      properties:
+        id: *text
+        display_name: *text
+        query_text: *text
+        catalog: *text
+        schema: *text
+        parent_path: *text
+        lifecycle_state: { enum: [ACTIVE, TRASHED] }
     Statement:
       type: object
       required: [statement_id, status]

@@ -69,7 +69,8 @@ Routes page_routes() {
                 {"GET", "/frame", Access::open, show_frame},
                 {"GET", "/assets/{name}", Access::open, show_asset},
                 {"POST", own("/examples"), Access::full, load_examples}};
-  for (const std::string section : {"/jobs", "/runs", "/sql", "/tables", "/workspace", "/notebook", "/team"}) {
+  for (const std::string section :
+       {"/jobs", "/runs", "/sql", "/tables", "/catalog", "/workspace", "/notebook", "/team"}) {
     routes.push_back({"GET", section, Access::open, show_page});
     routes.push_back({"GET", section + "/{rest...}", Access::open, show_page});
   }

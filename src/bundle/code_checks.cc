@@ -51,7 +51,7 @@ class CodeChecker {
     const model::Task& body = task.body();
     if (const auto* sql = std::get_if<model::SqlTask>(&body.action)) {
       check(task, sql->code, needs_of(sql->code, false), sql->parameters, from_job);
-      if (checked_.insert(to_string(sql->code.origin)).second) check_settings_in(sql->code);
+      if (checked_.insert(identity_of(sql->code)).second) check_settings_in(sql->code);
     } else if (const auto* notebook = std::get_if<model::NotebookTask>(&body.action)) {
       check(task, notebook->code, needs_of(notebook->code, true), notebook->parameters, from_job);
       for (const model::Code* code : model::codes_of(*notebook)) check_cells(*notebook, *code);
@@ -97,7 +97,7 @@ class CodeChecker {
   }
 
   const CodeNeeds& needs_of(const model::Code& code, bool is_notebook) {
-    const auto [known, is_new] = needs_[is_notebook ? 1 : 0].try_emplace(to_string(code.origin));
+    const auto [known, is_new] = needs_[is_notebook ? 1 : 0].try_emplace(identity_of(code));
     // Code that was not found has been reported, and has no origin.
     if (!is_new || code.origin.file.empty()) return known->second;
     if (trim(code.text).empty()) {

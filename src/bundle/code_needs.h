@@ -25,6 +25,11 @@ struct CodeNeeds {
 // Just past the Python string that opens at `start`.
 std::size_t python_string_end(std::string_view text, std::size_t start);
 
+// For checking each piece of code once. Inline queries on one line of JSON can have the same origin.
+inline std::string identity_of(const model::Code& code) {
+  return to_string(code.origin) + std::to_string(stable_hash(code.text));
+}
+
 CodeNeeds needs_of_sql(const model::Code& code);
 CodeNeeds needs_of_notebook(const std::vector<model::Cell>& cells);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "bundle/code_needs.h"
 #include "model/notebook_includes.h"
 #include "sql/lexer.h"
 #include "sql/markers.h"
@@ -87,7 +88,7 @@ void check_sql(const model::JobSet& jobs, Severity severity, model::Report& repo
         report.add(std::move(problem));
       };
       const auto* query = std::get_if<model::SqlTask>(&task.body().action);
-      if (query != nullptr && checked.insert(to_string(query->code.origin)).second) {
+      if (query != nullptr && checked.insert(identity_of(query->code)).second) {
         if (auto problem = syntax_error_in(query->code, query->code.text)) add(*std::move(problem));
       }
       const auto* notebook = std::get_if<model::NotebookTask>(&task.body().action);

@@ -35,7 +35,7 @@ struct CellOutput {
   std::string source;
   std::vector<Shown> shown;  // In order.
   std::string error;         // In full: a traceback, or a SQL error with its caret.
-  int number = 0;            // Of a notebook's cell, with `start`. See model::Cell.
+  int number = 0;            // Among a notebook's cells that are not empty, or 0.
   Place start;
 
   bool operator==(const CellOutput&) const = default;

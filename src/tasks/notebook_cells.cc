@@ -29,10 +29,11 @@ class Cells {
   bool run(const model::Code& file) {
     including_.push_back(file.origin.file);
     const Finally leaving([&] { including_.pop_back(); });
+    int number = 0;
     for (const model::Cell& cell : model::parse_notebook(file)) {
       if (context_.stop.stop_requested()) throw canceled();
       // What an included notebook shows belongs to the %run cell.
-      if (including_.size() == 1) begin(cell);
+      if (including_.size() == 1) begin(cell, ++number);
       if (!run(cell, file)) return false;
     }
     return true;
@@ -44,7 +45,7 @@ class Cells {
     while (const auto turn = session.next_turn(context_.stop)) {
       const Temporarily current(notebook_, &std::get<model::NotebookTask>(turn->task->action));
       context_.widgets.restore(turn->parameters);
-      begin(turn->cell);
+      begin(turn->cell, turn->cell.number);
       try {
         run(turn->cell, notebook_->code);
       } catch (const Error& error) {
@@ -55,11 +56,11 @@ class Cells {
   }
 
  private:
-  void begin(const model::Cell& cell) {
+  void begin(const model::Cell& cell, int number) {
     context_.transcript.begin_cell({.language = cell.language,
                                     .title = cell.title,
                                     .source = cell.code.text,
-                                    .number = cell.number,
+                                    .number = number,
                                     .start = {cell.code.origin.file, cell.first_line}});
   }
 

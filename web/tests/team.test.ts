@@ -109,7 +109,7 @@ story("an analyst adds a row and watches the job, and can neither edit it nor re
   await seesNoButtons(user, /^Undo/);
 
   await user.open("/tables/workspace.payroll.salaries");
-  await user.within("alert").sees("USE SCHEMA");
+  await user.within("alert").sees("there is no table");
   await user.goTo("SQL editor");
   await user.type("SQL", "TABLE workspace.payroll.salaries");
   await user.press("Run");
@@ -119,7 +119,7 @@ story("an analyst adds a row and watches the job, and can neither edit it nor re
   await user.open(job);
   await user.find("button", "Save task").waitFor();
   await permit(user, "analyst", "Can view");
-  await user.follow("Settings");
+  await user.follow("Parameters and schedule");
   await eventually(() => user.field("Run as").locator("option").allTextContents(), ["The job's owner", "engineer"]);
 
   await become(user, analyst);

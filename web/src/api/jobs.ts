@@ -6,21 +6,9 @@ export type Parameters = Record<string, string>;
 
 // Only the settings that the forms know. The rest ride along unseen, since every edit copies what it leaves alone.
 export type Task = Schemas["Task"];
-export type Settings = Omit<Schemas["Settings"], "trigger"> & { trigger?: Trigger };
-export type Job = Omit<Schemas["Job"], "settings"> & { settings: Settings };
-
-interface Timers {
-  wait_after_last_change_seconds?: number;
-  min_time_between_triggers_seconds?: number;
-}
-
-export interface Trigger {
-  pause_status?: string;
-  periodic?: { interval?: number; unit: string };
-  file_arrival?: Timers & { url: string };
-  table_update?: Timers & { table_names: string[]; condition?: string };
-  table?: Trigger["table_update"];
-}
+export type Settings = Schemas["Settings"];
+export type Job = Schemas["Job"];
+export type Trigger = Schemas["Trigger"];
 
 export const taskTypes = [
   "sql_task",

@@ -11,16 +11,11 @@ export type Iteration = Schemas["Iteration"];
 export type CellOutput = Schemas["CellOutput"];
 export type Written = Schemas["Written"];
 export type Attempt = Schemas["Attempt"];
-export type TaskPreview = Schemas["TaskPreview"] & { row_changes?: RowChange[] };
+export type TaskPreview = Schemas["TaskPreview"];
 export type Attempts = Answer<"/runs/{run_id}/tasks/{task_key}/attempts">;
 
 /** How a row of a loop differs once its inputs are read again. */
-export interface RowChange {
-  index: number;
-  change: "added" | "changed" | "removed";
-  before: unknown;
-  after: unknown;
-}
+export type RowChange = Schemas["RowChange"];
 
 export function stateOf(run: Timed & { interrupted?: boolean }): string {
   return run.interrupted ? "INTERRUPTED" : (run.state.result_state ?? run.state.life_cycle_state);

@@ -16,7 +16,7 @@ export interface Result {
   truncated: boolean;
 }
 
-export type SavedQuery = Schemas["SavedQuery"] & { parent_path?: string; lifecycle_state?: "ACTIVE" | "TRASHED" };
+export type SavedQuery = Schemas["SavedQuery"];
 export type Table = Schemas["Table"];
 export type Catalog = Answer<"/catalog">["catalogs"][number];
 

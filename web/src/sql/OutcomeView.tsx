@@ -1,5 +1,6 @@
 import { Ban, CircleCheck, Rows3, TextCursorInput } from "lucide-react";
 import { ResultView } from "../charts/ResultView";
+import { ProblemMessage } from "../messages/Message";
 import { Button } from "../ui/Button";
 import { Empty, Loading, Notice } from "../ui/feedback";
 import { formatDuration } from "../ui/format";
@@ -34,8 +35,7 @@ function Contents({ outcome, name, isSelection, onRunWith }: Props) {
         <p>
           <strong>{problem.line ? t.place(problem.line, problem.column ?? 1) : ""}</strong> <code>{problem.code}</code>
         </p>
-        <p>{problem.message}</p>
-        <p>{problem.hint}</p>
+        <ProblemMessage problem={problem} />
       </Notice>
     );
   }
