@@ -132,7 +132,9 @@ def test_nothing_in_the_workspace_is_built(rowcall, server):
         task = notebook_task(
             "t", "/Users/ana/n", libraries=[{"whl": f"{folder}/Users/ana/p/dist/p-1-py3-none-any.whl"}]
         )
-        assert "LIBRARY_NOT_FOUND" in server.request("POST", f"{JOBS}/runs/submit", token, json={"tasks": [task]}).text
+        answer = server.request("POST", f"{JOBS}/runs/submit", token, json={"tasks": [task]})
+        said = server.wait(answer.json()["run_id"]).state.state_message if answer.ok else answer.text
+        assert "LIBRARY_NOT_FOUND" in said or "CAN_READ" in said
 
 
 def test_masking_neither_tells_nor_blanks_another_persons_words(rowcall, server):

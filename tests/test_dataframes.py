@@ -213,7 +213,7 @@ print(pivoted.columns == [name], frame.first()[0] == name)"""
     [
         ("frame.createGlobalTempView('v')", "a global temporary view"),
         ("frame.sample(True, 0.5).count()", "a sample with replacement"),
-        ("frame.toJSON().map(len)", "an RDD's map"),
+        ("frame.toJSON().glom()", "an RDD's glom"),
         ("spark.read.option('skipChangeCommits', True).table('t').count()", "skipChangeCommits"),
         ("spark.conf.set('spark.sql.ansi.enabled', 'false')", "spark.sql.ansi.enabled"),
     ],

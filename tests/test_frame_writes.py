@@ -306,6 +306,8 @@ assert spark.read.csv("dbfs:/Volumes/workspace/default/v").count() == 3
 def test_sql_alone_cannot_reach_local_files(rowcall, statement):
     rowcall.write("a.csv", "1")
     text = statement.format(rowcall.folder)
-    assert "Only Python" in rowcall("sql", text, status=1).stderr
-    assert "Only Python" in json.dumps(rowcall.json("run", rowcall.job([sql_task("work", text)]), status=1))
+    assert "Only an administrator's Python" in rowcall("sql", text, status=1).stderr
+    assert "Only an administrator's Python" in json.dumps(
+        rowcall.json("run", rowcall.job([sql_task("work", text)]), status=1)
+    )
     assert not (rowcall.folder / "out").exists()

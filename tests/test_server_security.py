@@ -22,7 +22,7 @@ def test_every_route_refuses_a_missing_wrong_or_weak_token(server, rowcall):
     reader = rowcall.json("tokens", "create", "reader", "--read-only")["token"]
     routes = server.get(f"{OWN}/routes")["routes"]
     open_api = {route["path"] for route in routes if route["access"] == "open" and route["path"].startswith("/api")}
-    assert open_api == {f"{OWN}/health"}
+    assert open_api == {f"{OWN}/{name}" for name in ("health", "sign-in", "sign-in/start", "sign-in/finish")}
     for route in routes:
         method, path = route["method"], re.sub(r"{[^}]+}", "1", route["path"])
         changes = method not in ("GET", "HEAD") and path != f"{OWN}/session"

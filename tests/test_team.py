@@ -107,13 +107,14 @@ def test_a_deployed_bundle_runs_as_its_principal_for_those_whom_it_names(rowcall
     assert "not active" in json.dumps(server.run(job["job_id"]).as_dict())
 
 
-def test_one_person_need_not_give_values_to_the_variables_of_run_as(rowcall):
+def test_one_person_runs_a_bundle_whose_run_as_only_databricks_can_look_up(rowcall):
     rowcall.sql(SETUP)
-    settings = {"variables": {"sp": {}}, "run_as": {"service_principal_name": "${var.sp}"}}
+    settings = {
+        "variables": {"sp": {"lookup": {"service_principal": "loader"}}},
+        "run_as": {"service_principal_name": "${var.sp}"},
+    }
     rowcall.write("databricks.yml", settings | {"resources": {"jobs": {"load": {"tasks": TASKS}}}})
     rowcall("run")
-    rowcall("users", "create", "loader")
-    assert "MISSING_VARIABLE" in rowcall("run", status=2).stderr
 
 
 def test_a_manager_cannot_shift_a_job_or_an_old_run_to_another_identity(rowcall, server):

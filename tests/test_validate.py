@@ -83,7 +83,7 @@ TASK_CASES = [
     ("error UNKNOWN_PARAMETER", [using("{{job.parameters.absent}}")]),
     ("error INVALID_INPUTS", [loop("['a']", query("a"))]),
     ("error INVALID_INPUTS", [loop([[1]], query("a"))]),
-    ("error INVALID_VALUE", [{"task_key": "l", "for_each_task": {"inputs": [1], "task": query("a")}}]),
+    ("error INVALID_VALUE", [{"task_key": "l", "for_each_task": {"inputs": {"a": 1}, "task": query("a")}}]),
     ("error INVALID_VALUE", [loop([1], query("a"), concurrency=0)]),
     ("error INVALID_VALUE", [query("a", run_if="ALL_DONNE")]),
     ("error INVALID_TASK", [query("a") | notebook_task("a", "note.py")]),
@@ -131,7 +131,7 @@ def test_ignored_settings_are_listed_once(rowcall):
     resources = {"jobs": {"one": job, "two": job}, "pipelines": {"etl": {"name": "${unresolved}"}}}
     rowcall.write("databricks.yml", {"bundle": {"name": "b"}, "permissions": [{"level": "x"}], "resources": resources})
     [problem] = problems(rowcall, "--strict")
-    assert problem["message"] == "accepted, but ignored here: num_workers, permissions, resources.pipelines, run_as"
+    assert problem["message"] == "accepted, but ignored here: num_workers, resources.pipelines"
 
 
 def test_parameters_that_nothing_passes_are_found_in_the_code(rowcall):

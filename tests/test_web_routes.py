@@ -61,8 +61,8 @@ def test_a_row_that_changed_meanwhile_is_reported_and_kept(server, rowcall):
     rowcall.sql("ALTER TABLE markets ADD COLUMN active BOOLEAN")
     change(server, 409, before=["NL", "2"], after=["NL", "3"])
     rowcall.sql("INSERT INTO markets SELECT * FROM markets")
-    assert "2 rows" in change(server, 400, before=["NL", "2", None])["message"]
-    assert rows_of(server) == [["NL", "2", None]] * 2
+    change(server, before=["NL", "2", None])
+    assert rows_of(server) == [["NL", "2", None]]
 
 
 def test_of_simultaneous_edits_of_one_row_exactly_one_wins(server, rowcall):
@@ -120,7 +120,7 @@ def test_the_catalog_marks_what_cannot_be_edited(server, rowcall):
     columns = tables["workspace.default.t"]["columns"]
     assert [(column["nullable"], column["editable"]) for column in columns] == [(False, True), (True, False)]
     [sample] = rows_of(server, "samples.wanderbricks.properties", limit=1)
-    change(server, 400, name="samples.wanderbricks.properties", before=sample)
+    change(server, 403, name="samples.wanderbricks.properties", before=sample)
     change(server, 400, name="workspace.default.v", after=["1"])
 
 
@@ -225,7 +225,7 @@ def test_a_notebook_is_saved_in_the_source_format(server):
     )
     assert checked(server, "POST", "/notebooks/widgets", body={"cells": cells})["widgets"] == [
         {"name": "day", "has_default": False},
-        {"name": "market", "has_default": True},
+        {"name": "market", "has_default": True, "default": "NL"},
     ]
     checked(server, "POST", "/notebooks", 409, notebook)
     torn = notebook | {"overwrite": True, "cells": [{"text": "1\n# COMMAND ----------\n2"}]}

@@ -98,15 +98,11 @@ std::map<std::string, Node*> resolve_clusters(Node& clusters, const std::vector<
 }
 
 // A job's own entries come first, and so win.
-void inherit_principals(Node& job, const Node& root, HomeObjects& home) {
+void inherit_principals(Node& job, const Node& root) {
   if (!job.is_map()) return;
-  // One person should not have to give values to variables that could name nobody here.
-  const auto matters = [&](const Node& setting) {
-    return !setting.is_null() && (to_json(setting).find("${var") == std::string::npos || home.has_users());
-  };
-  if (job.find("run_as") == nullptr && matters(root["run_as"])) job.member("run_as").set_value(root["run_as"]);
+  if (job.find("run_as") == nullptr && root.find("run_as") != nullptr) job.member("run_as").set_value(root["run_as"]);
   const Node& shared = root["permissions"];
-  if (!shared.is_list() || shared.children.empty() || !matters(shared)) return;
+  if (!shared.is_list() || shared.children.empty()) return;
   Node& own = job.member("permissions");
   if (own.is_null()) own.kind = Node::Kind::list;
   if (own.is_list()) std::ranges::copy(shared.children, std::back_inserter(own.children));
@@ -186,7 +182,7 @@ model::JobSet read_jobs(Configuration& configuration, const std::vector<std::str
   for (Node& job : settings.children) {
     const model::JobId id = ids.at(job.key);
     by_id[id] = &job;
-    inherit_principals(job, root, home);
+    inherit_principals(job, root);
     layout.job_ids.insert(id);
     deployed.children.emplace_back(Node{.key = job.key}).member("id").set_value(Node::of_integer(id));
   }

@@ -27,7 +27,6 @@ class HomeObjects {
   virtual fs::path workspace_folder() const = 0;  // Stands for /Workspace.
   virtual std::optional<SavedQuery> find_query(std::string_view id_or_name) = 0;
   virtual std::optional<model::JobId> find_job(std::string_view id_or_name) = 0;
-  virtual bool has_users() { return false; }
   // Whether the job that is being loaded may name this file.
   virtual bool may_read(const fs::path& /*file*/) { return true; }
 };

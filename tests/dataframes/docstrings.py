@@ -43,6 +43,8 @@ def _verdict(example, names):
         return "reordered", text
     if ".explain(" in example.source and text.startswith("Select "):
         return "own plan", text
+    if example.source.startswith("type(") and "rowcall_worker" in text:
+        return "own class", text
     if any("Rowcall" in str(each.message) for each in warned):
         return "warned", text
     return "refused" if REFUSAL.search(text) else "differs", text

@@ -58,7 +58,6 @@ class JobFinder : private bundle::HomeObjects {
   fs::path workspace_folder() const override { return home_.workspace_folder(); }
   std::optional<bundle::SavedQuery> find_query(std::string_view id_or_name) override;
   std::optional<model::JobId> find_job(std::string_view id_or_name) override;
-  bool has_users() override { return !identity_of(0, "").team->is_one_person(); }
   bool may_read(const fs::path& file) override;
 
   // Whose permissions count for what a job names.
