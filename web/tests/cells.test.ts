@@ -1,5 +1,6 @@
 // Running a notebook's cells one at a time.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { TOKEN } from "./server.ts";
 import { eventually, story, type User } from "./user.ts";
 
@@ -92,3 +93,26 @@ story("a %run cell saves the notebook first", async (user) => {
   await cell(2).sees("rate 42");
   assert.equal((await user.server.cellsOf("/Workspace/n"))[0], "%run ./shared");
 });
+
+story(
+  "a cell outlasts a lost answer, one that is edited while it waits does not run, and signing out ends both",
+  async (user) => {
+    const gate = `${user.server.folder}/gate`;
+    const waiting = `import os, time\nprint('so' + ' far')\nwhile not os.path.exists('${gate}'): time.sleep(0.01)`;
+    const cell = await openNotebook(user, waiting, "print('o' + 'ld')");
+    await cell(1).press("Run the cell");
+    await cell(1).sees("so far");
+    await new Promise((resolve) => {
+      void user.page.route(/\/cell\?/, (route) => route.abort().then(resolve), { times: 1 });
+    });
+    await cell(2).press("Run the cell");
+    await cell(2).sees("Queued");
+    await user.type("Cell 2", "print('new')");
+    writeFileSync(gate, "");
+    await cell(1).sees("Succeeded");
+    await cell(2).sees("Cancelled");
+    const ended = user.page.waitForResponse(/notebooks\/sessions\/\w+$/);
+    await user.press("Sign out");
+    assert.equal((await ended).status(), 200);
+  },
+);

@@ -41,7 +41,7 @@ class Blanks {
   void add_literals() {
     // The first group is kept, since a status tells causes apart.
     static const RE2 pattern(
-        R"(((?:HTTP|[Ss]tatus|[Cc]ode|Error)\W{1,2}[45]\d\d\b|^[\w.]+:))"
+        R"(((?:HTTP|[Ss]tatus|[Cc]ode|\w*Error)\W{1,2}[45]\d\d\b|^[\w.]+:))"
         R"(|\B'.*?'\B|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?:0x)?[0-9a-f]{10,}\b|\d+)"
         R"(|Did you mean.*)");
     std::array<absl::string_view, 2> found;

@@ -6,14 +6,24 @@ const SESSIONS = `${OWN}/notebooks/sessions`;
 
 export type CellProgress = Answer<"/notebooks/sessions/{id}/cell">;
 
+const open = new Set<string>();
+
 export async function startSession(path: string): Promise<string> {
-  return (await post<Answer<"/notebooks/sessions", "post">>(SESSIONS, { path })).session_id;
+  const { session_id } = await post<Answer<"/notebooks/sessions", "post">>(SESSIONS, { path });
+  open.add(session_id);
+  return session_id;
 }
 
 /** The request outlives the page. If it fails, the server ends the session once that is idle. */
-export function endSession(id: string) {
+export async function endSession(id: string) {
+  if (!open.delete(id)) return;
   const headers = { "Content-Type": "application/json" };
-  fetch(`${SESSIONS}/${id}`, { method: "DELETE", headers, keepalive: true }).catch(() => undefined);
+  await fetch(`${SESSIONS}/${id}`, { method: "DELETE", headers, keepalive: true }).catch(() => undefined);
+}
+
+/** For before signing out, after which they could not be ended. */
+export async function endSessions() {
+  await Promise.all([...open].map(endSession));
 }
 
 export function startCell(id: string, cell: Posted<"/notebooks/sessions/{id}/cell">): Promise<unknown> {

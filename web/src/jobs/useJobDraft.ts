@@ -33,7 +33,7 @@ export function useJobDraft(job?: Job) {
     if (job && !draft.mayReplace((await getJob(job.job_id)).settings)) return undefined;
     if (job) await post(`${JOBS}/reset`, { job_id: job.job_id, new_settings: settings });
     const { job_id } = job ?? (await post<Answer<"/2.2/jobs/create", "post">>(`${JOBS}/create`, settings));
-    draft.markSaved(settings, (await reload(job_id)).settings);
+    draft.markSaved(settings, (await reload(job_id)).settings, `job/${job_id}`);
     if (!job) navigate(path.replace("/new", `/${job_id}`) + location.search, { replace: true });
     void refresh("jobs");
     return job_id;

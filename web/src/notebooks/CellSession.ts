@@ -1,5 +1,5 @@
 import { type CellProgress, endSession, startCell, startSession, watchCell } from "../api/cellSessions";
-import { hasStatus, refresh } from "../api/client";
+import { hasStatus, isUnreachable, refresh } from "../api/client";
 
 export interface CellOrder {
   key: number;
@@ -13,7 +13,7 @@ export interface CellOrder {
   isSelection: boolean;
   parameters: Record<string, string>;
   /** Comes first. The cell runs only if it gives true. */
-  prepare?: () => Promise<boolean>;
+  prepare: () => Promise<boolean>;
 }
 
 export interface CellRun {
@@ -95,14 +95,19 @@ export class CellSession {
   /** Whether it succeeded. */
   async #runOne(order: CellOrder, isWanted: () => boolean): Promise<boolean> {
     this.#show({ order, state: "RUNNING" });
-    if ((await order.prepare?.()) === false || !isWanted()) return false;
+    if (!(await order.prepare()) || !isWanted()) return false;
     const id = await (this.#id ??= startSession(this.#path));
     if (!isWanted()) return false;
     this.#update({ session: "open" });
     await startCell(id, { text: order.text, number: order.number, parameters: order.parameters });
     for (;;) {
-      const progress = await watchCell(id);
+      const progress = await watchCell(id).catch(async (error: unknown) => {
+        // The cell goes on, so it must not be shown as cancelled unless its session is ended.
+        if (isUnreachable(error)) await new Promise((resolve) => setTimeout(resolve, 1000));
+        else if (isWanted()) this.stop("lost");
+      });
       if (!isWanted()) return false;
+      if (!progress) continue;
       const state = progress.running ? "RUNNING" : progress.cell.error === null ? "SUCCESS" : "FAILED";
       this.#show({ order, state, progress });
       if (!progress.running) return state === "SUCCESS";

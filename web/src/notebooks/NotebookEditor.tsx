@@ -1,5 +1,5 @@
 import { Trash2 } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import type { Rights } from "../access/useRights";
 import { address, hasStatus, refresh } from "../api/client";
@@ -49,6 +49,10 @@ export function NotebookEditor({ path, notebook, rights: { mayRun, mayEdit, mayM
   const whole = useNotebookRun(runId);
   const single = useCellSession(path);
   const action = useAction();
+  const latest = useRef({ cells: list.cells, store }); // For a cell whose turn comes later.
+  useEffect(() => {
+    latest.current = { cells: list.cells, store };
+  });
 
   const runAll = async () => {
     const version = await store();
@@ -72,8 +76,11 @@ export function NotebookEditor({ path, notebook, rights: { mayRun, mayEdit, mayM
       lineOffset: code.line - 1 - addedLines,
       isSelection: code.isSelection,
       parameters: filledIn(values),
-      // The server finds the notebooks that %run names in the saved one.
-      prepare: languageOf(text, language) === "run" ? async () => (await store()) !== undefined : undefined,
+      prepare: async () => {
+        if (!latest.current.cells.some(({ key, text }) => key === cell.key && text === cell.text)) return false;
+        // The server finds the notebooks that %run names in the saved one.
+        return languageOf(text, language) !== "run" || (await latest.current.store()) !== undefined;
+      },
     });
   };
   const remove = async () => {

@@ -36,7 +36,7 @@ export function AttemptCells({ attempt }: { attempt: Attempt }) {
         <Cell
           key={`${attempt.attempt_number}.${at}`}
           cell={cell}
-          number={cell === failed ? attempt.error_place?.cell : undefined}
+          number={cell === failed && attempt.error_place ? attempt.cells.indexOf(cell) + 1 : undefined}
           hasFailed={cell === failed}
         />
       ))}

@@ -12,6 +12,7 @@ import {
   Users,
 } from "lucide-react";
 import { Link, useLocation } from "wouter";
+import { endSessions } from "../api/cellSessions";
 import { OWN, send } from "../api/client";
 import { Button } from "../ui/Button";
 import { common } from "../ui/words";
@@ -24,7 +25,10 @@ export function Sidebar() {
   const [path] = useLocation();
   const session = useSession();
   const signOut = useMutation({
-    mutationFn: () => send("DELETE", `${OWN}/session`),
+    mutationFn: async () => {
+      await endSessions();
+      await send("DELETE", `${OWN}/session`);
+    },
     onSuccess: () => location.reload(),
   });
   const sections = [

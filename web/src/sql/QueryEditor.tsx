@@ -38,7 +38,11 @@ export function QueryEditor({ saved, rights }: { saved?: SavedQuery; rights: Rig
   const warehouse = useChosenWarehouse();
   const statement = useStatement();
   const ran = statement.order?.code;
+  const [textThen, setTextThen] = useState("");
+  // The question about blanks would run a selection that is no longer there.
+  const isOutdated = statement.outcome?.blanks && ran?.isSelection && text !== textThen;
   const run = (code: Excerpt, blank?: Order["blank"]) => {
+    setTextThen(text);
     const place = { warehouse_id: warehouse, catalog: saved?.catalog, schema: saved?.schema };
     statement.run({ code, place, values, blank });
   };
@@ -64,7 +68,11 @@ export function QueryEditor({ saved, rights }: { saved?: SavedQuery; rights: Rig
           </>
         )}
         {mayEdit && (
-          <Button busy={isBusy} onClick={isDeleted ? saveAsNew : save}>
+          <Button
+            busy={isBusy}
+            disabled={statement.isRunning && (!saved || isDeleted)}
+            onClick={isDeleted ? saveAsNew : save}
+          >
             {isDeleted ? t.saveAsNew : common.save}
           </Button>
         )}
@@ -100,7 +108,7 @@ export function QueryEditor({ saved, rights }: { saved?: SavedQuery; rights: Rig
           <Failure error={statement.error} />
           {mayRun && (
             <OutcomeView
-              outcome={statement.outcome}
+              outcome={isOutdated ? undefined : statement.outcome}
               isRunning={statement.isRunning}
               name={name}
               isSelection={ran?.isSelection}

@@ -37,7 +37,7 @@ export function useQueryDraft(saved: SavedQuery | undefined, isLocked: boolean) 
       auto_resolve_display_name: saved !== undefined || draft.value.display_name === undefined,
     });
     remember(query);
-    draft.markSaved(draft.value, editable(query));
+    draft.markSaved(draft.value, editable(query), `query/${query.id}`);
     navigate(`/sql/${query.id}${location.search}`);
     await refresh("queries");
   };

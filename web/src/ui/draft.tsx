@@ -121,11 +121,13 @@ export function useDraft<Value>(name: string, saved: Value, { isLocked, describe
       void refresh();
       return false;
     },
-    /** `sent` was saved and now reads as `current`. What was typed since stays a draft. */
-    markSaved: (sent: Value, current: Value) => {
+    /** `sent` was saved and now reads as `current`. What was typed since stays a draft, under the name that it has now. */
+    markSaved: (sent: Value, current: Value, newName = name) => {
       const typed = latest();
       setMet(undefined);
-      keep(typed && !isSame(typed.value, sent) ? { value: typed.value, base: JSON.stringify(current) } : null);
+      const rest = typed && !isSame(typed.value, sent) ? { value: typed.value, base: JSON.stringify(current) } : null;
+      keep(newName === name ? rest : null);
+      if (newName !== name) writeDraft([user_name, newName, THIS_TAB], rest);
     },
     /** The user has changed what is saved by another way, such as renaming it. The draft follows. */
     amend: (change: (value: Value) => Value) => {
