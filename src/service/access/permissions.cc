@@ -54,7 +54,7 @@ Guarded folder_object(std::string_view path) {
 
 Guarded query_object(std::string id) { return {Kind::query, std::move(id)}; }
 
-Guarded scope_object(std::string name) { return {Kind::scope, to_lower(name)}; }
+Guarded scope_object(std::string_view name) { return {Kind::scope, to_lower(name)}; }
 
 const std::vector<std::pair<Permission, std::string_view>>& levels_of(Kind kind) {
   using enum Permission;

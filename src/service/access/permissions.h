@@ -16,7 +16,7 @@ Guarded job_object(model::JobId id);
 // The path may begin with /Workspace. A folder's permissions reach all that is inside it. Throws UsageError.
 Guarded folder_object(std::string_view path);
 Guarded query_object(std::string id);
-Guarded scope_object(std::string name);
+Guarded scope_object(std::string_view name);
 
 // Databricks' names for the levels that this kind of object has, from the lowest.
 const std::vector<std::pair<Permission, std::string_view>>& levels_of(Guarded::Kind kind);

@@ -121,6 +121,7 @@ void ControlTable::change_one_copy(const Row& before, const std::optional<Row>& 
   std::string rows = fmt::format("(SELECT * {} OFFSET 1)", copies);
   if (after) {
     std::vector<std::string> values;
+    values.reserve(before.size());
     for (std::size_t column = 0; column < before.size(); ++column)
       values.push_back(before[column] == (*after)[column] ? column_name(column) : typed(column, *after));
     const std::string is_new = fmt::format("{} AND NOT ({})", equals(*after), replaced);

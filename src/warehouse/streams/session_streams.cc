@@ -126,7 +126,7 @@ Json SessionStreams::next(const std::string& name, std::int64_t round, bool may_
 }
 
 Json SessionStreams::end_batch(const std::string& name, std::int64_t batch, const std::stop_token& stop) {
-  const Finally ended([&] { named(name).note_open(-1); });
+  const Finally ended([&open = named(name)] { open.note_open(-1); });
   return call("end a batch of", name, batch, stop, [&](const StreamContext& context, Stream& stream) {
     stream.end_batch(context, batch, std::bind_front(&SessionStreams::add_receipt, this));
     if (options_.track != nullptr) options_.track->note_commit();
