@@ -21,3 +21,8 @@ add_dependencies(warehouse rowcall_orc)
 find_library(MARIADB_LIBRARY mariadb PATH_SUFFIXES mariadb REQUIRED)
 cmake_path(GET MARIADB_LIBRARY PARENT_PATH mariadb_folder)
 target_link_options(warehouse INTERFACE "LINKER:-rpath,${mariadb_folder}")
+
+# These take far longer than all other tests, so they run first, in two halves.
+add_test(NAME warehouse_rest COMMAND warehouse_test --gtest_brief=1)
+set_tests_properties(warehouse PROPERTIES COST 2 ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=0")
+set_tests_properties(warehouse_rest PROPERTIES COST 1 ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=1")
