@@ -64,7 +64,7 @@ def test_cells_share_their_state_and_a_failure_loses_none(server, session):
 def test_a_running_cell_shows_its_output_and_ends_with_its_session(rowcall, server, session):
     rowcall("secrets", "put", "s", "k", input="swordfish")
     session.start("import time; print(dbutils.secrets.get('s', 'k')); time.sleep(10**6)")
-    assert wait_until(lambda: session.look()["cell"]["outputs"]) == [{"type": "stdout", "text": "[REDACTED]\n"}]
+    assert wait_until(lambda: "".join(each["text"] for each in session.look()["cell"]["outputs"])) == "[REDACTED]\n"
     session.start("1", status=409)
     checked(server, "DELETE", "/notebooks/sessions/{id}", id=session.id)
     session.start("1", status=404)

@@ -57,7 +57,8 @@ def test_a_secret_is_masked_however_it_is_cut(rowcall, server):
     path = notebooks.write(rowcall, "n.py", cell, gate(rowcall), "print(key[12:])")
     run = rowcall.start("run", rowcall.job([notebook_task("t", path)]))
     read_until(run.stderr, "ready")
-    live = server.get(f"{OWN}/runs/1/tasks/t/attempts")["attempt"]
+    route = f"{OWN}/runs/1/tasks/t/attempts"
+    live = wait_until(lambda: len((attempt := server.get(route)["attempt"])["cells"]) == 2 and attempt)
     assert (live["state"], live["output"]["stdout"]) == ("RUNNING", "ready\n[REDACTED]")
     rowcall.open_gate()
     assert run.stderr.read() == "t | [REDACTED]\n"
