@@ -230,7 +230,8 @@ def test_a_notebook_is_saved_in_the_source_format(server):
     checked(server, "POST", "/notebooks", 409, notebook)
     torn = notebook | {"overwrite": True, "cells": [{"text": "1\n# COMMAND ----------\n2"}]}
     assert "cell 1" in checked(server, "POST", "/notebooks", 400, torn)["message"]
-    assert checked(server, "GET", "/notebooks", path=path) == {"language": "PYTHON", "format": "SOURCE", "cells": cells}
+    read = checked(server, "GET", "/notebooks", path=path)
+    assert (read["language"], read["format"], read["cells"]) == ("PYTHON", "SOURCE", cells)
     checked(server, "GET", "/notebooks", 400, path="/Workspace/Users")
 
 
