@@ -316,12 +316,14 @@ def test_a_connection_lost_in_mid_read_changes_nothing(rowcall, database):
     connect(rowcall, database)
     rowcall.sql("CREATE TABLE copy AS SELECT 7 AS d")
     endless = "SELECT a.d FROM digits a, digits b, digits c, digits e"
+    if database.kind == "postgresql":
+        endless = "SELECT a.d FROM digits a, digits b UNION ALL SELECT 1 FROM pg_sleep(9999)"
     process = rowcall.start(
         "sql",
         f"INSERT OVERWRITE copy FROM remote_query('shop_db', database => '{database.name}', query => '{endless}')",
     )
     if database.kind == "postgresql":
-        ending = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE wait_event = 'ClientWrite'"
+        ending = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
         wait_until(lambda: database.run(ending))
     else:
         finding = f"SELECT id FROM information_schema.processlist WHERE user = '{USER}' AND info LIKE 'SELECT `d`%'"
