@@ -21,6 +21,7 @@ STATEMENTS = "/api/2.0/sql/statements"
 WAREHOUSES = "/api/2.0/sql/warehouses"
 WORKSPACE = "/api/2.0/workspace"
 SECRETS = "/api/2.0/secrets"
+DBFS = "/api/2.0/dbfs"
 FILES = "/api/2.0/fs/files"
 FOLDERS = "/api/2.0/fs/directories"
 LOOP = OWN + "/runs/{run_id}/tasks/{task_key}"
@@ -44,7 +45,9 @@ class Team:
             CREATE TABLE shop.sales.markets (name STRING);
             GRANT {reading} ON CATALOG shop TO viewer; GRANT {reading} ON CATALOG shop TO runner;
             GRANT ALL PRIVILEGES ON CATALOG shop TO manager; GRANT MANAGE ON CATALOG shop TO manager;
-            GRANT CREATE CATALOG ON METASTORE TO manager""")
+            GRANT CREATE CATALOG ON METASTORE TO manager;
+            GRANT SELECT ON ANY FILE TO viewer; GRANT SELECT ON ANY FILE TO runner;
+            GRANT SELECT, MODIFY ON ANY FILE TO manager""")
         self.job = self.new_job()
         self.run = self.new_run()
         self.task_run = self.server.wait(self.run).tasks[0].run_id
@@ -105,6 +108,15 @@ class Team:
         path = f"{VOLUME}/{self.name()}"
         assert self.server.request("PUT", f"{route}/{path}").ok
         return path
+
+    def new_dbfs_file(self):
+        path = f"/{self.name()}"
+        self.server.post(f"{DBFS}/put", path=path)
+        return path
+
+    def new_upload(self, role):
+        """Those who can have none try the manager's."""
+        return self.post(ADMIN if role == ADMIN else MANAGER, f"{DBFS}/create", path=f"/{self.name()}")["handle"]
 
     def new_securable(self, kind, parent="", rest=""):
         name = parent + self.name()
@@ -302,6 +314,16 @@ TABLE = {
         for verb in ("start", "edit", "stop")
     },
     # The catalog
+    f"GET {UNITY}/current-metastore-assignment": Entry(STRANGER),
+    **{
+        f"PATCH {UNITY}/{kind}/{{name}}": hidden(MANAGER, lambda t, _, name=name: ask(name, comment=t.name()))
+        for kind, name in {
+            "catalogs": "shop",
+            "schemas": "shop.sales",
+            "tables": "shop.sales.markets",
+            "volumes": "shop.sales.files",
+        }.items()
+    },
     f"GET {UNITY}/catalogs": Entry(STRANGER),
     f"POST {UNITY}/catalogs": Entry(MANAGER, lambda t, _: ask(name=t.name())),
     f"GET {UNITY}/catalogs/{{name}}": hidden(VIEWER, lambda t, _: ask("shop")),
@@ -331,6 +353,7 @@ TABLE = {
     f"POST {OWN}/tables/{{name}}/rows": hidden(MANAGER, lambda t, _: ask("shop.sales.markets", after=[t.name()])),
     # The workspace, volumes and secrets
     f"POST {WORKSPACE}/import": Entry(MANAGER, lambda t, _: ask(path=f"/Team/{t.name()}", format="RAW")),
+    f"POST {WORKSPACE}-files/import-file/{{path...}}": Entry(MANAGER, lambda t, _: ask(f"Team/{t.name()}")),
     f"GET {WORKSPACE}/export": Entry(VIEWER, lambda t, _: ask(path=t.notebook)),
     f"GET {WORKSPACE}/list": Entry(VIEWER, lambda t, _: ask(path="/Team")),
     f"GET {WORKSPACE}/get-status": Entry(VIEWER, lambda t, _: ask(path=t.notebook)),
@@ -355,6 +378,19 @@ TABLE = {
     f"HEAD {FOLDERS}/{{path...}}": Entry(VIEWER, lambda t, _: ask(VOLUME)),
     f"PUT {FOLDERS}/{{path...}}": Entry(MANAGER, lambda t, _: ask(f"{VOLUME}/{t.name()}")),
     f"DELETE {FOLDERS}/{{path...}}": Entry(MANAGER, lambda t, _: ask(t.new_file(FOLDERS))),
+    **{
+        f"GET {DBFS}/{verb}": Entry(VIEWER, lambda t, _: ask(path=t.new_dbfs_file()))
+        for verb in ("get-status", "list", "read")
+    },
+    **{
+        f"POST {DBFS}/{verb}": Entry(MANAGER, lambda t, _: ask(path=f"/{t.name()}"))
+        for verb in ("put", "create", "mkdirs")
+    },
+    **{
+        f"POST {DBFS}/{verb}": Entry(MANAGER, lambda t, role: ask(handle=t.new_upload(role)), refused=(404,))
+        for verb in ("add-block", "close")
+    },
+    f"POST {DBFS}/delete": Entry(MANAGER, lambda t, _: ask(path=t.new_dbfs_file())),
     f"POST {SECRETS}/scopes/create": Entry(STRANGER, lambda t, _: ask(scope=t.name())),
     f"GET {SECRETS}/scopes/list": Entry(STRANGER),
     f"POST {SECRETS}/scopes/delete": Entry(MANAGER, lambda t, _: ask(scope=t.new_scope())),

@@ -102,6 +102,63 @@ Response get(const Call& call) {
   return object_json(call, *existing(call, named_path(call, level)).front());
 }
 
+// Passing over one would leave a client believing that it holds. A bundle would then drop the object and make it again.
+void refuse_fields(const Call& call, std::string_view kind, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    const model::Node& given = call.input[name].node();
+    if (!given.text.empty() || !given.children.empty())
+      throw not_implemented(fmt::format("'{}' for a {} on this route", name, kind));
+  }
+}
+
+// Empty if there are none.
+std::string properties_clause(std::string_view verb, const TextMap& properties) {
+  std::vector<std::string> pairs;
+  for (const auto& [key, value] : properties)
+    pairs.push_back(sql::quoted_string(key) + " = " + sql::quoted_string(value));
+  return pairs.empty() ? "" : fmt::format("{} PROPERTIES ({})", verb, join(pairs, ", "));
+}
+
+// The owner comes last, since the caller may then have lost the right to the rest.
+void alter(const Call& call, std::string_view kind, const sql::Object& object) {
+  const Input& input = call.input;
+  const sql::Path path = public_path(object);
+  if (to_lower(input["new_name"].text_or(path.back())) != path.back())
+    throw not_implemented(fmt::format("renaming a {} on this route", kind));
+  refuse_fields(call, kind, {"options", "custom_max_retention_hours", "managed_encryption_settings"});
+  if (input["isolation_mode"].text_or("OPEN") != "OPEN") throw not_implemented("an 'isolation_mode' other than OPEN");
+  const TextMap properties = input["properties"].text_map();
+  if (path.size() == 3) refuse_fields(call, kind, {"properties"});
+  for (const auto& [key, value] : object.properties) {
+    if (!properties.empty() && !properties.contains(key))
+      throw not_implemented(fmt::format("removing the property '{}' from a {}", key, kind));
+  }
+  const std::string owner = input["owner"].text_or("");
+  if (!owner.empty()) call.actor.team->existing(owner);
+
+  if (const Input comment = input["comment"]) {
+    change(call, "COMMENT ON", kind == "view" ? "table" : kind, path,
+           "IS " + (comment.text().empty() ? "NULL" : sql::quoted_string(comment.text())));
+  }
+  if (!properties.empty()) change(call, "ALTER", kind, path, properties_clause("SET", properties));
+  if (!owner.empty()) change(call, "ALTER", kind, path, "OWNER TO " + sql::quoted_name({owner}));
+}
+
+// A new owner can hide the object from the caller, who is then told no more than its name.
+Json altered_json(const Call& call, const sql::Object& before) {
+  const auto found = visible_objects(call, before.path);
+  if (!found.empty()) return object_json(call, *found.front());
+  const sql::Path path = public_path(before);
+  return {{"name", path.back()}, {"full_name", join(path, ".")}};
+}
+
+template <std::size_t level>
+Response update(const Call& call) {
+  const sql::ObjectPtr object = existing(call, named_path(call, level)).front();
+  alter(call, sql::is_view(*object) ? "view" : nouns[level], *object);
+  return altered_json(call, *object);
+}
+
 sql::Path create_named(const Call& call, std::string_view kind, std::size_t level, const std::string& clause = "") {
   sql::Path path = parent_of(call, level);
   path.push_back(to_lower(call.input["name"].text()));
@@ -112,7 +169,11 @@ sql::Path create_named(const Call& call, std::string_view kind, std::size_t leve
 
 template <std::size_t level>
 Response create(const Call& call) {
-  return object_json(call, *existing(call, create_named(call, nouns[level], level)).front());
+  refuse_fields(call, nouns[level],
+                {"storage_root", "connection_name", "options", "provider_name", "share_name",
+                 "custom_max_retention_hours", "managed_encryption_settings"});
+  const std::string clause = properties_clause("WITH", call.input["properties"].text_map());
+  return object_json(call, *existing(call, create_named(call, nouns[level], level, clause)).front());
 }
 
 template <std::size_t level>
@@ -144,10 +205,18 @@ Response list_volumes(const Call& call) {
 Response get_volume(const Call& call) { return object_json(call, *existing_volume(call, named_path(call, 3))); }
 
 Response create_volume(const Call& call) {
-  if (call.input["volume_type"].text_or("MANAGED") == "MANAGED")
+  if (call.input["volume_type"].choice({"MANAGED", "EXTERNAL"}) == "MANAGED") {
+    refuse_fields(call, "managed volume", {"storage_location"});
     return object_json(call, *existing_volume(call, create_named(call, "volume", 3)));
+  }
   const std::string location = "LOCATION " + sql::quoted_string(call.input["storage_location"].text());
   return object_json(call, *existing_volume(call, create_named(call, "external volume", 3, location)));
+}
+
+Response update_volume(const Call& call) {
+  const sql::ObjectPtr volume = existing_volume(call, named_path(call, 3));
+  alter(call, "volume", *volume);
+  return altered_json(call, *volume);
 }
 
 Response drop_volume(const Call& call) {
@@ -162,18 +231,22 @@ Routes catalog_routes() {
   return {{"GET", prefix + "/catalogs", Access::read, list<1>},
           {"POST", prefix + "/catalogs", Access::full, create<1>},
           {"GET", prefix + "/catalogs/{name}", Access::read, get<1>},
+          {"PATCH", prefix + "/catalogs/{name}", Access::full, update<1>},
           {"DELETE", prefix + "/catalogs/{name}", Access::full, drop<1>},
           {"GET", prefix + "/schemas", Access::read, list<2>},
           {"POST", prefix + "/schemas", Access::full, create<2>},
           {"GET", prefix + "/schemas/{name}", Access::read, get<2>},
+          {"PATCH", prefix + "/schemas/{name}", Access::full, update<2>},
           {"DELETE", prefix + "/schemas/{name}", Access::full, drop<2>},
           {"GET", prefix + "/tables", Access::read, list<3>},
           {"GET", prefix + "/tables/{name}", Access::read, get<3>},
+          {"PATCH", prefix + "/tables/{name}", Access::full, update<3>},
           {"DELETE", prefix + "/tables/{name}", Access::full, drop<3>},
           {"GET", prefix + "/tables/{name}/exists", Access::read, table_exists},
           {"GET", prefix + "/volumes", Access::read, list_volumes},
           {"POST", prefix + "/volumes", Access::full, create_volume},
           {"GET", prefix + "/volumes/{name}", Access::read, get_volume},
+          {"PATCH", prefix + "/volumes/{name}", Access::full, update_volume},
           {"DELETE", prefix + "/volumes/{name}", Access::full, drop_volume}};
 }
 

@@ -34,11 +34,11 @@ std::string Call::base_url() const {
 const Routes& all_routes() {
   static const Routes routes = [] {
     Routes all;
-    for (const auto part :
-         {identity_routes,  sign_in_routes,  principal_routes, token_routes,     permission_routes, grant_routes,
-          job_routes,       run_routes,      query_routes,     statement_routes, warehouse_routes,  catalog_routes,
-          workspace_routes, volume_routes,   secret_routes,    loop_routes,      preview_routes,    notebook_routes,
-          operation_routes, overview_routes, table_routes,     editor_routes,    export_routes,     page_routes}) {
+    for (const auto part : {identity_routes,  sign_in_routes, principal_routes, token_routes,    permission_routes,
+                            grant_routes,     job_routes,     run_routes,       query_routes,    statement_routes,
+                            warehouse_routes, catalog_routes, workspace_routes, volume_routes,   dbfs_routes,
+                            secret_routes,    loop_routes,    preview_routes,   notebook_routes, operation_routes,
+                            overview_routes,  table_routes,   editor_routes,    export_routes,   page_routes}) {
       std::ranges::move(part(), std::back_inserter(all));
     }
     return all;

@@ -68,6 +68,7 @@ Routes warehouse_routes();
 Routes catalog_routes();
 Routes workspace_routes();
 Routes volume_routes();
+Routes dbfs_routes();
 Routes secret_routes();
 Routes loop_routes();
 Routes preview_routes();

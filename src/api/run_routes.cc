@@ -95,6 +95,16 @@ Response list_runs(const Call& call) {
   return json;
 }
 
+// The CLI and Airflow show only a task's own error, which for a loop is a count.
+std::string with_causes(std::string error, const service::TaskView& loop) {
+  constexpr int causes_max = 3;
+  for (const service::ErrorGroup& group : loop.error_groups(causes_max)) {
+    error += fmt::format("\n{} failed like #{}: {}", counted(group.count, "iteration"), group.first_index,
+                         group.error.text());
+  }
+  return error;
+}
+
 Response get_output(const Call& call) {
   service::Id id = call.input["run_id"].integer();
   Json output;
@@ -109,6 +119,8 @@ Response get_output(const Call& call) {
     }
     const service::TaskRun found = service::existing_task_run(reading, id);
     output = service::task_run_output(reading, found);
+    if (!found.attempt && output.contains("error"))
+      output["error"] = with_causes(output["error"], {reading, found.task});
     output["metadata"] = with_people_and_links(call, found.run.request, service::task_run_document(reading, found, {}));
   });
   return output;

@@ -35,11 +35,10 @@ std::string format_of(const Input& input) {
   return format;
 }
 
-Response import_content(const Call& call, const Input& input, std::string bytes) {
+Response import_content(const Call& call, const std::string& path, const std::string& format, const Input& input,
+                        std::string bytes) {
   const bundle::Workspace workspace = workspace_of(call);
-  const std::string path = input["path"].text();
   require_to_write(call, path);
-  const std::string format = format_of(input);
   const bool overwrite = input["overwrite"].flag();
   WorkspaceObject object;
   if (format == "AUTO") {
@@ -62,14 +61,21 @@ Response import_object(const Call& call) {
   if (form.empty()) {
     std::optional<std::string> bytes = from_base64(call.input["content"].text_or(""));
     if (!bytes) throw call.input["content"].refuse("is not base64");
-    return import_content(call, call.input, *std::move(bytes));
+    return import_content(call, call.input["path"].text(), format_of(call.input), call.input, *std::move(bytes));
   }
   model::Node fields{.kind = model::Node::Kind::map};
   for (const char* name : {"path", "format", "language", "overwrite"}) {
     if (form.contains(name)) fields.member(name).set_value(model::Node::of_text(form.at(name)));
   }
   if (!form.contains("content")) throw invalid("'content' is missing");
-  return import_content(call, Input(fields), form.at("content"));
+  const Input input(fields);
+  return import_content(call, input["path"].text(), format_of(input), input, form.at("content"));
+}
+
+// How the Databricks CLI sends each file of a bundle.
+Response import_file(const Call& call) {
+  if (!call.request.form.empty()) throw invalid("the body must be the file's bytes, not a multipart form");
+  return import_content(call, "/" + call.path.at("path"), "AUTO", call.input, call.request.body);
 }
 
 Response export_object(const Call& call) {
@@ -101,7 +107,11 @@ Response list_objects(const Call& call) {
 
 Response get_status(const Call& call) {
   const std::string path = call.input["path"].text();
-  return object_json(visible_object(call, path), path);
+  const WorkspaceObject object = visible_object(call, path);
+  Json json = object_json(object, path);
+  if (object.object_type == "NOTEBOOK" && call.input["return_export_info"].flag())
+    json["repos_export_format"] = bundle::extension_of(object.file) == ".ipynb" ? "JUPYTER" : "SOURCE";
+  return json;
 }
 
 Response make_folders(const Call& call) {
@@ -134,6 +144,7 @@ Response move_object(const Call& call) {
 Routes workspace_routes() {
   const std::string prefix = "/api/2.0/workspace";
   return {{"POST", prefix + "/import", Access::full, import_object},
+          {"POST", prefix + "-files/import-file/{path...}", Access::full, import_file, true},
           {"GET", prefix + "/export", Access::read, export_object},
           {"GET", prefix + "/list", Access::read, list_objects},
           {"GET", prefix + "/get-status", Access::read, get_status},
