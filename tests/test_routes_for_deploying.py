@@ -1,4 +1,4 @@
-"""What the Databricks CLI relies on, for machines that lack it. tests/clients/with_cli.py has the CLI itself."""
+"""What the Databricks CLI and Airflow rely on. tests/clients has the clients themselves."""
 
 import io
 import os
@@ -7,6 +7,7 @@ from urllib.parse import quote
 import pytest
 from conftest import loop, sql_task
 from databricks.sdk import errors
+from serving import JOBS
 
 DBFS = "/api/2.0/dbfs"
 UNITY = "/api/2.1/unity-catalog"
@@ -46,6 +47,23 @@ def test_a_loops_error_gives_its_causes(server):
     count, cause = server.sdk().jobs.get_run_output(run.tasks[0].run_id).error.splitlines()[:2]
     assert count == "Of 3 iterations, 2 failed."
     assert cause.startswith("2 iterations failed like #1: ") and "DIVIDE_BY_ZERO" in cause
+
+
+def test_a_submitted_run_may_have_its_one_task_at_the_top(server):
+    task = sql_task("t", "SELECT 1")
+    run_id = server.post(f"{JOBS}/runs/submit", sql_task=task["sql_task"], existing_cluster_id="any")["run_id"]
+    assert [(it.task_key, it.state.result_state.value) for it in server.wait(run_id).tasks] == [("task", "SUCCESS")]
+    assert "either" in server.post(f"{JOBS}/runs/submit", 400, sql_task=task["sql_task"], tasks=[task])["message"]
+
+
+def test_settings_come_back_with_databricks_types(server):
+    nested = sql_task("t", "SELECT :value", {"value": "1", "concurrency": 2, "on": True}, max_retries="1")
+    job_id = server.create_job([loop([1], nested, "2")], timeout_seconds="60", tags={"job_id": "3"})
+    settings = server.get(f"{JOBS}/get", job_id=job_id)["settings"]
+    assert (settings["timeout_seconds"], settings["tags"]) == (60, {"job_id": "3"})
+    for each in (settings["tasks"][0]["for_each_task"], server.run(job_id).tasks[0].for_each_task.as_dict()):
+        assert (each["concurrency"], each["task"]["max_retries"]) == (2, 1)
+        assert each["task"]["sql_task"]["parameters"] == {"value": "1", "concurrency": "2", "on": "true"}
 
 
 def test_comments_properties_and_owners_change(server, rowcall):

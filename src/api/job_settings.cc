@@ -1,6 +1,7 @@
 #include "api/job_settings.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -50,7 +51,39 @@ void merge_by(const char* key, Node& list, const Node& given) {
   }
 }
 
+void make_texts(Json& json) {
+  if (json.is_number() || json.is_boolean()) json = json.dump();
+  if (!json.is_structured()) return;
+  for (Json& inner : json) make_texts(inner);
+}
+
+std::set<std::string> set_of(std::string_view words) {
+  const std::vector<std::string> all = split(words, ' ');
+  return {all.begin(), all.end()};
+}
+
 }  // namespace
+
+void give_api_types(Json& settings) {
+  static const auto texts = set_of(
+      "name description condition_task parameters base_parameters job_parameters named_parameters tags custom_tags "
+      "spark_conf spark_env_vars warehouse_id client environment_version");
+  static const auto integers = set_of(
+      "timeout_seconds max_concurrent_runs max_retries min_retry_interval_millis concurrency job_id interval value "
+      "min_time_between_triggers_seconds wait_after_last_change_seconds num_workers min_workers max_workers "
+      "autotermination_minutes first_on_demand spot_bid_price_percent spot_bid_max_price ebs_volume_count "
+      "ebs_volume_size ebs_volume_iops ebs_volume_throughput boot_disk_size local_ssd_count");
+  if (!settings.is_structured()) return;
+  for (const auto& [name, value] : settings.items()) {
+    if (texts.contains(name)) {
+      make_texts(value);
+    } else if (value.is_string() && integers.contains(name)) {
+      if (const auto number = parse_integer(value.get<std::string>())) value = *number;
+    } else {
+      give_api_types(value);
+    }
+  }
+}
 
 std::vector<Problem> name_fields(std::vector<Problem> problems, const std::string& settings) {
   const model::Source source("", settings);
@@ -99,6 +132,7 @@ std::string updated_settings(const std::string& settings, const Input& changes,
 Json shown_settings(const std::string& settings, bool with_tasks) {
   Json json = parse_json(settings);
   json.erase("access_control_list");  // It gave only the first permissions.
+  give_api_types(json);
   json.emplace("name", "Untitled");
   json.emplace("max_concurrent_runs", 1);
   json.emplace("timeout_seconds", 0);

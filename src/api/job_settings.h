@@ -16,7 +16,11 @@ std::vector<Problem> name_fields(std::vector<Problem> problems, const std::strin
 std::string updated_settings(const std::string& settings, const Input& changes,
                              const std::vector<std::string>& removals);
 
-// With the defaults that Databricks fills in.
+// Gives each value the type that Databricks answers with. Airflow writes numbers as text, and YAML text as numbers,
+// while a client with types fails on either.
+void give_api_types(Json& settings);
+
+// With those types, and the defaults that Databricks fills in.
 Json shown_settings(const std::string& settings, bool with_tasks);
 
 }  // namespace rowcall::api

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "api/job_settings.h"
 #include "api/run_requests.h"
 #include "service/views/task_runs.h"
 
@@ -18,7 +19,10 @@ Json with_people_and_links(const Call& call, const service::RunRequest& request,
   run["run_page_url"] = fmt::format("{}/runs/{}", call.base_url(), run["job_run_id"].get<service::Id>());
   for (const char* list : {"tasks", "iterations"}) {
     if (!run.contains(list)) continue;
-    for (Json& task : run[list]) task["run_page_url"] = run["run_page_url"];
+    for (Json& task : run[list]) {
+      task["run_page_url"] = run["run_page_url"];
+      give_api_types(task);
+    }
   }
   return run;
 }
@@ -29,8 +33,27 @@ Response run_now(const Call& call) {
                    [&](const TextMap& parameters) { return saved_version(call.site, job_id, parameters); });
 }
 
+// The older form, which Airflow still sends, has one task's settings beside the run's.
+void gather_single_task(model::Node& settings) {
+  std::vector<std::string> names;
+  for (const model::Node& setting : settings.children) {
+    if (setting.key.ends_with("_task") && !setting.is_null()) names.push_back(setting.key);
+  }
+  if (names.empty()) return;
+  if (!settings["tasks"].children.empty()) throw invalid(fmt::format("give either 'tasks' or '{}'", names.front()));
+  model::Node task{.kind = model::Node::Kind::map};
+  task.member("task_key").set_value(model::Node::of_text("task"));
+  names.insert(names.end(), {"new_cluster", "existing_cluster_id", "libraries", "environment_key"});
+  for (const std::string& name : names) {
+    if (!settings[name].is_null()) task.member(name).set_value(settings[name]);
+    settings.take(name);
+  }
+  settings.member("tasks").set_value({.kind = model::Node::Kind::list, .children = {std::move(task)}});
+}
+
 Response submit_run(const Call& call) {
   model::Node settings = call.input.object();
+  gather_single_task(settings);
   for (const char* name : {"run_name", "idempotency_token", "concurrency", "limit"}) settings.take(name);
   settings.member("name").set_value(model::Node::of_text(call.input["run_name"].text_or("Untitled")));
   return start_run(call, 0,

@@ -1,4 +1,4 @@
-"""The Databricks CLI, unedited. Its makers publish it in no package registry, so it must be installed beforehand."""
+"""The Databricks CLI, unedited. These tests do not install it, and are skipped unless it is on PATH."""
 
 import json
 import os
@@ -25,9 +25,9 @@ EXAMPLES = {
 
 @pytest.fixture(scope="module")
 def program():
-    found = shutil.which(os.environ.get("ROWCALL_DATABRICKS_CLI", "databricks"))
+    found = shutil.which("databricks")
     if not found:
-        pytest.skip(f"install the Databricks CLI {VERSION} on PATH, or name it in ROWCALL_DATABRICKS_CLI")
+        pytest.skip(f"the Databricks CLI {VERSION} is not on PATH")
     printed = subprocess.run([found, "--version"], env={}, capture_output=True, text=True, check=True).stdout
     if printed.split()[-1] != f"v{VERSION}":
         pytest.skip(f"these tests are for the Databricks CLI {VERSION}, and {found} is {printed.strip()}")
