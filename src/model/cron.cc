@@ -197,7 +197,9 @@ std::optional<Millis> Cron::next_after(Millis instant) const {
       const auto local = first_local_from(start + period.offset);
       if (local && *local - period.offset < period.end) return 1000 * (*local - period.offset);
       if (!local && period.end - hour_seconds > start) return std::nullopt;
-      start = period.end;
+      // No later period shows a time before `start` again, so those before the firing's day need no search.
+      const bool can_leap = local && period.end - day_seconds > start;
+      start = can_leap ? std::max(period.end, *local - day_seconds) : period.end;
     }
   }
   for (auto local = first_local_from(after + period_at(*zone_, after).offset + 1); local;

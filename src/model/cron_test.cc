@@ -59,6 +59,15 @@ TEST(Cron, EndsWhenNoDateFits) {
   EXPECT_THAT(firings("0 0 0 1 1 ? 2027", "2026-01-01T00:00", 2), ElementsAre("2027-01-01T00:00"));
 }
 
+TEST(Cron, FindsAnHourlyFiringAcrossManyChangesOfTheClocks) {
+  EXPECT_THAT(firings("0 0 * 31 12 ? 2199", "2026-01-01T00:00", 1, "America/New_York"),
+              ElementsAre("2199-12-31T05:00"));
+  EXPECT_THAT(firings("0 0 * 1 7 ? 2199", "2026-01-01T00:00", 1, "Pacific/Auckland"), ElementsAre("2199-06-30T12:00"));
+  // Santiago's clocks go back from midnight into the day before.
+  EXPECT_THAT(firings("0 30 * 4 4 ?", "2026-04-05T02:45", 2, "America/Santiago"),
+              ElementsAre("2026-04-05T03:30", "2027-04-04T04:30"));
+}
+
 TEST(Cron, FiresOnceForATimeThatTheClocksSkipOrRepeat) {
   EXPECT_THAT(firings("0 30 2 * * ?", "2026-03-07T00:00", 3, "America/New_York"),
               ElementsAre("2026-03-07T07:30", "2026-03-08T07:00", "2026-03-09T06:30"));
