@@ -3,6 +3,5 @@ find_package(ZLIB REQUIRED)
 rowcall_folder(sql base ICU::i18n ICU::uc ZLIB::ZLIB)
 target_compile_definitions(sql_test PRIVATE SQL_MANUAL="${PROJECT_SOURCE_DIR}/docs/sql-functions.md")
 
-add_executable(sql_fuzzer EXCLUDE_FROM_ALL fuzzer_main.cc)
-target_link_libraries(sql_fuzzer PRIVATE sql -fsanitize=fuzzer)
+rowcall_fuzzer(sql sql fuzzer_main.cc)
 target_compile_definitions(sql_fuzzer PRIVATE SEED_TABLES="${PROJECT_SOURCE_DIR}/src/warehouse/testing/spark/tables.sql")

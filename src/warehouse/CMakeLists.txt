@@ -17,6 +17,8 @@ target_link_libraries(rowcall_orc PRIVATE base ${ORC_LIBRARY})
 set_target_properties(rowcall_orc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(warehouse rowcall_orc)
 
+rowcall_fuzzer(csv sql files/csv_fuzzer_main.cc files/csv_file.cc files/text_file.cc files/charset.cc)
+
 # The libraries of other databases are loaded on first use. MariaDB's is in a folder of its own.
 find_library(MARIADB_LIBRARY mariadb PATH_SUFFIXES mariadb REQUIRED)
 cmake_path(GET MARIADB_LIBRARY PARENT_PATH mariadb_folder)

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "sql/values/json_records.h"
+#include "warehouse/files/csv_file.h"
 #include "warehouse/files/line_format.h"
 
 namespace rowcall::warehouse {
@@ -13,79 +14,6 @@ namespace {
 
 using sql::Field;
 using sql::Kind;
-
-// The records of a file, or of a part of one.
-class CsvFile {
- public:
-  // `width` is how many values the file's first record has.
-  CsvFile(TextFile& text, const FileOptions& options, std::size_t width = 0)
-      : options_(options),
-        records_([&text](std::string& line) { return text.next(line); }, options.dialect, text.lines_read()),
-        width_(width) {}
-
-  // Gives the columns' names, and leaves the text at its first row.
-  static std::vector<std::string> read_header(TextFile& text, const FileOptions& options) {
-    std::string skipped;
-    while (text.lines_read() < options.skipped_rows && text.next(skipped)) {
-    }
-    CsvFile first(text, options);
-    std::vector<std::string> names;
-    if (!first.read()) return names;
-    std::map<std::string, int> uses;
-    for (const CsvFields::Field& field : first.fields) ++uses[to_lower(field.text)];
-    for (const CsvFields::Field& field : first.fields) {
-      const std::string position = std::to_string(names.size());
-      names.push_back(!options.has_header || field.text.empty() || field.text == options.null_text ? "_c" + position
-                      : uses[to_lower(field.text)] > 1 ? field.text + position
-                                                       : field.text);
-    }
-    options.has_header ? first.check_header(names) : text.unread(first.written());
-    return names;
-  }
-
-  // A row with more values than there are names is an error, unless the job expects such rows. Spark drops the rest.
-  bool next() {
-    if (!read()) return false;
-    const auto is_empty = [](const CsvFields::Field& field) { return field.text.empty(); };
-    if (options_.expects_broken_lines || fields.size() <= width_ ||
-        std::ranges::all_of(std::span(fields).subspan(width_), is_empty))
-      return true;
-    throw Error(
-        "MALFORMED_CSV_RECORD",
-        fmt::format("Line {} has {}, but the first has {}.", line(), counted(std::ssize(fields), "value"), width_), {},
-        "A value that holds the separator needs quotes. To pass over a title, give the option skipRows. To "
-        "treat such lines as Spark does, set the option mode.");
-  }
-
-  bool is_null(std::size_t index) const { return index >= fields.size() || fields[index].is_null(options_.null_text); }
-  void pass_over(std::vector<char> unwanted) { records_.pass_over(std::move(unwanted)); }
-  std::string written() const { return records_.written(); }
-  std::int64_t line() const { return records_.line(); }
-
-  std::vector<CsvFields::Field> fields;
-
- private:
-  bool read() try { return records_.next(fields, options_.comment); } catch (const CsvFields::Malformed& error) {
-    const bool is_unclosed = error.cause == CsvFields::Malformed::Cause::unclosed_quote;
-    throw Error(error.problem().code, error.problem().message, {},
-                is_unclosed
-                    ? "For values with line breaks, set the option multiLine to true."
-                    : "For quotes that are doubled, as a spreadsheet writes them, set the option escape to '\"'.");
-  }
-
-  void check_header(const std::vector<std::string>& names) const {
-    const std::size_t other = names[0].find_first_of(";\t|");
-    if (options_.separator_is_given || options_.expects_broken_lines || names.size() > 1 || other == std::string::npos)
-      return;
-    throw Error("MALFORMED_CSV_RECORD",
-                fmt::format("Its header has no comma, but has '{}'.", printable(names[0].substr(other, 1))), {},
-                "Name the separator in the option sep.");
-  }
-
-  const FileOptions& options_;
-  CsvFields records_;
-  std::size_t width_;
-};
 
 std::vector<char> fields_where(const std::vector<std::size_t>& places, const std::function<bool(std::size_t)>& test) {
   std::vector<char> results(places.size());
