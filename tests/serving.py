@@ -67,4 +67,4 @@ class Server:
         return self.wait(self.post(f"{JOBS}/run-now", job_id=job_id, **request)["run_id"])
 
     def events(self):
-        return [json.loads(line) for line in self.log_file.read_text().splitlines()]
+        return [json.loads(line) for line in self.log_file.read_bytes().splitlines()]

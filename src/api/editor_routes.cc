@@ -1,6 +1,7 @@
 // Code as an editor holds it: the markers of a query, and a notebook as cells.
 #include <algorithm>
 
+#include "api/cell_text.h"
 #include "api/folders.h"
 #include "bundle/code_needs.h"
 #include "bundle/paths.h"
@@ -35,7 +36,8 @@ Response show_notebook(const Call& call) {
 model::Code source_of(const Input& input) {
   const std::string language = to_lower(input["language"].choice({"PYTHON", "SQL", "SCALA", "R"}));
   std::vector<model::TypedCell> cells;
-  for (const Input& cell : input["cells"].elements()) cells.push_back({cell["title"].text_or(""), cell["text"].text()});
+  for (const Input& cell : input["cells"].elements())
+    cells.push_back({cell["title"] ? cell_text(cell["title"]) : "", cell_text(cell["text"])});
   const std::string name = "notebook" + model::source_extension(language);
   return {clean_text(model::to_source_format(language, cells), name), {name, 1, 1}};
 }

@@ -13,6 +13,8 @@ std::pair<int, std::string> classify(const std::exception& failure, const std::s
   if (code == "SERVER_STOPPING") return {503, "TEMPORARILY_UNAVAILABLE"};
   if (is_denial(code)) return {403, permission_denied};
   if (code == "PRINCIPAL_DOES_NOT_EXIST") return {404, code};
+  // Jobs and editors can write any bytes into the workspace.
+  if (code == "INVALID_ENCODING") return {400, "INVALID_PARAMETER_VALUE"};
   if (dynamic_cast<const UsageError*>(&failure) == nullptr) return {500, "INTERNAL_ERROR"};
   const bool is_invalid_job = dynamic_cast<const service::InvalidJob*>(&failure) != nullptr;
   if (!is_invalid_job && code.ends_with("_NOT_FOUND")) return {404, "RESOURCE_DOES_NOT_EXIST"};

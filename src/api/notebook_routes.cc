@@ -1,4 +1,5 @@
 // Running a notebook outside any job: whole, or a cell at a time.
+#include "api/cell_text.h"
 #include "api/folders.h"
 #include "api/run_requests.h"
 
@@ -43,7 +44,7 @@ Response close_session(const Call& call) {
 Response start_cell(const Call& call) {
   service::CellSessions& sessions = call.site.cell_sessions;
   const std::string& id = call.path.at("id");
-  const service::CellSessions::TypedCell cell{call.input["text"].text(),
+  const service::CellSessions::TypedCell cell{cell_text(call.input["text"]),
                                               static_cast<int>(call.input["number"].integer(1, 100'000)),
                                               call.input["parameters"].text_map()};
   if (!sessions.start(call.actor, id, notebook_job(call, sessions.path_of(call.actor, id)), cell))
