@@ -14,7 +14,7 @@ _VALUE_CHARACTERS = 10_000
 _BACKEND = "rowcall_worker.figures"
 
 
-def _is_a(value: object, module: str, name: str) -> bool:
+def is_a(value: object, module: str, name: str) -> bool:
     """Without loading the module."""
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
@@ -32,11 +32,11 @@ def display(*values: Any, **options: object) -> None:
     if not values:
         show_open_figures()
     for value in values:
-        if _is_a(value, "pyspark.sql.connect.dataframe", "DataFrame"):
+        if is_a(value, "pyspark.sql.connect.dataframe", "DataFrame"):
             value.display()
         elif value is sys.modules.get("matplotlib.pyplot", ...):
             show_open_figures()
-        elif not _show_rows(value) and not _show_rich(value):
+        elif not show_rows(value) and not _show_rich(value):
             print(repr(value))
 
 
@@ -44,11 +44,11 @@ def displayHTML(html: str) -> None:
     _show("html", _text_in(text(html, "html")), html)
 
 
-def _show_rows(value: Any) -> bool:
-    if _is_a(value, "pandas", "Series"):
+def show_rows(value: Any) -> bool:
+    if is_a(value, "pandas", "Series"):
         value = value.to_frame()
     is_rows = isinstance(value, list) and value and all(isinstance(row, tuple | dict) for row in value[:_TABLE_ROWS])
-    if not is_rows and not _is_a(value, "pandas", "DataFrame"):
+    if not is_rows and not is_a(value, "pandas", "DataFrame"):
         return False
     kept = value[: _TABLE_ROWS + 1] if is_rows else value.head(_TABLE_ROWS + 1).rename(columns=str)
     try:
@@ -60,7 +60,7 @@ def _show_rows(value: Any) -> bool:
 
 
 def _show_rich(value: Any) -> bool:
-    if _is_a(value, "matplotlib.artist", "Artist") and value.figure is not None:
+    if is_a(value, "matplotlib.artist", "Artist") and value.figure is not None:
         from rowcall_worker import figures
 
         figures.show_figure(value.figure)
@@ -75,8 +75,8 @@ def show_value(value: object) -> None:
     """As in IPython, a value that cannot be shown does not fail its cell."""
     with contextlib.suppress(Exception):
         # A Spark frame's rows are not fetched, and axes are shown with their figure as the cell ends.
-        is_plain = _is_a(value, "pyspark.sql.connect.dataframe", "DataFrame") or (
-            _is_a(value, "matplotlib.artist", "Artist") and not _is_a(value, "matplotlib.figure", "Figure")
+        is_plain = is_a(value, "pyspark.sql.connect.dataframe", "DataFrame") or (
+            is_a(value, "matplotlib.artist", "Artist") and not is_a(value, "matplotlib.figure", "Figure")
         )
         if is_plain or not _show_rich(value):
             _show("value", repr(value))

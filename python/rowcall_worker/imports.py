@@ -4,7 +4,7 @@ and fits PySpark, Matplotlib, Databricks' SDK and what a replay depends on to Ro
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from types import ModuleType, SimpleNamespace
+from types import ModuleType
 from typing import Any
 
 from rowcall_worker import cluster, debugging, delta_import, display, runtime, sdk, spark
@@ -12,16 +12,10 @@ from rowcall_worker.dbutils import dbutils
 from rowcall_worker.replay import chance, clocks, lanes
 
 
-class _ConnectBuilder:
-    def serverless(self, enabled: bool = True) -> "_ConnectBuilder":
-        return self
-
-    def getOrCreate(self) -> Any:
-        return spark.session()
-
-
 def _connect() -> dict[str, Any]:
-    return {"DatabricksSession": SimpleNamespace(builder=_ConnectBuilder())}
+    from rowcall_worker import connect
+
+    return {"DatabricksSession": connect.DatabricksSession}
 
 
 _PROVIDED: dict[str, Callable[[], dict[str, Any]]] = {
@@ -32,12 +26,15 @@ _PROVIDED: dict[str, Callable[[], dict[str, Any]]] = {
 }
 
 
-_ADJUSTED: dict[str, Callable[[ModuleType], None]] = {
+_Adjustments = dict[str, Callable[[ModuleType], None]]
+_EVERYWHERE: _Adjustments = {
     "pyspark": lambda module: spark.take_over(),
     "pyspark.core.context": runtime.refuse_spark_contexts,
-    "matplotlib": display.choose_backend,
     "databricks.sdk": sdk.share_dbutils,
     "databricks.sdk.config": sdk.redirect,
+}
+_IN_JOBS: _Adjustments = {
+    "matplotlib": display.choose_backend,
     "pdb": debugging.take_over,
     "datetime": clocks.follow_dates,
     "uuid": chance.follow_uuids,
@@ -45,12 +42,13 @@ _ADJUSTED: dict[str, Callable[[ModuleType], None]] = {
     "numpy.random": chance.follow_generator,
     **lanes.FOLLOWED,
 }
+_adjusted: _Adjustments = {}
 
 
 class _AdjustingLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
-        _ADJUSTED[module.__name__](module)
+        _adjusted[module.__name__](module)
 
 
 class _Finder:
@@ -58,14 +56,14 @@ class _Finder:
         if name in _PROVIDED:
             is_package = name == "databricks.connect"
             return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]  # importlib.abc is slow.
-        if name == "time_machine":
+        if name == "time_machine" and "datetime" in _adjusted:
             clocks.uninstall()
         if name == "delta" and not cluster.is_chosen():
             return delta_import.find_spec()
-        spec = PathFinder.find_spec(name, path) if name in _ADJUSTED or name == "databricks" else None
+        spec = PathFinder.find_spec(name, path) if name in _adjusted or name == "databricks" else None
         if spec is None and name in ("databricks", "databricks.sdk"):
             return ModuleSpec(name, None, is_package=True)
-        if spec is not None and name in _ADJUSTED and isinstance(spec.loader, SourceFileLoader):
+        if spec is not None and name in _adjusted and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _AdjustingLoader(name, spec.loader.path)
         return spec
 
@@ -76,5 +74,6 @@ class _Finder:
         vars(module).update(_PROVIDED[module.__name__]())
 
 
-def install() -> None:
+def install(adjustments: _Adjustments = _IN_JOBS) -> None:
+    _adjusted.update(_EVERYWHERE, **adjustments)
     sys.meta_path.insert(0, _Finder())

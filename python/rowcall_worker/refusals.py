@@ -54,15 +54,15 @@ def _has_left_our_code(error: BaseException) -> bool:
     """A traceback begins where its exception was caught. Our own code tries statements out, and catches what fails."""
     if error.__traceback__ is None:  # Whoever caught it has cleared it.
         return True
-    return not all(_is_ours(frame) for frame, _ in traceback.walk_tb(error.__traceback__))
+    return not all(is_ours(frame) for frame, _ in traceback.walk_tb(error.__traceback__))
 
 
-def _is_ours(frame: FrameType) -> bool:
+def is_ours(frame: FrameType) -> bool:
     return str(frame.f_globals.get("__name__")).partition(".")[0] in _OURS
 
 
 def _users_frames(frame: FrameType | None) -> Iterator[FrameType]:
     while frame is not None:
-        if not _is_ours(frame):
+        if not is_ours(frame):
             yield frame
         frame = frame.f_back

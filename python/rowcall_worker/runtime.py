@@ -7,6 +7,8 @@ from rowcall_worker import failures, spark
 from rowcall_worker.dbutils import dbutils
 from rowcall_worker.display import display, displayHTML
 
+replaced: dict[str, Any] = {}  # Outside a job.
+
 
 def _refuse_context(*arguments: Any, **options: Any) -> NoReturn:
     raise failures.unsupported("the SparkContext of a JVM", "use spark.sparkContext, or DataFrames")
@@ -42,6 +44,7 @@ def names() -> dict[str, Any]:
         "sql": lambda *arguments, **options: spark.session().sql(*arguments, **options),
         "table": lambda name: spark.session().table(name),
         "udf": _udf,
+        **replaced,
     }
 
 

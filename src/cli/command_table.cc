@@ -256,6 +256,24 @@ void declare_home(CLI::App& app, Options& options) {
       .exporting()
       .as()
       .strict();
+  Command(app, options, "python", "Run Python with spark, dbutils and display on the home",
+          {"python", "python explore.py 2026-01-31", "python --python .venv/bin/python -m pytest",
+           "python --python .venv/bin/python --install"})
+      .texts("ARGUMENTS", "", options.python_arguments, "For Python: a script and its arguments, -c CODE or -m MODULE")
+      .python()
+      .flag("--install", options.installs, "From now on, that interpreter always starts this way")
+      .flag("--uninstall", options.uninstalls, "Undo --install");
+  Command attach(app, options, "attach", "Serve the session of a `rowcall python`, which starts this by itself",
+                 {"attach 3 4"});
+  attach.python();
+  attach
+      .number("SOCKET", 0, std::numeric_limits<int>::max(), "The descriptor of Python's requests",
+              [&options](auto number) { options.socket = static_cast<int>(number); })
+      .required();
+  attach
+      .number("BELL", 0, std::numeric_limits<int>::max(), "The descriptor on which it cancels them",
+              [&options](auto number) { options.bell = static_cast<int>(number); })
+      .required();
   Command(app, options, "import", "Load a table from a spreadsheet's CSV file",
           {"import markets.csv config.markets", "import markets.csv main.config.markets --replace"})
       .text("FILE", "", options.file, "The file, or - for standard input", true)

@@ -56,6 +56,11 @@ service::Index chosen_iteration(const Context& context, const service::TaskView&
 // sql_command.cc
 int run_sql(const Context& context);
 
+// python_command.cc
+int run_python(const Context& context);
+// attach_command.cc
+int attach_python(const Context& context);
+
 // warehouse_commands.cc
 int list_warehouses(const Context& context);
 int check_warehouses(const Context& context);

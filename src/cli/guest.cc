@@ -1,10 +1,12 @@
 #include "cli/guest.h"
 
+#include <array>
 #include <cerrno>
 #include <functional>
 #include <mutex>
 
 #include <poll.h>
+#include <sys/socket.h>
 
 #include "cli/guest_protocol.h"
 #include "cli/options.h"
@@ -29,7 +31,8 @@ void await_answer(int socket, Console& console) {
 
 class Guest {
  public:
-  Guest(int socket, Console& console, Luggage& luggage) : socket_(socket), console_(console), luggage_(luggage) {
+  Guest(int socket, Console& console, Luggage& luggage, const PythonLink* python)
+      : socket_(socket), console_(console), luggage_(luggage), python_(python) {
     pass_on_interruption();
   }
 
@@ -37,11 +40,12 @@ class Guest {
     while (const auto message = receive_message(socket_)) {
       if (message->word == Word::exit) return std::stoi(message->text);
       if (message->word == Word::hand_over) {
+        if (python_ != nullptr) last_line_ = next_request();
         luggage_ = {message->text, last_line_};
         return last_line_ ? std::nullopt : std::optional(exit_success);
       }
       if (message->word == Word::ask) {
-        answer(message->text);
+        python_ != nullptr ? announce_request() : answer(message->text);
       } else if (message->word == Word::err) {
         console_.err(message->text);
       } else {
@@ -66,6 +70,24 @@ class Guest {
     say(line->is_abandoned ? Word::line_abandoned : Word::line, line->text);
   }
 
+  // It listens to the owner too, which must not wait for Python to take a large session off its hands.
+  void announce_request() {
+    luggage_.line.reset();
+    std::array<pollfd, 2> ends{{{socket_, POLLIN}, {python_->socket.get(), POLLIN}}};
+    while (poll(ends.data(), ends.size(), -1) < 0 && errno == EINTR) {
+    }
+    if (ends[0].revents == 0) say(Word::line);
+  }
+
+  // Waits for one, and leaves it unread. Nothing if Python has ended.
+  std::optional<TypedLine> next_request() const {
+    char byte = 0;
+    ssize_t size = 0;
+    while ((size = recv(python_->socket.get(), &byte, 1, MSG_PEEK)) < 0 && errno == EINTR) {
+    }
+    return size > 0 ? std::optional(TypedLine{}) : std::nullopt;
+  }
+
   void pass_on_interruption() {
     on_interruption_.emplace(console_.interruption(), [this] { say(Word::interrupt); });
   }
@@ -73,6 +95,7 @@ class Guest {
   int socket_;
   Console& console_;
   Luggage& luggage_;
+  const PythonLink* python_;
   std::optional<TypedLine> last_line_;
   std::mutex mutex_;
   std::optional<std::stop_callback<std::function<void()>>> on_interruption_;
@@ -96,7 +119,11 @@ std::optional<int> visit_owner(const service::Home& home, Invocation invocation,
   }
   invocation.handed_over = luggage.state;
   if (!send_visit(socket.get(), invocation, console.terminal())) return std::nullopt;
-  if (const auto status = Guest(socket.get(), console, luggage).attend(); status || luggage.line) return status;
+  if (const auto status = Guest(socket.get(), console, luggage, invocation.python_link.get()).attend();
+      status || luggage.line)
+    return status;
+  // An owner that has only hung up then stops its statement.
+  if (invocation.python_link) shutdown(invocation.python_link->socket.get(), SHUT_RDWR);
   throw owner_problem(home, "OWNER_LOST", "the rowcall process that owned this home died before this command ended",
                       "what was committed is kept; `rowcall resume` finishes any interrupted run");
 }

@@ -8,7 +8,7 @@
 
 namespace rowcall::cli {
 
-// What a SQL prompt takes from one owner to the next.
+// What a SQL prompt or an attached Python takes from one owner to the next.
 struct Luggage {
   std::string state;
   std::optional<TypedLine> line;  // Typed, and not yet run.

@@ -1,12 +1,16 @@
 #include "cli/guest_protocol.h"
 
+#include <array>
 #include <cerrno>
+#include <cstring>
 
 #include <fmt/format.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
+
+#include "tasks/interpreters.h"
 
 namespace rowcall::cli {
 namespace {
@@ -37,6 +41,19 @@ Descriptor socket_at(const std::string& path, Call call) {
                                                                                          : Descriptor();
 }
 
+std::shared_ptr<const PythonLink> receive_python_link(int socket) {
+  std::array<int, 2> numbers{};
+  char byte = 0;
+  iovec content{&byte, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof numbers)> rights{};
+  msghdr message{.msg_iov = &content, .msg_iovlen = 1, .msg_control = rights.data(), .msg_controllen = rights.size()};
+  const cmsghdr* header = recvmsg(socket, &message, MSG_CMSG_CLOEXEC) > 0 ? CMSG_FIRSTHDR(&message) : nullptr;
+  if (header == nullptr || header->cmsg_len != CMSG_LEN(sizeof numbers))
+    throw Error("IO_ERROR", "the home's owner cannot take Python's socket", {}, "it may be at its limit on open files");
+  std::memcpy(numbers.data(), CMSG_DATA(header), sizeof numbers);
+  return std::make_shared<const PythonLink>(Descriptor(numbers[0]), Descriptor(numbers[1]));
+}
+
 }  // namespace
 
 bool send_message(int socket, Word word, std::string_view text) {
@@ -50,9 +67,10 @@ std::optional<Message> receive_message(int socket) {
 }
 
 bool send_visit(int socket, const Invocation& invocation, const Terminal& terminal) {
+  const PythonLink* link = invocation.python_link.get();
   std::vector<std::string> facts{invocation.folder.string()};
   for (const int number : {int{terminal.takes_input}, terminal.out_columns, terminal.err_columns,
-                           int{terminal.has_colour}, int{invocation.input.has_value()}}) {
+                           int{terminal.has_colour}, int{invocation.input.has_value()}, int{link != nullptr}}) {
     facts.push_back(std::to_string(number));
   }
   std::vector<std::string> environment;
@@ -60,7 +78,8 @@ bool send_visit(int socket, const Invocation& invocation, const Terminal& termin
   for (const auto& [name, value] : invocation.environment) environment.push_back(fmt::format("{}={}", name, value));
   return send_frame(socket, pack(facts)) && send_frame(socket, pack(invocation.arguments)) &&
          send_frame(socket, pack(environment)) && send_frame(socket, invocation.handed_over) &&
-         send_frame(socket, invocation.input.value_or(""));
+         send_frame(socket, invocation.input.value_or("")) &&
+         (link == nullptr || tasks::send_descriptors(socket, std::array{link->socket.get(), link->bell.get()}));
 }
 
 std::optional<Visit> receive_visit(int socket) {
@@ -73,7 +92,8 @@ std::optional<Visit> receive_visit(int socket) {
   const std::vector<std::string> facts = unpack(*packed_facts);
   const auto number = [&](std::size_t fact) { return std::stoi(facts.at(fact)); };
   return Visit{{unpack(*arguments), facts.at(0), parse_environment(unpack(*environment)),
-                number(5) != 0 ? std::move(input) : std::nullopt, *handed_over},
+                number(5) != 0 ? std::move(input) : std::nullopt, *handed_over,
+                number(6) != 0 ? receive_python_link(socket) : nullptr},
                {number(1) != 0, number(2), number(3), number(4) != 0}};
 }
 

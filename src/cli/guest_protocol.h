@@ -12,7 +12,7 @@
 // guest is only its terminal, so no command needs a message of its own.
 namespace rowcall::cli {
 
-inline constexpr std::string_view protocol_version = "2";
+inline constexpr std::string_view protocol_version = "3";
 
 enum class Word : char {
   // From the owner.

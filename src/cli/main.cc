@@ -1,7 +1,9 @@
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/limits.h"
 #include "base/optimisations.h"
+#include "cli/command_table.h"
 #include "cli/commands.h"
 #include "cli/local_console.h"
 #include "cli/ownership.h"
@@ -30,6 +32,17 @@ std::optional<std::string> read_input(const Options& options, const Terminal& te
   }
 }
 
+std::shared_ptr<const PythonLink> take_python_link(const Options& options) {
+  if (options.command != "attach") return nullptr;
+  std::error_code absent;
+  if (!fs::is_socket("/proc/self/fd/" + std::to_string(options.socket), absent) ||
+      !fs::is_fifo("/proc/self/fd/" + std::to_string(options.bell), absent)) {
+    throw wrong_usage("attach takes the descriptors of a socket and a pipe", "use `rowcall python`, which starts it");
+  }
+  for (const int descriptor : {options.socket, options.bell}) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  return std::make_shared<const PythonLink>(Descriptor(options.socket), Descriptor(options.bell));
+}
+
 int run(const std::vector<std::string>& arguments, LocalConsole& console) {
   const auto parsed = parse_options(arguments);
   if (const auto* answer = std::get_if<Answer>(&parsed)) {
@@ -40,8 +53,9 @@ int run(const std::vector<std::string>& arguments, LocalConsole& console) {
   if (const char* names = std::getenv("ROWCALL_DISABLE")) disable_optimisations(names);
   std::vector<std::string> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
-  const Invocation invocation{arguments, fs::current_path(), parse_environment(environment),
-                              read_input(options, console.terminal())};
+  const Invocation invocation{
+      arguments, fs::current_path(),       parse_environment(environment), read_input(options, console.terminal()),
+      "",        take_python_link(options)};
   const Context context{invocation, options, console, find_home(invocation, options)};
   if (!needs_owner(options)) return carry_out(context);
   console.catch_interruptions(options.command == "serve");

@@ -52,14 +52,36 @@ UsageError not_understood(const CLI::App& app, const std::string& command, const
                      likely ? fmt::format("did you mean '{}'?", *likely) : fmt::format("see `{} --help`", command));
 }
 
+// Takes off those of `rowcall python` that are Python's: all from the first that is no flag of ours.
+std::vector<std::string> take_pythons(std::vector<std::string>& arguments) {
+  const auto skip_own = [&](std::size_t at) {
+    for (; at < arguments.size(); ++at) {
+      const std::string flag = arguments[at].substr(0, arguments[at].find('='));
+      const bool has_value = flag == "--home" || flag == "--python";
+      if (!has_value && std::ranges::count(std::array{"--json", "--install", "--uninstall", "--help", "-h"}, flag) == 0)
+        break;
+      if (has_value && flag == arguments[at]) ++at;
+    }
+    return std::min(at, arguments.size());
+  };
+  const std::size_t command = skip_own(0);
+  if (command == arguments.size() || arguments[command] != "python") return {};
+  const auto start = arguments.begin() + static_cast<std::ptrdiff_t>(skip_own(command + 1));
+  std::vector<std::string> pythons(start + (start != arguments.end() && *start == "--" ? 1 : 0), arguments.end());
+  arguments.erase(start, arguments.end());
+  return pythons;
+}
+
 }  // namespace
 
-std::variant<Options, Answer> parse_options(const std::vector<std::string>& arguments) {
+std::variant<Options, Answer> parse_options(const std::vector<std::string>& given) {
+  Options options;
+  std::vector<std::string> arguments = given;
+  options.python_arguments = take_pythons(arguments);
   for (const std::string& argument : arguments) {
     if (valid_utf8_length(argument) == argument.size()) continue;
     throw wrong_usage(fmt::format("the argument '{}' is not UTF-8", printable(first_characters(argument, 80))));
   }
-  Options options;
   CLI::App app("Runs Databricks jobs, notebooks and SQL on this machine, once for each row of a table.", "rowcall");
   app.allow_extras()->require_subcommand(0, 1)->get_formatter()->enable_footer_formatting(false);
   app.set_version_flag("--version", "rowcall " ROWCALL_VERSION);

@@ -57,6 +57,12 @@ struct Options {
   std::string path;
   std::string database_url;
 
+  std::vector<std::string> python_arguments;
+  bool installs = false;
+  bool uninstalls = false;
+  int socket = -1;
+  int bell = -1;
+
   bool replace = false;
   bool append = false;
   std::optional<std::string> encoding;
@@ -82,6 +88,6 @@ struct Answer {
 };
 
 // Without the program's name. Throws UsageError.
-std::variant<Options, Answer> parse_options(const std::vector<std::string>& arguments);
+std::variant<Options, Answer> parse_options(const std::vector<std::string>& given);
 
 }  // namespace rowcall::cli

@@ -25,6 +25,8 @@ Owner::~Owner() {
   close_door();
   dismiss_prompts();
   changed_.wait_for(lock, 200ms, [this] { return count_guests() == 0; });
+  const auto is_packing = [](const Guest& each) { return each.console != nullptr && each.console->is_handing_over(); };
+  changed_.wait_for(lock, 30s, [&] { return std::ranges::none_of(guests_, is_packing); });
   for (const Guest& guest : guests_) shutdown(guest.socket.get(), SHUT_RDWR);
 }
 

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include <sys/resource.h>
+#include <sys/socket.h>
 
 #include "cli/commands.h"
 #include "cli/guest.h"
@@ -64,6 +65,8 @@ std::optional<int> host_prompt(const Context& context, Descriptor lock, Luggage&
   });
   const std::optional<int> status = visit_owner(context.home, context.invocation, context.console, luggage);
   making_way = {};
+  // Python must not wait for an answer while this process stays for its guests.
+  if (const auto& python = context.invocation.python_link; python && status) shutdown(python->socket.get(), SHUT_RDWR);
   if (host) host->leave(context.console);
   return status;
 }
@@ -75,7 +78,7 @@ std::optional<int> own(const Context& context, Descriptor lock, Luggage& luggage
     Owner owner(context.home, std::move(lock), socket_folders(context.home));
     return carry_out_in(owner, context);
   }
-  if (options.command == "sql" && !options.text && !context.invocation.input)
+  if (options.command == "attach" || (options.command == "sql" && !options.text && !context.invocation.input))
     return host_prompt(context, std::move(lock), luggage);
   Host host(context.home, std::move(lock));
   const int status = carry_out_in(host.owner, context);

@@ -21,7 +21,8 @@ std::optional<TypedLine> RemoteConsole::read_line(std::string_view prompt, Patie
   is_asking_ = patience == Patience::gives_way;
   answered_.wait(lock, [this] { return line_ || input_has_ended_ || (is_asking_ && is_dismissed_); });
   is_asking_ = false;
-  if (!line_ && !input_has_ended_) return TypedLine{.is_dismissal = true};
+  is_handing_over_ = !line_ && !input_has_ended_;
+  if (is_handing_over_) return TypedLine{.is_dismissal = true};
   return std::exchange(line_, std::nullopt);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -17,6 +18,8 @@ class RemoteConsole : public Console {
   bool awaits_line();
   // From now on, `ask` gives a dismissal in the place of waiting.
   void dismiss();
+  // Whether it has given one.
+  bool is_handing_over() const { return is_handing_over_; }
   void hand_over(std::string_view state) override;
 
  private:
@@ -31,6 +34,7 @@ class RemoteConsole : public Console {
   bool input_has_ended_ = false;
   bool is_asking_ = false;
   bool is_dismissed_ = false;
+  std::atomic<bool> is_handing_over_ = false;
   std::jthread listener_;
 };
 

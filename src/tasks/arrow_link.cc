@@ -23,7 +23,7 @@ constexpr std::size_t batch_bytes = limits::mebibyte;
 // The worker's socket, for one of DuckDB's threads at a time.
 class ArrowLink::Line {
  public:
-  explicit Line(Worker& worker) : worker_(&worker) {}
+  explicit Line(PythonEnd& worker) : worker_(&worker) {}
 
   void close() {
     const std::scoped_lock lock(mutex_);
@@ -56,10 +56,10 @@ class ArrowLink::Line {
 
  private:
   std::mutex mutex_;
-  Worker* worker_;
+  PythonEnd* worker_;
 };
 
-ArrowLink::ArrowLink(Worker& worker) : line_(std::make_shared<Line>(worker)) {}
+ArrowLink::ArrowLink(PythonEnd& worker) : line_(std::make_shared<Line>(worker)) {}
 
 ArrowLink::~ArrowLink() { line_->close(); }
 

@@ -6,7 +6,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "tasks/context.h"
-#include "tasks/worker.h"
+#include "tasks/python_end.h"
 
 namespace rowcall::tasks {
 
@@ -16,7 +16,7 @@ namespace rowcall::tasks {
 // So a call is a pair of frames (C) inside that reply, which the worker answers before it reads on.
 class ArrowLink {
  public:
-  explicit ArrowLink(Worker& worker);
+  explicit ArrowLink(PythonEnd& worker);
   ArrowLink(const ArrowLink&) = delete;
   ArrowLink& operator=(const ArrowLink&) = delete;
   // The session may outlive the worker. Its functions then fail.

@@ -25,8 +25,7 @@ std::string preload_library() {
 
 }  // namespace
 
-PathMap::PathMap(const Facilities& facilities, Context& context) {
-  const Attempt& attempt = context.attempt;
+PathMap::PathMap(const Facilities& facilities, const Attempt& attempt, Outcome& outcome) {
   if (const auto* notebook = std::get_if<model::NotebookTask>(&attempt.task->action)) {
     // A bundle's files are where it would deploy them: what its notebook's two paths do not end with.
     fs::path reported = fs::path(notebook->path).parent_path();
@@ -51,7 +50,7 @@ PathMap::PathMap(const Facilities& facilities, Context& context) {
     for (const auto& [path, folder] : Locations(facilities.locations, attempt.project).file_system()) add(path, folder);
   } catch (const Error& error) {
     // Code that uses neither still runs.
-    context.outcome.warn("Python code has no /Volumes or /dbfs: " + summarize(error.problem()));
+    outcome.warn("Python code has no /Volumes or /dbfs: " + summarize(error.problem()));
   }
   // Code counts on these, which every workspace has.
   if (const fs::path& dbfs = facilities.locations.dbfs_folder; !dbfs.empty()) {

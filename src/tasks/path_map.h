@@ -12,7 +12,8 @@ namespace rowcall::tasks {
 // Where an attempt's /Volumes, /dbfs and /Workspace paths lead. src/preload applies the same map in Python.
 class PathMap {
  public:
-  PathMap(const Facilities& facilities, Context& context);
+  PathMap(const Facilities& facilities, const Attempt& attempt, Outcome& outcome);
+  PathMap(const Facilities& facilities, Context& context) : PathMap(facilities, context.attempt, context.outcome) {}
 
   // The path may begin with dbfs: or file:. Any that is not mapped stays as it is.
   fs::path local(std::string_view path) const;

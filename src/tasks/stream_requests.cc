@@ -51,16 +51,16 @@ Json answer_for_streams(std::string_view kind, const nlohmann::json& request, Co
     define(request, context);
     return nullptr;
   }
+  if (kind == "stream.show") {
+    context.transcript.show(model::Displayed{"value", request.at("line")});
+    return nullptr;
+  }
   if (context.streams == nullptr) throw Error("INTERNAL_ERROR", "this attempt has no stream");
   warehouse::SessionStreams& streams = *context.streams;
   const Finally noting([&] {
     for (std::string& note : streams.take_notes()) context.outcome.warn(std::move(note));
   });
   const std::string name = request.at("name");
-  if (kind == "stream.show") {
-    context.transcript.show(model::Displayed{"value", request.at("line")});
-    return nullptr;
-  }
   if (kind == "stream.start") return streams.start(name, stop);
   if (kind == "stream.next") return streams.next(name, request.at("round"), request.at("may_wait"), stop);
   return kind == "stream.end_batch" ? streams.end_batch(name, request.at("batch"), stop) : streams.stop(name, stop);

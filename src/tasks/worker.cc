@@ -2,7 +2,6 @@
 
 #include <csignal>
 #include <cstring>
-#include <thread>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -187,18 +186,8 @@ void Worker::limit_memory(std::int64_t limit_mib) {
 bool Worker::hand_over(int descriptor) { return send_descriptors(socket_.get(), std::array{descriptor}); }
 
 void Worker::while_alive(const std::function<void(const std::stop_token&)>& work) {
-  std::stop_source abandoned;
-  Pipe done;
-  const std::jthread watcher([&] {
-    // A stop request shuts the socket down.
-    std::array<pollfd, 3> watched{{{done.reader.get(), POLLIN, 0}, {status_.get(), POLLIN, 0}, {socket_.get(), 0, 0}}};
-    while (poll(watched.data(), watched.size(), -1) < 0 && errno == EINTR) {
-    }
-    if (watched[0].revents == 0) abandoned.request_stop();
-  });
-  // Closed before the watcher is joined, which wakes it.
-  const Descriptor working = std::move(done.writer);
-  work(abandoned.get_token());
+  // A stop request shuts the socket down.
+  while_silent({{status_.get(), POLLIN, 0}, {socket_.get(), 0, 0}}, work);
 }
 
 }  // namespace rowcall::tasks

@@ -6,6 +6,7 @@
 
 #include "tasks/interpreters.h"
 #include "tasks/memory_guard.h"
+#include "tasks/python_end.h"
 #include "tasks/transcript.h"
 
 namespace rowcall::tasks {
@@ -15,7 +16,7 @@ namespace rowcall::tasks {
 // The worker asks the kernel to send SIGKILL to its group as soon as its lifeline, a pipe whose writing end only
 // this object holds, is written to or closed. So the group ends with this object, and with this process however
 // that ends, without relying on any other process being alive.
-class Worker {
+class Worker final : public PythonEnd {
  public:
   // Waits until the worker runs. Throws Error if it cannot, or on a stop request. Parent::fork_worker explains
   // `environment`.
@@ -24,9 +25,8 @@ class Worker {
 
   // Moves output to the transcript until the worker sends a message, and then all that it printed before.
   // Throws Error, saying how, if it died instead, or on a stop request.
-  std::string receive();
-  // A failure shows in the next `receive`.
-  void send(std::string_view message);
+  std::string receive() override;
+  void send(std::string_view message) override;
   // Gives the worker a copy of a descriptor, outside any message. False if it has gone.
   bool hand_over(int descriptor);
 
@@ -34,7 +34,7 @@ class Worker {
   void limit_memory(std::int64_t limit_mib);
 
   // Calls `work` with a token that a stop request or the worker's death sets.
-  void while_alive(const std::function<void(const std::stop_token&)>& work);
+  void while_alive(const std::function<void(const std::stop_token&)>& work) override;
 
  private:
   void connect(std::string_view environment);

@@ -8,10 +8,13 @@ import functools
 import os
 import sys
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 from rowcall_worker import cluster
 from rowcall_worker.failures import TaskError
+
+before_builder: Callable[[], None] = lambda: None  # noqa: E731 - outside a job, it replaces a session that was lost.
 
 
 @functools.cache
@@ -49,6 +52,7 @@ def take_over() -> None:
 def _get_or_create(builder: Any) -> Any:
     from pyspark.errors import AnalysisException
 
+    before_builder()
     spark = session()
     for key, value in builder._options.items():
         if key == "spark.remote":
@@ -75,6 +79,9 @@ def preload() -> None:
 class _LazySession:
     def __getattr__(self, name: str) -> Any:
         return getattr(session(), name)
+
+    def __dir__(self) -> list[str]:
+        return dir(session())
 
 
 def for_globals() -> Any:

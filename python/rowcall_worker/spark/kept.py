@@ -214,3 +214,8 @@ def checkpointed(node: Any) -> Frame:
 
 def forget_checkpoint(identifier: str) -> None:
     _checkpoints.pop(identifier, None)
+
+
+def forget_session() -> None:
+    for known in (_caches, _view_plans, _table_levels, _checkpoints):
+        known.clear()

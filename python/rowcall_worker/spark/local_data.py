@@ -67,6 +67,11 @@ def keep_all() -> None:
     _kept.update(_in_use.values())
 
 
+def forget_session() -> None:
+    _sent.clear()
+    _kept.clear()
+
+
 def _send(table: pa.Table, schema: StructType) -> _Table:
     if any(part == StructType() for part in types.parts(schema)):
         raise errors.unsupported("a struct without fields")

@@ -1,5 +1,6 @@
 """The Spark Connect service, for one session. Public methods have the names of its calls."""
 
+import sys
 from collections.abc import Iterator
 
 import pyspark
@@ -85,6 +86,14 @@ class Server:
             raise errors.unsupported(f"the spark.conf operation {kind}")
         pairs = [proto.KeyValue(key=key, value=value) for key, value in found.items()]
         return proto.ConfigResponse(session_id=request.session_id, pairs=pairs)
+
+    def Interrupt(self, request: proto.InterruptRequest) -> proto.InterruptResponse:
+        """The client sends one for its own operation after Ctrl-C, at which the link has stopped that already."""
+        if request.interrupt_type != request.INTERRUPT_TYPE_OPERATION_ID or not isinstance(
+            sys.exc_info()[1], KeyboardInterrupt
+        ):
+            raise errors.unsupported("the Spark Connect call Interrupt")
+        return proto.InterruptResponse(session_id=request.session_id)
 
     def ReleaseSession(self, request: proto.ReleaseSessionRequest) -> proto.ReleaseSessionResponse:
         return proto.ReleaseSessionResponse(session_id=request.session_id)

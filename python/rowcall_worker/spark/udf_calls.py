@@ -21,7 +21,7 @@ class Calls:
     def __init__(self) -> None:
         self.definitions: dict[str, Definition] = {}
         self._runners: dict[bytes, tuple[Runner, Any]] = {}  # By the header of their calls.
-        self._failures: dict[str, Exception] = {}  # By message, since several of DuckDB's threads may meet one.
+        self._failures: dict[str, BaseException] = {}  # By message, since several of DuckDB's threads may meet one.
         self._threads: set[threading.Thread] = set()  # That of the call under way, and those that it started.
         start = threading.Thread.start
 
@@ -48,11 +48,12 @@ class Calls:
                 return [[b"null"], arrow.encode_column(results, runner.result_type)]
         except BaseException as error:
             exception = _failure(definition.name, error)
-        problem = vars(exception)["rowcall_problem"]
-        self._failures[problem["message"]] = exception
+            problem = vars(exception)["rowcall_problem"]
+            # Ctrl-C is no fault of the UDF's, and `except Exception` must not catch it.
+            self._failures[problem["message"]] = error if isinstance(error, KeyboardInterrupt) else exception
         return [[json.dumps(problem).encode()]]
 
-    def finish(self, problem: dict[str, str] | None) -> Exception | None:
+    def finish(self, problem: dict[str, str] | None) -> BaseException | None:
         runners, self._runners = self._runners, {}
         failed, self._failures = self._failures, {}
         if problem is not None:

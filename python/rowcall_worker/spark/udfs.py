@@ -45,6 +45,10 @@ def register(function: proto.CommonInlineUserDefinedFunction) -> None:
     _send_definition(function.function_name, function, *_define(function))
 
 
+def forget_session() -> None:
+    _lent.clear()
+
+
 def result_type(function: proto.CommonInlineUserDefinedFunction) -> DataType:
     return proto_schema_to_pyspark_data_type(function.python_udf.output_type)
 
