@@ -51,8 +51,8 @@ def test_a_loops_error_gives_its_causes(server):
 
 def test_a_submitted_run_may_have_its_one_task_at_the_top(server):
     task = sql_task("t", "SELECT 1")
-    run_id = server.post(f"{JOBS}/runs/submit", sql_task=task["sql_task"], existing_cluster_id="any")["run_id"]
-    assert [(it.task_key, it.state.result_state.value) for it in server.wait(run_id).tasks] == [("task", "SUCCESS")]
+    run_id = server.post(f"{JOBS}/runs/submit", sql_task=task["sql_task"], run_name="my é-1")["run_id"]
+    assert [(it.task_key, it.state.result_state.value) for it in server.wait(run_id).tasks] == [("my__-1", "SUCCESS")]
     assert "either" in server.post(f"{JOBS}/runs/submit", 400, sql_task=task["sql_task"], tasks=[task])["message"]
 
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "api/job_settings.h"
 #include "api/run_requests.h"
@@ -33,8 +34,9 @@ Response run_now(const Call& call) {
                    [&](const TextMap& parameters) { return saved_version(call.site, job_id, parameters); });
 }
 
-// The older form, which Airflow still sends, has one task's settings beside the run's.
-void gather_single_task(model::Node& settings) {
+// The older form, which Airflow still sends, has one task's settings beside the run's. It then looks for the task
+// under the run's name.
+void gather_single_task(model::Node& settings, std::string run_name) {
   std::vector<std::string> names;
   for (const model::Node& setting : settings.children) {
     if (setting.key.ends_with("_task") && !setting.is_null()) names.push_back(setting.key);
@@ -42,7 +44,11 @@ void gather_single_task(model::Node& settings) {
   if (names.empty()) return;
   if (!settings["tasks"].children.empty()) throw invalid(fmt::format("give either 'tasks' or '{}'", names.front()));
   model::Node task{.kind = model::Node::Kind::map};
-  task.member("task_key").set_value(model::Node::of_text("task"));
+  static const RE2 unfit(R"([^\w-])");
+  RE2::GlobalReplace(&run_name, unfit, "_");
+  constexpr std::size_t key_characters_max = 100;
+  task.member("task_key")
+      .set_value(model::Node::of_text(run_name.empty() ? "Untitled" : run_name.substr(0, key_characters_max)));
   names.insert(names.end(), {"new_cluster", "existing_cluster_id", "libraries", "environment_key"});
   for (const std::string& name : names) {
     if (!settings[name].is_null()) task.member(name).set_value(settings[name]);
@@ -53,7 +59,7 @@ void gather_single_task(model::Node& settings) {
 
 Response submit_run(const Call& call) {
   model::Node settings = call.input.object();
-  gather_single_task(settings);
+  gather_single_task(settings, call.input["run_name"].text_or(""));
   for (const char* name : {"run_name", "idempotency_token", "concurrency", "limit"}) settings.take(name);
   settings.member("name").set_value(model::Node::of_text(call.input["run_name"].text_or("Untitled")));
   return start_run(call, 0,

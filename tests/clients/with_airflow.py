@@ -85,7 +85,7 @@ def test_run_now(dag, task):
     assert (dag.states[task], boxes(dag, task)) == ("success", ["Kobe 2", "Oslo 4"])
 
 
-@pytest.mark.parametrize("task", ["submit", "submit_one"])
+@pytest.mark.parametrize("task", ["submit", "submit_one", "notebook"])
 def test_submit_run(dag, task):
     assert (dag.states[task], boxes(dag, task)) == ("success", ["none 0"])
 

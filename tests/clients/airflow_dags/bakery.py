@@ -2,6 +2,7 @@
 
 from airflow.providers.databricks.operators.databricks import (
     DatabricksCreateJobsOperator,
+    DatabricksNotebookOperator,
     DatabricksRunNowOperator,
     DatabricksSQLStatementsOperator,
     DatabricksSubmitRunOperator,
@@ -60,6 +61,14 @@ with DAG("bakery", default_args={"trigger_rule": "all_done"}):
         ),
         DatabricksSubmitRunOperator(
             task_id="submit", tasks=[{"task_key": "note", "notebook_task": note("submit")}], **POLLING
+        ),
+        DatabricksNotebookOperator(
+            task_id="notebook",
+            notebook_path="/Workspace/Users/ann/note",
+            source="WORKSPACE",
+            notebook_params={"day": "notebook"},
+            existing_cluster_id="any",
+            **POLLING,
         ),
         statement("add_shop", "INSERT INTO shops VALUES (:shop, 0)", parameters=[{"name": "shop", "value": "Lima"}]),
         statement("bad_statement", "SELECT * FROM nowhere"),
