@@ -105,8 +105,8 @@ Response get(const Call& call) {
 // Passing over one would leave a client believing that it holds. A bundle would then drop the object and make it again.
 void refuse_fields(const Call& call, std::string_view kind, std::initializer_list<const char*> names) {
   for (const char* name : names) {
-    const model::Node& given = call.input[name].node();
-    if (!given.text.empty() || !given.children.empty())
+    const Input given = call.input[name];
+    if (!given.node().text.empty() || !given.node().children.empty())
       throw not_implemented(fmt::format("'{}' for a {} on this route", name, kind));
   }
 }
