@@ -17,6 +17,8 @@ using Converter = std::unique_ptr<UConverter, decltype(&ucnv_close)>;
 // What ICU gives, and what Java gives for the same bytes.
 using Corrections = std::vector<std::pair<std::string_view, std::string_view>>;
 
+constexpr std::size_t pivot_size = 1024;
+
 // Only names from ICU's own list are opened, since it would take any other for a file's.
 const char* listed_name(const std::string& name) {
   UErrorCode status = U_ZERO_ERROR;
@@ -84,7 +86,7 @@ struct Charset::State {
   Converter from;
   Converter to = converter("UTF-8");
   Corrections corrections;
-  std::array<UChar, 1024> pivot{};
+  std::array<UChar, pivot_size> pivot{};
   UChar* pivot_start = pivot.data();
   UChar* pivot_end = pivot.data();
 };
@@ -106,6 +108,13 @@ bool Charset::decode(std::string_view block, std::string& text) {
                    &state.pivot_start, &state.pivot_end, state.pivot.data() + state.pivot.size(), 0,
                    block.empty() ? 1 : 0, &status);
     text.append(piece.data(), end);
+  }
+  if (U_FAILURE(status) != 0) {  // ICU still holds the characters before the bad bytes.
+    std::array<char, 3 * pivot_size + 1> piece{};
+    UErrorCode own_status = U_ZERO_ERROR;
+    const auto held = static_cast<std::int32_t>(state.pivot_end - state.pivot_start);
+    text.append(piece.data(),
+                ucnv_fromUChars(state.to.get(), piece.data(), piece.size(), state.pivot_start, held, &own_status));
   }
   if (!state.corrections.empty()) {
     const std::string added = text.substr(size_before);

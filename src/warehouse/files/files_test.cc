@@ -102,6 +102,18 @@ TEST_F(Files, PartsKeepTheOrderTheTypesAndTheLineNumbers) {
   EXPECT_THAT(problem({"SELECT count(*) FROM " + reading("a.csv")}).message, HasSubstr("Line 60002 has 4 values"));
 }
 
+TEST_F(Files, BadBytesAreFoundInTheirOwnLineInEveryEncoding) {
+  for (const auto& [encoding, bytes] :
+       std::map<std::string, std::string>{{"Shift_JIS", "a,b\n1,2\n\x7F\xFF\xFF\n1,4,5\n"},
+                                          {"EUC-KR", "a\n1\n\xFF\xFF\n2\n"},
+                                          {"UTF-16LE", std::string("a\0\n\0z\0\n\0\0\xDCz\0\n\0", 14)}}) {
+    put("a.csv", bytes);
+    EXPECT_THAT(problem({"SELECT * FROM " + reading("a.csv", "encoding => '" + encoding + "'")}).message,
+                HasSubstr("Line 3 is not valid"))
+        << encoding;
+  }
+}
+
 TEST_F(Files, LinesEndInAnyWayAndInEveryEncoding) {
   put("a.csv", "a\r1\r\n2\n3");
   EXPECT_EQ(rows("a.csv"), "1; 2; 3");
