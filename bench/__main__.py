@@ -9,6 +9,7 @@ from pathlib import Path
 from bench import (
     cluster,
     databases,
+    drivers,
     files,
     floors,
     frames,
@@ -51,6 +52,7 @@ EVERY = (
     frames.to_pandas,
     frames.display,
     frames.udfs,
+    drivers.drivers,
     server.polling,
     server.idle,
     web.web,

@@ -1,5 +1,9 @@
 """Queries, statements and catalogs, as the SDK sees them."""
 
+import json
+from pathlib import Path
+
+import pyarrow as pa
 import pytest
 from conftest import ENDLESS_SQL, wait_until
 from databricks.sdk import errors
@@ -63,6 +67,85 @@ def test_a_large_result_comes_in_chunks_and_within_limits(w):
         manifest = execute(w, text.format(100), **limit).manifest
         assert (manifest.total_row_count, manifest.truncated) == (rows, True)
     assert "25 MiB" in execute(w, text.format(300_000)).status.error.message
+
+
+@pytest.mark.parametrize("form", [sql.Format.ARROW_STREAM, sql.Format.JSON_ARRAY])
+def test_a_large_result_is_fetched_by_signed_links(w, server, form):
+    text = "SELECT id, repeat('x', 300) AS text FROM range(100000) ORDER BY id"
+    answer = execute(w, text, format=form, disposition=sql.Disposition.EXTERNAL_LINKS)
+    assert answer.manifest.total_byte_count > 25 * 2**20
+    ids = []
+    for index in range(answer.manifest.total_chunk_count):
+        (link,) = w.statement_execution.get_statement_result_chunk_n(answer.statement_id, index).external_links
+        body = server.http.get(link.external_link).content
+        assert (link.row_offset, link.byte_count) == (len(ids), len(body))
+        if form == sql.Format.ARROW_STREAM:
+            ids += pa.ipc.open_stream(body).read_all()["id"].to_pylist()
+        else:
+            ids += [int(row[0]) for row in json.loads(body)]
+    assert ids == list(range(100_000))
+    for right, wrong in [(f"/{index}/data", "/0/data"), ("expiry=", "expiry=1"), ("key=", "key=0")]:
+        assert server.http.get(link.external_link.replace(right, wrong)).status_code == 403
+    server.call("DELETE", f"/api/2.0/sql/statements/{answer.statement_id}")
+    assert w.statement_execution.get_statement(answer.statement_id).status.state == STATE.CLOSED
+    assert server.http.get(link.external_link).status_code == 400
+
+
+def test_a_session_is_its_openers_and_ends_with_its_statements(server, rowcall):
+    rowcall("users", "create", "other")
+    other = rowcall.json("tokens", "create", "other", "--user", "other")["token"]
+    opened = server.post("/api/2.0/sql/sessions", warehouse_id="any", session_confs={"timezone": "Asia/Tokyo"})
+    path = f"/api/2.0/sql/sessions/{opened['session_id']}"
+
+    def run(statement, wait="50s", **options):
+        body = {"statement": statement, "wait_timeout": wait, **opened}
+        return server.call("POST", "/api/2.0/sql/statements", json=body, **options)
+
+    assert run("SELECT current_timezone()")["result"]["data_array"] == [["Asia/Tokyo"]]
+    assert run("FROM absent")["status"]["sql_state"] == "42P01"
+    run("SELECT 1", token=other, status=403)
+    server.call("DELETE", path, 403, token=other)
+    endless = run(ENDLESS_SQL, "0s")["statement_id"]
+    server.call("DELETE", path)
+    assert server.get(f"/api/2.0/sql/statements/{endless}", wait_ms=50_000)["status"]["state"] == "CANCELED"
+    run("SELECT 1", status=404)
+
+
+def test_a_server_on_loopback_answers_tls_too_with_a_certificate_that_lasts(server):
+    certificate = Path(server.announced["certificate"])
+    first = certificate.read_text()
+    assert certificate.parent.stat().st_mode & 0o077 == 0
+    server.stop()
+    server.start()
+    assert certificate.read_text() == first
+    secure = server.url.replace("http://127.0.0.1", "https://localhost")
+    headers = {"Authorization": f"Bearer {server.token}"}
+    details = server.http.get(f"{secure}/api/2.0/sql/warehouses/default", headers=headers, verify=str(certificate))
+    address = "{protocol}://{hostname}:{port}{path}".format(**details.json()["odbc_params"])
+    assert address == secure + server.announced["http_path"]
+
+
+def test_a_body_that_is_no_thrift_is_refused(server):
+    def call_of(name):
+        return b"\x80\x01\x00\x01" + len(name).to_bytes(4) + name + bytes(4)
+
+    def post(body):
+        return server.request("POST", server.announced["http_path"], data=body)
+
+    start = call_of(b"ExecuteStatement") + b"\x0c\x00\x01"
+    parameters, nested = b"\x0f\x05\x08\x0c", b"\x0f\x00\x03\x0c\x00\x00\x00\x01"
+    for body in (
+        b"",
+        b"{}",
+        start,
+        start + b"\x0b\x00\x02\x7f\xff\xff\xff",
+        start + parameters + b"\x7f\xff\xff\xff",
+        start + parameters + b"\x00\x00\x00\x01\x0f\x00\x05\x0c\x00\x00\x00\x01" + nested * 100_000,
+        start + b"\x0c\x7f\x00" * 100_000,
+    ):
+        assert post(body).json()["error_code"] == "MALFORMED_REQUEST"
+    assert b"no valid handle" in post(start + b"\x00\x00").content
+    assert b"Invalid method name: 'GetDelegationToken'" in post(call_of(b"GetDelegationToken") + b"\x00").content
 
 
 def test_a_statement_is_cancelled(w):

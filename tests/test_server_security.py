@@ -22,11 +22,12 @@ def test_every_route_refuses_a_missing_wrong_or_weak_token(server, rowcall):
     reader = rowcall.json("tokens", "create", "reader", "--read-only")["token"]
     routes = server.get(f"{OWN}/routes")["routes"]
     open_api = {route["path"] for route in routes if route["access"] == "open" and route["path"].startswith("/api")}
-    assert open_api == {f"{OWN}/{name}" for name in ("health", "sign-in", "sign-in/start", "sign-in/finish")}
+    signed = "/api/2.0/sql/statements/{id}/result/chunks/{index}/data"
+    assert open_api == {signed, *(f"{OWN}/{name}" for name in ("health", "sign-in", "sign-in/start", "sign-in/finish"))}
     for route in routes:
         method, path = route["method"], re.sub(r"{[^}]+}", "1", route["path"])
         changes = method not in ("GET", "HEAD") and path != f"{OWN}/session"
-        if changes or "/secrets/" in path or "/statements" in path:
+        if changes or "/secrets/" in path or ("/statements" in path and route["path"] != signed):
             assert route["access"] == "full", route
         if route["access"] == "open":
             continue

@@ -18,6 +18,7 @@ MANAGED = "/api/2.0/token-management"
 UNITY = "/api/2.1/unity-catalog"
 QUERIES = "/api/2.0/sql/queries"
 STATEMENTS = "/api/2.0/sql/statements"
+SESSIONS = "/api/2.0/sql/sessions"
 WAREHOUSES = "/api/2.0/sql/warehouses"
 WORKSPACE = "/api/2.0/workspace"
 SECRETS = "/api/2.0/secrets"
@@ -305,6 +306,17 @@ TABLE = {
     f"GET {STATEMENTS}/{{id}}": Entry(STRANGER, lambda t, role: ask(t.new_statement(role))),
     f"GET {STATEMENTS}/{{id}}/result/chunks/{{index}}": Entry(STRANGER, lambda t, role: ask(t.new_statement(role), 0)),
     f"POST {STATEMENTS}/{{id}}/cancel": Entry(STRANGER, lambda t, role: ask(t.new_statement(role))),
+    f"DELETE {STATEMENTS}/{{id}}": Entry(STRANGER, lambda t, role: ask(t.new_statement(role))),
+    f"POST {SESSIONS}": Entry(STRANGER, statement),
+    f"POST {SESSIONS}/": Entry(STRANGER, statement),
+    f"DELETE {SESSIONS}/{{id}}": Entry(
+        STRANGER, lambda t, role: ask(t.post(role, SESSIONS, warehouse_id="x")["session_id"])
+    ),
+    "GET /api/2.0/connector-service/feature-flags/{driver...}": Entry(STRANGER, lambda t, _: ask("PYTHON/4")),
+    # The body is read once the caller is admitted, and is no Thrift.
+    "POST /sql/1.0/warehouses/{id}": Entry(STRANGER, lambda t, _: ask("default"), allowed=(400,)),
+    "POST /sql/1.0/endpoints/{id}": Entry(STRANGER, lambda t, _: ask("default"), allowed=(400,)),
+    "POST /sql/protocolv1/o/{workspace}/{id}": Entry(STRANGER, lambda t, _: ask(0, "default"), allowed=(400,)),
     f"GET {WAREHOUSES}": Entry(STRANGER),
     f"POST {WAREHOUSES}": Entry(ADMIN),
     f"GET {WAREHOUSES}/{{id}}": Entry(STRANGER, lambda t, _: ask("default")),

@@ -25,6 +25,7 @@ struct Request {
   Pairs query;
   TextMap headers;  // Names are in lower case.
   std::string peer;
+  bool uses_tls = false;
   std::string body;
   TextMap form;  // The parts of a multipart body, by name.
 

@@ -34,6 +34,8 @@ std::string shown(const Request& request) {
   return fmt::format("{} {}", request.method, printable(first_characters(request.path, 200)));
 }
 
+bool is_thrift(const Request& request) { return request.path.starts_with("/sql/"); }
+
 // Fills in `credential` as soon as it is known, so that a refusal can be put down to someone.
 Response carry_out(Site& site, Request& request, const Found& found, Credential& credential,
                    const std::function<void(Request&)>& read_body) {
@@ -74,6 +76,10 @@ Response answer(Site& site, Request request, const std::function<void(Request&)>
     response = carry_out(site, request, found, credential, read_body);
   } catch (const std::exception& failure) {
     response = error_response(failure);
+    // Drivers show no body.
+    if (is_thrift(request))
+      response.headers.emplace_back("X-Thriftserver-Error-Message",
+                                    printable(first_characters(problem_of(failure).message, 500)));
     // Other messages may quote the request, which may hold a secret.
     entry["error"] = response.status == 500 ? summarize(problem_of(failure)) : problem_of(failure).code;
     if (response.status == 403 && credential.access != Access::open)
@@ -84,7 +90,7 @@ Response answer(Site& site, Request request, const std::function<void(Request&)>
   const Route& route = found.route != nullptr ? *found.route : unknown;
   site.requests.add({std::string(route.method), route.pattern, response.status}, seconds);
   // Polling would drown out everything else.
-  if (response.status >= 400 || !request.only_reads()) {
+  if (response.status >= 400 || !(request.only_reads() || is_thrift(request))) {
     entry["status"] = response.status;
     entry["duration_ms"] = static_cast<Millis>(seconds * 1000);
     using service::Level;

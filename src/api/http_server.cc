@@ -21,11 +21,13 @@ constexpr std::size_t connections_max = 512;
 
 // The library gives each connection a thread, and does not tell handlers its socket.
 thread_local int this_socket = -1;
+thread_local bool this_uses_tls = false;
 
 Request request_of(const httplib::Request& incoming) {
   Request request{incoming.method, incoming.path, {incoming.params.begin(), incoming.params.end()}};
   for (const auto& [name, value] : incoming.headers) request.headers[to_lower(name)] = value;
   request.peer = incoming.remote_addr;
+  request.uses_tls = this_uses_tls;
   return request;
 }
 
@@ -77,13 +79,22 @@ void read_body(const httplib::Request& incoming, const httplib::ContentReader& r
 }
 
 std::unique_ptr<httplib::SSLServer> load_certificate(const Settings& settings) {
-  if (!settings.uses_tls()) return nullptr;
-  auto holder = std::make_unique<httplib::SSLServer>(settings.certificate.c_str(), settings.private_key.c_str(),
-                                                     nullptr, nullptr, "");
+  if (!settings.uses_tls() && !settings.local_certificate) return nullptr;
+  const auto [certificate, key] =
+      settings.local_certificate.value_or(LocalCertificate{settings.certificate, settings.private_key});
+  auto holder = std::make_unique<httplib::SSLServer>(certificate.c_str(), key.c_str(), nullptr, nullptr, "");
   if (holder->is_valid()) return holder;
-  throw UsageError("INVALID_CERTIFICATE", "cannot use this certificate with the key " + settings.private_key.string(),
-                   {settings.certificate.string()},
+  throw UsageError("INVALID_CERTIFICATE", "cannot use this certificate with the key " + key.string(),
+                   {certificate.string()},
                    "both must be readable PEM files that belong together, the key with no password");
+}
+
+// It waits for the first byte, as long as the connection's deadline allows.
+bool begins_with_handshake(int socket) {
+  constexpr char handshake = 0x16;
+  pollfd wanted{socket, POLLIN, 0};
+  char first = 0;
+  return poll(&wanted, 1, -1) > 0 && recv(socket, &first, 1, MSG_PEEK) == 1 && first == handshake;
 }
 
 }  // namespace
@@ -160,7 +171,8 @@ class HttpServer::Listener : public httplib::Server {
       return went_well;
     };
     const auto seconds = time_for_head.count();
-    if (!certificate_) {
+    this_uses_tls = site_.settings.uses_tls() || (certificate_ && begins_with_handshake(socket));
+    if (!this_uses_tls) {
       return detail::process_server_socket(svr_sock_, socket, keep_alive_max_count_, keep_alive_timeout_sec_, seconds,
                                            0, seconds, 0, exchange);
     }

@@ -51,6 +51,9 @@ Response metrics(const Call& call) {
   gauge("rowcall_attempts_active", "Attempts of tasks and iterations that are going.", tally.attempts_running);
   by_result("rowcall_runs_total", "Runs and repairs that have ended.", tally.runs_ended);
   by_result("rowcall_attempts_total", "Attempts that have ended.", tally.attempts_ended);
+  const Statements::Counts sql = call.site.statements.counts();
+  gauge("rowcall_sql_sessions", "Sessions that SQL drivers have open.", sql.sessions);
+  gauge("rowcall_sql_statements_active", "Statements of clients that are going.", sql.running);
   gauge("process_resident_memory_bytes", "Resident memory.", resident_bytes());
   declare("rowcall_optimisations_total", "counter", "Times that each optimisation was taken.");
   for (std::size_t i = 0; i < optimisation_names.size(); ++i) {

@@ -1,11 +1,16 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "api/local_certificate.h"
 #include "base/files.h"
+#include "base/time.h"
 
 namespace rowcall::api {
+
+inline constexpr const char* default_http_path = "/sql/1.0/warehouses/default";
 
 struct Settings {
   std::string host = "127.0.0.1";
@@ -15,6 +20,8 @@ struct Settings {
   bool allows_plain_http = false;       // Beyond loopback.
   std::vector<std::string> host_names;  // By which clients may know the server, besides localhost and addresses.
   std::string token;                    // A full one that is not stored; or empty.
+  std::optional<LocalCertificate> local_certificate;  // With it, the port of a plain server answers TLS too.
+  Millis sql_idle_ms = 3'600'000;                     // After which a driver's session ends.
 
   bool uses_tls() const { return !certificate.empty(); }
 };

@@ -19,7 +19,7 @@ Site::Site(service::Service& service, Settings settings, service::Runs::Caller c
       settings(std::move(settings)),
       caller(std::move(caller)),
       readers(service.home()),
-      statements(service),
+      statements(this->settings.sql_idle_ms),
       cell_sessions(service.home(), service.runners(), [&service](PrincipalId id) { return rights_of(service, id); }) {}
 
 }  // namespace rowcall::api

@@ -6,6 +6,7 @@
 #include "api/search_cache.h"
 #include "api/settings.h"
 #include "api/statements.h"
+#include "base/secrecy.h"
 #include "service/previews/cell_sessions.h"
 #include "service/service.h"
 
@@ -27,6 +28,7 @@ class Site {
   std::stop_source stopping;
   service::Readers readers;
   Statements statements;
+  const std::string link_secret = random_hex(32);  // Signs the addresses of results.
   service::CellSessions cell_sessions;
   std::mutex notebook_saves;  // Makes one step of checking a notebook's version and replacing it.
   SearchCache searches;

@@ -1,82 +1,78 @@
 #pragma once
 
 #include <condition_variable>
-#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <thread>
 
-#include "base/limits.h"
-#include "service/service.h"
+#include "api/sql_session.h"
 
 namespace rowcall::api {
 
-inline constexpr std::size_t result_bytes_max = 25 * limits::mebibyte;
-
-struct StatementRequest {
-  std::string preamble;  // Selects the catalog and schema.
-  warehouse::Script script;
-  std::optional<std::size_t> row_limit;
-  std::optional<std::size_t> byte_limit;
-  std::shared_ptr<const model::Cluster> cluster;  // Null for the embedded warehouse.
-  PrincipalId principal = 0;
-};
-
-// A result as the statement API gives it: each row an array of strings and nulls.
-struct StatementResult {
-  struct Chunk {
-    std::int64_t row_offset = 0;
-    std::int64_t row_count = 0;
-    std::string rows;  // A JSON array.
-  };
-
-  std::vector<Column> columns;
-  std::vector<Chunk> chunks;
-  std::int64_t rows = 0;
-  std::size_t bytes = 0;
-  bool is_cut = false;
-};
-
-struct StatementStatus {
-  bool has_ended = false;
-  std::optional<Problem> error;
-  std::shared_ptr<const StatementResult> result;  // Null after an error, and once newer results have pushed it out.
-};
-
-// Statements that run in the background, each in a session of its own. They last no longer than the process.
+// Drivers' sessions, and the statements that run in the background. They last no longer than the process.
+// A call with an id throws Refusal if that is unknown, or is another principal's.
 class Statements {
  public:
-  explicit Statements(service::Service& service) : service_(service) {}
+  // A session ends once nobody has asked about it or its statements for `idle_ms`.
+  explicit Statements(Millis idle_ms) : idle_ms_(idle_ms) {}
   ~Statements();
 
-  // Gives its id. Throws Refusal if too many are running.
-  std::string start(StatementRequest request);
-  // These throw Refusal for an unknown id, and for a statement that another principal started.
+  // Gives its id. Throws Refusal if too many are open.
+  std::string open_session(std::shared_ptr<SqlSession> session);
+  std::shared_ptr<SqlSession> session(const Actor& asker, const std::string& id);
+  // Also closes its statements.
+  void close_session(PrincipalId asker, const std::string& id);
+
+  // Gives its id. `session_id` is empty for a session that ends with it. Throws Refusal if too many are running.
+  std::string start(std::shared_ptr<SqlSession> session, const std::string& session_id, StatementRequest request);
   StatementStatus wait(PrincipalId asker, const std::string& id, Millis timeout_ms);
+  // Runs `read` on the number of the chunk that comes next, which it may move.
+  void with_cursor(PrincipalId asker, const std::string& id, const std::function<void(std::size_t&)>& read);
   void cancel(PrincipalId asker, const std::string& id);
+  // Cancels it, and frees its result.
+  void close(PrincipalId asker, const std::string& id);
+
+  void close_idle();
   // Cancels all, and takes no more.
   void close();
 
+  struct Counts {
+    std::int64_t sessions;
+    std::int64_t running;
+  };
+  Counts counts();
+
  private:
+  struct Open {
+    std::shared_ptr<SqlSession> session;
+    Millis used_ms = 0;
+  };
   struct Entry {
+    void close();
+
     StatementStatus status;
     std::stop_source stop;
     PrincipalId starter = 0;
+    std::string session_id;
+    Millis used_ms = 0;
+    std::size_t cursor = 0;
+    bool is_closed = false;
   };
 
+  Open& existing_session(PrincipalId asker, const std::string& id);
   Entry& existing(PrincipalId asker, const std::string& id);
+  std::shared_ptr<SqlSession> take_session(const std::string& id);
   void finish(const std::string& id, StatementStatus status);
+  void make_room();
 
-  service::Service& service_;
+  const Millis idle_ms_;
   std::mutex mutex_;
   std::condition_variable ended_;
+  std::map<std::string, Open> sessions_;
   std::map<std::string, Entry> entries_;
-  std::deque<std::string> ended_ids_;  // Oldest first.
   std::map<std::string, std::jthread> threads_;
-  std::size_t kept_bytes_ = 0;
   bool is_closed_ = false;
 };
 

@@ -8,6 +8,21 @@
 namespace rowcall::api {
 namespace {
 
+// As this client reaches the server.
+Json connection_json(const Call& call, const std::string& id) {
+  const std::string authority = call.request.header("host");
+  const std::size_t colon = authority.rfind(':');
+  const auto given_port = colon == std::string::npos ? std::nullopt : parse_integer(authority.substr(colon + 1));
+  const std::string host = given_port ? authority.substr(0, colon) : authority;
+  const bool uses_tls = call.request.uses_tls || !given_port;  // With no port, a proxy stands between.
+  const std::int64_t port = given_port.value_or(443);
+  const std::string path = "/sql/1.0/warehouses/" + id;
+  return {
+      {"odbc_params", {{"hostname", host}, {"port", port}, {"path", path}, {"protocol", uses_tls ? "https" : "http"}}},
+      {"jdbc_url", fmt::format("jdbc:databricks://{}:{}/default;transportMode=http;ssl={:d};AuthMech=3;httpPath={};",
+                               host, port, uses_tls, path)}};
+}
+
 Json warehouse_json(const Call& call, const std::string& id, const Json& stored) {
   Json json{{"id", id},
             {"name", "Embedded warehouse"},
@@ -17,6 +32,7 @@ Json warehouse_json(const Call& call, const std::string& id, const Json& stored)
             {"auto_stop_mins", 0},
             {"creator_name", call.name_of(home_owner)},
             {"health", {{"status", "HEALTHY"}}}};
+  json.update(connection_json(call, id));
   json.update(stored.value(id, Json::object()));
   return json;
 }

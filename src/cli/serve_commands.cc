@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <jemalloc/jemalloc.h>
 
+#include "api/access.h"
 #include "api/http_server.h"
 #include "base/finally.h"
 #include "base/pause.h"
@@ -22,11 +23,18 @@ std::string first_token(service::Service& service, const api::Settings& settings
   return settings.token.empty() ? service.tokens().create_first().value_or("") : "";
 }
 
-void announce(const Context& context, const std::string& url, const std::string& token) {
+void announce(const Context& context, const api::Settings& settings, const std::string& url, const std::string& token) {
+  const std::string certificate = settings.local_certificate ? settings.local_certificate->certificate.string() : "";
   if (context.options.json) {
-    context.console.out(to_text({{"url", url}, {"token", token.empty() ? Json() : Json(token)}}) + "\n");
+    context.console.out(to_text({{"url", url},
+                                 {"token", token.empty() ? Json() : Json(token)},
+                                 {"http_path", api::default_http_path},
+                                 {"certificate", certificate.empty() ? Json() : Json(certificate)}}) +
+                        "\n");
   } else {
     context.console.out(fmt::format("Rowcall is serving at {}\n", url));
+    context.console.out(fmt::format("SQL drivers: the same host and port, the HTTP path {}{}\n", api::default_http_path,
+                                    certificate.empty() ? "" : ", and TLS with the certificate " + certificate));
     if (!token.empty()) context.console.out(fmt::format("Its token, shown only this once: {}\n", token));
   }
   context.console.flush();
@@ -79,6 +87,7 @@ void keep_house(api::Site& site, std::set<service::Id>& overtaken) {
     for (const service::Id run_id : site.service.runs().resume(site.caller)) log_if_resumed(site, run_id);
     log_overtaken_runs(site, overtaken);
     site.cell_sessions.close_outdated();
+    site.statements.close_idle();
     site.service.retention().apply();
     site.service.runs().prune_receipts(0);
     site.service.deployments().remove_unused_copies();
@@ -96,6 +105,13 @@ api::Settings server_settings(const Context& context) {
   if (const auto token = context.invocation.environment.find("ROWCALL_TOKEN");
       token != context.invocation.environment.end())
     settings.token = trim(token->second);
+  if (const auto idle = context.invocation.environment.find("ROWCALL_SQL_IDLE_SECONDS");
+      idle != context.invocation.environment.end()) {
+    const std::int64_t seconds = parse_integer(idle->second).value_or(0);
+    if (seconds < 1 || seconds > INT32_MAX)
+      throw UsageError("INVALID_USAGE", "ROWCALL_SQL_IDLE_SECONDS must be a whole number of seconds, 1 or more");
+    settings.sql_idle_ms = 1000 * seconds;
+  }
   api::check_settings(settings);
   return settings;
 }
@@ -107,7 +123,10 @@ int serve(const Context& context) {
   const Finally unfiltering([] { service::filter_log({}); });
   tasks::Caller caller = *context.caller();
   caller.environment.erase("ROWCALL_TOKEN");  // A notebook that prints its environment must not give it away.
-  api::Site site(service, server_settings(context), std::make_shared<tasks::Caller>(std::move(caller)));
+  api::Settings settings = server_settings(context);
+  if (!settings.uses_tls() && api::is_loopback(settings.host))
+    settings.local_certificate = api::LocalCertificate::in(fs::absolute(context.home.folder()) / "tls");
+  api::Site site(service, std::move(settings), std::make_shared<tasks::Caller>(std::move(caller)));
   service.runs().observe_ends(log_run_end);
   service.runs().observe_faults(log_fault);
   const api::HttpServer server(site);
@@ -128,7 +147,7 @@ int serve(const Context& context) {
       service.start_notifier(log_failed_delivery, url_for_tasks(site.settings, server.url()));
   service::Scheduler scheduler(service.runs(), service.jobs(), service.warehouses(), site.caller);
   const std::jthread scheduling(std::bind_front(&service::Scheduler::keep_time, &scheduler));
-  announce(context, server.url(), first_token(service, site.settings));
+  announce(context, site.settings, server.url(), first_token(service, site.settings));
   service::log(Level::info, "started", {{"url", server.url()}, {"home", context.home.folder().string()}});
 
   const std::stop_token stop = context.console.interruption();

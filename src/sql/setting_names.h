@@ -69,6 +69,7 @@ inline constexpr auto followed = std::to_array<Known>({
 
 // With the value that they always have here.
 inline constexpr auto fixed = std::to_array<Known>({
+    {"autocommit", "true"},  // Drivers clear it to begin a transaction.
     {"spark.databricks.delta.dynamicPartitionOverwrite.enabled", "true"},
     {"spark.databricks.delta.merge.preserveNullSourceStructs", "true"},
     {"spark.databricks.delta.replaceWhere.constraintCheck.enabled", "true"},

@@ -106,17 +106,23 @@ ArrowEncoder::ArrowEncoder(const ArrowSchema& schema) : state_(std::make_unique<
 
 ArrowEncoder::~ArrowEncoder() = default;
 
-void ArrowEncoder::add(const ArrowArray& batch) {
+std::string_view ArrowEncoder::schema() const { return bytes_of(*state_->schema.get()); }
+
+void ArrowEncoder::append(std::string& stream, const ArrowArray& batch) {
   auto& [encoder, view, schema, header, body, last_frame_bytes] = *state_;
   header->size_bytes = body->size_bytes = 0;
   call(ArrowArrayViewSetArray, view.get(), &batch);
   call(ArrowIpcEncoderEncodeSimpleRecordBatch, encoder.get(), view.get(), body.get());
   allocate(ArrowIpcEncoderFinalizeBuffer(encoder.get(), 1, header.get()));
+  stream.append(bytes_of(*header.get())).append(bytes_of(*body.get()));
+}
+
+void ArrowEncoder::add(const ArrowArray& batch) {
   if (frame_.empty()) {
-    frame_.reserve(last_frame_bytes + body->size_bytes);
-    frame_.append(1, ' ').append(bytes_of(*schema.get()));
+    frame_.reserve(state_->last_frame_bytes + state_->body->size_bytes);
+    frame_.append(1, ' ').append(schema());
   }
-  frame_.append(bytes_of(*header.get())).append(bytes_of(*body.get()));
+  append(frame_, batch);
 }
 
 std::string ArrowEncoder::take(char letter) {

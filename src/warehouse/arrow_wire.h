@@ -18,6 +18,10 @@ class ArrowEncoder {
   explicit ArrowEncoder(const ArrowSchema& schema);
   ~ArrowEncoder();
 
+  // The messages of a stream, for a caller who puts them together itself.
+  std::string_view schema() const;
+  void append(std::string& stream, const ArrowArray& batch);
+
   void add(const ArrowArray& batch);
   // Of what has been added since the last `take`.
   std::size_t bytes() const { return frame_.size(); }

@@ -54,11 +54,23 @@ class EmbeddedSession final : public Session {
 
   std::optional<Table> execute(const Script& script, RowLimit limit, std::stop_token stop) override {
     const auto go_on = [&](Progress progress) {
-      return audit_.during([&] { return execute_from(std::move(progress), script, limit, stop); });
+      const Fetch keep_table = [&](const PlannedQuery& query) {
+        progress.result = query.read_table(limit);
+        progress.result_has_receipt = false;
+      };
+      audit_.during([&] { execute_from(progress, script, keep_table, stop); });
+      return std::move(progress.result);
     };
     if (options_.track != nullptr) return execute_once(*options_.track, script, state_.script, remarks_, go_on);
     remarks_ = {};
     return go_on(receipts_.resume(script));
+  }
+
+  void stream(const Script& script, const ResultSink& sink, std::stop_token stop) override {
+    remarks_ = {};
+    Progress progress;
+    audit_.during(
+        [&] { execute_from(progress, script, [&](const PlannedQuery& query) { query.stream(sink); }, stop); });
   }
 
   Remarks remarks() const override { return remarks_; }
@@ -117,8 +129,7 @@ class EmbeddedSession final : public Session {
     });
   }
 
-  std::optional<Table> execute_from(Progress progress, const Script& script, RowLimit limit,
-                                    const std::stop_token& stop) {
+  void execute_from(Progress& progress, const Script& script, const Fetch& keep_result, const std::stop_token& stop) {
     const Parsed parsed = parse(storage_, script);
     const std::vector<sql::Statement>& statements = *parsed.statements;
     const auto last_query = std::ranges::find_if(statements.rbegin(), statements.rend(), sql::gives_rows);
@@ -127,8 +138,7 @@ class EmbeddedSession final : public Session {
       const sql::Statement& statement = statements[progress.statements_done];
       const Fetch fetch = [&](const PlannedQuery& query) {
         if (last_query == statements.rend() || &statement >= &*last_query) {
-          progress.result = query.read_table(limit);
-          progress.result_has_receipt = false;
+          keep_result(query);
         } else {
           query.read([](const Row&) { return true; });  // It may raise an error.
         }
@@ -140,7 +150,6 @@ class EmbeddedSession final : public Session {
       located(script, statement,
               [&] { program != nullptr ? run_program(**program, state_, host) : host.run(statement); });
     }
-    return std::move(progress.result);
   }
 
   void run_whole(const sql::Statement& statement, const sql::Arguments& arguments, const Fetch& fetch,

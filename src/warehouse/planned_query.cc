@@ -62,12 +62,19 @@ Table PlannedQuery::read_table(RowLimit limit) const {
   return table;
 }
 
-void PlannedQuery::read_arrow(const ArrowSink& sink) const {
-  const Runnable query(lease_, planned_, plan_.query, true);
-  lease_->database.snapshots().read([&](Connection& connection) {
-    connection.read_arrow(query.printed, plan_.columns, sink, stop_);
-    return true;
-  });
+void PlannedQuery::read_arrow(const ArrowSink& sink, const bool& wants_more) const {
+  const Runnable query(lease_, planned_, plan_.query, true, 0, transaction_);
+  const auto read_in = [&](Connection& connection) {
+    return connection.read_arrow(query.printed, plan_.columns, sink, wants_more, stop_);
+  };
+  transaction_ != nullptr ? void(read_in(transaction_->connection)) : lease_->database.snapshots().read(read_in);
+}
+
+void PlannedQuery::stream(const ResultSink& sink) const {
+  bool wants_more = true;
+  read_arrow({[&](const std::vector<Column>& columns, ArrowSchema&) { sink.begin(columns); },
+              [&](ArrowArray& batch) { wants_more = sink.batch(batch); }},
+             wants_more);
 }
 
 std::unique_ptr<Draft> PlannedQuery::draft_files(const Locations& locations, const DraftNotes& notes) const {

@@ -41,7 +41,9 @@ class PlannedQuery {
 
   void read(const Connection::RowTaker& take) const;
   Table read_table(RowLimit limit) const;
-  void read_arrow(const ArrowSink& sink) const;
+  // It stops once a batch has cleared `wants_more`.
+  void read_arrow(const ArrowSink& sink, const bool& wants_more = true) const;
+  void stream(const ResultSink& sink) const;
   std::unique_ptr<Draft> draft_files(const Locations& locations, const DraftNotes& notes) const;
   // Keeps the rows in a transaction that it begins, and gives DuckDB's query for them.
   std::string stage(Connection& connection) const;
@@ -55,7 +57,7 @@ class PlannedQuery {
   const Planned& planned_;
   const sql::Plan& plan_;
   const std::stop_token& stop_;
-  OpenTransaction* transaction_;  // Only `read` runs in it.
+  OpenTransaction* transaction_;  // Only reading runs in it.
 };
 
 }  // namespace rowcall::warehouse

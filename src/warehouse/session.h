@@ -44,6 +44,13 @@ struct ArrowSink {
   std::function<void(ArrowArray&)> batch;
 };
 
+// Takes a script's result in the layout of `ArrowSink`. `begin` is called anew for a result that replaces an earlier
+// one.
+struct ResultSink {
+  std::function<void(const std::vector<Column>&)> begin;
+  std::function<bool(const ArrowArray&)> batch;  // Gives whether it wants more.
+};
+
 // An array that the caller made, with no offsets at any depth, in the layout that `ArrowSink` gets for its type.
 using ArrowBatch = std::shared_ptr<const ArrowArray>;
 
@@ -82,7 +89,9 @@ class Session {
 
   // Runs the statements in order, each in its own transaction, and returns the last query's result.
   virtual std::optional<Table> execute(const Script& script, RowLimit limit, std::stop_token stop) = 0;
-  // Of the last call of `execute`.
+  // The same, for a result of any size.
+  virtual void stream(const Script& script, const ResultSink& sink, std::stop_token stop) = 0;
+  // Of the last call of either.
   virtual Remarks remarks() const { return {}; }
 
   // For one statement: a query's columns without running it, or nothing if it is not a query.

@@ -49,3 +49,10 @@ story("a double click runs a statement once", async (user) => {
   await user.seesRows(["n"], [["1"]]);
   assert.deepEqual(await user.server.sql("TABLE log"), [{ n: 1 }]);
 });
+
+story("the editor tells a driver how to connect", async (user) => {
+  await user.goTo("SQL editor");
+  await user.press("Connection details");
+  const { host } = new URL(user.page.url());
+  await user.within("dialog").sees(`jdbc:databricks://${host};ssl=0;httpPath=/sql/1.0/warehouses/default`);
+});

@@ -1,5 +1,7 @@
 """Spark's Arrow batches, as src/tasks/cluster/rows.cc reads them."""
 
+import struct
+
 import pyarrow as pa
 from pyspark.sql import types
 
@@ -49,13 +51,17 @@ def _months_as_numbers(layout: pa.DataType) -> pa.DataType:
 
 
 def _plain(array: pa.Array, kind: types.DataType) -> pa.Array:
-    """With variants as JSON text, and 32 bits for each offset."""
+    """With variants as JSON text, intervals as the warehouse packs them, and 32 bits for each offset."""
     if isinstance(kind, types.UserDefinedType):
         kind = kind.sqlType()
     if isinstance(kind, types.VariantType):
         texts = [each and types.VariantVal(each["value"], each["metadata"]).toJson() for each in array.to_pylist()]
         return pa.array(texts, pa.string())
-    if "variant" not in _type_text(kind) and "large_" not in str(array.type):
+    if pa.types.is_interval(array.type):
+        spans = array.to_pylist()
+        packed = [it and struct.pack("<qii", it.nanoseconds // 1000, it.days, it.months) for it in spans]
+        return pa.array(packed, pa.binary(16))
+    if "variant" not in _type_text(kind) and not any(part in str(array.type) for part in ("large_", "month_day")):
         return array
     if isinstance(kind, types.StructType):
         kinds = [field.dataType for field in kind]

@@ -32,11 +32,12 @@ Error unresumable() {
 }
 
 void show(const nlohmann::json& request, Transcript& transcript) {
-  ClusterRows rows(request.at("columns"), transcript.room_for_rows());
+  TableSink shown(transcript.room_for_rows());
+  const ClusterRows rows(request.at("columns"), shown.sink);
   for (const nlohmann::json& batch : request.at("batches"))
     rows.add(from_base64(batch.get_ref<const std::string&>()).value());
-  rows.table.cut = rows.table.cut || request.at("is_cut");
-  transcript.show(std::move(rows.table));
+  shown.table->cut = shown.table->cut || request.at("is_cut");
+  transcript.show(*std::move(shown.table));
 }
 
 }  // namespace

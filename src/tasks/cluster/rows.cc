@@ -1,12 +1,7 @@
 #include "tasks/cluster/rows.h"
 
-#include <cstring>
-
-#include <arrow/c/abi.h>
-
 #include "sql/syntax/parse.h"
-#include "sql/values/interval.h"
-#include "sql/values/variant.h"
+#include "warehouse/arrow_values.h"
 #include "warehouse/arrow_wire.h"
 
 namespace rowcall::tasks {
@@ -14,95 +9,12 @@ namespace {
 
 using sql::Kind;
 using sql::Type;
-using sql::Value;
 
 std::vector<sql::Field> fields_of(const Json& columns) {
   std::vector<sql::Field> fields;
   for (const Json& column : columns)
     fields.push_back({column.at(0), sql::parse_type(column.at(1).get_ref<const std::string&>(), 0)});
   return fields;
-}
-
-// The array has been validated, so every index that it leads to is inside its buffer.
-template <typename Item>
-Item item(const ArrowArray& array, std::size_t index) {
-  Item value{};
-  std::memcpy(&value, static_cast<const char*>(array.buffers[1]) + index * sizeof value, sizeof value);
-  return value;
-}
-
-bool bit(const void* bits, std::size_t index) {
-  return (static_cast<const std::uint8_t*>(bits)[index / 8] >> index % 8 & 1) != 0;
-}
-
-std::size_t offset(const ArrowArray& array, std::size_t row) { return item<std::uint32_t>(array, row); }
-
-std::string_view text(const ArrowArray& array, std::size_t row) {
-  return {static_cast<const char*>(array.buffers[2]) + offset(array, row), offset(array, row + 1) - offset(array, row)};
-}
-
-Value variant(std::string_view json) {
-  if (auto value = sql::parse_variant(json)) return *std::move(value);
-  throw Error("UNSUPPORTED_FEATURE", "a VARIANT in the result has no JSON form", {}, "cast it to STRING");
-}
-
-Value calendar_interval(sql::CalendarInterval interval) {
-  interval.micros /= 1000;  // Arrow counts nanoseconds.
-  return interval.value();
-}
-
-Value read(const ArrowArray& array, const Type& type, std::size_t row);
-
-// Of a struct, or of a map's entry.
-Value fields(const ArrowArray& array, const Type& type, std::size_t row) {
-  Value value = Value::of_items({});
-  for (std::size_t i = 0; i < type.fields().size(); ++i)
-    value.items.push_back(read(*array.children[i], type.child(i), row));
-  return value;
-}
-
-Value elements(const ArrowArray& array, const Type& type, std::size_t row) {
-  const ArrowArray& all = *array.children[0];
-  Value value = Value::of_items({});
-  for (std::size_t at = offset(array, row); at < offset(array, row + 1); ++at)
-    value.items.push_back(type.is(Kind::map) ? fields(all, type, at) : read(all, type.child(0), at));
-  return value;
-}
-
-Value read(const ArrowArray& array, const Type& type, std::size_t row) {
-  if (type.is(Kind::null) || (array.buffers[0] != nullptr && !bit(array.buffers[0], row))) return {};
-  switch (type.kind()) {
-    case Kind::boolean:
-      return Value::of_boolean(bit(array.buffers[1], row));
-    case Kind::int8:
-      return Value::of_integer(item<std::int8_t>(array, row));
-    case Kind::int16:
-      return Value::of_integer(item<std::int16_t>(array, row));
-    case Kind::int32:
-    case Kind::date:
-    case Kind::year_month:
-      return Value::of_integer(item<std::int32_t>(array, row));
-    case Kind::decimal:
-      return Value::of_integer(item<sql::Int128>(array, row));
-    case Kind::float32:
-      return Value::of_real(item<float>(array, row));
-    case Kind::float64:
-      return Value::of_real(item<double>(array, row));
-    case Kind::string:
-    case Kind::binary:
-      return Value::of_text(std::string(text(array, row)));
-    case Kind::variant:
-      return variant(text(array, row));
-    case Kind::calendar_interval:
-      return calendar_interval(item<sql::CalendarInterval>(array, row));
-    case Kind::array:
-    case Kind::map:
-      return elements(array, type, row);
-    case Kind::structure:
-      return fields(array, type, row);
-    default:
-      return Value::of_integer(item<std::int64_t>(array, row));
-  }
 }
 
 warehouse::ArrowBatch decode(std::string_view batch, const Type& row) try {
@@ -119,19 +31,28 @@ std::vector<Column> cluster_columns(const Json& columns) {
   return result;
 }
 
-ClusterRows::ClusterRows(const Json& columns, warehouse::RowLimit limit)
-    : table{cluster_columns(columns)}, row_(Type::nested(Kind::structure, fields_of(columns))), limit_(limit) {}
+ClusterRows::ClusterRows(const Json& columns, const warehouse::ResultSink& sink)
+    : row_(Type::nested(Kind::structure, fields_of(columns))), sink_(sink) {
+  sink_.begin(cluster_columns(columns));
+}
 
-bool ClusterRows::add(std::string_view batch) {
-  const warehouse::ArrowBatch rows = decode(batch, row_);
-  for (std::int64_t row = 0; row < rows->length && !table.cut; ++row) {
+bool ClusterRows::add(std::string_view batch) const { return sink_.batch(*decode(batch, row_)); }
+
+void TableSink::begin(const std::vector<Column>& columns) {
+  table = Table{columns};
+  row_ = Type::nested(Kind::structure, warehouse::fields_of(columns));
+  bytes_ = 0;
+}
+
+bool TableSink::add(const ArrowArray& batch) {
+  for (std::int64_t row = 0; row < batch.length && !table->cut; ++row) {
     std::string json;
-    append_json(json, read(*rows, row_, row), row_);
+    append_json(json, warehouse::arrow_value(batch, row_, row), row_);
     bytes_ += json.size();
-    table.cut = table.rows.size() == limit_.rows || bytes_ > limit_.bytes;
-    if (!table.cut) table.rows.push_back(std::move(json));
+    table->cut = table->rows.size() == limit_.rows || bytes_ > limit_.bytes;
+    if (!table->cut) table->rows.push_back(std::move(json));
   }
-  return !table.cut;
+  return !table->cut;
 }
 
 }  // namespace rowcall::tasks

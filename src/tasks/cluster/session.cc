@@ -235,8 +235,8 @@ Json ClusterSession::statement_request(const char* verb, std::string_view statem
   return asking;
 }
 
-std::optional<Table> ClusterSession::run(std::string_view statement, const warehouse::Script& script,
-                                         warehouse::RowLimit limit, const std::stop_token& stop) {
+void ClusterSession::run(std::string_view statement, const warehouse::Script& script, const warehouse::ResultSink& sink,
+                         std::size_t rows_wanted, const std::stop_token& stop) {
   const Purpose purpose = purpose_of(statement);
   // A task's process waits for this statement, so it could not give back a turn that it holds.
   const int ticket =
@@ -247,10 +247,10 @@ std::optional<Table> ClusterSession::run(std::string_view statement, const wareh
     Json running = statement_request("run", statement, script);
     sent = running.at("text");
     running["is_query"] = purpose == Purpose::query;
-    running["rows_max"] = limit.rows <= pushed_limit_max ? Json(limit.rows + 1) : Json();
+    running["rows_max"] = rows_wanted <= pushed_limit_max ? Json(rows_wanted + 1) : Json();
     clusters_.bridge.call(running, {stop, interrupt_patience_ms}, [&](std::string_view part) {
       if (rows) return rows->add(part);
-      rows.emplace(parse_json(part), limit);
+      rows.emplace(parse_json(part), sink);
       return true;
     });
   } catch (const ClusterFailure& failure) {
@@ -270,18 +270,25 @@ std::optional<Table> ClusterSession::run(std::string_view statement, const wareh
     throw;
   }
   end_statement(ticket, std::nullopt);
-  return rows ? std::optional(std::move(rows->table)) : std::nullopt;
+}
+
+void ClusterSession::run_all(const warehouse::Script& script, const warehouse::ResultSink& sink,
+                             std::size_t rows_wanted, const std::stop_token& stop) {
+  if (valid_utf8_length(script.text) < script.text.size())
+    throw Error("INVALID_UTF8_STRING", "The SQL text is not UTF-8.", script.origin);
+  for (const std::string_view statement : split_statements(script.text))
+    run(statement, script, sink, rows_wanted, stop);
 }
 
 std::optional<Table> ClusterSession::execute(const warehouse::Script& script, warehouse::RowLimit limit,
                                              std::stop_token stop) {
-  if (valid_utf8_length(script.text) < script.text.size())
-    throw Error("INVALID_UTF8_STRING", "The SQL text is not UTF-8.", script.origin);
-  std::optional<Table> result;
-  for (const std::string_view statement : split_statements(script.text)) {
-    if (auto table = run(statement, script, limit, stop)) result = std::move(table);
-  }
-  return result;
+  TableSink result(limit);
+  run_all(script, result.sink, limit.rows, stop);
+  return std::move(result.table);
+}
+
+void ClusterSession::stream(const warehouse::Script& script, const warehouse::ResultSink& sink, std::stop_token stop) {
+  run_all(script, sink, SIZE_MAX, stop);
 }
 
 std::optional<std::vector<Column>> ClusterSession::describe(const warehouse::Script& script) {

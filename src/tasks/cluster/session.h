@@ -28,6 +28,7 @@ class ClusterSession final : public warehouse::Session {
 
   std::optional<Table> execute(const warehouse::Script& script, warehouse::RowLimit limit,
                                std::stop_token stop) override;
+  void stream(const warehouse::Script& script, const warehouse::ResultSink& sink, std::stop_token stop) override;
   std::optional<std::vector<Column>> describe(const warehouse::Script& script) override;
   void fetch_arrow(const warehouse::Script& script, const warehouse::ArrowSink& sink, std::stop_token stop) override;
 
@@ -61,8 +62,10 @@ class ClusterSession final : public warehouse::Session {
 
   Json request(const char* verb) const;
   Json statement_request(const char* verb, std::string_view statement, const warehouse::Script& script) const;
-  std::optional<Table> run(std::string_view statement, const warehouse::Script& script, warehouse::RowLimit limit,
-                           const std::stop_token& stop);
+  void run(std::string_view statement, const warehouse::Script& script, const warehouse::ResultSink& sink,
+           std::size_t rows_wanted, const std::stop_token& stop);
+  void run_all(const warehouse::Script& script, const warehouse::ResultSink& sink, std::size_t rows_wanted,
+               const std::stop_token& stop);
   void release(const std::string& session_id);
 
   Clusters& clusters_;

@@ -276,15 +276,19 @@ std::vector<Row> Connection::rows(const sql::Printed& query, const std::vector<s
   return all;
 }
 
-void Connection::read_arrow(const sql::Printed& query, const std::vector<sql::Field>& columns, const ArrowSink& sink,
-                            const std::stop_token& stop) {
-  interruptible(stop, [&] {
+bool Connection::read_arrow(const sql::Printed& query, const std::vector<sql::Field>& columns, const ArrowSink& sink,
+                            const bool& wants_more, const std::stop_token& stop) {
+  return interruptible(stop, [&] {
     Result result;
     stream(query, result);
     const Handle<duckdb_arrow_options, duckdb_destroy_arrow_options> options(
         duckdb_result_get_arrow_options(result.get()));
     export_schema(options.get(), columns, [&](ArrowSchema& schema) { sink.begin(public_columns(columns), schema); });
-    while (const Chunk chunk = result.next()) export_chunk(options.get(), chunk.get(), columns, sink.batch);
+    while (const Chunk chunk = result.next()) {
+      export_chunk(options.get(), chunk.get(), columns, sink.batch);
+      if (!wants_more) return false;
+    }
+    return true;
   });
 }
 

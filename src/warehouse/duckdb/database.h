@@ -106,11 +106,11 @@ class Connection {
   // For our own small queries.
   std::vector<Row> rows(const sql::Printed& query, const std::vector<sql::Kind>& kinds,
                         const std::stop_token& stop = {});
-  // Both compute rows only a little ahead of their use. The first gives whether `take` wanted them all.
+  // Both compute rows only a little ahead of their use, and give whether they were all wanted.
   bool read(const sql::Printed& query, const std::vector<sql::Field>& columns, const RowTaker& take,
             const std::stop_token& stop = {});
-  void read_arrow(const sql::Printed& query, const std::vector<sql::Field>& columns, const ArrowSink& sink,
-                  const std::stop_token& stop);
+  bool read_arrow(const sql::Printed& query, const std::vector<sql::Field>& columns, const ArrowSink& sink,
+                  const bool& wants_more, const std::stop_token& stop);
 
   duckdb_connection get() const { return handle_.get(); }
 

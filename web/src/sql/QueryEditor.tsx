@@ -16,6 +16,7 @@ import { RunButton } from "../ui/RunButton";
 import { ValueInputs } from "../ui/ValueInputs";
 import { common } from "../ui/words";
 import { CatalogBrowser } from "./CatalogBrowser";
+import { ConnectionButton } from "./ConnectionButton";
 import { OutcomeView } from "./OutcomeView";
 import { SavedQueries } from "./SavedQueries";
 import { useQueryDraft } from "./useQueryDraft";
@@ -53,6 +54,7 @@ export function QueryEditor({ saved, rights }: { saved?: SavedQuery; rights: Rig
       <PageHeader title={name} rename={mayEdit ? { label: t.queryName, onChange: rename } : undefined}>
         <UnsavedMark draft={draft} />
         <WarehousePicker />
+        <ConnectionButton />
         {saved && !isDeleted && mayEdit && (
           <MoveButton
             name={name}

@@ -1,0 +1,119 @@
+#include "api/sql_session.h"
+
+#include <thread>
+
+#include <fmt/format.h>
+
+#include "base/finally.h"
+#include "base/json_text.h"
+#include "base/pause.h"
+#include "sql/quoting.h"
+#include "sql/script/program.h"
+#include "sql/settings.h"
+#include "sql/values/session_zone.h"
+
+namespace rowcall::api {
+namespace {
+
+std::string query_of(const decltype(warehouse::Remarks::counts)& counts) {
+  const auto column = [](const auto& count) {
+    return fmt::format("{}L AS {}", count.second, sql::backquote(count.first));
+  };
+  return "SELECT " + join(sql::mapped(counts, column), ", ");
+}
+
+}  // namespace
+
+warehouse::Session& SqlSession::connection() {
+  if (!connection_)
+    connection_ =
+        service_.warehouses().connect(cluster, "rowcall-statement", {.state = state_, .principal = principal});
+  return *connection_;
+}
+
+void SqlSession::set_up(const std::string& catalog, const std::string& schema, const TextMap& settings,
+                        const std::stop_token& stop) try {
+  std::string text;
+  for (const auto& [key, value] : settings) {
+    if (!key.starts_with("spark.thriftserver."))
+      text += fmt::format("SET {} = {};\n", sql::backquote(key), sql::backquote(value));
+  }
+  text += sql::use_statements(catalog, schema) + "SELECT current_catalog(), current_schema()";
+  const Table names = connection().execute({text}, {1, limits::mebibyte}, stop).value();
+  for (const auto& [column, name] : json_members(names.rows.at(0))) first_schema_.push_back(json_unquote(name));
+} catch (const Error& error) {
+  throw UsageError(error.problem().code, error.problem().message);
+}
+
+StatementStatus SqlSession::run(const StatementRequest& request, const std::stop_token& stop) try {
+  {
+    std::unique_lock lock(mutex_);
+    if (!freed_.wait(lock, stop, [&] { return !is_busy_; })) throw Error("CANCELED", "The statement was canceled.");
+    is_busy_ = true;
+  }
+  const Finally freeing([&] {
+    const std::scoped_lock lock(mutex_);
+    is_busy_ = false;
+    freed_.notify_all();
+  });
+  return run_in_time(request, stop);
+} catch (const std::exception& failure) {
+  return {true, problem_of(failure)};
+}
+
+StatementStatus SqlSession::run_in_time(const StatementRequest& request, const std::stop_token& stop) {
+  const auto setting = sql::setting_value(*state_, sql::setting_named_in_sql("STATEMENT_TIMEOUT"));
+  const std::int64_t seconds =
+      request.timeout_seconds > 0 ? request.timeout_seconds : parse_integer(setting.value_or("")).value_or(0);
+  if (seconds <= 0) return fetch(request, stop);
+  std::stop_source either;
+  const std::stop_callback on_stop(stop, [&] { either.request_stop(); });
+  const std::jthread timer([&](const std::stop_token& ended) {
+    if (pause_for(1000 * std::min<std::int64_t>(seconds, INT32_MAX), ended)) either.request_stop();
+  });
+  try {
+    return fetch(request, either.get_token());
+  } catch (const Error& error) {
+    if (error.problem().code != "CANCELED" || stop.stop_requested()) throw;
+    throw Error("QUERY_EXECUTION_TIMEOUT_EXCEEDED",
+                fmt::format("The statement timed out after {}.", counted(seconds, "second")));
+  }
+}
+
+StatementStatus SqlSession::fetch(const StatementRequest& request, const std::stop_token& stop) {
+  warehouse::Session& session = connection();
+  if (!request.preamble.empty()) session.execute({request.preamble}, {}, stop);
+  std::optional<ResultWriter> writer;
+  const TimeZone* zone = nullptr;
+  const auto begin = [&](const std::vector<Column>& columns) {
+    const sql::ZoneScope scope(*(zone = &TimeZone::named(state_->time_zone)));
+    writer.emplace(request.form, columns, service_.home().cache_folder());
+  };
+  const warehouse::ResultSink sink{begin, [&](const ArrowArray& batch) {
+                                     const sql::ZoneScope scope(*zone);
+                                     return writer->add(batch);
+                                   }};
+  session.stream(request.script, sink, stop);
+  StatementStatus status{true};
+  if (const auto counts = session.remarks().counts; !writer && !counts.empty()) {
+    status.changed_rows = counts[0].second;
+    session.stream({query_of(counts)}, sink, {});  // The write has happened, so it is too late to stop.
+  }
+  if (!writer) begin({});
+  status.result = std::make_shared<Result>(writer->finish());
+  return status;
+}
+
+std::string sql_state_of(const Problem& problem) {
+  if (problem.code == "CANCELED") return "HY008";
+  if (problem.code == "QUERY_EXECUTION_TIMEOUT_EXCEEDED") return "57KD0";
+  return std::string(sql::find_sql_state(problem.code).value_or(sql::general_sql_state));
+}
+
+std::string statement_error_text(const Problem& problem) {
+  const std::string place = to_string(problem.place);
+  return fmt::format("{} SQLSTATE: {}{}", summarize({problem.code, problem.message}), sql_state_of(problem),
+                     place.empty() ? "" : " (" + place + ")");
+}
+
+}  // namespace rowcall::api
