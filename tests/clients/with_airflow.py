@@ -39,6 +39,11 @@ def run_dag(server, token):
         "host": address.hostname,
         "port": address.port,
         "password": token,
+        # For the SQL driver, which takes neither the scheme nor the port from above.
+        "extra": {
+            "_connection_uri": server.url + server.announced["http_path"],
+            "enable_telemetry": False,
+        },
     }
     env = {
         "PATH": "/usr/bin:/bin",
@@ -94,6 +99,12 @@ def test_statements(dag):
     assert (dag.states["add_shop"], dag.states["bad_statement"]) == ("success", "failed")
     assert "Lima" in dag.server.rowcall.column("SELECT shop FROM shops")
     assert "TABLE_OR_VIEW_NOT_FOUND" in dag.log
+
+
+def test_sql_through_the_driver(dag):
+    assert (dag.states["query"], dag.states["sensor"], dag.states["bad_query"]) == ("success", "success", "failed")
+    assert (dag.server.rowcall.folder / "shops.csv").read_text().split() == ["shop,size", "Kobe,12", "Oslo,6"]
+    assert "UNRESOLVED_COLUMN" in dag.log
 
 
 def test_a_failed_row_fails_the_task_with_its_cause(dag):

@@ -1,5 +1,7 @@
 """The DAG of with_airflow.py. Its tasks run in the order in which they are written, whatever became of the last."""
 
+from pathlib import Path
+
 from airflow.providers.databricks.operators.databricks import (
     DatabricksCreateJobsOperator,
     DatabricksNotebookOperator,
@@ -7,8 +9,11 @@ from airflow.providers.databricks.operators.databricks import (
     DatabricksSQLStatementsOperator,
     DatabricksSubmitRunOperator,
 )
+from airflow.providers.databricks.operators.databricks_sql import DatabricksSqlOperator
+from airflow.providers.databricks.sensors.databricks_sql import DatabricksSqlSensor
 from airflow.sdk import DAG, chain
 
+HTTP_PATH = "/sql/1.0/warehouses/default"
 POLLING = {"polling_period_seconds": 1}
 
 
@@ -72,6 +77,17 @@ with DAG("bakery", default_args={"trigger_rule": "all_done"}):
         ),
         statement("add_shop", "INSERT INTO shops VALUES (:shop, 0)", parameters=[{"name": "shop", "value": "Lima"}]),
         statement("bad_statement", "SELECT * FROM nowhere"),
+        DatabricksSqlOperator(
+            task_id="query",
+            sql_endpoint_name="Embedded warehouse",
+            sql="SELECT * FROM shops WHERE size > :least ORDER BY shop",
+            parameters={"least": 0},
+            output_path=str(Path.home() / "shops.csv"),
+        ),
+        DatabricksSqlOperator(task_id="bad_query", http_path=HTTP_PATH, sql="SELECT nothing FROM shops"),
+        DatabricksSqlSensor(
+            task_id="sensor", http_path=HTTP_PATH, catalog="workspace", sql="SELECT * FROM shops", timeout=0
+        ),
         run_now("failing"),
         run_now("repaired", repair_run=True),
         run_now("repaired_deferred", repair_run=True, deferrable=True),
