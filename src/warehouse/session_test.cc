@@ -119,6 +119,17 @@ TEST_F(Sessions, DeepNestingIsRefusedAndLongListsAreNot) {
   EXPECT_EQ(run("SELECT count(*) FROM (SELECT 1" + repeated(" UNION ALL SELECT 1", 499) + ")"), "500");
 }
 
+TEST_F(Sessions, NestingThatWouldNeverBePlannedIsRefused) {
+  for (const char* level :
+       {"(SELECT ", "EXISTS (SELECT ", "(SELECT * FROM range(1) WHERE 0 = ", "transform(array(1), x -> "}) {
+    const auto nested = [&](int depth) { return "SELECT " + repeated(level, depth) + "0" + repeated(")", depth); };
+    EXPECT_EQ(run(nested(30)), "SQL_TOO_COMPLEX") << level;
+    EXPECT_EQ(run("SELECT count(*) FROM (" + nested(12) + ")"), "1") << level;
+  }
+  EXPECT_EQ(run("SELECT " + repeated("(SELECT * FROM (SELECT ", 21) + "0" + repeated("))", 21)), "SQL_TOO_COMPLEX");
+  EXPECT_EQ(run(repeated("SELECT id FROM range(2) WHERE id IN (", 30) + "SELECT 1" + repeated(")", 30)), "1");
+}
+
 TEST_F(Sessions, FetchingStopsAtTheLimit) {
   const Script endless{"SELECT id FROM range(1000000000000000)"};
   const Table by_rows = *session->execute(endless, {2, 1000}, {});

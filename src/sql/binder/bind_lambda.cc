@@ -10,6 +10,9 @@ namespace {
 
 using Form = Expression::Form;
 
+// DuckDB takes twice as long to plan for each further level.
+constexpr int lambda_depth_limit = 20;
+
 std::size_t outer_uses(const Scope& scope) {
   return scope.outer == nullptr ? 0 : scope.outer->used.size() + outer_uses(scope.outer->scope);
 }
@@ -37,6 +40,7 @@ Bindings parameters_of(const Expression& lambda, const BoundList& values) {
 
 Lambda bind_lambda(Binder& binder, const Expression& given, const Scope& scope, bool in_aggregate) {
   const bool is_lambda = given.form == Form::lambda;
+  if (scope.lambda_depth >= lambda_depth_limit) throw too_complex(given.offset, "nested lambdas", lambda_depth_limit);
   const auto apply = [&binder, is_lambda, in_aggregate, &given, &scope](const BoundList& values) {
     Scope inner = scope;
     if (is_lambda) std::ranges::copy(parameters_of(given, values), std::back_inserter(inner.lambda_parameters));

@@ -7,6 +7,14 @@
 #include "sql/binder/queries.h"
 
 namespace rowcall::sql {
+namespace {
+
+// DuckDB takes twice as long to plan for each further level, except for IN.
+constexpr int subquery_depth_limit = 20;
+
+int depth_of(const Scope& scope) { return scope.outer == nullptr ? 0 : 1 + depth_of(scope.outer->scope); }
+
+}  // namespace
 
 bool has_subquery(const BoundPtr& expr) {
   return expr->form == BoundForm::subquery || std::ranges::any_of(expr->operands, has_subquery);
@@ -16,6 +24,8 @@ BoundPtr bind_subquery(Binder& binder, const Expression& given, const Scope& sco
                        Unknown unknown) {
   using Form = Expression::Form;
   const Offset offset = given.offset;
+  if ((given.form == Form::exists || given.form == Form::subquery) && depth_of(scope) >= subquery_depth_limit)
+    throw too_complex(offset, "nested subqueries", subquery_depth_limit);
   OuterScope outer{scope};
   BoundQuery inner = bind_unnamed(binder, *given.query, &outer);
   if (given.form == Form::exists)
