@@ -111,8 +111,9 @@ std::string sql_state_of(const Problem& problem) {
 }
 
 std::string statement_error_text(const Problem& problem) {
+  const std::string hint = problem.hint.empty() ? "" : (problem.message.ends_with('.') ? " " : "; ") + problem.hint;
   const std::string place = to_string(problem.place);
-  return fmt::format("{} SQLSTATE: {}{}", summarize({problem.code, problem.message}), sql_state_of(problem),
+  return fmt::format("{}{} SQLSTATE: {}{}", summarize({problem.code, problem.message}), hint, sql_state_of(problem),
                      place.empty() ? "" : " (" + place + ")");
 }
 

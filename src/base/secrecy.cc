@@ -28,7 +28,11 @@ std::string random_hex(std::size_t bytes) {
 }
 
 std::string random_uuid() {
-  return fmt::format("{}-{}-{}-{}-{}", random_hex(4), random_hex(2), random_hex(2), random_hex(2), random_hex(6));
+  std::string uuid =
+      fmt::format("{}-{}-{}-{}-{}", random_hex(4), random_hex(2), random_hex(2), random_hex(2), random_hex(6));
+  uuid[14] = '4';  // The version and the variant, which some clients check.
+  uuid[19] = '8';
+  return uuid;
 }
 
 std::string sha256_hex(std::string_view bytes) {

@@ -41,7 +41,7 @@ def seen(request, shop, java, driver):
     )
     options = ["--add-opens=java.base/java.nio=ALL-UNNAMED", "-Duser.timezone=UTC", "-XX:TieredStopAtLevel=1"]
     command = [java, *options, "-cp", driver, HERE / "Drive.java", url, EVERY_TYPE, MANY_ROWS, ENDLESS_SQL]
-    env = {"LC_ALL": "C.UTF-8", "HOME": shop.rowcall.folder}
+    env = {"PATH": "/usr/bin:/bin", "LC_ALL": "C.UTF-8", "HOME": shop.rowcall.folder}
     done = subprocess.run(command, env=env, capture_output=True, encoding="utf-8", timeout=PATIENCE_SECONDS)
     assert done.returncode == 0, done.stdout + done.stderr
     return dict(line.split("\t", 1) for line in done.stdout.splitlines() if "\t" in line)

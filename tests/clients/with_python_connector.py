@@ -169,7 +169,7 @@ def test_errors_have_their_class_and_state(cursor):
 
 
 def test_a_transaction_is_refused_before_it_begins(shop):
-    with connect(shop, ignore_transactions=False) as connection, pytest.raises(sql.Error, match="It is always true"):
+    with connect(shop, ignore_transactions=False) as connection, pytest.raises(sql.Error, match="setting AUTOCOMMIT"):
         connection.autocommit = False
 
 
