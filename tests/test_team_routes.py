@@ -20,6 +20,7 @@ QUERIES = "/api/2.0/sql/queries"
 STATEMENTS = "/api/2.0/sql/statements"
 SESSIONS = "/api/2.0/sql/sessions"
 WAREHOUSES = "/api/2.0/sql/warehouses"
+NESTED = WAREHOUSES + "/{warehouse_id}/sessions"
 WORKSPACE = "/api/2.0/workspace"
 SECRETS = "/api/2.0/secrets"
 DBFS = "/api/2.0/dbfs"
@@ -174,6 +175,30 @@ def hidden(least, request):
     return Entry(least, request, refused=(403, 404))
 
 
+def session_entries(sessions, statements):
+    def session(t, role):
+        return t.post(role, SESSIONS, warehouse_id="default")["session_id"]
+
+    def under(prefix, request):
+        """Puts the warehouse and a session before the request's own parts of the path, as far as `prefix` has them."""
+
+        def whole(t, role):
+            in_path, fields = request(t, role)
+            return ["default", session(t, role)][: prefix.count("{")] + list(in_path), fields
+
+        return Entry(STRANGER, whole)
+
+    one = under(statements, lambda t, role: ask(t.new_statement(role), 0))
+    return {
+        f"POST {sessions}": under(sessions, statement),
+        f"DELETE {sessions}/{{session_id}}": under(sessions, lambda t, role: ask(session(t, role))),
+        f"POST {statements}": under(statements, statement),
+        **{f"GET {statements}/{{id}}{rest}": one for rest in ("", "/status", "/result/chunks/{index}")},
+        f"DELETE {statements}/{{id}}": one,
+        f"POST {statements}/{{id}}/cancel": one,
+    }
+
+
 def principal_entries(kind):
     def one(t, _):
         return ask(t.new_principal(kind)["id"])
@@ -301,17 +326,10 @@ TABLE = {
     f"GET {QUERIES}/{{id}}": Entry(VIEWER, lambda t, _: ask(t.query)),
     f"PATCH {QUERIES}/{{id}}": Entry(MANAGER, lambda t, _: ask(t.query, update_mask="query_text")),
     f"DELETE {QUERIES}/{{id}}": Entry(MANAGER, lambda t, _: ask(t.new_query())),
-    f"POST {STATEMENTS}": Entry(STRANGER, statement),
     f"POST {STATEMENTS}/": Entry(STRANGER, statement),
-    f"GET {STATEMENTS}/{{id}}": Entry(STRANGER, lambda t, role: ask(t.new_statement(role))),
-    f"GET {STATEMENTS}/{{id}}/result/chunks/{{index}}": Entry(STRANGER, lambda t, role: ask(t.new_statement(role), 0)),
-    f"POST {STATEMENTS}/{{id}}/cancel": Entry(STRANGER, lambda t, role: ask(t.new_statement(role))),
-    f"DELETE {STATEMENTS}/{{id}}": Entry(STRANGER, lambda t, role: ask(t.new_statement(role))),
-    f"POST {SESSIONS}": Entry(STRANGER, statement),
     f"POST {SESSIONS}/": Entry(STRANGER, statement),
-    f"DELETE {SESSIONS}/{{id}}": Entry(
-        STRANGER, lambda t, role: ask(t.post(role, SESSIONS, warehouse_id="x")["session_id"])
-    ),
+    **session_entries(SESSIONS, STATEMENTS),
+    **session_entries(NESTED, NESTED + "/{session_id}/statements"),
     "GET /api/2.0/connector-service/feature-flags/{driver...}": Entry(STRANGER, lambda t, _: ask("PYTHON/4")),
     # The body is read once the caller is admitted, and is no Thrift.
     "POST /sql/1.0/warehouses/{id}": Entry(STRANGER, lambda t, _: ask("default"), allowed=(400,)),

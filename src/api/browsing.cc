@@ -59,7 +59,7 @@ constexpr std::array<Queries, 9> queries{{
      "TABLE_CAT, TABLE_SCHEM, TABLE_NAME, ORDINAL_POSITION",
      "COLUMN_NAME col_name, TABLE_CAT catalogName, TABLE_SCHEM namespace, TABLE_NAME tableName, TYPE_NAME columnType, "
      "COLUMN_SIZE columnSize, DECIMAL_DIGITS decimalDigits, NUM_PREC_RADIX radix, string(NULLABLE = 1) isNullable, "
-     "REMARKS remarks, ORDINAL_POSITION ordinalPosition, IS_AUTO_INCREMENT isAutoIncrement, "
+     "REMARKS remarks, ORDINAL_POSITION + 1 ordinalPosition, IS_AUTO_INCREMENT isAutoIncrement, "
      "IS_GENERATEDCOLUMN isGenerated"},
     {R"(SELECT routine_catalog FUNCTION_CAT, routine_schema FUNCTION_SCHEM, routine_name FUNCTION_NAME, comment REMARKS,
           if(data_type = 'TABLE_TYPE', 2, 1) FUNCTION_TYPE, specific_name SPECIFIC_NAME

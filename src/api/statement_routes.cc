@@ -13,6 +13,8 @@
 namespace rowcall::api {
 namespace {
 
+using namespace std::string_literals;
+
 constexpr Millis link_lifetime_ms = 900'000;
 
 std::string link_key(const Site& site, std::string_view id, std::int64_t index, PrincipalId principal, Millis expiry) {
@@ -64,22 +66,24 @@ Json manifest_json(const Result& result) {
           {"truncated", result.is_cut}};
 }
 
+bool has_rows(const StatementStatus& status) { return status.result && !status.result->form.is_for_thrift; }
+
+Json status_json(const StatementStatus& status) {
+  if (!status.error) return {{"state", has_rows(status) ? "SUCCEEDED" : status.has_ended ? "CLOSED" : "RUNNING"}};
+  if (status.error->code == "CANCELED") return {{"state", "CANCELED"}};
+  return {{"state", "FAILED"},
+          {"sql_state", sql_state_of(*status.error)},
+          {"error",
+           {{"error_code", status.error->code == "INTERNAL_ERROR" ? "INTERNAL_ERROR" : "BAD_REQUEST"},
+            {"message", statement_error_text(*status.error)},
+            {"problems", raw_json(service::problems_json({*status.error}))}}}};
+}
+
 Json statement_json(const Call& call, const std::string& id, const StatementStatus& status) {
-  Json json{{"statement_id", id}, {"status", {{"state", status.has_ended ? "CLOSED" : "RUNNING"}}}};
-  if (status.error && status.error->code == "CANCELED") {
-    json["status"]["state"] = "CANCELED";
-  } else if (status.error) {
-    json["status"] = {{"state", "FAILED"},
-                      {"sql_state", sql_state_of(*status.error)},
-                      {"error",
-                       {{"error_code", status.error->code == "INTERNAL_ERROR" ? "INTERNAL_ERROR" : "BAD_REQUEST"},
-                        {"message", statement_error_text(*status.error)},
-                        {"problems", raw_json(service::problems_json({*status.error}))}}}};
-  } else if (status.result && !status.result->form.is_for_thrift) {
-    json["status"]["state"] = "SUCCEEDED";
-    json["manifest"] = manifest_json(*status.result);
-    json["result"] = status.result->chunks.empty() ? Json::object() : chunk_json(call, id, *status.result, 0);
-  }
+  Json json{{"statement_id", id}, {"status", status_json(status)}};
+  if (!has_rows(status)) return json;
+  json["manifest"] = manifest_json(*status.result);
+  json["result"] = status.result->chunks.empty() ? Json::object() : chunk_json(call, id, *status.result, 0);
   return json;
 }
 
@@ -111,7 +115,9 @@ StatementRequest request_of(const Call& call, const SqlSession& session) {
                            form_of(input)};
   if (auto shown = session.cluster ? std::nullopt : query_for_drivers_show(call, request.script.text))
     request.script = *std::move(shown);
-  for (const Input& parameter : input["parameters"].elements()) {
+  std::vector<Input> parameters = input["parameters"].elements();
+  std::ranges::stable_sort(parameters, {}, [](const Input& parameter) { return parameter["ordinal"].maybe_integer(); });
+  for (const Input& parameter : parameters) {
     warehouse::Argument argument{.type = parameter["type"].text_or("STRING")};
     if (parameter["value"]) argument.text = parameter["value"].text();
     if (!parameter["name"]) {
@@ -124,15 +130,17 @@ StatementRequest request_of(const Call& call, const SqlSession& session) {
 }
 
 std::shared_ptr<SqlSession> new_session(const Call& call) {
-  return std::make_shared<SqlSession>(call.site.service, cluster_with_id(call, call.input["warehouse_id"].text()),
-                                      call.actor.id);
+  const std::string id =
+      call.path.contains("warehouse_id") ? call.path.at("warehouse_id") : call.input["warehouse_id"].text();
+  return std::make_shared<SqlSession>(call.site.service, cluster_with_id(call, id), call.actor.id);
 }
 
 Response execute(const Call& call) {
   Statements& statements = call.site.statements;
   const Millis wait_ms = wait_of(call.input["wait_timeout"]);
   const bool cancels = call.input["on_wait_timeout"].choice({"CONTINUE", "CANCEL"}) == "CANCEL";
-  const std::string session_id = call.input["session_id"].text_or("");
+  const std::string session_id =
+      call.path.contains("session_id") ? call.path.at("session_id") : call.input["session_id"].text_or("");
   const auto session = session_id.empty() ? new_session(call) : statements.session(call.actor, session_id);
   const std::string id = statements.start(session, session_id, request_of(call, *session));
   if (wait_ms == 0) return Json{{"statement_id", id}, {"status", {{"state", "PENDING"}}}};
@@ -148,6 +156,10 @@ Response get_statement(const Call& call) {
   const Millis wait_ms = call.input["wait_ms"].maybe_integer(0, 50'000).value_or(0);
   return statement_json(call, call.path.at("id"),
                         call.site.statements.wait(call.actor.id, call.path.at("id"), wait_ms));
+}
+
+Response get_status(const Call& call) {
+  return status_json(call.site.statements.wait(call.actor.id, call.path.at("id"), 0));
 }
 
 std::shared_ptr<const Result> result_with_chunk(const Call& call, PrincipalId asker) {
@@ -195,7 +207,7 @@ Response open_session(const Call& call) {
 }
 
 Response close_session(const Call& call) {
-  call.site.statements.close_session(call.actor.id, call.path.at("id"));
+  call.site.statements.close_session(call.actor.id, call.path.at("session_id"));
   return done();
 }
 
@@ -205,20 +217,28 @@ Response feature_flags(const Call& /*call*/) { return Json{{"flags", Json::array
 }  // namespace
 
 Routes statement_routes() {
-  return {{"POST", "/api/2.0/sql/statements", Access::full, execute},
-          {"POST", "/api/2.0/sql/statements/", Access::full, execute},
-          {"GET", "/api/2.0/sql/statements/{id}", Access::full, get_statement},
-          {"GET", "/api/2.0/sql/statements/{id}/result/chunks/{index}", Access::full, get_chunk},
-          {"GET", "/api/2.0/sql/statements/{id}/result/chunks/{index}/data", Access::open, download_chunk},
-          {"POST", "/api/2.0/sql/statements/{id}/cancel", Access::full, cancel},
-          {"DELETE", "/api/2.0/sql/statements/{id}", Access::full, close_statement},
-          {"POST", "/api/2.0/sql/sessions", Access::full, open_session},
-          {"POST", "/api/2.0/sql/sessions/", Access::full, open_session},
-          {"DELETE", "/api/2.0/sql/sessions/{id}", Access::full, close_session},
-          {"GET", "/api/2.0/connector-service/feature-flags/{driver...}", Access::read, feature_flags},
-          {"POST", "/sql/1.0/warehouses/{id}", Access::full, answer_thrift, true},
-          {"POST", "/sql/1.0/endpoints/{id}", Access::full, answer_thrift, true},
-          {"POST", "/sql/protocolv1/o/{workspace}/{id}", Access::full, answer_thrift, true}};
+  Routes routes{{"POST", "/api/2.0/sql/statements/", Access::full, execute},
+                {"GET", "/api/2.0/sql/statements/{id}/result/chunks/{index}/data", Access::open, download_chunk},
+                {"POST", "/api/2.0/sql/sessions/", Access::full, open_session},
+                {"GET", "/api/2.0/connector-service/feature-flags/{driver...}", Access::read, feature_flags},
+                {"POST", "/sql/1.0/warehouses/{id}", Access::full, answer_thrift, true},
+                {"POST", "/sql/1.0/endpoints/{id}", Access::full, answer_thrift, true},
+                {"POST", "/sql/protocolv1/o/{workspace}/{id}", Access::full, answer_thrift, true}};
+  // Newer drivers put in the path what older ones put in the body.
+  const std::string nested = "/api/2.0/sql/warehouses/{warehouse_id}/sessions";
+  for (const std::string& sessions : {"/api/2.0/sql/sessions"s, nested}) {
+    routes.push_back({"POST", sessions, Access::full, open_session});
+    routes.push_back({"DELETE", sessions + "/{session_id}", Access::full, close_session});
+  }
+  for (const std::string& statements : {"/api/2.0/sql/statements"s, nested + "/{session_id}/statements"}) {
+    routes.insert(routes.end(), {{"POST", statements, Access::full, execute},
+                                 {"GET", statements + "/{id}", Access::full, get_statement},
+                                 {"DELETE", statements + "/{id}", Access::full, close_statement},
+                                 {"GET", statements + "/{id}/status", Access::full, get_status},
+                                 {"GET", statements + "/{id}/result/chunks/{index}", Access::full, get_chunk},
+                                 {"POST", statements + "/{id}/cancel", Access::full, cancel}});
+  }
+  return routes;
 }
 
 }  // namespace rowcall::api

@@ -37,7 +37,7 @@ def driver(java):
 def seen(request, shop, java, driver):
     url = (
         f"jdbc:databricks://127.0.0.1:{shop.port};ssl=0;httpPath={shop.http_path};AuthMech=3;PWD={shop.token};"
-        f"ConnCatalog=shop;ConnSchema=sales;EnableTelemetry=0;{WAYS[request.param]}"
+        f"ConnCatalog=shop;ConnSchema=sales;EnableTelemetry=0;IgnoreTransactions=0;{WAYS[request.param]}"
     )
     options = ["--add-opens=java.base/java.nio=ALL-UNNAMED", "-Duser.timezone=UTC", "-XX:TieredStopAtLevel=1"]
     command = [java, *options, "-cp", driver, HERE / "Drive.java", url, EVERY_TYPE, MANY_ROWS, ENDLESS_SQL]
