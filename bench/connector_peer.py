@@ -6,9 +6,9 @@ import sys
 import time
 from collections.abc import Callable
 
+import databricks.sql as sql
 import duckdb
 import requests
-from databricks import sql
 
 ROWS = 1_000_000
 SALES = f"""CREATE TABLE sales AS SELECT id, concat('market ', id % 1000) AS market, id / 7 AS share,

@@ -14,11 +14,6 @@ using Use = Locations::Use;
 
 constexpr std::int64_t read_bytes_max = limits::mebibyte;
 
-DbfsUploads& uploads() {
-  static DbfsUploads all;
-  return all;
-}
-
 // A path that the caller's grants allow to be used so.
 struct Reached {
   Reached(const Call& call, const std::string& written, Use use)
@@ -116,16 +111,16 @@ Response begin_upload(const Call& call) {
   const Reached file = named(call, Use::write);
   const bool overwrite = call.input["overwrite"].flag();
   check_is_free(file, overwrite);
-  return Json{{"handle", uploads().begin(call.actor.id, file.path(), overwrite)}};
+  return Json{{"handle", call.site.uploads.begin(call.actor.id, file.path(), overwrite)}};
 }
 
 Response add_block(const Call& call) {
-  uploads().append(call.actor.id, call.input["handle"].integer(), decoded(call.input["data"]));
+  call.site.uploads.append(call.actor.id, call.input["handle"].integer(), decoded(call.input["data"]));
   return done();
 }
 
 Response end_upload(const Call& call) {
-  const DbfsUploads::Upload upload = uploads().take(call.actor.id, call.input["handle"].integer());
+  const DbfsUploads::Upload upload = call.site.uploads.take(call.actor.id, call.input["handle"].integer());
   const Reached file(call, upload.path, Use::write);
   check_is_free(file, upload.overwrite);
   file.place.folder.copy_in(file.place.path, upload.content);

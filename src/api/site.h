@@ -2,6 +2,7 @@
 
 #include <stop_token>
 
+#include "api/dbfs_uploads.h"
 #include "api/request_counts.h"
 #include "api/search_cache.h"
 #include "api/settings.h"
@@ -31,6 +32,7 @@ class Site {
   const std::string link_secret = random_hex(32);  // Signs the addresses of results.
   service::CellSessions cell_sessions;
   std::mutex notebook_saves;  // Makes one step of checking a notebook's version and replacing it.
+  DbfsUploads uploads;
   SearchCache searches;
   RequestCounts requests;
 };
