@@ -6,9 +6,9 @@ import sys
 import time
 from collections.abc import Callable
 
-import databricks.sql as sql
 import duckdb
 import requests
+from databricks.sql import connect
 
 ROWS = 1_000_000
 SALES = f"""CREATE TABLE sales AS SELECT id, concat('market ', id % 1000) AS market, id / 7 AS share,
@@ -29,7 +29,7 @@ def median_seconds(rounds: int, *trials: Callable[[], object]) -> list[float]:
 
 def main(port: str, token: str, certificate: str, folder: str) -> None:
     options = {"_port": int(port), "_tls_trusted_ca_file": certificate, "enable_telemetry": False}
-    ours = sql.connect("localhost", "/sql/1.0/warehouses/default", token, **options).cursor()
+    ours = connect("localhost", "/sql/1.0/warehouses/default", token, **options).cursor()
     theirs = duckdb.connect(f"{folder}/peer.duckdb")
     for cursor in (ours, theirs):
         cursor.execute(SALES)
