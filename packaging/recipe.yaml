@@ -22,7 +22,8 @@ requirements:
     - __glibc >=2.34
     - libgcc >=15
     - libstdcxx >=15
-    - libthrift >=0.22.0,<0.22.1  # PyArrow brings it into environment.yml.
+    - libthrift >=0.22.0,<0.22.1  # PyArrow brings these two into environment.yml.
+    - lz4-c >=1.10.0,<1.11
     - libsqlite =3.54.1
     - libutf8proc =2.11.3
     - libedit =3.1.20260512

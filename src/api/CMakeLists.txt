@@ -1,5 +1,6 @@
 find_package(OpenSSL REQUIRED)
 find_library(THRIFT_LIBRARY thrift REQUIRED)
+find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_program(THRIFT_COMPILER thrift REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/hive)
@@ -13,6 +14,6 @@ target_compile_options(hive PRIVATE -w ${cold_code_options})
 target_include_directories(hive SYSTEM PUBLIC ${generated})
 target_link_libraries(hive PUBLIC ${THRIFT_LIBRARY} base)
 
-rowcall_folder(api service hive OpenSSL::SSL)
+rowcall_folder(api service hive OpenSSL::SSL ${LZ4_LIBRARY})
 target_compile_options(api PRIVATE ${cold_code_options})
 set_source_files_properties(results/arrow_encoding.cc PROPERTIES COMPILE_OPTIONS "-isystem${NANOARROW_HEADERS}")

@@ -1,11 +1,23 @@
 #include "api/results/result.h"
 
 #include <fmt/format.h>
+#include <lz4frame.h>
 
 #include "base/error.h"
 #include "warehouse/arrow_values.h"
 
 namespace rowcall::api {
+namespace {
+
+std::string compressed(const std::string& bytes) {
+  std::string frame(LZ4F_compressFrameBound(bytes.size(), nullptr), '\0');
+  const std::size_t size = LZ4F_compressFrame(frame.data(), frame.size(), bytes.data(), bytes.size(), nullptr);
+  if (LZ4F_isError(size) != 0) throw Error("INTERNAL_ERROR", LZ4F_getErrorName(size));
+  frame.resize(size);
+  return frame;
+}
+
+}  // namespace
 
 ResultWriter::ResultWriter(const ResultForm& form, const std::vector<Column>& columns, const fs::path& spool_folder)
     : encoding_(form.encode(warehouse::fields_of(columns))),
@@ -25,20 +37,34 @@ bool ResultWriter::add(const ArrowArray& batch) {
   result_.rows += taken;
   rows_in_chunk_ += taken;
   result_.is_cut = taken < batch.length;
-  if (encoding_->bytes() >= (form.is_linked ? 8 : 1) * limits::mebibyte) end_chunk();
+  if (encoding_->bytes() >= (form.is_linked ? 8 : 1) * limits::mebibyte)
+    end_chunk(std::launch::async | std::launch::deferred);
   return !result_.is_cut;
 }
 
 Result ResultWriter::finish() {
-  if (rows_in_chunk_ > 0) end_chunk();
+  if (rows_in_chunk_ > 0) end_chunk(std::launch::deferred);
+  store_last_chunk();
   return std::move(result_);
 }
 
-void ResultWriter::end_chunk() {
-  const std::string bytes = encoding_->take_chunk();
-  result_.chunks.push_back({result_.rows - rows_in_chunk_, rows_in_chunk_, result_.spool.size(), bytes.size()});
+void ResultWriter::end_chunk(std::launch policy) {
+  store_last_chunk();
+  result_.chunks.push_back({result_.rows - rows_in_chunk_, std::exchange(rows_in_chunk_, 0), result_.spool.size()});
+  if (result_.form.is_compressed) {
+    compressing_ = std::async(policy, compressed, encoding_->take_chunk());
+  } else {
+    store(encoding_->take_chunk());
+  }
+}
+
+void ResultWriter::store_last_chunk() {
+  if (compressing_.valid()) store(compressing_.get());
+}
+
+void ResultWriter::store(const std::string& bytes) {
+  result_.chunks.back().bytes = bytes.size();
   result_.spool.append(bytes);
-  rows_in_chunk_ = 0;
 }
 
 }  // namespace rowcall::api

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <optional>
 
 #include "api/results/encoding.h"
@@ -18,6 +19,7 @@ struct ResultForm {
   std::function<std::unique_ptr<Encoding>(Fields)> encode = json_encoding;
   bool is_arrow = false;
   bool is_for_thrift = false;
+  bool is_compressed = false;                      // Each chunk is a frame of LZ4.
   bool is_linked = false;                          // The client fetches each chunk from an address of its own.
   std::size_t bytes_max = paged_result_bytes_max;  // A longer result is an error, unless one of these has cut it.
   std::optional<std::int64_t> row_limit;
@@ -54,11 +56,14 @@ class ResultWriter {
   Result finish();
 
  private:
-  void end_chunk();
+  void end_chunk(std::launch policy);
+  void store_last_chunk();
+  void store(const std::string& bytes);
 
   std::unique_ptr<Encoding> encoding_;
   Result result_;
   std::int64_t rows_in_chunk_ = 0;
+  std::future<std::string> compressing_;  // The last chunk, while the query goes on.
 };
 
 }  // namespace rowcall::api

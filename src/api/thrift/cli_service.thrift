@@ -108,8 +108,8 @@ struct TSparkParameter {
 }
 struct TExecuteStatementReq {
   1: TSessionHandle sessionHandle, 2: string statement, 3: map<string, string> confOverlay, 4: bool runAsync, 5: i64 queryTimeout,
-  1281: TSparkGetDirectResults getDirectResults, 1282: bool canReadArrowResult, 1286: TSparkArrowTypes useArrowNativeTypes,
-  1287: i64 resultRowLimit, 1288: list<TSparkParameter> parameters
+  1281: TSparkGetDirectResults getDirectResults, 1282: bool canReadArrowResult, 1284: bool canDecompressLZ4Result,
+  1286: TSparkArrowTypes useArrowNativeTypes, 1287: i64 resultRowLimit, 1288: list<TSparkParameter> parameters
 }
 // The calls that browse the catalog have the same fields, as far as each goes.
 struct TBrowseReq {

@@ -155,6 +155,7 @@ hive::TGetResultSetMetadataResp metadata_of(const Result& result) {
   }
   metadata.resultFormat =
       result.form.is_arrow ? hive::TSparkRowSetType::ARROW_BASED_SET : hive::TSparkRowSetType::COLUMN_BASED_SET;
+  metadata.lz4Compressed = result.form.is_compressed;
   if (result.form.is_arrow) metadata.__set_arrowSchema(result.head);
   return metadata;
 }

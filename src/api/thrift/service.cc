@@ -126,6 +126,7 @@ class Handler final : public TCLIServiceIf {
       StatementRequest statement{"", shown ? *shown : script_of(request),
                                  request.canReadArrowResult ? arrow_form(request.useArrowNativeTypes) : columns_form(),
                                  request.queryTimeout};
+      statement.form.is_compressed = request.canReadArrowResult && request.canDecompressLZ4Result;
       if (request.resultRowLimit > 0) statement.form.row_limit = request.resultRowLimit;
       return statement;
     });
