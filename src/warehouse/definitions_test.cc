@@ -67,6 +67,32 @@ TEST_F(Definitions, OnlyAChangeOfRowsCountsForTriggers) {
   EXPECT_EQ(commits_after("DROP TABLE t; ALTER TABLE c RENAME TO t"), 3);
 }
 
+TEST_F(Definitions, ShowTableExtendedDrawsTheSchema) {
+  must("CREATE TABLE d (id BIGINT NOT NULL, m MAP<INT, ARRAY<STRUCT<a: DECIMAL(4, 1)>>>) COMMENT 'all of it'");
+  EXPECT_THAT(run("SHOW TABLE EXTENDED IN default LIKE 'd|absent'"),
+              testing::AllOf(testing::StartsWith("default,d,false,Catalog: workspace"), testing::EndsWith(R"(
+Type: MANAGED
+Provider: delta
+Comment: all of it
+Schema: root
+ |-- id: long (nullable = false)
+ |-- m: map (nullable = true)
+ |    |-- key: integer
+ |    |-- value: array (valueContainsNull = true)
+ |    |    |-- element: struct (containsNull = true)
+ |    |    |    |-- a: decimal(4,1) (nullable = true)
+)")));
+}
+
+TEST_F(Definitions, JsonDescribesKeysAndPolicies) {
+  must(R"(CREATE TABLE d (id INT CONSTRAINT own PRIMARY KEY, up INT CONSTRAINT parent REFERENCES d);
+      CREATE FUNCTION hide(a INT, b INT) RETURN b; ALTER TABLE d ALTER COLUMN up SET MASK hide USING COLUMNS (id))");
+  const std::string json = run("DESCRIBE EXTENDED d AS JSON");
+  EXPECT_THAT(json, testing::HasSubstr("[(own,PRIMARY KEY (`id`)), "
+                                       "(parent,FOREIGN KEY (`up`) REFERENCES `workspace`.`default`.`d` (`id`))]"));
+  EXPECT_THAT(json, testing::HasSubstr(R"("function_name":"hide"},"using_column_names":["id"])"));
+}
+
 TEST_F(Definitions, ShowCreateTableMakesTheSameTable) {
   must(
       R"(CREATE TABLE d (id BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, `a b` VARCHAR(3) DEFAULT 'x' COMMENT 'it\'s \\',

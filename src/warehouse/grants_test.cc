@@ -236,10 +236,16 @@ TEST_F(Grants, AFilterAndAMaskHoldOnEveryRoad) {
   must(R"(CREATE FUNCTION first_only(n INT) RETURN is_account_group_member('finance') OR n = 1;
     CREATE FUNCTION hide(card STRING) RETURN if(is_account_group_member('finance'), card, '*');
     ALTER TABLE t SET ROW FILTER first_only ON (n); ALTER TABLE t ALTER COLUMN card SET MASK hide)");
+  EXPECT_EQ(as(admin, "SELECT table_name, filter_name, target_columns FROM shop.information_schema.row_filters"),
+            "t,shop.s.first_only,n");
+  EXPECT_EQ(as(admin, "SELECT column_name, mask_name, using_columns FROM system.information_schema.column_masks"),
+            "card,shop.s.hide,null");
+  EXPECT_EQ(as(stranger, "SELECT count(*) FROM system.information_schema.column_masks"), "0");
   EXPECT_EQ(as(writer, "SELECT * FROM shop.s.t"), "1,*");
   EXPECT_EQ(as(writer, "SELECT count(*) FROM shop.s.t WHERE card = 'a' OR 1 / (n - 2) = 7"), "0");
   for (const char* road : {"SELECT * FROM shop.s.t VERSION AS OF 1", "SELECT * FROM table_changes('shop.s.t', 0)",
                            "CREATE TABLE shop.s.copy CLONE shop.s.t", "UPDATE shop.s.t SET n = ascii(card)",
+                           "INSERT INTO shop.s.t REPLACE ON card = 'b' SELECT 1 AS a, 'a' AS b",
                            "CREATE STREAMING TABLE shop.s.f AS SELECT * FROM STREAM shop.s.t"})
     EXPECT_EQ(as(writer, road), "UNSUPPORTED_FEATURE") << road;
   EXPECT_EQ(as(writer, "ALTER TABLE shop.s.t DROP ROW FILTER"), denied);

@@ -111,7 +111,7 @@ TEST_F(Portability, WhatRowcallLacksIsRefusedByName) {
                {"CREATE MATERIALIZED VIEW v SCHEDULE EVERY 1 HOUR AS SELECT 1", "SCHEDULE"},
                {"SET TAG ON TABLE t a = b", "SET TAG"},
                {"SHOW PARTITIONS t PARTITION (a = 1)", "PARTITION"},
-               {"SHOW TABLE EXTENDED LIKE 't'", "TABLE EXTENDED"},
+               {"SHOW TABLE EXTENDED LIKE 't' PARTITION (a = 1)", "PARTITION"},
                {"TRUNCATE TABLE t PARTITION (a = 1)", "PARTITION"},
                {"VACUUM t USING INVENTORY i", "USING INVENTORY"}}) {
     const Problem refusal = problem({statement});

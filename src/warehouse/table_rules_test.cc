@@ -142,6 +142,23 @@ TEST_F(TableRules, WrongDefinitionsAreRefused) {
   }
 }
 
+TEST_F(TableRules, RowsThatMatchANewOneAreReplaced) {
+  must("CREATE TABLE t (k INT, day STRING); INSERT INTO t VALUES (1, 'mon'), (2, 'mon'), (3, NULL), (4, 'tue')");
+  EXPECT_EQ(
+      after("INSERT INTO TABLE t AS a REPLACE ON (a.day <=> b.d) (SELECT 5, NULL AS d UNION SELECT 6, 'mon') AS b"),
+      "4,tue; 5,null; 6,mon");
+  EXPECT_EQ(after("INSERT INTO t a BY NAME REPLACE ON a.day = b.day (SELECT day, k + 10 AS k FROM t WHERE k > 4) b"),
+            "4,tue; 5,null; 15,null; 16,mon");
+  // The condition has the value before its cast.
+  EXPECT_EQ(after("INSERT INTO t REPLACE ON k = n SELECT 4.5 AS n, 'wed'"), "4,tue; 4,wed; 5,null; 15,null; 16,mon");
+  EXPECT_EQ(after("INSERT INTO t REPLACE ON true SELECT * FROM t WHERE false"),
+            "4,tue; 4,wed; 5,null; 15,null; 16,mon");
+  EXPECT_EQ(after("INSERT INTO t REPLACE ON t.k < s.k (SELECT 16 AS k, NULL) s"), "16,null; 16,mon");
+  EXPECT_EQ(run("INSERT INTO t REPLACE ON k = 1 TABLE t"), "AMBIGUOUS_REFERENCE");
+  EXPECT_EQ(run("INSERT INTO t AS a VALUES (1, 'mon')"), "PARSE_SYNTAX_ERROR");
+  EXPECT_EQ(run("INSERT OVERWRITE t REPLACE ON true VALUES (1, 'mon')"), "PARSE_SYNTAX_ERROR");
+}
+
 TEST_F(TableRules, PartsOfATableAreReplaced) {
   must("CREATE TABLE t (k INT) PARTITIONED BY (day STRING); INSERT INTO t VALUES (1, 'mon'), (2, 'tue'), (3, NULL)");
   EXPECT_EQ(after("INSERT INTO t REPLACE WHERE day = 'mon' SELECT k + 10, day FROM t WHERE k = 1"),

@@ -164,6 +164,17 @@ BoundList given_values(Binder& binder, const Insert& insert, const Target& writt
   return row;
 }
 
+BoundPtr has_new_row(const Binder& binder, int staged, const BoundPtr& test) {
+  const NodePtr partners = node(logical::Select{{int_literal(1)}, staged_rows(staged), test}, binder.offset);
+  return native(binder.offset, Kind::boolean, "EXISTS ?", {subquery(partners)});
+}
+
+// Takes a copy, since the figures may be those of the counts that it replaces.
+void count_inserts(Binder& binder, std::vector<std::size_t> figures) {
+  binder.plan.counts = {{"num_affected_rows", figures}};
+  binder.plan.counts.push_back({"num_inserted_rows", std::move(figures)});
+}
+
 BoundPtr replaced_rows(Binder& binder, const Target& written, const Insert& how) {
   const auto require_of_new_rows = [&](const BoundPtr& test, std::string_view clause) {
     refuse_rows(
@@ -204,9 +215,26 @@ BoundPtr replaced_rows(Binder& binder, const Target& written, const Insert& how)
   if (tests.empty()) return nullptr;
   const bool needs_new_rows = !how.replace_using.empty() || is_dynamic;
   BoundPtr test = bind_call("#and_in_any_order", binder.offset, std::move(tests));
-  if (!needs_new_rows) return test;
-  const NodePtr partners = node(logical::Select{{int_literal(1)}, staged_rows(staged.relation), test}, binder.offset);
-  return native(binder.offset, Kind::boolean, "EXISTS ?", {subquery(partners)});
+  return !needs_new_rows ? test : has_new_row(binder, staged.relation, test);
+}
+
+// The condition sees the query's values before they are cast, so those are staged too.
+void replace_on(Binder& binder, Target written, const BoundList& row, const BoundFrom& source, const Insert& how) {
+  const int staged = binder.new_relation();
+  const Path qualifier = how.source_alias.name.empty() ? Path{} : Path{to_lower(how.source_alias.name)};
+  logical::Select rows{.from = source.from};
+  Bindings seen = as_target(binder, written.table, written.relation, how.alias).columns;
+  for (const Binding& each : source.columns) {
+    if (!each.expr) continue;
+    const std::string name = fmt::format("given{}", rows.internal_outputs.size());
+    rows.internal_outputs.emplace_back(name, each.expr);
+    seen.emplace_back(each.name, internal_column(staged, name, each.expr->type), qualifier);
+  }
+  stage(binder, written, row, false, std::move(rows));
+  const BoundPtr test = bind_condition(binder, *how.replace_on, {seen}, "REPLACE ON");
+  remove_step(binder, written, has_new_row(binder, staged, test));
+  apply_staged(binder, written, {.inserts = true});
+  count_inserts(binder, binder.plan.counts[0].figures);
 }
 
 }  // namespace
@@ -231,8 +259,9 @@ void insert_rows(Binder& binder, const Insert& insert) {
       return bind_query(binder, *edited);
     const std::size_t outer_names = binder.names.ctes.size();
     try {
-      BoundQuery as_written =
-          insert.by_name || insert.evolves ? bind_query(binder, *insert.query) : bind_unnamed(binder, *insert.query);
+      BoundQuery as_written = insert.by_name || insert.evolves || insert.replace_on
+                                  ? bind_query(binder, *insert.query)
+                                  : bind_unnamed(binder, *insert.query);
       defaults.clear();
       return as_written;
     } catch (const Fault& fault) {
@@ -245,7 +274,7 @@ void insert_rows(Binder& binder, const Insert& insert) {
   for (std::size_t i = 0; i < std::min(defaults.size(), source.columns.size()); ++i) {
     if (defaults[i]) source.columns[i].expr = nullptr;
   }
-  const bool replaces = insert.overwrite || insert.replace_where || !insert.replace_using.empty();
+  const bool replaces = insert.overwrite || insert.replaces_some();
   const bool reads_target = known && binder.plan.uses.contains(known->path);
   Target written = bind_target(binder, insert.table, {}, replaces ? Access::exclusive : Access::append);
   if (replaces) check_may_change_rows(binder, *written.table);
@@ -256,6 +285,7 @@ void insert_rows(Binder& binder, const Insert& insert) {
   BoundList row = given_values(binder, insert, written, addressed(binder, insert, before, source.columns));
   if (insert.evolves && insert.by_name) row = with_fields_by_name(std::move(row), *written.table);
   row = inserted_row(binder, *written.table, std::move(row), Write::insert, insert.table.offset);
+  if (insert.replace_on) return replace_on(binder, written, row, source, insert);
   const bool empties_first =
       insert.overwrite && insert.partition.empty() && !reads_target && insert.replaces_partitions != true;
   if (empties_first) remove_step(binder, written, nullptr);
@@ -263,7 +293,7 @@ void insert_rows(Binder& binder, const Insert& insert) {
 }
 
 void begin_write(Binder& binder, const ObjectPtr& table, const Insert& how, const char* operation) {
-  const bool replaces = how.overwrite || how.replace_where || !how.replace_using.empty();
+  const bool replaces = how.overwrite || how.replaces_some();
   Commit& commit =
       begin_commit(binder, table, operation, {{"mode", replaces ? "Overwrite" : "Append"}, {"partitionBy", "[]"}});
   if (how.replace_where) commit.parameters["predicate"] = condition_text(binder, *how.replace_where);
@@ -277,7 +307,7 @@ void begin_write(Binder& binder, const ObjectPtr& table, const Insert& how, cons
 }
 
 void add_rows(Binder& binder, Target written, const BoundList& row, const NodePtr& from, const Insert& how) {
-  const bool replaces = how.overwrite || how.replace_where || !how.replace_using.empty();
+  const bool replaces = how.overwrite || how.replaces_some();
   std::vector<std::size_t> inserts;
   // What is deleted may be what the new rows are made from.
   if (replaces || has_rules(*written.table)) {
@@ -288,7 +318,7 @@ void add_rows(Binder& binder, Target written, const BoundList& row, const NodePt
   } else {
     inserts = {add_step(binder, *written.table, {row, from})};
   }
-  binder.plan.counts = {{"num_affected_rows", inserts}, {"num_inserted_rows", inserts}};
+  count_inserts(binder, std::move(inserts));
 }
 
 }  // namespace rowcall::sql

@@ -155,7 +155,7 @@ void bind_statement(Binder& binder, const SaveRemote& save) {
 
 void insert_remote(Binder& binder, const Insert& insert, const Object& table) {
   const Offset offset = insert.table.offset;
-  if (!insert.partition.empty() || insert.replace_where || !insert.replace_using.empty())
+  if (!insert.partition.empty() || insert.replaces_some())
     throw unsupported(offset, "PARTITION or REPLACE on a table in another database");
   const FoundRemote& found = ask_remote(binder, Want::address, *table.remote, offset);
   if (const auto local = found.stand_in.empty() ? std::nullopt : stand_in_name(binder, *table.remote, found, offset)) {

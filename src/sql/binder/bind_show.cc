@@ -92,28 +92,33 @@ void bind_statement(Binder& binder, const Show& show) {
     return;
   }
   Rows rows;
-  for (const ObjectPtr& object : listed_under(binder, parent)) {
+  const auto add_information = [&](const Object& object) {
+    if (show.is_extended) rows.back().push_back(Value::of_text(table_information(binder.catalog, object)));
+  };
+  for (const ObjectPtr& object : listed_under(binder, parent, show.is_extended)) {
     if (object->path.size() != depth + 1 || !matches_pattern(object->path.back(), show.pattern)) continue;
     if (show.kind == ObjectKind::view && !is_view(*object)) continue;
     const Value name = Value::of_text(object->path.back());
     rows.push_back(depth < 2 ? std::vector{name}
                              : std::vector{Value::of_text(parent[1]), name, Value::of_boolean(false)});
+    add_information(*object);
   }
   if (depth < 2) {
     give_rows(binder, {{depth == 0 ? "catalog" : "databaseName", Kind::string}}, rows);
     return;
   }
   for (const auto& [name, object] : binder.session.views) {
-    if (object->kind != ObjectKind::function && !name.starts_with(unlisted_prefix) &&
-        matches_pattern(name, show.pattern))
-      rows.push_back({Value::of_text(""), Value::of_text(name), Value::of_boolean(true)});
+    if (object->kind == ObjectKind::function || name.starts_with(unlisted_prefix) ||
+        !matches_pattern(name, show.pattern))
+      continue;
+    rows.push_back({Value::of_text(""), Value::of_text(name), Value::of_boolean(true)});
+    add_information(*object);
   }
   const bool of_views = show.kind == ObjectKind::view;
-  give_rows(binder,
-            {{of_views ? "namespace" : "database", Kind::string},
-             {of_views ? "viewName" : "tableName", Kind::string},
-             {"isTemporary", Kind::boolean}},
-            rows);
+  std::vector<Field> columns = text_columns(of_views ? "namespace viewName" : "database tableName");
+  columns.push_back({"isTemporary", Kind::boolean});
+  if (show.is_extended) columns.push_back({"information", Kind::string});
+  give_rows(binder, columns, rows);
 }
 
 void bind_statement(Binder& binder, const Describe& describe) {
@@ -159,7 +164,7 @@ void bind_statement(Binder& binder, const Describe& describe) {
       }
       break;
     case Form::json:
-      result = describe_as_json(object);
+      result = describe_as_json(binder.catalog, object);
       break;
     case Form::properties:
       result.columns = text_columns("key value");

@@ -1,8 +1,15 @@
 // DESCRIBE ... AS JSON.
+#include <algorithm>
+
+#include <fmt/format.h>
+
 #include "base/json.h"
 #include "base/passwords.h"
 #include "base/text.h"
 #include "sql/binder/descriptions.h"
+#include "sql/grants.h"
+#include "sql/mapped.h"
+#include "sql/quoting.h"
 #include "sql/values/datetime.h"
 #include "sql/values/interval.h"
 
@@ -31,9 +38,39 @@ Json type_json(const Type& type) {
   return {{"name", "struct"}, {"fields", std::move(fields)}};
 }
 
+// "(name,PRIMARY KEY (`id`))"
+std::vector<std::string> keys_of(const CatalogReader& catalog, const Object& table) {
+  const auto listed = [](const Constraint& key) { return join(mapped(key.columns, backquote), ", "); };
+  std::vector<std::string> keys;
+  for (const Constraint& each : table.constraints) {
+    if (each.form == Constraint::Form::primary_key)
+      keys.push_back(fmt::format("({},PRIMARY KEY ({}))", each.name, listed(each)));
+    if (each.form != Constraint::Form::foreign_key) continue;
+    const ObjectPtr parent = catalog.find(each.parent);
+    const auto key = std::ranges::find(parent->constraints, Constraint::Form::primary_key, &Constraint::form);
+    keys.push_back(fmt::format("({},FOREIGN KEY ({}) REFERENCES {} ({}))", each.name, listed(each),
+                               join(mapped(each.parent, backquote), "."), listed(*key)));
+  }
+  return keys;
+}
+
+void add_policies(Json& json, const Security& security) {
+  const auto function = [](const Policy& policy) {
+    const Path& path = policy.function;
+    return Json{{"catalog_name", path[0]}, {"schema_name", path[1]}, {"function_name", path.back()}};
+  };
+  if (const auto& filter = security.row_filter)
+    json["row_filter"] = {{"function_name", function(*filter)}, {"column_names", filter->columns}};
+  for (const Policy& mask : security.masks) {
+    json["column_masks"].push_back({{"column_name", mask.columns.front()},
+                                    {"function_name", function(mask)},
+                                    {"using_column_names", Path(mask.columns.begin() + 1, mask.columns.end())}});
+  }
+}
+
 }  // namespace
 
-Description describe_as_json(const Object& object) {
+Description describe_as_json(const CatalogReader& catalog, const Object& object) {
   Json json{{"table_name", object.path.back()}};
   if (object.path.size() == 3)
     json.update({{"catalog_name", object.path[0]},
@@ -58,6 +95,10 @@ Description describe_as_json(const Object& object) {
   json[is_view ? "view_text" : "provider"] = is_view ? without_url_passwords(object.view.text) : provider_of(object);
   if (object.comment) json["comment"] = *object.comment;
   if (const Properties properties = all_properties(object); !properties.empty()) json["table_properties"] = properties;
+  if (object.refresh != Object::Refresh::none) json["view_text"] = without_url_passwords(object.view.text);
+  if (const auto keys = keys_of(catalog, object); !keys.empty())
+    json["table_constraints"] = "[" + join(keys, ", ") + "]";
+  if (object.path.size() == 3) add_policies(json, security_of(catalog, object.path));
   return {text_columns("json_metadata"), {{Value::of_text(rowcall::to_text(json))}}};
 }
 

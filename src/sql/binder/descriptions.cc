@@ -82,9 +82,16 @@ Description describe_relation(const Object& object, bool is_extended) {
   if (object.comment) add(result, {"Comment", object.comment});
   add(result,
       {is_view ? "View Text" : "Provider", is_view ? without_url_passwords(object.view.text) : provider_of(object)});
+  const bool is_refreshed = object.refresh != Object::Refresh::none;
+  if (is_refreshed) add(result, {"View Text", without_url_passwords(object.view.text)});
   if (object.remote)
     add(result, {"Storage Properties", "[" + properties_text(shown_options(*object.remote), "{}={}", ",") + "]"});
   add(result, {"Table Properties", "[" + properties_text(all_properties(object), "{}={}", ",") + "]"});
+  if (is_refreshed) {
+    add(result, {});
+    add(result, {"# Refresh Information"});
+    add(result, {"Refresh Schedule", "MANUAL"});
+  }
   bool has_keys = false;
   for (const Constraint& constraint : object.constraints) {
     if (constraint.form == Constraint::Form::check) continue;
@@ -95,6 +102,28 @@ Description describe_relation(const Object& object, bool is_extended) {
     add(result, {constraint.name, constraint_text(constraint)});
   }
   return result;
+}
+
+// As Spark draws a schema. `flag` says what may be NULL.
+void draw(std::string& tree, const std::string& margin, const std::string& name, const Type& type,
+          std::string_view flag) {
+  const std::string compact = to_compact_string(type);
+  const std::string kind = type.is(Kind::int8)    ? "byte"
+                           : type.is(Kind::int16) ? "short"
+                           : type.is(Kind::int32) ? "integer"
+                           : type.is(Kind::int64) ? "long"
+                           : type.is_nested()     ? compact.substr(0, compact.find('<'))
+                                                  : compact;
+  tree += fmt::format("{}-- {}: {}{}\n", margin, name, kind, flag);
+  const std::string inner = margin + "    |";
+  if (type.is(Kind::array)) {
+    draw(tree, inner, "element", type.child(0), " (containsNull = true)");
+  } else if (type.is(Kind::map)) {
+    draw(tree, inner, "key", type.child(0), "");
+    draw(tree, inner, "value", type.child(1), " (valueContainsNull = true)");
+  } else if (type.is(Kind::structure)) {
+    for (const Field& field : type.fields()) draw(tree, inner, field.name, field.type, " (nullable = true)");
+  }
 }
 
 Description describe_function(const Object& routine, bool is_extended) {
@@ -226,6 +255,28 @@ Description describe_detail(const Object& table, std::int64_t modified_micros, s
   add_column("minWriterVersion", Kind::int32, protocol ? Value::of_integer(protocol->writer_version) : Value{});
   add_column("tableFeatures", Type::array(Kind::string), protocol ? texts(protocol->features) : Value{});
   return result;
+}
+
+std::string table_information(const CatalogReader& catalog, const Object& object) {
+  std::string text;
+  const auto line = [&](std::string_view label, std::string_view value) {
+    if (!value.empty()) text += fmt::format("{}: {}\n", label, value);
+  };
+  const bool is_stored = object.path.size() == 3;
+  if (is_stored) line("Catalog", object.path[0]);
+  if (is_stored) line("Database", object.path[1]);
+  line("Table", object.path.back());
+  if (is_stored) line("Owner", catalog.actor().team->name_of(security_of(catalog, object.path).owner));
+  line("Type", is_view(object) ? "VIEW" : ownership(object));
+  if (!is_view(object)) line("Provider", provider_of(object));
+  line("Location", object.location);
+  line("Comment", object.comment.value_or(""));  // Last, since dbt reads it up to the last label.
+  text += "Schema: root\n";
+  for (const ColumnDefinition& column : object.columns) {
+    if (!column.is_hidden)
+      draw(text, " |", column.name, column.type, fmt::format(" (nullable = {})", !column.not_null));
+  }
+  return text;
 }
 
 std::string definition_of(const Object& object) {

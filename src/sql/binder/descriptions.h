@@ -31,7 +31,9 @@ Description describe_object(const Object& object, bool is_extended);
 Description list_connections(const CatalogReader& catalog, const std::vector<ObjectPtr>& connections);
 Description describe_column(const ColumnDefinition& column);
 Description describe_detail(const Object& table, std::int64_t modified_micros, std::int64_t files, std::int64_t bytes);
-Description describe_as_json(const Object& object);
+Description describe_as_json(const CatalogReader& catalog, const Object& object);
+// The column `information` of SHOW TABLE EXTENDED.
+std::string table_information(const CatalogReader& catalog, const Object& object);
 // A statement that creates the table or view.
 std::string definition_of(const Object& object);
 

@@ -110,7 +110,8 @@ void list_columns(const Object& object, Listing& out) {
 }
 
 void list_views(const Object& object, Listing& out) {
-  if (is_view(object)) out.add(object.path, without_url_passwords(object.view.text), "NONE", "NO", "NO");
+  if (is_view(object) || object.refresh == Object::Refresh::materialized)
+    out.add(object.path, without_url_passwords(object.view.text), "NONE", "NO", "NO");
 }
 
 void list_constraints(const Object& table, Listing& out) {
@@ -180,6 +181,28 @@ void list_connection(const Object& object, Listing& out) {
           time_of(object.created_micros), time_of(object.altered_micros));
 }
 
+std::string function_name(const Policy& policy) {
+  return fmt::format("{}.{}.{}", policy.function[0], policy.function[1], policy.function.back());
+}
+
+void list_row_filter(const Object& table, Listing& out) {
+  if (!is_relation(table)) return;
+  if (const auto filter = security_of(out.catalog, table.path).row_filter)
+    out.add(table.path, function_name(*filter), join(filter->columns, ", "));
+}
+
+void list_masks(const Object& table, Listing& out) {
+  if (!is_relation(table)) return;
+  for (const Policy& mask : security_of(out.catalog, table.path).masks) {
+    const std::vector<std::string> others(mask.columns.begin() + 1, mask.columns.end());
+    out.add(table.path, mask.columns.front(), function_name(mask),
+            others.empty() ? Value{} : Value::of_text(join(others, ",")));
+  }
+}
+
+// SET TAGS keeps none.
+void list_tags(const Object& /*object*/, Listing& /*out*/) {}
+
 struct View {
   std::string_view name;
   // With commas between them. A column is a STRING unless it has a type, and `table_*` stands for table_catalog,
@@ -188,7 +211,7 @@ struct View {
   void (*list)(const Object&, Listing&);
 };
 
-constexpr std::array<View, 14> views{{
+constexpr std::array<View, 18> views{{
     {"catalogs", "catalog_name, catalog_owner, comment, created TIMESTAMP, last_altered TIMESTAMP",
      list_containers<ObjectKind::catalog>},
     {"schemata", "catalog_name, schema_name, schema_owner, comment, created TIMESTAMP, last_altered TIMESTAMP",
@@ -224,6 +247,10 @@ constexpr std::array<View, 14> views{{
      "connection_name, connection_type, connection_owner, is_read_only, comment, created TIMESTAMP, last_altered "
      "TIMESTAMP",
      list_connection},
+    {"row_filters", "table_*, filter_name, target_columns", list_row_filter},
+    {"column_masks", "table_*, column_name, mask_name, using_columns", list_masks},
+    {"table_tags", "catalog_name, schema_name, table_name, tag_name, tag_value", list_tags},
+    {"column_tags", "catalog_name, schema_name, table_name, column_name, tag_name, tag_value", list_tags},
 }};
 
 std::vector<Field> columns_of(const View& view) {
@@ -249,6 +276,8 @@ ObjectPtr information_table(Binder& binder, const Path& path, Offset offset) {
     const auto names = mapped(views, [](const View& each) { return std::string(each.name); });
     throw unsupported(offset, "information_schema." + path[2], fmt::format("It has {}.", join(names, ", ")));
   }
+  if (view->list == list_tags)
+    binder.plan.notes.push_back(fmt::format("{} is empty, as Rowcall keeps no tags", path[2]));
   Listing listing(binder.catalog);
   const bool covers_all = path[0] == "system";
   if (!covers_all) view->list(*catalog, listing);

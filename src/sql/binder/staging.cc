@@ -83,7 +83,7 @@ void stage_old_values(logical::Select& rows, const Target& written, const BoundP
 }
 
 void stage(Binder& binder, const Target& written, const BoundList& row, bool updates, logical::Select rows) {
-  rows.internal_outputs = {{"action", string_literal(updates ? "update" : "insert")}};
+  rows.internal_outputs.emplace_back("action", string_literal(updates ? "update" : "insert"));
   if (updates) {
     rows.internal_outputs.emplace_back("id", written.row_id());
     stage_old_values(rows, written);

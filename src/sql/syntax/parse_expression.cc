@@ -253,7 +253,8 @@ ExpressionPtr Parser::column_or_call() {
     if (accept("*")) return make_expression({Form::star, offset, {}, std::move(dotted)});
     dotted.pieces.push_back(name_piece());
   }
-  if (sees("(")) return call(std::move(dotted));
+  const bool ends_condition = dotted.pieces.size() > 1 && sees("( SELECT");  // Of INSERT ... REPLACE ON.
+  if (sees("(") && !ends_condition) return call(std::move(dotted));
   return make_expression({Form::column, offset, {}, std::move(dotted)});
 }
 

@@ -31,6 +31,14 @@ Statement::Body StatementParser::show() {
   }
   if (accept("GRANTS") || accept("GRANT")) return shown_grants();
   if (accept("CONNECTIONS") || accept("SERVERS")) return Show{ObjectKind::connection};
+  if (accept("TABLE EXTENDED")) {
+    Show tables{.kind = ObjectKind::table, .is_extended = true};
+    if (accept("IN") || accept("FROM")) tables.parent = name();
+    expect("LIKE");
+    tables.pattern = string();
+    refuse_lacking(Lacking::clause, "SHOW ...");
+    return tables;
+  }
   Show result{.kind = ObjectKind::function, .with_built_in = true};
   if (peek(1).is("FUNCTIONS") && peek().is_one_of("USER SYSTEM ALL")) {
     result.with_built_in = !sees("USER");

@@ -58,20 +58,23 @@ Insert StatementParser::insert() {
     result.partition = closed(list([&] { return Assignment{name(), accept("=") ? expression() : nullptr}; }));
     refuse_phrases("IF NOT EXISTS", "PARTITION ...");
   }
-  if (sees("(") && !sees_query(1)) result.columns = names_in_brackets();
+  const bool may_replace = !result.overwrite && result.partition.empty();
+  const bool has_bare_alias =
+      sees_alias() && ((peek(1).is("REPLACE") && peek(2).is("ON")) || (peek(1).is("BY") && peek(2).is("NAME")));
+  if (may_replace && (has_bare_alias || accept("AS"))) result.alias.name = identifier();
+  if (result.alias.name.empty() && sees("(") && !sees_query(1)) result.columns = names_in_brackets();
   result.by_name = result.columns.empty() && accept("BY NAME");
-  for (std::size_t ahead = 0; ahead < 5; ++ahead) {
-    if (peek(ahead).is("REPLACE") && peek(ahead + 1).is("ON"))
-      throw unsupported(here(), "INSERT ... REPLACE ON", "Use REPLACE USING, or MERGE.");
+  if (!result.alias.name.empty() || (may_replace && result.columns.empty() && sees("REPLACE ON"))) {
+    expect("REPLACE ON");
+    result.replace_on = expression();
+  } else if (may_replace && accept("REPLACE WHERE")) {
+    result.replace_where = expression();
+  } else if (may_replace && accept("REPLACE USING")) {
+    result.replace_using = names_in_brackets();
   }
-  if (!result.overwrite && result.partition.empty()) {
-    if (accept("REPLACE WHERE")) {
-      result.replace_where = expression();
-    } else if (accept("REPLACE USING")) {
-      result.replace_using = names_in_brackets();
-    }
-  }
+  const bool may_have_alias = result.replace_on && sees("(");
   result.query = query();
+  if (may_have_alias && (accept("AS") || sees_alias())) result.source_alias.name = identifier();
   return result;
 }
 

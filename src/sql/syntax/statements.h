@@ -14,6 +14,8 @@ struct Assignment {
 };
 
 struct Insert {
+  bool replaces_some() const { return replace_where || !replace_using.empty() || replace_on; }
+
   Name table;
   std::vector<Name> columns;
   QueryPtr query;
@@ -25,6 +27,9 @@ struct Insert {
   std::vector<Name> replace_using;
   std::optional<bool>
       replaces_partitions;  // Whether an overwrite spares those with no new rows; else as the session says.
+  ExpressionPtr replace_on;
+  Alias alias;  // These two are for that condition.
+  Alias source_alias;
 };
 
 // UPDATE, or with no assignments DELETE and TRUNCATE.
@@ -310,6 +315,7 @@ struct Show {
   bool with_built_in = false;
   bool with_stored = true;
   bool of_dropped = false;
+  bool is_extended = false;
 };
 
 // SHOW and DESCRIBE of one object.
