@@ -97,7 +97,7 @@ TASK_CASES = [
     ("warning LIKELY_TYPO", [loop([1], using("{{input}"))]),
     ("warning MISSING_INPUT_KEY", [loop([{"a": 1}, {"b": 1}], using("{{input.a}}"))]),
     ("warning UNKNOWN_SETTING", [query("a", max_retry=1)]),
-    ("warning UNSUPPORTED_TASK", [{"task_key": "a", "dbt_task": {"commands": ["dbt run"]}}]),
+    ("warning UNSUPPORTED_TASK", [{"task_key": "a", "pipeline_task": {"pipeline_id": "p"}}]),
     ("warning UNSUPPORTED_REFERENCE", [using("{{job.trigger.model.updates}}")]),
 ]
 

@@ -3,15 +3,40 @@
 #include <fmt/format.h>
 
 #include "api/job_settings.h"
+#include "model/dbt_commands.h"
 #include "service/views/job_view.h"
 
 namespace rowcall::api {
+namespace {
 
-TextMap parameters_of(const Input& input) {
-  for (const char* name : {"jar_params", "spark_submit_params", "dbt_commands", "pipeline_params"}) {
+TextMap job_parameters_of(const Input& input) {
+  for (const char* name : {"jar_params", "spark_submit_params", "pipeline_params"}) {
     if (!input[name].node().children.empty()) throw not_implemented(fmt::format("'{}'; use job_parameters", name));
   }
   return input["job_parameters"].text_map();
+}
+
+// They choose what code runs, so they are for those who could change the job.
+std::vector<std::string> dbt_commands_of(const Call& call) {
+  const Input given = call.input["dbt_commands"];
+  std::vector<std::string> commands = given.texts();
+  if (commands.empty()) return commands;
+  if (commands.size() > model::dbt_commands_max) throw given.refuse("has more than 10 commands");
+  try {
+    for (const std::string& command : commands) model::dbt_arguments(command);
+  } catch (const Error& error) {
+    throw given.refuse("is refused: " + error.problem().message);
+  }
+  const service::JobRecord job = saved_job(call.site, call.input["job_id"].integer());
+  check_may_define(call, job, job.settings);
+  return commands;
+}
+
+}  // namespace
+
+TextMap parameters_of(const Input& input) {
+  if (!input["dbt_commands"].node().children.empty()) throw not_implemented("'dbt_commands' here; use run-now");
+  return job_parameters_of(input);
 }
 
 model::TaskParameters task_parameters_of(const Input& input) {
@@ -21,12 +46,13 @@ model::TaskParameters task_parameters_of(const Input& input) {
 
 service::RunRequest run_request_of(const Call& call) {
   const Input& input = call.input;
-  service::RunRequest request{.parameters = parameters_of(input),
+  service::RunRequest request{.parameters = job_parameters_of(input),
                               .only = input["only"].texts(),
                               .concurrency = input["concurrency"].maybe_integer(1, limits::loop_concurrency),
                               .limit = input["limit"].maybe_integer(),
                               .task_parameters = task_parameters_of(input),
                               .started_by = call.actor.id};
+  request.task_parameters.dbt = dbt_commands_of(call);
   if (const Input enabled = input["queue"]["enabled"]) request.queue = enabled.flag();
   return request;
 }

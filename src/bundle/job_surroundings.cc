@@ -180,6 +180,18 @@ model::Code JobSurroundings::sql_file(const Node& path, bool in_git) {
 
 model::Code JobSurroundings::script(const Node& path, bool in_git) { return sql_file(path, in_git); }
 
+std::string JobSurroundings::dbt_project(const Node& path, bool in_git) {
+  std::vector<fs::path> places = readable(places_of(path.text, path, in_git), path.text);
+  for (fs::path& place : places) {
+    place /= "dbt_project.yml";
+    if (!is_file(place)) continue;
+    if (!path.text.empty() && !path_below(home_.workspace_folder(), place)) full_paths_[&path] = place.parent_path();
+    return place.parent_path();
+  }
+  const bool is_own = !places.empty() && !path.text.starts_with('/') && !has_scheme(path.text) && !in_git;
+  throw not_found(fs::path(path.text) / "dbt_project.yml", "file", places, is_own);
+}
+
 std::string JobSurroundings::variable_file(const Node& path) {
   return path.text.starts_with("/Volumes/") ? path.text : find(path, false, false).file->code.origin.file;
 }

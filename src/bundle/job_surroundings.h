@@ -32,6 +32,7 @@ class JobSurroundings final : public model::Surroundings {
   model::NotebookTask notebook(const model::Node& path, bool in_git) override;
   model::Code sql_file(const model::Node& path, bool in_git) override;
   model::Code script(const model::Node& path, bool in_git) override;
+  std::string dbt_project(const model::Node& path, bool in_git) override;
   std::string variable_file(const model::Node& path) override;
   model::Node* cluster(const model::Node& id) override;
   model::Code saved_query(const model::Node& id) override;

@@ -9,16 +9,17 @@
 #include "base/finally.h"
 #include "cli/commands.h"
 #include "cli/guest_protocol.h"
+#include "cli/task_server.h"
 
 namespace rowcall::cli {
 
 using namespace std::chrono_literals;
 
 Owner::Owner(const service::Home& home, Descriptor lock, std::vector<fs::path> socket_folders)
-    : lock_(std::move(lock)),
-      service_(home),
-      doorway_(service_.home(), lock_, std::move(socket_folders)),
-      doorkeeper_([this] { welcome_guests(); }) {}
+    : lock_(std::move(lock)), service_(home), doorway_(service_.home(), lock_, std::move(socket_folders)) {
+  offer_task_servers(service_);
+  doorkeeper_ = std::jthread([this] { welcome_guests(); });
+}
 
 Owner::~Owner() {
   std::unique_lock lock(mutex_);

@@ -23,6 +23,7 @@ void TaskParameters::lay_over(TaskParameters below) {
   sql.merge(below.sql);
   python_named.merge(below.python_named);
   if (python.empty()) python = std::move(below.python);
+  if (dbt.empty()) dbt = std::move(below.dbt);
 }
 
 void change_body(Task& task, const std::function<void(Task&)>& change) {

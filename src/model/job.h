@@ -88,6 +88,14 @@ struct WheelTask {
   std::optional<TextMap> named_parameters;  // Set in the keyword form, which receives the job's parameters too.
 };
 
+struct DbtTask {
+  std::string project_folder;  // Absolute.
+  std::vector<std::string> commands;
+  std::optional<std::string> profiles_folder;  // From the project's. Without one, dbt is given a profile of these two:
+  std::string catalog = "workspace";
+  std::string schema = "default";
+};
+
 enum class Comparison { equal, not_equal, greater, greater_or_equal, less, less_or_equal };
 
 struct ConditionTask {
@@ -102,6 +110,7 @@ struct TaskParameters {
   TextMap sql;
   TextMap python_named;
   std::vector<std::string> python;  // In the place of the task's own, unless it is empty.
+  std::vector<std::string> dbt;     // Likewise.
 
   void lay_over(TaskParameters below);
   bool operator==(const TaskParameters&) const = default;
@@ -166,7 +175,8 @@ struct Dependency {
 
 struct Task {
   std::string key;
-  std::variant<SqlTask, NotebookTask, ScriptTask, WheelTask, ConditionTask, RunJobTask, ForEachTask, UnsupportedTask>
+  std::variant<SqlTask, NotebookTask, ScriptTask, WheelTask, ConditionTask, RunJobTask, ForEachTask, UnsupportedTask,
+               DbtTask>
       action;
   std::vector<Dependency> depends_on;
   RunIf run_if = RunIf::all_success;
@@ -188,7 +198,8 @@ struct Task {
     const auto* notebook = std::get_if<NotebookTask>(&action);
     return notebook != nullptr
                ? !notebook->sql_only
-               : std::holds_alternative<ScriptTask>(action) || std::holds_alternative<WheelTask>(action);
+               : std::holds_alternative<ScriptTask>(action) || std::holds_alternative<WheelTask>(action) ||
+                     std::holds_alternative<DbtTask>(action);
   }
   const ForEachTask* loop() const { return std::get_if<ForEachTask>(&action); }
   // What an attempt runs: a loop's nested task, or else the task itself.

@@ -7,6 +7,7 @@
 
 #include "base/json_text.h"
 #include "base/limits.h"
+#include "model/dbt_commands.h"
 #include "model/reference_syntax.h"
 
 namespace rowcall::model {
@@ -259,6 +260,7 @@ Templates templates_of(const Task& task) {
   if (const auto* notebook = std::get_if<NotebookTask>(&task.action)) return {&notebook->parameters};
   if (const auto* child = std::get_if<RunJobTask>(&task.action)) return {&child->parameters};
   if (const auto* script = std::get_if<ScriptTask>(&task.action)) return {nullptr, &script->parameters};
+  if (const auto* dbt = std::get_if<DbtTask>(&task.action)) return {nullptr, &dbt->commands};
   if (const auto* wheel = std::get_if<WheelTask>(&task.action)) {
     return {wheel->named_parameters ? &*wheel->named_parameters : nullptr, &wheel->parameters};
   }
@@ -370,6 +372,14 @@ Arguments resolve_arguments(const Scope& scope) {
   INVARIANT(scope.task != nullptr);
   Resolver resolver(scope);
   Arguments arguments;
+  if (const auto* dbt = std::get_if<DbtTask>(&scope.task->action)) {
+    if (!scope.run.task_parameters.dbt.empty()) return {.positional = scope.run.task_parameters.dbt};
+    for (const std::string& command : dbt->commands) {
+      arguments.positional.push_back(
+          resolve_dbt_command(command, [&](const std::string& word) { return resolver.resolve(word); }));
+    }
+    return arguments;
+  }
   const Templates templates = templates_of(*scope.task);
   if (templates.named != nullptr) arguments.named = resolver.under_job_parameters(*templates.named);
   if (templates.positional != nullptr) arguments.positional = resolver.resolve_list(*templates.positional);

@@ -17,7 +17,7 @@ constexpr int format_version = 2;  // In format 1, tasks have no `compute`.
 
 using Action = decltype(Task::action);
 constexpr std::array<std::string_view, std::variant_size_v<Action>> action_names = {
-    "sql", "notebook", "script", "wheel", "condition", "run_job", "for_each", "unsupported"};
+    "sql", "notebook", "script", "wheel", "condition", "run_job", "for_each", "unsupported", "dbt"};
 
 // Text that many tasks may share, stored once.
 struct Shared {
@@ -76,6 +76,12 @@ void visit_members(Value& value, Visit visit) {
     visit("entry_point", value.entry_point);
     visit("parameters", value.parameters);
     visit("named_parameters", value.named_parameters);
+  } else if constexpr (std::is_same_v<Value, DbtTask>) {
+    visit("project_folder", value.project_folder);
+    visit("commands", value.commands);
+    visit("profiles_folder", value.profiles_folder);
+    visit("catalog", value.catalog);
+    visit("schema", value.schema);
   } else if constexpr (std::is_same_v<Value, ConditionTask>) {
     visit("op", value.comparison);
     visit("left", value.left);

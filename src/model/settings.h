@@ -20,6 +20,8 @@ class Surroundings {
   virtual NotebookTask notebook(const Node& path, bool in_git) = 0;
   virtual Code sql_file(const Node& path, bool in_git) = 0;
   virtual Code script(const Node& path, bool in_git) = 0;
+  // Gives the absolute path of the folder.
+  virtual std::string dbt_project(const Node& path, bool /*in_git*/) { return path.text; }
   // Gives a path of this machine, or one in /Volumes.
   virtual std::string variable_file(const Node& path) { return path.text; }
   // The settings of the cluster that an existing_cluster_id names, or null. Never throws.

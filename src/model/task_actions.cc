@@ -7,6 +7,7 @@
 
 #include "base/json_text.h"
 #include "base/limits.h"
+#include "model/dbt_commands.h"
 #include "model/names.h"
 #include "model/reference_syntax.h"
 #include "model/references.h"
@@ -70,6 +71,8 @@ void TaskReader::read_action(Node& type) {
     action = read_script(type);
   } else if (type.key == "python_wheel_task") {
     action = read_wheel(type);
+  } else if (type.key == "dbt_task") {
+    action = read_dbt(type);
   } else if (type.key == "condition_task") {
     action = read_condition(type);
   } else if (type.key == "run_job_task") {
@@ -222,6 +225,63 @@ WheelTask TaskReader::read_wheel(Node& settings) {
   return wheel;
 }
 
+DbtTask TaskReader::read_dbt(Node& settings) {
+  fields_.check_names(
+      settings, {"project_directory", "commands", "schema", "catalog", "warehouse_id", "profiles_directory", "source"});
+  DbtTask dbt{.commands = read_dbt_commands(settings)};
+  const bool is_in_git = in_git(settings);
+  Node root = Node::of_text("", settings.name_spot());
+  const bool is_at_root = is_in_git && settings.find("project_directory") == nullptr;
+  locate(is_at_root ? &root : fields_.required(settings, "project_directory"),
+         [&](const Node& path) { dbt.project_folder = surroundings_.dbt_project(path, is_in_git); });
+  read_dbt_profile(settings, dbt);
+  return dbt;
+}
+
+std::vector<std::string> TaskReader::read_dbt_commands(Node& settings) {
+  Node* list = fields_.required(settings, "commands");
+  if (list != nullptr && list->is_list() && list->children.empty()) {
+    report_.error(list->name_spot(), "INVALID_VALUE", "a dbt_task needs at least one command", "for example: dbt run");
+  } else if (list != nullptr && list->children.size() > dbt_commands_max) {
+    report_.not_portable(list->name_spot(), "OVER_DATABRICKS_LIMIT", "Databricks allows 10 commands in a dbt_task");
+  }
+  std::vector<std::string> commands;
+  for (Node& command : fields_.elements(list)) {
+    locate(&command, [&](const Node& /*text*/) {
+      resolve_dbt_command(commands.emplace_back(read_template(&command)), std::identity());
+    });
+  }
+  return commands;
+}
+
+void TaskReader::read_dbt_profile(Node& settings, DbtTask& dbt) {
+  const Node& warehouse = settings["warehouse_id"];
+  note_warehouse(warehouse);
+  const bool has_warehouse = warehouse.gap || !warehouse.text.empty();
+  if (!has_warehouse) dbt.profiles_folder.emplace();
+  const auto read = [&](std::string_view name, bool applies, auto& value) {
+    locate(settings.find(name), [&](const Node& setting) {
+      if (setting.text.empty()) return;
+      if (!applies && name == "schema") {
+        report_.warn(setting.name_spot(), "NO_EFFECT", "without a warehouse_id, the schema is that of the profile");
+      } else if (!applies) {
+        throw Error("INVALID_TASK", fmt::format("a dbt_task can have a {} only {} a warehouse_id", name,
+                                                has_warehouse ? "without" : "with"));
+      } else if (next_reference(setting.text)) {
+        throw Error({.code = "UNSUPPORTED_REFERENCE",
+                     .message = fmt::format("the {} of a dbt_task holds a reference", name),
+                     .hint = "pass the value in --vars",
+                     .severity = Severity::warning});
+      } else {
+        value = setting.text;
+      }
+    });
+  };
+  read("catalog", has_warehouse, dbt.catalog);
+  read("schema", has_warehouse, dbt.schema);
+  read("profiles_directory", !has_warehouse, dbt.profiles_folder);
+}
+
 ConditionTask TaskReader::read_condition(Node& settings) {
   fields_.check_names(settings, {"op", "left", "right"});
   const ConditionTask condition{
@@ -242,9 +302,13 @@ ConditionTask TaskReader::read_condition(Node& settings) {
 }
 
 RunJobTask TaskReader::read_run_job(Node& settings) {
-  fields_.check_names(
-      settings, {"job_id", "job_parameters", "notebook_params", "sql_params", "python_named_params", "python_params"},
-      {"pipeline_params", "jar_params", "spark_submit_params", "dbt_commands"});
+  fields_.check_names(settings,
+                      {"job_id", "job_parameters", "notebook_params", "sql_params", "python_named_params",
+                       "python_params", "dbt_commands"},
+                      {"pipeline_params", "jar_params", "spark_submit_params"});
+  // They would let whoever may run a job choose its code.
+  if (const Node& commands = settings["dbt_commands"]; !commands.children.empty())
+    unsupported(commands, "run_job_task with dbt_commands");
   RunJobTask child{
       .parameters = read_named(settings.find("job_parameters")),
       .task_parameters = {read_named(settings.find("notebook_params")), read_named(settings.find("sql_params")),

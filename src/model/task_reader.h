@@ -37,6 +37,9 @@ class TaskReader {
   NotebookTask read_notebook(Node& settings);
   ScriptTask read_script(Node& settings);
   WheelTask read_wheel(Node& settings);
+  DbtTask read_dbt(Node& settings);
+  std::vector<std::string> read_dbt_commands(Node& settings);
+  void read_dbt_profile(Node& settings, DbtTask& dbt);
   ConditionTask read_condition(Node& settings);
   RunJobTask read_run_job(Node& settings);
   ForEachTask read_loop(Node& settings);

@@ -17,14 +17,14 @@ namespace {
 
 const std::vector<std::string> task_types = {"sql_task",          "notebook_task",  "spark_python_task",
                                              "python_wheel_task", "condition_task", "run_job_task",
-                                             "for_each_task"};
+                                             "for_each_task",     "dbt_task"};
 
 // Databricks keeps adding types, so any such name is taken for one unless it looks like a slip.
 bool is_task_type(const Node& member) {
   if (!member.key.ends_with("_task")) return false;
   if (std::ranges::count(task_types, member.key) > 0) return true;
-  return member.key == "dbt_task" || member.key == "alert_task" || member.key == "spark_jar_task" ||
-         member.key == "spark_submit_task" || !closest(member.key, task_types);
+  return member.key == "alert_task" || member.key == "spark_jar_task" || member.key == "spark_submit_task" ||
+         !closest(member.key, task_types);
 }
 
 }  // namespace
@@ -159,6 +159,7 @@ void TaskReader::check_other_settings(const Node& settings, const Node* type) {
                        "notebook_task",
                        "spark_python_task",
                        "python_wheel_task",
+                       "dbt_task",
                        "condition_task",
                        "run_job_task",
                        "for_each_task",
@@ -214,7 +215,7 @@ void TaskReader::read_libraries(Node& settings) {
                   }));
   }
   const std::string_view type = draft_.type;
-  if (type != "notebook_task" && type != "spark_python_task" && type != "python_wheel_task") {
+  if (type != "notebook_task" && type != "spark_python_task" && type != "python_wheel_task" && type != "dbt_task") {
     const Node& libraries = settings["libraries"];
     if (libraries.children.empty()) return;
     if (type != "for_each_task") return report_.ignore("libraries", libraries.name_spot());

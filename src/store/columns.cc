@@ -26,14 +26,18 @@ void read_optional(const Json& json, std::optional<Value>& value) {
 }
 
 Json json_of(const model::TaskParameters& given) {
-  return {
-      {"notebook", given.notebook}, {"sql", given.sql}, {"python_named", given.python_named}, {"python", given.python}};
+  return {{"notebook", given.notebook},
+          {"sql", given.sql},
+          {"python_named", given.python_named},
+          {"python", given.python},
+          {"dbt", given.dbt}};
 }
 
 model::TaskParameters task_parameters_at(const Json& request, const char* name) {
   const auto found = request.find(name);
   if (found == request.end()) return {};
-  return {found->at("notebook"), found->at("sql"), found->at("python_named"), found->at("python")};
+  return {found->at("notebook"), found->at("sql"), found->at("python_named"), found->at("python"),
+          found->value("dbt", Json::array())};
 }
 
 }  // namespace

@@ -36,6 +36,8 @@ std::optional<fs::path> python_file_of(const Attempt& attempt) {
     return notebook->code.origin.file;
   }
   if (const auto* script = std::get_if<model::ScriptTask>(&task.action)) return script->text ? script->file : "";
+  if (const auto* dbt = std::get_if<model::DbtTask>(&task.action))
+    return fs::path(dbt->project_folder) / "dbt_project.yml";
   return std::holds_alternative<model::WheelTask>(task.action) ? std::optional(fs::path()) : std::nullopt;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/optimisations.h"
 #include "model/compute.h"
+#include "tasks/dbt.h"
 #include "tasks/debugger.h"
 #include "tasks/notebook_requests.h"
 #include "tasks/rights.h"
@@ -90,6 +91,12 @@ class PythonHost::Execution {
         .run_entry_point(task, wheel_arguments(context_.attempt.arguments));
   }
 
+  void run_dbt(const model::DbtTask& task) {
+    DbtAttempt dbt(task, context_, host_.facilities_);
+    const fs::path python = interpreter().executable;
+    dbt.run(process("dbt", "", task.project_folder), python);
+  }
+
   void finish() {
     requests_.finish();
     end_process();
@@ -161,6 +168,8 @@ void PythonHost::run(Context& context) {
       execution.run_notebook(*notebook);
     } else if (const auto* script = std::get_if<model::ScriptTask>(&action)) {
       execution.run_script(*script);
+    } else if (const auto* dbt = std::get_if<model::DbtTask>(&action)) {
+      execution.run_dbt(*dbt);
     } else {
       execution.run_wheel(std::get<model::WheelTask>(action));
     }

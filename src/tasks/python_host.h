@@ -19,7 +19,7 @@ class PythonHost {
   // Starts the parent that the task will need, unless that depends on an installation. Throws Error.
   void warm_up(const model::Task& task, const std::shared_ptr<const Caller>& caller);
 
-  // For a notebook, a script or a wheel. Throws Error.
+  // For a notebook, a script, a wheel or dbt. Throws Error.
   void run(Context& context);
 
   Parents& parents() { return parents_; }

@@ -75,17 +75,18 @@ void end_journal(Context& context) {
 void note_writes(Context& context) {
   const Attempt& attempt = context.attempt;
   Outcome& outcome = context.outcome;
+  const bool has_no_receipts = attempt.cluster || std::holds_alternative<model::DbtTask>(attempt.task->action);
   try {
-    if (context.may_have_receipts && !attempt.cluster)
+    if (context.may_have_receipts && !has_no_receipts)
       outcome.written = context.warehouse().written_under(attempt.receipt_key);
   } catch (const Error& error) {
     outcome.warn("what a failed attempt had written cannot be listed: " + summarize(error.problem()));
   }
   Problem& error = outcome.error.value();
   if (error.code != warehouse::cannot_resume) return;
-  const std::vector<Written>& written = attempt.cluster ? attempt.sent_before : outcome.written;
+  const std::vector<Written>& written = has_no_receipts ? attempt.sent_before : outcome.written;
   if (!written.empty())
-    error.message += (attempt.cluster ? ". It had sent writes for " : ". It had written ") + describe(written);
+    error.message += (has_no_receipts ? ". It had sent writes for " : ". It had written ") + describe(written);
   // It outlasts a retry that succeeds.
   outcome.warn(fmt::format("an attempt of task '{}' failed, since {}", attempt.task->key, error.message));
 }

@@ -27,6 +27,7 @@ void log(Level level, std::string_view event, const Json& fields) {
   const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
   Json line{{"time", fmt::format("{:%FT%T}Z", now)}, {"level", names.at(static_cast<int>(level))}, {"event", event}};
   const std::scoped_lock lock(log_mutex);
+  if (!log_filter && level != Level::error) return;
   for (const auto& [name, value] : fields.items())
     line[name] = log_filter ? raw_json(log_filter(to_text(value))) : value;
   write_all(STDERR_FILENO, to_text(line) + "\n");

@@ -34,6 +34,7 @@ Json overriding_parameters(const model::TaskParameters& given) {
   if (!given.sql.empty()) json["sql_params"] = given.sql;
   if (!given.python_named.empty()) json["python_named_params"] = given.python_named;
   if (!given.python.empty()) json["python_params"] = given.python;
+  if (!given.dbt.empty()) json["dbt_commands"] = given.dbt;
   return json;
 }
 

@@ -57,6 +57,7 @@ Json resolved_values(const Json& entry, const model::Arguments& arguments) {
   if (entry.contains("sql_task")) return under("sql_task", "parameters", arguments.named);
   if (entry.contains("run_job_task")) return under("run_job_task", "job_parameters", arguments.named);
   if (entry.contains("spark_python_task")) return under("spark_python_task", "parameters", arguments.positional);
+  if (entry.contains("dbt_task")) return under("dbt_task", "commands", arguments.positional);
   if (entry.contains("condition_task")) return {{"condition_task", arguments.named}};
   if (!entry.contains("python_wheel_task")) return Json::object();
   return {{"python_wheel_task", {{"parameters", arguments.positional}, {"named_parameters", arguments.named}}}};

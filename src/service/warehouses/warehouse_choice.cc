@@ -17,8 +17,8 @@ namespace {
 std::vector<std::string> ids_in(const model::Task& task) {
   const Json settings = parse_json(task.settings_json);
   std::vector<std::string> ids;
-  for (const char* path :
-       {"/sql_task/warehouse_id", "/notebook_task/warehouse_id", "/existing_cluster_id", "/job_cluster_key"}) {
+  for (const char* path : {"/sql_task/warehouse_id", "/notebook_task/warehouse_id", "/dbt_task/warehouse_id",
+                           "/existing_cluster_id", "/job_cluster_key"}) {
     const Json id = settings.value(Json::json_pointer(path), Json());
     if (!id.is_null()) ids.push_back(id.is_string() ? id.get<std::string>() : id.dump());
   }

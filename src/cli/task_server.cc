@@ -1,0 +1,33 @@
+#include "cli/task_server.h"
+
+#include "api/http_server.h"
+#include "tasks/facilities.h"
+
+namespace rowcall::cli {
+namespace {
+
+struct TaskServer {
+  TaskServer(service::Service& service, service::Runs::Caller caller) : site(service, {.port = 0}, std::move(caller)) {}
+  TaskServer(const TaskServer&) = delete;
+  TaskServer& operator=(const TaskServer&) = delete;
+  // So that no statement outlasts the attempt that sent it.
+  ~TaskServer() {
+    site.stopping.request_stop();
+    site.statements.close();
+    site.cell_sessions.close_all();
+  }
+
+  api::Site site;
+  const api::HttpServer http{site};
+};
+
+}  // namespace
+
+void offer_task_servers(service::Service& service) {
+  service.runners().facilities().open_server = [&service](service::Runs::Caller caller) {
+    const auto server = std::make_shared<TaskServer>(service, std::move(caller));
+    return std::shared_ptr<const std::string>(server, &server->http.url());
+  };
+}
+
+}  // namespace rowcall::cli

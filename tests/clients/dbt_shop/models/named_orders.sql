@@ -1,0 +1,2 @@
+{{ config(materialized='view', grants={'select': var('readers', [])}) }}
+select id, name, amount from {{ ref('order_lines') }}
