@@ -74,6 +74,12 @@ def test_a_failed_call_shows_the_users_frames_and_the_hint(rowcall):
     assert printed.count("File ") == 1 and "hint: restart the kernel" in printed
 
 
+def test_a_refusal_leaves_the_exit_status_alone(rowcall):
+    refused = "spark.sql('CREATE TEMPORARY TABLE t (n INT)')"
+    assert "UNSUPPORTED_FEATURE" in rowcall("python", "-c", refused, status=1).stderr
+    assert rowcall("python", "-c", f"try: {refused}\nexcept Exception: print('caught')").stdout == "caught\n"
+
+
 def test_the_home_and_the_users_own_path_and_sitecustomize_apply(rowcall):
     rowcall.write("mine/sitecustomize.py", "value = 5")
     rowcall("secrets", "create-scope", "elsewhere", "--home", "other")

@@ -64,6 +64,9 @@ def test_settings_come_back_with_databricks_types(server):
     for each in (settings["tasks"][0]["for_each_task"], server.run(job_id).tasks[0].for_each_task.as_dict()):
         assert (each["concurrency"], each["task"]["max_retries"]) == (2, 1)
         assert each["task"]["sql_task"]["parameters"] == {"value": "1", "concurrency": "2", "on": "true"}
+    given = {"job_id": job_id, "notebook_params": {"value": "007"}, "python_named_params": {"job_id": "010"}}
+    caller = server.create_job([{"task_key": "t", "run_job_task": given}])
+    assert server.get(f"{JOBS}/get", job_id=caller)["settings"]["tasks"][0]["run_job_task"] == given
 
 
 def test_comments_properties_and_owners_change(server, rowcall):
@@ -92,6 +95,8 @@ def test_what_the_catalog_cannot_keep_is_refused_and_changes_nothing(server):
     }.items():
         with pytest.raises(errors.NotImplemented, match=named):
             call()
+    for fields in ({"properties": {}}, {"storage_root": "s3://bucket/t"}):
+        server.call("PATCH", f"{UNITY}/schemas/main.s", 501, json=fields)
     assert [it for it in w.schemas.list("main") if it.name != "default"] == [before]
 
 
@@ -105,6 +110,11 @@ def test_dbfs_holds_what_sql_reads(server, rowcall):
     assert server.post(f"{DBFS}/create", 400, path="/in/a.csv")["error_code"] == "RESOURCE_ALREADY_EXISTS"
     assert server.post(f"{DBFS}/delete", 400, path="/in")["error_code"] == "IO_ERROR"
     server.post(f"{DBFS}/delete", 400, path="/", recursive=True)
+    rowcall.sql("CREATE VOLUME v")
+    assert (
+        "whole volume"
+        in server.post(f"{DBFS}/delete", 400, path="/Volumes/workspace/default/v", recursive=True)["message"]
+    )
     server.get(f"{DBFS}/read", 400, path="/in/a.csv", offset=5)
     for path in ("/../owner", "file:/etc", "s3://bucket/a", "in"):
         server.get(f"{DBFS}/get-status", 400, path=path)

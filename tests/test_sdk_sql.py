@@ -91,6 +91,23 @@ def test_a_large_result_is_fetched_by_signed_links(w, server, form):
     assert server.http.get(link.external_link).status_code == 400
 
 
+def test_a_query_that_fails_halfway_is_no_result_even_if_its_script_goes_on(w):
+    script = """BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
+        SELECT 'first'; SELECT 1 DIV (id - 300000) FROM range(400000); END"""
+    assert execute(w, script).result.data_array == [["first"]]
+
+
+def test_wide_rows_come_in_small_chunks(w):
+    chunks = execute(w, "SELECT repeat('x', 10000) FROM range(1000)").manifest.chunks
+    assert sum(it.row_count for it in chunks) == 1000 and max(it.byte_count for it in chunks) < 1.1 * 2**20
+
+
+def test_a_link_has_the_scheme_of_the_proxy(server):
+    body = {"statement": "SELECT 1", "warehouse_id": "any", "disposition": "EXTERNAL_LINKS", "wait_timeout": "50s"}
+    answer = server.call("POST", "/api/2.0/sql/statements", json=body, headers={"X-Forwarded-Proto": "https"})
+    assert answer["result"]["external_links"][0]["external_link"].startswith(server.url.replace("http", "https"))
+
+
 def test_a_session_is_its_openers_and_ends_with_its_statements(server, rowcall):
     rowcall("users", "create", "other")
     other = rowcall.json("tokens", "create", "other", "--user", "other")["token"]
@@ -103,6 +120,13 @@ def test_a_session_is_its_openers_and_ends_with_its_statements(server, rowcall):
 
     assert run("SELECT current_timezone()")["result"]["data_array"] == [["Asia/Tokyo"]]
     assert run("FROM absent")["status"]["sql_state"] == "42P01"
+    server.post("/api/2.0/sql/statements", 501, statement="SELECT 1", schema="default", **opened)
+    run("CREATE TABLE turns (turn BIGINT GENERATED ALWAYS AS IDENTITY, sent INT)")
+    first = run(ENDLESS_SQL, "0s")["statement_id"]
+    for sent in range(8):
+        run(f"INSERT INTO turns (sent) VALUES ({sent})", "0s")
+    server.post(f"/api/2.0/sql/statements/{first}/cancel")
+    assert run("SELECT sent FROM turns ORDER BY turn")["result"]["data_array"] == [[str(n)] for n in range(8)]
     run("SELECT 1", token=other, status=403)
     server.call("DELETE", path, 403, token=other)
     endless = run(ENDLESS_SQL, "0s")["statement_id"]
@@ -114,7 +138,7 @@ def test_a_session_is_its_openers_and_ends_with_its_statements(server, rowcall):
 def test_a_server_on_loopback_answers_tls_too_with_a_certificate_that_lasts(server):
     certificate = Path(server.announced["certificate"])
     first = certificate.read_text()
-    assert certificate.parent.stat().st_mode & 0o077 == 0
+    assert certificate.with_suffix(".key").stat().st_mode & 0o077 == 0
     server.stop()
     server.start()
     assert certificate.read_text() == first

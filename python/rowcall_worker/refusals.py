@@ -15,11 +15,18 @@ _DIFFERENT_MAX = 1000
 _Error = TypeVar("_Error", bound=BaseException)
 _pending: list[tuple[BaseException, str, int]] = []  # With the user's file and line.
 _met: dict[str, dict[str, Any]] = {}  # By message.
+_is_noting = True
+
+
+def stop_noting() -> None:
+    """Outside a job nobody takes them, and protobuf crashes if their frames last until the interpreter's end."""
+    global _is_noting
+    _is_noting = False
 
 
 def noted(error: _Error) -> _Error:
     """For each exception with a `rowcall_problem`, as it is made."""
-    if vars(error)["rowcall_problem"]["code"] in CODES + FAILURE_CODES:
+    if _is_noting and vars(error)["rowcall_problem"]["code"] in CODES + FAILURE_CODES:
         if len(_pending) >= _PENDING_MAX:  # Each holds on to its frames.
             _sort_out(_PENDING_MAX // 2)
         frame = next(_users_frames(sys._getframe()), None)

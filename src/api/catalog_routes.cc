@@ -125,12 +125,14 @@ void alter(const Call& call, std::string_view kind, const sql::Object& object) {
   const sql::Path path = public_path(object);
   if (to_lower(input["new_name"].text_or(path.back())) != path.back())
     throw not_implemented(fmt::format("renaming a {} on this route", kind));
-  refuse_fields(call, kind, {"options", "custom_max_retention_hours", "managed_encryption_settings"});
+  refuse_fields(
+      call, kind,
+      {"options", "custom_max_retention_hours", "managed_encryption_settings", "storage_root", "storage_location"});
   if (input["isolation_mode"].text_or("OPEN") != "OPEN") throw not_implemented("an 'isolation_mode' other than OPEN");
   const TextMap properties = input["properties"].text_map();
   if (path.size() == 3) refuse_fields(call, kind, {"properties"});
   for (const auto& [key, value] : object.properties) {
-    if (!properties.empty() && !properties.contains(key))
+    if (input["properties"] && !properties.contains(key))
       throw not_implemented(fmt::format("removing the property '{}' from a {}", key, kind));
   }
   const std::string owner = input["owner"].text_or("");

@@ -139,6 +139,9 @@ Response delete_path(const Call& call) {
     throw not_implemented(fmt::format("removing all of '{}', in which {} leads to another location",
                                       reached.address.shown(), *branches.begin()));
   }
+  if (const auto parts = split(reached.address.path.native(), '/');
+      !parts.empty() && parts[0] == "Volumes" && parts.size() <= 4)
+    throw invalid(fmt::format("'{}' is a whole volume; delete what is in it, or drop it", reached.address.shown()));
   if (!reached.locations.find(reached.place)) return done();  // As on Databricks.
   try {
     reached.place.folder.remove(reached.place.path, call.input["recursive"].flag());

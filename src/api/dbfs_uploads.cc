@@ -59,6 +59,11 @@ DbfsUploads::Uploads::iterator DbfsUploads::existing(PrincipalId owner, std::int
       fmt::format("you have no upload with the handle {}; one ends after {} idle minutes", handle, idle_max.count()));
 }
 
+void DbfsUploads::close_idle() {
+  const std::scoped_lock lock(mutex_);
+  drop_idle();
+}
+
 void DbfsUploads::drop_idle() {
   std::erase_if(uploads_, [now = Clock::now()](const auto& each) { return now - each.second.last_use > idle_max; });
 }

@@ -27,6 +27,7 @@ class DbfsUploads {
   std::int64_t begin(PrincipalId owner, std::string path, bool overwrite);
   void append(PrincipalId owner, std::int64_t handle, std::string_view block);
   Upload take(PrincipalId owner, std::int64_t handle);
+  void close_idle();
 
  private:
   using Uploads = std::map<std::pair<PrincipalId, std::int64_t>, Upload>;

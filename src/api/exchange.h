@@ -25,7 +25,7 @@ struct Request {
   Pairs query;
   TextMap headers;  // Names are in lower case.
   std::string peer;
-  bool uses_tls = false;
+  bool uses_tls = false;  // As the client says or sees it, which is only good for the addresses that it is given.
   std::string body;
   TextMap form;  // The parts of a multipart body, by name.
 

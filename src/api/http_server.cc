@@ -27,7 +27,7 @@ Request request_of(const httplib::Request& incoming) {
   Request request{incoming.method, incoming.path, {incoming.params.begin(), incoming.params.end()}};
   for (const auto& [name, value] : incoming.headers) request.headers[to_lower(name)] = value;
   request.peer = incoming.remote_addr;
-  request.uses_tls = this_uses_tls;
+  request.uses_tls = this_uses_tls || request.header("x-forwarded-proto") == "https";
   return request;
 }
 

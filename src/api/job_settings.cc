@@ -67,7 +67,8 @@ std::set<std::string> set_of(std::string_view words) {
 void give_api_types(Json& settings) {
   static const auto texts = set_of(
       "name description condition_task parameters base_parameters job_parameters named_parameters tags custom_tags "
-      "spark_conf spark_env_vars warehouse_id client environment_version");
+      "notebook_params python_named_params sql_params environment_variables spark_conf spark_env_vars warehouse_id "
+      "client environment_version");
   static const auto integers = set_of(
       "timeout_seconds max_concurrent_runs max_retries min_retry_interval_millis concurrency job_id interval value "
       "min_time_between_triggers_seconds wait_after_last_change_seconds num_workers min_workers max_workers "

@@ -67,6 +67,7 @@ void make(const LocalCertificate& files) {
   require(X509_sign(certificate, key.get(), EVP_sha256()) > 0);
   save(files.private_key,
        [&](BIO* out) { return PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr, nullptr); });
+  fs::permissions(files.private_key, fs::perms::owner_read | fs::perms::owner_write);
   save(files.certificate, [&](BIO* out) { return PEM_write_bio_X509(out, certificate); });
 }
 

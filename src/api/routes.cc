@@ -27,9 +27,7 @@ std::int64_t Call::path_id(const std::string& name) const {
   return Input(model::Node::of_text(path.at(name)), name).integer();
 }
 
-std::string Call::base_url() const {
-  return (site.settings.uses_tls() ? "https://" : "http://") + request.header("host");
-}
+std::string Call::base_url() const { return (request.uses_tls ? "https://" : "http://") + request.header("host"); }
 
 const Routes& all_routes() {
   static const Routes routes = [] {

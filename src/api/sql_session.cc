@@ -45,17 +45,21 @@ void SqlSession::set_up(const std::string& catalog, const std::string& schema, c
   throw UsageError(error.problem().code, error.problem().message);
 }
 
-StatementStatus SqlSession::run(const StatementRequest& request, const std::stop_token& stop) try {
-  {
-    std::unique_lock lock(mutex_);
-    if (!freed_.wait(lock, stop, [&] { return !is_busy_; })) throw Error("CANCELED", "The statement was canceled.");
-    is_busy_ = true;
-  }
-  const Finally freeing([&] {
-    const std::scoped_lock lock(mutex_);
-    is_busy_ = false;
-    freed_.notify_all();
-  });
+std::int64_t SqlSession::join_queue() {
+  const std::scoped_lock lock(mutex_);
+  return *queue_.insert(++tickets_).first;
+}
+
+void SqlSession::leave_queue(std::int64_t ticket) {
+  const std::scoped_lock lock(mutex_);
+  queue_.erase(ticket);
+  moved_.notify_all();
+}
+
+StatementStatus SqlSession::run(std::int64_t ticket, const StatementRequest& request, const std::stop_token& stop) try {
+  const Finally leaving([&] { leave_queue(ticket); });
+  if (std::unique_lock lock(mutex_); !moved_.wait(lock, stop, [&] { return *queue_.begin() == ticket; }))
+    throw Error("CANCELED", "The statement was stopped.");
   return run_in_time(request, stop);
 } catch (const std::exception& failure) {
   return {true, problem_of(failure)};
@@ -83,24 +87,26 @@ StatementStatus SqlSession::run_in_time(const StatementRequest& request, const s
 StatementStatus SqlSession::fetch(const StatementRequest& request, const std::stop_token& stop) {
   warehouse::Session& session = connection();
   if (!request.preamble.empty()) session.execute({request.preamble}, {}, stop);
+  StatementStatus status{true};
   std::optional<ResultWriter> writer;
   const TimeZone* zone = nullptr;
   const auto begin = [&](const std::vector<Column>& columns) {
     const sql::ZoneScope scope(*(zone = &TimeZone::named(state_->time_zone)));
     writer.emplace(request.form, columns, service_.home().cache_folder());
   };
-  const warehouse::ResultSink sink{begin, [&](const ArrowArray& batch) {
-                                     const sql::ZoneScope scope(*zone);
-                                     return writer->add(batch);
-                                   }};
+  const auto add = [&](const ArrowArray& batch) {
+    const sql::ZoneScope scope(*zone);
+    return writer->add(batch);
+  };
+  const warehouse::ResultSink sink{begin, add, [&] { status.result = std::make_shared<Result>(writer->finish()); }};
   session.stream(request.script, sink, stop);
-  StatementStatus status{true};
-  if (const auto counts = session.remarks().counts; !writer && !counts.empty()) {
+  if (const auto counts = session.remarks().counts; !status.result && !counts.empty()) {
     status.changed_rows = counts[0].second;
     session.stream({query_of(counts)}, sink, {});  // The write has happened, so it is too late to stop.
   }
-  if (!writer) begin({});
-  status.result = std::make_shared<Result>(writer->finish());
+  if (status.result) return status;
+  begin({});
+  sink.end();
   return status;
 }
 

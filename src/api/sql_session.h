@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "api/results/result.h"
@@ -35,8 +36,10 @@ class SqlSession {
   // Throws UsageError for a setting or a name that the warehouse refuses.
   void set_up(const std::string& catalog, const std::string& schema, const TextMap& settings,
               const std::stop_token& stop);
-  // Statements take turns. Never throws.
-  StatementStatus run(const StatementRequest& request, const std::stop_token& stop);
+  // Statements run one at a time, in the order of their tickets. `run` leaves the queue by itself, and never throws.
+  std::int64_t join_queue();
+  void leave_queue(std::int64_t ticket);
+  StatementStatus run(std::int64_t ticket, const StatementRequest& request, const std::stop_token& stop);
   // The catalog and schema in which `set_up` left it.
   const std::vector<std::string>& first_schema() const { return first_schema_; }
 
@@ -50,8 +53,9 @@ class SqlSession {
 
   service::Service& service_;
   std::mutex mutex_;
-  std::condition_variable_any freed_;
-  bool is_busy_ = false;
+  std::condition_variable_any moved_;
+  std::set<std::int64_t> queue_;
+  std::int64_t tickets_ = 0;
   std::shared_ptr<sql::SessionState> state_ = std::make_shared<sql::SessionState>();
   std::unique_ptr<warehouse::Session> connection_;
   std::vector<std::string> first_schema_;

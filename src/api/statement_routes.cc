@@ -45,8 +45,7 @@ Json chunk_json(const Call& call, const std::string& id, const Result& result, s
   // Clients send no token there, since on Databricks it is another host.
   const Millis expiry = now_ms() + link_lifetime_ms;
   json["external_link"] =
-      fmt::format("{}://{}{}/data?principal={}&expiry={}&key={}", call.request.uses_tls ? "https" : "http",
-                  call.request.header("host"), path_of(index), call.actor.id, expiry,
+      fmt::format("{}{}/data?principal={}&expiry={}&key={}", call.base_url(), path_of(index), call.actor.id, expiry,
                   link_key(call.site, id, static_cast<std::int64_t>(index), call.actor.id, expiry));
   json["expiration"] = sql::iso_timestamp_text(1000 * expiry) + "Z";
   return {{"external_links", Json::array({std::move(json)})}};
@@ -142,7 +141,10 @@ Response execute(const Call& call) {
   const std::string session_id =
       call.path.contains("session_id") ? call.path.at("session_id") : call.input["session_id"].text_or("");
   const auto session = session_id.empty() ? new_session(call) : statements.session(call.actor, session_id);
-  const std::string id = statements.start(session, session_id, request_of(call, *session));
+  StatementRequest request = request_of(call, *session);
+  if (!session_id.empty() && !request.preamble.empty())
+    throw not_implemented("'catalog' or 'schema' for one statement of a session; send USE");
+  const std::string id = statements.start(session, session_id, std::move(request));
   if (wait_ms == 0) return Json{{"statement_id", id}, {"status", {{"state", "PENDING"}}}};
   StatementStatus status = statements.wait(call.actor.id, id, wait_ms);
   if (!status.has_ended && cancels) {

@@ -59,7 +59,7 @@ void Statements::close_session(PrincipalId asker, const std::string& id) {
   ended = take_session(id);
 }
 
-std::string Statements::start(std::shared_ptr<SqlSession> session, const std::string& session_id,
+std::string Statements::start(const std::shared_ptr<SqlSession>& session, const std::string& session_id,
                               StatementRequest request) {
   const std::scoped_lock lock(mutex_);
   if (is_closed_) throw Error("SERVER_STOPPING", "the server is stopping");
@@ -72,14 +72,16 @@ std::string Statements::start(std::shared_ptr<SqlSession> session, const std::st
     throw exhausted(fmt::format("{} statements are running, which is the limit", running_max));
   std::string id = random_uuid();
   const std::stop_source source;
+  const std::int64_t ticket = session->join_queue();
   try {
     threads_[id] = std::jthread(
-        [this, id, session = std::move(session), request = std::move(request), stop = source.get_token()]() mutable {
-          StatementStatus status = session->run(request, stop);
+        [this, id, session = session, ticket, request = std::move(request), stop = source.get_token()]() mutable {
+          StatementStatus status = session->run(ticket, request, stop);
           session = nullptr;
           finish(id, std::move(status));
         });
   } catch (const std::system_error&) {
+    session->leave_queue(ticket);
     throw exhausted("the system allows no thread for another statement");
   }
   entries_[id] = {.stop = source, .starter = starter, .session_id = session_id, .used_ms = uptime_ms()};

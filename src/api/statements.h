@@ -26,7 +26,8 @@ class Statements {
   void close_session(PrincipalId asker, const std::string& id);
 
   // Gives its id. `session_id` is empty for a session that ends with it. Throws Refusal if too many are running.
-  std::string start(std::shared_ptr<SqlSession> session, const std::string& session_id, StatementRequest request);
+  std::string start(const std::shared_ptr<SqlSession>& session, const std::string& session_id,
+                    StatementRequest request);
   StatementStatus wait(PrincipalId asker, const std::string& id, Millis timeout_ms);
   // Runs `read` on the number of the chunk that comes next, which it may move.
   void with_cursor(PrincipalId asker, const std::string& id, const std::function<void(std::size_t&)>& read);

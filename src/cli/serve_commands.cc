@@ -88,6 +88,7 @@ void keep_house(api::Site& site, std::set<service::Id>& overtaken) {
     log_overtaken_runs(site, overtaken);
     site.cell_sessions.close_outdated();
     site.statements.close_idle();
+    site.uploads.close_idle();
     site.service.retention().apply();
     site.service.runs().prune_receipts(0);
     site.service.deployments().remove_unused_copies();

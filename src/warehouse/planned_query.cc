@@ -75,6 +75,7 @@ void PlannedQuery::stream(const ResultSink& sink) const {
   read_arrow({[&](const std::vector<Column>& columns, ArrowSchema&) { sink.begin(columns); },
               [&](ArrowArray& batch) { wants_more = sink.batch(batch); }},
              wants_more);
+  sink.end();
 }
 
 std::unique_ptr<Draft> PlannedQuery::draft_files(const Locations& locations, const DraftNotes& notes) const {

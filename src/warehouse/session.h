@@ -44,11 +44,12 @@ struct ArrowSink {
   std::function<void(ArrowArray&)> batch;
 };
 
-// Takes a script's result in the layout of `ArrowSink`. `begin` is called anew for a result that replaces an earlier
-// one.
+// Takes a script's result in the layout of `ArrowSink`. Each query begins anew. One that does not
+// reach `end` has failed, and the script may still go on.
 struct ResultSink {
   std::function<void(const std::vector<Column>&)> begin;
   std::function<bool(const ArrowArray&)> batch;  // Gives whether it wants more.
+  std::function<void()> end = [] {};
 };
 
 // An array that the caller made, with no offsets at any depth, in the layout that `ArrowSink` gets for its type.

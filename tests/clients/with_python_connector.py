@@ -102,6 +102,22 @@ def test_types_come_as_text_when_asked(shop):
         ]
 
 
+def test_each_spelling_of_a_time_zone_can_be_read(thrift):
+    for zone, hours in {"UTC+3": 3, "GMT-08:00": -8, "PST": -8, "Z": 0, "+5": 5, "Asia/Kolkata": 5.5}.items():
+        thrift.execute(f"SET TIME ZONE '{zone}'")
+        (moment,) = thrift.execute("SELECT timestamp_seconds(0)").fetchall_arrow()[0].to_pylist()
+        assert (moment.timestamp(), moment.utcoffset()) == (0, dt.timedelta(hours=hours))
+
+
+def test_without_pyarrow_values_come_as_lists(shop, monkeypatch):
+    for name in ("backend.thrift_backend", "result_set", "utils"):
+        monkeypatch.setattr(f"databricks.sql.{name}.pyarrow", None)
+    with connect(shop) as connection:
+        text = "SELECT 0.1F, 2.50, DATE '2024-01-02', NULL, array(1), id FROM range(100000) ORDER BY id"
+        found = rows(connection.cursor(), text)
+    assert found == [(0.1, Decimal("2.50"), dt.date(2024, 1, 2), None, "[1]", n) for n in range(100_000)]
+
+
 def test_plain_values_and_awkward_shapes(cursor):
     assert rows(cursor, "SELECT 1 a, 'x' b, 2.50 c, DATE '2024-01-02' d") == [
         (1, "x", Decimal("2.50"), dt.date(2024, 1, 2))

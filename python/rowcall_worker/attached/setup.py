@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from rowcall_worker import failures, imports, link, runtime, sdk, spark
+from rowcall_worker import failures, imports, link, refusals, runtime, sdk, spark
 from rowcall_worker.attached import output
 from rowcall_worker.dbutils import dbutils
 from rowcall_worker.replay import lanes
@@ -21,6 +21,7 @@ _GLOBALS = ("spark", "dbutils", "display", "displayHTML")
 def install() -> None:
     runtime.replaced["display"] = output.display
     imports.install({"IPython.core.interactiveshell": _join_ipython, **lanes.FOLLOWED})
+    refusals.stop_noting()
     lanes.install()
     lanes.reset()
     sdk.note_inherited_variables()

@@ -6,6 +6,7 @@
 #include <nanoarrow/nanoarrow.hpp>
 
 #include "api/results/encoding.h"
+#include "base/zone_names.h"
 #include "sql/values/session_zone.h"
 #include "warehouse/arrow_values.h"
 #include "warehouse/arrow_wire.h"
@@ -37,7 +38,7 @@ std::string format_of(const Type& type) {
       {Kind::variant, "u"}, {Kind::year_month, "tiM"}, {Kind::day_time, "tDu"}, {Kind::array, "+l"},
       {Kind::map, "+m"},    {Kind::structure, "+s"}};
   if (type.is(Kind::decimal)) return fmt::format("d:{},{}", type.precision(), type.scale());
-  if (type.is(Kind::timestamp)) return "tsu:" + sql::session_zone().name();
+  if (type.is(Kind::timestamp)) return "tsu:" + standard_zone_name(sql::session_zone().name());
   return formats.at(type.kind());
 }
 
@@ -124,7 +125,7 @@ class ArrowEncoding final : public Encoding {
   ArrowEncoding(Fields columns, ArrowTypes native)
       : columns_(std::move(columns)), native_(native), encoder_(*schema_of(columns_, native_).get()) {}
 
-  std::int64_t add(const ArrowArray& batch, std::int64_t rows, std::size_t room) override {
+  std::int64_t add(const ArrowArray& batch, std::int64_t /*first*/, std::int64_t rows, std::size_t room) override {
     if (chunk_.size() >= room) return 0;
     Borrowed borrowed;
     std::vector<ArrowArray*> sent;

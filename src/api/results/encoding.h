@@ -16,8 +16,9 @@ class Encoding {
  public:
   virtual ~Encoding() = default;
 
-  // Takes the batch's first `rows`, or fewer once the chunk has `room` bytes. Gives how many it took.
-  virtual std::int64_t add(const ArrowArray& batch, std::int64_t rows, std::size_t room) = 0;
+  // Takes some of the batch's rows from `first` up to `end`, and gives how many: none if the chunk would pass `room`
+  // bytes. Arrow takes a whole batch, so long as any room is left.
+  virtual std::int64_t add(const ArrowArray& batch, std::int64_t first, std::int64_t end, std::size_t room) = 0;
   // Of the chunk so far.
   virtual std::size_t bytes() const = 0;
   virtual std::string take_chunk() = 0;

@@ -10,8 +10,10 @@ namespace rowcall::api {
 namespace {
 
 std::string compressed(const std::string& bytes) {
-  std::string frame(LZ4F_compressFrameBound(bytes.size(), nullptr), '\0');
-  const std::size_t size = LZ4F_compressFrame(frame.data(), frame.size(), bytes.data(), bytes.size(), nullptr);
+  LZ4F_preferences_t options{};
+  options.frameInfo.blockMode = LZ4F_blockIndependent;  // The JDBC driver reads no other.
+  std::string frame(LZ4F_compressFrameBound(bytes.size(), &options), '\0');
+  const std::size_t size = LZ4F_compressFrame(frame.data(), frame.size(), bytes.data(), bytes.size(), &options);
   if (LZ4F_isError(size) != 0) throw Error("INTERNAL_ERROR", LZ4F_getErrorName(size));
   frame.resize(size);
   return frame;
@@ -27,18 +29,23 @@ bool ResultWriter::add(const ArrowArray& batch) {
   const ResultForm& form = result_.form;
   const std::int64_t wanted = std::min(batch.length, form.row_limit.value_or(INT64_MAX) - result_.rows);
   const std::size_t bytes_max = std::min(form.byte_limit.value_or(SIZE_MAX), form.bytes_max);
-  const std::size_t room = bytes_max - std::min(bytes_max, result_.spool.size());
-  const std::int64_t taken = wanted > 0 ? encoding_->add(batch, wanted, room) : 0;
+  std::int64_t taken = 0;
+  while (taken < wanted) {
+    const std::int64_t more =
+        encoding_->add(batch, taken, wanted, bytes_max - std::min(bytes_max, result_.spool.size()));
+    if (more == 0) break;
+    taken += more;
+    result_.rows += more;
+    rows_in_chunk_ += more;
+    if (encoding_->bytes() >= (form.is_linked ? 8 : 1) * limits::mebibyte)
+      end_chunk(std::launch::async | std::launch::deferred);
+  }
   if (taken < wanted && form.byte_limit.value_or(SIZE_MAX) > form.bytes_max) {
     throw Error("LIMIT_EXCEEDED",
                 fmt::format("the result is over the limit of {} MiB", form.bytes_max / limits::mebibyte), {},
                 "ask for less, or set row_limit or byte_limit");
   }
-  result_.rows += taken;
-  rows_in_chunk_ += taken;
   result_.is_cut = taken < batch.length;
-  if (encoding_->bytes() >= (form.is_linked ? 8 : 1) * limits::mebibyte)
-    end_chunk(std::launch::async | std::launch::deferred);
   return !result_.is_cut;
 }
 

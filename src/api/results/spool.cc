@@ -12,7 +12,7 @@ namespace rowcall::api {
 namespace {
 
 constexpr std::size_t memory_bytes_max = 32'768;
-constexpr std::size_t spared_disk_bytes = 256 * limits::mebibyte;
+constexpr std::size_t spared_disk_bytes = 64 * limits::mebibyte;
 
 Descriptor nameless_file(const fs::path& folder) {
   fs::create_directories(folder);
@@ -36,7 +36,7 @@ void Spool::append(std::string_view bytes) {
 }
 
 void Spool::write(std::string_view bytes) {
-  if (size_ > 32 * limits::mebibyte && fs::space(folder_).available < spared_disk_bytes + bytes.size())
+  if (fs::space(folder_).available < spared_disk_bytes + bytes.size())
     throw Error("LIMIT_EXCEEDED", "the server's disk has no room for the result", {}, "ask for fewer rows");
   if (!write_all(file_.get(), bytes)) throw system_failure("keep a result in " + folder_.string());
 }

@@ -11,13 +11,11 @@ class JsonEncoding final : public Encoding {
  public:
   explicit JsonEncoding(Fields columns) : columns_(std::move(columns)) {}
 
-  std::int64_t add(const ArrowArray& batch, std::int64_t rows, std::size_t room) override {
-    for (std::int64_t row = 0; row < rows; ++row) {
-      const std::string json = row_json(batch, row);
-      if (chunk_.size() + json.size() > room) return row;
-      chunk_.append(chunk_.empty() ? "[" : ",").append(json);
-    }
-    return rows;
+  std::int64_t add(const ArrowArray& batch, std::int64_t first, std::int64_t /*end*/, std::size_t room) override {
+    const std::string json = row_json(batch, first);
+    if (chunk_.size() + json.size() > room) return 0;
+    chunk_.append(chunk_.empty() ? "[" : ",").append(json);
+    return 1;
   }
 
   std::size_t bytes() const override { return chunk_.size(); }

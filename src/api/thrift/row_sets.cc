@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include <fmt/format.h>
+
 #include "api/thrift/wire.h"
 #include "warehouse/arrow_values.h"
 
@@ -55,16 +57,14 @@ class ColumnsEncoding final : public Encoding {
  public:
   explicit ColumnsEncoding(Fields columns) : columns_(std::move(columns)), lists_(columns_.size()) {}
 
-  std::int64_t add(const ArrowArray& batch, std::int64_t rows, std::size_t room) override {
+  std::int64_t add(const ArrowArray& batch, std::int64_t first, std::int64_t /*end*/, std::size_t room) override {
     if (bytes_ >= room) return 0;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       const sql::Type& type = columns_[i].type;
-      with_list(lists_[i], type, [&](auto& list) {
-        for (std::int64_t row = 0; row < rows; ++row)
-          append(list, warehouse::arrow_value(*batch.children[i], type, row), type);
-      });
+      with_list(lists_[i], type,
+                [&](auto& list) { append(list, warehouse::arrow_value(*batch.children[i], type, first), type); });
     }
-    return rows;
+    return 1;
   }
 
   std::size_t bytes() const override { return bytes_; }
@@ -89,8 +89,13 @@ class ColumnsEncoding final : public Encoding {
     bytes_ += sizeof(Item);
     if constexpr (std::is_same_v<Item, std::string>) {
       bytes_ += list.values.emplace_back(value.is_null ? "" : hive_text(value, type)).size();
+    } else if constexpr (std::is_same_v<Item, double>) {
+      // Thrift has no FLOAT, and 0.1 should arrive as 0.1.
+      const bool is_float = type.is(Kind::float32);
+      list.values.push_back(is_float ? std::strtod(fmt::to_string(static_cast<float>(value.real)).c_str(), nullptr)
+                                     : value.real);
     } else {
-      list.values.push_back(type.is_floating() ? static_cast<Item>(value.real) : static_cast<Item>(value.integer));
+      list.values.push_back(static_cast<Item>(value.integer));
     }
   }
 

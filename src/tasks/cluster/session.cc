@@ -270,6 +270,7 @@ void ClusterSession::run(std::string_view statement, const warehouse::Script& sc
     throw;
   }
   end_statement(ticket, std::nullopt);
+  if (rows) sink.end();
 }
 
 void ClusterSession::run_all(const warehouse::Script& script, const warehouse::ResultSink& sink,
