@@ -14,10 +14,12 @@ std::string rights_of(service::Service& service, PrincipalId id) {
 
 }  // namespace
 
-Site::Site(service::Service& service, Settings settings, service::Runs::Caller caller)
+Site::Site(service::Service& service, Settings settings, service::Runs::Caller caller,
+           warehouse::SessionOptions session_options)
     : service(service),
       settings(std::move(settings)),
       caller(std::move(caller)),
+      session_options(std::move(session_options)),
       readers(service.home()),
       statements(this->settings.sql_idle_ms),
       cell_sessions(service.home(), service.runners(), [&service](PrincipalId id) { return rights_of(service, id); }) {}

@@ -16,7 +16,8 @@ namespace rowcall::api {
 // What the routes share.
 class Site {
  public:
-  Site(service::Service& service, Settings settings, service::Runs::Caller caller);
+  Site(service::Service& service, Settings settings, service::Runs::Caller caller,
+       warehouse::SessionOptions session_options = {});
 
   // Settings that are not saved yet need their editor, since they may name only what the editor may read.
   service::JobFinder finder(std::optional<Actor> editor = std::nullopt) const {
@@ -25,7 +26,8 @@ class Site {
 
   service::Service& service;
   const Settings settings;
-  const service::Runs::Caller caller;  // Of every run that the server starts.
+  const service::Runs::Caller caller;               // Of every run that the server starts.
+  const warehouse::SessionOptions session_options;  // For statements. The server of an attempt has that attempt's.
   std::stop_source stopping;
   service::Readers readers;
   Statements statements;

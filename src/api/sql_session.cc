@@ -24,10 +24,15 @@ std::string query_of(const decltype(warehouse::Remarks::counts)& counts) {
 
 }  // namespace
 
+SqlSession::SqlSession(service::Service& service, service::Cluster cluster, PrincipalId principal,
+                       warehouse::SessionOptions options)
+    : cluster(std::move(cluster)), principal(principal), service_(service), options_(std::move(options)) {
+  options_.state = state_;
+  options_.principal = principal;
+}
+
 warehouse::Session& SqlSession::connection() {
-  if (!connection_)
-    connection_ =
-        service_.warehouses().connect(cluster, "rowcall-statement", {.state = state_, .principal = principal});
+  if (!connection_) connection_ = service_.warehouses().connect(cluster, "rowcall-statement", options_);
   return *connection_;
 }
 
@@ -38,9 +43,12 @@ void SqlSession::set_up(const std::string& catalog, const std::string& schema, c
     if (!key.starts_with("spark.thriftserver."))
       text += fmt::format("SET {} = {};\n", sql::backquote(key), sql::backquote(value));
   }
-  text += sql::use_statements(catalog, schema) + "SELECT current_catalog(), current_schema()";
+  // As on Databricks, the schema need not exist: dbt connects to the one that it is about to create.
+  const bool is_unchecked = !cluster && !schema.empty() && schema.find_first_of(".`") == std::string::npos;
+  text += sql::use_statements(catalog, is_unchecked ? "" : schema) + "SELECT current_catalog(), current_schema()";
   const Table names = connection().execute({text}, {1, limits::mebibyte}, stop).value();
   for (const auto& [column, name] : json_members(names.rows.at(0))) first_schema_.push_back(json_unquote(name));
+  if (is_unchecked) state_->schema[1] = first_schema_[1] = to_lower(schema);
 } catch (const Error& error) {
   throw UsageError(error.problem().code, error.problem().message);
 }

@@ -30,8 +30,8 @@ struct StatementStatus {
 class SqlSession {
  public:
   // A null cluster stands for the embedded warehouse.
-  SqlSession(service::Service& service, service::Cluster cluster, PrincipalId principal)
-      : cluster(std::move(cluster)), principal(principal), service_(service) {}
+  SqlSession(service::Service& service, service::Cluster cluster, PrincipalId principal,
+             warehouse::SessionOptions options);
 
   // Throws UsageError for a setting or a name that the warehouse refuses.
   void set_up(const std::string& catalog, const std::string& schema, const TextMap& settings,
@@ -57,6 +57,7 @@ class SqlSession {
   std::set<std::int64_t> queue_;
   std::int64_t tickets_ = 0;
   std::shared_ptr<sql::SessionState> state_ = std::make_shared<sql::SessionState>();
+  warehouse::SessionOptions options_;
   std::unique_ptr<warehouse::Session> connection_;
   std::vector<std::string> first_schema_;
 };

@@ -131,7 +131,8 @@ StatementRequest request_of(const Call& call, const SqlSession& session) {
 std::shared_ptr<SqlSession> new_session(const Call& call) {
   const std::string id =
       call.path.contains("warehouse_id") ? call.path.at("warehouse_id") : call.input["warehouse_id"].text();
-  return std::make_shared<SqlSession>(call.site.service, cluster_with_id(call, id), call.actor.id);
+  return std::make_shared<SqlSession>(call.site.service, cluster_with_id(call, id), call.actor.id,
+                                      call.site.session_options);
 }
 
 Response execute(const Call& call) {

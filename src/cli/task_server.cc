@@ -7,7 +7,8 @@ namespace rowcall::cli {
 namespace {
 
 struct TaskServer {
-  TaskServer(service::Service& service, service::Runs::Caller caller) : site(service, {.port = 0}, std::move(caller)) {}
+  TaskServer(service::Service& service, service::Runs::Caller caller, warehouse::SessionOptions options)
+      : site(service, {.port = 0}, std::move(caller), std::move(options)) {}
   TaskServer(const TaskServer&) = delete;
   TaskServer& operator=(const TaskServer&) = delete;
   // So that no statement outlasts the attempt that sent it.
@@ -24,8 +25,9 @@ struct TaskServer {
 }  // namespace
 
 void offer_task_servers(service::Service& service) {
-  service.runners().facilities().open_server = [&service](service::Runs::Caller caller) {
-    const auto server = std::make_shared<TaskServer>(service, std::move(caller));
+  service.runners().facilities().open_server = [&service](service::Runs::Caller caller,
+                                                          warehouse::SessionOptions options) {
+    const auto server = std::make_shared<TaskServer>(service, std::move(caller), std::move(options));
     return std::shared_ptr<const std::string>(server, &server->http.url());
   };
 }

@@ -44,6 +44,12 @@ class Context {
     return *session_;
   }
 
+  warehouse::Origin origin() const {
+    if (attempt.cell_session != nullptr) return {};
+    const auto& [job_id, job_name, job_run_id, run_id, loops] = attempt.identity;
+    return {job_id, job_name, job_run_id, run_id, attempt.listed_key, attempt.iteration, attempt.input, loops};
+  }
+
   warehouse::Warehouse& warehouse() {
     may_have_receipts = true;
     return warehouse_();
@@ -123,12 +129,6 @@ class Context {
   int processes = 0;                             // That have been started.
 
  private:
-  warehouse::Origin origin() const {
-    if (attempt.cell_session != nullptr) return {};
-    const auto& [job_id, job_name, job_run_id, run_id, loops] = attempt.identity;
-    return {job_id, job_name, job_run_id, run_id, attempt.listed_key, attempt.iteration, attempt.input, loops};
-  }
-
   const WarehouseSource& warehouse_;
   std::shared_ptr<sql::SessionState> state_;
   std::unique_ptr<warehouse::Session> session_;

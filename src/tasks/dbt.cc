@@ -69,7 +69,9 @@ DbtAttempt::DbtAttempt(const model::DbtTask& task, Context& context, Facilities&
       folder_((context.confinement ? context.confinement->kept_folder : context.attempt.kept_code.folder) /
               fmt::format("dbt-{}", context.attempt.identity.run_id)) {
   check_may_run(context);
-  url_ = facilities.open_server(context.attempt.caller);
+  url_ = facilities.open_server(
+      context.attempt.caller,
+      {.project = context.attempt.project, .strict = context.attempt.strict, .origin = context.origin()});
   context.note_secret(token_.text());
   context.variables["DBT_HOST"] = *url_;
   context.variables["DBT_ACCESS_TOKEN"] = token_.text();

@@ -20,7 +20,8 @@ struct Facilities {
   Cipher* cipher = nullptr;                                            // For journals.
   std::function<Outcome(const Attempt&, const std::stop_token&)> run;  // For dbutils.notebook.run.
   // Gives the URL of a new server on loopback. That ends with the last copy, and stops the statements that it runs.
-  std::function<std::shared_ptr<const std::string>(std::shared_ptr<const Caller>)> open_server;
+  std::function<std::shared_ptr<const std::string>(std::shared_ptr<const Caller>, warehouse::SessionOptions)>
+      open_server;
 };
 
 }  // namespace rowcall::tasks

@@ -24,12 +24,6 @@ def programs():
     return virtual_environment("dbt") / "bin"
 
 
-@pytest.fixture(autouse=True)
-def schemas(rowcall):
-    """A session can begin only in one that exists."""
-    rowcall.sql("CREATE SCHEMA shop; CREATE SCHEMA main.s; CREATE SCHEMA main.own")
-
-
 def rows(rowcall, query):
     printed = rowcall("sql", query + " ORDER BY ALL", "--json").stdout
     return [" ".join(map(str, row.values())) for row in json.loads(printed, parse_float=str)]
@@ -148,6 +142,7 @@ def test_a_loop_gives_each_row_to_dbt_as_it_is(rowcall, programs):
     assert '"event"' not in ended.stderr
     for at, name in enumerate(names):
         assert rowcall.sql(f"FROM main.s.market_{at}") == [{"name": name, "target": "databricks_cluster", "n": 12}]
+        assert rowcall.sql(f"DESCRIBE HISTORY main.s.market_{at}")[0]["job"]["jobRunId"] == "1"
     assert sorted((rowcall.folder / "project").rglob("*")) == files
     assert not list(rowcall.home.rglob("manifest.json"))
 
@@ -216,6 +211,7 @@ def test_a_deployed_job_installs_dbt_and_runs_it_confined_as_its_principal(rowca
     if subprocess.run(["unshare", "--user", "true"], capture_output=True, check=False).returncode != 0:
         pytest.skip("this machine denies user namespaces")
     rowcall("users", "create", "ana")
+    rowcall.sql("CREATE SCHEMA main.s")
     rowcall.sql("CREATE TABLE main.s.pay (n INT); GRANT USE SCHEMA, CREATE TABLE ON SCHEMA main.s TO ana")
     shutil.copytree(wheels(), rowcall.folder / "project/wheels")
     who = (

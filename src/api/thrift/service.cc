@@ -91,8 +91,8 @@ class Handler final : public TCLIServiceIf {
     answer.serverProtocolVersion = static_cast<int>(std::clamp<std::int64_t>(theirs, 0, spark_protocol));
     guard(answer, [&] {
       if (theirs < first_spark_protocol) throw not_implemented("Hive's own drivers; use one of Databricks'");
-      const auto session =
-          std::make_shared<SqlSession>(call_.site.service, cluster_with_id(call_, call_.path.at("id")), caller_);
+      const auto session = std::make_shared<SqlSession>(call_.site.service, cluster_with_id(call_, call_.path.at("id")),
+                                                        caller_, call_.site.session_options);
       session->set_up(request.initialNamespace.catalogName, request.initialNamespace.schemaName,
                       {request.configuration.begin(), request.configuration.end()}, call_.site.stopping.get_token());
       answer.sessionHandle.sessionId = handle_of(statements_.open_session(session));

@@ -179,7 +179,7 @@ void bind_statement(Binder& binder, const Describe& describe) {
       break;
     default:
       result = describe.part ? describe_column(object.columns[require_column(object, *describe.part, offset)])
-                             : describe_object(object, describe.form == Form::extended);
+                             : describe_object(binder.catalog, object, describe.form == Form::extended);
   }
   give_rows(binder, result.columns, std::move(result.rows));
 }

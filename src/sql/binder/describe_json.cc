@@ -1,6 +1,4 @@
 // DESCRIBE ... AS JSON.
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "base/json.h"
@@ -8,8 +6,6 @@
 #include "base/text.h"
 #include "sql/binder/descriptions.h"
 #include "sql/grants.h"
-#include "sql/mapped.h"
-#include "sql/quoting.h"
 #include "sql/values/datetime.h"
 #include "sql/values/interval.h"
 
@@ -40,16 +36,10 @@ Json type_json(const Type& type) {
 
 // "(name,PRIMARY KEY (`id`))"
 std::vector<std::string> keys_of(const CatalogReader& catalog, const Object& table) {
-  const auto listed = [](const Constraint& key) { return join(mapped(key.columns, backquote), ", "); };
   std::vector<std::string> keys;
   for (const Constraint& each : table.constraints) {
-    if (each.form == Constraint::Form::primary_key)
-      keys.push_back(fmt::format("({},PRIMARY KEY ({}))", each.name, listed(each)));
-    if (each.form != Constraint::Form::foreign_key) continue;
-    const ObjectPtr parent = catalog.find(each.parent);
-    const auto key = std::ranges::find(parent->constraints, Constraint::Form::primary_key, &Constraint::form);
-    keys.push_back(fmt::format("({},FOREIGN KEY ({}) REFERENCES {} ({}))", each.name, listed(each),
-                               join(mapped(each.parent, backquote), "."), listed(*key)));
+    if (each.form != Constraint::Form::check)
+      keys.push_back(fmt::format("({},{})", each.name, key_text(catalog, each)));
   }
   return keys;
 }

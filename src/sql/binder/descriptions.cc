@@ -59,7 +59,7 @@ std::string column_text(const ColumnDefinition& column, bool has_type = true) {
   return column.comment ? text + " COMMENT " + quoted_string(*column.comment) : text;
 }
 
-Description describe_relation(const Object& object, bool is_extended) {
+Description describe_relation(const CatalogReader& catalog, const Object& object, bool is_extended) {
   Description result = describe_columns(object.columns);
   for (const auto* names : {&object.partition_columns, &object.cluster_columns}) {
     if (names->empty()) continue;
@@ -99,7 +99,7 @@ Description describe_relation(const Object& object, bool is_extended) {
       add(result, {});
       add(result, {"# Constraints"});
     }
-    add(result, {constraint.name, constraint_text(constraint)});
+    add(result, {constraint.name, key_text(catalog, constraint)});
   }
   return result;
 }
@@ -175,9 +175,20 @@ Description describe_columns(const std::vector<ColumnDefinition>& columns) {
   return result;
 }
 
-Description describe_object(const Object& object, bool is_extended) {
+std::string key_text(const CatalogReader& catalog, const Constraint& key) {
+  const auto listed = [](const Constraint& each) { return join(mapped(each.columns, backquote), ", "); };
+  if (key.form == Constraint::Form::primary_key) return fmt::format("PRIMARY KEY ({})", listed(key));
+  const ObjectPtr parent = catalog.find(key.parent);
+  std::string text = fmt::format("FOREIGN KEY ({}) REFERENCES {}", listed(key), quoted_name(key.parent));
+  for (const Constraint& each : parent ? parent->constraints : std::vector<Constraint>{}) {
+    if (each.form == Constraint::Form::primary_key) text += fmt::format(" ({})", listed(each));
+  }
+  return text;
+}
+
+Description describe_object(const CatalogReader& catalog, const Object& object, bool is_extended) {
   if (object.kind == ObjectKind::table || object.kind == ObjectKind::view)
-    return describe_relation(object, is_extended);
+    return describe_relation(catalog, object, is_extended);
   if (object.kind == ObjectKind::function) return describe_function(object, is_extended);
   const Path& path = object.path;
   if (object.kind == ObjectKind::connection) {

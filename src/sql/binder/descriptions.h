@@ -27,7 +27,9 @@ std::string provider_of(const Object& table);
 Properties all_properties(const Object& table);
 
 Description describe_columns(const std::vector<ColumnDefinition>& columns);
-Description describe_object(const Object& object, bool is_extended);
+// "FOREIGN KEY (`a`) REFERENCES `c`.`s`.`t` (`id`)". Clients parse it, and need every backtick.
+std::string key_text(const CatalogReader& catalog, const Constraint& key);
+Description describe_object(const CatalogReader& catalog, const Object& object, bool is_extended);
 Description list_connections(const CatalogReader& catalog, const std::vector<ObjectPtr>& connections);
 Description describe_column(const ColumnDefinition& column);
 Description describe_detail(const Object& table, std::int64_t modified_micros, std::int64_t files, std::int64_t bytes);
