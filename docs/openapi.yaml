@@ -1771,6 +1771,9 @@ components:
           type: object
           required: [python_file]
           properties: { python_file: *text, parameters: *texts }
+        dbt_task:
+          type: object
+          properties: { project_directory: *text, commands: { type: array, items: *text }, warehouse_id: *text }
         python_wheel_task:
           type: object
           required: [package_name, entry_point]

@@ -27,14 +27,17 @@ def read_project(project: Path) -> dict[str, Any]:
 
 def mirror(project: Path, view: Path) -> None:
     """Links to the project's files, and copies those that dbt changes, so that attempts can run side by side."""
-    packages = Path(str(read_project(project).get("packages-install-path", "dbt_packages"))).parts[:1]
+    settings = read_project(project)
+    cleaned = settings.get("clean-targets")  # `dbt clean` refuses to follow a link.
+    left_out = ["target", "logs", *(cleaned if isinstance(cleaned, list) else [])]
+    packages = Path(str(settings.get("packages-install-path", "dbt_packages"))).parts[:1]
     view.mkdir(parents=True)
     for entry in project.iterdir():
         if entry.name in packages and entry.is_dir():
-            shutil.copytree(entry, view / entry.name, ignore_dangling_symlinks=True)
+            shutil.copytree(entry, view / entry.name, symlinks=True)
         elif entry.name == "package-lock.yml":
             shutil.copyfile(entry, view / entry.name)
-        elif entry.name not in ("target", "logs"):
+        elif entry.name not in left_out:
             (view / entry.name).symlink_to(entry)
     # A local package or a folder of models may lie beside the project.
     for real, mirrored in zip(project.parents[:2], view.parents[:2], strict=False):
@@ -97,6 +100,26 @@ def aim_at_server(http_path: str) -> None:
         vars(probe)["probe_host"] = lambda host: probe.HostMetadata(host_type=None)
 
 
+def read_vars_as_data(commands: list[str]) -> None:
+    """dbt renders each variable as a template, which can run SQL. Only the job's own text may be one."""
+    options = importlib.import_module("dbt.cli.option_types")
+    read_yaml = options.parse_cli_yaml_string
+
+    def read(text: str, option: str) -> Any:
+        try:
+            values = json.loads(text)  # As YAML, some numbers and characters of a row would change.
+        except ValueError:
+            values = None
+        values = values if isinstance(values, dict) else read_yaml(text, option)
+        for name, value in values.items() if option == "vars" else ():
+            is_template = isinstance(value, str) and any(mark in value for mark in ("{{", "{%", "{#"))
+            if is_template and not any(value in command for command in commands):
+                sys.exit(f"Error: the value filled into --vars for '{name}' has Jinja's brackets, so dbt would run it")
+        return values
+
+    vars(options)["parse_cli_yaml_string"] = read
+
+
 def main(settings: dict[str, Any], arguments: list[str]) -> None:
     try:
         importlib.util.find_spec("dbt.adapters.databricks.credentials")
@@ -114,6 +137,7 @@ def main(settings: dict[str, Any], arguments: list[str]) -> None:
     sys.argv = ["dbt", *arguments]
     command = importlib.import_module("dbt.cli.main").cli
     aim_at_server(settings["http_path"])
+    read_vars_as_data(settings["commands"])
     command(prog_name="dbt")
 
 

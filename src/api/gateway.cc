@@ -36,6 +36,11 @@ std::string shown(const Request& request) {
 
 bool is_thrift(const Request& request) { return request.path.starts_with("/sql/"); }
 
+bool is_sql(const Request& request) {
+  return is_thrift(request) || request.path.starts_with("/api/2.0/sql/statements") ||
+         request.path.starts_with("/api/2.0/sql/sessions");
+}
+
 // Fills in `credential` as soon as it is known, so that a refusal can be put down to someone.
 Response carry_out(Site& site, Request& request, const Found& found, Credential& credential,
                    const std::function<void(Request&)>& read_body) {
@@ -51,6 +56,8 @@ Response carry_out(Site& site, Request& request, const Found& found, Credential&
     if (request.path.starts_with("/api/") && !request.path.starts_with(own_prefix)) throw not_implemented(name);
     throw Refusal(404, "ENDPOINT_NOT_FOUND", "there is no route " + name);
   }
+  if (site.settings.is_for_dbt && !request.only_reads() && !is_sql(request))
+    throw not_implemented(shown(request) + " in a dbt_task, nor Python models there");
   if (needed != Access::open) read_body(request);
   const model::Source body("body", found.route->takes_bytes ? "" : std::exchange(request.body, {}));
   const model::Node input = read_input(request, body);

@@ -23,6 +23,8 @@ struct Settings {
   std::optional<LocalCertificate> local_certificate;  // With it, the port of a plain server answers TLS too.
   Millis sql_idle_ms = 3'600'000;                     // After which a driver's session ends.
 
+  bool is_for_dbt = false;  // It changes nothing but through SQL, so nothing that it starts can outlast it.
+
   bool uses_tls() const { return !certificate.empty(); }
 };
 

@@ -8,14 +8,13 @@ namespace {
 
 struct TaskServer {
   TaskServer(service::Service& service, service::Runs::Caller caller, warehouse::SessionOptions options)
-      : site(service, {.port = 0}, std::move(caller), std::move(options)) {}
+      : site(service, {.port = 0, .is_for_dbt = true}, std::move(caller), std::move(options)) {}
   TaskServer(const TaskServer&) = delete;
   TaskServer& operator=(const TaskServer&) = delete;
   // So that no statement outlasts the attempt that sent it.
   ~TaskServer() {
     site.stopping.request_stop();
     site.statements.close();
-    site.cell_sessions.close_all();
   }
 
   api::Site site;

@@ -13,6 +13,8 @@
 namespace rowcall::model {
 namespace {
 
+constexpr std::size_t argument_bytes_max = 130'048;
+
 bool is_among(char each, std::string_view characters) { return characters.find(each) != std::string_view::npos; }
 
 Error needs_shell(char each) {
@@ -82,7 +84,17 @@ std::vector<std::string> dbt_arguments(std::string_view command) { return words_
 std::string resolve_dbt_command(std::string_view command,
                                 const std::function<std::string(const std::string&)>& resolve) {
   std::string resolved = "dbt";
-  for (const std::string& word : words_of(command, true)) resolved += " " + quoted_if_needed(resolve(word));
+  for (const std::string& word : words_of(command, true)) {
+    const std::string value = resolve(word);
+    // A job's parameter may well be meant as one, such as --full-refresh. Rows are data.
+    if (value.starts_with('-') && !word.starts_with('-') && word.find("job.parameters.") == std::string::npos) {
+      throw Error("INVALID_VALUE", fmt::format("{} gives '{}', which dbt would take for an option", word,
+                                               printable(first_characters(value, 40))));
+    }
+    if (value.size() > argument_bytes_max || value.find('\0') != std::string::npos)
+      throw Error("INVALID_VALUE", fmt::format("{} gives a NUL or over 127 KiB, which no argument can hold", word));
+    resolved += " " + quoted_if_needed(value);
+  }
   return resolved;
 }
 

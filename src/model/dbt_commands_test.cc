@@ -43,5 +43,14 @@ TEST(DbtCommands, KeepAValueWithinItsArgument) {
   }
 }
 
+TEST(DbtCommands, RefuseARowsValueThatCouldNotStayAValue) {
+  const auto resolved = [](const char* command, const std::string& value) {
+    return resolve_dbt_command(command, [&](const std::string& word) { return word == "run" ? word : value; });
+  };
+  for (const std::string& value : {std::string("--full-refresh"), std::string("a\0b", 3), std::string(140'000, 'x')})
+    EXPECT_THROW(resolved("dbt run {{input.m}}", value), Error);
+  EXPECT_EQ(resolved("dbt run {{job.parameters.how}}", "--full-refresh"), "dbt run --full-refresh");
+}
+
 }  // namespace
 }  // namespace rowcall::model

@@ -29,7 +29,6 @@ void check_may_run(Context& context) {
                 fmt::format("give the task the warehouse_id '{}'", model::embedded_warehouse));
   }
   if (attempt.sent_before.empty()) return;
-  context.outcome.written = attempt.sent_before;
   throw Error(std::string(warehouse::cannot_resume),
               "it was interrupted after dbt may have written, and dbt keeps no receipts, so it is not run again", {},
               "look at its tables; a retry or a repair starts from the first command");
@@ -49,7 +48,7 @@ std::string cause_in(const model::Output& output) {
     const bool has_clock = whole.size() >= clock_bytes && whole[2] == ':' && whole[5] == ':';
     const std::string_view line = trim(std::string_view(whole).substr(has_clock ? clock_bytes : 0));
     if (!cause.empty()) {
-      if (line.empty() || line.starts_with("compiled code at")) break;
+      if (line.empty() || line.starts_with("compiled code at") || line.starts_with("[WARNING]")) break;
       cause += fmt::format(": {}", line);
     } else if (line.starts_with("Error: ") || line.starts_with("Failure in ") || line.ends_with(" Error") ||
                line.find(" Error in ") != std::string_view::npos) {
@@ -103,6 +102,7 @@ void DbtAttempt::run_command(PythonProcess& process, const fs::path& python, con
                       {"profiles", task_.profiles_folder ? Json(*task_.profiles_folder) : Json()},
                       {"catalog", task_.catalog},
                       {"schema", task_.schema},
+                      {"commands", task_.commands},
                       {"http_path", fmt::format("/sql/1.0/warehouses/{}", model::embedded_warehouse)}};
   std::vector<std::string> words{python, "-u", installed("python/dbt_command.py"), to_text(settings)};
   words.insert(words.end(), arguments.begin(), arguments.end());

@@ -75,7 +75,9 @@ void end_journal(Context& context) {
 void note_writes(Context& context) {
   const Attempt& attempt = context.attempt;
   Outcome& outcome = context.outcome;
-  const bool has_no_receipts = attempt.cluster || std::holds_alternative<model::DbtTask>(attempt.task->action);
+  const bool is_dbt = std::holds_alternative<model::DbtTask>(attempt.task->action);
+  const bool has_no_receipts = attempt.cluster || is_dbt;
+  if (is_dbt && !attempt.sent_before.empty()) outcome.written = attempt.sent_before;
   try {
     if (context.may_have_receipts && !has_no_receipts)
       outcome.written = context.warehouse().written_under(attempt.receipt_key);

@@ -130,6 +130,13 @@ TEST_F(Sessions, NestingThatWouldNeverBePlannedIsRefused) {
   EXPECT_EQ(run(repeated("SELECT id FROM range(2) WHERE id IN (", 30) + "SELECT 1" + repeated(")", 30)), "1");
 }
 
+TEST_F(Sessions, ALongChainOfEntriesThroughSubqueriesIsPlanned) {
+  std::string text = "WITH c0 AS (SELECT id AS v FROM range(1))";
+  for (int i = 1; i <= 60; ++i)
+    text += ", c" + std::to_string(i) + " AS (SELECT (SELECT v + 1 FROM c" + std::to_string(i - 1) + ") AS v)";
+  EXPECT_EQ(run(text + " FROM c60"), "60");
+}
+
 TEST_F(Sessions, FetchingStopsAtTheLimit) {
   const Script endless{"SELECT id FROM range(1000000000000000)"};
   const Table by_rows = *session->execute(endless, {2, 1000}, {});

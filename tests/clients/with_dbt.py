@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import ENDLESS_SQL, PATIENCE_SECONDS, lookup_and_loop, wait_until
+from conftest import ENDLESS_SQL, PATIENCE_SECONDS, lookup_and_loop, loop, wait_until
 from installing import HERE, installed, virtual_environment
 from serving import JOBS
 
@@ -145,6 +145,28 @@ def test_a_loop_gives_each_row_to_dbt_as_it_is(rowcall, programs):
         assert rowcall.sql(f"DESCRIBE HISTORY main.s.market_{at}")[0]["job"]["jobRunId"] == "1"
     assert sorted((rowcall.folder / "project").rglob("*")) == files
     assert not list(rowcall.home.rglob("manifest.json"))
+
+
+def test_a_rows_text_is_never_run_as_a_template(rowcall, programs):
+    rowcall.sql("CREATE TABLE victim AS SELECT 1 AS n")
+    task = dbt_task(rowcall, {"m": "SELECT '{{ var('name') }}' AS name"}, "dbt run --vars {{input}}")
+    job = rowcall.job([loop([{"name": "x{% do run_query('DELETE FROM victim') %}"}], task)], "project/job")
+    assert "dbt would run it" in rowcall("run", job, "--python", programs / "python", status=1).stdout
+    assert rowcall.column("FROM victim") == [1]
+
+    task["dbt_task"]["commands"] = ["dbt run --vars 'name: \"{% if true %}own{% endif %}\"'"]
+    rowcall.finish(start(rowcall, programs, task))
+    assert rowcall.column("FROM m") == ["own"]
+
+
+def test_a_python_model_is_refused_since_its_run_would_outlast_the_attempt(rowcall, programs):
+    task = dbt_task(rowcall, {}, "dbt run")
+    model = (
+        "def model(dbt, session):\n    dbt.config(submission_method='serverless_cluster')\n    return session.range(1)"
+    )
+    rowcall.write("project/marts/models/m.py", model)
+    assert "nor Python models" in rowcall.finish(start(rowcall, programs, task), status=1).stdout
+    assert len(rowcall.json("runs", "list")) == 1
 
 
 def test_a_profile_of_its_own_reaches_rowcall_only_with_the_token_of_the_attempt(rowcall, programs, server):

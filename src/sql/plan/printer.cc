@@ -27,6 +27,8 @@ class Printer {
   bool has_field = false;
 
  private:
+  int subqueries_ = 0;
+
   void put(std::string_view text) { printed.sql += text; }
   void put(std::integral auto number) { put(std::to_string(number)); }
   void put(const auto& first, const auto& second, const auto&... rest) {
@@ -72,7 +74,10 @@ class Printer {
     if (expr.unfolded) return put(expr.unfolded);
     if (expr.is_literal()) return put_literal(expr);
     if (expr.op == Operator::stamp) return put_stamp();
-    if (expr.subquery) return put("(", expr.subquery, ")");
+    if (expr.subquery) {
+      ++subqueries_;
+      return put("(", expr.subquery, ")");
+    }
     if (expr.form == BoundForm::column)
       return put("r", expr.relation, ".", expr.index < 0 ? expr.name : column_at(expr.index));
     has_long_in_list |= is_long_in_list(expr);
@@ -132,7 +137,13 @@ class Printer {
   }
   void put(const logical::With& op) {
     const char* separator = "WITH ";
-    for (const auto& [name, query] : op.entries) put(std::exchange(separator, ", "), name, " AS (", query, ") ");
+    // DuckDB would put each entry in its reader's subquery, and its planning time doubles with each level of those.
+    constexpr int inlined_subqueries_max = 16;
+    const int before = subqueries_;
+    for (const auto& [name, query] : op.entries) {
+      const bool is_apart = subqueries_ - before >= inlined_subqueries_max;
+      put(std::exchange(separator, ", "), name, is_apart ? " AS MATERIALIZED (" : " AS (", query, ") ");
+    }
     put(op.body);
   }
   void put(const logical::Recursion& op) {
