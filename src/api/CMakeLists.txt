@@ -7,7 +7,7 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/hive)
 set(hive_sources ${generated}/cli_service_types.cpp ${generated}/TCLIService.cpp)
 file(MAKE_DIRECTORY ${generated})
 add_custom_command(OUTPUT ${hive_sources} DEPENDS thrift/cli_service.thrift
-  COMMAND ${THRIFT_COMPILER} -out ${generated} --gen cpp:no_skeleton,moveable_types,no_default_operators
+  COMMAND ${THRIFT_COMPILER} -nowarn -out ${generated} --gen cpp:no_skeleton,moveable_types,no_default_operators
     ${CMAKE_CURRENT_SOURCE_DIR}/thrift/cli_service.thrift)
 add_library(hive STATIC ${hive_sources})
 target_compile_options(hive PRIVATE -w ${cold_code_options})

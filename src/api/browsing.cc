@@ -146,9 +146,11 @@ class ShowReader {
     sql::Lexer ahead = lexer_;
     sql::Token token;
     for (const std::string& word : split(words, ' ')) {
-      if (!(token = ahead.next()).is(word)) return std::nullopt;
+      token = ahead.next();
+      if (!token.is(word)) return std::nullopt;
     }
-    if (kinds.size() > 0 && std::ranges::count(kinds, (token = ahead.next()).kind) == 0) return std::nullopt;
+    if (kinds.size() > 0) token = ahead.next();
+    if (kinds.size() > 0 && std::ranges::count(kinds, token.kind) == 0) return std::nullopt;
     lexer_ = ahead;
     return token;
   }

@@ -102,7 +102,7 @@ TEST_F(Definitions, ShowCreateTableMakesTheSameTable) {
   const std::string description = run("DESCRIBE TABLE EXTENDED d");
   EXPECT_THAT(description, HasSubstr(R"(a b,varchar(3),it's \;)"));
   EXPECT_THAT(description, HasSubstr("# Partition Information,,; # col_name,data_type,comment; y,int,null"));
-  EXPECT_THAT(description, HasSubstr("d_d_fk,FOREIGN KEY (up) REFERENCES workspace.default.d"));
+  EXPECT_THAT(description, HasSubstr("d_d_fk,FOREIGN KEY (`up`) REFERENCES `workspace`.`default`.`d` (`id`)"));
   must("DROP TABLE d; " + definition);
   reopen();
   EXPECT_EQ(run("SHOW CREATE TABLE d"), definition);

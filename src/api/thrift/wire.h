@@ -24,10 +24,10 @@ inline std::shared_ptr<Protocol> reader_of(std::string& bytes, int list_items_ma
 
 // It appends to the bytes. TMemoryBuffer could only give a copy of a large answer.
 inline std::shared_ptr<Protocol> writer_to(std::string& bytes) {
-  class Appending : public apache::thrift::transport::TVirtualTransport<Appending> {
+  class Appending : public apache::thrift::transport::TTransport {
    public:
     explicit Appending(std::string& target) : target_(target) {}
-    void write(const std::uint8_t* start, std::uint32_t size) {
+    void write_virt(const std::uint8_t* start, std::uint32_t size) override {
       target_.append(reinterpret_cast<const char*>(start), size);
     }
 
