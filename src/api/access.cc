@@ -24,9 +24,7 @@ bool is_address(const std::string& host) {
 
 // Without its port, or the brackets of an IPv6 address.
 std::string host_of(std::string_view authority) {
-  const std::size_t colon = authority.rfind(':');
-  if (colon != std::string_view::npos && parse_integer(authority.substr(colon + 1)))
-    authority = authority.substr(0, colon);
+  authority = host_and_port(authority).first;
   if (authority.starts_with('[') && authority.ends_with(']')) authority = authority.substr(1, authority.size() - 2);
   return to_lower(authority);
 }
@@ -54,6 +52,12 @@ std::string cookie_named(const Request& request, const std::string& name) {
 std::string session_cookie(const Site& site, const std::string& value, Millis seconds, bool is_secure) {
   return fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", cookie_name(site), value, seconds,
                      is_secure ? "; Secure" : "");
+}
+
+std::pair<std::string_view, std::optional<std::int64_t>> host_and_port(std::string_view authority) {
+  const std::size_t colon = authority.rfind(':');
+  const auto port = colon == std::string_view::npos ? std::nullopt : parse_integer(authority.substr(colon + 1));
+  return {port ? authority.substr(0, colon) : authority, port};
 }
 
 bool is_loopback(const std::string& host) {

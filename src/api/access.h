@@ -24,4 +24,7 @@ std::string cookie_named(const Request& request, const std::string& name);
 // For a Set-Cookie header.
 std::string session_cookie(const Site& site, const std::string& value, Millis seconds, bool is_secure);
 
+// A Host header's parts. An IPv6 address keeps its brackets.
+std::pair<std::string_view, std::optional<std::int64_t>> host_and_port(std::string_view authority);
+
 }  // namespace rowcall::api

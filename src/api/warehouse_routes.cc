@@ -2,6 +2,7 @@
 // own: they are kept as names with a state, which has no effect on SQL.
 #include <fmt/format.h>
 
+#include "api/access.h"
 #include "api/cluster_routes.h"
 #include "base/secrecy.h"
 
@@ -11,9 +12,7 @@ namespace {
 // As this client reaches the server.
 Json connection_json(const Call& call, const std::string& id) {
   const std::string authority = call.request.header("host");
-  const std::size_t colon = authority.rfind(':');
-  const auto given_port = colon == std::string::npos ? std::nullopt : parse_integer(authority.substr(colon + 1));
-  const std::string host = given_port ? authority.substr(0, colon) : authority;
+  const auto [host, given_port] = host_and_port(authority);
   const bool uses_tls = call.request.uses_tls || !given_port;  // With no port, a proxy stands between.
   const std::int64_t port = given_port.value_or(443);
   const std::string path = "/sql/1.0/warehouses/" + id;
